@@ -11,8 +11,9 @@ tine_library(tine_runtime
   SOURCES
     live/actor_system.cpp live/application_calls.cpp live/archive.cpp live/driver.cpp
     live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp live/make_blueprint.cpp
-    live/request_guard.cpp
-    replay/branch.cpp replay/recheck.cpp replay/replay.cpp runtime.cpp
+    live/request_guard.cpp live/tool_run.cpp
+    replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
+    runtime.cpp turn.cpp
   USES tine_llm tine_machines tine_memory tine_trace
   USES_PRIVATELY caf::core)
 

@@ -1,7 +1,6 @@
 #include "tine/runtime.hpp"
 
 #include <condition_variable>
-#include <future>
 #include <mutex>
 
 #include <fmt/format.h>
@@ -10,6 +9,7 @@
 #include "actors/live/housekeeper.hpp"
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/make_blueprint.hpp"
+#include "actors/turn_state.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/recall.hpp"
 #include "memory/sessions.hpp"
@@ -69,6 +69,7 @@ class Admission {
 
   void enter() {
     const std::scoped_lock lock(mutex_);
+    if (closed_) throw Exception(ErrorCode::cancelled, "the runtime is closing");
     if (count_ == limit_) {
       throw Exception(ErrorCode::overloaded,
                       fmt::format("{} turns are running (limits.turns_in_flight)", limit_));
@@ -81,39 +82,28 @@ class Admission {
     if (--count_ == 0) empty_.notify_all();
   }
 
-  void wait_until_empty() {
+  /// Waits for the turns in flight. Their callbacks may still try to start others.
+  void close() {
     std::unique_lock lock(mutex_);
+    closed_ = true;
     empty_.wait(lock, [this] { return count_ == 0; });
   }
 
  private:
   int limit_;
   int count_ = 0;
+  bool closed_ = false;
   std::mutex mutex_;
   std::condition_variable empty_;
 };
 
 }  // namespace
 
-struct Turn::State {
-  std::stop_source cancel;
-  std::promise<TurnResult> promise;
-  std::shared_future<TurnResult> result = promise.get_future();
-};
-
-void Turn::cancel() const {
-  state_->cancel.request_stop();
-}
-
-TurnResult Turn::wait() const {
-  return state_->result.get();
-}
-
 class Runtime::Impl {
  public:
   Impl(Application application, RuntimeOptions options)
       : options_(validated(std::move(options))),
-        archive_(options_, application.memory),
+        archive_(options_, live::storage_for(options_), application.memory),
         application_(
             live::with_forget_tool(std::move(application),
                                    [this](const std::string& user, const std::string& what) {
@@ -121,12 +111,13 @@ class Runtime::Impl {
                                    })),
         rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity())),
         preamble_(rules_.blueprint()),
+        gates_(application_, options_.limits, options_.approve),
         admission_(options_.limits.turns_in_flight),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools),
         disk_pool_(disk_threads, 0) {
-    const live::LoopThread::Shared shared{application_, rules_,     *options_.provider,
-                                          options_.log, tool_pool_, disk_pool_,
-                                          prefix_guard_};
+    const live::LoopThread::Shared shared{application_,  rules_,     *options_.provider,
+                                          options_.log,  tool_pool_, disk_pool_,
+                                          prefix_guard_, gates_};
     for (int i = 0; i < options_.threads; ++i) {
       loops_.push_back(std::make_unique<live::LoopThread>(shared));
     }
@@ -142,7 +133,7 @@ class Runtime::Impl {
 
   ~Impl() {
     shutdown_.request_stop();
-    admission_.wait_until_empty();
+    admission_.close();
   }
 
   Turn start(TurnRequest request, Listener listener) {
@@ -156,9 +147,12 @@ class Runtime::Impl {
     return Turn(state);
   }
 
-  std::optional<Turn> resume(const std::string& session, Listener listener) {
+  std::optional<Turn> resume(const std::string& session, Listener listener,
+                             Credentials credentials) {
     const auto state = std::make_shared<Turn::State>();
-    Setup setup = make_setup({.session = session, .user = archive_.owner_of(session)},
+    Setup setup = make_setup({.session = session,
+                              .user = archive_.owner_of(session),
+                              .credentials = std::move(credentials)},
                              std::move(listener), state);
     archive_.lock_session(setup, preamble_);
     if (!setup.trace->has_open_turn()) return std::nullopt;
@@ -188,7 +182,7 @@ class Runtime::Impl {
             .cancel = state->cancel,
             .on_end = [this, state](TurnResult result) {
               admission_.leave();
-              state->promise.set_value(std::move(result));
+              state->end(std::move(result), options_.log);
             }};
   }
 
@@ -264,6 +258,7 @@ class Runtime::Impl {
   const trace::Preamble preamble_;
 
   live::PrefixGuard prefix_guard_;
+  const live::ToolGates gates_;
   Admission admission_;
   std::stop_source shutdown_;
   std::atomic<std::size_t> next_loop_ = 0;
@@ -273,6 +268,10 @@ class Runtime::Impl {
   net::BlockingPool disk_pool_;
   std::optional<live::Housekeeper> housekeeper_;
 };
+
+Storage open_storage(const std::filesystem::path& data_dir) {
+  return live::storage_for({.data_dir = data_dir});
+}
 
 Runtime::Runtime(Application application, RuntimeOptions options)
     : impl_(std::make_unique<Impl>(std::move(application), std::move(options))) {}
@@ -284,7 +283,12 @@ Turn Runtime::start(TurnRequest request, Listener listener) {
 }
 
 std::optional<Turn> Runtime::resume(const std::string& session, Listener listener) {
-  return impl_->resume(session, std::move(listener));
+  return resume(session, std::move(listener), {});
+}
+
+std::optional<Turn> Runtime::resume(const std::string& session, Listener listener,
+                                    Credentials credentials) {
+  return impl_->resume(session, std::move(listener), std::move(credentials));
 }
 
 void Runtime::end_session(const std::string& id) {

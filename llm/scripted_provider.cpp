@@ -1,3 +1,4 @@
+#include "llm/own_reply.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/provider.hpp"
 #include "protocols/text.hpp"
@@ -14,7 +15,7 @@ class ScriptedClient final : public ModelClient {
   std::unique_ptr<Pending> call(ModelCall call) override {
     ModelOutcome outcome{.usage = {.model_calls = 1}};
     try {
-      outcome.reply = as_reply(script_(call.history));
+      outcome.reply = llm::as_reply(script_(call.history));
     } catch (...) {
       outcome.error = to_error(std::current_exception(), ErrorCode::provider);
     }
@@ -26,15 +27,6 @@ class ScriptedClient final : public ModelClient {
   }
 
  private:
-  /// Requests and traces hold nothing but valid UTF-8.
-  static Message as_reply(Message message) {
-    Message reply{.content = to_utf8(std::move(message.content))};
-    for (const ToolCall& call : message.calls) {
-      reply.calls.push_back({to_utf8(call.id), to_utf8(call.name), to_utf8(call.arguments)});
-    }
-    return reply;
-  }
-
   const Script& script_;
 };
 

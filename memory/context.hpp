@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "protocols/store.hpp"
 #include "tine/memory.hpp"
+#include "tine/store.hpp"
 
 namespace tine::memory {
 

@@ -15,7 +15,7 @@ class Keeper {
  public:
   using Clock = std::function<std::chrono::system_clock::time_point()>;
 
-  Keeper(std::unique_ptr<Store> store, MemoryPolicy policy, MemoryOptions options, Clock clock,
+  Keeper(std::shared_ptr<Store> store, MemoryPolicy policy, MemoryOptions options, Clock clock,
          bool has_model = true)
       : store_(std::move(store)),
         policy_(std::move(policy)),
@@ -59,7 +59,7 @@ class Keeper {
     }
   }
 
-  std::unique_ptr<Store> store_;
+  std::shared_ptr<Store> store_;
   MemoryPolicy policy_;
   MemoryOptions options_;
   Clock clock_;

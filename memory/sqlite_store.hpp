@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "protocols/store.hpp"
+#include "tine/store.hpp"
 
 namespace tine::memory {
 

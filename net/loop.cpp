@@ -1,6 +1,7 @@
 #include "net/loop.hpp"
 
 #include <atomic>
+#include <mutex>
 #include <utility>
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -49,6 +50,28 @@ void Loop::post(Task task) {
 
 std::unique_ptr<Pending> Loop::after(std::chrono::milliseconds delay, Task task) {
   return std::make_unique<Timer>(*context_, delay, std::move(task));
+}
+
+struct Inbox::State {
+  Loop* loop;
+  std::mutex mutex;
+};
+
+Inbox::Inbox(Loop& loop) : state_(std::make_shared<State>(&loop)) {}
+
+Inbox::~Inbox() {
+  const std::scoped_lock lock(state_->mutex);
+  state_->loop = nullptr;
+}
+
+Inbox::Sender Inbox::sender() const {
+  return [state = state_](Task task) {
+    const std::scoped_lock lock(state->mutex);
+    if (state->loop == nullptr) return;
+    state->loop->post([state, task = std::move(task)] {
+      if (state->loop != nullptr) task();
+    });
+  };
 }
 
 struct BlockingPool::Impl {

@@ -37,6 +37,24 @@ class Loop {
   std::unique_ptr<boost::asio::io_context> context_;
 };
 
+/// Lets code that may outlive a loop post to it. Create and destroy it on that loop.
+class Inbox {
+ public:
+  /// Any thread may call it, at any time. Once the inbox is gone, tasks are dropped.
+  using Sender = std::function<void(Task)>;
+
+  explicit Inbox(Loop& loop);
+  Inbox(const Inbox&) = delete;
+  Inbox& operator=(const Inbox&) = delete;
+  ~Inbox();
+
+  Sender sender() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
 /// Threads for work that blocks, with a bound on what may wait for them.
 class BlockingPool {
  public:

@@ -5,16 +5,20 @@
 namespace tine {
 
 Error to_error(const std::exception_ptr& exception, ErrorCode otherwise) {
-  constexpr std::size_t max_message_bytes = 1000;
   try {
     std::rethrow_exception(exception);
   } catch (const Exception& ours) {
-    return {ours.error().code, one_line(ours.what(), max_message_bytes)};
+    return in_one_line(ours.error());
   } catch (const std::exception& other) {
-    return {otherwise, one_line(other.what(), max_message_bytes)};
+    return in_one_line({otherwise, other.what()});
   } catch (...) {
     return {otherwise, "an exception of unknown type"};
   }
+}
+
+Error in_one_line(const Error& error) {
+  constexpr std::size_t max_message_bytes = 1000;
+  return {error.code, one_line(error.message, max_message_bytes)};
 }
 
 Json error_json(const Error& error) {

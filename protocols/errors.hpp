@@ -10,6 +10,9 @@ namespace tine {
 /// The error that an exception stands for. One that is not ours gets the code `otherwise`.
 Error to_error(const std::exception_ptr& exception, ErrorCode otherwise);
 
+/// An error from outside code, made fit for a trace.
+Error in_one_line(const Error& error);
+
 /// {"error": {"code", "message"}}
 Json error_json(const Error& error);
 

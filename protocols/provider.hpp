@@ -40,6 +40,8 @@ struct ModelCall {
   std::function<void(ModelOutcome)> on_done;      ///< Called once, perhaps before `call` returns.
   std::function<void(bool)>
       on_queued;  ///< True when it starts to wait for admission, false when it goes out.
+  /// For load tests: asks for this many tokens, and accepts a reply that is cut off there.
+  int output_tokens = 0;
 };
 
 /// Makes calls with one prefix. It is used on its event loop only.

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "protocols/events.hpp"
-#include "protocols/journal.hpp"
+#include "tine/journal.hpp"
 
 namespace tine::trace {
 

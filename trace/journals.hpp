@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "protocols/journal.hpp"
+#include "tine/journal.hpp"
 
 namespace tine::trace {
 

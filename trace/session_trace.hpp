@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "protocols/effects.hpp"
-#include "protocols/journal.hpp"
+#include "tine/journal.hpp"
 #include "tine/log.hpp"
 #include "trace/checkpoint.hpp"
 #include "trace/encoder.hpp"

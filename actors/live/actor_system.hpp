@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "actors/live/live_turn.hpp"
-#include "protocols/store.hpp"
+#include "tine/store.hpp"
 
 namespace tine::live {
 

@@ -8,6 +8,7 @@
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "protocols/tool_reply.hpp"
 
 namespace tine::live {
 namespace {
@@ -20,6 +21,58 @@ Error caught(ErrorCode code = ErrorCode::tool_failed) {
 std::optional<Answer> made_valid(std::optional<Answer> answer) {
   if (answer) answer->text = to_utf8(std::move(answer->text));
   return answer;
+}
+
+std::string redacted(std::string text, const Credentials& credentials) {
+  constexpr std::size_t shortest_secret = 8;  // Shorter values also occur by chance.
+  std::vector<std::string_view> secrets;
+  for (const auto& [name, value] : credentials) {
+    if (value.size() >= shortest_secret) secrets.push_back(value);
+  }
+  // One may hold another.
+  std::ranges::sort(secrets, std::greater(), &std::string_view::size);
+  for (const std::string_view secret : secrets) text = replace_all(text, secret, "[redacted]");
+  return text;
+}
+
+void redact(Json& json, const Credentials& credentials) {
+  if (credentials.empty()) return;
+  if (auto* text = json.get_ptr<std::string*>()) {
+    *text = redacted(std::move(*text), credentials);
+  } else if (json.is_array()) {
+    for (Json& element : json) redact(element, credentials);
+  } else if (json.is_object()) {
+    for (Json old = std::exchange(json, Json::object()); const auto& [key, value] : old.items())
+      redact(json[redacted(key, credentials)] = std::move(value), credentials);
+  }
+}
+
+/// Not yet cut to one line, which could leave half of a secret.
+Error thrown_by_tool() {
+  try {
+    throw;
+  } catch (const Exception& cause) {
+    return cause.error();
+  } catch (const std::exception& cause) {
+    return {ErrorCode::tool_failed, cause.what()};
+  } catch (...) {
+    return caught();
+  }
+}
+
+ToolFinished failed(const RunTool& effect, const ToolContext& context, const Error& error) {
+  return live::failed(effect,
+                      in_one_line({error.code, redacted(error.message, context.credentials)}));
+}
+
+ToolFinished succeeded(const RunTool& effect, const ToolContext& context, Json result) {
+  redact(result, context.credentials);
+  Json notes = std::move(context.notes);
+  redact(notes, context.credentials);
+  return {.id = effect.id,
+          .result =
+              tool_result(effect.call_id, effect.name, dump_json(result), context.max_result_bytes),
+          .notes = Value(std::move(notes))};
 }
 
 }  // namespace
@@ -35,7 +88,8 @@ ToolContext context_for(const TurnRequest& request, const AgentId& agent, const 
           .state = effect.scope.state,
           .memory = effect.scope.memory,
           .max_result_bytes = static_cast<std::size_t>(limits.result_bytes),
-          .history = effect.history};
+          .history = effect.history,
+          .credentials = request.credentials};
 }
 
 std::optional<ToolFinished> unknown_outcome(const Application& application, const RunTool& effect) {
@@ -44,7 +98,7 @@ std::optional<ToolFinished> unknown_outcome(const Application& application, cons
   const Error unknown{ErrorCode::tool_failed,
                       "Outcome unknown: the process ended during this call, which may or may not "
                       "have taken effect."};
-  return ToolFinished{effect.id, error_result(effect.call_id, effect.name, unknown)};
+  return failed(effect, unknown);
 }
 
 const Tool* find_tool(const Application& application, std::string_view name) {
@@ -59,16 +113,41 @@ const MergeStep* find_step(const Application& application, std::string_view name
 
 ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& context) {
   try {
-    Json state = tool.plan ? *context.state : Json();
-    const Json result = tool.plan ? tool.plan(*effect.arguments, state, context)
-                                  : tool.run(*effect.arguments, context);
-    return {effect.id,
-            tool_result(effect.call_id, tool.name, dump_json(result), context.max_result_bytes),
-            tool.plan ? std::optional(Value(std::move(state))) : std::nullopt,
-            context.notes.is_null() ? Value() : Value(std::move(context.notes))};
+    if (!tool.plan)
+      return succeeded(effect, context, run_and_wait(tool, *effect.arguments, context));
+    Json state = *context.state;
+    ToolFinished finished =
+        succeeded(effect, context, tool.plan(*effect.arguments, state, context));
+    redact(state, context.credentials);
+    finished.state = Value(std::move(state));
+    return finished;
   } catch (...) {
-    return {effect.id, error_result(effect.call_id, tool.name, caught())};
+    return failed(effect, context, thrown_by_tool());
   }
+}
+
+void start_async(const Tool& tool, const RunTool& effect, const ToolContext& context,
+                 const std::function<void(ToolFinished)>& on_done) {
+  const ToolReply reply(
+      [&effect, &context, on_done](Json result) {
+        on_done(succeeded(effect, context, std::move(result)));
+      },
+      [&effect, &context, on_done](const Error& error) {
+        on_done(failed(effect, context, error));
+      });
+  try {
+    tool.run_async(*effect.arguments, context, reply);
+  } catch (...) {
+    reply.fail(thrown_by_tool());
+  }
+}
+
+ToolFinished failed(const RunTool& effect, const Error& error) {
+  return {effect.id, error_result(effect.call_id, effect.name, error)};
+}
+
+Error queue_full() {
+  return {ErrorCode::overloaded, "too many calls are waiting for a thread (limits.queued_tools)"};
 }
 
 StepFinished run(const MergeStep& step, const RunStep& effect) {

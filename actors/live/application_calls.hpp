@@ -17,6 +17,14 @@ const Tool* find_tool(const Application& application, std::string_view name);
 const MergeStep* find_step(const Application& application, std::string_view name);
 
 ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& context);
+
+/// Calls `on_done` once, on any thread. That must own `effect` and `context`.
+void start_async(const Tool& tool, const RunTool& effect, const ToolContext& context,
+                 const std::function<void(ToolFinished)>& on_done);
+
+ToolFinished failed(const RunTool& effect, const Error& error);
+Error queue_full();
+
 StepFinished run(const MergeStep& step, const RunStep& effect);
 ContextReady run(const Application& application, const GetContext& effect);
 ContextReady run(const Application& application, const GetBrief& effect);

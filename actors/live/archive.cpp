@@ -36,18 +36,6 @@ MemoryOptions validated(const MemoryOptions& options) {
   return options;
 }
 
-std::unique_ptr<JournalStore> open_journals(const RuntimeOptions& options,
-                                            std::string_view folder) {
-  return options.data_dir.empty() ? trace::memory_journals()
-                                  : trace::file_journals(options.data_dir / folder);
-}
-
-std::unique_ptr<Store> open_store(const RuntimeOptions& options) {
-  const auto lock_wait = to_duration(validated(options.memory).lock_wait_s);
-  return memory::sqlite_store(options.data_dir.empty() ? "" : options.data_dir / "tine.db",
-                              lock_wait);
-}
-
 /// A name that is used again starts from nothing, in the same trace.
 SessionState state_for(const SessionRow& row, SessionState stored) {
   if (row.reuses_name && stored.serial != row.id) stored = {.epoch = stored.epoch + 1};
@@ -83,15 +71,31 @@ std::string new_session_id() {
                      random());
 }
 
-Archive::Archive(const RuntimeOptions& options, const std::optional<MemoryPolicy>& policy)
+Storage storage_for(const RuntimeOptions& options) {
+  const std::filesystem::path& folder = options.data_dir;
+  const auto journals_in = [&](std::string_view name) {
+    return folder.empty() ? trace::memory_journals() : trace::file_journals(folder / name);
+  };
+  const auto lock_wait = to_duration(validated(options.memory).lock_wait_s);
+  Storage storage = options.storage;
+  if (!storage.traces) storage.traces = journals_in("traces");
+  if (!storage.curator_traces) storage.curator_traces = journals_in("traces/curator");
+  if (!storage.database)
+    storage.database = memory::sqlite_store(folder.empty() ? "" : folder / "tine.db", lock_wait);
+  return storage;
+}
+
+Archive::Archive(const RuntimeOptions& options, Storage storage,
+                 const std::optional<MemoryPolicy>& policy)
     : log_(options.log),
       retention_ms_(memory::to_ms(options.trace_retention_days * 24 * 3600)),
       has_memory_(policy.has_value()),
-      lists_all_sessions_(options.on_session_end || (has_memory_ && !options.data_dir.empty())),
-      journals_(open_journals(options, "traces")),
-      curator_journals_(open_journals(options, "traces/curator")),
-      keeper_(open_store(options), policy.value_or(MemoryPolicy()), options.memory, options.clock,
-              options.provider->identity().dialect != scripted_dialect) {}
+      lists_all_sessions_(options.on_session_end ||
+                          (has_memory_ && (!options.data_dir.empty() || options.storage.database))),
+      journals_(std::move(storage.traces)),
+      curator_journals_(std::move(storage.curator_traces)),
+      keeper_(std::move(storage.database), policy.value_or(MemoryPolicy()), options.memory,
+              options.clock, options.provider->identity().dialect != scripted_dialect) {}
 
 void Archive::lock_session(LiveTurn::Setup& turn, const trace::Preamble& preamble) const {
   TurnRequest& request = turn.request;

@@ -12,12 +12,16 @@ namespace tine::live {
 /// Sorts by time, and cannot be guessed.
 std::string new_session_id();
 
+/// `options.storage`, with the data folder's parts for those that it lacks. Throws if a memory
+/// option is not valid or the folder cannot be used.
+Storage storage_for(const RuntimeOptions& options);
+
 /// All that a runtime stores: the traces, which hold each session's history, and the database,
 /// which holds its life and long-term memory. Any thread may use it.
 class Archive {
  public:
-  /// Throws if a memory option is not valid or the data folder cannot be used.
-  Archive(const RuntimeOptions& options, const std::optional<MemoryPolicy>& policy);
+  Archive(const RuntimeOptions& options, Storage storage,
+          const std::optional<MemoryPolicy>& policy);
 
   /// Opens and locks the session's trace. A turn with no session gets a new one.
   void lock_session(LiveTurn::Setup& turn, const trace::Preamble& preamble) const;
@@ -51,8 +55,8 @@ class Archive {
   UnixMs retention_ms_;
   bool has_memory_;
   bool lists_all_sessions_;
-  std::unique_ptr<JournalStore> journals_;
-  std::unique_ptr<JournalStore> curator_journals_;
+  std::shared_ptr<JournalStore> journals_;
+  std::shared_ptr<JournalStore> curator_journals_;
   memory::Keeper keeper_;
 };
 

@@ -3,18 +3,10 @@
 #include "actors/live/application_calls.hpp"
 #include "actors/machines/curator.hpp"
 #include "actors/machines/executor.hpp"
-#include "actors/machines/results.hpp"
 #include "llm/request.hpp"
 #include "protocols/errors.hpp"
 
 namespace tine::live {
-namespace {
-
-Error queue_full() {
-  return {ErrorCode::overloaded, "too many calls are waiting for a thread (limits.queued_tools)"};
-}
-
-}  // namespace
 
 Driver::Driver(std::shared_ptr<LiveTurn> turn, std::unique_ptr<Agent> agent, ActorLinks links)
     : turn_(std::move(turn)), agent_(std::move(agent)), links_(std::move(links)) {}
@@ -157,13 +149,22 @@ void Driver::call_model(const CallModel& effect) {
     turn_->budget().settle(std::exchange(reserved_tokens_, 0), outcome.usage);
     links_.self(ModelFinished{id, std::move(outcome)});
   };
-  // A rate limit slows a fork down, and should not time its executors out. The turn's time runs on.
-  if (is_executor()) call.on_queued = [this](bool waits) { timer_.pause(waits); };
+  call.on_queued = [this](bool waits) { wait_in_queue(waits); };
   if (effect.stream_text && turn_->has_listener()) {
     turn_->begin_text();
     call.on_text = [this](std::string_view text) { turn_->stream_text(agent_->id(), text); };
   }
   model_call_ = turn_->services().model.call(std::move(call));
+}
+
+/// A rate limit slows a fork down, and should not time its executors out. The turn's time runs on.
+void Driver::wait_in_queue(bool waits) {
+  waits_ += waits ? 1 : -1;
+  if (is_executor()) timer_.pause(waits_ > 0);
+}
+
+std::chrono::steady_clock::time_point Driver::deadline() const {
+  return std::min(timer_.deadline(), turn_->deadline());
 }
 
 bool Driver::is_executor() const {
@@ -187,10 +188,22 @@ std::optional<Error> Driver::check_request(const History& request) {
 void Driver::run_tool(const Tool& tool, const RunTool& effect) {
   ToolContext context =
       context_for(turn_->request(), agent_->id(), effect, turn_->services().rules.limits());
+  if (needs_supervision(tool)) {
+    return tool_runs_.push_back(supervise(
+        turn_->services(),
+        {.tool = tool,
+         .effect = effect,
+         .context = std::move(context),
+         .flow = turn_.get(),
+         .on_waiting = [this](bool waits) { wait_in_queue(waits); },
+         .callers_deadline = [this] { return deadline(); },
+         .on_done = [this](ToolFinished finished) { links_.self(std::move(finished)); }}));
+  }
   context.stop = abandoned_.get_token();
+  context.deadline = deadline();
   auto work = [&tool, effect, context = std::move(context)] { return run(tool, effect, context); };
   if (!run_application_code(tool.run && tool.blocking, std::move(work))) {
-    links_.self(ToolFinished{effect.id, error_result(effect.call_id, tool.name, queue_full())});
+    links_.self(failed(effect, queue_full()));
   }
 }
 

@@ -63,6 +63,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   /// False if the pool's queue is full.
   bool run_application_code(bool blocking, std::function<Event()> work);
 
+  void wait_in_queue(bool waits);
+  std::chrono::steady_clock::time_point deadline() const;
   bool is_executor() const;
   const Application& application() const { return turn_->services().application; }
 
@@ -75,6 +77,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   std::int64_t reserved_tokens_ = 0;
   PausableTimer timer_{turn_->services().loop};
   std::stop_source abandoned_;
+  int waits_ = 0;
+  std::vector<std::unique_ptr<Pending>> tool_runs_;
 };
 
 }  // namespace tine::live

@@ -181,7 +181,7 @@ void Housekeeper::start_run(const SessionRow& session) {
     model_ = shared.provider.open(thread_.loop(), rules_.blueprint().prefix, shared.log);
     services_.emplace(Services{shared.application, rules_, shared.log, shared.tool_pool,
                                shared.disk_pool, thread_.loop(), *model_, prefix_guard_,
-                               std::bind_front(use_store, std::cref(setup_.keeper))});
+                               shared.gates, std::bind_front(use_store, std::cref(setup_.keeper))});
   }
   // The trace's lock also keeps other processes from paying for the same model calls.
   const auto run = std::make_shared<LiveTurn>(

@@ -2,6 +2,7 @@
 
 #include "protocols/errors.hpp"
 #include "protocols/findings.hpp"
+#include "protocols/limits.hpp"
 
 namespace tine::live {
 
@@ -12,6 +13,10 @@ LiveTurn::LiveTurn(const Services& services, Setup setup)
 
 AgentId LiveTurn::main_agent_id() const {
   return std::to_string(setup_.trace->turn());
+}
+
+LiveTurn::Clock::time_point LiveTurn::deadline() const {
+  return begun_ + to_duration(services_.rules.limits().turn_timeout_s);
 }
 
 void LiveTurn::begin(Address main_agent, const std::stop_token& shutdown) {

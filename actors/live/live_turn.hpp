@@ -45,6 +45,7 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   const std::optional<replay::OpenTurn>& resumed() const { return setup_.resumed; }
   bool has_listener() const { return static_cast<bool>(setup_.listener); }
   Budget& budget() { return budget_; }
+  std::chrono::steady_clock::time_point deadline() const;
 
   /// Of the conversation that the main agent and the merge share.
   History& last_request() { return last_request_; }
@@ -92,7 +93,9 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
 
   const Services& services_;
   Setup setup_;
-  Clock::time_point started_ = Clock::now() - setup_.elapsed;
+  Clock::time_point begun_ =
+      Clock::now();  ///< In this process: a resumed turn's timer starts anew.
+  Clock::time_point started_ = begun_ - setup_.elapsed;
   Address main_agent_;
   std::optional<StopCallback> on_cancel_;
   std::optional<StopCallback> on_shutdown_;

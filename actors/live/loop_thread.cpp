@@ -5,7 +5,8 @@ namespace tine::live {
 LoopThread::LoopThread(const Shared& shared)
     : model_(shared.provider.open(loop_, shared.rules.blueprint().prefix, shared.log)),
       services_{shared.application, shared.rules, shared.log, shared.tool_pool,
-                shared.disk_pool,   loop_,        *model_,    shared.prefix_guard} {
+                shared.disk_pool,   loop_,        *model_,    shared.prefix_guard,
+                shared.gates} {
   std::promise<void> ready;
   const std::future<void> started = ready.get_future();
   thread_ = std::jthread([this, ready = std::move(ready)]() mutable {

@@ -20,6 +20,7 @@ class LoopThread {
     net::BlockingPool& tool_pool;
     net::BlockingPool& disk_pool;
     PrefixGuard& prefix_guard;
+    const ToolGates& gates;
   };
 
   /// Throws what opening the provider throws.

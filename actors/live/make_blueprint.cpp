@@ -6,10 +6,12 @@
 
 #include <fmt/format.h>
 
+#include "actors/live/tool_run.hpp"
 #include "memory/phrases.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
+#include "protocols/tool_reply.hpp"
 
 namespace tine::live {
 namespace {
@@ -43,13 +45,19 @@ ToolSchema ask_schema() {
 }
 
 ToolPolicy policy_of(const Tool& tool) {
-  require((tool.run ? 1 : 0) + (tool.plan ? 1 : 0) + (tool.ends_turn ? 1 : 0) == 1,
-          fmt::format("the tool {} needs exactly one of `run`, `plan` and `ends_turn`", tool.name));
+  const std::array ways{bool{tool.run}, bool{tool.run_async}, bool{tool.plan}, tool.ends_turn};
+  require(std::ranges::count(ways, true) == 1,
+          fmt::format("the tool {} needs exactly one of `run`, `run_async`, `plan` and `ends_turn`",
+                      tool.name));
+  const bool runs = is_runnable(tool);
+  require(
+      runs || !needs_supervision(tool),
+      fmt::format("the tool {} needs `run` or `run_async` to have limits or approval", tool.name));
   const ToolKind kind = tool.plan ? ToolKind::planning : ToolKind::finishing;
   return {.name = tool.name,
-          .kind = tool.run ? ToolKind::ordinary : kind,
-          .callers = tool.run ? tool.callers : Callers::main_agent,
-          .read_only = tool.run && tool.read_only,
+          .kind = runs ? ToolKind::ordinary : kind,
+          .callers = runs ? tool.callers : Callers::main_agent,
+          .read_only = runs && tool.read_only,
           .is_search = tool.is_search};
 }
 

@@ -30,6 +30,11 @@ class PausableTimer {
                            [this] { std::exchange(on_time_, {})(); });
   }
 
+  /// If it were not paused from now on.
+  std::chrono::steady_clock::time_point deadline() const {
+    return (waiting_ ? since_ : std::chrono::steady_clock::now()) + left_;
+  }
+
  private:
   net::Loop& loop_;
   net::Task on_time_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/live/request_guard.hpp"
+#include "actors/live/tool_run.hpp"
 #include "actors/machines/rulebook.hpp"
 #include "net/loop.hpp"
 #include "protocols/effects.hpp"
@@ -18,6 +19,7 @@ struct Services {
   net::Loop& loop;
   ModelClient& model;
   PrefixGuard& prefix_guard;
+  const ToolGates& gates;
   std::function<Json(const UseStore&)> use_store;  ///< For the curator only. It blocks.
 };
 

@@ -7,6 +7,7 @@
 
 #include "actors/live/archive.hpp"
 #include "actors/live/make_blueprint.hpp"
+#include "protocols/tool_reply.hpp"
 #include "trace/journals.hpp"
 
 namespace tine::replay {
@@ -82,10 +83,12 @@ bool has_same_tools(const Blueprint& a, const Blueprint& b) {
 
 void guard_side_effects(Application& application, bool allowed) {
   for (Tool& tool : application.tools) {
-    if (!tool.run || tool.read_only) continue;
+    if (!is_runnable(tool) || tool.read_only) continue;
     // A call that is open at the branch has not run in this session.
     tool.idempotent = true;
     if (allowed) continue;
+    tool.run_async = nullptr;
+    tool.needs_approval = false;
     tool.run = [](const Json&, const ToolContext&) -> Json {
       throw Exception(ErrorCode::refused, "This is a replay, and tools with side effects are off.");
     };

@@ -9,6 +9,7 @@
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "protocols/tool_reply.hpp"
 #include "shop/tools.hpp"
 
 namespace tine::cli {
@@ -17,7 +18,7 @@ namespace {
 const Tool& find_tool(const Application& application, const std::string& name) {
   std::vector<std::string_view> names;
   for (const Tool& tool : application.tools) {
-    if (!tool.run) continue;
+    if (!is_runnable(tool)) continue;
     if (tool.name == name) return tool;
     names.push_back(tool.name);
   }
@@ -33,7 +34,8 @@ Json run_line(const Tool& tool, const Rulebook& rules, std::string_view line) {
     throw Exception(ErrorCode::bad_input, *violation);
   }
   // No model reads the result, so it need not be short.
-  return tool.run(*arguments, {.max_result_bytes = std::numeric_limits<std::size_t>::max()});
+  return run_and_wait(tool, *arguments,
+                      {.max_result_bytes = std::numeric_limits<std::size_t>::max()});
 }
 
 }  // namespace

@@ -11,45 +11,10 @@
 #include "tine/json.hpp"
 #include "tine/memory.hpp"
 #include "tine/message.hpp"
+#include "tine/tool.hpp"
 #include "tine/turn.hpp"
 
 namespace tine {
-
-struct ToolContext {
-  std::string session;
-  std::string user;
-  std::string request;  ///< The user's words in this turn.
-  std::string idempotency_key;
-  Value demand;  ///< The calling executor's demand; null for the main agent.
-  Value state;   ///< The session's, as planning tools have left it.
-  Value memory;  ///< The user's recalled entries, as `Runtime::memory` lists them; or null.
-  std::size_t max_result_bytes = 0;  ///< A longer result reaches the model cut short.
-  std::stop_token stop;              ///< Set once nobody waits for the result.
-  History history;                   ///< The caller's, before the reply that makes this call.
-  mutable Json notes;  ///< A tool may set it. It goes to the trace, and the model never sees it.
-};
-
-enum class Callers { everyone, main_agent, executors };
-
-/// Every agent sees every tool, so that the prefix stays the same; `callers` is checked on a call.
-struct Tool {
-  std::string name;
-  std::string description;
-  Json parameters = {{"type", "object"}};  ///< The JSON Schema that arguments must meet.
-  /// May run on several threads at once. An exception becomes that call's error result.
-  std::function<Json(const Json& arguments, const ToolContext& context)> run;
-  /// In place of `run`, for a tool of the main agent that changes the session's state. It runs on
-  /// the event loop, before the other calls in its reply. Its `tasks` argument selects merge steps.
-  std::function<Json(const Json& arguments, Json& state, const ToolContext& context)> plan;
-  Callers callers = Callers::everyone;
-  bool read_only = false;  ///< Safe to repeat. Before other tools the trace is synced to disk.
-  bool is_search = false;  ///< Counts against `Limits::executor_searches`.
-  bool blocking = true;    ///< False runs it on the event loop: for microseconds of work only.
-  /// After a crash, a call that was under way runs again with the same idempotency key. Unless this
-  /// or `read_only` is set, the model is told instead that its outcome is unknown.
-  bool idempotent = false;
-  bool ends_turn = false;  ///< Has no `run`: its arguments are the main agent's draft answer.
-};
 
 /// An answer as the model gave it, before the application's check.
 struct Draft {

@@ -2,8 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 
+#include "tine/error.hpp"
+#include "tine/json.hpp"
 #include "tine/message.hpp"
 
 namespace tine {
@@ -79,5 +82,33 @@ std::shared_ptr<const Provider> http_provider(ProviderOptions options);
 /// Answers each call with `script`, on the event loop. An exception fails that call.
 std::shared_ptr<const Provider> scripted_provider(
     std::function<Message(const History& history)> script, std::string name = "scripted");
+
+struct ModelRequest {
+  Value prefix;  ///< {"system", "tools": [{"name", "description", "parameters"}]}: always the same.
+  History history;
+  std::stop_token stop;  ///< Set once nobody waits for the reply.
+};
+
+/// Takes a model's reply. It may be copied, used from any thread and outlive the runtime. The first
+/// `send` or `fail` counts, and dropping the last copy before one fails the call.
+class ModelReply {
+ public:
+  struct State;
+  explicit ModelReply(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  /// Shows the next piece of the message's text to listeners.
+  void stream(std::string text) const;
+  /// `message` is whole, streamed text included.
+  void send(Message message, std::optional<Usage> usage = {}) const;
+  void fail(Error error) const;
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+/// Your own model client. `call` starts on an event loop, so it must not block; retries and rate
+/// limits are its own affair. An exception fails that call.
+std::shared_ptr<const Provider> custom_provider(
+    std::function<void(ModelRequest request, ModelReply reply)> call, std::string name = "custom");
 
 }  // namespace tine

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <memory>
 #include <stop_token>
 
@@ -14,6 +15,19 @@
 #include "tine/turn.hpp"
 
 namespace tine {
+
+class JournalStore;
+class Store;
+
+/// Where a runtime keeps things. <tine/journal.hpp> and <tine/store.hpp> have the interfaces.
+struct Storage {
+  std::shared_ptr<JournalStore> traces;  ///< They hold each session's history.
+  std::shared_ptr<JournalStore> curator_traces;
+  std::shared_ptr<Store> database;  ///< Sessions' lives and long-term memory.
+};
+
+/// What a runtime with this data folder would use, for a store of your own that wraps it.
+Storage open_storage(const std::filesystem::path& data_dir);
 
 struct RuntimeOptions {
   std::shared_ptr<const Provider> provider;
@@ -32,6 +46,9 @@ struct RuntimeOptions {
   std::function<void(const SessionEnd&)> on_session_end;
   /// For the age of sessions and memories, so that a test can skip ahead.
   std::function<std::chrono::system_clock::time_point()> clock = std::chrono::system_clock::now;
+
+  Storage storage;  ///< Each part that is set takes the place of the data folder's.
+  Approver approve;
 };
 
 /// Called on an event loop, in order, so it must not block or wait for a turn.
@@ -49,6 +66,12 @@ class Turn {
 
   /// Blocks until the turn has ended and its actors are gone.
   TurnResult wait() const;
+
+  std::shared_future<TurnResult> future() const;
+
+  /// Calls `on_end` once: at once if the turn has ended, else on its event loop. There it may start
+  /// a turn, but must not wait for one or destroy the runtime. What it throws there is logged.
+  void then(std::function<void(const TurnResult&)> on_end) const;
 
  private:
   std::shared_ptr<State> state_;
@@ -77,6 +100,8 @@ class Runtime {
   /// too before its own turn. Empty if there is none. Throws if the application, the model or the
   /// limits are not those that it began with.
   std::optional<Turn> resume(const std::string& session, Listener listener = {});
+  std::optional<Turn> resume(const std::string& session, Listener listener,
+                             Credentials credentials);
 
   /// The session's state ends with it, and the curator reads it in the background. The same id then
   /// starts a new session.

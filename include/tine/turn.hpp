@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,11 +39,16 @@ struct Answer {
   Value items;  ///< An array of cards to show in order, or null.
 };
 
+/// Secrets for one turn's tools, by name. They are never traced or shown to the model: a value of 8
+/// bytes or more that a tool returns or throws becomes "[redacted]".
+using Credentials = std::map<std::string, std::string>;
+
 struct TurnRequest {
   std::string text;
   std::string session;  ///< Continues or opens this session. Empty: a new one with a random id.
   std::string user;
   std::string id;  ///< The caller's own, to find the turn in the traces by.
+  Credentials credentials;
 };
 
 struct TurnResult {

@@ -26,6 +26,7 @@ class Journal {
   virtual void sync() = 0;
 };
 
+/// Any thread may use it.
 class JournalStore {
  public:
   virtual ~JournalStore() = default;

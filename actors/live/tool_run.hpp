@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "protocols/effects.hpp"
+#include "protocols/pending.hpp"
+
+namespace tine::llm {
+class Scheduler;
+}
+
+namespace tine::live {
+
+struct Services;
+
+/// What stands between a call and its tool: the user's approval and the tool's own limits. All the
+/// loops of a runtime share it.
+class ToolGates {
+ public:
+  /// Throws `bad_setting` for a limit that is out of range.
+  ToolGates(const Application& application, const Limits& limits, Approver approve);
+
+  const Approver& approve() const { return approve_; }
+  /// Null for a tool whose calls never wait for each other.
+  std::shared_ptr<llm::Scheduler> queue_of(const Tool& tool) const;
+
+ private:
+  Approver approve_;
+  std::map<std::string, std::shared_ptr<llm::Scheduler>> queues_;
+};
+
+struct ToolRequest {
+  const Tool& tool;
+  RunTool effect;
+  ToolContext context;
+  const void* flow =
+      nullptr;  ///< The same for all calls of a turn, which share its place in a queue.
+
+  /// These are called on the loop.
+  std::function<void(bool)> on_waiting;  ///< For approval or for a place; always in pairs.
+  std::function<std::chrono::steady_clock::time_point()> callers_deadline;
+  std::function<void(ToolFinished)> on_done;
+};
+
+/// False for a synchronous tool with no limit and no approval, which needs none of this.
+bool needs_supervision(const Tool& tool);
+
+/// Takes one call through approval, its tool's queue and its time limit.
+std::unique_ptr<Pending> supervise(const Services& services, ToolRequest request);
+
+}  // namespace tine::live
