@@ -1,21 +1,67 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS url)
-find_package(fmt REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc i18n)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(simdjson REQUIRED)
-find_package(SQLite3 3.37 REQUIRED)
-find_package(Threads REQUIRED)
-find_package(valijson REQUIRED)
-find_package(yaml-cpp REQUIRED)
+# The one list of the libraries' dependencies: for the build, the installed package and the .deb.
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+macro(tine_record_dependency name debian_package found)
+  list(APPEND packages ${debian_package})
+  if(NOT ${found})
+    list(APPEND missing_names ${name})
+    list(APPEND missing_packages ${debian_package})
+  endif()
+endmacro()
 
-# CAF 0.17 installs neither a CMake package nor a pkg-config file.
-find_path(CAF_INCLUDE_DIR caf/actor_system.hpp REQUIRED)
-find_library(CAF_CORE_LIBRARY caf_core REQUIRED)
-add_library(caf::core UNKNOWN IMPORTED)
-set_target_properties(caf::core PROPERTIES
-  IMPORTED_LOCATION "${CAF_CORE_LIBRARY}"
-  INTERFACE_INCLUDE_DIRECTORIES "${CAF_INCLUDE_DIR}")
+macro(tine_find_package debian_package name)
+  find_package(${name} ${ARGN} QUIET)
+  tine_record_dependency(${name} ${debian_package} ${name}_FOUND)
+endmacro()
+
+macro(tine_find_module debian_package name module)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET ${module})
+  endif()
+  tine_record_dependency(${module} ${debian_package} ${name}_FOUND)
+endmacro()
+
+# Defines the imported targets. Sets `tine_debian_packages`, and `tine_missing` to a message that
+# names all that was not found, or to nothing.
+function(tine_find_dependencies with_shop)
+  set(packages "")
+  set(missing_names "")
+  set(missing_packages "")
+
+  tine_find_package(libboost-url1.81-dev Boost 1.81 COMPONENTS url)
+  tine_find_package(libfmt-dev fmt)
+  tine_find_package(libicu-dev ICU COMPONENTS uc i18n)
+  tine_find_package(nlohmann-json3-dev nlohmann_json 3.11)
+  tine_find_package(libssl-dev OpenSSL)
+  tine_find_package(libsimdjson-dev simdjson)
+  tine_find_package(libsqlite3-dev SQLite3 3.37)
+  tine_find_package(libc6-dev Threads)
+  tine_find_package(libvalijson-dev valijson)
+  tine_find_package(libyaml-cpp-dev yaml-cpp)
+  tine_find_package(pkg-config PkgConfig)
+  tine_find_module(libxxhash-dev xxhash libxxhash)
+  if(with_shop)
+    tine_find_package(libxml2-dev LibXml2)
+    tine_find_module(libzip-dev libzip libzip)
+  endif()
+
+  # CAF 0.17 installs neither a CMake package nor a pkg-config file.
+  find_path(CAF_INCLUDE_DIR caf/actor_system.hpp)
+  find_library(CAF_CORE_LIBRARY caf_core)
+  if(CAF_INCLUDE_DIR AND CAF_CORE_LIBRARY AND NOT TARGET caf::core)
+    add_library(caf::core UNKNOWN IMPORTED)
+    set_target_properties(caf::core PROPERTIES
+      IMPORTED_LOCATION "${CAF_CORE_LIBRARY}"
+      INTERFACE_INCLUDE_DIRECTORIES "${CAF_INCLUDE_DIR}")
+  endif()
+  tine_record_dependency("CAF 0.17" libcaf-dev "TARGET;caf::core")
+
+  set(message "")
+  if(missing_names)
+    list(JOIN missing_names ", " names)
+    list(JOIN missing_packages " " install)
+    string(CONCAT message "Tine needs libraries that were not found: ${names}.\n"
+      "On Debian 12, install them with:\n  sudo apt-get install ${install}\n")
+  endif()
+  set(tine_missing "${message}" PARENT_SCOPE)
+  set(tine_debian_packages ${packages} PARENT_SCOPE)
+endfunction()

@@ -8,7 +8,8 @@ endif()
 
 add_library(tine_base INTERFACE)
 target_compile_features(tine_base INTERFACE cxx_std_20)
-target_include_directories(tine_base INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(tine_base INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tine_base INTERFACE
   Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -37,6 +38,26 @@ function(tine_library target)
   add_library(${target} STATIC ${ARG_SOURCES})
   tine_configure(${target})
   target_link_libraries(${target} PUBLIC ${ARG_USES} PRIVATE ${ARG_USES_PRIVATELY})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+# Defines tine::<name>, which links the given libraries but shows only include/ and nlohmann_json.
+function(tine_public_library name)
+  set(target tine_public_${name})
+  add_library(${target} INTERFACE)
+  add_library(tine::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${target} INTERFACE nlohmann_json::nlohmann_json)
+  foreach(library IN LISTS ARGN)
+    if(NOT library MATCHES "^tine_public_")
+      set(library $<LINK_ONLY:${library}>)
+    endif()
+    target_link_libraries(${target} INTERFACE ${library})
+  endforeach()
 endfunction()
 
 function(tine_executable target)

@@ -1,6 +1,3 @@
-find_package(LibXml2 REQUIRED)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
-
 tine_library(tine_import
   SOURCES
     catalog_store.cpp cell_text.cpp columns.cpp csv.cpp encoding.cpp feed.cpp file_report.cpp
