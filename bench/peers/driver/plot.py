@@ -9,21 +9,27 @@ from .results import Results, Row
 from .runtimes import Kind
 from .scenarios import Figure
 
-WIDTH, LEFT, RIGHT, TOP, ROW_HEIGHT = 760, 190, 620, 68, 30
+WIDTH, LEFT, RIGHT, TOP, ROW_HEIGHT = 800, 200, 620, 68, 30
 
 # The plot has its own background, since a page's theme need not be the one the browser prefers.
-STYLE = """
-svg { --paper: #ffffff; --ink: #1f2328; --soft: #59636e; --rule: #d1d9e0; --tine: #0969da }
-@media (prefers-color-scheme: dark) {
-  svg { --paper: #0d1117; --ink: #f0f6fc; --soft: #9198a1; --rule: #3d444d; --tine: #4493f8 }
-}
-rect { fill: var(--paper) }
-line { stroke: var(--rule) }
-circle, .soft { fill: var(--soft) }
-text { font: 14px system-ui, sans-serif; fill: var(--ink) }
-.title { font-size: 16px; font-weight: 600 }
-.leader { stroke-dasharray: 1 4; stroke: var(--soft) }
-.tine * { fill: var(--tine); font-weight: 600 }
+# The colours are not CSS variables, which librsvg and many other viewers do not read.
+COLOURS = """
+rect {{ fill: {paper} }}
+text {{ fill: {ink} }}
+line {{ stroke: {rule} }}
+circle, .soft {{ fill: {soft} }}
+.leader {{ stroke: {soft} }}
+.tine circle, .tine text {{ fill: {tine} }}
+"""
+LIGHT = COLOURS.format(paper="#fff", ink="#1f2328", soft="#59636e", rule="#d1d9e0", tine="#0969da")
+DARK = COLOURS.format(paper="#0d1117", ink="#fff", soft="#9198a1", rule="#3d444d", tine="#4493f8")
+STYLE = f"""
+text {{ font-family: system-ui, sans-serif; font-size: 14px }}
+.title {{ font-size: 16px }}
+.title, .tine text {{ font-weight: bold }}
+.leader {{ stroke-dasharray: 1 4 }}
+{LIGHT}
+@media (prefers-color-scheme: dark) {{{DARK}}}
 """
 
 
@@ -63,7 +69,7 @@ def row_shapes(results: Results, row: Row, figure: Figure, axis: LogAxis, y: int
         shapes.append(f'<line class="leader" x1="{LEFT}" y1="{y}" x2="{x}" y2="{y}"/>')
         shapes.append(f'<circle cx="{x}" cy="{y}" r="6"/>')
     label = "failed" if value is None else f"{rounded(value)} {figure.unit}"
-    shapes.append(text(WIDTH - 70, y + 5, label, "end"))
+    shapes.append(text(WIDTH - 80, y + 5, label, "end"))
     if ratio is not None and row is not results.tine:
         shapes.append(text(WIDTH - 14, y + 5, times(ratio), "end", "soft"))
     return f'<g class="{"tine" if row.runtime.kind is Kind.TINE else "peer"}">{"".join(shapes)}</g>'
