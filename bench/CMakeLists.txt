@@ -1,8 +1,9 @@
 tine_library(tine_mock
   SOURCES
-    mock_anthropic.cpp mock_chat.cpp mock_model.cpp mock_responses.cpp mock_server.cpp
-    mock_wire.cpp standard_turn.cpp
-  USES tine_runtime)
+    mock_anthropic.cpp mock_body.cpp mock_chat.cpp mock_model.cpp mock_responses.cpp mock_server.cpp
+    mock_service.cpp mock_wire.cpp standard_turn.cpp
+  USES tine_runtime
+  USES_PRIVATELY simdjson::simdjson)
 
 if(TINE_TESTS)
   tine_executable(fork_cpu SOURCES fork_cpu.cpp USES tine_mock)

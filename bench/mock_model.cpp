@@ -1,6 +1,8 @@
 #include "bench/mock_model.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "protocols/digest.hpp"
 
@@ -35,14 +37,42 @@ std::vector<Boundary> boundaries_of(const MockRequest& request) {
 
 }  // namespace
 
-MockModel::MockModel(CacheKind cache, MockLimits limits) : kind_(cache), limits_(limits) {}
+MockModel::MockModel(CacheKind cache, MockLimits limits, MockFaults faults)
+    : kind_(cache), limits_(limits), faults_(faults), random_(faults.seed) {
+  if (faults.throttled + faults.failed + faults.stalled + faults.cut > 1 + 1e-9)
+    throw Exception(ErrorCode::bad_setting,
+                    "the shares of the mock's faults add up to more than 1");
+}
+
+MockModel::Fate MockModel::deal() {
+  // The standard's distributions differ between libraries; its engines do not.
+  const auto uniform = [this] { return static_cast<double>(random_() >> 11) * 0x1p-53; };
+  Fate fate;
+  double roll = uniform();
+  const auto hits = [&roll](double share) { return (roll -= share) < 0; };
+  if (hits(faults_.throttled)) {
+    fate.status = 429;
+  } else if (hits(faults_.failed)) {
+    fate.status = std::array{500, 502, 503}[random_() % 3];
+  } else if (hits(faults_.stalled)) {
+    fate.fault = MockReply::Fault::stall;
+  } else if (hits(faults_.cut)) {
+    fate.fault = MockReply::Fault::cut;
+  }
+  if (uniform() < faults_.slow)
+    fate.lateness =
+        std::chrono::microseconds(std::llround(-1000 * faults_.slow_ms * std::log1p(-uniform())));
+  const std::scoped_lock lock(mutex_);
+  stats_.faults += roll < 0 ? 1 : 0;
+  return fate;
+}
 
 std::optional<std::chrono::milliseconds> MockModel::refuse(const MockRequest& request) {
   const std::scoped_lock lock(mutex_);
   ++stats_.requests;
   const Clock::time_point now = Clock::now();
   auto wait = std::max(requests_paid_until_, tokens_paid_until_) - 1s - now;
-  if (limits_.concurrency > 0 && running_ >= limits_.concurrency)
+  if (limits_.concurrency > 0 && stats_.running >= limits_.concurrency)
     wait = std::max<Clock::duration>(wait, 10ms);
   if (wait > 0s) {
     ++stats_.refused;
@@ -71,7 +101,7 @@ MockModel::Job MockModel::begin(const MockRequest& request, const Message& reply
           .readable_at_first_token = kind == markers};
   std::vector<std::size_t> markers_at = request.markers;
   // OpenAI adds a breakpoint of its own at the last message.
-  if (request.body.find("prompt_cache_breakpoint") != std::string::npos)
+  if (!markers_at.empty() && request.body.find("prompt_cache_breakpoint") != std::string::npos)
     markers_at.push_back(request.history.size());
   std::int64_t written = 0;
   for (std::size_t at = 0; at < boundaries.size() && kind != none; ++at) {
@@ -89,8 +119,8 @@ MockModel::Job MockModel::begin(const MockRequest& request, const Message& reply
   if (is_marked)
     job.usage.cache_write_tokens = std::max<std::int64_t>(written - job.usage.cached_tokens, 0);
   if (kind == immediate) readable_.insert(job.writes.begin(), job.writes.end());
-  ++running_;
   const std::scoped_lock lock(mutex_);
+  ++stats_.running;
   stats_.prefix_misses += job.usage.cached_tokens < boundaries.front().tokens ? 1 : 0;
   stats_.input_tokens += job.usage.input_tokens;
   stats_.cached_tokens += job.usage.cached_tokens;
@@ -103,7 +133,8 @@ void MockModel::first_token(const Job& job) {
 
 void MockModel::end(const Job& job) {
   readable_.insert(job.writes.begin(), job.writes.end());
-  --running_;
+  const std::scoped_lock lock(mutex_);
+  --stats_.running;
 }
 
 MockStats MockModel::stats() const {

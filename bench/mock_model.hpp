@@ -2,13 +2,15 @@
 
 #include <chrono>
 #include <mutex>
+#include <random>
 #include <unordered_set>
 
 #include "bench/mock_server.hpp"
 
 namespace tine::bench {
 
-/// The mock's books: tokens, its prefix cache, and its rate limits. A token is four bytes.
+/// The mock's books: tokens, its prefix cache, its rate limits and its faults. A token is four
+/// bytes.
 class MockModel {
  public:
   /// A request that was taken on.
@@ -18,7 +20,16 @@ class MockModel {
     bool readable_at_first_token = false;
   };
 
-  MockModel(CacheKind cache, MockLimits limits);
+  /// What the seed has in store for one request.
+  struct Fate {
+    int status = 200;
+    MockReply::Fault fault = MockReply::Fault::none;
+    std::chrono::microseconds lateness{0};
+  };
+
+  MockModel(CacheKind cache, MockLimits limits, MockFaults faults);
+
+  Fate deal();
 
   /// How long the client should wait, if a limit refuses the request.
   std::optional<std::chrono::milliseconds> refuse(const MockRequest& request);
@@ -37,7 +48,8 @@ class MockModel {
   MockLimits limits_;
   std::unordered_set<std::uint64_t> readable_;
   std::unordered_set<std::uint64_t> seen_;
-  int running_ = 0;
+  MockFaults faults_;
+  std::mt19937_64 random_;
   Clock::time_point requests_paid_until_;
   Clock::time_point tokens_paid_until_;
   mutable std::mutex mutex_;

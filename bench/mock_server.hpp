@@ -4,13 +4,20 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "net/http_client.hpp"
+#include "tine/error.hpp"
+#include "tine/json.hpp"
 #include "tine/message.hpp"
 
 namespace tine::bench {
+
+using MockHeaders = std::vector<std::pair<std::string, std::string>>;
+
+inline constexpr std::string_view mock_cpu_metric = "tine_mock_cpu_seconds_total";
 
 struct MockRequest {
   std::string body;           ///< As the socket received it.
@@ -21,6 +28,7 @@ struct MockRequest {
   History history;
   bool stream = false;
   std::vector<std::size_t> markers;  ///< How many messages each covers; 0 is the prefix.
+  int output_cap = 0;
 };
 
 struct MockReply {
@@ -33,7 +41,13 @@ struct MockReply {
   Message message;
   Fault fault = Fault::none;
   int status = 200;  ///< With another status, the message's content is the error's text.
-  net::Headers headers;
+  MockHeaders headers;
+
+  struct Pace {
+    std::chrono::microseconds first_token{0};
+    std::chrono::microseconds between_chunks{0};
+  };
+  std::optional<Pace> pace;  ///< In place of the server's.
 };
 
 /// How a server's prefix cache behaves.
@@ -55,12 +69,25 @@ struct MockLimits {
   int concurrency = 0;
 };
 
+/// The share of requests that each befalls. The same seed deals the same sequence.
+struct MockFaults {
+  std::uint64_t seed = 1;
+  double throttled = 0;  ///< 429.
+  double failed = 0;     ///< 500, 502 or 503.
+  double stalled = 0;
+  double cut = 0;
+  double slow = 0;  ///< Its first token comes later, by `slow_ms` on average.
+  double slow_ms = 1000;
+};
+
 struct MockStats {
   std::int64_t requests = 0;
   std::int64_t refused = 0;        ///< With a 429.
   std::int64_t prefix_misses = 0;  ///< Requests that did not read all the prefix from the cache.
   std::int64_t input_tokens = 0;
   std::int64_t cached_tokens = 0;
+  std::int64_t faults = 0;
+  std::int64_t running = 0;
 };
 
 struct MockOptions {
@@ -72,6 +99,11 @@ struct MockOptions {
   std::chrono::milliseconds reply_time{0};  ///< From the first token to the last.
   CacheKind cache = CacheKind::by_request;
   MockLimits limits;
+  /// Between a stream's chunks: at least this long, and as long as the token rate needs.
+  std::chrono::microseconds chunk_gap{0};
+  double tokens_per_s = 0;
+  MockFaults faults;
+  Value standard_turn;  ///< Served at /standard-turn.
 };
 
 /// A server of Chat Completions, Responses and Anthropic Messages on 127.0.0.1, with a thread of
@@ -87,7 +119,7 @@ class MockServer {
   std::string base_url() const;
   std::size_t connections_accepted() const;
 
-  /// Also served at /stats.
+  /// Also served at /stats and, for Prometheus, at /metrics.
   MockStats stats() const;
 
  private:

@@ -11,6 +11,7 @@ namespace {
 /// With the first, the finishing and the usage event, a chat reply of one part has 20.
 constexpr std::size_t pieces_per_part = 17;
 constexpr std::size_t max_markers = 4;
+constexpr std::int64_t max_output_tokens = 1 << 20;
 
 void require(bool holds, const char* otherwise) {
   if (!holds) throw std::runtime_error(otherwise);
@@ -18,19 +19,25 @@ void require(bool holds, const char* otherwise) {
 
 }  // namespace
 
-RequestBuilder::RequestBuilder(const Json& body)
-    : request_{.model = text_member(body, "model"),
-               .prefix = dump_json(member(body, "tools")),
-               .stream = member(body, "stream") == true} {
-  for (const Json& tool : member(body, "tools")) {
-    request_.tools.push_back(
-        text_member(tool.contains("function") ? tool["function"] : tool, "name"));
-    look_for_marker(tool);
+RequestBuilder::RequestBuilder(const RequestBody& body)
+    : request_{.model = text_member(body.json, "model"),
+               .prefix = body.tools_text,
+               .tools = body.tool_names,
+               .stream = member(body.json, "stream") == true,
+               .markers = std::vector<std::size_t>(body.marked_tools, 0)} {
+  require(request_.markers.size() <= max_markers, "a request may have at most 4 cache markers");
+  for (const char* field : {"max_tokens", "max_completion_tokens", "max_output_tokens"}) {
+    if (const Json& cap = member(body.json, field); cap.is_number_integer())
+      request_.output_cap = static_cast<int>(std::clamp<std::int64_t>(cap, 0, max_output_tokens));
   }
 }
 
 void RequestBuilder::add_system(const Json& content) {
-  request_.prefix += read_content(content);
+  if (const auto* text = content.get_ptr<const std::string*>()) {
+    request_.prefix += *text;
+  } else {
+    request_.prefix += read_content(content);
+  }
 }
 
 void RequestBuilder::add_text(Role role, const Json& content) {

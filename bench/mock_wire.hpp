@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/mock_body.hpp"
 #include "bench/mock_server.hpp"
 #include "tine/json.hpp"
 
@@ -16,7 +17,7 @@ namespace tine::bench {
 /// a repeated id, arguments that are no JSON, more than four cache markers.
 class RequestBuilder {
  public:
-  explicit RequestBuilder(const Json& body);
+  explicit RequestBuilder(const RequestBody& body);
 
   /// `content` is a string or a list of parts.
   void add_system(const Json& content);

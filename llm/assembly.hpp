@@ -5,9 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include <simdjson.h>
-
 #include "llm/profile.hpp"
+#include "llm/simd_json.hpp"
 
 namespace tine::llm {
 
@@ -31,10 +30,6 @@ void each_of(Field field, const Use& use) {
   dom::array elements;
   if (field.get(elements) != simdjson::SUCCESS) return;
   for (const dom::element element : elements) use(element);
-}
-
-inline Json json_of(dom::element element) {
-  return Json::parse(simdjson::minify(element));
 }
 
 /// A reply so far. Each format adds its events, or its whole body, in its own way.

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include "llm/endpoint.hpp"
+#include "llm/request_parts.hpp"
 #include "protocols/findings.hpp"
+#include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
 
@@ -37,6 +39,15 @@ std::optional<double> cost_of(const Usage& usage, const Prices& prices) {
       usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens, 0);
   return at(plain, prices.input) + at(usage.cached_tokens, prices.cached) +
          at(usage.cache_write_tokens, prices.cache_write) + at(usage.output_tokens, prices.output);
+}
+
+void ask_for_tokens(std::string& request_rest, int tokens, const Profile& profile) {
+  // OpenAI's Responses API refuses a lower cap.
+  const int least = profile.wire.dialect == responses_dialect ? 16 : 1;
+  request_rest.pop_back();
+  fmt::format_to(std::back_inserter(request_rest), R"(,"{}":{}{}}})", profile.cap_field,
+                 std::max(tokens, least),
+                 profile.fills_cap.empty() ? "" : members_of(dump_json(profile.fills_cap)));
 }
 
 class Call final : public Pending, private net::HttpReceiver {
@@ -93,14 +104,17 @@ class Call final : public Pending, private net::HttpReceiver {
 
   /// The body is made only now, so that a long queue holds no copies of it.
   void send() {
-    outcome_.queued_us += elapsed_us() - queued_at_us_;
+    sent_at_us_ = elapsed_us();
+    outcome_.queued_us += sent_at_us_ - queued_at_us_;
+    outcome_.first_token_us = 0;
     stream_.reset();
     refusal_.reset();
     has_written_ = false;
-    waiting_ = endpoint_.http.send(
-        std::make_shared<const net::HttpRequest>(net::HttpRequest{
-            endpoint_.head, model().prefix_bytes, request_rest(profile().wire, call_.history)}),
-        *this);
+    std::string rest = request_rest(profile().wire, call_.history);
+    if (call_.output_tokens > 0) ask_for_tokens(rest, call_.output_tokens, profile());
+    waiting_ = endpoint_.http.send(std::make_shared<const net::HttpRequest>(net::HttpRequest{
+                                       endpoint_.head, model().prefix_bytes, std::move(rest)}),
+                                   *this);
   }
 
   void on_head(net::HttpHead head) override {
@@ -109,6 +123,7 @@ class Call final : public Pending, private net::HttpReceiver {
     if (head.status == 200) {
       stream_.emplace(endpoint_.parser, profile(), endpoint_.options.request,
                       !type.starts_with("application/json") && !type.starts_with("text/html"));
+      if (call_.output_tokens > 0) stream_->expect_cut();
     } else {
       refusal_.emplace(std::move(head), "");
     }
@@ -117,7 +132,10 @@ class Call final : public Pending, private net::HttpReceiver {
   bool on_body(std::string_view bytes) override {
     if (refusal_) return refusal_->second.append(bytes).size() < max_error_body_bytes;
     const std::string_view text = stream_->feed(bytes);
-    if (profile().readable_at == Moment::first_token && stream_->has_output()) mark_written();
+    if (outcome_.first_token_us == 0 && stream_->has_output()) {
+      outcome_.first_token_us = std::max<std::int64_t>(elapsed_us() - sent_at_us_, 1);
+      if (profile().readable_at == Moment::first_token) mark_written();
+    }
     if (call_.on_text && !text.empty()) {
       text_was_shown_ = true;
       call_.on_text(text);
@@ -167,7 +185,7 @@ class Call final : public Pending, private net::HttpReceiver {
     const double random = std::uniform_real_distribution<>()(endpoint_.jitter);
     const auto delay = retry_delay(failure, std::max(failures_, 1), http, random);
     // A model that is given up for the fallback has a limit of its own.
-    if (is_throttle && (delay || !can_fall_back(failure.error.code)))
+    if (is_throttle && call_.slows_others && (delay || !can_fall_back(failure.error.code)))
       scheduler().throttled(
           ticket_, delay.value_or(failure.retry_after.value_or(to_duration(http.retry_delay_s))));
     scheduler().leave(ticket_);
@@ -179,6 +197,7 @@ class Call final : public Pending, private net::HttpReceiver {
       return finish();
     }
     ++outcome_.attempts;
+    outcome_.retried.push_back(failure.error);
     if (delay) {
       log(LogLevel::info,
           fmt::format("{}; trying again in {} ms", failure.error.message, delay->count()));
@@ -229,6 +248,7 @@ class Call final : public Pending, private net::HttpReceiver {
   // Of the attempt in hand.
   Scheduler::Ticket ticket_;
   std::int64_t queued_at_us_ = 0;
+  std::int64_t sent_at_us_ = 0;
   bool has_written_ = false;
   std::optional<ReplyStream> stream_;
   std::optional<std::pair<net::HttpHead, std::string>> refusal_;

@@ -89,6 +89,8 @@ Profile profile_for(const ProviderOptions& options) {
                .marks_history = data.at("marks_history"),
                .sends_reasoning = options.request.send_reasoning,
                .reasoning_field = data.at("reasoning_field")},
+      .cap_field = data.at("cap_field"),
+      .fills_cap = data.at("fills_cap"),
       .readable_at = readable_at == "start" ? Moment::start
                      : readable_at == "end" ? Moment::end
                                             : Moment::first_token,
@@ -96,8 +98,7 @@ Profile profile_for(const ProviderOptions& options) {
       .cache_ttl_s = data.at("cache_ttl_s"),
       .throttle_s = data.at("throttle_s"),
       .usage = usage_fields(data.at("usage"))};
-  if (const Json& cap = member(profile.wire.body, text_member(data, "cap_field"));
-      cap.is_number_integer())
+  if (const Json& cap = member(profile.wire.body, profile.cap_field); cap.is_number_integer())
     profile.output_cap = cap;
   for (const ErrorCode code : {ErrorCode::no_credit, ErrorCode::unauthorized,
                                ErrorCode::context_too_long, ErrorCode::unknown_model}) {

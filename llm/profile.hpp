@@ -26,6 +26,8 @@ struct Profile {
   std::string key;
   Wire wire;
   int output_cap = 0;
+  std::string cap_field;
+  Json fills_cap;
   Moment readable_at = Moment::end;
   int writes_needed = 1;
   double cache_ttl_s = 0;

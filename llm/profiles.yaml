@@ -4,6 +4,7 @@
 # format          openai-chat, openai-responses or anthropic-messages
 # body            The only fields that are sent besides the model, the tools and the messages.
 # cap_field       Takes request.max_output_tokens; cache_key_field takes cache.key. "" sends none.
+# fills_cap       Fields that make the model write up to its cap. Only load tests send them.
 # marker          Marks the end of the prefix and of an inherited history; with marks_history, also
 #                 the end of each request.
 # readable_at     When other requests can read what one wrote: start, first_token or end.
@@ -19,6 +20,7 @@ defaults:
   model: default
   body: {stream_options: {include_usage: true}}
   cap_field: max_tokens
+  fills_cap: {}
   cache_key_field: ""
   marker: {}
   marks_history: false
@@ -140,9 +142,11 @@ providers:
   vllm:
     base_url: http://127.0.0.1:8000/v1
     readable_at: start
+    fills_cap: {ignore_eos: true}
 
   llama.cpp:
     base_url: http://127.0.0.1:8080/v1
+    fills_cap: {ignore_eos: true}
     cache_ttl_s: 3600
 
   ollama:

@@ -166,6 +166,7 @@ std::optional<Failure> ReplyStream::check_ending() {
     case complete:
       return std::nullopt;
     case length:
+      if (expects_cut_) return std::nullopt;
       return Failure{
           {ErrorCode::bad_reply,
            "the reply was cut off at the output limit; raise request.max_output_tokens"}};

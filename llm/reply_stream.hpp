@@ -42,6 +42,9 @@ class ReplyStream {
   /// Returns the text of the answer that these bytes added, valid until the next call.
   std::string_view feed(std::string_view bytes);
 
+  /// The reply was asked to run into its cap, so that is no failure.
+  void expect_cut() { expects_cut_ = true; }
+
   /// True after the stream's last event or an error.
   bool ended() const;
 
@@ -68,6 +71,7 @@ class ReplyStream {
   std::string whole_body_;
   std::optional<Failure> failure_;
   std::size_t given_ = 0;
+  bool expects_cut_ = false;
   std::string note_;
 };
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "protocols/blueprint.hpp"
 #include "protocols/pending.hpp"
@@ -30,6 +31,10 @@ struct ModelOutcome {
   std::int64_t queued_us = 0;  ///< Waiting for admission or for a cold prefix.
   std::string model;           ///< The fallback model, if it was asked.
   std::string note;            ///< On something odd in the reply.
+
+  // For load tests; a trace does not hold these.
+  std::int64_t first_token_us = 0;  ///< From when the last attempt went out. 0: none came.
+  std::vector<Error> retried;       ///< Why the attempts before the last failed.
 };
 
 struct ModelCall {
@@ -40,8 +45,10 @@ struct ModelCall {
   std::function<void(ModelOutcome)> on_done;      ///< Called once, perhaps before `call` returns.
   std::function<void(bool)>
       on_queued;  ///< True when it starts to wait for admission, false when it goes out.
-  /// For load tests: asks for this many tokens, and accepts a reply that is cut off there.
-  int output_tokens = 0;
+
+  // For load tests.
+  int output_tokens = 0;     ///< Asks for so many, and accepts a reply that is cut off there.
+  bool slows_others = true;  ///< False: a 429 holds back this call alone.
 };
 
 /// Makes calls with one prefix. It is used on its event loop only.

@@ -123,6 +123,8 @@ class Builder final : public Visitor {
     Span* span = close(event.id, event.outcome.reply ? describe(*event.outcome.reply) : "");
     if (span == nullptr) return;
     span->usage = event.outcome.usage;
+    span->queued_us = event.outcome.queued_us;
+    span->first_byte_us = event.outcome.first_byte_us;
     span->error = event.outcome.error;
     // A call that was open when the trace branched went out with the new prefix.
     span->blueprint = blueprint_;
