@@ -5,14 +5,13 @@
 
 #include <fmt/format.h>
 
+#include "actors/live/make_blueprint.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
 
 namespace tine::bench {
 namespace {
-
-constexpr std::string_view search_tool = "search";
 
 std::string filler(std::size_t bytes) {
   std::string text;
@@ -49,7 +48,7 @@ Application standard_application(bool search_blocks) {
                         {"required", {"query"}}};
   for (int i = 0; i < 9; ++i) {  // parallel_dispatch is the tenth.
     application.tools.push_back(
-        {.name = i == 0 ? std::string(search_tool) : fmt::format("unused_{}", i),
+        {.name = i == 0 ? std::string(standard_search_tool) : fmt::format("unused_{}", i),
          .description = filler(450),
          .parameters = parameters,
          .run = [result = search_result()](const Json&, const ToolContext&) { return result; },
@@ -62,12 +61,20 @@ Application standard_application(bool search_blocks) {
   return application;
 }
 
+Json standard_turn_json() {
+  const Prefix prefix = live::make_blueprint(standard_application(false), {}, {}).prefix;
+  Json tools = Json::array();
+  for (const auto& [name, description, parameters] : prefix.tools)
+    tools.push_back({{"name", name}, {"description", description}, {"parameters", parameters}});
+  return {{"system", prefix.system}, {"tools", tools}, {"search_result", search_result()}};
+}
+
 Message standard_reply(const History& history, const std::vector<std::string>& tools) {
   const Message& last = history.back();
   if (last.tool == dispatch_tool) return {.content = filler(200)};
   const auto demand = last.role == Role::user ? read_tag(last.content, demand_tag) : std::nullopt;
-  if (demand && std::ranges::count(tools, search_tool) > 0) {
-    return call(search_tool, {{"query", text_member(*demand, "task")}});
+  if (demand && std::ranges::count(tools, standard_search_tool) > 0) {
+    return call(standard_search_tool, {{"query", text_member(*demand, "task")}});
   }
   if (demand || last.role == Role::tool || std::ranges::count(tools, dispatch_tool) == 0) {
     return {.content = filler(80)};

@@ -8,7 +8,12 @@
 
 namespace tine::bench {
 
+inline constexpr std::string_view standard_search_tool = "search";
+
 Application standard_application(bool search_blocks);
+
+/// {"system", "tools", "search_result"}, so that other runtimes can run the same turn.
+Json standard_turn_json();
 
 /// The model's part, for any application. The number of forks is the first number in the user's
 /// words, or 5. Executors call `search` with a query first, if that is one of the `tools`.

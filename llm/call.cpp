@@ -143,6 +143,13 @@ class Call final : public Pending, private net::HttpReceiver {
     return !stream_->ended();
   }
 
+  /// A reply that comes in one burst may take several reads, and is not made to wait.
+  bool can_wait() const override {
+    constexpr std::int64_t longest_burst_us = 3000;
+    return stream_ && outcome_.first_token_us > 0 && !stream_->has_stopped() &&
+           elapsed_us() > sent_at_us_ + outcome_.first_token_us + longest_burst_us;
+  }
+
   void on_end(std::optional<Error> error) override {
     if (refusal_) {
       const auto& [head, body] = *refusal_;

@@ -11,6 +11,7 @@ net::HttpOptions http_options(const HttpSettings& settings, const net::Url& url)
   return {.connect_timeout = to_duration(settings.connect_timeout_s),
           .idle_timeout = to_duration(settings.idle_timeout_s),
           .total_timeout = to_duration(settings.total_timeout_s),
+          .read_period = std::chrono::milliseconds(settings.read_every_ms),
           .max_body_bytes = static_cast<std::size_t>(settings.reply_bytes),
           .ca_file = settings.ca_file,
           .proxy = settings.proxy_variables ? net::proxy_for(url) : std::nullopt};
@@ -99,6 +100,7 @@ void validate(const ProviderOptions& options) {
   require_seconds("http.retry_delay_s", http.retry_delay_s);
   require_seconds("http.max_retry_after_s", http.max_retry_after_s);
   require_between("http.retries", http.retries, 0, 100);
+  require_between("http.read_every_ms", http.read_every_ms, 0, 1000);
   require_between("http.reply_bytes", http.reply_bytes, 1024, most);
   require_between("request.max_output_tokens", options.request.max_output_tokens, 0, most);
   require_between("cache.wait_s", options.cache.wait_s, 0, 3600);

@@ -131,6 +131,10 @@ bool ReplyStream::has_output() const {
   return assembly_->has_output;
 }
 
+bool ReplyStream::has_stopped() const {
+  return assembly_->ending != Assembly::Ending::none;
+}
+
 void ReplyStream::take(std::string& data) {
   if (ended()) return;
   if (data == "[DONE]") {

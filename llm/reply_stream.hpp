@@ -51,6 +51,9 @@ class ReplyStream {
   /// True from the first token on. A status of 200 alone does not say that a model is at work.
   bool has_output() const;
 
+  /// True once the model has stopped, though its counts may be still to come.
+  bool has_stopped() const;
+
   /// Call at the end of the body. A reply that was cut off is a failure, so its calls never run.
   std::variant<Message, Failure> finish(const Prefix& prefix);
 

@@ -22,10 +22,21 @@ using Socket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
 struct Connection {
   explicit Connection(const Executor& executor) : socket(executor) {}
 
+  /// While it dozes, the kernel wakes nobody for a few bytes. A read that is waiting goes on when
+  /// it wakes, and one that is started still gets what is there.
+  void doze(bool dozes) {
+    constexpr int bytes_worth_waking = 32 * 1024;
+    if (std::exchange(is_dozing, dozes) == dozes) return;
+    boost::system::error_code ignored;
+    std::ignore =
+        socket.set_option(Socket::receive_low_watermark(dozes ? bytes_worth_waking : 1), ignored);
+  }
+
   Socket socket;
   std::unique_ptr<asio::ssl::stream<Socket&>> tls;
   boost::beast::flat_buffer unread;
   Clock::time_point idle_since;
+  bool is_dozing = false;
 };
 
 /// The idle connections to one origin, and what is needed to make more.
@@ -51,8 +62,19 @@ class ConnectionPool {
 
   void give_back(std::unique_ptr<Connection> connection) {
     connection->idle_since = Clock::now();
+    connection->doze(false);
     idle_.push_back(std::move(connection));
     if (!expiry_) close_expired();
+  }
+
+  /// All that are due share one timer, and so one wake-up.
+  void at_next_read(Task wake) {
+    if (dozers_.empty()) {
+      read_timer_ = loop_.after(options_.read_period, [this] {
+        for (const Task& task : std::exchange(dozers_, {})) task();
+      });
+    }
+    dozers_.push_back(std::move(wake));
   }
 
  private:
@@ -83,6 +105,8 @@ class ConnectionPool {
   std::optional<asio::ssl::context> tls_;
   std::deque<std::unique_ptr<Connection>> idle_;
   std::unique_ptr<Pending> expiry_;
+  std::vector<Task> dozers_;
+  std::unique_ptr<Pending> read_timer_;
 };
 
 }  // namespace tine::net

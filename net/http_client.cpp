@@ -153,7 +153,21 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
       if (closed_) break;
       parse();
       deliver();
+      if (going() && !parser_->is_done()) doze_if_allowed();
     }
+  }
+
+  /// A wake-up costs more than parsing ten chunks.
+  void doze_if_allowed() {
+    const bool may_doze =
+        receiver_ != nullptr && pool_->options().read_period.count() > 0 && receiver_->can_wait();
+    if (may_doze && !connection_->is_dozing) {
+      pool_->at_next_read([weak = weak_from_this()] {
+        if (const auto self = weak.lock(); self && self->connection_)
+          self->connection_->doze(false);
+      });
+    }
+    connection_->doze(may_doze);
   }
 
   void parse() {
@@ -207,6 +221,11 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   }
 
   void check_deadline() {
+    // What lies unread is no silence.
+    if (connection_ && connection_->is_dozing && deadline_ < total_deadline_) {
+      connection_->doze(false);
+      allow(allowance_.first, allowance_.second);
+    }
     if (Clock::now() < deadline_) return watch();
     if (deadline_ == total_deadline_) allowance_ = {pool_->options().total_timeout, "unfinished"};
     const double seconds = std::chrono::duration<double>(allowance_.first).count();

@@ -22,6 +22,7 @@ struct HttpOptions {
   std::chrono::milliseconds total_timeout{600'000};
   /// Under the 5 s after which vLLM and other servers close an idle connection.
   std::chrono::milliseconds pool_expiry{4'000};
+  std::chrono::milliseconds read_period{0};  ///< For receivers that can wait.
   std::size_t max_body_bytes = std::size_t{32} << 20;
   std::string ca_file;
   std::optional<Proxy> proxy;
@@ -48,6 +49,9 @@ class HttpReceiver {
   virtual void on_head(HttpHead head) = 0;
   /// Called once for each read. Returning false ends the exchange without an error.
   virtual bool on_body(std::string_view bytes) = 0;
+  /// Asked after each read. If true, what comes next may lie unread for up to `read_period`.
+  virtual bool can_wait() const { return false; }
+
   /// The last call. It may destroy the exchange.
   virtual void on_end(std::optional<Error> error) = 0;
 };

@@ -30,7 +30,7 @@ BOOST_DESCRIBE_STRUCT(AdmissionSettings, (),
 BOOST_DESCRIBE_STRUCT(Prices, (), (input, output, cached, cache_write))
 BOOST_DESCRIBE_STRUCT(HttpSettings, (),
                       (ca_file, proxy_variables, connect_timeout_s, idle_timeout_s, total_timeout_s,
-                       retries, retry_delay_s, max_retry_after_s, reply_bytes))
+                       retries, retry_delay_s, max_retry_after_s, reply_bytes, read_every_ms))
 
 BOOST_DESCRIBE_STRUCT(MemoryOptions, (),
                       (curate, session_ttl_s, idle_s, retry_s, lock_wait_s, half_life_days,

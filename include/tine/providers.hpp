@@ -24,6 +24,9 @@ struct HttpSettings {
   double retry_delay_s = 0.5;     ///< Doubles with each retry, up to 16 times, less some jitter.
   double max_retry_after_s = 60;  ///< A server that asks for a longer wait fails the call.
   int reply_bytes = 32 * 1024 * 1024;  ///< Of one streamed reply, framing included.
+  /// After its first tokens, a reply is read this often and not at each chunk, which saves most of
+  /// the CPU that streaming takes. Its text and its end are seen at most this late. 0: at once.
+  int read_every_ms = 20;
 };
 
 struct RequestSettings {
