@@ -1,1 +1,9 @@
-tine_library(tine_tools SOURCES web_search.cpp USES tine_net)
+tine_library(tine_tools
+  SOURCES
+    mcp/channel.cpp mcp/child_process.cpp mcp/connection.cpp mcp/content.cpp mcp/handshake.cpp
+    mcp/http_channel.cpp mcp/mirrored_headers.cpp mcp/schema.cpp mcp/server.cpp mcp/setup.cpp
+    mcp/stdio_channel.cpp mcp/tools.cpp web_search.cpp
+  USES tine_net
+  USES_PRIVATELY OpenSSL::Crypto)
+set_source_files_properties(mcp/channel.cpp PROPERTIES
+  COMPILE_DEFINITIONS TINE_VERSION="${PROJECT_VERSION}")

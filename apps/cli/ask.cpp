@@ -9,8 +9,8 @@ namespace tine::cli {
 
 int ask(const Invocation& invocation) {
   if (trim(invocation.text).empty()) throw Exception(ErrorCode::bad_input, "the request is empty");
-  RuntimeOptions options = make_runtime_options(invocation.settings);
-  Application application = make_shop(invocation);
+  RuntimeOptions options = make_turn_options(invocation);
+  Application application = make_application(invocation);
   if (!invocation.trace_copy.empty()) require_writable(invocation.trace_copy, invocation);
 
   Interrupts interrupts;

@@ -50,8 +50,8 @@ class Prompt {
 }  // namespace
 
 int chat(const Invocation& invocation) {
-  RuntimeOptions options = make_runtime_options(invocation.settings);
-  Application application = make_shop(invocation);
+  RuntimeOptions options = make_turn_options(invocation);
+  Application application = make_application(invocation);
   Prompt prompt;
   Interrupts interrupts;
   Runtime runtime(std::move(application), std::move(options));

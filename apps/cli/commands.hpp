@@ -3,12 +3,17 @@
 // Each command returns its exit status, or throws `Exception`.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "apps/cli/settings.hpp"
 #include "bench/mock_server.hpp"
+
+namespace tine::agents {
+struct Definition;
+}
 
 namespace tine::cli {
 
@@ -29,6 +34,8 @@ struct TraceFilter {
 struct Invocation {
   Settings settings;
   bool json = false;
+  std::shared_ptr<const agents::Definition> app;  ///< Null for the shopping agent.
+  std::vector<std::string> approved;
   std::vector<std::string> catalogs;
   std::string text;  ///< The request, the tool's name, the memory or the trace.
   std::string user;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -15,6 +16,10 @@ namespace tine::cli {
 namespace {
 
 constexpr std::size_t max_detail_bytes = 100;
+constexpr std::size_t max_held_bytes = std::size_t{1} << 20;
+
+std::mutex stderr_mutex;
+std::optional<std::string> held_lines;  ///< Set while a question is open.
 
 std::string price_of(const shop::Item& item) {
   if (!item.price) return "no price";
@@ -23,12 +28,14 @@ std::string price_of(const shop::Item& item) {
 }
 
 std::string describe_demand(const Json& demand) {
+  if (!member(demand, "task").is_string()) return dump_json(demand);
   const std::string platform = text_member(demand, "platform");
   return text_member(demand, "task") + (platform.empty() ? "" : " on " + platform);
 }
 
 std::string describe_finding(const Finding& finding) {
   if (finding.error) return "failed     " + finding.error->message;
+  if (finding.result->is_string()) return "reports    " + finding.result->get<std::string>();
   std::vector<std::string> offers;
   for (const shop::Item& item : shop::items_from_json(*finding.data)) {
     offers.push_back(fmt::format("{} {}", item.id, price_of(item)));
@@ -67,10 +74,6 @@ std::optional<double> cached_share(const Usage& usage) {
   return static_cast<double>(usage.cached_tokens) / static_cast<double>(usage.input_tokens);
 }
 
-void print_to_stderr(const std::string& line) {
-  std::ignore = std::fputs((line + '\n').c_str(), stderr);
-}
-
 void print_answer(const TurnResult& result) {
   if (!result.answer.text.empty()) print_line(printable(result.answer.text));
   if (!result.answer.items->empty()) print_line("");
@@ -96,6 +99,7 @@ Json result_json(const TurnResult& result) {
                      {"demand", *demand},
                      {"status", to_string(finding.status)},
                      {"item_ids", array_or_empty(member(*finding.result, "item_ids"))}});
+    if (finding.result->is_string()) forks.back()["result"] = *finding.result;
     if (finding.error) forks.back().update(error_json(*finding.error));
   }
   Json json{{"status", to_string(result.answer.status)},
@@ -173,6 +177,26 @@ std::string describe_usage(const Usage& usage) {
       usage.output_tokens, usage.cost ? fmt::format(", cost {:.6f}", *usage.cost) : "",
       usage.uncounted_calls > 0 ? fmt::format(", {} calls not counted", usage.uncounted_calls)
                                 : "");
+}
+
+OpenQuestion::OpenQuestion(const std::string& text) {
+  const std::scoped_lock lock(stderr_mutex);
+  std::ignore = std::fputs(text.c_str(), stderr);
+  held_lines.emplace();
+}
+
+OpenQuestion::~OpenQuestion() {
+  const std::scoped_lock lock(stderr_mutex);
+  std::ignore = std::fputs(std::exchange(held_lines, std::nullopt)->c_str(), stderr);
+}
+
+void print_to_stderr(const std::string& line) {
+  const std::scoped_lock lock(stderr_mutex);
+  if (!held_lines) {
+    std::ignore = std::fputs((line + '\n').c_str(), stderr);
+  } else if (held_lines->size() < max_held_bytes) {
+    held_lines->append(line) += '\n';
+  }
 }
 
 void print_notice(const std::string& line) {

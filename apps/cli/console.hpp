@@ -23,6 +23,19 @@ Json usage_json(const Usage& usage);
 /// Tokens, cached share and cost; "" if no tokens were counted.
 std::string describe_usage(const Usage& usage);
 
+/// Puts a question on standard error. While it is open, progress and notices wait, so that they
+/// neither push it off the screen nor pass for a part of it.
+class OpenQuestion {
+ public:
+  explicit OpenQuestion(const std::string& text);
+  OpenQuestion(const OpenQuestion&) = delete;
+  OpenQuestion& operator=(const OpenQuestion&) = delete;
+  ~OpenQuestion();
+};
+
+/// One whole line on standard error.
+void print_to_stderr(const std::string& line);
+
 void print_notice(const std::string& line);
 void print_error(const Error& error);
 

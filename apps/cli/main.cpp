@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "agents/definition.hpp"
 #include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "protocols/errors.hpp"
@@ -20,7 +21,7 @@ class CommandLine {
     app_.set_version_flag("--version", "tine " TINE_VERSION);
     app_.require_subcommand(0, 1);
 
-    CLI::App& ask = add_command(app_, "ask", "Answer one shopping request", cli::ask);
+    CLI::App& ask = add_command(app_, "ask", "Answer one request", cli::ask);
     ask.add_option("TEXT", invocation_.text, "The request")->required();
     add_turn_options(ask);
     ask.add_option("--trace", invocation_.trace_copy, "Copy the session's trace here")
@@ -41,9 +42,9 @@ class CommandLine {
     CLI::App& tool =
         add_command(app_, "tool", "Run a tool on each line of JSON arguments", cli::tool);
     tool.add_option("NAME", invocation_.text,
-                    "item_search, price_compare, shipping_calc, category_insight or web_search")
-        ->required();
+                    "Such as item_search, or one of the --app; without it, the tools are listed");
     add_catalog_options(tool);
+    add_app_option(tool);
 
     add_mock_command();
   }
@@ -63,7 +64,13 @@ class CommandLine {
     if (command_ == nullptr) {
       throw Exception(ErrorCode::bad_input, "name a command (see tine --help)");
     }
-    invocation_.settings = load_settings(config_file_, flags_);
+    if (app_file_) {
+      if (!invocation_.catalogs.empty())
+        throw Exception(ErrorCode::bad_input, "--catalog is for the shopping agent, not for --app");
+      invocation_.app = std::make_shared<agents::Definition>(agents::Definition::read(*app_file_));
+    }
+    invocation_.settings = load_settings(
+        config_file_, invocation_.app ? invocation_.app->settings : Assignments(), flags_);
     if (invocation_.settings.provider == "rules" && (has_flag("base_url") || has_flag("model"))) {
       throw Exception(ErrorCode::bad_setting,
                       "--base-url and --model need a --provider, such as openai");
@@ -119,11 +126,13 @@ class CommandLine {
         add_command(group, "end", "End a session and let the curator read it", session_end);
     end.add_option("ID", invocation_.session)->required();
     add_model_options(end);
+    add_app_option(end);
     CLI::App& resume =
         add_command(group, "resume", "Finish a turn that a crash cut short", session_resume);
     resume.add_option("ID", invocation_.session)->required();
     add_catalog_options(resume);
     add_model_options(resume);
+    add_agent_options(resume);
   }
 
   CLI::App& add_trace_argument(CLI::App& parser) {
@@ -174,6 +183,7 @@ class CommandLine {
                     "Also run tools that are not read-only");
     add_catalog_options(replay);
     add_model_options(replay);
+    add_agent_options(replay);
   }
 
   void add_simulate_command() {
@@ -254,6 +264,7 @@ class CommandLine {
   void add_turn_options(CLI::App& parser) {
     add_catalog_options(parser);
     add_model_options(parser);
+    add_agent_options(parser);
     parser
         .add_option("--user", invocation_.user, "Who is asking; without one, nothing is remembered")
         ->type_name("ID");
@@ -285,6 +296,21 @@ class CommandLine {
         ->type_name("FILE")
         ->allow_extra_args(false);
     add_setting(parser, "--currency", "CODE", "Of prices that name none, and of comparisons (USD)");
+  }
+
+  CLI::Option* add_app_option(CLI::App& parser) {
+    return parser
+        .add_option("--app", app_file_, "The agent in this YAML file, not the shopping one")
+        ->type_name("FILE");
+  }
+
+  void add_agent_options(CLI::App& parser) {
+    CLI::Option* app = add_app_option(parser);
+    parser
+        .add_option("--approve", invocation_.approved, "Allow its calls without asking; repeatable")
+        ->type_name("TOOL")
+        ->allow_extra_args(false)
+        ->needs(app);
   }
 
   void add_model_options(CLI::App& parser) {
@@ -321,6 +347,7 @@ class CommandLine {
   Invocation invocation_;
   Command command_ = nullptr;
   std::string config_file_;
+  std::optional<std::string> app_file_;
   Assignments flags_;
 };
 

@@ -2,11 +2,13 @@
 
 #include "actors/replay/branch.hpp"
 #include "actors/replay/recheck.hpp"
+#include "apps/cli/approval.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
 #include "apps/cli/traces.hpp"
 #include "protocols/text.hpp"
+#include "protocols/tool_reply.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::cli {
@@ -60,10 +62,26 @@ int replay_with_curator(const Invocation& invocation, const fs::path& file) {
                                                     : status;
 }
 
+/// No runtime does it here, and the recording also holds the calls that the user refused.
+void ask_before_calls(Application& application, const Approver& approve) {
+  for (Tool& tool : application.tools) {
+    if (!tool.needs_approval) continue;
+    tool.run = [approve, inner = tool](const Json& arguments, const ToolContext& context) {
+      bool is_approved = false;
+      approve(inner.name, arguments, context, [&](bool yes) { is_approved = yes; });
+      if (is_approved) return run_and_wait(inner, arguments, context);
+      throw Exception(ErrorCode::refused,
+                      "The user did not approve this call. Do not try it again.");
+    };
+    tool.run_async = nullptr;
+  }
+}
+
 int recheck(const Invocation& invocation, const fs::path& file) {
-  const Application application =
-      invocation.live_tools ? make_shop(invocation)
-                            : shop::application({.web = web_options(invocation.settings)});
+  Application application = invocation.live_tools || invocation.app
+                                ? make_application(invocation)
+                                : shop::application({.web = web_options(invocation.settings)});
+  ask_before_calls(application, terminal_approver(invocation));
   replay::Findings found = with_trace(file, [&](std::istream& stream) {
     return replay::recheck(
         stream, application,
@@ -104,8 +122,8 @@ int go_on_live(const Invocation& invocation, const fs::path& file) {
   if (std::error_code ignored; fs::equivalent(file, invocation.trace_copy, ignored)) {
     throw Exception(ErrorCode::bad_input, "--trace names the trace that is replayed");
   }
-  RuntimeOptions options = make_runtime_options(invocation.settings);
-  Application application = make_shop(invocation);
+  RuntimeOptions options = make_turn_options(invocation);
+  Application application = make_application(invocation);
   Interrupts interrupts;
   const auto branch = with_trace(file, [&](std::istream& stream) {
     return std::make_unique<replay::Branch>(stream, invocation.live_from, std::move(application),

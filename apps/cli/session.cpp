@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "agents/definition.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
@@ -45,8 +46,15 @@ int session_show(const Invocation& invocation) {
 
 int session_end(const Invocation& invocation) {
   Interrupts interrupts;
-  shop::use_vocabulary_in(invocation.settings.data);
-  Runtime runtime(shop::application({}), make_runtime_options(invocation.settings));
+  Settings settings = invocation.settings;
+  if (invocation.app) {
+    // Such an agent has no curator, so this needs neither its model nor its servers.
+    settings.provider = "rules";
+  } else {
+    shop::use_vocabulary_in(settings.data);
+  }
+  Runtime runtime(invocation.app ? invocation.app->application : shop::application({}),
+                  make_runtime_options(settings));
   runtime.end_session(invocation.session);
   let_curator_work(runtime, interrupts, invocation.settings);
   Json session = runtime.session(invocation.session);
@@ -57,8 +65,8 @@ int session_end(const Invocation& invocation) {
 }
 
 int session_resume(const Invocation& invocation) {
-  RuntimeOptions options = make_runtime_options(invocation.settings);
-  Application application = make_shop(invocation);
+  RuntimeOptions options = make_turn_options(invocation);
+  Application application = make_application(invocation);
   Interrupts interrupts;
   Runtime runtime(std::move(application), std::move(options));
   if (const auto turn = runtime.resume(invocation.session, listener_for(invocation))) {

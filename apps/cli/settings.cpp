@@ -166,13 +166,39 @@ void apply_environment(const Fields& fields) {
   }
 }
 
+std::string last_value(const Assignments& assignments, std::string_view name) {
+  std::string value;
+  for (const auto& assignment : assignments) {
+    if (assignment.first == name) value = assignment.second;
+  }
+  return value;
+}
+
 }  // namespace
 
-Settings load_settings(const std::string& file, const Assignments& flags) {
+Settings load_settings(const std::string& file, const Assignments& agents,
+                       const Assignments& flags) {
   Settings settings{.data = user_folder("XDG_DATA_HOME", ".local/share")};
   Fields fields;
   list_fields(settings, "", fields);
   apply_file(fields, file);
+  // A model's name, URL and prices belong to one provider. Above all, another's key must not go
+  // there.
+  const auto leave_provider = [&settings](const std::string& next) {
+    if (next == settings.provider || settings.provider == "rules") return;
+    settings.model.clear();
+    settings.base_url.clear();
+    settings.prices = {};
+  };
+  const std::string own_provider = last_value(agents, "provider");
+  std::string chosen = last_value(flags, "provider");
+  if (chosen.empty()) chosen = net::environment_variable("TINE_PROVIDER");
+  const bool is_overruled = !own_provider.empty() && !chosen.empty() && chosen != own_provider;
+  if (!own_provider.empty()) leave_provider(is_overruled ? chosen : own_provider);
+  for (const auto& [name, text] : agents) {
+    const bool is_of_model = name != "fork_mode" && !name.starts_with("limits.");
+    if (!is_overruled || !is_of_model) assign(fields, name, text);
+  }
   apply_environment(fields);
   for (const auto& [name, text] : flags) assign(fields, name, text);
   validate(settings.limits);

@@ -36,8 +36,10 @@ struct Settings {
 
 using Assignments = std::vector<std::pair<std::string, std::string>>;
 
-/// Applies the YAML file, then the environment, then `flags`, over the defaults. Without a `file`,
-/// $TINE_CONFIG or the usual place is tried. Throws `bad_setting`, naming the source.
-Settings load_settings(const std::string& file, const Assignments& flags);
+/// Applies the YAML file, the agent's own settings, the environment and `flags`, in that order,
+/// over the defaults. Without a `file`, $TINE_CONFIG or the usual place is tried. Throws
+/// `bad_setting`, naming the source.
+Settings load_settings(const std::string& file, const Assignments& agents,
+                       const Assignments& flags);
 
 }  // namespace tine::cli

@@ -1,10 +1,18 @@
 #include "apps/cli/setup.hpp"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <algorithm>
+#include <mutex>
 
+#include <fmt/format.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
+
+#include "agents/definition.hpp"
+#include "apps/cli/approval.hpp"
+#include "apps/cli/console.hpp"
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
+#include "protocols/nearest.hpp"
 #include "protocols/text.hpp"
 #include "shop/application.hpp"
 #include "tine/shop.hpp"
@@ -12,15 +20,23 @@
 namespace tine::cli {
 namespace {
 
+/// Through the console, which holds lines back while a question is open.
+class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    print_to_stderr(std::string(trim({line.data(), line.size()})));
+  }
+  void flush_() override {}
+};
+
 std::shared_ptr<const Provider> make_provider(const Settings& settings) {
   if (settings.provider == "rules") return shop::rules_provider();
   ProviderOptions options{settings.provider, settings.base_url, settings.model, "",
                           settings.http,     settings.request,  settings.cache, settings.admission,
                           settings.prices};
   const llm::Profile profile = llm::profile_for(options);
-  options.api_key = trim(net::environment_variable("TINE_API_KEY"));
-  if (options.api_key.empty())
-    options.api_key = trim(net::environment_variable(profile.key_variable));
+  options.api_key = agents::key_from_environment(options);
   if (const auto url = net::Url::parse(profile.base_url);
       options.api_key.empty() && !profile.key_variable.empty() && !url.is_loopback()) {
     throw Exception(ErrorCode::bad_setting,
@@ -33,6 +49,31 @@ std::shared_ptr<const Provider> make_provider(const Settings& settings) {
   return http_provider(std::move(options));
 }
 
+Application make_shop(const Invocation& invocation) {
+  const shop::Options options = shop_options(invocation);
+  const auto markets = std::make_shared<const shop::Markets>(options);
+  if (markets->current()->catalog.size() == 0) {
+    throw Exception(
+        ErrorCode::bad_input,
+        "there is no catalogue to search: pass --catalog FILE, or run tine catalog import FILE");
+  }
+  return shop::application_over(markets, options.web);
+}
+
+Application connect_agent(const Invocation& invocation) {
+  Application application = invocation.app->connect(make_log(invocation.settings));
+  std::vector<std::string> names;
+  names.reserve(application.tools.size());
+  for (const Tool& tool : application.tools) names.push_back(tool.name);
+  for (const std::string& name : invocation.approved) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw Exception(ErrorCode::bad_input,
+                    fmt::format("--approve: there is no tool {}; {}", one_line(name),
+                                suggest_nearest(name, names)));
+  }
+  return application;
+}
+
 }  // namespace
 
 Log make_log(const Settings& settings) {
@@ -40,8 +81,7 @@ Log make_log(const Settings& settings) {
   if (settings.log_level != "info" && settings.log_level != "warning") {
     throw Exception(ErrorCode::bad_setting, "log_level must be info, warning or off");
   }
-  auto logger =
-      std::make_shared<spdlog::logger>("tine", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  auto logger = std::make_shared<spdlog::logger>("tine", std::make_shared<ConsoleSink>());
   logger->set_pattern("%n: %l: %v");
   logger->set_level(spdlog::level::from_str(settings.log_level));
   return [logger](LogLevel level, std::string_view line) {
@@ -70,6 +110,16 @@ RuntimeOptions make_runtime_options(const Settings& settings) {
           .log = make_log(settings),
           .memory = settings.memory,
           .trace_retention_days = settings.trace_retention_days};
+}
+
+RuntimeOptions make_turn_options(const Invocation& invocation) {
+  if (invocation.app && invocation.settings.provider == "rules") {
+    throw Exception(ErrorCode::bad_setting,
+                    "the agent needs a model: give its file a model, or pass --provider NAME");
+  }
+  RuntimeOptions options = make_runtime_options(invocation.settings);
+  options.approve = terminal_approver(invocation);
+  return options;
 }
 
 std::unique_ptr<Runtime> open_data(Settings settings) {
@@ -101,19 +151,12 @@ shop::Options shop_options(const Invocation& invocation) {
           .web = web_options(settings)};
 }
 
-Application make_shop(const Invocation& invocation) {
-  const shop::Options options = shop_options(invocation);
-  const auto markets = std::make_shared<const shop::Markets>(options);
-  if (markets->current()->catalog.size() == 0) {
-    throw Exception(
-        ErrorCode::bad_input,
-        "there is no catalogue to search: pass --catalog FILE, or run tine catalog import FILE");
-  }
+Application make_application(const Invocation& invocation) {
   const std::string& mode = invocation.settings.fork_mode;
   if (mode != "fresh" && mode != "inherit")
     throw Exception(ErrorCode::bad_setting,
                     "fork_mode must be fresh or inherit, not " + one_line(mode));
-  Application application = shop::application_over(markets, options.web);
+  Application application = invocation.app ? connect_agent(invocation) : make_shop(invocation);
   application.fork_mode = mode == "fresh" ? ForkMode::fresh : ForkMode::inherit;
   return application;
 }

@@ -13,6 +13,9 @@ Log make_log(const Settings& settings);
 
 RuntimeOptions make_runtime_options(const Settings& settings);
 
+/// For running turns: with a model that suits the agent, and a way to approve calls.
+RuntimeOptions make_turn_options(const Invocation& invocation);
+
 /// For looking at or editing the data folder: it calls no model and leaves the curator's queue
 /// alone.
 std::unique_ptr<Runtime> open_data(Settings settings);
@@ -24,7 +27,8 @@ bool has_imported_catalog(const Settings& settings);
 WebSearchOptions web_options(const Settings& settings);
 shop::Options shop_options(const Invocation& invocation);
 
-/// Throws if there is nothing to search.
-Application make_shop(const Invocation& invocation);
+/// The agent of --app, with its servers running; else the shop. Throws if that has nothing to
+/// search.
+Application make_application(const Invocation& invocation);
 
 }  // namespace tine::cli

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
 #include "actors/machines/rulebook.hpp"
@@ -8,6 +9,8 @@
 #include "apps/cli/setup.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
+#include "protocols/limits.hpp"
+#include "protocols/names.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tool_reply.hpp"
 #include "shop/tools.hpp"
@@ -34,20 +37,47 @@ Json run_line(const Tool& tool, const Rulebook& rules, std::string_view line) {
     throw Exception(ErrorCode::bad_input, *violation);
   }
   // No model reads the result, so it need not be short.
-  return run_and_wait(tool, *arguments,
-                      {.max_result_bytes = std::numeric_limits<std::size_t>::max()});
+  ToolContext context{.max_result_bytes = std::numeric_limits<std::size_t>::max()};
+  if (tool.limits.timeout_s > 0)
+    context.deadline = std::chrono::steady_clock::now() + to_duration(tool.limits.timeout_s);
+  return run_and_wait(tool, *arguments, context);
+}
+
+int list_tools(const Application& application, bool as_json) {
+  constexpr std::size_t max_description_bytes = 100;
+  Json list = Json::array();
+  for (const Tool& tool : application.tools) {
+    if (!is_runnable(tool)) continue;
+    const std::string callers = boost::describe::enum_to_string(tool.callers, "");
+    list.push_back({{"name", tool.name},
+                    {"description", tool.description},
+                    {"parameters", tool.parameters},
+                    {"callers", callers},
+                    {"read_only", tool.read_only},
+                    {"approval", tool.needs_approval}});
+    if (as_json) continue;
+    print_line(fmt::format("{} ({}{}{}): {}", tool.name, callers,
+                           tool.read_only ? ", read-only" : "",
+                           tool.needs_approval ? ", needs approval" : "",
+                           one_line(tool.description, max_description_bytes)));
+  }
+  if (as_json) return print_json({{"tools", list}});
+  if (list.empty()) print_line("No tools.");
+  return exit_status::done;
 }
 
 }  // namespace
 
 int tool(const Invocation& invocation) {
-  const bool is_web = invocation.text == shop::web_tool;
+  const bool is_web = !invocation.app && invocation.text == shop::web_tool;
   if (is_web && invocation.settings.web.provider.empty()) {
     throw Exception(ErrorCode::bad_setting,
                     "web_search is off: set web.provider to searxng or tavily");
   }
-  const Application application =
-      is_web ? shop::application({.web = web_options(invocation.settings)}) : make_shop(invocation);
+  const Application application = is_web || (!invocation.app && invocation.text.empty())
+                                      ? shop::application({.web = web_options(invocation.settings)})
+                                      : make_application(invocation);
+  if (invocation.text.empty()) return list_tools(application, invocation.json);
   const Tool& tool = find_tool(application, invocation.text);
   const Rulebook rules({.prefix = {.tools = {{tool.name, tool.description, tool.parameters}}},
                         .policy = {.tools = {{tool.name}}}});

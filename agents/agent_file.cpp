@@ -1,0 +1,74 @@
+#include "tine/agent_file.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "agents/definition.hpp"
+#include "llm/profile.hpp"
+#include "net/proxy.hpp"
+#include "protocols/nearest.hpp"
+#include "protocols/text.hpp"
+#include "tools/mcp/setup.hpp"
+
+namespace tine {
+namespace agents {
+namespace {
+
+constexpr std::string_view every_tool = "*";
+
+std::vector<Tool> tools_of(const Definition& definition, const Log& log) {
+  try {
+    return mcp_tools(definition.servers, log);
+  } catch (const mcp::ServerException& cause) {
+    const Node& server = *definition.servers_node.find(cause.server);
+    const Node* option = server.find(cause.option);
+    throw Exception(
+        cause.error().code,
+        fmt::format("{}: {}", (option != nullptr ? *option : server).place(), cause.what()));
+  }
+}
+
+}  // namespace
+
+Application Definition::connect(const Log& log) const {
+  Application whole = application;
+  whole.tools = tools_of(*this, log);
+  std::vector<std::string> names;
+  for (Tool& tool : whole.tools) {
+    names.push_back(tool.name);
+    for (const std::string_view key : {every_tool, std::string_view(tool.name)}) {
+      if (const Node* rule = tools_node.find(key)) apply_rule(*rule, tool);
+    }
+  }
+  // Else a misspelt name would leave its tool without the approval that was meant for it.
+  for (const Node& rule : tools_node.entries()) {
+    if (rule.key() == every_tool || std::ranges::count(names, rule.key()) > 0) continue;
+    rule.fail(fmt::format("there is no tool {}; {}", one_line(rule.key()),
+                          suggest_nearest(rule.key(), names)));
+  }
+  return whole;
+}
+
+std::string key_from_environment(const ProviderOptions& options) {
+  std::string key(trim(net::environment_variable("TINE_API_KEY")));
+  if (key.empty()) key = trim(net::environment_variable(llm::profile_for(options).key_variable));
+  return key;
+}
+
+}  // namespace agents
+
+LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
+  const auto definition = agents::Definition::read(file);
+  RuntimeOptions options{.limits = definition.limits, .log = log};
+  if (std::optional<ProviderOptions> model = definition.model) {
+    if (options.limits.turn_cost > 0 && model->prices.input == 0 && model->prices.output == 0)
+      throw Exception(ErrorCode::bad_setting,
+                      file.string() + ": limits.turn_cost needs model.prices");
+    model->api_key = agents::key_from_environment(*model);
+    options.provider = http_provider(std::move(*model));
+  }
+  return {definition.connect(log), std::move(options)};
+}
+
+}  // namespace tine

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "agents/node.hpp"
+#include "tine/application.hpp"
+#include "tine/limits.hpp"
+#include "tine/mcp.hpp"
+#include "tine/providers.hpp"
+
+namespace tine::agents {
+
+/// What an agent's file says, checked as far as that is possible without its servers.
+struct Definition {
+  /// Throws `bad_setting`, naming the file and the line.
+  static Definition read(const std::filesystem::path& file);
+
+  /// The application with its tools. Starts the servers.
+  Application connect(const Log& log) const;
+
+  Application application;  ///< With no tools.
+  Limits limits;
+  std::optional<ProviderOptions> model;  ///< With no key.
+  /// Those of the above that the file sets, as the command line's settings name and spell them.
+  std::vector<std::pair<std::string, std::string>> settings;
+
+  std::vector<McpServer> servers;
+  Node servers_node;
+  Node tools_node;
+};
+
+/// Sets what an entry under `tools` says.
+void apply_rule(const Node& rule, Tool& tool);
+
+/// From TINE_API_KEY, else from the provider's own variable; or "".
+std::string key_from_environment(const ProviderOptions& options);
+
+}  // namespace tine::agents
