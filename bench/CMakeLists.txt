@@ -5,6 +5,14 @@ tine_library(tine_mock
   USES tine_runtime
   USES_PRIVATELY simdjson::simdjson)
 
+tine_library(tine_load
+  SOURCES
+    load/html.cpp load/plan.cpp load/plot.cpp load/process.cpp load/recordings.cpp load/report.cpp
+    load/scenario.cpp load/schedule.cpp load/script.cpp load/server_metrics.cpp
+    load/shaped_provider.cpp load/stage.cpp load/table.cpp load/tally.cpp load/verdict.cpp
+    load/wording.cpp
+  USES tine_agents tine_mock)
+
 if(TINE_TESTS)
   tine_executable(fork_cpu SOURCES fork_cpu.cpp USES tine_mock)
   tine_executable(recall_scale SOURCES recall_scale.cpp USES tine_memory)

@@ -38,11 +38,7 @@ std::vector<Boundary> boundaries_of(const MockRequest& request) {
 }  // namespace
 
 MockModel::MockModel(CacheKind cache, MockLimits limits, MockFaults faults)
-    : kind_(cache), limits_(limits), faults_(faults), random_(faults.seed) {
-  if (faults.throttled + faults.failed + faults.stalled + faults.cut > 1 + 1e-9)
-    throw Exception(ErrorCode::bad_setting,
-                    "the shares of the mock's faults add up to more than 1");
-}
+    : kind_(cache), limits_(limits), faults_(faults), random_(faults.seed) {}
 
 MockModel::Fate MockModel::deal() {
   // The standard's distributions differ between libraries; its engines do not.

@@ -94,9 +94,9 @@ struct MockOptions {
   /// Runs on the server's thread. An exception becomes status 400.
   std::function<MockReply(const MockRequest&)> script;
   std::uint16_t port = 0;
-  std::chrono::milliseconds delay{0};       ///< Before each reply.
+  std::chrono::microseconds delay{0};       ///< Before each reply.
   std::function<void()> on_hang_up;         ///< A client closed a stalled stream.
-  std::chrono::milliseconds reply_time{0};  ///< From the first token to the last.
+  std::chrono::microseconds reply_time{0};  ///< A pause in the middle of each reply.
   CacheKind cache = CacheKind::by_request;
   MockLimits limits;
   /// Between a stream's chunks: at least this long, and as long as the token rate needs.

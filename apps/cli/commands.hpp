@@ -2,14 +2,15 @@
 
 // Each command returns its exit status, or throws `Exception`.
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "apps/cli/flags.hpp"
 #include "apps/cli/settings.hpp"
-#include "bench/mock_server.hpp"
 
 namespace tine::agents {
 struct Definition;
@@ -32,6 +33,11 @@ struct TraceFilter {
 
 /// What the command line said.
 struct Invocation {
+  bool has_flag(std::string_view setting) const {
+    return std::ranges::count(flags, setting, &Assignments::value_type::first) > 0;
+  }
+
+  Assignments flags;  ///< The settings that were given on the command line.
   Settings settings;
   bool json = false;
   std::shared_ptr<const agents::Definition> app;  ///< Null for the shopping agent.
@@ -65,10 +71,8 @@ struct Invocation {
   std::string date;
   bool replace = false;
   std::uint16_t port = 0;
-  int delay_ms = 0;
-  int reply_ms = 0;
-  bench::CacheKind cache = bench::CacheKind::by_request;
-  bench::MockLimits mock_limits;
+  MockFlags mock;
+  load::Options load;
 };
 
 int ask(const Invocation& invocation);
@@ -94,6 +98,7 @@ int memory_forget(const Invocation& invocation);
 int memory_export(const Invocation& invocation);
 int tool(const Invocation& invocation);
 int mock(const Invocation& invocation);
+int load_test(const Invocation& invocation);
 int simulate(const Invocation& invocation);
 
 }  // namespace tine::cli

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "agents/definition.hpp"
 #include "apps/cli/commands.hpp"
@@ -47,6 +48,7 @@ class CommandLine {
     add_app_option(tool);
 
     add_mock_command();
+    add_load_command();
   }
 
   int run(int argc, char** argv) {
@@ -69,9 +71,11 @@ class CommandLine {
         throw Exception(ErrorCode::bad_input, "--catalog is for the shopping agent, not for --app");
       invocation_.app = std::make_shared<agents::Definition>(agents::Definition::read(*app_file_));
     }
-    invocation_.settings = load_settings(
-        config_file_, invocation_.app ? invocation_.app->settings : Assignments(), flags_);
-    if (invocation_.settings.provider == "rules" && (has_flag("base_url") || has_flag("model"))) {
+    invocation_.settings =
+        load_settings(config_file_, invocation_.app ? invocation_.app->settings : Assignments(),
+                      invocation_.flags);
+    if (invocation_.settings.provider == "rules" && command_ != load_test &&
+        (invocation_.has_flag("base_url") || invocation_.has_flag("model"))) {
       throw Exception(ErrorCode::bad_setting,
                       "--base-url and --model need a --provider, such as openai");
     }
@@ -141,26 +145,47 @@ class CommandLine {
   }
 
   void add_mock_command() {
-    using enum bench::CacheKind;
     CLI::App& mock = add_command(
         app_, "mock", "Serve a mock of OpenAI's and Anthropic's APIs on loopback", cli::mock);
-    const CLI::Validator bounded = CLI::Range(0, 2'000'000'000).description("");
     mock.add_option("--port", invocation_.port, "0, the default, picks a free one");
-    mock.add_option("--delay-ms", invocation_.delay_ms, "Before each reply's first token")
-        ->check(bounded);
-    mock.add_option("--reply-ms", invocation_.reply_ms, "From its first token to its last")
-        ->check(bounded);
-    static const std::map<std::string, bench::CacheKind> kinds{
-        {"automatic", automatic},       {"immediate", immediate}, {"markers", markers},
-        {"late-markers", late_markers}, {"units", units},         {"none", none}};
-    mock.add_option_function<std::string>(
-            "--cache", [this](const std::string& kind) { invocation_.cache = kinds.at(kind); },
-            "The kind of prefix cache")
-        ->check(CLI::IsMember(kinds));
-    bench::MockLimits& limits = invocation_.mock_limits;
-    mock.add_option("--rpm", limits.requests_per_minute, "Requests a minute")->check(bounded);
-    mock.add_option("--tpm", limits.tokens_per_minute, "Input tokens a minute")->check(bounded);
-    mock.add_option("--concurrency", limits.concurrency, "Requests at once")->check(bounded);
+    add_flags(mock, flags_of(invocation_.mock), "Options");
+  }
+
+  void add_load_command() {
+    CLI::App& load =
+        add_command(app_, "load", "Find how many parallel forks a set-up holds", load_test);
+    add_flags(load, flags_of(invocation_.load), "Options");
+    add_setting(load, "--base-url", "URL", "The server to load, in place of a mock");
+    add_setting(load, "--provider", "NAME",
+                "Its kind (openai), such as vllm, llama.cpp or anthropic");
+    add_setting(load, "--model", "NAME", "The model to ask for");
+    add_flags(load, flags_of(invocation_.mock, "--mock-concurrency"), "The mock");
+  }
+
+  static void add_flags(CLI::App& parser, const std::vector<Flag>& flags,
+                        const std::string& group) {
+    for (const Flag& flag : flags) {
+      const auto add = [&]<class Field>(Field* field) {
+        if constexpr (std::is_same_v<Field, bool>) {
+          return parser.add_flag(flag.name, *field, flag.purpose);
+        } else {
+          CLI::Option* option = parser.add_option(flag.name, *field, flag.purpose);
+          if constexpr (std::is_arithmetic_v<Field>) option->check(within(flag));
+          return option->type_name(flag.type)->allow_extra_args(false);
+        }
+      };
+      std::visit(add, flag.field)->group(group);
+    }
+  }
+
+  /// CLI11's own range lets "nan" pass.
+  static std::function<std::string(const std::string&)> within(const Flag& flag) {
+    return [least = flag.least, most = flag.most](const std::string& text) {
+      const double value = std::strtod(text.c_str(), nullptr);
+      return value >= least && value <= most
+                 ? ""
+                 : fmt::format("{} is not between {} and {}", text, least, most);
+    };
   }
 
   void add_replay_command() {
@@ -324,8 +349,10 @@ class CommandLine {
   /// A flag that is short for --set.
   void add_setting(CLI::App& parser, const std::string& flag, const std::string& type,
                    const std::string& purpose) {
-    const auto assign = [this, name = replace_all(flag.substr(2), "-", "_")](
-                            const std::string& value) { flags_.emplace_back(name, value); };
+    const auto assign = [this,
+                         name = replace_all(flag.substr(2), "-", "_")](const std::string& value) {
+      invocation_.flags.emplace_back(name, value);
+    };
     parser.add_option_function<std::string>(flag, assign, purpose)->type_name(type);
   }
 
@@ -335,12 +362,8 @@ class CommandLine {
       if (equals == std::string::npos) {
         throw Exception(ErrorCode::bad_setting, "--set takes KEY=VALUE, not " + pair);
       }
-      flags_.emplace_back(pair.substr(0, equals), pair.substr(equals + 1));
+      invocation_.flags.emplace_back(pair.substr(0, equals), pair.substr(equals + 1));
     }
-  }
-
-  bool has_flag(std::string_view name) const {
-    return std::ranges::count(flags_, name, &Assignments::value_type::first) > 0;
   }
 
   CLI::App app_{"An actor runtime for LLM agents that fork.", "tine"};
@@ -348,7 +371,6 @@ class CommandLine {
   Command command_ = nullptr;
   std::string config_file_;
   std::optional<std::string> app_file_;
-  Assignments flags_;
 };
 
 }  // namespace

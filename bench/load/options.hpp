@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tine::load {
+
+/// What the user asked for. The first three are series: "8", "1,4,16", "1..64" (doubling) or
+/// "10..50+10".
+struct Options {
+  std::string forks;
+  std::string concurrency;
+  std::string rate;
+  std::string scenario;
+  std::vector<std::string> traces;
+  double speed = 0;
+  bool poisson = false;
+  int turns = 0;
+  double duration_s = 0;
+  int warmup = -1;
+  double target_ms = 0;
+  std::vector<std::string> requirements;
+  std::string html;
+  bool yes = false;
+  bool no_admission = false;
+  bool no_retries = false;
+  bool no_cache_warmup = false;
+  bool keep_traces = false;
+};
+
+}  // namespace tine::load

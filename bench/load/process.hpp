@@ -1,0 +1,43 @@
+#pragma once
+
+// This process's use of the machine, and the mock's process.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+namespace tine::load {
+
+/// User and system time of all threads.
+double cpu_seconds();
+int cores();
+double resident_megabytes();
+double peak_megabytes();
+
+/// Gives freed memory back and resets the peak, so that a stage is not charged for the one before.
+void reset_memory();
+
+/// Raises the limit on open files as far as the system allows, and returns it.
+std::int64_t raise_file_limit();
+
+/// This program again, as `tine mock`. It ends with this object, or with this process.
+class MockProcess {
+ public:
+  /// Call it before any thread exists. Throws if the mock does not start.
+  explicit MockProcess(const std::vector<std::string>& arguments);
+  MockProcess(const MockProcess&) = delete;
+  MockProcess& operator=(const MockProcess&) = delete;
+  ~MockProcess() { end(); }
+
+  const std::string& base_url() const { return base_url_; }
+
+ private:
+  void end() const;
+
+  pid_t id_ = 0;
+  std::string base_url_;
+};
+
+}  // namespace tine::load

@@ -1,0 +1,265 @@
+#include "bench/load/stage.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <random>
+
+#include <fmt/format.h>
+
+#include "bench/load/process.hpp"
+#include "bench/load/script.hpp"
+#include "bench/load/server_metrics.hpp"
+#include "bench/load/shaped_provider.hpp"
+#include "protocols/errors.hpp"
+
+namespace tine::load {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t max_samples = 400;
+constexpr int turns_before_giving_up = 5;
+
+Clock::duration seconds(double count) {
+  return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(count));
+}
+
+bool is_hopeless(ErrorCode code) {
+  using enum ErrorCode;
+  return code == unreachable || code == tls || code == unauthorized || code == no_credit ||
+         code == unknown_model;
+}
+
+struct RunningTurn {
+  Clock::time_point intended_start;
+  std::int64_t planned_executors = 0;
+  std::int64_t running = 0;
+  bool has_failure = false;
+  std::map<std::string, std::vector<Clock::time_point>, std::less<>> ends_by_fork;
+};
+
+class StageRun {
+ public:
+  StageRun(const Stage& stage, const Rig& rig) : stage_(stage), rig_(rig), random_(rig.seed) {
+    std::vector<double> weights;
+    for (const TurnPlan& turn : stage.workload.turns) {
+      weights.push_back(turn.weight);
+      planned_executors_.push_back(std::llround(size_of(turn.main, 0).executors));
+    }
+    pick_plan_ = {weights.begin(), weights.end()};
+    RuntimeOptions options = rig.make_options();
+    options.provider = shaped_provider(options.provider, stage.workload, rig.has_admission,
+                                       [this](const ModelOutcome& outcome, int planned_tokens) {
+                                         const std::scoped_lock lock(mutex_);
+                                         result_.tally.add_call(outcome);
+                                         has_had_reply_ = has_had_reply_ || outcome.reply;
+                                         result_.tally.planned_output_tokens += planned_tokens;
+                                       });
+    const std::string salt = fmt::format("{:08x}", std::random_device()());
+    runtime_.emplace(application_for(stage.workload, salt), std::move(options));
+  }
+
+  StageResult run() {
+    reset_memory();
+    const double idle_megabytes = resident_megabytes();
+    const double earlier_peak = peak_megabytes();
+    drive(stage_.warmup_turns);
+    MetricsWatch metrics(rig_.server, rig_.http);
+    StageResult result = drive(stage_.turns);
+    result.server_metrics = metrics.finish();
+    result.idle_megabytes = idle_megabytes;
+    // Where the peak cannot be reset, the samples have to do.
+    if (peak_megabytes() > earlier_peak) result.peak_megabytes = peak_megabytes();
+    return result;
+  }
+
+ private:
+  StageResult drive(std::int64_t turns) {
+    std::unique_lock lock(mutex_);
+    result_ = {};
+    left_ = turns;
+    began_ = last_end_ = next_sample_ = Clock::now();
+    next_progress_ = began_ + 1s;
+    cutoff_ = began_ + seconds(stage_.duration_s);
+    const double cpu_before = cpu_seconds();
+    for (int i = 0; i < stage_.concurrency; ++i) refill(lock);
+    Clock::time_point arrival = began_;
+    for (std::size_t arrivals = 0; !rig_.stop.stop_requested();) {
+      const bool more_arrive = stage_.concurrency == 0 && left_ > 0 && arrival < cutoff_;
+      if (!more_arrive && in_flight_ == 0) break;
+      if (Clock::now() >= next_sample_) take_sample(lock);
+      if (more_arrive && Clock::now() >= arrival) {
+        start(arrival, lock);
+        arrival += gap_after(arrivals++);
+        continue;
+      }
+      changed_.wait_until(lock, rig_.stop,
+                          more_arrive ? std::min(arrival, next_sample_) : next_sample_,
+                          [&] { return !more_arrive && in_flight_ == 0; });
+    }
+    left_ = 0;
+    result_.tally.cpu_s = cpu_seconds() - cpu_before;
+    // A rate is kept up until the next turn would have been due.
+    const Clock::time_point end =
+        rig_.stop.stop_requested()
+            ? Clock::now()
+            : std::max(last_end_, stage_.rate > 0 ? std::min(arrival, cutoff_) : began_);
+    result_.tally.wall_s = std::chrono::duration<double>(end - began_).count();
+    result_.unfinished_turns = in_flight_;
+    take_sample(lock);
+    return result_;
+  }
+
+  Clock::duration gap_after(std::size_t arrival) {
+    if (stage_.rate > 0)
+      return seconds(rig_.poisson ? std::exponential_distribution(stage_.rate)(gaps_)
+                                  : 1 / stage_.rate);
+    // A recording that is played again starts after its average pause.
+    const std::vector<TurnPlan>& turns = stage_.workload.turns;
+    const std::size_t at = arrival % turns.size();
+    const double gap_s =
+        at + 1 < turns.size()
+            ? turns[at + 1].at_s - turns[at].at_s
+            : turns.back().at_s / static_cast<double>(std::max<std::size_t>(at, 1));
+    return seconds(gap_s / rig_.speed);
+  }
+
+  /// Starts a turn in place of one that has ended.
+  void refill(std::unique_lock<std::mutex>& lock) {
+    while (stage_.concurrency > 0 && left_ > 0 && Clock::now() < cutoff_ &&
+           !rig_.stop.stop_requested()) {
+      if (start(Clock::now(), lock)) return;
+    }
+  }
+
+  bool start(Clock::time_point intended, std::unique_lock<std::mutex>& lock) {
+    const Workload& workload = stage_.workload;
+    const std::int64_t number = next_number_++;
+    const std::size_t plan = workload.kind == Workload::Kind::recorded
+                                 ? (result_.tally.turns() + in_flight_) % workload.turns.size()
+                                 : pick_plan_(random_);
+    --left_;
+    ++in_flight_;
+    result_.tally.start_lag.add(Clock::now() - intended);
+    lock.unlock();
+    const auto turn = std::make_shared<RunningTurn>(intended, planned_executors_[plan]);
+    std::optional<Error> refusal;
+    try {
+      runtime_
+          ->start({request_text(workload, plan, number)},
+                  [this, turn](const Progress& progress) { note(*turn, progress); })
+          .then([this, turn](const TurnResult& result) { end(*turn, result); });
+    } catch (...) {
+      refusal = to_error(std::current_exception(), ErrorCode::internal);
+    }
+    lock.lock();
+    if (!refusal) return true;
+    --in_flight_;
+    last_end_ = Clock::now();
+    result_.tally.failed_turns.add(*refusal);
+    return false;
+  }
+
+  void note(RunningTurn& turn, const Progress& progress) {
+    const bool starts = progress.kind == Progress::Kind::fork_started;
+    if (!starts && progress.kind != Progress::Kind::fork_finished) return;
+    const std::scoped_lock lock(mutex_);
+    // An executor that was still queued ends without having started.
+    const int change = starts ? 1 : (turn.running > 0 ? -1 : 0);
+    turn.running += change;
+    executors_in_flight_ += change;
+    result_.peak_executors = std::max(result_.peak_executors, executors_in_flight_);
+    if (starts) return;
+    ++result_.tally.executors;
+    --turn.planned_executors;
+    turn.ends_by_fork[progress.agent.substr(0, progress.agent.rfind('/'))].push_back(Clock::now());
+    if (const auto& error = progress.fork->finding.error) {
+      turn.has_failure = true;
+      result_.tally.failed_executors.add(*error);
+    }
+  }
+
+  void end(const RunningTurn& turn, const TurnResult& result) {
+    const Clock::time_point now = Clock::now();
+    if (std::error_code ignored; !rig_.keeps_traces) std::filesystem::remove(result.trace, ignored);
+    std::unique_lock lock(mutex_);
+    Tally& tally = result_.tally;
+    const Clock::duration time = now - turn.intended_start;
+    if (result.error) {
+      tally.failed_turns.add(*result.error);
+      if (!has_had_reply_ && is_hopeless(result.error->code) &&
+          tally.turns() >= turns_before_giving_up) {
+        result_.gave_up = result.error;
+        left_ = 0;
+      }
+    } else if (turn.has_failure || result.answer.status != TurnStatus::answered) {
+      ++tally.partial_turns;
+      tally.partial_turn.add(time);
+    } else {
+      ++tally.complete_turns;
+      tally.turn.add(time);
+      tally.turns_within_target +=
+          rig_.target_ms == 0 || time <= seconds(rig_.target_ms / 1000) ? 1 : 0;
+      tally.lost_executors += turn.planned_executors;
+    }
+    for (const auto& [fork, ends] : turn.ends_by_fork)
+      tally.slowest_executor_wait.add(ends.back() - ends[(ends.size() - 1) / 2]);
+    executors_in_flight_ -= turn.running;
+    last_end_ = now;
+    --in_flight_;
+    refill(lock);
+    if (in_flight_ == 0) changed_.notify_one();
+  }
+
+  void take_sample(std::unique_lock<std::mutex>& lock) {
+    const Clock::time_point now = Clock::now();
+    std::vector<Sample>& samples = result_.samples;
+    if (samples.size() == max_samples) {
+      for (std::size_t at = 0; at < max_samples / 2; ++at) samples[at] = samples[2 * at];
+      samples.resize(max_samples / 2);
+      sample_period_ *= 2;
+    }
+    next_sample_ = now + std::min<Clock::duration>(sample_period_, 1s);
+    const Sample sample{std::chrono::duration<double>(now - began_).count(), result_.tally.turns(),
+                        executors_in_flight_, resident_megabytes()};
+    result_.peak_megabytes = std::max(result_.peak_megabytes, sample.megabytes);
+    if (samples.empty() || (in_flight_ == 0 && left_ == 0) ||
+        seconds(sample.at_s - samples.back().at_s) >= sample_period_)
+      samples.push_back(sample);
+    if (now < next_progress_ || !rig_.on_progress) return;
+    next_progress_ = now + 1s;
+    const Tally so_far = result_.tally;
+    lock.unlock();
+    rig_.on_progress(sample, so_far);
+    lock.lock();
+  }
+
+  const Stage& stage_;
+  const Rig& rig_;
+  std::vector<std::int64_t> planned_executors_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::mt19937_64 random_;
+  std::mt19937_64 gaps_{rig_.seed + 1};
+  std::discrete_distribution<std::size_t> pick_plan_;
+  StageResult result_;
+  std::int64_t next_number_ = 1;
+  std::int64_t left_ = 0;
+  bool has_had_reply_ = false;
+  std::int64_t in_flight_ = 0;
+  std::int64_t executors_in_flight_ = 0;
+  Clock::time_point began_, cutoff_, last_end_, next_sample_, next_progress_;
+  Clock::duration sample_period_ = 100ms;
+
+  std::optional<Runtime> runtime_;  ///< Last, since its turns end as it does.
+};
+
+}  // namespace
+
+StageResult run_stage(const Stage& stage, const Rig& rig) {
+  return StageRun(stage, rig).run();
+}
+
+}  // namespace tine::load

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "bench/load/plan.hpp"
+#include "bench/load/tally.hpp"
+#include "net/http_client.hpp"
+#include "tine/runtime.hpp"
+
+namespace tine::load {
+
+/// One level of load. With neither a concurrency nor a rate, turns start when they were recorded.
+struct Stage {
+  Workload workload;
+  int forks = 0;  ///< 0: as the workload has them.
+  int concurrency = 0;
+  double rate = 0;  ///< Turns a second.
+  std::int64_t turns = 0;
+  double duration_s = 0;   ///< No turn starts after it.
+  bool is_counted = true;  ///< False if it is meant to end by its duration.
+  std::int64_t warmup_turns = 0;
+};
+
+struct Sample {
+  double at_s = 0;
+  std::int64_t turns = 0;
+  std::int64_t executors_in_flight = 0;
+  double megabytes = 0;
+};
+
+/// What all the stages of a run share.
+struct Rig {
+  std::function<RuntimeOptions()> make_options;  ///< Each stage gets a new runtime and provider.
+  net::Url server;
+  net::HttpOptions http;
+  bool has_admission = true;
+  bool keeps_traces = false;
+  bool poisson = false;
+  double speed = 1;
+  double target_ms = 0;
+  std::uint64_t seed = 1;
+  std::stop_token stop;
+  /// About once a second.
+  std::function<void(const Sample& now, const Tally& so_far)> on_progress;
+};
+
+struct StageResult {
+  Tally tally;
+  std::int64_t unfinished_turns = 0;  ///< When the run was interrupted.
+  std::optional<Error> gave_up;       ///< Why no call could succeed.
+  std::int64_t peak_executors = 0;
+  double idle_megabytes = 0;
+  double peak_megabytes = 0;
+  std::vector<Sample> samples;
+  Json server_metrics;
+};
+
+StageResult run_stage(const Stage& stage, const Rig& rig);
+
+}  // namespace tine::load
