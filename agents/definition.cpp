@@ -86,10 +86,10 @@ class DefinitionReader {
  private:
   /// Also notes the value under its name as a setting.
   template <class Field>
-  Reader setting(std::string name, Field& field, std::function<void()> check = [] {}) {
+  Reader setting(std::string name, Field& field, std::function<void()> check = {}) {
     return [this, name = std::move(name), &field, check = std::move(check)](const Node& node) {
       node.store(field);
-      at(node, check);
+      if (check) at(node, check);
       out_.settings.emplace_back(name, fmt::format("{}", field));
     };
   }

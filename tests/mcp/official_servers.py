@@ -1,5 +1,6 @@
 """tine against servers built with MCP's official Python SDK. Run by scripts/test-mcp."""
 
+import functools
 import json
 import os
 import socket
@@ -50,7 +51,9 @@ class OfficialServers(unittest.TestCase):
         """Makes the calls one after another in one run, and returns what the model was shown."""
         model = self.enterContext(ScriptedModel(list(calls)))
         steps = f"limits.turn_steps={len(calls) + 2}"
-        tine = self.start_tine("ask", "Go.", "--app", agent, "--base-url", model.url, "--set", steps)
+        tine = self.start_tine(
+            "ask", "Go.", "--app", agent, "--base-url", model.url, "--set", steps
+        )
         self.assertEqual(tine.communicate(timeout=60)[0], "done\n")
         for trace in self.home.rglob("*.jsonl"):
             self.assertNotIn(KEY, trace.read_text())
@@ -98,8 +101,8 @@ class OfficialServers(unittest.TestCase):
         # It listens before the server runs, so nothing has to wait for the server to be up.
         listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         command = [*SERVER, replies, str(listener.fileno())]
-        self.start_http = lambda: self.start(
-            command, env=env, pass_fds=[listener.fileno()], stderr=subprocess.DEVNULL
+        self.start_http = functools.partial(
+            self.start, command, env=env, pass_fds=[listener.fileno()], stderr=subprocess.DEVNULL
         )
         self.http = self.start_http()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"

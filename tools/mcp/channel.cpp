@@ -14,8 +14,9 @@ constexpr int max_junk_warnings = 3;
 /// The top level of a message that nests too deeply to be read, so that its call can fail at once.
 Json envelope_of(const std::string& text) {
   const auto is_shallow = [](int depth, Json::parse_event_t event, const Json&) {
-    using enum Json::parse_event_t;
-    return depth == 0 || (depth == 1 && event != object_start && event != array_start);
+    using Event = Json::parse_event_t;
+    return depth == 0 ||
+           (depth == 1 && event != Event::object_start && event != Event::array_start);
   };
   return text.starts_with('{') ? Json::parse(text, is_shallow, /*allow_exceptions=*/false) : Json();
 }
