@@ -87,6 +87,7 @@ class Proposal {
 
   Json decide() {
     std::optional<std::string> refusal = find_fault();
+    if (!refusal && member(json_, "retract") == true) return retract();
     if (!refusal) {
       entry_->quote = one_line(quote_);
       entry_->at_ms = source_->at_ms;
@@ -112,6 +113,18 @@ class Proposal {
       return "the user had it forgotten";
     }
     return std::nullopt;
+  }
+
+  /// "I don't mind it any more" ends a preference, and states no opposite one.
+  Json retract() const {
+    const std::vector<EntryRow> known = context_.rows.entries(entry_->user);
+    const auto old = std::ranges::find(known, entry_->key, &EntryRow::key);
+    if (old == known.end() || old->message > source_->id || !tells_of_a_change(quote_) ||
+        (!entry_->scope.empty() && entry_->scope != old->scope)) {
+      return {{"key", entry_->key}, {"refused", "the quote takes back no such entry"}};
+    }
+    context_.rows.erase(*old);
+    return {{"key", entry_->key}, {"retracted", true}};
   }
 
   /// False if the model asked for something that is refused.

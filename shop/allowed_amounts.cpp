@@ -24,6 +24,7 @@ AllowedAmounts::AllowedAmounts(const TurnView& turn, const ItemList& known,
   add_users_own(turn);
   for (const Item& item : known.items()) {
     if (item.price) computed_.emplace(*item.price, item.currency);
+    for (const auto& [country, fee] : item.shipping) computed_.emplace(fee, item.currency);
     if (item.converted) add_total({item.converted});
   }
   add_comparisons(found_this_turn(turn));
@@ -51,8 +52,10 @@ void AllowedAmounts::add_users_own(const TurnView& turn) {
   for (const Message* message : turn.history.messages()) {
     const std::optional<Message> said = as_dialogue(*message);
     if (!said || said->role != Role::user) continue;
-    for (const Amount& amount : find_amounts(to_plain_width(said->content)))
-      users_own_.push_back(amount);
+    // An answer may repeat the user's "1.000" as it stands, or write it as 1,000.
+    const std::string text = to_plain_width(said->content);
+    std::ranges::copy(find_amounts(text), std::back_inserter(users_own_));
+    std::ranges::copy(find_users_amounts(text), std::back_inserter(users_own_));
   }
   // A budget is the user's figure, even if it was given in words that are not recognised.
   const Constraints constraints = Constraints::from_json(*turn.state);

@@ -184,4 +184,16 @@ std::vector<Amount> find_amounts(std::string_view text) {
   return amounts;
 }
 
+std::vector<Amount> find_users_amounts(std::string_view text) {
+  static const Pattern grouped(R"((?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![.,]?\d|k\>|[千万]))");
+  static const Pattern has_thousandths("^(?:BHD|IQD|JOD|KWD|LYD|OMR|TND)$");
+  std::vector<Amount> amounts = find_amounts(text);
+  for (Amount& amount : amounts) {
+    const auto figure = grouped.find(text.substr(amount.begin, amount.end - amount.begin));
+    if (figure && !has_thousandths.occurs_in(amount.mark))
+      amount.value = parse_amount(figure->groups[0], DecimalMark::comma).value_or(amount.value);
+  }
+  return amounts;
+}
+
 }  // namespace tine::shop

@@ -24,4 +24,7 @@ struct Amount {
 /// through `to_plain_width`.
 std::vector<Amount> find_amounts(std::string_view text);
 
+/// The same for a user's words, where "1.000" is a thousand: nobody budgets in tenths of a cent.
+std::vector<Amount> find_users_amounts(std::string_view text);
+
 }  // namespace tine::shop

@@ -51,7 +51,7 @@ bool conflict(const Constraint& old, const Constraint& next, bool same_call) {
 bool names_figure(const std::string& request, Money figure) {
   static const Pattern number(R"(\d+(?:[.,]\d+)*)");
   const std::string text = to_plain_width(request);
-  return std::ranges::count(find_amounts(text), figure, &Amount::value) > 0 ||
+  return std::ranges::count(find_users_amounts(text), figure, &Amount::value) > 0 ||
          std::ranges::any_of(number.find_all(text), [&](const Match& match) {
            return parse_amount(match.groups[0]) == figure;
          });

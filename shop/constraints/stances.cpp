@@ -70,7 +70,7 @@ bool is_about_the_user(std::string_view clause) {
       R"((?<!'d |would |'d rather )\<(?:love[sd]?|liked?|prefer(?:red)?|hate[sd]?|dislike[sd]?|detest|stand|allergic|fan of|keen on)\>|喜欢|偏爱|讨厌|受不了|过敏)");
   static const Pattern speaker(
       R"(\<i\>|^\W*(?:always|never|love|hate|can't))"
-      R"(|(?:^|我)(?:一直|从来|总是|真的|特别|非常|再也|最|很|对.*|也|都|就|不太?|现在)*(?:喜欢|偏爱|讨厌|受不了|过敏|不[穿用买]))");
+      R"(|(?:^|我)(?:一直|从来|总是|真的|特别|非常|再也|最|很|对.*|也|都|就|不太?|不再(?=讨厌)|现在)*(?:喜欢|偏爱|讨厌|受不了|过敏|不[穿用买]))");
   static const Pattern not_now(R"(\<(?:used to|if i|you think)\>|以前|曾经|过去|如果|\?|吗)");
   return speaker.occurs_in(clause) && !not_now.occurs_in(clause) &&
          (feeling.occurs_in(clause) || memory::sounds_lasting(clause));

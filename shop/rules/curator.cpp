@@ -62,9 +62,11 @@ Message learn(const Json& task) {
     note_request(parse_request(remarks.rest, {}), topic);
     if (remarks.shoe_size) propose_shoe_size(*remarks.shoe_size, member(task, "known"), memories);
     for (const Stance& stance : remarks.stances) {
-      if (!stance.lasting || stance.polarity == Polarity::allowed) continue;
+      if (!stance.lasting) continue;
       const Statement statement = to_statement(stance);
-      if (!memory::is_for_now(message, stance.clause, stance.trait.words)) {
+      const bool retracts = stance.polarity == Polarity::allowed;
+      if (retracts && !memory::tells_of_a_change(stance.clause)) continue;
+      if (!retracts && !memory::is_for_now(message, stance.clause, stance.trait.words)) {
         feelings.push_back(statement.text);
       }
       memories.push_back({{"quote", stance.clause},
@@ -73,6 +75,7 @@ Message learn(const Json& task) {
                           {"keywords", statement.keywords},
                           {"strength", statement.hard ? "hard" : "soft"},
                           {"scope", statement.scope}});
+      if (retracts) memories.back()["retract"] = true;
     }
   }
   for (const std::string& feeling : feelings) add_part(topic, feeling);

@@ -27,6 +27,17 @@ std::string take_destination(std::string& text) {
   return "";
 }
 
+/// What follows "shipped to" or 寄到, or a name after a last "to". "To me" names no place.
+std::string place_in(const std::string& text) {
+  static const Pattern place(
+      R"(\<(?:ship(?:s|ped|ping)?|deliver(?:y|ed)|postage|dut(?:y|ies)|tax(?:es)?|costs?|fees?) to (?:the )?)"
+      R"((?!(?:me|us|my|our|you|it|them|here|home|be|get|see|buy|find|compare|ship)\>)(\p{L}{2,}(?: (?-i:\p{Lu})\p{L}+){0,3}))"
+      R"(|^(?!.*\<compare\>).*\<to (?:the )?((?-i:\p{Lu})\p{L}+(?: (?-i:\p{Lu})\p{L}+){0,3})\W*$)"
+      R"(|[寄运][到往至](?![我家这])(\p{Han}{2,8}?)(?=的|多少|要|\P{Han}|$))");
+  const auto match = place.find(text);
+  return match ? match->groups[1] + match->groups[2] + match->groups[3] : "";
+}
+
 }  // namespace
 
 Extras take_extras(std::string& text) {
@@ -44,11 +55,13 @@ Extras take_extras(std::string& text) {
       R"((?:\<(?:with )?(?:an? )?(?:rat(?:ed|ing)(?: of)?(?: (?:at least|above|over))? ([1-5](?:\.\d)?)(?![\d.]\d)(?:\+| stars?)?|(?:at least )?([1-5](?:\.\d)?)\+?[ -]stars?)(?: (?:and up|or (?:more|better|higher|above)))?|(?:评分)?([1-5](?:\.\d)?) ?[星分]及?以上的?))");
   static const Pattern stock(
       R"(\<(?:(?:that |which )?(?:is |are )?in stock|available now)\>|(?:有货|现货)的?)");
+  const std::string whole = text;
   Extras extras{.shipping = shipping.remove_from(text),
                 .evaluation = evaluation.remove_from(text),
                 .insight = insight.remove_from(text),
                 .in_stock = stock.remove_from(text)};
   if (extras.shipping) extras.destination = take_destination(text);
+  if (extras.shipping && extras.destination.empty()) extras.unknown_place = place_in(whole);
   if (const auto stars = rating.find(text)) {
     extras.min_rating = std::stod(stars->groups[1] + stars->groups[2] + stars->groups[3]);
     text.replace(stars->begin, stars->end - stars->begin, " ");

@@ -9,6 +9,7 @@ namespace tine::shop::rules {
 struct Extras {
   bool shipping = false;
   std::string destination;
+  std::string unknown_place;  ///< Named as the destination, but no country.
   bool evaluation = false;
   bool insight = false;  ///< Into a kind of product, in place of a search.
   std::optional<double> min_rating;

@@ -43,7 +43,7 @@ bool take_price_bounds(std::string& text, Request& request) {
     text.replace(range->begin, range->end - range->begin, range->groups[1] + " to ");
   }
   const std::string whole = text;
-  const std::vector<Amount> amounts = find_amounts(whole);
+  const std::vector<Amount> amounts = find_users_amounts(whole);
   for (std::size_t i = amounts.size(); i-- > 0;) {
     const Amount& amount = amounts[i];
     const std::size_t start = i > 0 ? std::min(amounts[i - 1].end, amount.begin) : 0;

@@ -199,7 +199,7 @@ Message point_at(const std::vector<Reference>& references, const Utterance& said
   if (const Extras& extras = said.request.extras; extras.shipping) {
     Json arguments{{"item_ids", Json::array()}};
     for (const Item& item : meant.items()) {
-      if (item.source == "catalog") arguments["item_ids"].push_back(item.id);
+      if (item.source != "web") arguments["item_ids"].push_back(item.id);
     }
     const std::string& destination =
         extras.destination.empty() ? said.constraints.destination : extras.destination;
@@ -226,6 +226,15 @@ Message open_turn(const History& history) {
   if (asks_for_memory.occurs_in(said.words)) return recite(said);
   if (wants_forgetting(said.words)) {
     return said.remarks.stances.empty() ? not_understood(said.language) : forget(said);
+  }
+  if (const std::string& place = said.request.extras.unknown_place; !place.empty()) {
+    return say(
+        said.language,
+        fmt::format("I know no country called \"{}\", so I cannot work out shipping to it. Ask "
+                    "again with a country, as in \"shipped to Germany\".",
+                    place),
+        fmt::format("我不知道“{}”是哪个国家，无法计算运费。请写明国家再问一次，例如“寄到德国”。",
+                    place));
   }
 
   Json changes = changes_in(said);

@@ -277,6 +277,25 @@ TEST_CASE_FIXTURE(Shopper, "what is denied, past, asked or someone else's is not
   CHECK(ids_of(ask("find a sofa")) == Json{"shop:sofa"});
 }
 
+TEST_CASE_FIXTURE(Shopper, "not minding something any more retires the dislike, and adds no like") {
+  for (const char* said :
+       {"I don't mind plastic any more", "I no longer hate plastic", "我不再讨厌塑料了"}) {
+    CAPTURE(said);
+    REQUIRE(confide("I have always hated plastic").size() == 1);
+    CHECK(confide(said).empty());
+  }
+  CHECK(ids_of(ask("cheapest water bottle")).at(0) == "shop:plastic");
+}
+
+TEST_CASE_FIXTURE(Shopper, "an allowance for now or for one kind of product retires no dislike") {
+  confide("I have always hated leather");
+  for (const char* said : {"I don't mind leather", "Today I don't mind leather any more",
+                           "I no longer mind leather shoes", "I don't mind wool any more"}) {
+    CAPTURE(said);
+    CHECK(confide(said) == Json{"dislike:material:leather"});
+  }
+}
+
 TEST_CASE_FIXTURE(Shopper, "no leather shoes does not filter sofas") {
   CHECK(confide("I never wear leather shoes. My shoe size is 42.") ==
         Json{"dislike:material:leather", "fact:shoe_size:42"});

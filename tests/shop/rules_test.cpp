@@ -124,4 +124,27 @@ TEST_CASE("a long description is searched by the product that it names") {
         4.5);
 }
 
+TEST_CASE_FIXTURE(Offline, "a point before three digits groups thousands in a budget") {
+  CHECK(parsed("laptop under 1.000 euros") == "(laptop); <=1000; EUR");
+  CHECK(parsed("laptop between 1.200 and 2.500 euros") == "(laptop); >=1200; <=2500; EUR");
+  CHECK(parsed("laptop under 1.000,50 euros") == "(laptop); <=1000.5; EUR");
+  CHECK(parsed("laptop under $1,000") == "(laptop); <=1000");
+  CHECK(parsed("cable under 1.50 euros") == "(cable); <=1.5; EUR");
+  CHECK(parsed("cable under 1.500 KWD") == "(cable); <=1.5; KWD");
+  CHECK(ids_of(ask("find a keyboard under 1.000 dollars")) == Json{"north:4"});
+}
+
+TEST_CASE_FIXTURE(Offline, "a destination that is no country is named, not dropped") {
+  CHECK(ids_of(ask("find the Korvo K2 shipped to Germany")) == Json{"north:4"});
+  for (const char* said : {"find the Korvo K2 shipped to Atlantis",
+                           "find the Korvo K2 with shipping to Atlantis under $90",
+                           "how much is shipping for the first one to Atlantis?"}) {
+    CAPTURE(said);
+    CHECK(ask(said).answer.text.starts_with("I know no country called \"Atlantis\""));
+  }
+  CHECK(contains(ask("Korvo K2 寄到火星多少钱").answer.text, "“火星”"));
+  CHECK(ids_of(ask("I want to find the Korvo K2 with shipping")) == Json{"north:4"});
+  CHECK_FALSE(contains(ask("find the Korvo K2 shipped to me").answer.text, "no country"));
+}
+
 }  // namespace tine::test
