@@ -3,9 +3,9 @@ add_subdirectory(import)
 
 tine_library(tine_shop
   SOURCES
-    allowed_amounts.cpp amounts.cpp answer_check.cpp application.cpp evidence.cpp explain.cpp
-    footnotes.cpp insight.cpp market.cpp pattern.cpp result_check.cpp shipping.cpp
-    shipping_table.cpp simulated_shop.cpp summary.cpp tools.cpp web.cpp
+    allowed_amounts.cpp amounts.cpp answer_check.cpp application.cpp coverage.cpp evidence.cpp
+    explain.cpp footnotes.cpp insight.cpp market.cpp pattern.cpp result_check.cpp shipping.cpp
+    shipping_table.cpp simulated_shop.cpp source_reply.cpp sources.cpp summary.cpp tools.cpp web.cpp
     constraints/constraints.cpp constraints/picker.cpp constraints/screen.cpp
     constraints/stances.cpp constraints/traits.cpp
     rules/curator.cpp rules/description.cpp rules/extras.cpp rules/grammar.cpp

@@ -14,6 +14,7 @@
 #include "shop/amounts.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/constraints/picker.hpp"
+#include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 #include "shop/footnotes.hpp"
 #include "shop/pattern.hpp"
@@ -96,19 +97,32 @@ std::vector<Item> fill_cards(const TurnView& turn, const ItemList& known) {
 /// The turn's forks; or, if the main agent searched for itself, one that stands for that.
 std::vector<Fork> searches_of(const TurnView& turn) {
   if (!turn.forks.empty()) return turn.forks;
-  std::optional<Finding> finding;
+  std::optional<Json> last_result;
+  bool has_failed = false;
+  // These searches may be for different things, so one that succeeds makes up for no other.
+  Json unsearched = Json::object();
   for (const Message* message : turn.history.messages(turn.turn_start)) {
     if (message->tool != search_tool) continue;
-    if (!message->is_error) {
-      finding = {found_this_turn(turn).empty() ? ForkStatus::not_found : ForkStatus::found,
-                 Value(parse_json(message->content).value_or(nullptr))};
-    } else if (!finding) {
-      finding = {.status = ForkStatus::failed,
-                 .error = Error{ErrorCode::tool_failed, "the search failed"}};
+    const Json result = parse_json(message->content).value_or(nullptr);
+    if (result.contains(unsearched_key)) unsearched.update(member(result, unsearched_key));
+    if (message->is_error || !reached_a_shop(result)) {
+      has_failed = true;
+    } else {
+      last_result = result;
     }
   }
-  if (!finding) return {};
-  return {{.demand = Value(Json{{"task", turn.request}}), .finding = *finding}};
+  if (!last_result && !has_failed) return {};
+  Finding finding;
+  if (last_result) {
+    if (!unsearched.empty()) (*last_result)[unsearched_key] = unsearched;
+    finding = {found_this_turn(turn).empty() ? ForkStatus::not_found : ForkStatus::found,
+               Value(std::move(*last_result))};
+  } else {
+    finding = {.status = ForkStatus::failed,
+               .error = unsearched.empty() ? Error{ErrorCode::tool_failed, "the search failed"}
+                                           : unsearched_error(unsearched)};
+  }
+  return {{.demand = Value(Json{{"task", turn.request}}), .finding = finding}};
 }
 
 /// For a rejected reply that searched for nothing: the earlier items that it spoke of, or else the
@@ -133,7 +147,8 @@ Answer withheld(const TurnView& turn, Language language) {
 
 Answer check_answer(const TurnView& turn) {
   const bool asks = turn.draft->tool == ask_tool;
-  if (!asks && !searches_of(turn).empty() && found_this_turn(turn).empty()) {
+  const std::vector<Fork> searches = searches_of(turn);
+  if (!asks && !searches.empty() && found_this_turn(turn).empty()) {
     reject("nothing was found");
   }
   if (trim(turn.draft->text).empty()) reject("it has no text");
@@ -145,10 +160,10 @@ Answer check_answer(const TurnView& turn) {
   check_amounts(turn, known, cards);
 
   std::string text(trim(turn.draft->text));
-  for (const std::string& line : shortfalls(searches_of(turn), language_of(turn.request))) {
+  for (const std::string& line : shortfalls(searches, language_of(turn.request))) {
     if (text.find(line) == std::string::npos) text += '\n' + line;
   }
-  const bool incomplete = first_error(turn.forks).has_value();
+  const bool incomplete = first_error(turn.forks) || misses_a_shop(searches);
   return with_footnotes(
       {incomplete ? TurnStatus::partial : TurnStatus::answered, text, Value(picks.cards(cards))},
       turn);
@@ -162,8 +177,10 @@ std::optional<Answer> fallback_answer(const TurnView& turn) {
     const auto is_removed = [&](const Item& item) { return picks.removed.contains(item.id); };
     const std::vector<Item> found = items_from_json(*fork.finding.data);
     if (found.empty() || !std::ranges::all_of(found, is_removed)) continue;
-    fork.finding = {ForkStatus::not_found,
-                    Value(Json{{"rejected", {{picks.removed.at(found.front().id), 1}}}})};
+    Json result{{"rejected", {{picks.removed.at(found.front().id), 1}}}};
+    if (misses_a_shop({&fork, 1}))
+      result[unsearched_key] = member(*fork.finding.result, unsearched_key);
+    fork.finding = {ForkStatus::not_found, Value(std::move(result))};
   }
   std::vector<Group> groups = group_offers(picks.items);
   if (forks.empty() && groups.empty()) {
@@ -174,6 +191,7 @@ std::optional<Answer> fallback_answer(const TurnView& turn) {
 
   TurnStatus status = status_of(forks);
   if (status == TurnStatus::not_found && !groups.empty()) status = TurnStatus::answered;
+  if (misses_a_shop(forks)) status = TurnStatus::partial;
   const auto has_failed = [](const Fork& fork) { return fork.finding.error.has_value(); };
   if (groups.empty() && std::ranges::all_of(forks, has_failed)) status = TurnStatus::failed;
   const Summary summary = plain_summary(forks, std::move(groups), picks.scores, language);

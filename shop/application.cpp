@@ -12,6 +12,7 @@
 #include "shop/result_check.hpp"
 #include "shop/rules/rules.hpp"
 #include "shop/shipping.hpp"
+#include "shop/sources.hpp"
 #include "shop/web.hpp"
 #include "tine/shop.hpp"
 
@@ -32,6 +33,36 @@ auto on_market(const SharedMarkets& markets, Work work) {
       [markets, work](const auto&... arguments) { return work(*markets->current(), arguments...); };
 }
 
+/// Makes each function that is set run with that lexicon in force.
+template <class... Functions>
+void lend(const SharedLexicon& lexicon, Functions&... functions) {
+  const auto wrap = [&](auto& function) {
+    if (!function) return;
+    function = [lexicon, inner = std::move(function)](auto&&... arguments) {
+      const LexiconScope scope(lexicon);
+      return inner(std::forward<decltype(arguments)>(arguments)...);
+    };
+  };
+  (wrap(functions), ...);
+}
+
+/// Covers every way in which the runtime calls the shop, but `run_async`, which changes threads.
+Application with_lexicon(const SharedLexicon& lexicon, Application shop) {
+  for (Tool& tool : shop.tools) lend(lexicon, tool.run, tool.plan);
+  for (MergeStep& step : shop.merge_steps) lend(lexicon, step.run);
+  lend(lexicon, shop.brief, shop.turn_context, shop.check_result, shop.check_answer, shop.fallback,
+       shop.memory->subject_of, shop.memory->scope_of, shop.memory->forget_in_state);
+  return shop;
+}
+
+Tool with_sources(Tool search, const Json& texts, const SharedMarkets& markets) {
+  if (markets->options().sources.empty()) return search;
+  search.description += ' ' + text_member(texts.at(search_tool), "with_sources");
+  search.run = nullptr;
+  search.run_async = std::bind_front(&Sources::search, std::make_shared<Sources>(markets));
+  return search;
+}
+
 std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
                              const WebSearchOptions& web) {
   const auto described = [&](std::string_view name, Tool tool) {
@@ -40,10 +71,8 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
     tool.parameters = texts.at(name).at("parameters");
     return tool;
   };
-  const auto for_main_agent = [&](std::string_view name, Json (*work)(const Market&, const Json&)) {
-    const auto run = [work](const Market& market, const Json& arguments, const ToolContext&) {
-      return work(market, arguments);
-    };
+  const auto for_main_agent = [&](std::string_view name,
+                                  Json (*run)(const Market&, const Json&, const ToolContext&)) {
     return described(
         name, {.run = on_market(markets, run), .callers = Callers::main_agent, .read_only = true});
   };
@@ -55,19 +84,22 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
   };
   std::vector<Tool> tools{
       described(planner_tool, {.plan = make_plan}),
-      described(search_tool,
-                {.run = on_market(markets, search), .read_only = true, .is_search = true}),
+      with_sources(
+          described(search_tool,
+                    {.run = on_market(markets, search), .read_only = true, .is_search = true}),
+          texts, markets),
       for_main_agent(compare_tool,
-                     [](const Market& market, const Json& arguments) {
-                       return comparison_json(group_offers(named_items(market, arguments)));
+                     [](const Market& market, const Json& arguments, const ToolContext& context) {
+                       return comparison_json(
+                           group_offers(named_items(market, arguments, context.history)));
                      }),
       for_main_agent(shipping_tool,
-                     [](const Market& market, const Json& arguments) {
-                       return landed_costs(market, named_items(market, arguments),
+                     [](const Market& market, const Json& arguments, const ToolContext& context) {
+                       return landed_costs(market, named_items(market, arguments, context.history),
                                            text_member(arguments, "destination"));
                      }),
       for_main_agent(insight_tool,
-                     [](const Market& market, const Json& arguments) {
+                     [](const Market& market, const Json& arguments, const ToolContext&) {
                        return category_insight(market, text_member(arguments, "category"),
                                                text_member(arguments, "platform"));
                      }),
@@ -139,27 +171,39 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
   const Json texts = prompts::yaml_to_json(embedded::shopping_tools);
   const Json& dispatch = texts.at(dispatch_tool);
   const auto list_platforms = [markets](const TurnView& /*turn*/) {
-    return std::map<std::string, Json>{
-        {std::string(platforms_tag), markets->current()->catalog.platforms()}};
+    return std::map<std::string, Json>{{std::string(platforms_tag), markets->current()->platforms}};
   };
-  return {.prompt = prompts::render(embedded::shopping_prompt),
-          .tools = make_tools(texts, markets, web),
-          .merge_steps = make_steps(markets),
-          .brief = on_market(markets, std::bind_front(brief, !web.provider.empty())),
-          .dispatch_description = dispatch.at("description"),
-          .demand_schema = dispatch.at("demand"),
-          .finish_hint = dispatch.at("finish_hint"),
-          .may_ask_user = true,
-          .state_name = std::string(constraints_tag),
-          .memory = memory_policy(prompts::yaml_to_json(embedded::shopping_prompt).at("memory")),
-          .turn_context = list_platforms,
-          .check_result = check_result,
-          .check_answer = check_answer,
-          .fallback = fallback_answer};
+  Application shop{
+      .prompt = prompts::render(embedded::shopping_prompt),
+      .tools = make_tools(texts, markets, web),
+      .merge_steps = make_steps(markets),
+      .brief = on_market(markets, std::bind_front(brief, !web.provider.empty())),
+      .dispatch_description = dispatch.at("description"),
+      .demand_schema = dispatch.at("demand"),
+      .finish_hint = dispatch.at("finish_hint"),
+      .may_ask_user = true,
+      .state_name = std::string(constraints_tag),
+      .memory = memory_policy(prompts::yaml_to_json(embedded::shopping_prompt).at("memory")),
+      .turn_context = list_platforms,
+      .check_result = check_result,
+      .check_answer = check_answer,
+      .fallback = fallback_answer};
+  return with_lexicon(markets->lexicon(), std::move(shop));
+}
+
+Application application_without_catalog(const std::filesystem::path& data_dir) {
+  const LexiconScope scope(load_lexicon(data_dir));
+  return application_over(std::make_shared<const Markets>(Catalog()));
 }
 
 std::shared_ptr<const Provider> rules_provider() {
-  return scripted_provider(rules::reply, "rules");
+  return rules_provider(std::filesystem::path());
+}
+
+std::shared_ptr<const Provider> rules_provider(const std::filesystem::path& data_dir) {
+  std::function<Message(const History&)> reply = rules::reply;
+  lend(load_lexicon(data_dir), reply);
+  return scripted_provider(std::move(reply), "rules");
 }
 
 }  // namespace tine::shop

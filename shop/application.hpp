@@ -8,4 +8,7 @@ namespace tine::shop {
 Application application_over(const std::shared_ptr<const Markets>& markets,
                              const WebSearchOptions& web = {});
 
+/// For work on sessions and memory, which needs the folder's vocabulary and none of its other data.
+Application application_without_catalog(const std::filesystem::path& data_dir);
+
 }  // namespace tine::shop

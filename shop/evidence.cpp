@@ -4,6 +4,7 @@
 
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
+#include "protocols/tags.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/constraints/picker.hpp"
 
@@ -57,6 +58,18 @@ ItemList known_items(const TurnView& turn) {
   const std::vector<const Message*> messages = turn.history.messages();
   for (const Message* message : std::views::reverse(messages)) known.add(items_in(*message));
   known.add(items_from_json(*turn.shown_items));
+  return known;
+}
+
+ItemList items_in_session(const History& history) {
+  ItemList known;
+  const std::vector<const Message*> messages = history.messages();
+  for (const Message* message : std::views::reverse(messages)) {
+    // The cards outlast the results that they came from, which forgetting drops.
+    known.add(message->role == Role::user
+                  ? items_from_json(read_tag(message->content, shown_items_tag).value_or(nullptr))
+                  : items_in(*message));
+  }
   return known;
 }
 

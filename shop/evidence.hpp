@@ -35,6 +35,9 @@ std::vector<Group> found_this_turn(const TurnView& turn);
 /// All items of the session. Where one occurs twice, its newest price counts.
 ItemList known_items(const TurnView& turn);
 
+/// The same from a history alone, with the cards of every turn.
+ItemList items_in_session(const History& history);
+
 /// What the tool or the merge step of that name gave, from position `first` on.
 std::vector<Json> results_of(std::string_view name, const History& history, std::size_t first);
 

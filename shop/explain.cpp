@@ -10,6 +10,7 @@
 #include "protocols/text.hpp"
 #include "shop/catalog/verdict.hpp"
 #include "shop/constraints/picker.hpp"
+#include "shop/coverage.hpp"
 #include "shop/tools.hpp"
 
 namespace tine::shop {
@@ -100,12 +101,21 @@ class Follower {
       was_returned_ = true;
       return add("returned", "", "returned");
     }
+    const std::string platform = item_.substr(0, item_.find(':'));
+    if (const Json& error = member(member(result, unsearched_key), platform); !error.is_null()) {
+      return add(
+          "unknown", "",
+          fmt::format("{} could not be searched: {}", platform, text_member(error, "message")));
+    }
     Json removed = member(*search.notes, "removed");
     const auto is_full = [](const Json& ids) { return ids.size() == traced_removals; };
     const auto holds_it = [this](const Json& ids) { return lists(ids, item_); };
     std::string basis;
     if (std::none_of(removed.begin(), removed.end(), holds_it) &&
         std::any_of(removed.begin(), removed.end(), is_full)) {
+      // What a source said then cannot be had again.
+      if (result.contains("searched_live") || result.contains(unsearched_key))
+        return add("unknown", "", "not returned, and the trace names only some removals");
       if (market_ == nullptr) {
         return add(
             "unknown", "",

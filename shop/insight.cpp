@@ -90,6 +90,11 @@ Json band_of(const Item& item, const Json& insight) {
 Json category_insight(const Market& market, const std::string& category,
                       const std::string& platform) {
   market.require_platform(platform);
+  if (!platform.empty() &&
+      std::ranges::count(market.catalog.platforms(), fold(platform), fold) == 0) {
+    throw Exception(ErrorCode::bad_input,
+                    "an insight is drawn from the catalogue, which has no items of " + platform);
+  }
   const std::string name = one_line(category, max_category_bytes);
   const std::string key = platform + '\n' + name;
   // Held throughout, so that the executors of one fork wait for one computation.
@@ -116,7 +121,7 @@ Json evaluate(const Market& market, const TurnView& turn) {
     sort_by_price(offers);
     std::ranges::stable_partition(offers,
                                   [](const Item& offer) { return offer.condition.empty(); });
-    if (offers.empty() || offers.front().source != "catalog" ||
+    if (offers.empty() || offers.front().source == "web" ||
         text_member(*fork.demand, "target_name").empty())
       continue;
     const Item& best = offers.front();

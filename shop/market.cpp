@@ -1,20 +1,58 @@
 #include "shop/market.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "protocols/limits.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/vocabulary_files.hpp"
 #include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
 #include "shop/import/item_reader.hpp"
 #include "shop/import/rate_files.hpp"
 
 namespace tine::shop {
+namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t max_platform_bytes = 64;
+constexpr int max_threads = 1024;
+
+void check_sources(Options& options) {
+  const auto require = [](bool holds, const std::string& message) {
+    if (!holds) throw Exception(ErrorCode::bad_setting, one_line(message));
+  };
+  require_between("matching_threads", options.matching_threads, 1, max_threads);
+  std::set<std::string> taken{"web"};
+  for (ProductSource& source : options.sources) {
+    const std::string& name = source.platform;
+    require(
+        !name.empty() && trim(one_line(name, max_platform_bytes)) == name &&
+            name.find(':') == std::string::npos,
+        fmt::format("a source's platform must be a short name with no colon, not \"{}\"", name));
+    require(taken.insert(fold(name)).second, "the platform " + name + " is already taken");
+    require(static_cast<bool>(source.search), "the source " + name + " needs `search`");
+    require_seconds(name + ".timeout_s", source.timeout_s);
+    require_between(name + ".threads", source.threads, 1, max_threads);
+    source.currency =
+        source.currency.empty() ? options.currency : require_currency(source.currency);
+  }
+}
+
+std::vector<std::string> all_platforms(const Catalog& catalog, const Options& options) {
+  std::vector<std::string> platforms = catalog.platforms();
+  for (const ProductSource& source : options.sources) {
+    if (std::ranges::count(platforms, fold(source.platform), fold) == 0)
+      platforms.push_back(source.platform);
+  }
+  std::ranges::sort(platforms);
+  return platforms;
+}
+
+}  // namespace
 
 Item Market::item(const std::string& id) const {
   std::optional<Item> found = catalog.find(id);
@@ -24,16 +62,19 @@ Item Market::item(const std::string& id) const {
 }
 
 void Market::require_platform(const std::string& platform) const {
-  const auto& known = catalog.platforms();
-  if (platform.empty() || std::ranges::find(known, fold(platform), fold) != known.end()) return;
+  if (platform.empty() || std::ranges::count(platforms, fold(platform), fold) > 0) return;
+  const bool has_sources = platforms.size() > catalog.platforms().size();
   throw Exception(ErrorCode::bad_input,
-                  fmt::format("there is no platform {}; the catalogue holds {}", platform,
-                              fmt::join(known, ", ")));
+                  fmt::format("there is no platform {}; {} {}", platform,
+                              has_sources ? "the shops are" : "the catalogue holds",
+                              fmt::join(platforms, ", ")));
 }
 
-Markets::Markets(Options options) : options_(std::move(options)) {
-  use_vocabulary_in(options_.data_dir);
+Markets::Markets(Options options)
+    : options_(std::move(options)), lexicon_(load_lexicon(options_.data_dir)) {
+  const LexiconScope scope(lexicon_);
   options_.currency = require_currency(options_.currency);
+  check_sources(options_);
   if (!options_.destination.empty()) options_.destination = require_country(options_.destination);
   if (!options_.catalogs.empty() || options_.data_dir.empty()) {
     const auto notice = [this](const std::string& line) {
@@ -45,7 +86,8 @@ Markets::Markets(Options options) : options_(std::move(options)) {
   market_ = load();
 }
 
-Markets::Markets(Catalog catalog) : fixed_(std::move(catalog)), market_(load()) {}
+Markets::Markets(Catalog catalog)
+    : lexicon_(catalog.lexicon()), fixed_(std::move(catalog)), market_(load()) {}
 
 std::shared_ptr<const Market> Markets::current() const {
   const std::string now = stamp();
@@ -63,19 +105,20 @@ std::shared_ptr<const Market> Markets::current() const {
 
 std::shared_ptr<const Market> Markets::load() const {
   const fs::path& folder = options_.data_dir;
+  const Catalog catalog = fixed_ ? *fixed_ : CatalogStore(folder, lexicon_).open();
   return std::make_shared<const Market>(
-      fixed_ ? *fixed_ : CatalogStore(folder).open(),
+      catalog,
       Pricing(options_.currency, folder.empty() ? std::vector<Rate>() : stored_rates(folder)),
       folder.empty() ? ShippingTable() : ShippingTable::load(folder / "shipping.yaml"),
-      options_.destination);
+      options_.destination, all_platforms(catalog, options_));
 }
 
 std::string Markets::stamp() const {
   const fs::path& folder = options_.data_dir;
   std::string stamp;
   if (folder.empty()) return stamp;
-  for (const fs::path& file :
-       {CatalogStore(folder).index_file(), rates_file(folder), folder / "shipping.yaml"}) {
+  for (const fs::path& file : {CatalogStore(folder, lexicon_).index_file(), rates_file(folder),
+                               folder / "shipping.yaml"}) {
     struct stat status{};
     if (::stat(file.c_str(), &status) == 0)
       stamp += fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
@@ -83,12 +126,6 @@ std::string Markets::stamp() const {
     stamp += ';';
   }
   return stamp;
-}
-
-void use_vocabulary_in(const fs::path& data_dir) {
-  const fs::path file = data_dir / "vocabulary.yaml";
-  if (std::error_code ignored; !data_dir.empty() && fs::exists(file, ignored))
-    extend_vocabulary(file);
 }
 
 }  // namespace tine::shop

@@ -21,6 +21,7 @@ struct Market {
   Pricing pricing;
   ShippingTable shipping;
   std::string destination;
+  std::vector<std::string> platforms;  ///< The catalogue's and the sources'. Sorted.
 
   mutable std::mutex mutex;
   mutable std::map<std::string, Json> insights;  ///< Kept, since every executor asks for one.
@@ -36,18 +37,20 @@ class Markets {
   /// After an edit that cannot be read, it stays as it was, with a warning.
   std::shared_ptr<const Market> current() const;
 
+  /// With currencies and the destination as codes.
+  const Options& options() const { return options_; }
+  const SharedLexicon& lexicon() const { return lexicon_; }
+
  private:
   std::shared_ptr<const Market> load() const;
   std::string stamp() const;
 
   Options options_;
+  SharedLexicon lexicon_;
   std::optional<Catalog> fixed_;
   mutable std::mutex mutex_;
   mutable std::string stamp_;
   mutable std::shared_ptr<const Market> market_;
 };
-
-/// Extends the vocabulary by the folder's vocabulary.yaml, if it has one.
-void use_vocabulary_in(const std::filesystem::path& data_dir);
 
 }  // namespace tine::shop

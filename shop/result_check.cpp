@@ -4,6 +4,7 @@
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/constraints/screen.hpp"
+#include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 
 namespace tine::shop {
@@ -15,6 +16,7 @@ struct Searches {
   ItemList candidates;
   Json rejected;  ///< By the last search.
   std::string last_error;
+  Coverage coverage;
   std::string web;  ///< How a search of the web went, if there was one.
 };
 
@@ -38,6 +40,8 @@ Searches read_searches(const History& history) {
                                               : "the result was over limits.result_bytes";
       continue;
     }
+    searches.coverage.add(result);
+    if (!reached_a_shop(result)) continue;
     if (searches.completed++ == 0)
       searches.first_missed = result["candidates"].empty() || result.contains("loose");
     searches.candidates.add(items_from_json(result["candidates"]));
@@ -64,6 +68,11 @@ std::vector<Item> kept_items(const Json& verdict, const ItemList& candidates) {
 
 Finding check_result(const Json& demand, const History& history) {
   const Searches searches = read_searches(history);
+  const Json& unsearched = searches.coverage.unsearched();
+  if (searches.completed == 0 && !unsearched.empty()) {
+    const Error error = unsearched_error(unsearched);
+    throw Exception(error.code, error.message);
+  }
   if (searches.completed == 0 && searches.last_error.empty()) {
     throw Exception(ErrorCode::bad_reply, "the executor finished without searching");
   }
@@ -81,6 +90,7 @@ Finding check_result(const Json& demand, const History& history) {
   if (searches.first_missed && !items.empty() && text_member(demand, "target_name").empty()) {
     result["relaxed"] = true;
   }
+  if (!unsearched.empty()) result[unsearched_key] = unsearched;
   if (items.empty() && !searches.web.empty()) result["web"] = searches.web;
   for (const auto& [why, count] : searches.rejected.items()) {
     if (items.empty() || why.starts_with(remembered_reason)) result["rejected"][why] = count;

@@ -104,7 +104,7 @@ Json landed_costs(const Market& market, const std::vector<Item>& items,
   // Each offer, beside a stand-in whose price is its landed cost.
   std::vector<std::pair<Item, Json>> offers;
   for (Item item : items) {
-    if (const auto stored = market.catalog.find(item.id)) {
+    if (const auto stored = market.catalog.find(item.id); stored && item.source != live_source) {
       item.shipping = stored->shipping;
       item.weight_kg = stored->weight_kg;
     }

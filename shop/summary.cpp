@@ -11,6 +11,7 @@
 #include "shop/amounts.hpp"
 #include "shop/catalog/words.hpp"
 #include "shop/constraints/screen.hpp"
+#include "shop/coverage.hpp"
 #include "shop/pattern.hpp"
 
 namespace tine::shop {
@@ -22,7 +23,7 @@ constexpr std::size_t max_label_bytes = 120;
 struct Wording {
   std::string_view offer, no_price, separator, product, saving, closest, on_platform, not_found,
       not_checked, timed_out, failed, spent, over_budget, other_currency, constrained, left_out,
-      about, out_of_stock, from_web, web_empty, web_failed;
+      about, out_of_stock, from_web, web_empty, web_failed, elsewhere;
 };
 
 const Wording& wording(Language language) {
@@ -47,7 +48,8 @@ const Wording& wording(Language language) {
       .out_of_stock = "{} (out of stock)",
       .from_web = "{} (from the web)",
       .web_empty = "Nothing reliable was found on the web either.",
-      .web_failed = "The web could not be searched."};
+      .web_failed = "The web could not be searched.",
+      .elsewhere = "{} in the other shops"};
   static constexpr Wording chinese{.offer = "{1} {0}",
                                    .no_price = "未标价",
                                    .separator = "，",
@@ -68,7 +70,8 @@ const Wording& wording(Language language) {
                                    .out_of_stock = "{}（缺货）",
                                    .from_web = "{}（来自网络）",
                                    .web_empty = "网上也没有找到可靠的结果。",
-                                   .web_failed = "未能搜索网络。"};
+                                   .web_failed = "未能搜索网络。",
+                                   .elsewhere = "{}（其他商店）"};
   return language == Language::chinese ? chinese : english;
 }
 
@@ -264,17 +267,26 @@ std::vector<std::string> shortfalls(std::span<const Fork> forks, Language langua
     std::vector<std::string> platforms;
   };
   std::vector<Shortfall> list;
-  for (const Fork& fork : forks) {
-    if (fork.finding.status == ForkStatus::found) continue;
-    const Json& rejected = member(*fork.finding.result, "rejected");
-    const Shortfall next{with_cause(subject_of(fork), rejected, words),
-                         why_unchecked(fork.finding, words)};
+  const auto add = [&](const Shortfall& next, const std::string& platform) {
     auto same = std::ranges::find_if(list, [&](const Shortfall& earlier) {
       return earlier.subject == next.subject && earlier.why == next.why;
     });
     if (same == list.end()) same = list.insert(same, next);
-    const std::string platform = label_in(fork, "platform");
     if (!platform.empty()) same->platforms.push_back(platform);
+  };
+  for (const Fork& fork : forks) {
+    const Json& unsearched = member(*fork.finding.result, unsearched_key);
+    if (fork.finding.status != ForkStatus::found) {
+      std::string subject =
+          with_cause(subject_of(fork), member(*fork.finding.result, "rejected"), words);
+      if (!unsearched.empty()) subject = fill(words.elsewhere, subject);
+      add({subject, why_unchecked(fork.finding, words)},
+          unsearched.empty() ? label_in(fork, "platform") : "");
+    }
+    for (const auto& [platform, error] : unsearched.items()) {
+      const bool was_late = text_member(error, "code") == to_string(ErrorCode::timed_out);
+      add({subject_of(fork), was_late ? words.timed_out : words.failed}, platform);
+    }
   }
 
   std::vector<std::string> lines;

@@ -7,6 +7,9 @@
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "shop/constraints/screen.hpp"
+#include "shop/coverage.hpp"
+#include "shop/evidence.hpp"
+#include "shop/source_reply.hpp"
 
 namespace tine::shop {
 namespace {
@@ -14,6 +17,27 @@ namespace {
 /// A product's offers are few and all wanted; an open search only needs enough to choose from.
 constexpr std::size_t default_offers = 20;
 constexpr std::size_t default_candidates = 10;
+
+/// At today's rates, as the catalogue's items are that it will be compared with.
+Item repriced(Item item, const Pricing& pricing) {
+  item.converted.reset();
+  item.note.clear();
+  pricing.apply(item);
+  return item;
+}
+
+/// Drops the last candidates, since a result that the runtime cut short would hold none.
+void fit_to_size(Json& result, std::size_t max_bytes) {
+  Json& candidates = result["candidates"];
+  for (int omitted = 1;
+       candidates.size() > 1 && escape_tags_in_json(dump_json(result)).size() > max_bytes;
+       ++omitted) {
+    candidates.erase(candidates.size() - 1);
+    result["omitted"] = omitted;
+  }
+}
+
+}  // namespace
 
 SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing& pricing) {
   // An executor may sharpen a vague demand, but not hide offers of a named product.
@@ -54,21 +78,9 @@ SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing&
           .limit = arguments.value("limit", usual)};
 }
 
-/// Drops the last candidates, since a result that the runtime cut short would hold none.
-void fit_to_size(Json& result, std::size_t max_bytes) {
-  Json& candidates = result["candidates"];
-  for (int omitted = 1;
-       candidates.size() > 1 && escape_tags_in_json(dump_json(result)).size() > max_bytes;
-       ++omitted) {
-    candidates.erase(candidates.size() - 1);
-    result["omitted"] = omitted;
-  }
-}
-
-}  // namespace
-
 Json item_search(const Market& market, const Json& arguments, const ToolContext& context,
-                 std::size_t named_removals) {
+                 std::size_t named_removals, const LiveOffers* live) {
+  const LexiconScope scope(market.catalog.lexicon());
   SearchQuery query = make_query(arguments, *context.demand, market.pricing);
   query.named_removals = named_removals;
   // An executor cannot get around a memory by naming a product.
@@ -82,22 +94,36 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
     };
   }
   market.require_platform(query.platform);
-  const SearchResult found = market.catalog.search(query);
+  std::optional<Catalog> fresh;
+  if (live != nullptr && !live->items.empty()) fresh.emplace(live->items);
+  SearchResult found = market.catalog.search(query, fresh ? &*fresh : nullptr);
+  for (Item& item : found.candidates) {
+    // An index does not store where an item is from.
+    if (fresh && fresh->find(item.id)) item.source = live_source;
+  }
   Json result{{"status", found.candidates.empty() ? "not_found" : "found"},
               {"candidates", to_json(found.candidates)},
               {"total_recall", found.total_recall},
               {"rejected", found.rejected}};
   if (found.is_loose) result["loose"] = true;
+  if (live != nullptr)
+    note_coverage(result, *live,
+                  query.platform.empty() ? market.platforms : std::vector{query.platform});
   if (!found.removed.empty()) context.notes = {{"removed", found.removed}};
   fit_to_size(result, context.max_result_bytes);
   return result;
 }
 
-std::vector<Item> named_items(const Market& market, const Json& arguments) {
+std::vector<Item> named_items(const Market& market, const Json& arguments, const History& history) {
+  const ItemList seen_before = items_in_session(history);
   std::vector<Item> items;
   std::set<std::string> seen;
   for (const std::string id : member(arguments, "item_ids")) {
-    if (seen.insert(id).second) items.push_back(market.item(id));
+    if (!seen.insert(id).second) continue;
+    const Item* offer = seen_before.find(id);
+    items.push_back(offer != nullptr && offer->source == live_source
+                        ? repriced(*offer, market.pricing)
+                        : market.item(id));
   }
   return items;
 }

@@ -25,11 +25,17 @@ inline constexpr std::string_view platforms_tag = "platforms";
 /// Offers of one product, cheapest first.
 using Group = std::vector<Item>;
 
-Json item_search(const Market& market, const Json& arguments, const ToolContext& context,
-                 std::size_t named_removals = traced_removals);
+struct LiveOffers;
 
-/// The items that `arguments` name, each once. Throws if an id is not in the catalogue.
-std::vector<Item> named_items(const Market& market, const Json& arguments);
+/// The demand, if there is one, overrides the arguments. The query points to `pricing`.
+SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing& pricing);
+
+Json item_search(const Market& market, const Json& arguments, const ToolContext& context,
+                 std::size_t named_removals = traced_removals, const LiveOffers* live = nullptr);
+
+/// The items that `arguments` name, each once. Throws if an id is neither that of a live offer in
+/// `history` nor in the catalogue.
+std::vector<Item> named_items(const Market& market, const Json& arguments, const History& history);
 
 /// price_compare's result: the groups, each with what its cheapest offer saves on its dearest.
 Json comparison_json(const std::vector<Group>& groups);

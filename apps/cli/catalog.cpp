@@ -10,7 +10,6 @@
 #include "shop/import/item_maker.hpp"
 #include "shop/import/item_reader.hpp"
 #include "shop/import/rate_files.hpp"
-#include "shop/market.hpp"
 
 namespace tine::cli {
 namespace {
@@ -20,7 +19,6 @@ using shop::FileReport;
 constexpr std::size_t max_printed_rows = 20;
 
 shop::CatalogStore open_store(const Invocation& invocation) {
-  shop::use_vocabulary_in(invocation.settings.data);
   return shop::CatalogStore(data_folder(invocation.settings));
 }
 

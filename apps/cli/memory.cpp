@@ -4,6 +4,7 @@
 #include "apps/cli/setup.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "shop/catalog/lexicon_scope.hpp"
 #include "shop/rules/curator.hpp"
 
 namespace tine::cli {
@@ -43,6 +44,7 @@ std::vector<Statement> statements_in(const Invocation& invocation) {
   if (!invocation.key.empty()) {
     statements.push_back({.key = invocation.key});
   } else {
+    const shop::LexiconScope scope(shop::load_lexicon(invocation.settings.data));
     for (const shop::Stance& stance : shop::read_stances(invocation.text).stances) {
       if (stance.polarity != shop::Polarity::allowed) {
         statements.push_back(shop::rules::to_statement(stance));

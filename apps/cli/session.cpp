@@ -6,7 +6,7 @@
 #include "apps/cli/setup.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/market.hpp"
+#include "shop/application.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::cli {
@@ -50,10 +50,9 @@ int session_end(const Invocation& invocation) {
   if (invocation.app) {
     // Such an agent has no curator, so this needs neither its model nor its servers.
     settings.provider = "rules";
-  } else {
-    shop::use_vocabulary_in(settings.data);
   }
-  Runtime runtime(invocation.app ? invocation.app->application : shop::application({}),
+  Runtime runtime(invocation.app ? invocation.app->application
+                                 : shop::application_without_catalog(settings.data),
                   make_runtime_options(settings));
   runtime.end_session(invocation.session);
   let_curator_work(runtime, interrupts, invocation.settings);

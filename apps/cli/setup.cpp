@@ -31,7 +31,7 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
 };
 
 std::shared_ptr<const Provider> make_provider(const Settings& settings) {
-  if (settings.provider == "rules") return shop::rules_provider();
+  if (settings.provider == "rules") return shop::rules_provider(settings.data);
   ProviderOptions options{settings.provider, settings.base_url, settings.model, "",
                           settings.http,     settings.request,  settings.cache, settings.admission,
                           settings.prices};
@@ -126,8 +126,8 @@ std::unique_ptr<Runtime> open_data(Settings settings) {
   settings.provider = "rules";
   settings.memory.curate = false;
   settings.trace_retention_days = 0;
-  shop::use_vocabulary_in(settings.data);
-  return std::make_unique<Runtime>(shop::application({}), make_runtime_options(settings));
+  return std::make_unique<Runtime>(shop::application_without_catalog(settings.data),
+                                   make_runtime_options(settings));
 }
 
 bool has_imported_catalog(const Settings& settings) {

@@ -50,6 +50,9 @@ parallel_dispatch:
 
 item_search:
   description: Searches the catalogue. An executor's demand overrides every argument but query and limit.
+  # Follows the description in an application that has product sources.
+  with_sources: >-
+    It also asks live shops. One under could_not_search gave no answer: never say that it lacks an item.
   parameters:
     type: object
     required: [query]

@@ -1,9 +1,9 @@
 tine_library(tine_catalog
   SOURCES
     catalog.cpp currency.cpp evidence.cpp grouping.cpp head_noun.cpp image.cpp index.cpp item.cpp
-    kind_check.cpp lexicon.cpp likeness.cpp model_code.cpp money.cpp offer.cpp open_query.cpp
-    postings.cpp pricing.cpp product_name.cpp profile.cpp spelling.cpp target.cpp terms.cpp
-    vocabulary.cpp vocabulary_files.cpp words.cpp
+    kind_check.cpp lexicon.cpp lexicon_scope.cpp likeness.cpp model_code.cpp money.cpp offer.cpp
+    open_query.cpp postings.cpp pricing.cpp product_name.cpp profile.cpp spelling.cpp target.cpp
+    terms.cpp vocabulary.cpp words.cpp
   USES tine_protocols
   USES_PRIVATELY ICU::uc ICU::i18n yaml-cpp)
 target_compile_definitions(tine_catalog PRIVATE TINE_VERSION="${PROJECT_VERSION}")

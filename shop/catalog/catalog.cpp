@@ -33,13 +33,17 @@ struct Hit {
 /// The items that a search still holds, and those that it let go.
 class Shortlist {
  public:
+  explicit Shortlist(std::size_t named_removals) : named_removals_(named_removals) {}
+
+  /// Leaves out the items whose ids are in `fresher`.
   template <class Matcher>
-  Shortlist(const Matcher& matcher, Run positions, const Index& index, const SearchQuery& query)
-      : named_removals_(query.named_removals) {
-    result_.total_recall = positions.size();
+  void add(const Matcher& matcher, Run positions, const Index& index, const SearchQuery& query,
+           const Catalog* fresher = nullptr) {
     const Profile brand(query.brand);
     for (const Position position : positions) {
       const std::shared_ptr<const Entry> entry = index.entry(position);
+      if (fresher != nullptr && fresher->find(entry->item.id)) continue;
+      ++result_.total_recall;
       Verdict verdict = matcher.judge(entry->profile);
       if (verdict.score > 0 && !is_by(*entry, brand)) verdict = {0, reason::other_brand};
       if (verdict.score == 0) {
@@ -171,24 +175,27 @@ Catalog::Catalog(Image image) : index_(std::make_shared<const Index>(std::move(i
 
 Catalog::Catalog(std::vector<Item> items) : Catalog(make_image(std::move(items))) {}
 
-SearchResult Catalog::search(const SearchQuery& query) const {
-  const Index& index = *index_;
+SearchResult Catalog::search(const SearchQuery& query, const Catalog* fresh) const {
+  const LexiconScope scope(lexicon_);
   const auto name = clip(trim(query.target_name), max_query_bytes);
   const auto category = clip(query.expected_category, max_query_bytes);
   const std::string platform = fold(trim(query.platform));
   const bool has_target = !name.empty();
-  Shortlist list = [&] {
+  Shortlist list(query.named_removals);
+  const auto add_matches = [&](const Index& index, const Catalog* fresher) {
     if (has_target) {
       const Target target(name, category, index);
-      return Shortlist(target, target.recall(), index, query);
+      return list.add(target, target.recall(), index, query, fresher);
     }
     const OpenQuery open(clip(query.query, max_query_bytes), category, index);
     std::vector<Position> positions = open.recall();
     if (!platform.empty() && positions.size() > most_of_other_shops)
       positions = intersect(positions, index.image().find(Facet::platform, platform));
     open.narrow(positions);
-    return Shortlist(open, positions, index, query);
-  }();
+    list.add(open, positions, index, query, fresher);
+  };
+  add_matches(*index_, fresh);
+  if (fresh != nullptr) add_matches(*fresh->index_, nullptr);
 
   // What a name means does not depend on the shop; what is relevant enough does.
   if (has_target) list.keep_near_best();
@@ -208,6 +215,7 @@ SearchResult Catalog::search(const SearchQuery& query) const {
 
 SearchResult Catalog::sample(std::string_view category, std::string_view platform,
                              std::size_t most) const {
+  const LexiconScope scope(lexicon_);
   const OpenQuery open(clip(category, max_query_bytes), "", *index_);
   std::vector<Position> all = open.recall();
   if (!platform.empty())
@@ -215,7 +223,8 @@ SearchResult Catalog::sample(std::string_view category, std::string_view platfor
   open.narrow(all);
   std::vector<Position> read(std::min(most, all.size()));
   for (std::size_t at = 0; at < read.size(); ++at) read[at] = all[at * all.size() / read.size()];
-  Shortlist list(open, read, *index_, {});
+  Shortlist list(0);
+  list.add(open, read, *index_, {});
   list.keep_near_best();
   SearchResult result = list.finish(false, most);
   result.total_recall = read.empty() ? 0 : result.candidates.size() * all.size() / read.size();

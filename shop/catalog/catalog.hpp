@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shop/catalog/lexicon_scope.hpp"
 #include "shop/catalog/pricing.hpp"
 
 namespace tine::shop {
@@ -53,6 +54,7 @@ std::string_view check_bound(const Item& item, const Price& bound, const Price& 
                              bool is_upper);
 
 /// Indexed items of one or more shops. Immutable, so any thread may search it; copies are cheap.
+/// It keeps the lexicon that was in force when it was made, and reads queries with that.
 class Catalog {
  public:
   explicit Catalog(Image image);
@@ -60,7 +62,9 @@ class Catalog {
   /// The items' ids must differ.
   explicit Catalog(std::vector<Item> items = {});
 
-  SearchResult search(const SearchQuery& query) const;
+  /// The items of `fresh`, which has the same lexicon, are ranked with these, and take the place of
+  /// any with their ids.
+  SearchResult search(const SearchQuery& query, const Catalog* fresh = nullptr) const;
 
   std::optional<Item> find(std::string_view id) const;
 
@@ -73,7 +77,10 @@ class Catalog {
 
   std::size_t size() const;
 
+  const SharedLexicon& lexicon() const { return lexicon_; }
+
  private:
+  SharedLexicon lexicon_ = LexiconScope::current();
   std::shared_ptr<const Index> index_;
 };
 

@@ -79,8 +79,8 @@ Json to_json(const Item& item, bool in_full) {
                          {"currency", item.converted->currency},
                          {"rate_date", item.rate_date}};
   }
-  if (!in_full) return json;
-  if (!item.description.empty()) json["description"] = item.description;
+  if (!in_full && item.source != live_source) return json;
+  if (in_full && !item.description.empty()) json["description"] = item.description;
   if (item.weight_kg) json["weight_kg"] = *item.weight_kg;
   if (!item.shipping.empty()) json["shipping"] = shipping_json(item);
   return json;
@@ -99,6 +99,9 @@ Item item_from_json(const Json& json) {
     item.rating = rating.get<double>();
   if (const Json& stock = member(json, "in_stock"); stock.is_boolean())
     item.in_stock = stock.get<bool>();
+  if (const Json& weight = member(json, "weight_kg"); weight.is_number())
+    item.weight_kg = weight.get<double>();
+  read_shipping(member(json, "shipping"), item);
   const Json& converted = member(json, "converted");
   if (const auto amount = money_from_json(member(converted, "price"))) {
     item.converted = {*amount, text_member(converted, "currency")};

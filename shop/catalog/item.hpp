@@ -4,11 +4,15 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "shop/catalog/money.hpp"
 #include "tine/json.hpp"
 
 namespace tine::shop {
+
+/// The `source` of an offer that a product source gave.
+inline constexpr std::string_view live_source = "live";
 
 /// One shop's offer of one product. Text that the shop did not give is empty.
 struct Item {
@@ -43,7 +47,7 @@ struct Item {
 };
 
 /// Leaves out empty fields and, unless `in_full`, those that no model needs: it pays for every
-/// token.
+/// token. A live offer keeps its fees and weight, since there is no catalogue to look them up in.
 Json to_json(const Item& item, bool in_full = false);
 
 /// Fields that are missing or of the wrong type keep their defaults.

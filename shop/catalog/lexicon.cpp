@@ -6,7 +6,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "protocols/digest.hpp"
-#include "shop/catalog/vocabulary_files.hpp"
+#include "shop/catalog/lexicon_scope.hpp"
 
 namespace tine::shop {
 namespace {
@@ -47,12 +47,18 @@ bool related(const Kind& a, const Kind& b) {
   return &a == &b || a.family == &b || b.family == &a;
 }
 
+std::string squeeze(std::string_view name) {
+  std::string squeezed;
+  for (const auto& word : split_words(name)) squeezed += word;
+  return squeezed;
+}
+
 const Lexicon& Lexicon::get() {
-  static const Lexicon lexicon(vocabulary_files());
-  return lexicon;
+  return *LexiconScope::current();
 }
 
 Lexicon::Lexicon(const std::vector<std::string>& files) {
+  std::unordered_map<std::string, std::size_t> ranks;
   for (const std::string& text : files) {
     fingerprint_ = digest(text, fingerprint_);
     const YAML::Node data = YAML::Load(text);
@@ -62,14 +68,15 @@ Lexicon::Lexicon(const std::vector<std::string>& files) {
     each_spelling(data["brands"],
                   [&](auto& name, auto& spelling) { add(spelling, {Role::brand, fold(name)}); });
     each_spelling(data["columns"], [&](auto& field, auto& name) {
-      if (&name != &field) columns_[field].push_back(name);
+      if (&name != &field) claims_[squeeze(name)].push_back({field, ranks[field]++});
     });
   }
 }
 
-std::vector<std::string> Lexicon::column_names(const std::string& field) const {
-  const auto found = columns_.find(field);
-  return found == columns_.end() ? std::vector<std::string>() : found->second;
+std::span<const ColumnClaim> Lexicon::claims_of(const std::string& squeezed_name) const {
+  const auto found = claims_.find(squeezed_name);
+  if (found == claims_.end()) return {};
+  return found->second;
 }
 
 Kind& Lexicon::kind(const std::string& name) {

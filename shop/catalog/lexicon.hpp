@@ -34,7 +34,7 @@ enum class Role {
   filler,
 };
 
-/// A kind of product. Kinds live as long as the program and are compared by address.
+/// A kind of product. Kinds live as long as their lexicon and are compared by address.
 struct Kind {
   std::string name;
   bool is_accessory = false;
@@ -62,6 +62,15 @@ struct Choice {
   std::string answer;
 };
 
+/// What a header name may stand for.
+struct ColumnClaim {
+  std::string field;
+  std::size_t rank = 0;  ///< Among that field's names. Lower is better.
+};
+
+/// "Product_Name", "productName" and "product name" are one name.
+std::string squeeze(std::string_view name);
+
 /// The vocabulary of the files in data/, and of the user's.
 class Lexicon {
  public:
@@ -70,6 +79,7 @@ class Lexicon {
     std::size_t tokens = 0;
   };
 
+  /// The one that a `LexiconScope` has put in force; else the built-in one.
   static const Lexicon& get();
 
   /// Throws if a file is not valid.
@@ -77,8 +87,7 @@ class Lexicon {
 
   std::uint64_t fingerprint() const { return fingerprint_; }
 
-  /// The header names for a field of an item, the best first.
-  std::vector<std::string> column_names(const std::string& field) const;
+  std::span<const ColumnClaim> claims_of(const std::string& squeezed_name) const;
 
   /// The longest known phrase that starts `tokens` and does not end inside a word.
   Match longest_phrase(std::span<const Token> tokens) const;
@@ -105,7 +114,7 @@ class Lexicon {
   void mark_vague(const YAML::Node& words);
 
   std::uint64_t fingerprint_ = 0;
-  std::unordered_map<std::string, std::vector<std::string>> columns_;
+  std::unordered_map<std::string, std::vector<ColumnClaim>> claims_;
   std::unordered_map<std::string, Kind> kinds_;
   /// The starts of longer phrases are here too, with no name.
   std::unordered_map<std::string, Meaning> phrases_;

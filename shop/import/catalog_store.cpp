@@ -162,6 +162,7 @@ bool CatalogStore::exists() const {
 
 CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files,
                                           const ReadOptions& options, bool replace) const {
+  const LexiconScope scope(lexicon_);
   std::error_code problem;
   if (fs::create_directories(folder_, problem))
     fs::permissions(folder_, fs::perms::owner_all, problem);
@@ -209,6 +210,7 @@ CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files,
 }
 
 std::size_t CatalogStore::remove(const std::vector<std::string>& names) const {
+  const LexiconScope scope(lexicon_);
   if (!exists()) throw Exception(ErrorCode::bad_input, "no catalogue has been imported");
   Connection connection(*this);
   const std::int64_t revision = connection.begin();
@@ -227,6 +229,7 @@ std::size_t CatalogStore::remove(const std::vector<std::string>& names) const {
 }
 
 Catalog CatalogStore::open() const {
+  const LexiconScope scope(lexicon_);
   if (!exists()) return Catalog();
   Connection connection(*this);
   if (connection.revision() == 0) return Catalog();

@@ -24,7 +24,10 @@ class CatalogStore {
     std::size_t total = 0;
   };
 
-  explicit CatalogStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  /// With the folder's vocabulary, unless `lexicon` is given.
+  explicit CatalogStore(std::filesystem::path folder, SharedLexicon lexicon = {})
+      : folder_(std::move(folder)),
+        lexicon_(lexicon ? std::move(lexicon) : load_lexicon(folder_)) {}
 
   /// An item takes the place of one with its id. With `replace`, the platforms' other items go.
   Import import(const std::vector<std::filesystem::path>& files, const ReadOptions& options,
@@ -52,6 +55,7 @@ class CatalogStore {
   bool exists() const;
 
   std::filesystem::path folder_;
+  SharedLexicon lexicon_;
 };
 
 }  // namespace tine::shop

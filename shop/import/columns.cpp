@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <unordered_map>
 
+#include <boost/describe/enum_from_string.hpp>
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
@@ -17,35 +17,34 @@ namespace {
 
 constexpr std::size_t longest_heading = 100;
 
-/// "Product_Name", "productName" and "product name" are one name.
-std::string squeeze(std::string_view name) {
-  std::string squeezed;
-  for (const auto& word : split_words(name)) squeezed += word;
-  return squeezed;
-}
-
 struct Claim {
   std::size_t cell = 0;
   std::size_t rank = 0;  ///< Lower is better.
 };
 
-const std::unordered_multimap<std::string, Claim>& claims() {
-  static const auto all = [] {
-    std::unordered_multimap<std::string, Claim> by_name;
-    for (std::size_t cell = 0; cell < cell_count; ++cell) {
-      for (std::size_t rank = 0; const auto& name : Lexicon::get().column_names(cell_name(cell)))
-        by_name.emplace(squeeze(name), Claim{cell, rank++});
-    }
-    return by_name;
-  }();
-  return all;
+std::vector<Claim> claims_of(const std::string& squeezed_name) {
+  std::vector<Claim> claims;
+  for (const auto& [name, rank] : Lexicon::get().claims_of(squeezed_name)) {
+    if (Field field{}; boost::describe::enum_from_string(name.c_str(), field))
+      claims.push_back({cell_of(field), rank});
+    if (Link link{}; boost::describe::enum_from_string(name.c_str(), link))
+      claims.push_back({cell_of(link), rank});
+  }
+  return claims;
 }
 
+bool is_known(const std::string& squeezed_name) {
+  return !claims_of(squeezed_name).empty();
+}
+
+/// Of several, the last in the order of `Field`.
 std::optional<Field> field_of(const std::string& squeezed_name) {
-  for (auto [claim, end] = claims().equal_range(squeezed_name); claim != end; ++claim) {
-    if (claim->second.cell < field_count) return static_cast<Field>(claim->second.cell);
+  std::optional<Field> field;
+  for (const Claim& claim : claims_of(squeezed_name)) {
+    if (claim.cell < field_count && (!field || claim.cell > cell_of(*field)))
+      field = static_cast<Field>(claim.cell);
   }
-  return std::nullopt;
+  return field;
 }
 
 struct Heading {
@@ -66,8 +65,8 @@ Heading read_heading(std::string_view text) {
   if (const auto cut = bare.find_last_of("([ _");
       cut != std::string::npos && is_unit(bare.substr(cut + 1))) {
     std::string name = squeeze(bare.substr(0, cut));
-    if (!claims().contains(name) && name.ends_with("in")) name.resize(name.size() - 2);
-    if (claims().contains(name)) return {name, bare.substr(cut + 1)};
+    if (!is_known(name) && name.ends_with("in")) name.resize(name.size() - 2);
+    if (is_known(name)) return {name, bare.substr(cut + 1)};
   }
   Heading whole{squeeze(plain), plain.find("grams") != std::string::npos ? "g" : ""};
   // A symbol is lost with the punctuation: "Preis€", "Price in $".
@@ -83,7 +82,7 @@ Heading read_heading(std::string_view text) {
       !whole.unit.empty() || says("$") ||
       std::ranges::any_of(
           std::array{"vat", "tax", "mwst", "ttc", "net", "gross", "brutto", "税", "(元"}, says);
-  if (!claims().contains(whole.name) && claims().contains(start) && is_harmless) whole.name = start;
+  if (!is_known(whole.name) && is_known(start) && is_harmless) whole.name = start;
   return whole;
 }
 
@@ -144,10 +143,9 @@ Columns::Columns(const std::vector<std::string>& header,
   std::array<std::size_t, cell_count> ranks{};
   std::array<bool, cell_count> is_repeated{};
   for (std::size_t position = 0; position < header.size(); ++position) {
+    if (is_taken[position]) continue;
     const auto [name, unit] = read_heading(header[position]);
-    for (auto [claim, end] = claims().equal_range(name); claim != end && !is_taken[position];
-         ++claim) {
-      const auto [cell, rank] = claim->second;
+    for (const auto [cell, rank] : claims_of(name)) {
       if (is_mapped[cell] || (positions_[cell] && rank > ranks[cell])) continue;
       is_repeated[cell] = positions_[cell] && rank == ranks[cell];
       if (is_repeated[cell]) continue;

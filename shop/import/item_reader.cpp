@@ -98,15 +98,31 @@ ItemReader::ItemReader(ReadOptions options) : options_(std::move(options)) {
 FileReport ItemReader::read(const std::filesystem::path& file, const Use& use) {
   FileReport report(file, options_.notice);
   const Source source(file, options_, report);
+  read_rows(std::bind_front(&Source::walk, &source), file, report, use);
+  return report;
+}
+
+FileReport ItemReader::read_json_rows(const std::string& name, std::string_view rows,
+                                      const Use& use) {
+  FileReport report(name, options_.notice);
+  const auto walk = [&](FileReport& heard, const std::function<void(Record&)>& look) {
+    read_json(rows, {options_, heard, look});
+  };
+  read_rows(walk, name, report, use);
+  return report;
+}
+
+void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, FileReport& report,
+                           const Use& use) {
   const Walk walk_again = [&](const auto& look) {
     FileReport unheard(file);
-    source.walk(unheard, look);
+    walk(unheard, look);
   };
   Survey survey(walk_again, options_, report);
   Variants variants(walk_again, report);
   ItemMaker maker(options_.platform.empty() ? one_line(file.stem().string()) : options_.platform,
                   options_.currency, survey, report);
-  source.walk(report, [&](Record& record) {
+  walk(report, [&](Record& record) {
     if (!variants.complete(record)) return;
     if (record[Field::title].empty()) return report.skip(record.line, "no title");
     if (const auto why = why_no_offer(record); !why.empty()) return report.skip(record.line, why);
@@ -131,7 +147,6 @@ FileReport ItemReader::read(const std::filesystem::path& file, const Use& use) {
   if (!maker.saw_a_price())
     report.assume("found no prices; name their column with --map price=COLUMN");
   report.finish();
-  return report;
 }
 
 bool ItemReader::claim_id(Item& item, std::size_t line, FileReport& report) {

@@ -10,6 +10,8 @@
 
 namespace tine::shop {
 
+struct Record;
+
 /// Reads files of any known format, and gives each of their items an id of its own. Its errors are
 /// `bad_input`, and name the file and the cause.
 class ItemReader {
@@ -21,11 +23,19 @@ class ItemReader {
 
   FileReport read(const std::filesystem::path& file, const Use& use);
 
+  /// The same for a JSON array that is in memory. `name` stands for the file's.
+  FileReport read_json_rows(const std::string& name, std::string_view rows, const Use& use);
+
  private:
   struct Taken {
     std::uint64_t content = 0;
     int count = 1;
   };
+
+  using Rows = std::function<void(FileReport&, const std::function<void(Record&)>&)>;
+
+  void read_rows(const Rows& walk, const std::filesystem::path& file, FileReport& report,
+                 const Use& use);
 
   /// False if the item repeats an earlier one.
   bool claim_id(Item& item, std::size_t line, FileReport& report);

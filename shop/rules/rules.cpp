@@ -12,6 +12,7 @@
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/words.hpp"
 #include "shop/constraints/picker.hpp"
+#include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 #include "shop/footnotes.hpp"
 #include "shop/rules/curator.hpp"
@@ -45,8 +46,11 @@ Message execute(const Json& demand, const std::vector<const Message*>& results) 
   if (looser.empty()) looser = bare_noun(task);
   const bool can_relax =
       !demand.contains("target_name") && !looser.empty() && fold(looser) != fold(task);
-  if (ids.empty() && results.size() == 1 && can_relax) return search(demand, looser);
-  if (ids.empty() && results.size() == 1 && !results[0]->is_error && demand.contains(web_tool)) {
+  // Other words would not bring back a shop that is down.
+  const bool tries_again =
+      ids.empty() && results.size() == 1 && reached_a_shop(content_of(*results[0]));
+  if (tries_again && can_relax) return search(demand, looser);
+  if (tries_again && !results[0]->is_error && demand.contains(web_tool)) {
     return call(web_tool, {{"query", text_member(demand, "target_name")}});
   }
   return {.content =

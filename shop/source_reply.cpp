@@ -1,0 +1,126 @@
+#include "shop/source_reply.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "protocols/digest.hpp"
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+#include "shop/import/item_reader.hpp"
+
+namespace tine::shop {
+namespace {
+
+constexpr std::size_t max_offer_bytes = std::size_t{64} * 1024;
+constexpr int max_offer_depth = 16;
+constexpr std::size_t shortest_secret = 8;
+
+/// The runtime finds only whole credentials, and what a source says is cut short and logged first.
+std::string without_secrets(std::string text, const Credentials& credentials) {
+  std::vector<std::string_view> secrets;
+  for (const std::string& secret : std::views::values(credentials)) {
+    if (secret.size() >= shortest_secret) secrets.push_back(secret);
+  }
+  // One may hold another.
+  std::ranges::sort(secrets, std::greater(), &std::string_view::size);
+  for (const std::string_view secret : secrets) text = replace_all(text, secret, "[redacted]");
+  return text;
+}
+
+/// Adds roughly the size of `json` to `bytes`. It stops at a limit, where printing would not.
+bool fits(const Json& json, int depth, std::size_t& bytes) {
+  bytes += 1 + (json.is_string() ? json.get_ref<const std::string&>().size() : 0);
+  if (depth > max_offer_depth || bytes > max_offer_bytes) return false;
+  if (!json.is_structured()) return true;
+  for (auto part = json.begin(); part != json.end(); ++part) {
+    if (json.is_object()) bytes += part.key().size();
+    if (!fits(*part, depth + 1, bytes)) return false;
+  }
+  return true;
+}
+
+/// An array with an offer on each line, so that the reader's line numbers count offers. Null stands
+/// for one that cannot be read.
+std::string as_rows(const Json& offers) {
+  std::string rows = "[";
+  for (std::size_t count = 0; const Json& offer : offers) {
+    if (count >= max_source_offers) break;
+    // Each variant becomes an offer.
+    const std::size_t variants = member(offer, "variants").size();
+    std::size_t bytes = 0;
+    const bool is_readable =
+        offer.is_object() && variants <= max_source_offers && fits(offer, 0, bytes);
+    rows.append(count == 0 ? "" : ",\n").append(is_readable ? dump_json(offer) : "null");
+    count += is_readable ? std::max<std::size_t>(variants, 1) : 1;
+  }
+  return rows + ']';
+}
+
+/// A place in a reply would name another offer at the next search.
+std::string id_by_content(Item item) {
+  const std::string platform = item.platform;
+  item.id.clear();
+  std::uint64_t content = 0;
+  for (const std::string& text : to_stored(std::move(item))) content = digest(text, content);
+  return fmt::format("{}:{:012x}", platform, content >> 16);
+}
+
+/// The reader's advice on the flags of `tine catalog import` is of no use here.
+std::string without_advice(const std::string& message) {
+  const std::size_t flag = message.rfind(" --");
+  return flag == std::string::npos ? message : message.substr(0, message.rfind("; ", flag));
+}
+
+std::vector<Item> read_offers(const ProductSource& source, const std::string& rows,
+                              const Log& log) {
+  std::vector<Item> items;
+  // An offer cannot pass for another shop's.
+  ItemReader reader(
+      {.currency = source.currency, .platform = source.platform, .columns = {{"platform", ""}}});
+  const FileReport report =
+      reader.read_json_rows("the reply", rows, [&](Item item, bool is_numbered) {
+        if (is_numbered) item.id = id_by_content(item);
+        item.source = live_source;
+        if (items.size() < max_source_offers && std::ranges::count(items, item.id, &Item::id) == 0)
+          items.push_back(std::move(item));
+      });
+  for (const auto& [what, faults] :
+       {std::pair("skipped", &report.skipped), {"kept with a warning", &report.warnings}}) {
+    if (!log || faults->count == 0) continue;
+    log(LogLevel::warning,
+        fmt::format("{}: {} of its offers {}; offer {}: {}", source.platform, faults->count, what,
+                    faults->first.front().line, faults->first.front().reason));
+  }
+  return items;
+}
+
+}  // namespace
+
+void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
+                           const Credentials& credentials, const Log& log) {
+  const auto refuse = [&](const std::string& why) {
+    add_failure(source, {ErrorCode::bad_reply, why}, credentials, log);
+  };
+  if (!offers.is_array())
+    return refuse(fmt::format("the reply must be an array of offers, not {}", offers.type_name()));
+  try {
+    if (!offers.empty()) {
+      std::ranges::move(read_offers(source, without_secrets(as_rows(offers), credentials), log),
+                        std::back_inserter(items));
+    }
+    answered.push_back(source.platform);
+  } catch (const std::exception& cause) {
+    refuse(without_advice(cause.what()));
+  }
+}
+
+void LiveOffers::add_failure(const ProductSource& source, const Error& error,
+                             const Credentials& credentials, const Log& log) {
+  const std::string message = one_line(without_secrets(error.message, credentials));
+  failed[source.platform] = {error.code, message};
+  if (log) log(LogLevel::warning, fmt::format("could not search {}: {}", source.platform, message));
+}
+
+}  // namespace tine::shop
