@@ -1,0 +1,325 @@
+#include "apps/python/bridge.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <shared_mutex>
+
+#include <unistd.h>
+
+#include "apps/python/shapes.hpp"
+#include "llm/profile.hpp"
+#include "net/proxy.hpp"
+#include "protocols/errors.hpp"
+#include "protocols/text.hpp"
+
+namespace tine::python {
+namespace {
+
+Json parsed(const std::string& text) {
+  if (auto json = parse_json(text)) return std::move(*json);
+  throw Exception(ErrorCode::bad_input,
+                  fmt::format("a value nests deeper than {} levels or holds too large a number",
+                              max_json_depth));
+}
+
+/// The messages for Python, and the calls that it has yet to answer.
+class Mailbox {
+ public:
+  struct Call {
+    ToolReply reply;
+    std::function<void(std::string)> stream;
+    std::optional<std::stop_callback<std::function<void()>>> on_stop;
+  };
+
+  void post(std::string_view kind, std::int64_t id, const Json& content) {
+    const std::string message = fmt::format(R"(["{}",{},{}])", kind, id, dump_json(content));
+    {
+      const std::scoped_lock lock(mutex_);
+      messages_.append(messages_.empty() ? "" : ",").append(message);
+    }
+    changed_.notify_one();
+  }
+
+  void ask(std::string_view kind, const Json& content, const std::stop_token& stop,
+           const ToolReply& reply, std::function<void(std::string)> stream = {}) {
+    const auto call = std::make_shared<Call>(reply, std::move(stream));
+    std::unique_lock lock(mutex_);
+    const std::int64_t id = ++last_id_;
+    calls_.emplace(id, call);
+    lock.unlock();
+    post(kind, id, content);
+    call->on_stop.emplace(stop, [this, id] { post("stop", id, nullptr); });
+  }
+
+  std::shared_ptr<Call> find(std::int64_t id) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = calls_.find(id);
+    return found == calls_.end() ? nullptr : found->second;
+  }
+
+  std::optional<ToolReply> take(std::int64_t id) {
+    std::unique_lock lock(mutex_);
+    const auto taken = calls_.extract(id);
+    lock.unlock();  // Destroying the call waits for its stop callback, which takes the lock.
+    return taken ? std::optional(taken.mapped()->reply) : std::nullopt;
+  }
+
+  std::string receive() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return closed_ || !messages_.empty(); });
+    return fmt::format("[{}]", std::exchange(messages_, {}));
+  }
+
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    changed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::string messages_;
+  bool closed_ = false;
+  std::int64_t last_id_ = 0;
+  std::map<std::int64_t, std::shared_ptr<Call>> calls_;
+};
+
+Json describe_call(const std::string& name, const Json& arguments, const ToolContext& context) {
+  return {{"name", name}, {"arguments", arguments}, {"context", shape(context)}};
+}
+
+Tool python_tool(const Json& definition, Mailbox& mailbox) {
+  Tool tool = read_as<Tool>(definition, text_member(definition, "name"));
+  tool.run_async = [&mailbox, name = tool.name](const Json& arguments, const ToolContext& context,
+                                                const ToolReply& reply) {
+    mailbox.ask("tool", describe_call(name, arguments, context), context.stop, reply);
+  };
+  return tool;
+}
+
+Approver python_approver(Mailbox& mailbox) {
+  return [&mailbox](const std::string& tool, const Json& arguments, const ToolContext& context,
+                    const std::function<void(bool)>& decide) {
+    mailbox.ask("approve", describe_call(tool, arguments, context), context.stop,
+                ToolReply([decide](const Json& yes) { decide(yes == true); },
+                          [decide](const Error&) { decide(false); }));
+  };
+}
+
+MergeStep python_step(const std::string& name, Mailbox& mailbox, const std::stop_token& closing) {
+  auto run = [name, &mailbox, closing](const TurnView& turn) {
+    const auto output = std::make_shared<std::promise<Json>>();
+    std::future<Json> future = output->get_future();
+    const ToolReply reply([output](Json json) { output->set_value(std::move(json)); },
+                          [output](const Error& error) { output->set_value(error_json(error)); });
+    // The runtime's destructor waits for this thread, and must not wait for Python.
+    const std::stop_callback give_up(
+        closing, [&] { reply.fail({ErrorCode::cancelled, "the agent was closed"}); });
+    mailbox.ask("step", {{"name", name}, {"turn", shape(turn)}}, closing, reply);
+    return future.get();
+  };
+  return {.name = name, .run = std::move(run)};
+}
+
+void send_reply(const Json& json, const ModelReply& reply) {
+  Message message{.content = text_member(json, "content")};
+  for (const Json& call : member(json, "calls")) {
+    message.calls.push_back(
+        {text_member(call, "id"), text_member(call, "name"), text_member(call, "arguments")});
+  }
+  std::optional<Usage> usage;
+  if (const Json& counts = member(json, "usage"); counts.is_object()) {
+    const auto count = [&](std::string_view name) {
+      const Json& number = member(counts, name);
+      return number.is_number_unsigned() ? number.get<std::int64_t>() : 0;
+    };
+    usage = {.input_tokens = count("input_tokens"),
+             .cached_tokens = count("cached_tokens"),
+             .output_tokens = count("output_tokens")};
+    if (const Json& cost = member(counts, "cost"); cost.is_number())
+      usage->cost = cost.get<double>();
+  }
+  reply.send(std::move(message), usage);
+}
+
+std::shared_ptr<const Provider> python_provider(Mailbox& mailbox) {
+  auto call = [&mailbox](const ModelRequest& request, const ModelReply& reply) {
+    Json content = *request.prefix;
+    Json& messages = content["messages"] = Json::array();
+    for (const Message* message : request.history.messages()) messages.push_back(shape(*message));
+    mailbox.ask("model", content, request.stop,
+                ToolReply([reply](const Json& json) { send_reply(json, reply); },
+                          [reply](Error error) { reply.fail(std::move(error)); }),
+                [reply](std::string text) { reply.stream(std::move(text)); });
+  };
+  return custom_provider(std::move(call), "python");
+}
+
+}  // namespace
+
+Model Model::http(const std::string& options_json) {
+  auto options = read_as<ProviderOptions>(parsed(options_json));
+  const llm::Profile profile = llm::profile_for(options);
+  for (const std::string& variable : {std::string("TINE_API_KEY"), profile.key_variable}) {
+    if (options.api_key.empty()) options.api_key = trim(net::environment_variable(variable));
+  }
+  const auto url = net::Url::parse(profile.base_url);
+  if (options.api_key.empty() && !profile.key_variable.empty() && !url.is_loopback()) {
+    throw Exception(ErrorCode::bad_setting,
+                    url.authority + " needs a key: pass api_key, or set " + profile.key_variable);
+  }
+  return {http_provider(std::move(options))};
+}
+
+Model Model::shop_rules() {
+  return {shop::rules_provider()};
+}
+
+std::string replay(const std::string& file) {
+  return dump_json(shape(replay_trace(std::filesystem::path(file))));
+}
+
+struct Bridge::State {
+  void open(const Json& definition, const Model* model) {
+    RuntimeOptions options{.log = [this](LogLevel level, std::string_view line) {
+      mailbox.post(level == LogLevel::info ? "info" : "warning", 0, line);
+    }};
+    Application application;
+    if (definition.contains("shop")) {
+      auto shop = read_as<shop::Options>(definition["shop"]);
+      shop.log = options.log;
+      application = shop::application(shop);
+    }
+    read(definition.at("application"), application, "");
+    read(definition.at("options"), options, "");
+    for (const Json& tool : definition.at("tools"))
+      application.tools.push_back(python_tool(tool, mailbox));
+    for (const Json& name : definition.at("merge_steps"))
+      application.merge_steps.push_back(python_step(name, mailbox, closing.get_token()));
+    if (definition.at("approves") == true) options.approve = python_approver(mailbox);
+    options.provider = model != nullptr ? model->provider : python_provider(mailbox);
+    runtime.emplace(std::move(application), std::move(options));
+  }
+
+  /// Starts or resumes a turn, whose progress and end come as messages with Python's number for it.
+  bool launch(bool resumes, const Json& arguments) {
+    const std::int64_t id = arguments.at("turn");
+    auto request = read_as<TurnRequest>(arguments.at("request"));
+    Listener listener;
+    if (arguments.at("listens") == true)
+      listener = [this, id](const Progress& event) { mailbox.post("event", id, shape(event)); };
+    const std::optional<Turn> turn =
+        resumes ? runtime->resume(request.session, listener, request.credentials)
+                : runtime->start(std::move(request), listener);
+    if (!turn) return false;
+    std::unique_lock lock(turns_mutex);
+    turns.emplace(id, *turn);
+    lock.unlock();
+    turn->then([this, id](const TurnResult& result) {
+      mailbox.post("end", id, shape(result));
+      const std::scoped_lock relock(turns_mutex);
+      turns.erase(id);
+    });
+    return true;
+  }
+
+  Json command(const std::string& name, const Json& arguments) {
+    if (name == "start" || name == "resume") return launch(name == "resume", arguments);
+    if (name == "wait_for_curator")
+      return runtime->wait_for_curator(to_duration(arguments), closing.get_token());
+    if (name == "sessions" && arguments.is_null()) return runtime->sessions();
+
+    const auto id = read_as<std::string>(arguments.at(0), "an id");
+    if (name == "sessions") return runtime->sessions(id);
+    if (name == "memory") return runtime->memory(id);
+    if (name == "remember") return runtime->remember(id, read_as<Statement>(arguments.at(1)));
+    if (name == "forget") return runtime->forget(id, read_as<std::string>(arguments.at(1), "key"));
+    if (name == "forget_user") {
+      runtime->forget_user(id);
+    } else if (name == "end_session") {
+      runtime->end_session(id);
+    } else {
+      throw Exception(ErrorCode::internal, "there is no command " + name);
+    }
+    return nullptr;
+  }
+
+  std::map<std::int64_t, Turn> turns_now() {
+    const std::scoped_lock lock(turns_mutex);
+    return turns;
+  }
+
+  bool is_inherited() const { return getpid() != process; }
+
+  const pid_t process = getpid();
+  Mailbox mailbox;
+  std::stop_source closing;
+  std::mutex turns_mutex;
+  std::map<std::int64_t, Turn> turns;
+  std::shared_mutex runtime_mutex;  ///< Shared by commands, and held alone to close.
+  std::optional<Runtime> runtime;
+};
+
+Bridge::Bridge(const std::string& definition, const Model* model)
+    : state_(std::make_unique<State>()) {
+  state_->open(parsed(definition), model);
+}
+
+Bridge::~Bridge() {
+  close();
+  // Destroying it would join threads that only the parent has.
+  if (state_->is_inherited()) std::ignore = state_.release();
+}
+
+std::string Bridge::command(const std::string& name, const std::string& arguments) {
+  if (state_->is_inherited()) {
+    throw Exception(ErrorCode::bad_input,
+                    "the agent was made before this process forked; make it in each child");
+  }
+  const std::shared_lock lock(state_->runtime_mutex);
+  if (state_->closing.stop_requested())
+    throw Exception(ErrorCode::bad_input, "the agent is closed");
+  return dump_json(state_->command(name, parsed(arguments)));
+}
+
+void Bridge::cancel(std::int64_t turn) {
+  if (state_->is_inherited()) return;
+  std::unique_lock lock(state_->turns_mutex);
+  const auto found = state_->turns.find(turn);
+  if (found == state_->turns.end()) return;
+  const Turn handle = found->second;
+  lock.unlock();
+  handle.cancel();
+}
+
+std::string Bridge::receive() {
+  return state_->mailbox.receive();
+}
+
+void Bridge::reply(std::int64_t call, const std::string& result) {
+  Json json = parsed(result);  // If this throws, the call is still there to be failed.
+  if (const auto reply = state_->mailbox.take(call)) reply->send(std::move(json));
+}
+
+void Bridge::fail(std::int64_t call, const std::string& error_json) {
+  const Json json = parsed(error_json);
+  Error error{ErrorCode::tool_failed, text_member(json, "message")};
+  boost::describe::enum_from_string(text_member(json, "code").c_str(), error.code);
+  if (const auto reply = state_->mailbox.take(call)) reply->fail(std::move(error));
+}
+
+void Bridge::stream(std::int64_t call, const std::string& text) {
+  if (const auto found = state_->mailbox.find(call); found && found->stream) found->stream(text);
+}
+
+void Bridge::close() {
+  if (state_->is_inherited()) return;
+  for (const auto& [id, turn] : state_->turns_now()) turn.cancel();
+  state_->closing.request_stop();
+  const std::unique_lock lock(state_->runtime_mutex);
+  state_->runtime.reset();
+  state_->mailbox.close();
+}
+
+}  // namespace tine::python

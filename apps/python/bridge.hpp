@@ -1,0 +1,54 @@
+#pragma once
+
+// A runtime behind a queue of JSON messages. Python takes them out on a thread of its own, so no
+// thread of the runtime ever needs the GIL or holds a Python object.
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace tine {
+class Provider;
+}
+
+namespace tine::python {
+
+struct Model {
+  static Model http(const std::string& options);
+  static Model shop_rules();
+
+  std::shared_ptr<const Provider> provider;
+};
+
+std::string replay(const std::string& file);
+
+/// Any thread may use it. In a forked child, which has none of its threads, it refuses to work.
+class Bridge {
+ public:
+  /// With no model, and none in an application's file, model calls go to Python too.
+  Bridge(const std::string& definition, const Model* model);
+  Bridge(const Bridge&) = delete;
+  Bridge& operator=(const Bridge&) = delete;
+  ~Bridge();
+
+  /// Runs the function of `Runtime` with that name.
+  std::string command(const std::string& name, const std::string& arguments);
+  void cancel(std::int64_t turn);
+
+  /// Waits for an array of [kind, id, content]. It is empty once all is closed and delivered.
+  std::string receive();
+
+  /// These answer the message with that id, and never wait.
+  void reply(std::int64_t call, const std::string& result);
+  void fail(std::int64_t call, const std::string& error);
+  void stream(std::int64_t call, const std::string& text);
+
+  /// Cancels the turns in flight and waits for their end, but for no Python code.
+  void close();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tine::python

@@ -1,0 +1,46 @@
+"""An actor runtime for LLM agents that fork."""
+
+import logging
+
+from . import shop
+from ._agent import Agent
+from ._bridge import native as _native_module
+from ._errors import Error, TurnError, UsageError
+from ._models import Call, Message, Model, ModelRequest, Reply, Script, call, dispatch
+from ._results import Event, Fork, Replay, Result, TurnView, Usage, replay
+from ._settings import Application, Limits
+from ._tools import Context, Tool, tool
+from ._turn import Turn
+
+__version__: str = _native_module.version
+
+__all__ = [
+    "Agent",
+    "Application",
+    "Call",
+    "Context",
+    "Error",
+    "Event",
+    "Fork",
+    "Limits",
+    "Message",
+    "Model",
+    "ModelRequest",
+    "Replay",
+    "Reply",
+    "Result",
+    "Script",
+    "Tool",
+    "Turn",
+    "TurnError",
+    "TurnView",
+    "Usage",
+    "UsageError",
+    "call",
+    "dispatch",
+    "replay",
+    "shop",
+    "tool",
+]
+
+logging.getLogger("tine").addHandler(logging.NullHandler())

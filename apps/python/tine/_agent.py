@@ -1,0 +1,224 @@
+"""The agent: an application, a model and the runtime that runs their turns."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, Self
+
+from ._bridge import checked, encode, native
+from ._engine import Approver, Engine, Functions, MergeStep
+from ._errors import UsageError
+from ._models import Model, ModelFunction
+from ._results import Result
+from ._schema import shape_of
+from ._settings import Application, Limits
+from ._threads import running_loop
+from ._tools import Tool, name_of
+from ._turn import Turn
+
+
+class Agent:
+    """A main agent that can fork executors. Threads and tasks may share one.
+
+    Args:
+        prompt: The system prompt of the main agent and its executors, or a ready application.
+        model: "provider" or "provider:name", a `Model`, a `Script`, or a function that makes a
+            reply from a `ModelRequest`.
+        tools: Made by `tool`, or bare functions.
+        merge_steps: Functions of a `TurnView` that run in order after the executors. The model
+            sees what each returns under its name.
+        approve: Given a tool's name, the arguments and the `Context` of each call that needs
+            approval. Only True lets the call run.
+        limits: Such as {"fork_width": 4}.
+        demand: A dataclass or TypedDict that each executor's demand must fit. By default a demand
+            is {"task": str}.
+        fork_mode: Whether an executor reads its demand alone, or its parent's history first.
+        may_ask_user: Lets the main agent end a turn with a question, as "needs_input".
+        memory: Turns on long-term memory for named users, and says what is worth keeping.
+        data_dir: Holds traces, sessions and memory. Without one, they end with the agent.
+        trace_retention_days: After which an ended session's trace is erased. 0: never.
+        tool_threads: How many plain functions may run at once.
+        threads: The runtime's event loops.
+    """
+
+    def __init__(
+        self,
+        prompt: str | Application,
+        *,
+        model: str | Model | ModelFunction | None = None,
+        tools: Iterable[Callable[..., object]] = (),
+        merge_steps: Iterable[MergeStep] = (),
+        approve: Approver | None = None,
+        limits: Limits | None = None,
+        demand: type | None = None,
+        fork_mode: Literal["fresh", "inherit"] | None = None,
+        may_ask_user: bool | None = None,
+        memory: str | None = None,
+        data_dir: str | os.PathLike[str] | None = None,
+        trace_retention_days: float = 30,
+        tool_threads: int = 32,
+        threads: int = 1,
+    ) -> None:
+        if not isinstance(tool_threads, int) or tool_threads < 1:
+            raise UsageError(f"tool_threads must be 1 or more, not {tool_threads!r}")
+        base = prompt if isinstance(prompt, Application) else Application({})
+        own_tools = [each if isinstance(each, Tool) else Tool(each) for each in tools]
+        steps = list(merge_steps)
+        application = {
+            "prompt": None if base is prompt else prompt,
+            "demand_schema": demand and _demand_schema(demand),
+            "fork_mode": fork_mode,
+            "may_ask_user": may_ask_user,
+            "memory": None if memory is None else {"guidance": memory},
+        }
+        definition = base._definition | {
+            "application": {key: value for key, value in application.items() if value is not None},
+            "options": {
+                "limits": limits or {},
+                "data_dir": data_dir or "",
+                "trace_retention_days": trace_retention_days,
+                "threads": threads,
+            },
+            "tools": [each._definition() for each in own_tools],
+            "merge_steps": [name_of(step) for step in steps],
+            "approves": approve is not None,
+        }
+        bridge = checked(native.Bridge, encode(definition), _native_model(model, base, limits))
+        functions = Functions(
+            tools={each.name: each for each in own_tools},
+            merge_steps={name_of(step): step for step in steps},
+            approve=approve,
+            model=model if callable(model) else None,
+        )
+        self._engine = Engine(bridge, functions, tool_threads)
+
+    def run(
+        self,
+        text: str,
+        *,
+        session: str = "",
+        user: str = "",
+        credentials: Mapping[str, str] | None = None,
+    ) -> Result:
+        """Runs one turn. Raises `TurnError` if it fails; Ctrl-C cancels it.
+
+        Args:
+            session: Continues or opens that session. By default the turn has a new one.
+            user: Owns the session, and has the long-term memory.
+            credentials: Secrets for this turn's tools.
+        """
+        return self._start(text, session, user, credentials, None, listens=False).wait()
+
+    async def arun(
+        self,
+        text: str,
+        *,
+        session: str = "",
+        user: str = "",
+        credentials: Mapping[str, str] | None = None,
+    ) -> Result:
+        """As `run`, with async tools on this event loop. Cancelling the task cancels the turn."""
+        return await self._start(text, session, user, credentials, running_loop(), listens=False)
+
+    def start(
+        self,
+        text: str,
+        *,
+        session: str = "",
+        user: str = "",
+        credentials: Mapping[str, str] | None = None,
+    ) -> Turn:
+        """Begins a turn and returns at once. Its async tools run on the running loop, if any."""
+        return self._start(text, session, user, credentials, running_loop(), listens=True)
+
+    def resume(self, session: str, *, credentials: Mapping[str, str] | None = None) -> Turn | None:
+        """Carries on the turn that a crash cut short, if any, and repeats no recorded call."""
+        request = {"session": session, "credentials": credentials or {}}
+        return self._engine.launch("resume", request, running_loop(), listens=True)
+
+    def sessions(self, user: str | None = None) -> list[dict[str, Any]]:
+        return list(self._engine.command("sessions", None if user is None else [user])["sessions"])
+
+    def end_session(self, session: str) -> None:
+        """The same id then starts from nothing, and the curator reads what was said."""
+        self._engine.command("end_session", [session])
+
+    def wait_for_curator(self, timeout_s: float = 10) -> bool:
+        """Whether long-term memory took in all that it could within that time."""
+        deadline = time.monotonic() + timeout_s
+        # In slices, because Ctrl-C cannot interrupt the native wait.
+        while not self._engine.command("wait_for_curator", min(0.2, max(timeout_s, 0))):
+            if time.monotonic() >= deadline:
+                return False
+        return True
+
+    def memory(self, user: str) -> dict[str, Any]:
+        """What `tine memory list --json` prints."""
+        return dict(self._engine.command("memory", [user]))
+
+    def remember(self, user: str, key: str, text: str, *, hard: bool = True) -> str:
+        """Stores an entry such as "dislike:material:plastic", and returns its canonical key."""
+        return str(self._engine.command("remember", [user, {"key": key, "text": text, "hard": hard}]))
+
+    def forget(self, user: str, key_or_word: str) -> list[str]:
+        """Erases the entries that it names, and returns their keys."""
+        return list(self._engine.command("forget", [user, key_or_word]))
+
+    def forget_user(self, user: str) -> None:
+        """Erases the user's memory, sessions and traces."""
+        self._engine.command("forget_user", [user])
+
+    def close(self) -> None:
+        """Cancels the turns in flight and ends the agent's threads. Exit does the same."""
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _start(
+        self,
+        text: str,
+        session: str,
+        user: str,
+        credentials: Mapping[str, str] | None,
+        loop: asyncio.AbstractEventLoop | None,
+        *,
+        listens: bool,
+    ) -> Turn:
+        request = {"text": text, "session": session, "user": user, "credentials": credentials or {}}
+        turn = self._engine.launch("start", request, loop, listens=listens)
+        assert turn is not None
+        return turn
+
+
+def _demand_schema(demand: type) -> dict[str, Any]:
+    schema = shape_of(demand, "demand").schema
+    if "properties" not in schema:
+        raise UsageError("demand must be a dataclass or a TypedDict")
+    return schema
+
+
+def _native_model(
+    model: str | Model | ModelFunction | None, application: Application, limits: Limits | None
+) -> native.Model | None:
+    """None for a model written in Python."""
+    if isinstance(model, str):
+        provider, _, name = model.partition(":")
+        model = Model(provider, name)
+    if isinstance(model, Model):
+        if limits and limits.get("turn_cost") and not model._has_prices:
+            raise UsageError("the limit turn_cost needs a Model with prices")
+        return model._native
+    if callable(model):
+        return None
+    if model is None and application._default_model is not None:
+        return application._default_model
+    raise UsageError(
+        'an agent needs a model: a provider such as "anthropic", a Model, a Script or a function'
+    )

@@ -1,0 +1,175 @@
+"""Models: at a provider, or written in Python."""
+
+import json
+import threading
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from ._bridge import checked, encode, native
+from ._errors import Error, UsageError
+from ._results import Usage
+
+
+class Model:
+    """A model at a provider. Agents that share one share its rate limits.
+
+    Args:
+        provider: openai, openai-responses, anthropic, dashscope, deepseek, gemini, openrouter,
+            vllm, llama.cpp or ollama.
+        name: Empty for a usual one of the provider's.
+        base_url: Empty for the provider's own.
+        api_key: By default TINE_API_KEY, or else the provider's own variable.
+
+    The other arguments are the groups of settings in docs/providers.md, such as
+    `admission={"requests_per_minute": 500}`.
+    """
+
+    def __init__(
+        self,
+        provider: str,
+        name: str = "",
+        *,
+        base_url: str = "",
+        api_key: str = "",
+        http: Mapping[str, Any] | None = None,
+        request: Mapping[str, Any] | None = None,
+        cache: Mapping[str, Any] | None = None,
+        admission: Mapping[str, Any] | None = None,
+        prices: Mapping[str, float] | None = None,
+    ) -> None:
+        if request and isinstance(request.get("extra"), Mapping):
+            request = {**request, "extra": encode(request["extra"]).decode()}
+        options = {
+            "provider": provider,
+            "model": name,
+            "base_url": base_url,
+            "api_key": api_key,
+            "http": http or {},
+            "request": request or {},
+            "cache": cache or {},
+            "admission": admission or {},
+            "prices": prices or {},
+        }
+        self._native = checked(native.Model.http, encode(options))
+        self._has_prices = bool(prices)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A model's call of a tool."""
+
+    name: str
+    arguments: str
+    """JSON text, as the model wrote it."""
+    id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    content: str
+    calls: Sequence[Call] = ()
+    call_id: str = ""
+    """Of a tool message: the call that it answers."""
+    tool: str = ""
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A model's reply in full. Text or calls alone may be returned as they are."""
+
+    content: str = ""
+    calls: Sequence[Call] = ()
+    usage: Usage | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRequest:
+    """What a model written in Python is given."""
+
+    system: str
+    tools: list[dict[str, Any]]
+    """Each with its name, description and parameters."""
+    messages: list[Message]
+    stream: Callable[[str], None] = field(repr=False)
+    """Shows listeners the next piece of the reply's text, which must still be returned whole."""
+    cancelled: threading.Event = field(repr=False)
+
+    @property
+    def last(self) -> Message:
+        return self.messages[-1]
+
+    @property
+    def demand(self) -> dict[str, Any]:
+        """The executor's demand. Empty for the main agent."""
+        text = self.messages[self._last_user_message()].content
+        if not text.startswith("<demand>"):
+            return {}
+        return dict(json.loads(text.removeprefix("<demand>").removesuffix("</demand>")))
+
+    def _last_user_message(self) -> int:
+        return max(i for i, message in enumerate(self.messages) if message.role == "user")
+
+
+AnyReply: TypeAlias = str | Call | Sequence[Call] | Reply
+ModelFunction: TypeAlias = Callable[[ModelRequest], AnyReply | Awaitable[AnyReply]]
+Step: TypeAlias = AnyReply | Callable[[ModelRequest], AnyReply | Awaitable[AnyReply]]
+
+
+def call(name: str, /, **arguments: object) -> Call:
+    """A scripted model's call of a tool."""
+    return Call(name, encode(arguments).decode())
+
+
+def dispatch(*demands: str | Mapping[str, object]) -> Call:
+    """A scripted model's fork. A string stands for the demand {"task": that string}."""
+    return call(
+        "parallel_dispatch",
+        demands=[{"task": demand} if isinstance(demand, str) else demand for demand in demands],
+    )
+
+
+@dataclass(frozen=True)
+class Script:
+    """A model for tests, which gives set replies in order. A function makes one from the request.
+
+    Args:
+        main: The replies of the main agent and the merge, from the start of each session.
+        executor: The replies of each executor.
+    """
+
+    main: Sequence[Step]
+    executor: Sequence[Step] = ()
+
+    def __post_init__(self) -> None:
+        if isinstance(self.main, str) or isinstance(self.executor, str):
+            raise UsageError("a script takes lists of replies")
+
+    def __call__(self, request: ModelRequest) -> AnyReply | Awaitable[AnyReply]:
+        role, steps, start = "main", self.main, 0
+        if request.demand:
+            role, steps, start = "executor", self.executor, request._last_user_message()
+        given = sum(message.role == "assistant" for message in request.messages[start:])
+        if given >= len(steps):
+            raise Error(f"the script has no reply {given + 1} under `{role}`", "provider")
+        step = steps[given]
+        return step(request) if callable(step) else step
+
+
+def read_message(data: dict[str, Any]) -> Message:
+    return Message(**data | {"calls": [Call(**each) for each in data["calls"]]})
+
+
+def as_reply(value: object) -> Reply:
+    if isinstance(value, Reply):
+        return value
+    if isinstance(value, str):
+        return Reply(value)
+    calls = value if isinstance(value, list | tuple) else [value]
+    if all(isinstance(each, Call) for each in calls):
+        return Reply(calls=calls)
+    raise Error(
+        f"a model must return text, calls or a Reply, not {type(value).__name__}", "bad_reply"
+    )

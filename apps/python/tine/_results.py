@@ -1,0 +1,121 @@
+"""What a turn reports, live or replayed."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from ._bridge import checked, native
+from ._errors import Error
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    """Includes the cached ones."""
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None
+    """None without prices."""
+    model_calls: int = 0
+    uncounted_calls: int = 0
+    """Replies that gave no token counts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fork:
+    """One executor."""
+
+    index: int
+    demand: dict[str, Any]
+    status: Literal["running", "found", "not_found", "failed", "timed_out", "cancelled"]
+    result: Any
+    error: Error | None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    status: Literal["answered", "partial", "not_found", "needs_input", "failed"]
+    text: str
+    items: list[dict[str, Any]]
+    """The cards to show with the text, in an application that has any."""
+    forks: list[Fork]
+    usage: Usage
+    session: str
+    trace: Path | None
+    """None without a `data_dir`."""
+    error: Error | None
+    resumed: Result | None
+    """The turn that a crash had cut short, and that was finished first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened during a turn. More kinds may be added."""
+
+    kind: Literal["fork_started", "tool_called", "fork_finished", "merging", "text", "notice"]
+    agent: str
+    """Within the session: "1" is a turn's main agent, "1/1/0" an executor."""
+    text: str
+    """The next piece of the answer, the tool's name, or why the model's answer was replaced."""
+    fork: Fork | None
+    arguments: dict[str, Any] | None
+    """Of the tool that was called."""
+
+
+@dataclass(frozen=True, slots=True)
+class TurnView:
+    """What a merge step is given."""
+
+    request: str
+    user: str
+    forks: list[Fork]
+    steps: dict[str, Any]
+    """The outputs of the steps before it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    turns: list[Result]
+    """Those that ended, as the agents decided them again."""
+    steps: int
+    unfinished_turns: int
+    divergence: str | None
+    """The first step that did not do what the trace says. None if the replay is exact."""
+
+
+def replay(trace: str | os.PathLike[str]) -> Replay:
+    """Runs a trace again with no model, tool or merge step, and checks each step."""
+    data = json.loads(checked(native.replay, os.fsencode(trace)))
+    return Replay(**data | {"turns": [read_result(turn) for turn in data["turns"]]})
+
+
+def _read_fork(data: dict[str, Any]) -> Fork:
+    return Fork(**data | {"error": data["error"] and Error(**data["error"])})
+
+
+def read_result(data: dict[str, Any]) -> Result:
+    return Result(
+        status=data["status"],
+        text=data["text"],
+        items=data["items"] or [],
+        forks=[_read_fork(fork) for fork in data["forks"]],
+        usage=Usage(**data["usage"]),
+        session=data["session"],
+        trace=Path(data["trace"]) if data["trace"] else None,
+        error=data["error"] and Error(**data["error"]),
+        resumed=data["resumed"] and read_result(data["resumed"]),
+    )
+
+
+def read_event(data: dict[str, Any]) -> Event:
+    if data["kind"] == "fork_started":
+        data["fork"]["status"] = "running"
+    return Event(**data | {"fork": data["fork"] and _read_fork(data["fork"])})
+
+
+def read_turn_view(data: dict[str, Any]) -> TurnView:
+    return TurnView(**data | {"forks": [_read_fork(fork) for fork in data["forks"]]})

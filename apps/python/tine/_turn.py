@@ -1,0 +1,157 @@
+"""A running turn, for threads and for asyncio."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import contextvars
+import functools
+import queue
+from collections.abc import AsyncIterator, Callable, Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+from ._errors import TurnError, UsageError
+from ._results import Event, Result
+from ._threads import running_loop
+
+if TYPE_CHECKING:
+    from ._engine import Engine
+
+
+class Turn:
+    """A turn under way. Wait for it, await it, or loop over its events with `for` or `async for`.
+
+    Whatever interrupts one of those cancels the turn: Ctrl-C, a task's cancellation, or leaving
+    the loop early.
+    """
+
+    def __init__(
+        self, engine: Engine, number: int, session: str, loop: asyncio.AbstractEventLoop | None
+    ) -> None:
+        self._engine = engine
+        self._number = number
+        self._session = session
+        self._loop = loop
+        self._variables = contextvars.copy_context()
+        self._events: list[Event] = []
+        self._result: Result | None = None
+        self._cancel_asked = False
+        self._tasks: set[asyncio.Task[None]] = set()
+        # No lock guards these, since Ctrl-C could leave one held.
+        self._wakers: set[Callable[[], object]] = set()
+
+    @property
+    def done(self) -> bool:
+        return self._result is not None
+
+    def cancel(self) -> None:
+        """Closes its sockets and cancels its tools. It then fails with the code "cancelled"."""
+        self._cancel_asked = True
+        self._engine.cancel(self)
+
+    def wait(self) -> Result:
+        """Blocks until the turn has ended. Raises `TurnError` if it failed."""
+        self._block_or_cancel(lambda: False)
+        return self._outcome()
+
+    def __await__(self) -> Generator[Any, None, Result]:
+        return self._await_outcome().__await__()
+
+    def __iter__(self) -> Iterator[Event]:
+        seen = 0
+        try:
+            while not self.done or self._has_event(seen):
+                self._block_or_cancel(functools.partial(self._has_event, seen))
+                while self._has_event(seen):
+                    yield self._events[seen]
+                    seen += 1
+        except GeneratorExit:
+            self.cancel()
+            raise
+        if not self._cancel_asked:
+            self._outcome()
+
+    async def __aiter__(self) -> AsyncIterator[Event]:
+        seen = 0
+        try:
+            while not self.done or self._has_event(seen):
+                await self._suspend_or_cancel(functools.partial(self._has_event, seen))
+                while self._has_event(seen):
+                    yield self._events[seen]
+                    seen += 1
+        except (GeneratorExit, asyncio.CancelledError):
+            self.cancel()
+            raise
+        if not self._cancel_asked:
+            self._outcome()
+
+    def _has_event(self, index: int) -> bool:
+        return index < len(self._events)
+
+    def _wake(self) -> None:
+        for wake in self._wakers.copy():
+            with contextlib.suppress(RuntimeError):  # Its event loop has closed.
+                wake()
+
+    def _outcome(self) -> Result:
+        assert self._result is not None
+        if self._result.error is None:
+            return self._result
+        error = TurnError(str(self._result.error), self._result.error.code)
+        error.result = self._result
+        raise error
+
+    def _block(self, ready: Callable[[], bool] = lambda: False) -> None:
+        """Until `ready` or the turn's end."""
+        signals: queue.SimpleQueue[None] = queue.SimpleQueue()
+        wake = functools.partial(signals.put, None)
+        self._wakers.add(wake)
+        try:
+            while not (self.done or ready()):
+                signals.get()
+        finally:
+            self._wakers.discard(wake)
+
+    def _block_or_cancel(self, ready: Callable[[], bool]) -> None:
+        try:
+            if not self.done and self._engine.needs_loop(running_loop(), self):
+                raise UsageError(
+                    "this would block the event loop that the agent's async functions run on; "
+                    "use `await` or `async for`",
+                    "bad_input",
+                )
+            self._block(ready)
+        except BaseException:
+            self.cancel()
+            self._block()
+            raise
+
+    async def _suspend(self, ready: Callable[[], bool] = lambda: False) -> None:
+        changed = asyncio.Event()
+        wake = functools.partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
+        self._wakers.add(wake)
+        try:
+            while not (self.done or ready()):
+                await changed.wait()
+                changed.clear()
+        finally:
+            self._wakers.discard(wake)
+
+    async def _suspend_or_cancel(self, ready: Callable[[], bool]) -> None:
+        try:
+            await self._suspend(ready)
+        except asyncio.CancelledError:
+            self.cancel()
+            await self._suspend()
+            await self._let_tools_clean_up()
+            raise
+
+    async def _await_outcome(self) -> Result:
+        await self._suspend_or_cancel(lambda: False)
+        if self._cancel_asked:
+            await self._let_tools_clean_up()
+        return self._outcome()
+
+    async def _let_tools_clean_up(self) -> None:
+        if self._loop is asyncio.get_running_loop() and self._tasks:
+            await asyncio.wait(self._tasks.copy())

@@ -1,0 +1,27 @@
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, output_of, process
+
+import tine
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("first", ['Oslo: {"celsius":4}', 'Rome: {"celsius":19}']),
+        ("documents", ['mill: "The tenant may leave', "steps: exact"]),
+        ("streaming", ["calls check {'region': 'west'}", "Both are healthy.", "turn: cancelled"]),
+        ("shopping", ["$169.00 at walmart, $179.99 at amazon", "Not found: Aurel AH-900."]),
+    ],
+)
+def test_an_example_runs_in_any_folder(name: str, expected: list[str], tmp_path: Path) -> None:
+    with process(sys.executable, ROOT / "examples" / f"{name}.py", cwd=tmp_path) as child:
+        output = output_of(child)
+    assert [text for text in expected if text not in output] == []
+
+
+def test_the_package_is_typed_and_has_the_projects_version() -> None:
+    assert Path(tine.__file__).with_name("py.typed").exists()
+    assert f"project(tine VERSION {tine.__version__} " in (ROOT / "CMakeLists.txt").read_text()
