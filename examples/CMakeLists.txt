@@ -14,6 +14,14 @@ function(tine_example name)
     PASS_REGULAR_EXPRESSION "${ARG_EXPECT}" FAIL_REGULAR_EXPRESSION "The example failed")
 endfunction()
 
+tine_example(first EXPECT [[Oslo: {"celsius":4}]])
+tine_example(documents EXPECT "mill: .The tenant may leave.*steps: exact")
+tine_example(streaming EXPECT "calls check.*west: .healthy.*turn: cancelled")
+if(TINE_SHOP)
+  tine_example(shopping USES tine::shop EXPECT "169.00 at walmart.*Not found: Aurel AH-900"
+    ARGUMENTS examples/catalog/amazon.csv examples/catalog/walmart.csv)
+endif()
+
 # It needs an HTTP client and a server, which Tine itself does not.
 find_package(CURL QUIET)
 find_program(TINE_PYTHON3 python3)

@@ -82,7 +82,7 @@ def next_line(child: subprocess.Popen[str]) -> str:
 def output_of(child: subprocess.Popen[str]) -> str:
     """The rest of what it prints, if it ends well and without complaint."""
     output, errors = child.communicate(timeout=PATIENCE_S)
-    assert (child.returncode, errors) == (0, "")
+    assert (child.returncode, errors) == (0, ""), errors
     return output
 
 

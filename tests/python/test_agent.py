@@ -128,12 +128,14 @@ def test_a_bad_setting_is_named(
     for variable in ("TINE_API_KEY", "OPENAI_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
     with pytest.raises(tine.UsageError, match=message):
-        make_agent(**{"model": echo} | options)
+        make_agent(**dict[str, Any](model=echo) | options)
 
 
 def test_the_typed_limits_are_the_runtimes() -> None:
     header = (ROOT / "include/tine/limits.hpp").read_text()
-    assert set(re.findall(r"^  \w+ (\w+) = ", header, re.M)) == set(tine.Limits.__annotations__)
+    assert set(re.findall(r"^  \w+ (\w+) = ", header, re.MULTILINE)) == set(
+        tine.Limits.__annotations__
+    )
 
 
 def test_a_bad_request_and_a_busy_session_raise_at_once() -> None:
@@ -167,7 +169,7 @@ def test_executors_may_inherit_the_history() -> None:
 
 def test_a_session_lasts_across_agents_until_it_ends(tmp_path: Path) -> None:
     script = tine.Script([tine.call("ask_user", question="Where?"), echo])
-    options = {"model": script, "may_ask_user": True, "data_dir": tmp_path}
+    options: dict[str, Any] = {"model": script, "may_ask_user": True, "data_dir": tmp_path}
     first = make_agent(**options).run("Weather?", session="s", user="ann")
     assert (first.status, first.text) == ("needs_input", "Where?")
 

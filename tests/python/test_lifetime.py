@@ -41,7 +41,11 @@ START = """
     import asyncio, os, signal, sys, threading, tine
     signal.signal(signal.SIGINT, signal.default_int_handler)
 """
-AGENT = 'agent = tine.Agent("Help.", tools=[hold], model=tine.Script([tine.call("hold"), "Done."]))'
+AGENT = """
+    def model(request):
+        return tine.call("hold") if request.last.content == "Go." else "Done."
+    agent = tine.Agent("Help.", tools=[hold], model=model)
+"""
 
 
 @pytest.mark.parametrize("tool", [PLAIN_TOOL, ASYNC_TOOL], ids=["plain", "async"])

@@ -161,7 +161,9 @@ class Agent:
 
     def remember(self, user: str, key: str, text: str, *, hard: bool = True) -> str:
         """Stores an entry such as "dislike:material:plastic", and returns its canonical key."""
-        return str(self._engine.command("remember", [user, {"key": key, "text": text, "hard": hard}]))
+        return str(
+            self._engine.command("remember", [user, {"key": key, "text": text, "hard": hard}])
+        )
 
     def forget(self, user: str, key_or_word: str) -> list[str]:
         """Erases the entries that it names, and returns their keys."""

@@ -93,7 +93,9 @@ class Engine:
         try:
             self._turns[number] = turn
             _running.add(turn)
-            started = self.command(command, {"turn": number, "request": request, "listens": listens})
+            started = self.command(
+                command, {"turn": number, "request": request, "listens": listens}
+            )
         finally:
             if not started:
                 self.cancel(turn)  # Ctrl-C may have come just after its start.
@@ -108,7 +110,7 @@ class Engine:
         if loop is None:
             return False
         functions = self._functions
-        on_turns_loop = [*functions.tools.values(), functions.approve]
+        on_turns_loop: list[object] = [*functions.tools.values(), functions.approve]
         on_own_loop = [*functions.merge_steps.values(), functions.model]
         waiting = on_turns_loop if loop is (turn._loop or self._own_loop.loop) else []
         if loop is self._own_loop.loop:
@@ -170,7 +172,10 @@ class Engine:
             function, arguments = functions.model, (self._model_request(job, content),)
         elif kind == "step":
             job.name = content["name"]
-            function, arguments = functions.merge_steps[job.name], (read_turn_view(content["turn"]),)
+            function, arguments = (
+                functions.merge_steps[job.name],
+                (read_turn_view(content["turn"]),),
+            )
         else:
             job.name = content["name"]
             context = Context(**content["context"], cancelled=job.cancelled)

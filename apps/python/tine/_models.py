@@ -159,10 +159,11 @@ class Script:
 
 
 def read_message(data: dict[str, Any]) -> Message:
-    return Message(**data | {"calls": [Call(**each) for each in data["calls"]]})
+    data["calls"] = [Call(**each) for each in data["calls"]]
+    return Message(**data)
 
 
-def as_reply(value: object) -> Reply:
+def as_reply(value: Any) -> Reply:
     if isinstance(value, Reply):
         return value
     if isinstance(value, str):

@@ -94,7 +94,8 @@ def replay(trace: str | os.PathLike[str]) -> Replay:
 
 
 def _read_fork(data: dict[str, Any]) -> Fork:
-    return Fork(**data | {"error": data["error"] and Error(**data["error"])})
+    data["error"] = data["error"] and Error(**data["error"])
+    return Fork(**data)
 
 
 def read_result(data: dict[str, Any]) -> Result:
@@ -114,8 +115,10 @@ def read_result(data: dict[str, Any]) -> Result:
 def read_event(data: dict[str, Any]) -> Event:
     if data["kind"] == "fork_started":
         data["fork"]["status"] = "running"
-    return Event(**data | {"fork": data["fork"] and _read_fork(data["fork"])})
+    data["fork"] = data["fork"] and _read_fork(data["fork"])
+    return Event(**data)
 
 
 def read_turn_view(data: dict[str, Any]) -> TurnView:
-    return TurnView(**data | {"forks": [_read_fork(fork) for fork in data["forks"]]})
+    data["forks"] = [_read_fork(fork) for fork in data["forks"]]
+    return TurnView(**data)

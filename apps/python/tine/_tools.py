@@ -166,7 +166,7 @@ def _source_of(function: Any) -> Any:
         return _source_of(function.function)
     if inspect.isroutine(function) or hasattr(function, "__wrapped__"):
         return function
-    return function.__init__ if isinstance(function, type) else function.__call__
+    return getattr(function, "__init__" if isinstance(function, type) else "__call__")
 
 
 def name_of(function: Any) -> str:

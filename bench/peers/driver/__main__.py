@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from .child import Failure
-from .install import ROOT
+from .install import BUILD_TIMEOUT_S, ROOT
 from .mock import running_mock
 from .plot import as_svg
 from .report import as_json, as_markdown
@@ -20,8 +20,6 @@ from .rounds import Contestant, run_scenario
 from .runners import Runner, TineLoad, Worker
 from .runtimes import PEERS, TINE
 from .scenarios import FULL, QUICK, Plan
-
-BUILD_TIMEOUT_S = 3600
 
 
 def output_file(word: str) -> Path:

@@ -12,6 +12,7 @@ from .child import Command, output_of
 PEERS = Path(__file__).resolve().parents[1]
 ROOT = PEERS.parents[1]
 TIMEOUT_S = 600
+BUILD_TIMEOUT_S = 3600
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,19 @@ def python_peer(name: str, *shown_packages: str) -> Installed:
     versions = {package: pinned[package] for package in shown_packages}
     versions["Python"] = output_of([python, "--version"], TIMEOUT_S).split()[-1]
     return Installed([python, "-B", PEERS / "python" / f"{name}_peer.py"], versions)
+
+
+def tine_package() -> Installed:
+    """The checkout's own Python package, from the objects of the release build."""
+    peer = python_peer("tine")
+    print("Building Tine's Python package", file=sys.stderr)
+    setup: Command = [ROOT / "scripts" / "setup", "--python", "release", "tine_python_bridge"]
+    output_of(setup, BUILD_TIMEOUT_S)
+    launcher = ROOT / "tests" / "package" / "reuse-object"
+    reusing = ["env", f"TINE_OBJECTS={ROOT / 'build'}", f"CMAKE_CXX_COMPILER_LAUNCHER={launcher}"]
+    pip: Command = [peer.command[0], "-m", "pip", "--disable-pip-version-check"]
+    output_of([*reusing, *pip, "install", "--quiet", ROOT], BUILD_TIMEOUT_S)
+    return peer
 
 
 def node_peer(name: str, *shown_packages: str) -> Installed:

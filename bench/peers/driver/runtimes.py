@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
-from .install import Installed, node_peer, python_peer
+from .install import Installed, node_peer, python_peer, tine_package
 
 
 class Kind(StrEnum):
@@ -69,4 +69,5 @@ PEERS = (
         warmup_turns=1000,
         install=partial(node_peer, "node_http"),
     ),
+    Runtime("tine-python", "Tine, Python", Kind.TINE, warmup_turns=100, install=tine_package),
 )
