@@ -32,6 +32,7 @@ class Client final : net::HttpReceiver {
   }
 
   std::function<bool(std::string_view)> on_piece = [](std::string_view) { return true; };
+  bool waits = false;
 
  private:
   void send() {
@@ -46,6 +47,7 @@ class Client final : net::HttpReceiver {
     outcomes_.back() += bytes;
     return on_piece(bytes);
   }
+  bool can_wait() const override { return waits; }
   void on_end(std::optional<Error> error) override {
     if (error) outcomes_.back() = fmt::format("{}: {}", to_string(error->code), error->message);
     if (outcomes_.size() == count_) return loop_.stop();
@@ -95,6 +97,28 @@ TEST_CASE("each chunk is delivered before the server sends the next") {
     return true;
   };
   CHECK(client.post().front() == std::string(20, 'x'));
+}
+
+TEST_CASE("a receiver that can wait gets later chunks in batches, and all of them") {
+  std::counting_semaphore<> delivered(0);
+  const RawServer server([&](Peer& peer) {
+    while (!peer.read_request().empty()) {
+      peer.write(std::string(chunked_head) + "1\r\na\r\n");
+      delivered.acquire();
+      for (int i = 0; i < 200; ++i) peer.write("1\r\nx\r\n");
+      peer.write("0\r\n\r\n");
+    }
+  });
+  Client client(url_of(server), {.read_period = 50ms});
+  client.waits = true;
+  int reads = 0;
+  client.on_piece = [&](std::string_view piece) {
+    if (piece == "a") delivered.release();
+    ++reads;
+    return true;
+  };
+  CHECK(client.post(2) == std::vector<std::string>(2, 'a' + std::string(200, 'x')));
+  CHECK(reads < 200);
 }
 
 TEST_CASE("a connection is kept for the next request") {
