@@ -12,7 +12,6 @@
 #include "actors/turn_state.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/recall.hpp"
-#include "memory/sessions.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
@@ -292,7 +291,7 @@ std::optional<Turn> Runtime::resume(const std::string& session, Listener listene
 }
 
 void Runtime::end_session(const std::string& id) {
-  impl_->archive().keeper().write(memory::end_session, id);
+  impl_->archive().end_session(id);
   impl_->housekeeper().wake();
 }
 

@@ -51,6 +51,9 @@ void add_events(const std::vector<std::string>& events, MockReply::Pace pace, mi
 /// Null for another path.
 const MockFormat* format_at(std::string_view target) {
   target = target.substr(0, target.find('?'));
+  // As a proxy is sent it.
+  if (constexpr std::string_view scheme = "http://"; target.starts_with(scheme))
+    target.remove_prefix(std::min(target.find('/', scheme.size()), target.size()));
   if (target == "/v1/chat/completions") return &chat_format;
   if (target == "/v1/responses") return &responses_format;
   // Anthropic's client adds the version to the base URL.

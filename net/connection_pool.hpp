@@ -63,6 +63,7 @@ class ConnectionPool {
   void give_back(std::unique_ptr<Connection> connection) {
     connection->idle_since = Clock::now();
     connection->doze(false);
+    connection->unread.shrink_to_fit();
     idle_.push_back(std::move(connection));
     if (!expiry_) close_expired();
   }

@@ -145,6 +145,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
                            asio::buffer(*request_->body_start), asio::buffer(request_->body_rest)};
     allow(pool_->options().idle_timeout, "silent");
     co_await asio::async_write(stream, parts, into_code());
+    // Most of a call is the wait for its first byte, which needs no buffer.
+    if (going()) co_await connection_->socket.async_wait(Socket::wait_read, into_code());
     while (going() && !parser_->is_done()) {
       auto& unread = connection_->unread;
       const std::size_t bytes =

@@ -192,6 +192,15 @@ bool Archive::open_turn(LiveTurn::Setup& turn) const {
   return visit.made_others_due;
 }
 
+void Archive::end_session(const std::string& id) const {
+  keeper_.write([&](const Context& context) {
+    // An anonymous turn may have left a trace and no row.
+    if (!context.rows.latest_session(id) && journals_->peek(id))
+      memory::begin_turn(context, {.session = id, .user = owner_of(id)}, false);
+    memory::end_session(context, id);
+  });
+}
+
 Json Archive::sessions(const std::optional<std::string>& user) const {
   return keeper_.read([&](const Context& context) {
     Json list = Json::array();

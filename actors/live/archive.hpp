@@ -35,6 +35,9 @@ class Archive {
   /// Throws `bad_input` if there is no such session.
   std::string owner_of(const std::string& session) const;
 
+  /// Throws `bad_input` if there is no such session.
+  void end_session(const std::string& id) const;
+
   Json sessions(const std::optional<std::string>& user) const;
   Json session(const std::string& id) const;
 

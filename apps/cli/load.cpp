@@ -173,6 +173,7 @@ int load_test(const Invocation& invocation) {
   std::optional<load::MockProcess> mock;
   if (has_own_mock) settings.base_url = mock.emplace(arguments_for(invocation.mock)).base_url();
   const net::Url server = net::Url::parse(settings.base_url);
+  std::ignore = make_runtime_options(settings);  // A missing key is reported before the question.
   if (!server.is_loopback()) confirm(stages, server, settings.prices, options.yes);
   const TraceFolder folder(data_folder(settings), options.keep_traces);
   settings.data = folder.path();

@@ -23,7 +23,7 @@ namespace tine {
 
 BOOST_DESCRIBE_STRUCT(HttpSettings, (),
                       (ca_file, proxy_variables, connect_timeout_s, idle_timeout_s, total_timeout_s,
-                       retries, retry_delay_s, max_retry_after_s, reply_bytes))
+                       retries, retry_delay_s, max_retry_after_s, reply_bytes, read_every_ms))
 BOOST_DESCRIBE_STRUCT(RequestSettings, (),
                       (max_output_tokens, extra, fallback_model, send_reasoning, thinks_inline,
                        calls_in_text))

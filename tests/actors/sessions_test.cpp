@@ -68,6 +68,15 @@ using Texts = std::vector<std::string>;
 
 }  // namespace
 
+TEST_CASE("an anonymous session can be ended, and its id then starts a new one") {
+  Rig rig([](const MockRequest&) { return says("Yes."); });
+  Runtime& runtime = rig.runtime(librarian());
+  const std::string session = runtime.run({.text = "One."}).session;
+  runtime.end_session(session);
+  runtime.run({.text = "Two.", .session = session});
+  CHECK(rig.requests().back().history.size() == 1);
+}
+
 TEST_CASE_FIXTURE(Remembering,
                   "a planning call goes first, and its state reaches demands, tools and steps") {
   main_agent = [](const MockRequest& request) {

@@ -93,7 +93,7 @@ TEST_CASE("a host that is not loopback gets nothing until the user agrees") {
   // The name is never looked up: the mock stands in as the proxy.
   const Rig rig([](const MockRequest&) { return says("Fine."); });
   const std::string url = rig.server().base_url();
-  const Words proxy{"http_proxy=" + url.substr(0, url.rfind('/'))};
+  const Words proxy{"http_proxy=" + url.substr(0, url.rfind('/')), "TINE_API_KEY=key"};
   const Words load{"load", "--turns", "1", "--base-url", "http://models.invalid/v1"};
   const Ended refused = Terminal().run(load, proxy, "n\n");
   CHECK(refused.status == 2);

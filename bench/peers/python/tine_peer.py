@@ -27,9 +27,10 @@ async def build(turn: StandardTurn) -> Ask:
             tool.parameters = definition["parameters"]
             tools.append(tool)
     widest = 100_000
+    model = tine.Model("openai", MODEL, base_url=turn.base_url, admission={"concurrency": widest})
     agent = tine.Agent(
         turn.system,
-        model=tine.Model("openai", MODEL, base_url=turn.base_url, admission={"concurrency": widest}),
+        model=model,
         tools=tools,
         merge_steps=[count],
         limits={"fork_width": widest, "demands": widest},
