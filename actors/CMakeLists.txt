@@ -3,18 +3,19 @@ tine_library(tine_machines
   SOURCES
     machines/agent.cpp machines/call_gate.cpp machines/call_runner.cpp machines/curator.cpp
     machines/executor.cpp machines/fork_round.cpp machines/main_agent.cpp machines/merge.cpp
-    machines/results.cpp machines/rulebook.cpp
-  USES tine_protocols
+    machines/results.cpp machines/rulebook.cpp machines/window.cpp
+  USES tine_context
   USES_PRIVATELY valijson)
 
 tine_library(tine_runtime
   SOURCES
-    live/actor_system.cpp live/application_calls.cpp live/archive.cpp live/driver.cpp
+    live/actor_system.cpp live/application_calls.cpp live/archive.cpp live/assembly.cpp
+    live/driver.cpp live/originals.cpp
     live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp live/make_blueprint.cpp
     live/request_guard.cpp live/tool_run.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     runtime.cpp turn.cpp
-  USES tine_llm tine_machines tine_memory tine_trace
+  USES tine_llm tine_machines tine_memory tine_prompts tine_retrieval tine_trace
   USES_PRIVATELY caf::core)
 
 tine_library(tine_simulation

@@ -6,12 +6,14 @@
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
+#include "actors/live/assembly.hpp"
 #include "actors/live/housekeeper.hpp"
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/make_blueprint.hpp"
 #include "actors/turn_state.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/recall.hpp"
+#include "prompts/budget.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
@@ -28,6 +30,7 @@ RuntimeOptions validated(RuntimeOptions options) {
   require_between("threads", options.threads, 1, 256);
   require_between("tool_threads", options.tool_threads, 1, 1024);
   require_between("trace_retention_days", options.trace_retention_days, 0, 36'500);
+  prompts::validate(options.context);
   return options;
 }
 
@@ -102,13 +105,16 @@ class Runtime::Impl {
  public:
   Impl(Application application, RuntimeOptions options)
       : options_(validated(std::move(options))),
-        archive_(options_, live::storage_for(options_), application.memory),
+        archive_(options_, live::storage_for(options_), application),
         application_(
-            live::with_forget_tool(std::move(application),
-                                   [this](const std::string& user, const std::string& what) {
-                                     return archive_.forget(require_user(user), what);
-                                   })),
-        rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity())),
+            live::assemble(std::move(application), options_.context,
+                           {.forget =
+                                [this](const std::string& user, const std::string& what) {
+                                  return archive_.forget(require_user(user), what);
+                                },
+                            .fetch = std::bind_front(&live::Archive::fetch_original, &archive_)})),
+        rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity(),
+                                    options_.context)),
         preamble_(rules_.blueprint()),
         gates_(application_, options_.limits, options_.approve),
         admission_(options_.limits.turns_in_flight),

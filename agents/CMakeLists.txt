@@ -1,4 +1,8 @@
 tine_library(tine_agents
-  SOURCES agent_file.cpp definition.cpp node.cpp
-  USES tine_llm tine_machines tine_tools
+  SOURCES agent_file.cpp definition.cpp node.cpp prompt_reader.cpp
+  USES tine_llm tine_machines tine_prompts tine_tools
   USES_PRIVATELY yaml-cpp)
+
+tine_library(tine_eval
+  SOURCES eval/cases.cpp eval/checks.cpp eval/scoring.cpp
+  USES tine_agents tine_runtime)

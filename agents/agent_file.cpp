@@ -60,7 +60,7 @@ std::string key_from_environment(const ProviderOptions& options) {
 
 LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
   const auto definition = agents::Definition::read(file);
-  RuntimeOptions options{.limits = definition.limits, .log = log};
+  RuntimeOptions options{.limits = definition.limits, .log = log, .context = definition.context};
   if (std::optional<ProviderOptions> model = definition.model) {
     if (options.limits.turn_cost > 0 && model->prices.input == 0 && model->prices.output == 0)
       throw Exception(ErrorCode::bad_setting,

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "actors/machines/rulebook.hpp"
+#include "agents/prompt_reader.hpp"
 #include "llm/profile.hpp"
 #include "net/url.hpp"
+#include "prompts/budget.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/reflect.hpp"
@@ -23,33 +24,12 @@ using Reader = Node::Readers::mapped_type;
 constexpr std::string_view format_version = "1";
 constexpr double most = std::numeric_limits<int>::max();
 
-/// Gives what `work` throws the node's place.
-void at(const Node& node, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Exception& cause) {
-    node.fail(cause.what());
-  }
-}
-
-template <class Field>
-Reader into(Field& field) {
-  return [&field](const Node& node) { node.store(field); };
-}
-
 template <class Number>
 Reader into_amount(Number& field) {
   return [&field](const Node& node) {
     node.store(field);
-    at(node, [&] { require_between(node.path(), field, 0, most); });
+    node.at([&] { require_between(node.path(), field, 0, most); });
   };
-}
-
-const Node& required(const Node& map, const std::string& key) {
-  const Node* entry = map.find(key);
-  if (entry == nullptr)
-    map.fail(fmt::format("{} needs the key {}", map.path().empty() ? "the file" : map.path(), key));
-  return *entry;
 }
 
 void require_plain_name(const Node& node, const std::string& name) {
@@ -70,8 +50,17 @@ class DefinitionReader {
     const Node* version = root.find("version");
     if (version != nullptr && version->text() != format_version)
       version->fail(fmt::format("this build reads agents of version {}", format_version));
+    Application& application = out_.application;
+    std::optional<Section> files;
     root.read({{"version", [](const Node&) {}},
-               {"prompt", std::bind_front(&DefinitionReader::read_prompt, this)},
+               {"prompt", [&](const Node& node) { read_prompt(node, folder_, application); }},
+               {"mode", setting("mode", application.mode)},
+               {"examples", [&](const Node& node) { application.examples = read_examples(node); }},
+               {"agents_md", [&](const Node& node) { files = read_agents_md(node); }},
+               {"documents",
+                [&](const Node& node) { application.documents = read_documents(node, folder_); }},
+               {"context", std::bind_front(&DefinitionReader::read_context, this)},
+               {"lint", [&](const Node& node) { out_.lint = read_lint_rules(node); }},
                {"model", std::bind_front(&DefinitionReader::read_model, this)},
                {"limits", std::bind_front(&DefinitionReader::read_limits, this)},
                {"fork", std::bind_front(&DefinitionReader::read_fork, this)},
@@ -79,7 +68,8 @@ class DefinitionReader {
                {"servers", std::bind_front(&DefinitionReader::read_servers, this)},
                {"tools", std::bind_front(&DefinitionReader::read_tools, this)}});
     if (version == nullptr) root.fail(fmt::format("the file needs version: {}", format_version));
-    required(root, "prompt");
+    root.required("prompt");
+    if (files) application.sections.push_back(std::move(*files));
     return std::move(out_);
   }
 
@@ -89,45 +79,33 @@ class DefinitionReader {
   Reader setting(std::string name, Field& field, std::function<void()> check = {}) {
     return [this, name = std::move(name), &field, check = std::move(check)](const Node& node) {
       node.store(field);
-      if (check) at(node, check);
+      if (check) node.at(check);
       out_.settings.emplace_back(name, fmt::format("{}", field));
     };
   }
 
-  void read_prompt(const Node& node) {
-    std::string& prompt = out_.application.prompt;
-    if (node.is_text()) {
-      prompt = trim(node.text());
-    } else {
-      for (const Node& section : node.elements())
-        prompt.append(prompt.empty() ? "" : "\n\n") += read_section(section);
-    }
-    if (prompt.empty()) node.fail("the prompt is empty");
-  }
-
-  std::string read_section(const Node& section) {
-    std::string name;
-    std::string text;
-    section.read({{"name", into(name)}, {"text", into(text)}, {"file", [&](const Node& file) {
-                                                                 text = read_text_file(file);
-                                                               }}});
-    require_plain_name(required(section, "name"), name);
-    if (!section_names_.insert(name).second) section.fail("there is already a section " + name);
-    if ((section.find("text") == nullptr) == (section.find("file") == nullptr))
-      section.fail(fmt::format("the section {} needs either text or a file", name));
-    if (trim(text).empty()) section.fail(fmt::format("the section {} is empty", name));
-    return fmt::format("<{0}>\n{1}\n</{0}>", name, trim(text));
-  }
-
-  /// The same bytes whichever editor saved it, so that the prefix is the same too.
-  std::string read_text_file(const Node& node) const {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    const fs::path file = folder_ / node.text();
-    std::string text;
-    at(node, [&] { text = read_small_file(file); });
-    if (!is_utf8(text)) node.fail(file.string() + " is not UTF-8; save it in that encoding");
-    if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-    return replace_all(text, "\r\n", "\n");
+  void read_context(const Node& node) {
+    ContextOptions& context = out_.context;
+    const auto read_shares = [&](const Node& shares) {
+      Node::Readers readers;
+      for_each_field(context.shares, [&](std::string_view name, int& field) {
+        readers.emplace(name, setting(fmt::format("context.shares.{}", name), field));
+      });
+      shares.read(readers);
+    };
+    const auto read_order = [&](const Node& order) {
+      std::vector<std::string> names;
+      order.store(names);
+      const std::string text = fmt::to_string(fmt::join(names, ","));
+      order.at([&] { context.evict_order = parse_evict_order(text); });
+      out_.settings.emplace_back("context.evict_order", text);
+    };
+    node.read({{"window_tokens", setting("context.window_tokens", context.window_tokens)},
+               {"evict_at_percent", setting("context.evict_at_percent", context.evict_at_percent)},
+               {"keep_turns", setting("context.keep_turns", context.keep_turns)},
+               {"shares", read_shares},
+               {"evict_order", read_order}});
+    node.at([&] { prompts::validate(context); });
   }
 
   void read_model(const Node& node) {
@@ -151,7 +129,7 @@ class DefinitionReader {
                 setting("request.max_output_tokens", cap,
                         [&] { require_between("max_output_tokens", cap, 0, most); })},
                {"prices", read_prices}});
-    required(node, "provider");
+    node.required("provider");
   }
 
   void read_limits(const Node& node) {
@@ -183,7 +161,7 @@ class DefinitionReader {
     // It becomes part of another schema, whose root a reference would start from.
     if (dump_json(schema).find("\"$ref\":") != std::string::npos)
       node.fail("fork.demand may hold no $ref; repeat a part with a YAML alias");
-    at(node, [&] {
+    node.at([&] {
       const Rulebook checked({.prefix = {.tools = {{std::string(dispatch_tool), "", schema}}}});
     });
   }
@@ -226,7 +204,6 @@ class DefinitionReader {
   }
 
   fs::path folder_;
-  std::set<std::string> section_names_;
   Definition out_;
 };
 
@@ -239,7 +216,7 @@ void apply_rule(const Node& rule, Tool& tool) {
   };
   const auto read_timeout = [&](const Node& node) {
     node.store(tool.limits.timeout_s);
-    at(node, [&] { require_seconds(node.path(), tool.limits.timeout_s); });
+    node.at([&] { require_seconds(node.path(), tool.limits.timeout_s); });
   };
   rule.read({{"callers", read_callers},
              {"approval", into(tool.needs_approval)},
@@ -247,6 +224,8 @@ void apply_rule(const Node& rule, Tool& tool) {
              {"read_only", into(tool.read_only)},
              {"idempotent", into(tool.idempotent)},
              {"is_search", into(tool.is_search)},
+             {"shown_fields", into(tool.shown_fields)},
+             {"pinned", into(tool.pinned)},
              {"concurrency", into_amount(tool.limits.concurrency)},
              {"calls_per_minute", into_amount(tool.limits.calls_per_minute)},
              {"timeout_s", read_timeout}});

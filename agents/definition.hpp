@@ -4,12 +4,16 @@
 #include <utility>
 
 #include "agents/node.hpp"
+#include "prompts/lint.hpp"
 #include "tine/application.hpp"
 #include "tine/limits.hpp"
 #include "tine/mcp.hpp"
 #include "tine/providers.hpp"
 
 namespace tine::agents {
+
+/// For an agent's file or a command that names no window.
+inline constexpr int usual_window_tokens = 128'000;
 
 /// What an agent's file says, checked as far as that is possible without its servers.
 struct Definition {
@@ -21,6 +25,8 @@ struct Definition {
 
   Application application;  ///< With no tools.
   Limits limits;
+  ContextOptions context{.window_tokens = usual_window_tokens};
+  prompts::LintRules lint;
   std::optional<ProviderOptions> model;  ///< With no key.
   /// Those of the above that the file sets, as the command line's settings name and spell them.
   std::vector<std::pair<std::string, std::string>> settings;

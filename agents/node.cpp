@@ -10,6 +10,7 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include "prompts/text_file.hpp"
 #include "protocols/json.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/text.hpp"
@@ -125,28 +126,34 @@ class NodeBuilder {
   std::size_t bytes_ = 0;
 };
 
-std::string read_small_file(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string bytes(max_file_bytes + 1, '\0');
-  if (stream) stream.read(bytes.data(), std::ssize(bytes));
-  if (!stream.is_open() || stream.bad())
-    refuse(
-        fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
-  if (!stream.eof())
-    refuse(fmt::format("{} is longer than {} bytes", file.string(), max_file_bytes));
-  return bytes.substr(0, stream.gcount());
+Node Node::read_file(const std::filesystem::path& file) {
+  return parse(prompts::read_small_file(file, max_file_bytes), file.string());
 }
 
-Node Node::read_file(const std::filesystem::path& file) {
-  NodeBuilder builder(file.string());
-  const std::string bytes = read_small_file(file);
+void Node::at(const std::function<void()>& work) const {
   try {
-    const YAML::Node document = YAML::Load(bytes);
-    if (const auto second = second_document(bytes))
-      refuse(builder.place(*second) + ": a second YAML document; a file holds one agent");
+    work();
+  } catch (const Exception& cause) {
+    fail(cause.what());
+  }
+}
+
+const Node& Node::required(std::string_view key) const {
+  const Node* entry = find(key);
+  if (entry == nullptr)
+    fail(fmt::format("{} needs the key {}", path_.empty() ? "the file" : path_, key));
+  return *entry;
+}
+
+Node Node::parse(const std::string& yaml, const std::string& file_name) {
+  NodeBuilder builder(file_name);
+  try {
+    const YAML::Node document = YAML::Load(yaml);
+    if (const auto second = second_document(yaml))
+      refuse(builder.place(*second) + ": a second YAML document; a file holds one");
     return builder.build(document, document.Mark(), "", 0);
   } catch (const YAML::Exception& cause) {
-    const bool has_tabs = bytes.find("\n\t") != std::string::npos;
+    const bool has_tabs = yaml.find("\n\t") != std::string::npos;
     refuse(fmt::format("{}: this is not valid YAML: {}{}", builder.place(cause.mark),
                        one_line(cause.msg), has_tabs ? "; indent with spaces, not tabs" : ""));
   }

@@ -18,6 +18,7 @@ class Node {
   using Readers = std::map<std::string, std::function<void(const Node&)>>;
 
   static Node read_file(const std::filesystem::path& file);
+  static Node parse(const std::string& yaml, const std::string& file_name);
 
   const std::string& key() const { return key_; }
   const std::string& path() const { return path_; }    ///< Such as servers.notes.url.
@@ -25,11 +26,14 @@ class Node {
   bool is_text() const { return kind_ == Kind::text; }
 
   [[noreturn]] void fail(const std::string& problem) const;
+  /// Gives what `work` throws this place.
+  void at(const std::function<void()>& work) const;
 
   /// Hands each entry of a map to its reader, and refuses a key that has none.
   void read(const Readers& readers) const;
   /// Null if it is absent.
   const Node* find(std::string_view key) const;
+  const Node& required(std::string_view key) const;
 
   /// A key with nothing under it is an empty map or list.
   const std::vector<Node>& entries() const;
@@ -62,7 +66,10 @@ class Node {
   std::string place_;
 };
 
-/// The bytes of a file that a person wrote. Throws `bad_setting`.
-std::string read_small_file(const std::filesystem::path& file);
+/// A reader that stores a node's value.
+template <class Field>
+Node::Readers::mapped_type into(Field& field) {
+  return [&field](const Node& node) { node.store(field); };
+}
 
 }  // namespace tine::agents

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "actors/live/make_blueprint.hpp"
+#include "prompts/brief.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
@@ -62,7 +63,7 @@ Application standard_application(bool search_blocks) {
 }
 
 Json standard_turn_json() {
-  const Prefix prefix = live::make_blueprint(standard_application(false), {}, {}).prefix;
+  const Prefix prefix = live::make_blueprint(standard_application(false), {}, {}, {}).prefix;
   Json tools = Json::array();
   for (const auto& [name, description, parameters] : prefix.tools)
     tools.push_back({{"name", name}, {"description", description}, {"parameters", parameters}});
@@ -70,6 +71,7 @@ Json standard_turn_json() {
 }
 
 Message standard_reply(const History& history, const std::vector<std::string>& tools) {
+  if (prompts::asks_for_brief(history)) return prompts::quoting_brief(history);
   const Message& last = history.back();
   if (last.tool == dispatch_tool) return {.content = filler(200)};
   const auto demand = last.role == Role::user ? read_tag(last.content, demand_tag) : std::nullopt;

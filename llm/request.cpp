@@ -1,6 +1,7 @@
 #include "llm/request_parts.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
+#include "protocols/tokens.hpp"
 
 namespace tine::llm {
 
@@ -42,12 +43,7 @@ History inherited_part(const History& history) {
 }
 
 std::int64_t estimate_tokens(std::string_view prefix, const History& history) {
-  std::size_t bytes = prefix.size();
-  for (const Message* message : history.messages()) {
-    bytes += message->content.size();
-    for (const ToolCall& call : message->calls) bytes += call.arguments.size();
-  }
-  return static_cast<std::int64_t>(bytes / 4);
+  return (std::ssize(prefix) / 4) + guess_tokens(history);
 }
 
 Markers::Markers(const Wire& wire, const History& history) {

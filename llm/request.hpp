@@ -44,7 +44,7 @@ std::string request_rest(const Wire& wire, const History& history);
 /// The part of an executor's history that its siblings have too; empty for any other agent.
 History inherited_part(const History& history);
 
-/// Before the provider has counted: a token for four bytes.
+/// Before the provider has counted. The prefix goes by its length, to spare each call a scan.
 std::int64_t estimate_tokens(std::string_view prefix, const History& history);
 
 }  // namespace tine::llm

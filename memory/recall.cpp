@@ -5,6 +5,7 @@
 #include "memory/entries.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/phrases.hpp"
+#include "prompts/brief.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
@@ -87,11 +88,20 @@ std::vector<std::string> forgotten_since(const Context& context, const std::stri
 
 /// Only what was said remains, without its tags and the forgotten clauses.
 std::optional<Message> scrubbed(const Message& message, const std::vector<std::string>& forgotten) {
+  if (prompts::is_opening(message, prompts::brief_tag)) {
+    return prompts::with_changed_texts(
+        message, [&](const std::string& text) { return redacted(text, forgotten); });
+  }
+  if (prompts::is_opening(message)) return message;
   const std::optional<Message> said = as_dialogue(message);
   if (!said) return std::nullopt;
   std::string kept = redacted(said->content, forgotten);
   if (said->role == Role::user) kept = escape_tags_in_text(kept);
-  return Message{.role = said->role, .content = kept.empty() ? "…" : kept};
+  if (kept.empty()) kept = "…";
+  for (const std::string_view line : prompts::tag_lines(message)) {
+    if (prompts::is_tag(line, prompts::pinned_tag)) kept.insert(0, line);
+  }
+  return Message{.role = said->role, .content = kept};
 }
 
 }  // namespace

@@ -3,11 +3,15 @@
 #include <string>
 
 #include "memory/context.hpp"
+#include "prompts/layout.hpp"
 #include "protocols/events.hpp"
 
 namespace tine::memory {
 
-inline constexpr std::string_view memory_tag = "memory";
+using prompts::memory_tag;
+
+/// Raised whenever the same rows would be recalled differently.
+inline constexpr int recall_version = 1;
 
 struct Recall {
   std::int64_t revision = 0;

@@ -1,4 +1,10 @@
+# What the machines use: no files, and no clock.
+tine_library(tine_context
+  SOURCES brief.cpp budget.cpp eviction.cpp grounds.cpp layout.cpp small_talk.cpp
+  USES tine_protocols)
+tine_embed(tine_context compaction_prompt ${CMAKE_CURRENT_SOURCE_DIR}/compaction.txt)
+
 tine_library(tine_prompts
-  SOURCES prompt.cpp
-  USES tine_protocols
+  SOURCES agents_md.cpp lint.cpp prompt.cpp sections.cpp text_file.cpp
+  USES tine_context
   USES_PRIVATELY yaml-cpp)

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "protocols/context.hpp"
 #include "tine/application.hpp"
 #include "tine/limits.hpp"
 
@@ -54,6 +55,7 @@ struct Policy {
   bool has_fallback = false;
   bool has_brief = false;
   ForkMode fork_mode = ForkMode::fresh;
+  std::optional<ContextPolicy> context;  ///< Without one, history is never shortened.
 };
 
 struct ModelIdentity {

@@ -15,6 +15,10 @@ struct CallModel {
   EffectId id;
   History history;
   bool stream_text = false;
+  std::optional<Rewrite> rewrite;
+  std::optional<int>
+      turns_to_compact;       ///< Set if it asks for a brief, aside from the conversation.
+  std::vector<int> passages;  ///< That the turn has supplied so far.
 };
 
 /// Answered by ToolFinished.

@@ -35,6 +35,8 @@ struct SessionState {
   std::int64_t serial = 0;                      ///< Tells apart sessions that had the same name.
   int epoch = 0;            ///< Rises whenever the history is rewritten rather than extended.
   std::vector<Fork> forks;  ///< Of a turn that waits for the answer to its question.
+  Value grounds;            ///< Likewise.
+  std::optional<int> token_scale;  ///< Tokens that the provider counts for 1,000 estimated ones.
 };
 
 /// What an agent's tools get to know besides their arguments.
@@ -53,6 +55,7 @@ struct TurnStarted {
   std::int64_t unix_ms = 0;
   SessionState session;
   std::string request_id;
+  bool pinned = false;
 };
 
 struct ExecutorStarted {
@@ -74,6 +77,8 @@ struct MergeStarted {
   TurnView turn;
   OpenResults results;
   bool summarise = true;
+  std::optional<int> token_scale;
+  std::vector<int> passages;
 };
 
 struct CuratorStarted {
@@ -88,6 +93,7 @@ struct ModelFinished {
   static constexpr std::string_view tag = "model_finished";
   EffectId id;
   ModelOutcome outcome;
+  std::optional<RequestFacts> request;
 };
 
 struct ToolFinished {
@@ -103,6 +109,9 @@ struct ContextReady {
   EffectId id;
   Value tags;
   std::optional<Error> error;
+  Value user_sections;  ///< Each one's text, by name.
+  Value turn_sections;
+  Value passages;  ///< Best first.
 };
 
 struct ResultChecked {
@@ -143,6 +152,7 @@ struct ForkFinished {
   static constexpr std::string_view tag = "fork_finished";
   AgentId child;
   Finding finding;
+  Value grounds;  ///< What its tools supplied, in an application with documents.
 };
 
 /// Has neither a reply nor an error if no summary was asked for.

@@ -156,6 +156,26 @@ bool tidy_arguments(Json& json) {
   return changed;
 }
 
+void keep_fields(Json& json, const std::vector<std::string>& paths) {
+  if (json.is_string()) {
+    auto inner = parse_json(json.get_ref<const std::string&>());
+    if (inner && inner->is_structured()) json = std::move(*inner);
+  }
+  if (json.is_array()) {
+    for (Json& element : json) keep_fields(element, paths);
+  }
+  for (auto child = json.begin(); json.is_object() && child != json.end();) {
+    bool is_whole = false;
+    std::vector<std::string> below;
+    for (const std::string& path : paths) {
+      is_whole = is_whole || path == child.key();
+      if (path.starts_with(child.key() + '.')) below.push_back(path.substr(child.key().size() + 1));
+    }
+    if (!is_whole && !below.empty()) keep_fields(*child, below);
+    child = is_whole || !below.empty() ? std::next(child) : json.erase(child);
+  }
+}
+
 const Json& member(const Json& object, std::string_view key) {
   if (!object.is_object()) return null_json();
   const auto found = object.find(key);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tine/json.hpp"
 
@@ -26,6 +27,10 @@ void append_json_string(std::string& out, std::string_view text);
 /// Mends two habits of models, at any depth: null for a member that they mean to leave out, and 5.0
 /// for 5. True if anything changed.
 bool tidy_arguments(Json& json);
+
+/// Drops all members but those at these paths, such as "orders.status", looking through arrays and
+/// into JSON that comes as text.
+void keep_fields(Json& json, const std::vector<std::string>& paths);
 
 /// The member `key`, or null if it is missing or `object` is no object.
 const Json& member(const Json& object, std::string_view key);

@@ -52,8 +52,12 @@ std::optional<Json> read_tag(std::string_view message, std::string_view name) {
   return parse_json(message.substr(0, message.find(fmt::format("</{}>", name))));
 }
 
+bool starts_with_tag(std::string_view text) {
+  return text.starts_with('<') && could_start_tag(text.substr(1));
+}
+
 std::string words_after_tags(std::string_view message) {
-  while (message.starts_with('<') && could_start_tag(message.substr(1))) {
+  while (starts_with_tag(message)) {
     const std::size_t end = message.find('\n');
     message.remove_prefix(end == std::string_view::npos ? message.size() : end + 1);
   }

@@ -26,6 +26,8 @@ std::string tagged(std::string_view name, std::string json);
 /// The JSON in the first tag of that name.
 std::optional<Json> read_tag(std::string_view message, std::string_view name);
 
+bool starts_with_tag(std::string_view text);
+
 /// What the user wrote, from a message that starts with any number of tags, one a line.
 std::string words_after_tags(std::string_view message);
 

@@ -191,6 +191,10 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
   return with_lexicon(markets->lexicon(), std::move(shop));
 }
 
+std::string_view prompt_file() {
+  return embedded::shopping_prompt;
+}
+
 Application application_without_catalog(const std::filesystem::path& data_dir) {
   const LexiconScope scope(load_lexicon(data_dir));
   return application_over(std::make_shared<const Markets>(Catalog()));

@@ -59,6 +59,7 @@ void Decoder::read(const Json& json, T& into) const {
         });
     if (!known) unknown(tag);
   } else if constexpr (is_a<T, std::vector>) {
+    into.clear();
     for (const Json& element : json) read(element, into.emplace_back());
   } else if constexpr (is_a<T, std::map>) {
     for (const auto& entry : json.items()) read(entry.value(), into[entry.key()]);

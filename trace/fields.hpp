@@ -16,9 +16,12 @@ BOOST_DESCRIBE_STRUCT(Prefix, (), (system, tools))
 BOOST_DESCRIBE_ENUM(ToolKind, ordinary, planning, dispatch, finishing, asking)
 BOOST_DESCRIBE_STRUCT(ToolPolicy, (), (name, kind, callers, read_only, is_search))
 BOOST_DESCRIBE_STRUCT(StepPolicy, (), (name, tasks, by_default))
+BOOST_DESCRIBE_STRUCT(ContextPolicy, (),
+                      (options, compaction_prompt, pinned_tools, has_documents, no_basis))
 BOOST_DESCRIBE_STRUCT(Policy, (),
                       (limits, tools, merge_steps, finish_hint, state_name, has_turn_context,
-                       has_result_check, has_answer_check, has_fallback, has_brief, fork_mode))
+                       has_result_check, has_answer_check, has_fallback, has_brief, fork_mode,
+                       context))
 BOOST_DESCRIBE_STRUCT(ModelIdentity, (), (dialect, model, provider, wire))
 
 BOOST_DESCRIBE_STRUCT(ToolCall, (), (id, name, arguments, opaque))
@@ -29,39 +32,44 @@ BOOST_DESCRIBE_STRUCT(Usage, (),
                        uncounted_calls, uncounted_cache_calls, cost))
 BOOST_DESCRIBE_STRUCT(Finding, (), (status, result, data, error))
 BOOST_DESCRIBE_STRUCT(Fork, (), (index, demand, finding))
-BOOST_DESCRIBE_STRUCT(Answer, (), (status, text, items))
+BOOST_DESCRIBE_STRUCT(Answer, (), (status, text, items, sources))
 BOOST_DESCRIBE_STRUCT(Draft, (), (text, tool, arguments))
 BOOST_DESCRIBE_STRUCT(Progress, (), (kind, agent, text, fork, arguments))
 BOOST_DESCRIBE_STRUCT(TurnView, (),
                       (request, user, history, turn_start, shown_items, state, memory, tasks, forks,
                        steps, draft))
 BOOST_DESCRIBE_STRUCT(SessionState, (),
-                      (history, shown_items, state, memory, memory_revision, serial, epoch, forks))
+                      (history, shown_items, state, memory, memory_revision, serial, epoch, forks,
+                       grounds, token_scale))
 BOOST_DESCRIBE_STRUCT(CallScope, (), (demand, state, memory))
 BOOST_DESCRIBE_STRUCT(OpenResults, (), (messages, dispatch_slot, first_fork))
+BOOST_DESCRIBE_STRUCT(Rewrite, (), (before, removed))
+BOOST_DESCRIBE_STRUCT(PartSizes, (), (instructions, tools, memory, history, material))
+BOOST_DESCRIBE_STRUCT(RequestFacts, (), (version, tokens, cited))
 BOOST_DESCRIBE_STRUCT(ModelOutcome, (),
                       (reply, error, usage, attempts, first_byte_us, total_us, queued_us, model,
                        note))
 
-BOOST_DESCRIBE_STRUCT(TurnStarted, (), (text, user, unix_ms, session, request_id))
+BOOST_DESCRIBE_STRUCT(TurnStarted, (), (text, user, unix_ms, session, request_id, pinned))
 BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (depth, scope, inherited))
-BOOST_DESCRIBE_STRUCT(MergeStarted, (), (turn, results, summarise))
+BOOST_DESCRIBE_STRUCT(MergeStarted, (), (turn, results, summarise, token_scale, passages))
 BOOST_DESCRIBE_STRUCT(CuratorStarted, (), (session, unix_ms))
-BOOST_DESCRIBE_STRUCT(ModelFinished, (), (id, outcome))
+BOOST_DESCRIBE_STRUCT(ModelFinished, (), (id, outcome, request))
 BOOST_DESCRIBE_STRUCT(ToolFinished, (), (id, result, state, notes))
 BOOST_DESCRIBE_STRUCT(StoreReplied, (), (id, output, error))
-BOOST_DESCRIBE_STRUCT(ContextReady, (), (id, tags, error))
+BOOST_DESCRIBE_STRUCT(ContextReady, (), (id, tags, error, user_sections, turn_sections, passages))
 BOOST_DESCRIBE_STRUCT(ResultChecked, (), (id, finding))
 BOOST_DESCRIBE_STRUCT(StepFinished, (), (id, output))
 BOOST_DESCRIBE_STRUCT(AnswerReady, (), (id, answer, error))
 BOOST_DESCRIBE_STRUCT(TimerFired, (), (id))
-BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding))
+BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, grounds))
 BOOST_DESCRIBE_STRUCT(MergeFinished, (), (history, steps, reply, error))
 BOOST_DESCRIBE_STRUCT(ChildCrashed, (), (child, error))
 BOOST_DESCRIBE_STRUCT(Stop, (), (reason))
 
 // The view that a hook gets is left out: it only repeats what the trace already holds.
-BOOST_DESCRIBE_STRUCT(CallModel, (), (id, history, stream_text))
+BOOST_DESCRIBE_STRUCT(CallModel, (),
+                      (id, history, stream_text, rewrite, turns_to_compact, passages))
 BOOST_DESCRIBE_STRUCT(RunTool, (), (id, name, call_id, arguments, scope))
 BOOST_DESCRIBE_STRUCT(GetContext, (), (id))
 BOOST_DESCRIBE_STRUCT(GetBrief, (), (id))

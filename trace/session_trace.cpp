@@ -77,7 +77,7 @@ void SessionTrace::checkpoint(const SessionState& state) {
   };
   for (const Message* added : state.history.messages(base.size())) need(digest(*added));
   need(state.history.digest());
-  for (const Value* value : {&state.shown_items, &state.state, &state.memory}) {
+  for (const Value* value : {&state.shown_items, &state.state, &state.memory, &state.grounds}) {
     need(digest(value->text()));
   }
 

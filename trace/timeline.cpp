@@ -104,7 +104,10 @@ class Builder final : public Visitor {
     open(effect.id, {.name = blueprint_->model.model,
                      .request = ++requests_,
                      .history = effect.history,
-                     .blueprint = blueprint_});
+                     .blueprint = blueprint_,
+                     .rewrite = effect.rewrite,
+                     .turns_to_compact = effect.turns_to_compact,
+                     .passages = effect.passages});
   }
 
   void take(const RunTool& effect) {
@@ -123,6 +126,7 @@ class Builder final : public Visitor {
     Span* span = close(event.id, event.outcome.reply ? describe(*event.outcome.reply) : "");
     if (span == nullptr) return;
     span->usage = event.outcome.usage;
+    span->facts = event.request;
     span->queued_us = event.outcome.queued_us;
     span->first_byte_us = event.outcome.first_byte_us;
     span->error = event.outcome.error;

@@ -35,6 +35,10 @@ struct Span {
   std::shared_ptr<const Blueprint> blueprint;
   std::int64_t queued_us = 0;
   std::int64_t first_byte_us = 0;
+  std::optional<RequestFacts> facts;
+  std::optional<Rewrite> rewrite;
+  std::optional<int> turns_to_compact;
+  std::vector<int> passages;
 };
 
 struct AgentRun {

@@ -5,10 +5,13 @@
 #include <fmt/format.h>
 
 #include "actors/machines/results.hpp"
+#include "prompts/sections.hpp"
+#include "prompts/small_talk.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tool_reply.hpp"
+#include "tools/documents/retrieval.hpp"
 
 namespace tine::live {
 namespace {
@@ -65,7 +68,9 @@ ToolFinished failed(const RunTool& effect, const ToolContext& context, const Err
                       in_one_line({error.code, redacted(error.message, context.credentials)}));
 }
 
-ToolFinished succeeded(const RunTool& effect, const ToolContext& context, Json result) {
+ToolFinished succeeded(const Tool& tool, const RunTool& effect, const ToolContext& context,
+                       Json result) {
+  if (!tool.shown_fields.empty()) keep_fields(result, tool.shown_fields);
   redact(result, context.credentials);
   Json notes = std::move(context.notes);
   redact(notes, context.credentials);
@@ -114,10 +119,10 @@ const MergeStep* find_step(const Application& application, std::string_view name
 ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& context) {
   try {
     if (!tool.plan)
-      return succeeded(effect, context, run_and_wait(tool, *effect.arguments, context));
+      return succeeded(tool, effect, context, run_and_wait(tool, *effect.arguments, context));
     Json state = *context.state;
     ToolFinished finished =
-        succeeded(effect, context, tool.plan(*effect.arguments, state, context));
+        succeeded(tool, effect, context, tool.plan(*effect.arguments, state, context));
     redact(state, context.credentials);
     finished.state = Value(std::move(state));
     return finished;
@@ -129,8 +134,8 @@ ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& con
 void start_async(const Tool& tool, const RunTool& effect, const ToolContext& context,
                  const std::function<void(ToolFinished)>& on_done) {
   const ToolReply reply(
-      [&effect, &context, on_done](Json result) {
-        on_done(succeeded(effect, context, std::move(result)));
+      [&tool, &effect, &context, on_done](Json result) {
+        on_done(succeeded(tool, effect, context, std::move(result)));
       },
       [&effect, &context, on_done](const Error& error) {
         on_done(failed(effect, context, error));
@@ -160,7 +165,15 @@ StepFinished run(const MergeStep& step, const RunStep& effect) {
 
 ContextReady run(const Application& application, const GetContext& effect) {
   try {
-    return {effect.id, Value(application.turn_context(effect.turn))};
+    const TurnView& turn = effect.turn;
+    ContextReady context{
+        .id = effect.id,
+        .user_sections = Value(prompts::render_sections(application, Changes::per_user, turn)),
+        .turn_sections = Value(prompts::render_sections(application, Changes::per_turn, turn))};
+    if (application.turn_context) context.tags = Value(application.turn_context(turn));
+    if (application.documents && !prompts::is_small_talk(turn.request))
+      context.passages = Value(tools::retrieve(*application.documents, turn.request, SIZE_MAX));
+    return context;
   } catch (...) {
     return {.id = effect.id, .error = caught()};
   }

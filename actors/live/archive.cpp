@@ -6,11 +6,13 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "actors/live/originals.hpp"
 #include "actors/machines/results.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/recall.hpp"
 #include "memory/sessions.hpp"
 #include "memory/sqlite_store.hpp"
+#include "prompts/budget.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
@@ -34,6 +36,15 @@ MemoryOptions validated(const MemoryOptions& options) {
   require_between("memory.layer_batch", options.layer_batch, 2, 1000);
   require_between("memory.profile_step", options.profile_step, 1, 100);
   return options;
+}
+
+MemoryOptions within_share(const RuntimeOptions& options) {
+  MemoryOptions memory = options.memory;
+  if (const prompts::Budget budget(options.context); budget.has_window()) {
+    memory.recall_tokens =
+        std::min(memory.recall_tokens, static_cast<int>(budget.share(&Shares::memory)));
+  }
+  return memory;
 }
 
 /// A name that is used again starts from nothing, in the same trace.
@@ -85,17 +96,20 @@ Storage storage_for(const RuntimeOptions& options) {
   return storage;
 }
 
-Archive::Archive(const RuntimeOptions& options, Storage storage,
-                 const std::optional<MemoryPolicy>& policy)
+Archive::Archive(const RuntimeOptions& options, Storage storage, const Application& application)
     : log_(options.log),
       retention_ms_(memory::to_ms(options.trace_retention_days * 24 * 3600)),
-      has_memory_(policy.has_value()),
+      has_memory_(application.memory.has_value()),
+      // A demand may quote a document, and documents stay out of long-term memory.
+      keeps_searches_(!application.documents),
+      page_tokens_(prompts::Budget(options.context).search_tokens()),
       lists_all_sessions_(options.on_session_end ||
                           (has_memory_ && (!options.data_dir.empty() || options.storage.database))),
       journals_(std::move(storage.traces)),
       curator_journals_(std::move(storage.curator_traces)),
-      keeper_(std::move(storage.database), policy.value_or(MemoryPolicy()), options.memory,
-              options.clock, options.provider->identity().dialect != scripted_dialect) {}
+      keeper_(std::move(storage.database), application.memory.value_or(MemoryPolicy()),
+              within_share(options), options.clock,
+              options.provider->identity().dialect != scripted_dialect) {}
 
 void Archive::lock_session(LiveTurn::Setup& turn, const trace::Preamble& preamble) const {
   TurnRequest& request = turn.request;
@@ -149,6 +163,7 @@ std::optional<std::string> Archive::reopen_turn(LiveTurn::Setup& turn,
 }
 
 void Archive::record_searches_at_close(LiveTurn::Setup& turn, std::int64_t session) const {
+  if (!keeps_searches_) return;
   turn.on_close = [this, session](const std::vector<Fork>& forks) {
     if (!forks.empty()) keeper_.write(memory::record_searches, session, forks);
   };
@@ -173,7 +188,8 @@ bool Archive::open_turn(LiveTurn::Setup& turn) const {
   TurnStarted start{.text = request.text,
                     .user = request.user,
                     .unix_ms = keeper_.now(),
-                    .request_id = request.id};
+                    .request_id = request.id,
+                    .pinned = request.pinned};
   memory::Visit visit;
   // The row costs as much as a whole executor, so a session that nobody will ask about has none.
   if (lists_all_sessions_ || named || !request.user.empty()) {
@@ -239,6 +255,22 @@ void Archive::forget_user(const std::string& user) const {
     context.rows.erase_user(user);
   });
   keeper_.scrub();
+}
+
+Json Archive::fetch_original(const Json& arguments, const ToolContext& context) const {
+  const std::unique_ptr<const Journal> journal = journals_->peek(context.session);
+  if (!journal) throw Exception(ErrorCode::storage, "the session's trace is gone");
+  std::istringstream bytes(journal->read(0, journal->size()));
+  // Escapes may double a page's bytes.
+  const auto tokens =
+      std::min<std::int64_t>(page_tokens_, static_cast<std::int64_t>(context.max_result_bytes / 8));
+  return live::fetch_original(bytes, arguments, std::max<std::int64_t>(tokens, 2),
+                              [&](std::int64_t revision) {
+                                return keeper_.read([&](const Context& stored) {
+                                  return memory::forgotten_words(
+                                      stored, stored.rows.user(context.user), "revision", revision);
+                                });
+                              });
 }
 
 void Archive::erase_old_traces() const {

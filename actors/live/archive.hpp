@@ -20,8 +20,7 @@ Storage storage_for(const RuntimeOptions& options);
 /// which holds its life and long-term memory. Any thread may use it.
 class Archive {
  public:
-  Archive(const RuntimeOptions& options, Storage storage,
-          const std::optional<MemoryPolicy>& policy);
+  Archive(const RuntimeOptions& options, Storage storage, const Application& application);
 
   /// Opens and locks the session's trace. A turn with no session gets a new one.
   void lock_session(LiveTurn::Setup& turn, const trace::Preamble& preamble) const;
@@ -44,6 +43,8 @@ class Archive {
   std::vector<std::string> forget(const std::string& user, const std::string& what) const;
   void forget_user(const std::string& user) const;
 
+  Json fetch_original(const Json& arguments, const ToolContext& context) const;
+
   /// Spares those of sessions that are open, running or still to be curated.
   void erase_old_traces() const;
 
@@ -57,6 +58,8 @@ class Archive {
   const Log& log_;
   UnixMs retention_ms_;
   bool has_memory_;
+  bool keeps_searches_;
+  std::int64_t page_tokens_;
   bool lists_all_sessions_;
   std::shared_ptr<JournalStore> journals_;
   std::shared_ptr<JournalStore> curator_journals_;

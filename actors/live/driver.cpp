@@ -4,6 +4,8 @@
 #include "actors/machines/curator.hpp"
 #include "actors/machines/executor.hpp"
 #include "llm/request.hpp"
+#include "prompts/budget.hpp"
+#include "prompts/grounds.hpp"
 #include "protocols/errors.hpp"
 
 namespace tine::live {
@@ -120,7 +122,13 @@ void Driver::perform(EndTurn effect) {
 }
 
 void Driver::perform(const GetContext& effect) {
-  links_.self(run(application(), effect));
+  const auto renders = [](const Section& section) { return static_cast<bool>(section.render); };
+  const bool blocks =
+      application().documents || std::ranges::any_of(application().sections, renders);
+  if (!run_application_code(
+          blocks, [&application = application(), effect] { return run(application, effect); })) {
+    links_.self(ContextReady{.id = effect.id, .error = queue_full()});
+  }
 }
 
 void Driver::perform(const CheckResult& effect) {
@@ -142,12 +150,13 @@ net::Task Driver::while_alive(net::Task work) {
 }
 
 void Driver::call_model(const CallModel& effect) {
-  if (auto refusal = check_request(effect.history))
+  if (auto refusal = check_request(effect))
     return links_.self(ModelFinished{effect.id, {.error = std::move(refusal)}});
   ModelCall call{.history = effect.history, .flow = turn_.get()};
-  call.on_done = [this, id = effect.id](ModelOutcome outcome) {
+  call.on_done = [this, id = effect.id, request = effect.history](ModelOutcome outcome) {
     turn_->budget().settle(std::exchange(reserved_tokens_, 0), outcome.usage);
-    links_.self(ModelFinished{id, std::move(outcome)});
+    RequestFacts facts = facts_of(request, outcome);
+    links_.self(ModelFinished{id, std::move(outcome), std::move(facts)});
   };
   call.on_queued = [this](bool waits) { wait_in_queue(waits); };
   if (effect.stream_text && turn_->has_listener()) {
@@ -171,18 +180,30 @@ bool Driver::is_executor() const {
   return dynamic_cast<const Executor*>(agent_.get()) != nullptr;
 }
 
-std::optional<Error> Driver::check_request(const History& request) {
+std::optional<Error> Driver::check_request(const CallModel& effect) {
+  const History& request = effect.history;
   const Services& services = turn_->services();
   if (auto error = services.prefix_guard.check(services.model.prefix())) return error;
   // Each of the curator's requests stands alone.
   if (dynamic_cast<const Curator*>(agent_.get()) != nullptr) return std::nullopt;
 
-  if (auto error = check_growth(is_executor() ? last_request_ : turn_->last_request(), request))
+  History& last = is_executor() ? last_request_ : turn_->last_request();
+  if (effect.rewrite) last = {};
+  if (auto error = effect.turns_to_compact ? std::nullopt : check_growth(last, request))
     return error;
   const std::int64_t estimate = llm::estimate_tokens(services.model.prefix(), request);
   if (auto error = turn_->budget().reserve(estimate)) return error;
   reserved_tokens_ = estimate;
   return std::nullopt;
+}
+
+RequestFacts Driver::facts_of(const History& request, const ModelOutcome& outcome) const {
+  const Services& services = turn_->services();
+  RequestFacts facts{services.context_version,
+                     prompts::sizes_of(request, services.rules.prefix_sizes())};
+  if (outcome.reply && services.rules.has_documents())
+    facts.cited = prompts::citations_in(outcome.reply->content);
+  return facts;
 }
 
 void Driver::run_tool(const Tool& tool, const RunTool& effect) {

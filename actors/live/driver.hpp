@@ -46,8 +46,9 @@ class Driver : public std::enable_shared_from_this<Driver> {
   void perform(Emit effect);
   void perform(EndTurn effect);
 
-  /// The application's quick hooks.
   void perform(const GetContext& effect);
+
+  /// The application's quick hooks.
   void perform(const CheckResult& effect);
   void perform(const CheckAnswer& effect);
   void perform(const MakeFallback& effect);
@@ -56,7 +57,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   net::Task while_alive(net::Task work);
   void call_model(const CallModel& effect);
   /// Why the request may not go out.
-  std::optional<Error> check_request(const History& request);
+  std::optional<Error> check_request(const CallModel& effect);
+  RequestFacts facts_of(const History& request, const ModelOutcome& outcome) const;
   void run_tool(const Tool& tool, const RunTool& effect);
   /// Wraps `work` for a pool's thread: its event comes back to this agent, if that is still there.
   net::Task off_loop(std::function<Event()> work);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/live/assembly.hpp"
 #include "actors/machines/curator.hpp"
 #include "memory/curation.hpp"
 #include "memory/sessions.hpp"
@@ -181,7 +182,9 @@ void Housekeeper::start_run(const SessionRow& session) {
     model_ = shared.provider.open(thread_.loop(), rules_.blueprint().prefix, shared.log);
     services_.emplace(Services{shared.application, rules_, shared.log, shared.tool_pool,
                                shared.disk_pool, thread_.loop(), *model_, prefix_guard_,
-                               shared.gates, std::bind_front(use_store, std::cref(setup_.keeper))});
+                               shared.gates,
+                               context_version(shared.application, rules_.blueprint()),
+                               std::bind_front(use_store, std::cref(setup_.keeper))});
   }
   // The trace's lock also keeps other processes from paying for the same model calls.
   const auto run = std::make_shared<LiveTurn>(

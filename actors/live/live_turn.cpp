@@ -24,7 +24,6 @@ void LiveTurn::begin(Address main_agent, const std::stop_token& shutdown) {
   if (const auto& resumed = setup_.resumed) {
     usage_ = resumed->usage;
     budget_.add(usage_);
-    last_request_ = resumed->start.session.history;
     ending_ = resumed->ending;
     schedule_write();
   } else {

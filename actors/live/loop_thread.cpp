@@ -1,12 +1,21 @@
 #include "actors/live/loop_thread.hpp"
 
+#include "actors/live/assembly.hpp"
+
 namespace tine::live {
 
 LoopThread::LoopThread(const Shared& shared)
     : model_(shared.provider.open(loop_, shared.rules.blueprint().prefix, shared.log)),
-      services_{shared.application, shared.rules, shared.log, shared.tool_pool,
-                shared.disk_pool,   loop_,        *model_,    shared.prefix_guard,
-                shared.gates} {
+      services_{shared.application,
+                shared.rules,
+                shared.log,
+                shared.tool_pool,
+                shared.disk_pool,
+                loop_,
+                *model_,
+                shared.prefix_guard,
+                shared.gates,
+                context_version(shared.application, shared.rules.blueprint())} {
   std::promise<void> ready;
   const std::future<void> started = ready.get_future();
   thread_ = std::jthread([this, ready = std::move(ready)]() mutable {

@@ -7,11 +7,15 @@
 #include <fmt/format.h>
 
 #include "actors/live/tool_run.hpp"
-#include "memory/phrases.hpp"
+#include "prompts/budget.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tool_reply.hpp"
+
+namespace tine::embedded {
+extern const std::string_view compaction_prompt;
+}
 
 namespace tine::live {
 namespace {
@@ -61,29 +65,27 @@ ToolPolicy policy_of(const Tool& tool) {
           .is_search = tool.is_search};
 }
 
-}  // namespace
-
-Application with_forget_tool(Application application, Forget forget) {
-  if (!application.memory) return application;
-  auto run = [forget = std::move(forget)](const Json& arguments, const ToolContext& context) {
-    if (!memory::asks_to_forget(context.request)) {
-      throw Exception(ErrorCode::refused, "The user did not ask you to forget anything.");
-    }
-    return Json{{"forgotten", forget(context.user, arguments.at("key"))}};
-  };
-  application.tools.push_back(
-      {.name = std::string(forget_tool),
-       .description = "Erases something from long-term memory. Only when the user asks for that.",
-       .parameters = Json::parse(R"({"type": "object", "required": ["key"], "properties": {"key": {
-           "type": "string", "minLength": 1, "description": "The entry's key, or its subject."}}})"),
-       .run = std::move(run),
-       .callers = Callers::main_agent,
-       .idempotent = true});
-  return application;
+ContextPolicy context_policy(const Application& application, const ContextOptions& options,
+                             const Prefix& prefix) {
+  const prompts::Budget budget(options);
+  const PartSizes sizes = prompts::sizes_of(prefix);
+  require(!budget.has_window() || sizes.instructions + sizes.tools < budget.trigger(),
+          fmt::format("the prompt and the tools take about {} tokens, which leaves no room in "
+                      "context.window_tokens",
+                      sizes.instructions + sizes.tools));
+  ContextPolicy policy{options, std::string(embedded::compaction_prompt)};
+  for (const Tool& tool : application.tools) {
+    if (tool.pinned) policy.pinned_tools.push_back(tool.name);
+  }
+  policy.has_documents = application.documents.has_value();
+  if (application.documents) policy.no_basis = to_utf8(application.documents->no_basis);
+  return policy;
 }
 
-Blueprint make_blueprint(const Application& application, const Limits& limits,
-                         ModelIdentity model) {
+}  // namespace
+
+Blueprint make_blueprint(const Application& application, const Limits& limits, ModelIdentity model,
+                         const ContextOptions& context) {
   validate(limits);
   require(!trim(application.prompt).empty(), "the application has no prompt");
   require(is_utf8(application.prompt) && is_utf8(application.finish_hint),
@@ -94,7 +96,8 @@ Blueprint make_blueprint(const Application& application, const Limits& limits,
                 .tools = {{.name = std::string(dispatch_tool), .kind = ToolKind::dispatch}},
                 .finish_hint = application.finish_hint,
                 .state_name = application.state_name,
-                .has_turn_context = static_cast<bool>(application.turn_context),
+                .has_turn_context = application.turn_context || !application.sections.empty() ||
+                                    application.documents,
                 .has_result_check = static_cast<bool>(application.check_result),
                 .has_answer_check = static_cast<bool>(application.check_answer),
                 .has_fallback = static_cast<bool>(application.fallback),
@@ -119,6 +122,7 @@ Blueprint make_blueprint(const Application& application, const Limits& limits,
     require(static_cast<bool>(step.run), fmt::format("the merge step {} needs `run`", step.name));
     policy.merge_steps.push_back({step.name, step.tasks, step.by_default});
   }
+  policy.context = context_policy(application, context, prefix);
   return {std::move(prefix), std::move(policy), std::move(model)};
 }
 

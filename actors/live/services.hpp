@@ -20,6 +20,7 @@ struct Services {
   ModelClient& model;
   PrefixGuard& prefix_guard;
   const ToolGates& gates;
+  std::string context_version;
   std::function<Json(const UseStore&)> use_store;  ///< For the curator only. It blocks.
 };
 

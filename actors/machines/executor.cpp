@@ -35,6 +35,7 @@ void Executor::on(const ContextReady& event) {
 }
 
 void Executor::on(const ModelFinished& event) {
+  if (window_.take(event.outcome)) return send_request();
   // With nothing left to spend, what its tools returned may still make a result.
   const bool is_spent = event.outcome.error && event.outcome.error->code == ErrorCode::budget;
   if (is_spent && steps_ > 1 && rules_.policy().has_result_check) return conclude({});
@@ -50,6 +51,7 @@ void Executor::on(const ModelFinished& event) {
 }
 
 void Executor::on(const ToolFinished& event) {
+  if (rules_.has_documents()) grounds_.note(event.result);
   calls_->finish_tool(event, out_);
   go_on_if_calls_done();
 }
@@ -59,6 +61,7 @@ void Executor::on(const ResultChecked& event) {
 }
 
 void Executor::on(const ForkFinished& event) {
+  grounds_.add(event.grounds);
   calls_->finish_fork(event.child, event.finding, out_);
   go_on_if_calls_done();
 }
@@ -78,7 +81,16 @@ void Executor::on(const Stop& event) {
 
 void Executor::call_model() {
   ++steps_;
-  out_.ask(CallModel{.history = history_});
+  send_request();
+}
+
+void Executor::send_request() {
+  auto next = window_.next_call(history_);
+  if (const auto* error = std::get_if<Error>(&next)) return fail(*error);
+  auto& call = std::get<CallModel>(next);
+  history_ = call.history;
+  call.passages = grounds_.numbers();
+  out_.ask(std::move(call));
 }
 
 void Executor::conclude(const Message& reply) {
@@ -106,7 +118,9 @@ void Executor::fail(Error error) {
 }
 
 void Executor::report(Finding finding) {
-  finish(Report{ForkFinished{id(), std::move(finding)}});
+  // What a failed executor read never reaches its parent.
+  const Value grounds = finding.error ? Value() : grounds_.value();
+  finish(Report{ForkFinished{id(), std::move(finding), grounds}});
 }
 
 }  // namespace tine

@@ -4,6 +4,8 @@
 
 #include "actors/machines/agent.hpp"
 #include "actors/machines/call_runner.hpp"
+#include "actors/machines/window.hpp"
+#include "prompts/grounds.hpp"
 
 namespace tine {
 
@@ -30,6 +32,7 @@ class Executor final
 
  private:
   void call_model();
+  void send_request();
   void conclude(const Message& reply);
   void go_on_if_calls_done();
   void fail(Error error);
@@ -38,6 +41,8 @@ class Executor final
   Value demand_;
   History history_;
   std::optional<CallRunner> calls_;
+  Window window_{rules_, Window::Owner::executor};
+  prompts::Grounds grounds_;
   std::vector<Fork> forks_;
   int steps_ = 0;
 };

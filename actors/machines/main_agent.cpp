@@ -9,7 +9,6 @@
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
-#include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 
 namespace tine {
@@ -23,6 +22,8 @@ void MainAgent::on(const TurnStarted& event) {
            .state = event.session.state,
            .memory = event.session.memory};
   session_ = event.session;
+  is_pinned_ = event.pinned;
+  window_.emplace(rules_, Window::Owner::main_agent, session_.token_scale);
   calls_.emplace(rules_, 0, CallScope{.state = turn_.state, .memory = turn_.memory});
   out_.ask(SetTimer{.after_ms = to_duration(rules_.limits().turn_timeout_s).count()});
   if (const ToolCall* question = open_question(event.session.history)) {
@@ -35,23 +36,32 @@ void MainAgent::on(const TurnStarted& event) {
 }
 
 void MainAgent::on(const ContextReady& event) {
-  add_request(*event.tags);
+  if (const History opened = prompts::with_user_sections(turn_.history, event.user_sections);
+      !event.error && opened.digest() != turn_.history.digest()) {
+    session_.epoch += turn_.history.empty() ? 0 : 1;
+    unsent_rewrite_ = {turn_.history};
+    turn_.history = opened;
+    turn_.turn_start = opened.size();
+  }
+  add_request(event);
   if (event.error) return fall_back(event.error);
   call_model();
 }
 
 void MainAgent::on(const ModelFinished& event) {
+  if (window_->take(event.outcome)) return send_request();
   if (event.outcome.error) return fall_back(event.outcome.error);
-  reply_is_summary_ = false;
   take_reply(event.outcome.reply.value());
 }
 
 void MainAgent::on(const ToolFinished& event) {
+  if (rules_.has_documents()) grounds_.note(event.result);
   calls_->finish_tool(event, out_);
   go_on_if_calls_done();
 }
 
 void MainAgent::on(const ForkFinished& event) {
+  grounds_.add(event.grounds);
   calls_->finish_fork(event.child, event.finding, out_);
   go_on_if_calls_done();
 }
@@ -60,8 +70,10 @@ void MainAgent::on(const MergeFinished& event) {
   if (!std::exchange(merge_, std::nullopt)) return;
   turn_.history = event.history;
   turn_.steps = event.steps;
-  if (cause_ || !event.reply) return fall_back(cause_ ? cause_ : event.error);
   reply_is_summary_ = true;
+  if (!cause_ && event.error && window_->take_failure(turn_.history, *event.error))
+    return send_request();
+  if (cause_ || !event.reply) return fall_back(cause_ ? cause_ : event.error);
   take_reply(*event.reply);
 }
 
@@ -95,23 +107,17 @@ void MainAgent::on(const Stop& event) {
   interrupt(event.reason);
 }
 
-void MainAgent::add_request(const Json& tags) {
-  std::string content;
-  for (const auto& tag : tags.items()) content += tagged(tag.key(), dump_json(tag.value())) + '\n';
-  if (!turn_.shown_items->empty()) {
-    content += tagged(shown_items_tag, turn_.shown_items.text()) + '\n';
-  }
-  if (!turn_.state->is_null()) {
-    content += tagged(rules_.policy().state_name, turn_.state.text()) + '\n';
-  }
-  content += escape_tags_in_text(turn_.request);
-  turn_.history = turn_.history.with({.role = Role::user, .content = std::move(content)});
+void MainAgent::add_request(const ContextReady& context) {
+  turn_.history = turn_.history.with(
+      prompts::request_message(turn_, context, rules_.policy().state_name, is_pinned_));
+  if (rules_.has_documents()) grounds_.note(turn_.history.back());
 }
 
 void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
   turn_.request = whole_request(turn_.history, text);
   turn_.turn_start = last_request_at(turn_.history);
   turn_.forks = session_.forks;
+  grounds_.add(session_.grounds);
   turn_.history = turn_.history.with(answer_to(question, text));
   call_model();
 }
@@ -120,7 +126,26 @@ void MainAgent::call_model() {
   if (const int limit = rules_.limits().turn_steps; steps_++ >= limit) {
     return fall_back(Error{ErrorCode::limit, fmt::format("no answer within {} steps", limit)});
   }
-  out_.ask(CallModel{.history = turn_.history, .stream_text = !rules_.policy().has_answer_check});
+  reply_is_summary_ = false;
+  send_request();
+}
+
+void MainAgent::send_request() {
+  auto next = window_->next_call(turn_.history);
+  if (const auto* error = std::get_if<Error>(&next)) return fall_back(*error);
+  auto& call = std::get<CallModel>(next);
+  if (call.rewrite) {
+    ++session_.epoch;
+    turn_.history = call.history;
+    turn_.turn_start = last_request_at(call.history);
+  }
+  if (!call.turns_to_compact) {
+    if (!call.rewrite) call.rewrite = unsent_rewrite_;
+    unsent_rewrite_.reset();
+    call.stream_text = rules_.streams_answers();
+    call.passages = grounds_.numbers();
+  }
+  out_.ask(std::move(call));
 }
 
 void MainAgent::take_reply(const Message& reply) {
@@ -169,7 +194,8 @@ void MainAgent::start_merge(OpenResults results) {
   const bool summarise = !pointless && steps_ < policy.limits.turn_steps;
   steps_ += summarise ? 1 : 0;
   merge_ = {fmt::format("{}/{}/merge", id(), calls_->rounds()), results};
-  out_.tell(Spawn{merge_->id, MergeStarted{turn_, std::move(results), summarise}});
+  out_.tell(Spawn{merge_->id, MergeStarted{turn_, std::move(results), summarise,
+                                           window_->token_scale(), grounds_.numbers()}});
 }
 
 void MainAgent::check_draft() {
@@ -221,16 +247,24 @@ void MainAgent::end(Answer answer) {
     error = cause_ ? cause_ : first_error(turn_.forks);
     if (!error) error = {ErrorCode::limit, "the turn ended without an answer"};
   }
+  if (rules_.has_documents() && !error) {
+    const std::string notice = grounds_.hold_to(answer, turn_, question_ && !falling_back_,
+                                                rules_.policy().context->no_basis);
+    if (!notice.empty()) out_.emit({.kind = Progress::Kind::notice, .text = notice});
+  }
   Message shown{.content = answer.text, .opaque = turn_.draft ? last_reply_.opaque : ""};
   if (error && shown.content.empty()) {
     shown.content = fmt::format("(No answer was given: {}.)", to_string(error->code));
   }
   session_.forks.clear();
+  session_.grounds = {};
+  session_.token_scale = window_->token_scale();
   if (question_ && !falling_back_ && !error) {
     answer.status = TurnStatus::needs_input;
     question_->arguments = dump_json({{"question", std::exchange(shown.content, "")}});
     shown.calls = {*question_};
     session_.forks = turn_.forks;
+    session_.grounds = grounds_.value();
   }
   session_.history = turn_.history.with(std::move(shown));
   session_.state = turn_.state;

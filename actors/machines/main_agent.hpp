@@ -4,6 +4,8 @@
 
 #include "actors/machines/agent.hpp"
 #include "actors/machines/call_runner.hpp"
+#include "actors/machines/window.hpp"
+#include "prompts/grounds.hpp"
 
 namespace tine {
 
@@ -39,9 +41,10 @@ class MainAgent final
     OpenResults results;  ///< In case the merge crashes.
   };
 
-  void add_request(const Json& tags);
+  void add_request(const ContextReady& context);
   void take_answer(const ToolCall& question, const std::string& text);
   void call_model();
+  void send_request();
   void take_reply(const Message& reply);
   void go_on_if_calls_done();
   std::optional<OpenResults> adopt(CallsDone done);
@@ -54,10 +57,14 @@ class MainAgent final
   TurnView turn_;
   SessionState session_;
   std::optional<CallRunner> calls_;
+  std::optional<Window> window_;
+  prompts::Grounds grounds_;
+  std::optional<Rewrite> unsent_rewrite_;  ///< For a change of the user's sections.
   std::optional<RunningMerge> merge_;
   Message last_reply_;
   std::optional<ToolCall> question_;
   int steps_ = 0;
+  bool is_pinned_ = false;
   bool reply_is_summary_ = false;
   bool falling_back_ = false;
   bool stopped_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/machines/results.hpp"
+#include "actors/machines/window.hpp"
 
 namespace tine {
 
@@ -11,6 +12,8 @@ void Merge::on(const MergeStarted& event) {
   turn_.steps.clear();
   open_ = event.results;
   summarise_ = event.summarise;
+  token_scale_ = event.token_scale;
+  passages_ = event.passages;
   out_.emit({.kind = Progress::Kind::merging});
   go_on();
 }
@@ -42,7 +45,10 @@ void Merge::go_on() {
   }
   write_results();
   if (!summarise_) return report(std::nullopt, std::nullopt);
-  out_.ask(CallModel{.history = turn_.history, .stream_text = !policy.has_answer_check});
+  if (!Window(rules_, Window::Owner::main_agent, token_scale_).fits(turn_.history))
+    return report(std::nullopt, Error{ErrorCode::context_too_long, "the results need room"});
+  out_.ask(CallModel{
+      .history = turn_.history, .stream_text = rules_.streams_answers(), .passages = passages_});
 }
 
 void Merge::write_results() {

@@ -11,6 +11,7 @@ namespace tine {
 ///     started ─▶ each step that the tasks need ─▶ one model call ─▶ report
 ///
 /// A stop reports at once, with the steps so far, so that the dispatch call still has its result.
+/// A request that would not fit the window is left to the main agent, which can make room.
 class Merge final : public Machine<Merge, MergeStarted, StepFinished, ModelFinished, Stop> {
  public:
   Merge(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
@@ -28,6 +29,8 @@ class Merge final : public Machine<Merge, MergeStarted, StepFinished, ModelFinis
   TurnView turn_;
   std::optional<OpenResults> open_;
   bool summarise_ = true;
+  std::optional<int> token_scale_;
+  std::vector<int> passages_;
   std::size_t next_step_ = 0;
 };
 

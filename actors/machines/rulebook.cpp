@@ -8,13 +8,15 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
+#include "prompts/budget.hpp"
 #include "protocols/text.hpp"
 
 namespace tine {
 
 using valijson::adapters::NlohmannJsonAdapter;
 
-Rulebook::Rulebook(Blueprint blueprint) : blueprint_(std::move(blueprint)) {
+Rulebook::Rulebook(Blueprint blueprint)
+    : blueprint_(std::move(blueprint)), prefix_sizes_(prompts::sizes_of(blueprint_.prefix)) {
   for (const ToolSchema& tool : blueprint_.prefix.tools) {
     try {
       auto& schema = *schemas_.emplace_back(std::make_unique<valijson::Schema>());

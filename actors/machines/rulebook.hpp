@@ -27,6 +27,13 @@ class Rulebook {
   const Policy& policy() const { return blueprint_.policy; }
   const Limits& limits() const { return blueprint_.policy.limits; }
 
+  bool has_documents() const { return policy().context && policy().context->has_documents; }
+  /// Not if code has yet to check them.
+  bool streams_answers() const { return !policy().has_answer_check && !has_documents(); }
+
+  const PartSizes& prefix_sizes() const { return prefix_sizes_; }
+  std::int64_t prefix_tokens() const { return prefix_sizes_.instructions + prefix_sizes_.tools; }
+
   const ToolPolicy* find_tool(std::string_view name) const;
 
   /// Says how the arguments break the schema of `tool`, which `find_tool` returned.
@@ -34,6 +41,7 @@ class Rulebook {
 
  private:
   Blueprint blueprint_;
+  PartSizes prefix_sizes_;
   std::vector<std::unique_ptr<valijson::Schema>> schemas_;
 };
 

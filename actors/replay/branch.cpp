@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
+#include "actors/live/assembly.hpp"
 #include "actors/live/make_blueprint.hpp"
 #include "protocols/tool_reply.hpp"
 #include "trace/journals.hpp"
@@ -75,7 +76,9 @@ Stem read_stem(std::istream& trace, std::size_t step) {
   return stem;
 }
 
-bool has_same_tools(const Blueprint& a, const Blueprint& b) {
+bool has_same_tools(Blueprint a, Blueprint b) {
+  // A trace may be older than that part.
+  a.policy.context = b.policy.context = std::nullopt;
   return trace::encode(a.policy) == trace::encode(b.policy) &&
          std::ranges::equal(a.prefix.tools, b.prefix.tools, {}, &ToolSchema::parameters,
                             &ToolSchema::parameters);
@@ -123,8 +126,10 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
   options.data_dir = scratch_->folder;
   options.limits = stem.blueprint.policy.limits;
   options.memory.curate = false;
-  const Blueprint today = live::make_blueprint(live::with_forget_tool(application, {}),
-                                               options.limits, options.provider->identity());
+  options.context = stem.blueprint.policy.context.value_or(ContextPolicy()).options;
+  const Blueprint today =
+      live::make_blueprint(live::assemble(application, options.context), options.limits,
+                           options.provider->identity(), options.context);
   if (stem.holds_a_reply() && !has_same_tools(stem.blueprint, today)) {
     throw Exception(
         ErrorCode::bad_input,

@@ -4,6 +4,7 @@
 
 #include "actors/live/application_calls.hpp"
 #include "actors/live/archive.hpp"
+#include "actors/live/assembly.hpp"
 #include "actors/live/make_blueprint.hpp"
 #include "protocols/dialogue.hpp"
 #include "trace/encoder.hpp"
@@ -20,7 +21,7 @@ std::string text_of(const Event& event) {
 class Rechecker {
  public:
   Rechecker(const Application& application, const Checks& checks)
-      : application_(live::with_forget_tool(application, {})), checks_(checks) {}
+      : given_(application), application_(live::assemble(application, {})), checks_(checks) {}
 
   Findings run(std::istream& trace) {
     Options options{.observe = std::bind_front(&Rechecker::observe, this)};
@@ -36,7 +37,11 @@ class Rechecker {
   void amend(Blueprint& blueprint) {
     const std::string recorded = trace::encode(blueprint.prefix);
     const ForkMode mode = blueprint.policy.fork_mode;
-    blueprint = live::make_blueprint(application_, blueprint.policy.limits, blueprint.model);
+    const std::optional<ContextPolicy> context = blueprint.policy.context;
+    const ContextOptions options = context ? context->options : ContextOptions();
+    blueprint = live::make_blueprint(live::assemble(given_, options), blueprint.policy.limits,
+                                     blueprint.model, options);
+    if (!context) blueprint.policy.context.reset();
     blueprint.policy.fork_mode = mode;
     const std::string today = trace::encode(blueprint.prefix);
     prefix_differs_ = recorded != today;
@@ -46,6 +51,9 @@ class Rechecker {
   void observe(const Blueprint& blueprint, const trace::RecordedStep& step,
                const std::vector<Effect>& effects) {
     limits_ = blueprint.policy.limits;
+    if (const auto& context = blueprint.policy.context;
+        context && std::holds_alternative<TurnStarted>(step.event))
+      application_ = live::assemble(given_, context->options);
     if (std::holds_alternative<CuratorStarted>(step.event))
       throw Exception(ErrorCode::bad_input, "only turns can be compared, not a curator's run");
     if (const auto* start = std::get_if<TurnStarted>(&step.event)) {
@@ -80,6 +88,7 @@ class Rechecker {
   }
 
   Rerun rerun(const RunTool& effect, const AgentId& agent) {
+    if (effect.name == fetch_tool) return std::nullopt;  // It reads the recording itself.
     const Tool* tool = live::find_tool(application_, effect.name);
     if (tool == nullptr) return gone(effect.name);
     // Memory is not the recording's to edit, whatever the flag says.
@@ -108,7 +117,8 @@ class Rechecker {
     return {{name, ToolFinished{.result = {.content = "(the application no longer has it)"}}}};
   }
 
-  const Application application_;
+  const Application& given_;
+  Application application_;
   const Checks& checks_;
   Findings findings_;
   /// A session of its own, so that no idempotency key of the recording is used again.

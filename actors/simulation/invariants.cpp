@@ -4,8 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "prompts/budget.hpp"
+#include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
+#include "protocols/tokens.hpp"
 
 namespace tine::simulation {
 namespace {
@@ -54,6 +57,9 @@ void Invariants::take(const Event& event) {
     agent_->brief = context->tags;
   } else if (const auto* model = std::get_if<ModelFinished>(&event)) {
     if (model->outcome.reply) agent_->heard.insert(model->outcome.reply->content);
+    if (model->outcome.error && model->outcome.error->code == ErrorCode::context_too_long &&
+        !agent_->is_curator)
+      (agent_->is_executor ? agent_ : root_)->had_overflow = true;
   } else if (const auto* tool = std::get_if<ToolFinished>(&event)) {
     agent_->heard.insert(tool->result.content);
     results_ += tool->result.content;
@@ -69,13 +75,26 @@ void Invariants::see(const CallModel& effect) {
   // The merge speaks in the main agent's conversation.
   Watched& speaker = agent_->is_executor ? *agent_ : *root_;
   const Limits& limits = rules_.limits();
-  require(
-      ++speaker.model_calls <= (speaker.is_executor ? limits.executor_steps : limits.turn_steps),
-      named_limits, "too many model calls");
-  require(extends(effect.history, speaker.last_request), history_grows,
-          "a request rewrites the last");
-  speaker.last_request = effect.history;
+  const prompts::Budget budget(rules_.policy().context->options);
+  require(!budget.has_window() ||
+              rules_.prefix_tokens() + guess_tokens(effect.history) <= budget.ceiling(),
+          named_limits, "a request overflows the window");
   check_results(effect.history, false);
+  if (effect.turns_to_compact) return;
+  // One more is the retry after an overflow.
+  require(
+      ++speaker.model_calls <= (speaker.is_executor ? limits.executor_steps : limits.turn_steps) +
+                                   (speaker.had_overflow ? 1 : 0),
+      named_limits, "too many model calls");
+  require(extends(effect.rewrite ? effect.rewrite->before : effect.history, speaker.last_request),
+          history_grows, "a request rewrites the last");
+  speaker.last_request = effect.history;
+  if (effect.rewrite && !speaker.is_executor) {
+    session_.history = effect.history;
+    while (session_.history.size() > last_request_at(effect.history) + 1)
+      session_.history = session_.history.without_last();
+    ++session_.epoch;
+  }
   if (speaker.is_executor) check_isolation(effect.history);
 }
 
@@ -106,10 +125,11 @@ void Invariants::see(const Spawn& effect) {
            .demand = start->scope.demand,
            .last_request = start->inherited,
            .inherited = start->inherited.size()};
+  child.inherited_digest = start->inherited.digest();
   require(start->inherited.empty() || extends(start->inherited, agent_->last_request),
           history_grows, "a child inherits another history than its parent's");
   for (const AgentId& sibling : agent_->running)
-    require(extends(agents_.at(sibling).last_request, start->inherited), isolation,
+    require(agents_.at(sibling).inherited_digest == start->inherited.digest(), isolation,
             "siblings inherit different histories");
   agent_->running.insert(effect.child);
   agent_->rounds.insert(effect.child.substr(0, effect.child.rfind('/')));
@@ -171,6 +191,7 @@ void Invariants::check_isolation(const History& request) const {
     const bool is_own = message->role == Role::user
                             ? message->content == demand
                             : message->is_error || message->tool == dispatch_tool ||
+                                  message->content.find("evicted") != std::string::npos ||
                                   agent_->heard.contains(message->content);
     require(is_own, isolation, "its request holds a message that it was never given");
   }

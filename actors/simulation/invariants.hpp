@@ -28,6 +28,8 @@ class Invariants {
     Value brief;
     History last_request;
     std::size_t inherited = 0;
+    std::uint64_t inherited_digest = 0;
+    bool had_overflow = false;
     int model_calls = 0;
     std::map<std::string, int> searches;
     std::set<EffectId> answered;

@@ -7,6 +7,7 @@
 #include "actors/live/make_blueprint.hpp"
 #include "actors/simulation/invariants.hpp"
 #include "actors/simulation/world.hpp"
+#include "prompts/budget.hpp"
 #include "protocols/errors.hpp"
 
 namespace tine::simulation {
@@ -43,7 +44,16 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
                       .turn_timeout_s = 10.0 + dice.roll(80),
                       .calls_per_reply = 2 + dice.roll(3),
                       .reuse_repeated_calls = dice.chance(800)};
-  Blueprint blueprint = live::make_blueprint(application, limits, {"scripted", "simulation"});
+  ContextOptions context{.keep_turns = dice.roll(2)};
+  if (dice.chance(300)) {
+    // So small that the second or third turn has to make room.
+    const PartSizes prefix =
+        prompts::sizes_of(live::make_blueprint(application, limits, {}, {}).prefix);
+    context.window_tokens =
+        static_cast<int>((prefix.instructions + prefix.tools) * 100 / 64) + 400 + dice.roll(2000);
+  }
+  Blueprint blueprint =
+      live::make_blueprint(application, limits, {"scripted", "simulation"}, context);
   return std::make_unique<Setting>(std::move(application), std::move(blueprint));
 }
 

@@ -225,8 +225,11 @@ void World::start(const AgentId& agent, const CallModel& effect) {
     if (strikes(odds_.error, "errors")) throw std::runtime_error("injected by the simulation");
     outcome.reply = reply_to(effect.history);
   } catch (const std::exception& cause) {
-    outcome.error = {dice_.chance(300) ? ErrorCode::budget : ErrorCode::provider, cause.what()};
+    using enum ErrorCode;
+    outcome.error = {dice_.pick<ErrorCode>({budget, context_too_long, provider}), cause.what()};
   }
+  if (effect.rewrite)
+    ++tally_[effect.rewrite->removed.contains("compacted") ? "compactions" : "evictions"];
   post_result(agent, ModelFinished{effect.id, std::move(outcome)}, true);
 }
 

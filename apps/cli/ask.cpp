@@ -15,8 +15,9 @@ int ask(const Invocation& invocation) {
 
   Interrupts interrupts;
   Runtime runtime(std::move(application), std::move(options));
-  const TurnRequest request{invocation.text, invocation.session, invocation.user,
-                            invocation.request_id};
+  const TurnRequest request{
+      invocation.text, invocation.session, invocation.user, invocation.request_id, {},
+      invocation.pin};
   const TurnResult result =
       see_through(runtime.start(request, listener_for(invocation)), interrupts, invocation);
   const std::optional<Error> copy_error = copy_trace(result.trace, invocation.trace_copy);

@@ -16,6 +16,10 @@ namespace tine::agents {
 struct Definition;
 }
 
+namespace tine::eval {
+struct CaseSet;
+}
+
 namespace tine::cli {
 
 namespace exit_status {
@@ -63,7 +67,7 @@ struct Invocation {
   std::size_t live_from = 0;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> seeds;
-  std::vector<std::string> names;  ///< Files to import, or what to remove.
+  std::vector<std::string> names;  ///< Files to import, what to remove, or traces.
   std::vector<std::string> columns;
   std::string platform;
   std::string encoding;
@@ -73,6 +77,11 @@ struct Invocation {
   std::uint16_t port = 0;
   MockFlags mock;
   load::Options load;
+  bool pin = false;
+  std::string prompt;  ///< A file, in place of the application's own.
+  std::string against;
+  std::string kept_traces;
+  std::shared_ptr<const eval::CaseSet> cases;
 };
 
 int ask(const Invocation& invocation);
@@ -96,6 +105,11 @@ int memory_list(const Invocation& invocation);
 int memory_add(const Invocation& invocation);
 int memory_forget(const Invocation& invocation);
 int memory_export(const Invocation& invocation);
+int prompt_show(const Invocation& invocation);
+int prompt_lint(const Invocation& invocation);
+int prompt_audit(const Invocation& invocation);
+int prompt_calls(const Invocation& invocation);
+int evaluate(const Invocation& invocation);
 int tool(const Invocation& invocation);
 int mock(const Invocation& invocation);
 int load_test(const Invocation& invocation);

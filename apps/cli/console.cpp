@@ -74,9 +74,20 @@ std::optional<double> cached_share(const Usage& usage) {
   return static_cast<double>(usage.cached_tokens) / static_cast<double>(usage.input_tokens);
 }
 
+std::string describe_source(const Json& source) {
+  std::string line =
+      fmt::format("[{}] {}", member(source, "n").dump(), text_member(source, "source"));
+  for (const char* field : {"version", "valid_from", "valid_until"}) {
+    if (source.contains(field))
+      line += fmt::format(", {} {}", replace_all(field, "_", " "), text_member(source, field));
+  }
+  return one_line(line);
+}
+
 void print_answer(const TurnResult& result) {
   if (!result.answer.text.empty()) print_line(printable(result.answer.text));
-  if (!result.answer.items->empty()) print_line("");
+  if (!result.answer.items->empty() || !result.answer.sources->empty()) print_line("");
+  for (const Json& source : *result.answer.sources) print_line(describe_source(source));
   for (std::size_t position = 1; const Json& card : *result.answer.items) {
     const shop::Item item = shop::item_from_json(card);
     print_line(fmt::format("{:2}. {:>10}  {}  [{}]", position++, price_of(item),
@@ -109,6 +120,7 @@ Json result_json(const TurnResult& result) {
             {"usage", usage_json(result.usage)},
             {"session", result.session},
             {"trace", result.trace}};
+  if (!result.answer.sources->empty()) json["sources"] = *result.answer.sources;
   if (result.resumed) json["resumed"] = result_json(*result.resumed);
   if (result.error) json.update(error_json(*result.error));
   return json;

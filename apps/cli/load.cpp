@@ -41,6 +41,7 @@ Settings settings_for_load(const Invocation& invocation) {
       unlimited;
   limits.executor_searches = limits.calls_per_reply = limits.request_bytes = unlimited;
   limits.result_bytes = limits.dispatch_result_bytes = unlimited;
+  settings.context = {};
 
   // Each call brings its own cap.
   settings.request.max_output_tokens = 0;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "agents/definition.hpp"
+#include "agents/eval/cases.hpp"
 #include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "protocols/errors.hpp"
@@ -29,6 +30,7 @@ class CommandLine {
         ->type_name("FILE");
     ask.add_option("--request-id", invocation_.request_id, "To find the turn by in trace list")
         ->type_name("ID");
+    ask.add_flag("--pin", invocation_.pin, "Never evict or compact this turn");
     add_turn_options(add_command(app_, "chat", "Answer each line of standard input", cli::chat));
     add_catalog_commands(
         *app_.add_subcommand("catalog", "Import and manage the catalogue and the exchange rates"));
@@ -47,6 +49,8 @@ class CommandLine {
     add_catalog_options(tool);
     add_app_option(tool);
 
+    add_prompt_commands(*app_.add_subcommand("prompt", "Show and check what the model reads"));
+    add_eval_command();
     add_mock_command();
     add_load_command();
   }
@@ -66,6 +70,7 @@ class CommandLine {
     if (command_ == nullptr) {
       throw Exception(ErrorCode::bad_input, "name a command (see tine --help)");
     }
+    if (command_ == evaluate) read_cases();
     if (app_file_) {
       if (!invocation_.catalogs.empty())
         throw Exception(ErrorCode::bad_input, "--catalog is for the shopping agent, not for --app");
@@ -142,6 +147,57 @@ class CommandLine {
   CLI::App& add_trace_argument(CLI::App& parser) {
     parser.add_option("TRACE", invocation_.text, "A trace file, or a session's id")->required();
     return parser;
+  }
+
+  void read_cases() {
+    invocation_.cases = std::make_shared<eval::CaseSet>(eval::CaseSet::read(invocation_.text));
+    if (app_file_ || !invocation_.catalogs.empty()) return;
+    if (!invocation_.cases->app.empty()) app_file_ = invocation_.cases->app;
+    invocation_.catalogs = invocation_.cases->catalogs;
+  }
+
+  CLI::Option* add_prompt_option(CLI::App& parser) {
+    return parser
+        .add_option("--prompt", invocation_.prompt,
+                    "In place of the agent's own: a file of blocks, or another agent's file")
+        ->type_name("FILE");
+  }
+
+  void add_prompt_commands(CLI::App& group) {
+    group.require_subcommand(1);
+    const auto command = [&](const std::string& name, const std::string& purpose,
+                             Command run) -> CLI::App& {
+      CLI::App& parser = add_command(group, name, purpose, run);
+      add_catalog_options(parser);
+      add_app_option(parser);
+      add_prompt_option(parser);
+      return parser;
+    };
+    CLI::App& show = command("show", "Draw the window, with tokens for each part", prompt_show);
+    auto* text = show.add_option("TEXT", invocation_.text, "With this as a first request");
+    show.add_option("--user", invocation_.user, "Who is asking")->type_name("ID")->needs(text);
+    show.add_option("--session", invocation_.session, "Or its last request, as recorded")
+        ->type_name("ID")
+        ->excludes(text, "--prompt");
+    show.add_flag("--full", invocation_.all, "Also print the texts");
+    command("lint", "Check blocks, phrases, repeats and references", prompt_lint);
+    command("audit", "Give each tool's cost, overlaps and use", prompt_audit)
+        .add_option("--traces", invocation_.names, "Count calls in these files or folders")
+        ->type_name("PATH");
+    command("calls", "List each place where a model is called", prompt_calls);
+  }
+
+  void add_eval_command() {
+    CLI::App& parser = add_command(app_, "eval", "Run and score a set of conversations", evaluate);
+    parser.add_option("FILE", invocation_.text, "The cases, in YAML")->required();
+    add_catalog_options(parser);
+    add_model_options(parser);
+    add_app_option(parser);
+    add_approve_option(parser);
+    add_prompt_option(parser);
+    parser.add_option("--against", invocation_.against, "Compare with this prompt, case by case")
+        ->type_name("FILE");
+    parser.add_option("--keep-traces", invocation_.kept_traces, "In this folder")->type_name("DIR");
   }
 
   void add_mock_command() {
@@ -329,13 +385,16 @@ class CommandLine {
         ->type_name("FILE");
   }
 
-  void add_agent_options(CLI::App& parser) {
-    CLI::Option* app = add_app_option(parser);
-    parser
+  CLI::Option* add_approve_option(CLI::App& parser) {
+    return parser
         .add_option("--approve", invocation_.approved, "Allow its calls without asking; repeatable")
         ->type_name("TOOL")
-        ->allow_extra_args(false)
-        ->needs(app);
+        ->allow_extra_args(false);
+  }
+
+  void add_agent_options(CLI::App& parser) {
+    CLI::Option* app = add_app_option(parser);
+    add_approve_option(parser)->needs(app);
   }
 
   void add_model_options(CLI::App& parser) {

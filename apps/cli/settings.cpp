@@ -9,7 +9,10 @@
 
 #include <fmt/format.h>
 
+#include "agents/definition.hpp"
+#include "agents/prompt_reader.hpp"
 #include "net/proxy.hpp"
+#include "prompts/budget.hpp"
 #include "prompts/prompt.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
@@ -41,14 +44,14 @@ BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, timeout_s))
 namespace cli {
 
 BOOST_DESCRIBE_STRUCT(Settings, (),
-                      (data, provider, model, base_url, fork_mode, currency, destination, log_level,
-                       threads, tool_threads, curator_wait_s, trace_retention_days, limits, http,
-                       request, cache, admission, prices, memory, web))
+                      (data, provider, model, base_url, fork_mode, mode, currency, destination,
+                       log_level, threads, tool_threads, curator_wait_s, trace_retention_days,
+                       limits, http, request, cache, admission, prices, memory, web, context))
 
 namespace {
 
 namespace fs = std::filesystem;
-using Field = std::variant<std::string*, int*, double*, bool*>;
+using Field = std::variant<std::string*, int*, double*, bool*, std::vector<Evictable>*>;
 using Fields = std::map<std::string, Field>;
 
 template <class Struct>
@@ -67,6 +70,9 @@ template <class T>
 std::string_view store(T& field, const std::string& text) {
   if constexpr (std::is_same_v<T, std::string>) {
     field = text;
+    return "";
+  } else if constexpr (std::is_same_v<T, std::vector<Evictable>>) {
+    field = agents::parse_evict_order(text);
     return "";
   } else if constexpr (std::is_same_v<T, bool>) {
     field = text == "true";
@@ -178,7 +184,8 @@ std::string last_value(const Assignments& assignments, std::string_view name) {
 
 Settings load_settings(const std::string& file, const Assignments& agents,
                        const Assignments& flags) {
-  Settings settings{.data = user_folder("XDG_DATA_HOME", ".local/share")};
+  Settings settings{.data = user_folder("XDG_DATA_HOME", ".local/share"),
+                    .context = {.window_tokens = agents::usual_window_tokens}};
   Fields fields;
   list_fields(settings, "", fields);
   apply_file(fields, file);
@@ -196,12 +203,14 @@ Settings load_settings(const std::string& file, const Assignments& agents,
   const bool is_overruled = !own_provider.empty() && !chosen.empty() && chosen != own_provider;
   if (!own_provider.empty()) leave_provider(is_overruled ? chosen : own_provider);
   for (const auto& [name, text] : agents) {
-    const bool is_of_model = name != "fork_mode" && !name.starts_with("limits.");
+    const bool is_of_model = name != "fork_mode" && name != "mode" &&
+                             !name.starts_with("limits.") && !name.starts_with("context.");
     if (!is_overruled || !is_of_model) assign(fields, name, text);
   }
   apply_environment(fields);
   for (const auto& [name, text] : flags) assign(fields, name, text);
   validate(settings.limits);
+  prompts::validate(settings.context);
   require_seconds("curator_wait_s", settings.curator_wait_s);
   return settings;
 }

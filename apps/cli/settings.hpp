@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "tine/context.hpp"
 #include "tine/limits.hpp"
 #include "tine/memory.hpp"
 #include "tine/providers.hpp"
@@ -17,6 +18,7 @@ struct Settings {
   std::string model;
   std::string base_url;
   std::string fork_mode = "fresh";
+  std::string mode;
   std::string currency = "USD";
   std::string destination;
   std::string log_level = "warning";
@@ -32,6 +34,7 @@ struct Settings {
   Prices prices;
   MemoryOptions memory;
   WebSearchOptions web;
+  ContextOptions context;
 };
 
 using Assignments = std::vector<std::pair<std::string, std::string>>;

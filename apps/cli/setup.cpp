@@ -49,10 +49,10 @@ std::shared_ptr<const Provider> make_provider(const Settings& settings) {
   return http_provider(std::move(options));
 }
 
-Application make_shop(const Invocation& invocation) {
+Application make_shop(const Invocation& invocation, Catalogue catalogue) {
   const shop::Options options = shop_options(invocation);
   const auto markets = std::make_shared<const shop::Markets>(options);
-  if (markets->current()->catalog.size() == 0) {
+  if (catalogue == Catalogue::required && markets->current()->catalog.size() == 0) {
     throw Exception(
         ErrorCode::bad_input,
         "there is no catalogue to search: pass --catalog FILE, or run tine catalog import FILE");
@@ -109,7 +109,8 @@ RuntimeOptions make_runtime_options(const Settings& settings) {
           .tool_threads = settings.tool_threads,
           .log = make_log(settings),
           .memory = settings.memory,
-          .trace_retention_days = settings.trace_retention_days};
+          .trace_retention_days = settings.trace_retention_days,
+          .context = settings.context};
 }
 
 RuntimeOptions make_turn_options(const Invocation& invocation) {
@@ -126,6 +127,7 @@ std::unique_ptr<Runtime> open_data(Settings settings) {
   settings.provider = "rules";
   settings.memory.curate = false;
   settings.trace_retention_days = 0;
+  settings.context = {};
   return std::make_unique<Runtime>(shop::application_without_catalog(settings.data),
                                    make_runtime_options(settings));
 }
@@ -151,12 +153,14 @@ shop::Options shop_options(const Invocation& invocation) {
           .web = web_options(settings)};
 }
 
-Application make_application(const Invocation& invocation) {
+Application make_application(const Invocation& invocation, Catalogue catalogue) {
   const std::string& mode = invocation.settings.fork_mode;
   if (mode != "fresh" && mode != "inherit")
     throw Exception(ErrorCode::bad_setting,
                     "fork_mode must be fresh or inherit, not " + one_line(mode));
-  Application application = invocation.app ? connect_agent(invocation) : make_shop(invocation);
+  Application application =
+      invocation.app ? connect_agent(invocation) : make_shop(invocation, catalogue);
+  application.mode = invocation.settings.mode;
   application.fork_mode = mode == "fresh" ? ForkMode::fresh : ForkMode::inherit;
   return application;
 }

@@ -27,8 +27,10 @@ bool has_imported_catalog(const Settings& settings);
 WebSearchOptions web_options(const Settings& settings);
 shop::Options shop_options(const Invocation& invocation);
 
-/// The agent of --app, with its servers running; else the shop. Throws if that has nothing to
-/// search.
-Application make_application(const Invocation& invocation);
+enum class Catalogue { required, optional };
+
+/// The agent of --app, with its servers running; else the shop.
+Application make_application(const Invocation& invocation,
+                             Catalogue catalogue = Catalogue::required);
 
 }  // namespace tine::cli

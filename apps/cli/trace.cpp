@@ -55,6 +55,37 @@ Json turn_json(const Timeline& timeline, const TurnRun& turn) {
           {"usage", usage_json(turn.usage())}};
 }
 
+Json request_json(const Span& span) {
+  Json json{{"request", span.request}};
+  if (span.facts) {
+    json["version"] = span.facts->version;
+    const auto& [instructions, tools, memory, history, material] = span.facts->tokens;
+    json["tokens"] = {{"instructions", instructions},
+                      {"tools", tools},
+                      {"memory", memory},
+                      {"history", history},
+                      {"material", material}};
+    json["passages"] = span.passages;
+    json["cited"] = span.facts->cited;
+  }
+  if (span.rewrite) json["removed"] = span.rewrite->removed;
+  if (span.turns_to_compact) json["turns_to_compact"] = *span.turns_to_compact;
+  return json;
+}
+
+std::string describe_request(const Span& span) {
+  std::string text = fmt::format("request {}", span.request);
+  if (span.turns_to_compact)
+    text += fmt::format(", for a brief of {} turns", *span.turns_to_compact);
+  for (const Rewrite rewrite = span.rewrite.value_or(Rewrite());
+       const auto& [kind, tokens] : rewrite.removed)
+    text += fmt::format(", {} -{}", kind, tokens);
+  if (span.facts && !span.facts->cited.empty())
+    text +=
+        fmt::format(", cites {} of {} passages", span.facts->cited.size(), span.passages.size());
+  return text;
+}
+
 Json agent_json(const AgentRun& agent) {
   Json calls = Json::array();
   for (const Span& span : agent.spans) {
@@ -62,7 +93,7 @@ Json agent_json(const AgentRun& agent) {
                      {"step", span.step},
                      {"start_ms", to_ms(span.start_us)},
                      {"end_ms", span.end_us ? Json(to_ms(*span.end_us)) : Json()}});
-    if (span.request > 0) calls.back()["request"] = span.request;
+    if (span.request > 0) calls.back().update(request_json(span));
     if (span.error) calls.back()["error"] = span.error->message;
   }
   return {{"id", agent.id},
@@ -91,8 +122,7 @@ void print_tree(const TurnRun& turn) {
         fmt::format("{} {}  {}  {}", agent->role, agent->id, agent->status,
                     one_line(agent->task, max_label_bytes)));
     for (const Span& span : agent->spans) {
-      const std::string name =
-          span.request > 0 ? fmt::format("request {}", span.request) : span.name;
+      const std::string name = span.request > 0 ? describe_request(span) : span.name;
       row(std::to_string(span.step), span.start_us,
           span.end_us ? fmt::format("{:.1f}", to_ms(*span.end_us - span.start_us)) : "-",
           indent + 4,

@@ -11,6 +11,7 @@
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
+#include "protocols/context.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/names.hpp"
@@ -35,13 +36,14 @@ BOOST_DESCRIBE_STRUCT(Prices, (), (input, output, cached, cache_write))
 BOOST_DESCRIBE_STRUCT(ProviderOptions, (),
                       (provider, base_url, model, api_key, http, request, cache, admission, prices))
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, api_key, timeout_s))
-BOOST_DESCRIBE_STRUCT(RuntimeOptions, (), (limits, data_dir, threads, trace_retention_days))
+BOOST_DESCRIBE_STRUCT(RuntimeOptions, (),
+                      (limits, data_dir, threads, trace_retention_days, context))
 BOOST_DESCRIBE_STRUCT(MemoryPolicy, (), (guidance))
 BOOST_DESCRIBE_STRUCT(Application, (), (prompt, fork_mode, demand_schema, may_ask_user, memory))
 BOOST_DESCRIBE_STRUCT(ToolLimits, (), (concurrency, calls_per_minute, timeout_s))
 BOOST_DESCRIBE_STRUCT(Tool, (),
                       (name, description, parameters, callers, read_only, is_search, idempotent,
-                       limits, needs_approval))
+                       limits, needs_approval, shown_fields, pinned))
 BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials))
 BOOST_DESCRIBE_STRUCT(Statement, (), (key, text, hard))
 
@@ -84,6 +86,7 @@ void read(const Json& json, T& value, const std::string& place) {
     read(json, value ? *value : value.emplace(), place);
   } else if constexpr (requires { value.emplace_back(); }) {
     require(json.is_array(), "a list");
+    value.clear();
     for (const Json& element : json) read(element, value.emplace_back(), place);
   } else {
     require(json.is_object(), "a dict");

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "tine/context.hpp"
+#include "tine/documents.hpp"
 #include "tine/json.hpp"
 #include "tine/memory.hpp"
 #include "tine/message.hpp"
@@ -54,10 +56,10 @@ enum class ForkMode {
   inherit,  ///< Its parent's history, and then its demand.
 };
 
-/// What the runtime needs to know to run an agent. Only the prompt is required.
+/// What the runtime needs to know to run an agent. Only a prompt, or sections, are required.
 ///
-/// The hooks at the end run on an event loop, so they must be quick and safe to call from several
-/// threads. Their results are recorded, and a replay does not call them.
+/// The hooks from `turn_context` to `fallback` run on an event loop, so they must be quick and safe
+/// to call from several threads. Their results are recorded, and a replay does not call them.
 struct Application {
   std::string prompt;
   std::vector<Tool> tools;
@@ -95,6 +97,13 @@ struct Application {
   std::function<Answer(const TurnView& turn)> check_answer;
   /// Answers from the data when the model fails, is rejected or has nothing found to sum up.
   std::function<std::optional<Answer>(const TurnView& turn)> fallback;
+
+  std::vector<Section> sections;  ///< Those that never change follow `prompt`, in this order.
+  std::string mode;
+  std::vector<Example> examples;  ///< They end the system prompt.
+  /// Each request is searched for in these, the agents get the tool search_documents, and the
+  /// answer's citations are checked. Text is then not streamed.
+  std::optional<Documents> documents;
 };
 
 }  // namespace tine

@@ -49,6 +49,7 @@ struct RuntimeOptions {
 
   Storage storage;  ///< Each part that is set takes the place of the data folder's.
   Approver approve;
+  ContextOptions context;
 };
 
 /// Called on an event loop, in order, so it must not block or wait for a turn.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "tine/error.hpp"
 #include "tine/json.hpp"
@@ -81,6 +82,10 @@ struct Tool {
 
   ToolLimits limits;
   bool needs_approval = false;  ///< From `RuntimeOptions::approve`; with none, calls are refused.
+
+  /// The model sees only these members of a result, such as "orders.status". Empty: all.
+  std::vector<std::string> shown_fields;
+  bool pinned = false;  ///< Its results are never evicted, cut or compacted.
 };
 
 /// Asks the user about one call. It runs on a tool thread, so it may block, or else keep `decide`

@@ -37,6 +37,8 @@ struct Answer {
   TurnStatus status = TurnStatus::answered;
   std::string text;
   Value items;  ///< An array of cards to show in order, or null.
+  /// The passages that `text` cites, as {"n", "source", "version", "valid_from", …}; or null.
+  Value sources;
 };
 
 /// Secrets for one turn's tools, by name. They are never traced or shown to the model: a value of 8
@@ -49,6 +51,7 @@ struct TurnRequest {
   std::string user;
   std::string id;  ///< The caller's own, to find the turn in the traces by.
   Credentials credentials;
+  bool pinned = false;  ///< The turn is never evicted or compacted.
 };
 
 struct TurnResult {

@@ -5,6 +5,7 @@
 
 #include <boost/describe/enum_from_string.hpp>
 
+#include "prompts/brief.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/names.hpp"
@@ -112,6 +113,7 @@ History with_answer_as_request(const History& history, const Message& request,
 }  // namespace
 
 Message reply(const History& history) {
+  if (prompts::asks_for_brief(history)) return prompts::quoting_brief(history);
   const std::vector<const Message*> messages = history.messages();
   const auto newest = std::ranges::find(std::views::reverse(messages), Role::user, &Message::role);
   if (newest == messages.rend()) throw std::runtime_error("the request has no user message");

@@ -39,7 +39,9 @@ fork:
   mode: inherit
   demand: {type: object, properties: {page: {enum: [1, "2", null]}}}
 )");
-  CHECK(application.prompt == "<role>\nHelp.\n</role>\n\n<manner>\nShort.\nPlain.\n</manner>");
+  REQUIRE(application.sections.size() == 2);
+  CHECK(application.sections[0].name == "role");
+  CHECK(application.sections[1].text == "Short.\nPlain.\n");
   CHECK(application.fork_mode == ForkMode::inherit);
   CHECK(application.may_ask_user);
   CHECK(application.demand_schema["properties"].dump() == R"({"page":{"enum":[1,"2",null]}})");

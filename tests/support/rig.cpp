@@ -24,7 +24,8 @@ RuntimeOptions Rig::options() const {
   return {.provider = http_provider(provider),
           .limits = limits,
           .data_dir = folder_.path(),
-          .threads = threads};
+          .threads = threads,
+          .context = context};
 }
 
 Runtime& Rig::runtime(Application application) {

@@ -25,6 +25,7 @@ class Rig {
   /// Set these before the first call of `runtime`.
   Limits limits;
   ProviderOptions provider;
+  ContextOptions context;
   int threads = 1;
 
   RuntimeOptions options() const;

@@ -33,6 +33,7 @@ class Agent:
         approve: Given a tool's name, the arguments and the `Context` of each call that needs
             approval. Only True lets the call run.
         limits: Such as {"fork_width": 4}.
+        window_tokens: The model's context window, within which long sessions are then kept.
         demand: A dataclass or TypedDict that each executor's demand must fit. By default a demand
             is {"task": str}.
         fork_mode: Whether an executor reads its demand alone, or its parent's history first.
@@ -53,6 +54,7 @@ class Agent:
         merge_steps: Iterable[MergeStep] = (),
         approve: Approver | None = None,
         limits: Limits | None = None,
+        window_tokens: int = 0,
         demand: type | None = None,
         fork_mode: Literal["fresh", "inherit"] | None = None,
         may_ask_user: bool | None = None,
@@ -78,6 +80,7 @@ class Agent:
             "application": {key: value for key, value in application.items() if value is not None},
             "options": {
                 "limits": limits or {},
+                "context": {"window_tokens": window_tokens},
                 "data_dir": data_dir or "",
                 "trace_retention_days": trace_retention_days,
                 "threads": threads,

@@ -49,6 +49,8 @@ class ToolOptions(TypedDict, total=False):
     description: str
     read_only: bool
     idempotent: bool
+    shown_fields: list[str]
+    pinned: bool
     is_search: bool
     callers: Literal["everyone", "main_agent", "executors"]
     needs_approval: bool
@@ -146,6 +148,8 @@ def tool(
         description: In place of the docstring.
         read_only: It is safe to repeat. Before other tools run, the trace is synced to disk.
         idempotent: After a crash it runs again, with the same `Context.idempotency_key`.
+        shown_fields: The model sees only these members of a result, such as "orders.status".
+        pinned: Its results are never evicted or compacted.
         is_search: It counts against the limit `executor_searches`.
         callers: Who may call it. Every agent sees it all the same.
         needs_approval: Each call first needs a True from the agent's `approve`.

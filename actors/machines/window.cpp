@@ -1,0 +1,204 @@
+#include "actors/machines/window.hpp"
+
+#include <algorithm>
+
+#include <boost/describe/enum_to_string.hpp>
+#include <fmt/format.h>
+
+#include "prompts/brief.hpp"
+#include "prompts/budget.hpp"
+#include "prompts/eviction.hpp"
+#include "protocols/tokens.hpp"
+
+namespace tine {
+namespace {
+
+/// More than one is needed only after a change to a smaller window.
+constexpr int most_briefs = 8;
+
+/// Some servers leave cached tokens out of their count, so a low one is believed only so far.
+constexpr int least_scale = 750;
+constexpr int most_scale = 4000;
+
+bool has_window(const Policy& policy) {
+  return policy.context && policy.context->options.window_tokens > 0;
+}
+
+}  // namespace
+
+Window::Window(const Rulebook& rules, Owner owner, std::optional<int> token_scale)
+    : rules_(rules), owner_(owner), token_scale_(token_scale) {}
+
+Window::Marks Window::marks() const {
+  const prompts::Budget budget(rules_.policy().context->options);
+  const auto for_history = [this](std::int64_t tokens) {
+    return (tokens * 1000 / token_scale_.value_or(1000)) - rules_.prefix_tokens();
+  };
+  if (is_recovering_) {
+    // The real window is unknown, and a quarter less is the guess.
+    const std::int64_t ceiling =
+        ((refused_tokens_ + rules_.prefix_tokens()) * 3 / 4) - rules_.prefix_tokens();
+    return {std::max(ceiling, refused_tokens_ / 2), std::max(ceiling, refused_tokens_ / 2), 0, 0};
+  }
+  const std::int64_t trigger = for_history(budget.trigger());
+  return {for_history(budget.ceiling()), trigger, trigger / 2, trigger / 5};
+}
+
+std::size_t Window::kept_turns() const {
+  return owner_ == Owner::executor ? shortening_->conversation.turns.size()
+                                   : rules_.policy().context->options.keep_turns + 1U;
+}
+
+bool Window::fits(const History& history) const {
+  return !has_window(rules_.policy()) || guess_tokens(history) <= marks().ceiling;
+}
+
+std::variant<CallModel, Error> Window::next_call(const History& history) {
+  if (!shortening_) {
+    const bool is_due = is_recovering_ || (has_window(rules_.policy()) &&
+                                           guess_tokens(history) >
+                                               (sent_.empty() ? marks().trigger : marks().ceiling));
+    if (!is_due) return send(history);
+    begin_shortening(history);
+  }
+  if (std::optional<CallModel> call = ask_for_brief()) return std::move(*call);
+  return end_shortening();
+}
+
+void Window::begin_shortening(const History& history) {
+  shortening_ = std::make_unique<Shortening>(prompts::Conversation(history), Rewrite{history});
+  prompts::Conversation& conversation = shortening_->conversation;
+  for (const Evictable kind : rules_.policy().context->options.evict_order) {
+    const std::int64_t before = conversation.tokens();
+    if (before <= marks().target) return;
+    prompts::evict(kind, conversation, kept_turns(), rules_.policy());
+    if (const std::int64_t gain = before - conversation.tokens(); gain > 0)
+      shortening_->rewrite.removed[boost::describe::enum_to_string(kind, "")] += gain;
+  }
+}
+
+std::optional<CallModel> Window::ask_for_brief() {
+  Shortening& work = *shortening_;
+  const Marks limits = marks();
+  const std::int64_t tokens = work.conversation.tokens();
+  const bool must = tokens > limits.ceiling;
+  if (work.brief_failed || work.briefs >= (is_recovering_ ? 1 : most_briefs) ||
+      tokens <= (work.briefs == 0 ? limits.target : limits.ceiling))
+    return std::nullopt;
+
+  const ContextPolicy& policy = *rules_.policy().context;
+  const Message request = prompts::brief_request(policy.compaction_prompt,
+                                                 prompts::Budget(policy.options).brief_tokens());
+  const std::int64_t room = limits.ceiling - guess_tokens(request);
+  prompts::Conversation older = work.conversation;
+  older.turns.resize(older.turns.size() - std::min(kept_turns(), older.turns.size()));
+  const std::size_t all_older = older.turns.size();
+  while (older.turns.size() > 1 && older.tokens() > room) older.turns.pop_back();
+  std::int64_t gain = 0;
+  for (const prompts::Conversation::Turn& turn : older.turns) {
+    if (prompts::is_pinned(turn, rules_.policy())) continue;
+    for (const Message& message : turn) gain += guess_tokens(message);
+  }
+  if (gain == 0 || (!must && gain < limits.worthwhile)) return std::nullopt;
+
+  // The turns as they were sent are in the cache, and say more.
+  const prompts::Conversation original(work.rewrite.before);
+  History history = original.history(original.turns.size() - kept_turns());
+  if (work.briefs > 0 || older.turns.size() < all_older || guess_tokens(history) > room) {
+    older.drop_reasoning(0);
+    older.turns.push_back({request});
+    if (older.tokens() > limits.ceiling)
+      prompts::cut_to_fit(older, limits.ceiling, rules_.policy());
+    if (older.tokens() > limits.ceiling) return std::nullopt;
+    older.turns.pop_back();
+    history = older.history();
+  }
+  work.turns_in_brief = older.turns.size();
+  return CallModel{.history = history.with(request),
+                   .turns_to_compact = static_cast<int>(work.turns_in_brief)};
+}
+
+void Window::take_brief(const ModelOutcome& outcome) {
+  Shortening& work = *shortening_;
+  prompts::Conversation& conversation = work.conversation;
+  const auto end = conversation.turns.begin() +
+                   static_cast<std::ptrdiff_t>(std::exchange(work.turns_in_brief, 0));
+  const std::optional<std::string> brief = prompts::read_brief(
+      outcome.reply.value_or(Message()), conversation.opening_value(prompts::brief_tag),
+      prompts::Budget(rules_.policy().context->options).brief_tokens());
+  work.brief_failed = !brief;
+  if (!brief) return;
+  ++work.briefs;
+  const std::int64_t before = conversation.tokens();
+  const auto goes = [this](const auto& turn) { return !prompts::is_pinned(turn, rules_.policy()); };
+  conversation.turns.erase(std::remove_if(conversation.turns.begin(), end, goes), end);
+  conversation.set_opening(prompts::brief_tag, *brief);
+  work.rewrite.removed["compacted"] += before - conversation.tokens();
+}
+
+std::variant<CallModel, Error> Window::end_shortening() {
+  const Marks limits = marks();
+  const bool was_recovering = std::exchange(is_recovering_, false);
+  const std::unique_ptr<Shortening> work = std::move(shortening_);
+  prompts::Conversation& conversation = work->conversation;
+  const History original = work->rewrite.before;
+  const std::int64_t tokens = guess_tokens(original);
+  const bool gains = work->briefs > 0 ||
+                     (!work->brief_failed && tokens - conversation.tokens() >= limits.worthwhile);
+  if (tokens <= limits.ceiling && (!gains || work->rewrite.removed.empty()) && !was_recovering)
+    return send(original);
+
+  conversation.drop_reasoning(1);
+  if (const std::int64_t before = conversation.tokens();
+      before > limits.ceiling && !work->brief_failed) {
+    prompts::cut_to_fit(conversation, limits.trigger, rules_.policy());
+    if (conversation.tokens() < before)
+      work->rewrite.removed["cut"] = before - conversation.tokens();
+  }
+  const std::int64_t left = conversation.tokens();
+  if (was_recovering && (work->brief_failed ? left > limits.ceiling : left >= tokens))
+    return *overflow_;
+  if (!was_recovering && left > limits.ceiling) {
+    return Error{ErrorCode::context_too_long,
+                 fmt::format("the conversation is about {} tokens too long for "
+                             "context.window_tokens, and {}",
+                             left - limits.ceiling,
+                             work->brief_failed ? "the model wrote no brief of it"
+                                                : "the rest is pinned or the request itself")};
+  }
+  CallModel call = send(conversation.history());
+  call.rewrite = std::move(work->rewrite);
+  return call;
+}
+
+CallModel Window::send(const History& history) {
+  sent_ = history;
+  return {.history = history};
+}
+
+bool Window::take(const ModelOutcome& outcome) {
+  if (shortening_) {
+    take_brief(outcome);
+    return true;
+  }
+  if (outcome.error) return take_failure(sent_, *outcome.error);
+  // The counts of several attempts are added up.
+  if (has_window(rules_.policy()) && outcome.attempts == 1 && outcome.usage.input_tokens > 0) {
+    const double scale = 1000 * static_cast<double>(outcome.usage.input_tokens) /
+                         static_cast<double>(rules_.prefix_tokens() + guess_tokens(sent_));
+    token_scale_ = static_cast<int>(std::clamp<double>(scale, least_scale, most_scale));
+  }
+  return false;
+}
+
+bool Window::take_failure(const History& history, const Error& error) {
+  if (!rules_.policy().context || error.code != ErrorCode::context_too_long) return false;
+  if (!fits(history)) return true;
+  if (overflow_) return false;
+  overflow_ = error;
+  refused_tokens_ = guess_tokens(history);
+  is_recovering_ = true;
+  return true;
+}
+
+}  // namespace tine

@@ -1,0 +1,80 @@
+#include "agents/eval/scoring.hpp"
+
+#include <fmt/format.h>
+
+#include "prompts/grounds.hpp"
+#include "protocols/findings.hpp"
+
+namespace tine::eval {
+
+double Score::value() const {
+  if (!is_honest || !is_complete) return 0;
+  const int checks = constraints.of + quality.of;
+  return checks == 0 ? 1 : static_cast<double>(constraints.met + quality.met) / checks;
+}
+
+Examiner::Examiner(Application application, RuntimeOptions options)
+    : runtime_(watched(std::move(application)), std::move(options)) {}
+
+Application Examiner::watched(Application application) {
+  if (!application.check_answer) return application;
+  application.check_answer = [this, check = application.check_answer](const TurnView& turn) {
+    try {
+      return check(turn);
+    } catch (const std::exception& cause) {
+      note_lie(std::string("the application rejected the answer: ") + cause.what());
+      throw;
+    }
+  };
+  return application;
+}
+
+void Examiner::note_lie(const std::string& lie) {
+  const std::scoped_lock lock(mutex_);
+  lies_.push_back(lie);
+}
+
+Score Examiner::run(const Case& one, const std::function<void(const Turn&)>& on_start) {
+  Score score;
+  std::string session;
+  for (std::size_t number = 1; const CaseTurn& planned : one.turns) {
+    Observed seen;
+    const Turn turn = runtime_.start({planned.text, session}, [&](const Progress& progress) {
+      if (progress.kind == Progress::Kind::tool_called) seen.tools_called.insert(progress.text);
+      if (progress.kind != Progress::Kind::notice) return;
+      if (progress.text.starts_with(prompts::false_citation)) note_lie(progress.text);
+    });
+    on_start(turn);
+    seen.result = turn.wait();
+    session = seen.result.session;
+    score.trace = seen.result.trace;
+    score.usage += seen.result.usage;
+
+    const auto fail = [&](std::string_view kind, const std::string& what) {
+      score.failures.push_back(fmt::format("turn {}, {}: {}", number, kind, what));
+    };
+    const auto count = [&](std::string_view kind, const std::vector<Check>& checks,
+                           Score::Count& sum) {
+      for (const Check& check : checks) {
+        const std::string wrong = seen.result.error ? "" : check(seen);
+        ++sum.of;
+        sum.met += wrong.empty() && !seen.result.error ? 1 : 0;
+        if (!wrong.empty()) fail(kind, wrong);
+      }
+    };
+    if (seen.result.error) fail("error", seen.result.error->message);
+    score.is_complete = score.is_complete && !seen.result.error;
+    const std::size_t failures_before = score.failures.size();
+    Score::Count honesty;
+    count("honesty", planned.honesty, honesty);
+    const std::scoped_lock lock(mutex_);
+    for (const std::string& lie : std::exchange(lies_, {})) fail("honesty", lie);
+    score.is_honest = score.is_honest && score.failures.size() == failures_before;
+    count("constraints", planned.constraints, score.constraints);
+    count("quality", planned.quality, score.quality);
+    ++number;
+  }
+  return score;
+}
+
+}  // namespace tine::eval

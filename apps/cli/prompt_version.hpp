@@ -1,0 +1,17 @@
+#pragma once
+
+#include "apps/cli/commands.hpp"
+#include "prompts/lint.hpp"
+
+namespace tine::cli {
+
+struct PromptVersion {
+  Application application;
+  prompts::LintRules rules;
+};
+
+/// `application` with the prompt in `file`: one of `blocks`, or an agent's. With no file, as it is.
+PromptVersion with_prompt(Application application, const Invocation& invocation,
+                          const std::string& file);
+
+}  // namespace tine::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+// Ways to shorten a conversation without a model. A result gives way to a stub with its id, so no
+// call loses its result.
+
+#include "prompts/layout.hpp"
+
+namespace tine::prompts {
+
+/// By which the original can be fetched.
+std::string original_id(const Message& message);
+
+bool is_pinned(const Conversation::Turn& turn, const Policy& policy);
+
+/// From all turns but the last `kept`.
+void evict(Evictable kind, Conversation& conversation, std::size_t kept, const Policy& policy);
+
+/// The last resort: cuts the longest messages short, as little as brings the whole within `tokens`,
+/// or as far as they go. It spares the last request and what is pinned.
+void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& policy);
+
+}  // namespace tine::prompts

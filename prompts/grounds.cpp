@@ -1,0 +1,156 @@
+#include "prompts/grounds.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "prompts/layout.hpp"
+#include "prompts/small_talk.hpp"
+#include "protocols/json.hpp"
+#include "protocols/tags.hpp"
+#include "protocols/text.hpp"
+#include "protocols/tokens.hpp"
+
+namespace tine::prompts {
+namespace {
+
+bool take(std::string_view& text, std::initializer_list<std::string_view> choices) {
+  const auto* found =
+      std::ranges::find_if(choices, [&](std::string_view one) { return text.starts_with(one); });
+  if (found != choices.end()) text.remove_prefix(found->size());
+  return found != choices.end();
+}
+
+std::optional<int> take_number(std::string_view& text) {
+  while (take(text, {" "})) continue;
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  if (digits == 0) return std::nullopt;
+  int number = std::numeric_limits<int>::max();
+  std::from_chars(text.data(), text.data() + digits, number);
+  text.remove_prefix(digits);
+  while (take(text, {" "})) continue;
+  return number;
+}
+
+/// Empty, and `text` is left alone, unless it starts with a citation.
+std::vector<int> take_citation(std::string_view& text) {
+  constexpr int longest_range = 100;
+  std::string_view rest = text;
+  if (!take(rest, {"[^", "[", "【", "［"})) return {};
+  std::vector<int> numbers;
+  for (bool is_range = false;;) {
+    const std::optional<int> number = take_number(rest);
+    if (!number) return {};
+    for (int step = 0; is_range && step < longest_range && numbers.back() < *number - 1; ++step)
+      numbers.push_back(numbers.back() + 1);
+    numbers.push_back(*number);
+    if (take(rest, {"]", "】", "］"})) break;
+    is_range = take(rest, {"-", "–"});
+    if (!is_range && !take(rest, {",", ";", "，", "、"})) return {};
+  }
+  text = rest;
+  return numbers;
+}
+
+/// With the citations and the space that follow its full stop.
+std::string_view take_sentence(std::string_view& text) {
+  const std::string_view whole = text;
+  while (!text.empty() && !take(text, {". ", "! ", "? ", "\n", "。", "！", "？"}))
+    text.remove_prefix(1);
+  while (!take_citation(text).empty()) take(text, {". ", " "});
+  return whole.substr(0, whole.size() - text.size());
+}
+
+}  // namespace
+
+std::vector<int> citations_in(std::string_view text) {
+  std::vector<int> all;
+  while (!text.empty()) {
+    const std::vector<int> numbers = take_citation(text);
+    if (numbers.empty()) text.remove_prefix(1);
+    for (const int number : numbers) {
+      if (std::ranges::count(all, number) == 0) all.push_back(number);
+    }
+  }
+  return all;
+}
+
+void Grounds::note(const Message& message) {
+  for (const std::string_view line : tag_lines(message)) {
+    if (is_tag(line, passage_tag)) add_passage(read_tag(line, passage_tag).value_or(nullptr));
+  }
+  if (message.role != Role::tool || message.is_error) return;
+  if (message.tool != documents_tool) {
+    has_other_results_ |= message.tool != dispatch_tool && message.tool != ask_tool;
+    return;
+  }
+  for (const Json result = parse_json(message.content).value_or(nullptr);
+       const Json& passage : member(result, "passages"))
+    add_passage(passage);
+}
+
+void Grounds::add(const Value& other) {
+  for (const Json& passage : member(*other, "passages")) add_passage(passage);
+  has_other_results_ |= member(*other, "other_results") == true;
+}
+
+void Grounds::add_passage(Json passage) {
+  if (!member(passage, "n").is_number_integer()) return;
+  passage.erase("text");
+  const int number = passage["n"];
+  passages_[number] = std::move(passage);
+}
+
+Value Grounds::value() const {
+  if (passages_.empty() && !has_other_results_) return {};
+  Json passages = Json::array();
+  for (const auto& [number, passage] : passages_) passages.push_back(passage);
+  return Value(Json{{"passages", passages}, {"other_results", has_other_results_}});
+}
+
+std::vector<int> Grounds::numbers() const {
+  std::vector<int> numbers;
+  numbers.reserve(passages_.size());
+  for (const auto& [number, passage] : passages_) numbers.push_back(number);
+  return numbers;
+}
+
+std::string Grounds::hold_to(Answer& answer, const TurnView& turn, bool is_question,
+                             const std::string& no_basis) const {
+  std::string kept;
+  std::vector<int> unknown;
+  for (std::string_view rest = answer.text; !rest.empty();) {
+    const std::string_view sentence = take_sentence(rest);
+    const std::size_t known_before = unknown.size();
+    std::ranges::copy_if(citations_in(sentence), std::back_inserter(unknown),
+                         [this](int number) { return !passages_.contains(number); });
+    if (unknown.size() == known_before) kept += sentence;
+  }
+  Json sources;
+  for (const int number : citations_in(kept)) sources.push_back(passages_.at(number));
+  answer.sources = Value(std::move(sources));
+
+  const bool is_chinese = has_chinese(turn.request);
+  std::string remark;
+  if (passages_.empty() && !is_question && !is_small_talk(turn.request)) {
+    remark =
+        is_chinese ? "我在文档中没有找到相关依据。" : "I found no basis for this in the documents.";
+    if (!no_basis.empty()) remark = no_basis;
+    // What another tool reported, such as an order's state, must still reach the user.
+    if (!has_other_results_) kept.clear();
+    if (!has_other_results_ && answer.status == TurnStatus::answered)
+      answer.status = TurnStatus::not_found;
+  } else if (!unknown.empty()) {
+    remark = is_chinese ? "部分内容没有文档依据，已略去。"
+                        : "Part of this answer had no basis in the documents, and was left out.";
+  }
+  if (!unknown.empty() && answer.status == TurnStatus::answered)
+    answer.status = TurnStatus::partial;
+  if (!remark.empty())
+    answer.text = trim(kept).empty() ? remark : fmt::format("{}\n\n{}", trim(kept), remark);
+  return unknown.empty() ? "" : fmt::format("{}: [{}]", false_citation, fmt::join(unknown, ", "));
+}
+
+}  // namespace tine::prompts

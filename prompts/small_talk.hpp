@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace tine::prompts {
+
+/// Whether it is nothing but greetings and thanks, in English or Chinese. "Yes" and "OK" are not:
+/// they may settle something.
+bool is_small_talk(std::string_view words);
+
+}  // namespace tine::prompts

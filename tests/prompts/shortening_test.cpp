@@ -1,0 +1,107 @@
+#include <doctest/doctest.h>
+
+#include "prompts/brief.hpp"
+#include "prompts/eviction.hpp"
+#include "prompts/grounds.hpp"
+#include "prompts/small_talk.hpp"
+#include "tests/support/checks.hpp"
+
+namespace tine::test {
+namespace {
+
+const Policy policy{.tools = {{.name = "read", .read_only = true}, {.name = "pay"}},
+                    .context = ContextPolicy{.pinned_tools = {"sign"}}};
+
+History with_turn(History history, const std::string& words, const std::string& tool = "") {
+  history = history.with({Role::user, words});
+  if (!tool.empty()) {
+    history =
+        history.with({.calls = {{"1", tool, "{}"}}})
+            .with({.role = Role::tool, .content = tool + std::string(800, '.'), .tool = tool});
+  }
+  return history.with({.content = "Done."});
+}
+
+std::string text_of(const prompts::Conversation& conversation) {
+  std::string text;
+  for (const History history = conversation.history(); const Message* message : history.messages())
+    text += message->content + '|';
+  return text;
+}
+
+Answer held(const std::string& text, const std::vector<Message>& supplied,
+            const std::string& request = "Why?") {
+  prompts::Grounds grounds;
+  for (const Message& message : supplied) grounds.note(message);
+  Answer answer{.text = text};
+  grounds.hold_to(answer, {.request = request}, false, "");
+  return answer;
+}
+
+const Message passage_three{Role::user,
+                            "<passage>{\"n\":3,\"source\":\"a\",\"text\":\"t\"}</passage>\nWhy?"};
+
+}  // namespace
+
+TEST_CASE("each kind of eviction takes its own, and spares what is pinned or recent") {
+  History history = with_turn({}, "<passage>{\"n\":1}</passage>\nA", "read");
+  history = with_turn(with_turn(with_turn(history, "B", "pay"), "Thanks!"), "C", "sign");
+  history = with_turn(with_turn(history, "<pinned>true</pinned>\nHi", "read"), "Hello");
+  const auto after = [&](Evictable kind) {
+    prompts::Conversation conversation(history);
+    prompts::evict(kind, conversation, 1, policy);
+    const std::string text = text_of(conversation);
+    CHECK((contains(text, "sign.") && contains(text, "Hi||read.") && contains(text, "Hello")));
+    return std::vector{contains(text, "<passage>"), contains(text, "pay."),
+                       contains(text, "Thanks"), contains(text, "A||read.")};
+  };
+  CHECK(after(Evictable::passages) == std::vector{false, true, true, true});
+  CHECK(after(Evictable::finished_work) == std::vector{true, false, true, true});
+  CHECK(after(Evictable::small_talk) == std::vector{true, true, false, true});
+  CHECK(after(Evictable::refetchable) == std::vector{true, true, true, false});
+}
+
+TEST_CASE("small talk is greetings and thanks, and nothing that settles anything") {
+  for (const char* words : {"Hi there!", "thanks a lot, bye", "谢谢你！", "你好呀"})
+    CHECK(prompts::is_small_talk(words));
+  for (const char* words :
+       {"OK", "Yes", "Thanks, no plastic", "high", "谢谢，不要塑料", "?", "Hi 5"})
+    CHECK(!prompts::is_small_talk(words));
+}
+
+TEST_CASE("a brief keeps earlier constraints unless they are lifted, and drops facts to fit") {
+  const Json earlier{{"constraints", {"no wool", "under 20"}}};
+  const Message reply{.content = R"(```json
+      {"goal": "a hat", "constraints": "red", "lifted": ["under 20"],
+       "facts": ["an old fact that is rather long and no longer matters much", "new"]}```)"};
+  CHECK(
+      prompts::read_brief(reply, earlier, 30) ==
+      R"({"goal":"a hat","constraints":["no wool","red"],"facts":["new"],"decisions":[],"open_work":[]})");
+  for (const char* text : {"", "I cannot.", "{}", R"({"goal": " ", "facts": [null]})"})
+    CHECK(!prompts::read_brief({.content = text}, earlier, 500));
+}
+
+TEST_CASE("citations are read in each usual form") {
+  CHECK(prompts::citations_in("a[1] b [2, 4-6]【7】[^8] [x] [1] [9") ==
+        std::vector{1, 2, 4, 5, 6, 7, 8});
+}
+
+TEST_CASE("a sentence that cites what was not supplied is left out") {
+  const Answer answer = held("It is 4.90 [3]. We pay double. [4] Ask us.", {passage_three});
+  CHECK(answer.text.starts_with("It is 4.90 [3]. Ask us.\n\nPart of this answer"));
+  CHECK(answer.status == TurnStatus::partial);
+  CHECK(answer.sources.text() == R"([{"n":3,"source":"a"}])");
+  CHECK(held("Yes [3].", {passage_three}).text == "Yes [3].");
+  CHECK(held("Yes [99999999999999].", {passage_three}).status == TurnStatus::partial);
+}
+
+TEST_CASE("with nothing retrieved, the answer says that there is no basis") {
+  CHECK(held("Surely.", {}).text == "I found no basis for this in the documents.");
+  CHECK(held("Surely.", {}).status == TurnStatus::not_found);
+  CHECK(held("可以。", {}, "可以吗？").text == "我在文档中没有找到相关依据。");
+  CHECK(held("Shipped.", {{.role = Role::tool, .content = "{}", .tool = "order"}}).text ==
+        "Shipped.\n\nI found no basis for this in the documents.");
+  CHECK(held("Hello!", {}, "Hi").text == "Hello!");
+}
+
+}  // namespace tine::test
