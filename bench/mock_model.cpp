@@ -38,18 +38,24 @@ std::vector<Boundary> boundaries_of(const MockRequest& request) {
 }  // namespace
 
 MockModel::MockModel(CacheKind cache, MockLimits limits, MockFaults faults)
-    : kind_(cache), limits_(limits), faults_(faults), random_(faults.seed) {}
+    : kind_(cache), limits_(limits), faults_(faults) {}
 
-MockModel::Fate MockModel::deal() {
-  // The standard's distributions differ between libraries; its engines do not.
-  const auto uniform = [this] { return static_cast<double>(random_() >> 11) * 0x1p-53; };
+MockModel::Fate MockModel::deal(const MockRequest& request) {
+  if (faults_.throttled + faults_.failed + faults_.stalled + faults_.cut + faults_.slow == 0)
+    return {};
+  if (times_sent_.size() > max_entries) times_sent_.clear();
+  const std::uint64_t history = request.history.digest();
+  std::uint64_t state =
+      digest(std::to_string(times_sent_[history]++), history ^ digest("seed", faults_.seed));
+  const auto next = [&state] { return state = digest("next", state); };
+  const auto uniform = [&next] { return static_cast<double>(next() >> 11) * 0x1p-53; };
   Fate fate;
   double roll = uniform();
   const auto hits = [&roll](double share) { return (roll -= share) < 0; };
   if (hits(faults_.throttled)) {
     fate.status = 429;
   } else if (hits(faults_.failed)) {
-    fate.status = std::array{500, 502, 503}[random_() % 3];
+    fate.status = std::array{500, 502, 503}[next() % 3];
   } else if (hits(faults_.stalled)) {
     fate.fault = MockReply::Fault::stall;
   } else if (hits(faults_.cut)) {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <mutex>
-#include <random>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "bench/mock_server.hpp"
@@ -29,7 +29,8 @@ class MockModel {
 
   MockModel(CacheKind cache, MockLimits limits, MockFaults faults);
 
-  Fate deal();
+  /// It follows from the seed, the history and how often that was sent, and so not from timing.
+  Fate deal(const MockRequest& request);
 
   /// How long the client should wait, if a limit refuses the request.
   std::optional<std::chrono::milliseconds> refuse(const MockRequest& request);
@@ -49,7 +50,7 @@ class MockModel {
   std::unordered_set<std::uint64_t> readable_;
   std::unordered_set<std::uint64_t> seen_;
   MockFaults faults_;
-  std::mt19937_64 random_;
+  std::unordered_map<std::uint64_t, std::uint64_t> times_sent_;
   Clock::time_point requests_paid_until_;
   Clock::time_point tokens_paid_until_;
   mutable std::mutex mutex_;

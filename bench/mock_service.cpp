@@ -118,7 +118,7 @@ MockResponse MockService::answer(const MockRequest& request, const MockFormat& f
   constexpr std::chrono::milliseconds brief_wait{100};
   if (const auto wait = model_.refuse(request))
     return refusal(429, retry_after(*wait), "rate limit reached");
-  const MockModel::Fate fate = model_.deal();
+  const MockModel::Fate fate = model_.deal(request);
   if (fate.status == 429) return refusal(429, retry_after(brief_wait), "rate limit reached");
   if (fate.status != 200) return refusal(fate.status, {}, "the server had an error");
   MockReply reply = options_.script(request);

@@ -22,19 +22,19 @@ PRODUCTS = [
 
 
 class Shop(BaseHTTPRequestHandler):
-    def do_GET(self):
+    def do_GET(self) -> None:
         if self.headers["Authorization"] != "Bearer demo-token":
             self.send_error(401)
             return
         words = parse_qs(urlsplit(self.path).query).get("q", [""])[0].lower().split()
         # As loose as a real shop's search: any word will do.
-        found = [p for p in PRODUCTS if any(word in p["name"].lower() for word in words)]
+        found = [p for p in PRODUCTS if any(word in str(p["name"]).lower() for word in words)]
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"products": found}).encode())
 
-    def log_message(self, *_):
+    def log_message(self, format: str, *args: object) -> None:
         pass
 
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/connect.hpp>
 #include <boost/asio/read_until.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -86,7 +85,11 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
       const auto found = co_await resolver.async_resolve(host, service, into_code());
       endpoints.assign(found.begin(), found.end());
     }
-    if (going()) co_await asio::async_connect(connection_->socket, endpoints, into_code());
+    // Asio's own loop over endpoints reports a socket that cannot be opened as cancelled.
+    for (std::size_t at = 0; at < endpoints.size() && !closed_ && (at == 0 || code_); ++at) {
+      std::ignore = connection_->socket.close(code_);
+      co_await connection_->socket.async_connect(endpoints[at], into_code());
+    }
     if (code_)
       fail(ErrorCode::unreachable,
            (proxy ? "cannot connect to the proxy: " : "cannot connect: ") + code_.message());

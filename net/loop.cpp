@@ -10,6 +10,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 
+#include "tine/error.hpp"
+
 namespace tine::net {
 namespace asio = boost::asio;
 namespace {
@@ -31,7 +33,14 @@ class Timer final : public Pending {
 
 }  // namespace
 
-Loop::Loop() : context_(std::make_unique<asio::io_context>(1)) {}
+Loop::Loop() : context_(std::make_unique<asio::io_context>(1)) {
+  try {
+    // Opens the loop's descriptors now, and not at its first timer, when there may be none left.
+    const asio::steady_timer first(*context_);
+  } catch (const boost::system::system_error& cause) {
+    throw Exception(ErrorCode::overloaded, "cannot make an event loop: " + cause.code().message());
+  }
+}
 
 Loop::~Loop() = default;
 

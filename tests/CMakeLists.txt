@@ -46,6 +46,10 @@ if(TINE_SHOP)
   target_compile_definitions(cli_tests PRIVATE TINE_PROGRAM="$<TARGET_FILE:tine_cli>")
   tine_executable(live_tests SOURCES live/llama_cpp_test.cpp USES tine_shop tine_test_rig)
   set_target_properties(live_tests PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_test(NAME load_file_limit COMMAND sh -c [[ulimit -n 128 && exec "$@"]] sh
+    $<TARGET_FILE:tine_cli> load --forks 200 --delay-ms 20 --turns 1 --no-retries
+    --set http.idle_timeout_s=5 --data ${CMAKE_CURRENT_BINARY_DIR})
+  set_tests_properties(load_file_limit PROPERTIES PASS_REGULAR_EXPRESSION "limit of 128 open files")
   add_test(NAME prompt_lint COMMAND tine_cli prompt lint --data ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME simulation COMMAND tine_cli simulate --seeds 2000 --data ${CMAKE_CURRENT_BINARY_DIR})
 endif()

@@ -53,6 +53,14 @@ Settings settings_for_load(const Invocation& invocation) {
       extra[cap] = nullptr;
     settings.request.extra = dump_json(extra);
   }
+  // The mock's stalls never end, and a minute's wait for each would say nothing.
+  if (const MockFlags& mock = invocation.mock;
+      mock.stalled > 0 && !invocation.has_flag("http.idle_timeout_s") && mock.tokens_per_s == 0) {
+    const double longest_pause_ms =
+        mock.delay_ms + mock.chunk_ms + mock.reply_ms + (mock.slow > 0 ? 20 * mock.slow_ms : 0);
+    settings.http.idle_timeout_s =
+        std::min(settings.http.idle_timeout_s, 5 + (longest_pause_ms / 1000));
+  }
   if (settings.provider == "rules") settings.provider = "openai";
   if (invocation.load.no_admission)
     admission = {.concurrency = unlimited, .queued_calls = unlimited};
@@ -107,13 +115,16 @@ class TraceFolder {
 
 /// A terminal gets one line that changes; a log gets a line every five seconds.
 auto progress_of(const std::string& stage) {
-  return [stage, calls = 0](const load::Sample& now, const load::Tally& so_far) mutable {
+  return [stage, calls = 0](const load::Sample& now, const load::Tally& so_far,
+                            std::int64_t turns_in_flight, bool is_warming_up) mutable {
     const bool is_terminal = isatty(STDERR_FILENO) != 0;
     if (calls++ % 5 != 0 && !is_terminal) return;
-    const std::string line =
-        fmt::format("{} {:.0f} s: {} turns, {} partial, {} failed, p99 {} ms; {} in flight", stage,
-                    now.at_s, now.turns, so_far.partial_turns, so_far.failed_turns.count(),
-                    load::figure(so_far.turn.percentile(99)), now.executors_in_flight);
+    const std::string line = fmt::format(
+        "{}{} {:.0f} s: {} turns, {} partial, {} failed, p99 {} ms; running: {} turns, {} "
+        "executors",
+        stage, is_warming_up ? " warm-up" : "", now.at_s, now.turns, so_far.partial_turns,
+        so_far.failed_turns.count(), load::figure(so_far.turn.percentile(99)), turns_in_flight,
+        now.executors_in_flight);
     std::cerr << line + (is_terminal ? "\x1b[K\r" : "\n");
   };
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <csignal>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 
 #include <fcntl.h>
@@ -48,6 +49,18 @@ double peak_megabytes() {
 void reset_memory() {
   malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << 5;
+}
+
+double cpu_wait_seconds() {
+  double sum_ns = 0;
+  std::error_code ignored;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+    double running_ns = 0;
+    double waiting_ns = 0;
+    std::ifstream(thread.path() / "schedstat") >> running_ns >> waiting_ns;
+    sum_ns += waiting_ns;
+  }
+  return sum_ns / 1e9;
 }
 
 std::int64_t raise_file_limit() {

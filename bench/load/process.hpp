@@ -12,6 +12,8 @@ namespace tine::load {
 
 /// User and system time of all threads.
 double cpu_seconds();
+/// How long its threads were ready to run and had no core.
+double cpu_wait_seconds();
 int cores();
 double resident_megabytes();
 double peak_megabytes();

@@ -103,6 +103,8 @@ void add_trace(const fs::path& file, Workload& workload) {
 
 std::vector<fs::path> files_in(const fs::path& path) {
   if (std::error_code ignored; !fs::is_directory(path, ignored)) return {path};
+  if (std::error_code ignored; fs::is_directory(path / "traces", ignored))
+    return files_in(path / "traces");
   std::vector<fs::path> files;
   for (const fs::path& file : fs::directory_iterator(path)) {
     if (file.extension() == ".jsonl" && !fs::is_empty(file)) files.push_back(file);

@@ -26,11 +26,12 @@ Json if_set(double value) {
   return value > 0 ? Json(value) : Json();
 }
 
-Json stage_json(const Stage& stage, const StageResult& result) {
+Json stage_json(const Stage& stage, const StageResult& result, double idle_megabytes) {
   Json json = result.tally.to_json();
   json["forks"] = stage.forks > 0 ? Json(stage.forks) : Json();
   json["concurrency"] = stage.concurrency > 0 ? Json(stage.concurrency) : Json();
   json["rate"] = if_set(stage.rate);
+  json["offered_turns_per_s"] = if_set(result.offered_turns_per_s);
   int widest = 0;
   for (const TurnPlan& turn : stage.workload.turns)
     widest = std::max(widest, widest_fork(turn.main));
@@ -38,9 +39,9 @@ Json stage_json(const Stage& stage, const StageResult& result) {
   json["warmup_turns"] = stage.warmup_turns;
   json["unfinished_turns"] = result.unfinished_turns;
   json["peak_executors"] = result.peak_executors;
-  json["idle_memory_mb"] = result.idle_megabytes;
+  json["idle_memory_mb"] = idle_megabytes;
   json["peak_memory_mb"] = result.peak_megabytes;
-  const double grown_kb = 1024 * (result.peak_megabytes - result.idle_megabytes);
+  const double grown_kb = 1024 * (result.peak_megabytes - idle_megabytes);
   json["memory_kb_per_executor"] = result.peak_executors > 0
                                        ? Json(grown_kb / static_cast<double>(result.peak_executors))
                                        : Json();
@@ -62,12 +63,14 @@ Json percentiles_of(const Histogram& times) {
 }  // namespace
 
 Report::Report(const std::vector<std::string>& requirements) {
-  const Json example = stage_json({}, {});
+  const Json example = stage_json({}, {}, 0);
   for (const std::string& text : requirements) requirements_.emplace_back(text, example);
 }
 
 void Report::add(const Stage& stage, const StageResult& result) {
-  Json json = stage_json(stage, result);
+  // What an earlier stage left with the allocator is used again, so it is no part of being idle.
+  if (stages_.empty()) idle_megabytes_ = result.idle_megabytes;
+  Json json = stage_json(stage, result, idle_megabytes_);
   json["server_metrics"] = result.server_metrics;
   json["timeline"] = Json::array();
   for (const auto& [at_s, turns, executors, megabytes] : result.samples)
@@ -118,6 +121,12 @@ Json Report::finish(const Json& setup) const {
         "The model wrote {} of the {} output tokens that were planned, so decoding is "
         "under-tested. If the server takes it, pass --set 'request.extra={{\"ignore_eos\":true}}'.",
         usage.output_tokens, total_.planned_output_tokens));
+  }
+  if (!requirements_.empty() && total_.complete_turns < total_.turns()) {
+    report["notes"].push_back(
+        fmt::format("turn_ms covers only the {} complete turns of {}. To bound the rest, require "
+                    "'failed_turns<=N' and 'partial_turns<=N'.",
+                    total_.complete_turns, total_.turns()));
   }
   Json checks = Json::array();
   for (const Requirement& requirement : requirements_) checks.push_back(requirement.check(report));

@@ -19,6 +19,7 @@ class Report {
   std::vector<Requirement> requirements_;
   Json stages_ = Json::array();
   Tally total_;
+  double idle_megabytes_ = 0;
   std::vector<std::string> notes_;
 };
 

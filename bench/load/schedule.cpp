@@ -108,6 +108,9 @@ std::vector<Stage> stages_for(const Options& options, bool has_own_mock, bool mo
       if (workload.kind == Workload::Kind::standard)
         stage.forks = static_cast<int>(size_of(stage.workload).executors);
       stage.turns = turns_for(stage, options);
+      require(stage.turns >= stage.concurrency,
+              fmt::format("--turns {} cannot keep {} turns running at once", stage.turns,
+                          stage.concurrency));
       stage.is_counted = options.turns > 0 || options.duration_s == 0;
       // One round opens the connections. Another server's turns cost money, or are counted.
       const bool warms_up = has_own_mock && !options.no_cache_warmup && !is_recorded;

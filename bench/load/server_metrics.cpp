@@ -69,9 +69,16 @@ class MetricsWatch::Impl final : net::HttpReceiver {
     loop_.post([this] { loop_.stop(); });
   }
 
+  void restart() {
+    if (!has_metrics_) return;
+    is_restarting_ = true;
+    read_now();
+  }
+
   Json finish() {
     if (!has_metrics_) return nullptr;
     is_over_ = true;
+    is_restarting_ = false;
     read_now();
     Json increase = Json::object();
     for (const auto& [name, value] : last_) {
@@ -105,7 +112,10 @@ class MetricsWatch::Impl final : net::HttpReceiver {
   void on_end(std::optional<Error> error) override {
     Metrics metrics = status_ == 200 && !error ? parse_metrics(body_) : Metrics();
     if (!metrics.counters.empty() || !metrics.gauges.empty()) {
-      if (!has_metrics_.exchange(true)) first_ = metrics.counters;
+      if (!has_metrics_.exchange(true) || (waiter_ != nullptr && is_restarting_.exchange(false))) {
+        first_ = metrics.counters;
+        peaks_.clear();
+      }
       last_ = std::move(metrics.counters);
       for (const auto& [name, value] : metrics.gauges) {
         double& peak = peaks_.try_emplace(name, value).first->second;
@@ -124,6 +134,7 @@ class MetricsWatch::Impl final : net::HttpReceiver {
   int status_ = 0;
   std::string body_;
   std::atomic<bool> has_metrics_ = false;
+  std::atomic<bool> is_restarting_ = false;
   std::atomic<bool> is_over_ = false;
   std::map<std::string, double> first_, last_, peaks_;
   std::jthread thread_;
@@ -133,6 +144,10 @@ MetricsWatch::MetricsWatch(const net::Url& server, const net::HttpOptions& optio
     : impl_(std::make_unique<Impl>(server, options)) {}
 
 MetricsWatch::~MetricsWatch() = default;
+
+void MetricsWatch::restart() {
+  impl_->restart();
+}
 
 Json MetricsWatch::finish() {
   return impl_->finish();

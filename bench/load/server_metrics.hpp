@@ -27,6 +27,9 @@ class MetricsWatch {
   MetricsWatch& operator=(const MetricsWatch&) = delete;
   ~MetricsWatch();
 
+  /// Counts from now.
+  void restart();
+
   /// {"increase": {counter: n}, "peak": {gauge: n}}, or null if the server has no metrics.
   Json finish();
 

@@ -64,8 +64,11 @@ class StageRun {
     reset_memory();
     const double idle_megabytes = resident_megabytes();
     const double earlier_peak = peak_megabytes();
-    drive(stage_.warmup_turns);
+    // First, since the warm-up's sockets may leave it no descriptor.
     MetricsWatch metrics(rig_.server, rig_.http);
+    drive(stage_.warmup_turns);
+    metrics.restart();
+    is_warming_up_ = false;
     StageResult result = drive(stage_.turns);
     result.server_metrics = metrics.finish();
     result.idle_megabytes = idle_megabytes;
@@ -83,6 +86,8 @@ class StageRun {
     next_progress_ = began_ + 1s;
     cutoff_ = began_ + seconds(stage_.duration_s);
     const double cpu_before = cpu_seconds();
+    const double cpu_wait_before = cpu_wait_seconds();
+    early_turns_ = late_turns_ = {};
     for (int i = 0; i < stage_.concurrency; ++i) refill(lock);
     Clock::time_point arrival = began_;
     for (std::size_t arrivals = 0; !rig_.stop.stop_requested();) {
@@ -100,15 +105,41 @@ class StageRun {
     }
     left_ = 0;
     result_.tally.cpu_s = cpu_seconds() - cpu_before;
+    Tally& tally = result_.tally;
+    tally.cpu_wait_s = std::max(cpu_wait_seconds() - cpu_wait_before, 0.0);
+    const auto since_start = [this](Clock::time_point time) {
+      return std::chrono::duration<double>(time - began_).count();
+    };
     // A rate is kept up until the next turn would have been due.
-    const Clock::time_point end =
-        rig_.stop.stop_requested()
-            ? Clock::now()
-            : std::max(last_end_, stage_.rate > 0 ? std::min(arrival, cutoff_) : began_);
-    result_.tally.wall_s = std::chrono::duration<double>(end - began_).count();
+    const double arrivals_s = stage_.rate > 0 ? since_start(std::min(arrival, cutoff_)) : 0;
+    const bool was_stopped = rig_.stop.stop_requested();
+    tally.wall_s =
+        std::max(since_start(was_stopped ? Clock::now() : last_end_), was_stopped ? 0 : arrivals_s);
+    tally.paced_s = was_stopped ? tally.wall_s : paced_seconds(arrivals_s);
+    if (arrivals_s > 0 && !was_stopped)
+      result_.offered_turns_per_s = static_cast<double>(tally.turns()) / arrivals_s;
     result_.unfinished_turns = in_flight_;
     take_sample(lock);
     return result_;
+  }
+
+  /// If turns are served more slowly than they come, each waits longer than the one before.
+  double paced_seconds(double arrivals_s) const {
+    const Json early_ms = early_turns_.percentile(50);
+    const Json late_ms = late_turns_.percentile(50);
+    if (early_ms.is_null() || late_ms.is_null()) return result_.tally.wall_s;
+    constexpr double between_medians = 0.75;
+    const double behind_s =
+        (late_ms.get<double>() - early_ms.get<double>()) / 1000 / between_medians;
+    return std::clamp(arrivals_s + behind_s, arrivals_s, result_.tally.wall_s);
+  }
+
+  void note_pace(Clock::time_point intended, Clock::duration time) {
+    if (stage_.rate == 0) return;
+    const Clock::duration span =
+        seconds(std::min(static_cast<double>(stage_.turns) / stage_.rate, stage_.duration_s));
+    if (intended - began_ < span / 4) early_turns_.add(time);
+    if (intended - began_ >= span * 3 / 4) late_turns_.add(time);
   }
 
   Clock::duration gap_after(std::size_t arrival) {
@@ -170,6 +201,7 @@ class StageRun {
     turn.running += change;
     executors_in_flight_ += change;
     result_.peak_executors = std::max(result_.peak_executors, executors_in_flight_);
+    most_since_sample_ = std::max(most_since_sample_, executors_in_flight_);
     if (starts) return;
     ++result_.tally.executors;
     --turn.planned_executors;
@@ -186,6 +218,7 @@ class StageRun {
     std::unique_lock lock(mutex_);
     Tally& tally = result_.tally;
     const Clock::duration time = now - turn.intended_start;
+    if (!result.error) note_pace(turn.intended_start, time);
     if (result.error) {
       tally.failed_turns.add(*result.error);
       if (!has_had_reply_ && is_hopeless(result.error->code) &&
@@ -216,22 +249,30 @@ class StageRun {
     const Clock::time_point now = Clock::now();
     std::vector<Sample>& samples = result_.samples;
     if (samples.size() == max_samples) {
-      for (std::size_t at = 0; at < max_samples / 2; ++at) samples[at] = samples[2 * at];
+      for (std::size_t at = 0; at < max_samples / 2; ++at) {
+        const std::int64_t most = std::max(samples[2 * at].executors_in_flight,
+                                           samples[(2 * at) + 1].executors_in_flight);
+        samples[at] = samples[(2 * at) + 1];
+        samples[at].executors_in_flight = most;
+      }
       samples.resize(max_samples / 2);
       sample_period_ *= 2;
     }
     next_sample_ = now + std::min<Clock::duration>(sample_period_, 1s);
     const Sample sample{std::chrono::duration<double>(now - began_).count(), result_.tally.turns(),
-                        executors_in_flight_, resident_megabytes()};
+                        most_since_sample_, resident_megabytes()};
     result_.peak_megabytes = std::max(result_.peak_megabytes, sample.megabytes);
     if (samples.empty() || (in_flight_ == 0 && left_ == 0) ||
-        seconds(sample.at_s - samples.back().at_s) >= sample_period_)
+        seconds(sample.at_s - samples.back().at_s) >= sample_period_) {
       samples.push_back(sample);
+      most_since_sample_ = executors_in_flight_;
+    }
     if (now < next_progress_ || !rig_.on_progress) return;
     next_progress_ = now + 1s;
     const Tally so_far = result_.tally;
+    const std::int64_t turns_in_flight = in_flight_;
     lock.unlock();
-    rig_.on_progress(sample, so_far);
+    rig_.on_progress(sample, so_far, turns_in_flight, is_warming_up_);
     lock.lock();
   }
 
@@ -250,6 +291,9 @@ class StageRun {
   bool has_had_reply_ = false;
   std::int64_t in_flight_ = 0;
   std::int64_t executors_in_flight_ = 0;
+  std::int64_t most_since_sample_ = 0;
+  bool is_warming_up_ = true;
+  Histogram early_turns_, late_turns_;  ///< Those due in the first quarter, and in the last.
   Clock::time_point began_, cutoff_, last_end_, next_sample_, next_progress_;
   Clock::duration sample_period_ = 100ms;
 

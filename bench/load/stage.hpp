@@ -25,7 +25,7 @@ struct Stage {
 struct Sample {
   double at_s = 0;
   std::int64_t turns = 0;
-  std::int64_t executors_in_flight = 0;
+  std::int64_t executors_in_flight = 0;  ///< The most since the sample before.
   double megabytes = 0;
 };
 
@@ -42,7 +42,9 @@ struct Rig {
   std::uint64_t seed = 1;
   std::stop_token stop;
   /// About once a second.
-  std::function<void(const Sample& now, const Tally& so_far)> on_progress;
+  std::function<void(const Sample& now, const Tally& so_far, std::int64_t turns_in_flight,
+                     bool is_warming_up)>
+      on_progress;
 };
 
 struct StageResult {
@@ -50,6 +52,7 @@ struct StageResult {
   std::int64_t unfinished_turns = 0;  ///< When the run was interrupted.
   std::optional<Error> gave_up;       ///< Why no call could succeed.
   std::int64_t peak_executors = 0;
+  double offered_turns_per_s = 0;  ///< At an arrival rate, as chance had it.
   double idle_megabytes = 0;
   double peak_megabytes = 0;
   std::vector<Sample> samples;

@@ -101,12 +101,14 @@ void Tally::add(const Tally& other) {
     (this->*times).add(other.*times);
   usage += other.usage;
   wall_s += other.wall_s;
+  paced_s += other.paced_s;
+  cpu_wait_s += other.cpu_wait_s;
   cpu_s += other.cpu_s;
 }
 
 Json Tally::to_json() const {
   const auto per_second = [this](std::int64_t count) {
-    return ratio(static_cast<double>(count), wall_s);
+    return ratio(static_cast<double>(count), paced_s);
   };
   const bool counts_cache = usage.uncounted_calls + usage.uncounted_cache_calls < usage.model_calls;
   Json json = Json::object();
@@ -145,6 +147,7 @@ Json Tally::to_json() const {
   json["cost"] = usage.cost ? Json(*usage.cost) : Json();
   json["cpu_s"] = cpu_s;
   json["cpu_cores"] = ratio(cpu_s, wall_s);
+  json["cpu_wait_cores"] = ratio(cpu_wait_s, wall_s);
   json["cpu_ms_per_executor"] = ratio(1000 * cpu_s, static_cast<double>(executors));
   return json;
 }

@@ -55,6 +55,10 @@ struct Tally {
   std::int64_t planned_output_tokens = 0;  ///< Of the calls that succeeded.
   Histogram turn, partial_turn, call, first_token, queue_wait, slowest_executor_wait, start_lag;
   double wall_s = 0;
+  /// Over which rates are taken. At an arrival rate it leaves out the wait for the last turns, but
+  /// not the time by which turns fell behind.
+  double paced_s = 0;
+  double cpu_wait_s = 0;
   double cpu_s = 0;
 };
 

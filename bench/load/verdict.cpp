@@ -34,6 +34,9 @@ void check_cpu(const Json& stage, const Json& setup, const Note& note) {
   const double own = number(stage, "/cpu_cores");
   const double mock = number(stage, "/mock_cpu_cores");
   const double cores = number(setup, "/cores");
+  // Shares of so short a time are noise, and with no reply the CPU only counted failures.
+  if (number(stage, "/wall_s") < 0.25 || number(stage, "/failed_turns") == number(stage, "/turns"))
+    return;
   if (mock >= saturated) {
     note("mock",
          fmt::format("The mock used {:.0f}% of its one core, so these figures are partly its own.",
@@ -48,6 +51,10 @@ void check_cpu(const Json& stage, const Json& setup, const Note& note) {
     note("machine_cpu",
          fmt::format("Tine and the mock together used {:.2f} of this machine's {} cores.",
                      own + mock, cores));
+  } else if (const double waiting = number(stage, "/cpu_wait_cores"); waiting >= 0.25) {
+    note("machine_cpu",
+         fmt::format("Tine waited for a core {:.0f}% of the time: the machine is busy.",
+                     100 * waiting));
   }
   const double lag_ms = number(stage, "/start_lag_ms/p95");
   if (lag_ms > 5 && lag_ms > 0.1 * number(stage, "/turn_ms/p95")) {
@@ -69,6 +76,12 @@ void check_limits(const Json& stage, const Json& setup, const Note& note) {
   if (const double width = number(setup, "/fork_width"); width < number(stage, "/widest_fork")) {
     note("own_limits",
          fmt::format("limits.fork_width let only {} executors of a fork run at once.", width));
+  }
+  if (const double offered = number(stage, "/offered_turns_per_s"),
+      served = number(stage, "/turns_per_s");
+      served < 0.8 * offered) {
+    note("backlog", fmt::format("Turns fell behind: {:.3g} a second came, and {:.3g} were served.",
+                                offered, served));
   }
   const double throttles = count_of(stage, "rate_limited");
   if (throttles > 0)

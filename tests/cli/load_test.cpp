@@ -31,10 +31,16 @@ TEST_CASE("at a rate, a turn's time includes its wait behind the others") {
   CHECK(contains(report["bottlenecks"].dump(), "own_limits"));
 }
 
+TEST_CASE("the wait for the last turns does not lower the rate that was served") {
+  const Json report = Terminal().json({"load", "--rate", "100", "--turns", "20", "--forks", "1",
+                                       "--delay-ms", "500", "--warmup", "0", "--no-cache-warmup"});
+  CHECK(report["complete_turns_per_s"] > 20 / report["wall_s"].get<double>());
+}
+
 TEST_CASE("faults come from the seed, and partial turns are counted apart") {
   const auto run = [](const std::string& seed) {
     return Terminal().json({"load", "--turns", "60", "--forks", "2", "--no-retries", "--failed",
-                            "0.05", "--cut", "0.05", "--seed", seed});
+                            "0.05", "--cut", "0.05", "--seed", seed, "--concurrency", "8"});
   };
   const Json report = run("1");
   CHECK(report["partial_turns"] > 0);
@@ -43,12 +49,11 @@ TEST_CASE("faults come from the seed, and partial turns are counted apart") {
   CHECK(report["retries"] == 0);
   CHECK(report["causes"]["failed_executors"].contains("provider"));
   CHECK(report["causes"]["failed_executors"].contains("bad_reply"));
-  const auto first_faults = [](const std::string& seed) {
-    return Terminal().json({"load", "--turns", "40", "--forks", "1", "--no-retries", "--failed",
-                            "0.3", "--seed", seed})["model_calls"];
+  const auto counts = [](const Json& of) {
+    return Json{of["model_calls"], of["partial_turns"], of["failed_turns"]};
   };
-  CHECK(first_faults("1") == first_faults("1"));
-  CHECK(first_faults("1") != first_faults("2"));
+  CHECK(counts(run("1")) == counts(report));
+  CHECK(counts(run("2")) != counts(report));
 }
 
 TEST_CASE("retries ride out 429s and stalls") {

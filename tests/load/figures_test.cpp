@@ -15,6 +15,8 @@ std::vector<std::string> causes_of(const char* stage) {
   const Json setup{{"cores", 4}, {"threads", 1}, {"fork_width", 16}, {"file_limit", 64}};
   Json figures = Json::parse(stage);
   figures.emplace("causes", Json::object());
+  figures.emplace("wall_s", 1);
+  figures.emplace("turns", 9);
   std::vector<std::string> causes;
   for (const Json& found : load::find_bottlenecks(figures, setup)) causes.push_back(found["cause"]);
   return causes;
@@ -42,6 +44,9 @@ TEST_CASE("each bottleneck is named from its own sign, and a healthy stage has n
   CHECK(causes_of(R"({"cpu_cores": 0.4, "mock_cpu_cores": 0.3, "widest_fork": 16})").empty());
   CHECK(causes_of(R"({"mock_cpu_cores": 0.97})") == Causes{"mock"});
   CHECK(causes_of(R"({"cpu_cores": 0.97})") == Causes{"runtime_cpu"});
+  CHECK(causes_of(R"({"cpu_cores": 9, "wall_s": 0.001})").empty());
+  CHECK(causes_of(R"({"cpu_wait_cores": 0.5})") == Causes{"machine_cpu"});
+  CHECK(causes_of(R"({"offered_turns_per_s": 90, "turns_per_s": 40})") == Causes{"backlog"});
   CHECK(causes_of(R"({"widest_fork": 17})") == Causes{"own_limits"});
   CHECK(causes_of(R"({"queue_wait_ms": {"p95": 50}, "call_ms": {"p95": 99}})") ==
         Causes{"own_limits"});
