@@ -116,7 +116,7 @@ class Runtime::Impl {
         rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity(),
                                     options_.context)),
         preamble_(rules_.blueprint()),
-        gates_(application_, options_.limits, options_.approve),
+        gates_(application_, options_.limits, options_.approve, options_.tool_threads),
         admission_(options_.limits.turns_in_flight),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools),
         disk_pool_(disk_threads, 0) {

@@ -62,9 +62,6 @@ LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
   const auto definition = agents::Definition::read(file);
   RuntimeOptions options{.limits = definition.limits, .log = log, .context = definition.context};
   if (std::optional<ProviderOptions> model = definition.model) {
-    if (options.limits.turn_cost > 0 && model->prices.input == 0 && model->prices.output == 0)
-      throw Exception(ErrorCode::bad_setting,
-                      file.string() + ": limits.turn_cost needs model.prices");
     model->api_key = agents::key_from_environment(*model);
     options.provider = http_provider(std::move(*model));
   }

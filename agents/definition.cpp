@@ -12,6 +12,7 @@
 #include "prompts/budget.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
+#include "protocols/nearest.hpp"
 #include "protocols/reflect.hpp"
 #include "protocols/text.hpp"
 
@@ -39,6 +40,50 @@ void require_plain_name(const Node& node, const std::string& name) {
   if (name.empty() || !std::ranges::all_of(name, is_plain))
     node.fail(
         fmt::format("the name \"{}\" may hold only letters, digits, _ and -", one_line(name)));
+}
+
+/// A validator passes over a keyword that it does not know, and so over a misspelt one.
+void check_keywords(const Node& schema) {
+  const std::vector<std::string> keywords{"$ref",
+                                          "additionalProperties",
+                                          "allOf",
+                                          "anyOf",
+                                          "const",
+                                          "default",
+                                          "description",
+                                          "enum",
+                                          "examples",
+                                          "exclusiveMaximum",
+                                          "exclusiveMinimum",
+                                          "format",
+                                          "items",
+                                          "maxItems",
+                                          "maxLength",
+                                          "maxProperties",
+                                          "maximum",
+                                          "minItems",
+                                          "minLength",
+                                          "minProperties",
+                                          "minimum",
+                                          "multipleOf",
+                                          "not",
+                                          "oneOf",
+                                          "pattern",
+                                          "properties",
+                                          "required",
+                                          "title",
+                                          "type",
+                                          "uniqueItems"};
+  if (schema.is_text()) return;
+  for (const Node& entry : schema.entries()) {
+    if (std::ranges::count(keywords, entry.key()) == 0) {
+      entry.fail(fmt::format("there is no key {}; {}", one_line(entry.path()),
+                             suggest_nearest(entry.key(), keywords)));
+    }
+    if (entry.key() == "items") check_keywords(entry);
+    if (entry.key() != "properties") continue;
+    for (const Node& property : entry.entries()) check_keywords(property);
+  }
 }
 
 class DefinitionReader {
@@ -69,6 +114,9 @@ class DefinitionReader {
                {"tools", std::bind_front(&DefinitionReader::read_tools, this)}});
     if (version == nullptr) root.fail(fmt::format("the file needs version: {}", format_version));
     root.required("prompt");
+    if (const auto& model = out_.model;
+        out_.limits.turn_cost > 0 && model && model->prices.input == 0 && model->prices.output == 0)
+      root.required("limits").required("turn_cost").fail("limits.turn_cost needs model.prices");
     if (files) application.sections.push_back(std::move(*files));
     return std::move(out_);
   }
@@ -158,6 +206,7 @@ class DefinitionReader {
     node.store(schema);
     if (member(schema, "type") != "object")
       node.fail("fork.demand must be a JSON Schema with type: object");
+    check_keywords(node);
     // It becomes part of another schema, whose root a reference would start from.
     if (dump_json(schema).find("\"$ref\":") != std::string::npos)
       node.fail("fork.demand may hold no $ref; repeat a part with a YAML alias");

@@ -1,4 +1,6 @@
 #include <atomic>
+#include <bit>
+#include <utility>
 
 #include "llm/own_reply.hpp"
 #include "net/loop.hpp"
@@ -24,12 +26,21 @@ struct ModelReply::State {
   const ModelCall* call;  ///< For use in posted tasks, which do not run once it is gone.
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   std::atomic<bool> ended = false;
+  std::shared_ptr<std::string> held = std::make_shared<std::string>();  ///< Used on the loop.
 };
 
 void ModelReply::stream(std::string text) const {
   if (state_->ended || text.empty()) return;
-  state_->post([call = state_->call, text = to_utf8(std::move(text))] {
-    if (call->on_text) call->on_text(text);
+  state_->post([call = state_->call, held = state_->held, text = std::move(text)] {
+    // A piece may end within a character, of up to four bytes.
+    std::size_t whole = held->append(text).size();
+    for (std::size_t back = 1; back <= std::min<std::size_t>(3, held->size()); ++back) {
+      const auto byte = static_cast<unsigned char>((*held)[held->size() - back]);
+      if (byte >= 0xC0 && std::cmp_greater(std::countl_one(byte), back))
+        whole = held->size() - back;
+    }
+    if (call->on_text && whole > 0) call->on_text(to_utf8(held->substr(0, whole)));
+    held->erase(0, whole);
   });
 }
 

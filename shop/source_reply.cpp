@@ -7,6 +7,7 @@
 
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
+#include "protocols/secrets.hpp"
 #include "protocols/text.hpp"
 #include "shop/import/item_reader.hpp"
 
@@ -15,19 +16,6 @@ namespace {
 
 constexpr std::size_t max_offer_bytes = std::size_t{64} * 1024;
 constexpr int max_offer_depth = 16;
-constexpr std::size_t shortest_secret = 8;
-
-/// The runtime finds only whole credentials, and what a source says is cut short and logged first.
-std::string without_secrets(std::string text, const Credentials& credentials) {
-  std::vector<std::string_view> secrets;
-  for (const std::string& secret : std::views::values(credentials)) {
-    if (secret.size() >= shortest_secret) secrets.push_back(secret);
-  }
-  // One may hold another.
-  std::ranges::sort(secrets, std::greater(), &std::string_view::size);
-  for (const std::string_view secret : secrets) text = replace_all(text, secret, "[redacted]");
-  return text;
-}
 
 /// Adds roughly the size of `json` to `bytes`. It stops at a limit, where printing would not.
 bool fits(const Json& json, int depth, std::size_t& bytes) {
@@ -107,7 +95,7 @@ void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
     return refuse(fmt::format("the reply must be an array of offers, not {}", offers.type_name()));
   try {
     if (!offers.empty()) {
-      std::ranges::move(read_offers(source, without_secrets(as_rows(offers), credentials), log),
+      std::ranges::move(read_offers(source, Secrets(credentials).in_text(as_rows(offers)), log),
                         std::back_inserter(items));
     }
     answered.push_back(source.platform);
@@ -118,7 +106,8 @@ void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
 
 void LiveOffers::add_failure(const ProductSource& source, const Error& error,
                              const Credentials& credentials, const Log& log) {
-  const std::string message = one_line(without_secrets(error.message, credentials));
+  // Before it is cut short and logged, since the runtime finds only whole secrets.
+  const std::string message = one_line(Secrets(credentials).in_text(error.message));
   failed[source.platform] = {error.code, message};
   if (log) log(LogLevel::warning, fmt::format("could not search {}: {}", source.platform, message));
 }

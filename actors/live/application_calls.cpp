@@ -9,6 +9,7 @@
 #include "prompts/small_talk.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
+#include "protocols/secrets.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tool_reply.hpp"
 #include "tools/documents/retrieval.hpp"
@@ -26,30 +27,6 @@ std::optional<Answer> made_valid(std::optional<Answer> answer) {
   return answer;
 }
 
-std::string redacted(std::string text, const Credentials& credentials) {
-  constexpr std::size_t shortest_secret = 8;  // Shorter values also occur by chance.
-  std::vector<std::string_view> secrets;
-  for (const auto& [name, value] : credentials) {
-    if (value.size() >= shortest_secret) secrets.push_back(value);
-  }
-  // One may hold another.
-  std::ranges::sort(secrets, std::greater(), &std::string_view::size);
-  for (const std::string_view secret : secrets) text = replace_all(text, secret, "[redacted]");
-  return text;
-}
-
-void redact(Json& json, const Credentials& credentials) {
-  if (credentials.empty()) return;
-  if (auto* text = json.get_ptr<std::string*>()) {
-    *text = redacted(std::move(*text), credentials);
-  } else if (json.is_array()) {
-    for (Json& element : json) redact(element, credentials);
-  } else if (json.is_object()) {
-    for (Json old = std::exchange(json, Json::object()); const auto& [key, value] : old.items())
-      redact(json[redacted(key, credentials)] = std::move(value), credentials);
-  }
-}
-
 /// Not yet cut to one line, which could leave half of a secret.
 Error thrown_by_tool() {
   try {
@@ -64,16 +41,16 @@ Error thrown_by_tool() {
 }
 
 ToolFinished failed(const RunTool& effect, const ToolContext& context, const Error& error) {
-  return live::failed(effect,
-                      in_one_line({error.code, redacted(error.message, context.credentials)}));
+  return live::failed(
+      effect, in_one_line({error.code, Secrets(context.credentials).in_text(error.message)}));
 }
 
 ToolFinished succeeded(const Tool& tool, const RunTool& effect, const ToolContext& context,
                        Json result) {
   if (!tool.shown_fields.empty()) keep_fields(result, tool.shown_fields);
-  redact(result, context.credentials);
-  Json notes = std::move(context.notes);
-  redact(notes, context.credentials);
+  const Secrets secrets(context.credentials);
+  result = secrets.in_json(std::move(result));
+  Json notes = secrets.in_json(std::move(context.notes));
   return {.id = effect.id,
           .result =
               tool_result(effect.call_id, effect.name, dump_json(result), context.max_result_bytes),
@@ -123,8 +100,7 @@ ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& con
     Json state = *context.state;
     ToolFinished finished =
         succeeded(tool, effect, context, tool.plan(*effect.arguments, state, context));
-    redact(state, context.credentials);
-    finished.state = Value(std::move(state));
+    finished.state = Value(Secrets(context.credentials).in_json(std::move(state)));
     return finished;
   } catch (...) {
     return failed(effect, context, thrown_by_tool());

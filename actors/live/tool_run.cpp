@@ -60,15 +60,16 @@ class ToolRun final : public Pending {
     };
     const ToolReply verdict([decided](const Json& yes) { decided(yes == true); },
                             [decided](const Error&) { decided(false); });
-    on_tool_thread([&approve = services_.gates.approve(), effect = call_->effect,
-                    context = call_->context, verdict] {
-      try {
-        approve(effect.name, *effect.arguments, context,
-                [verdict](bool yes) { verdict.send(yes); });
-      } catch (...) {
-        verdict.send(false);
-      }
-    });
+    post_to(services_.gates.approval_pool(),
+            [&approve = services_.gates.approve(), effect = call_->effect, context = call_->context,
+             verdict] {
+              try {
+                approve(effect.name, *effect.arguments, context,
+                        [verdict](bool yes) { verdict.send(yes); });
+              } catch (...) {
+                verdict.send(false);
+              }
+            });
   }
 
   void queue() {
@@ -97,7 +98,7 @@ class ToolRun final : public Pending {
     };
     if (tool.run_async) return start_async(tool, call_->effect, call_->context, report);
     auto work = [&tool, call = call_, report] { report(run(tool, call->effect, call->context)); };
-    if (tool.blocking) return on_tool_thread(std::move(work));
+    if (tool.blocking) return post_to(services_.tool_pool, std::move(work));
     work();
   }
 
@@ -108,11 +109,10 @@ class ToolRun final : public Pending {
                       tool.read_only ? "" : " The call may or may not have taken effect.")});
   }
 
-  void on_tool_thread(net::Task work) {
-    const bool is_queued =
-        services_.tool_pool.try_post([stop = stop_.get_token(), work = std::move(work)] {
-          if (!stop.stop_requested()) work();
-        });
+  void post_to(net::BlockingPool& pool, net::Task work) {
+    const bool is_queued = pool.try_post([stop = stop_.get_token(), work = std::move(work)] {
+      if (!stop.stop_requested()) work();
+    });
     if (!is_queued) fail(queue_full());
   }
 
@@ -143,8 +143,10 @@ class ToolRun final : public Pending {
 
 }  // namespace
 
-ToolGates::ToolGates(const Application& application, const Limits& limits, Approver approve)
+ToolGates::ToolGates(const Application& application, const Limits& limits, Approver approve,
+                     int threads)
     : approve_(std::move(approve)) {
+  if (approve_) approval_pool_ = std::make_unique<net::BlockingPool>(threads, limits.queued_tools);
   constexpr int most = std::numeric_limits<int>::max();
   for (const Tool& tool : application.tools) {
     const auto [concurrency, per_minute, timeout_s] = tool.limits;

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "net/loop.hpp"
 #include "protocols/effects.hpp"
 #include "protocols/pending.hpp"
 
@@ -19,15 +20,18 @@ struct Services;
 class ToolGates {
  public:
   /// Throws `bad_setting` for a limit that is out of range.
-  ToolGates(const Application& application, const Limits& limits, Approver approve);
+  ToolGates(const Application& application, const Limits& limits, Approver approve, int threads);
 
   const Approver& approve() const { return approve_; }
+  /// Its own, so that users who are slow to answer hold up no tool.
+  net::BlockingPool& approval_pool() const { return *approval_pool_; }
   /// Null for a tool whose calls never wait for each other.
   std::shared_ptr<llm::Scheduler> queue_of(const Tool& tool) const;
 
  private:
   Approver approve_;
   std::map<std::string, std::shared_ptr<llm::Scheduler>> queues_;
+  std::unique_ptr<net::BlockingPool> approval_pool_;
 };
 
 struct ToolRequest {

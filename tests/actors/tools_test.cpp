@@ -162,6 +162,40 @@ TEST_CASE("a plain tool's deadline is its executor's") {
   CHECK(left <= 90s);
 }
 
+TEST_CASE("an approver that blocks holds up no other tool") {
+  std::latch has_run(1);
+  Application application = librarian();
+  application.tools.push_back(application.tools[0]);
+  application.tools[0].needs_approval = true;
+  application.tools[1].name = "other";
+  application.tools[1].run = [&](const Json&, const ToolContext&) {
+    has_run.count_down();
+    return Json(1);
+  };
+  const auto model = [](const History& history) -> Message {
+    if (history.size() > 1) return {.content = history.messages()[2]->is_error ? "no" : "yes"};
+    return {.calls = {{"1", "lookup", R"({"query": "q"})"}, {"2", "other", R"({"query": "q"})"}}};
+  };
+  const auto approve = [&](const auto&, const auto&, const auto&, const auto& decide) {
+    has_run.wait();
+    decide(true);
+  };
+  Runtime runtime(application,
+                  {.provider = scripted_provider(model), .tool_threads = 1, .approve = approve});
+  CHECK(runtime.run({"Go."}).answer.text == "yes");
+}
+
+TEST_CASE("a character that a provider streams in two pieces reaches the listener whole") {
+  const auto model = [](const ModelRequest&, const ModelReply& reply) {
+    for (const char byte : std::string("a水é")) reply.stream({byte});
+    reply.send({.content = "a水é"});
+  };
+  std::vector<std::string> pieces;
+  Runtime(librarian(), {.provider = custom_provider(model)})
+      .run({"Go."}, [&](const Progress& progress) { pieces.push_back(progress.text); });
+  CHECK(pieces == std::vector<std::string>{"a", "水", "é"});
+}
+
 TEST_CASE("credentials reach the tool, and neither the trace nor the model") {
   const std::string token = "sk-\"secret\"-1234";
   Rig rig(forking({"echo", "throw"}, diligent_executor));

@@ -51,6 +51,16 @@ fork:
   CHECK(!options.limits.reuse_repeated_calls);
 }
 
+TEST_CASE_FIXTURE(Desk, "mistakes in a demand, a budget and a section have their line") {
+  CHECK(mistake(start + "fork:\n  demand: {type: object, propertis: {}}") ==
+        "a.yaml:4: there is no key fork.demand.propertis; the nearest is properties");
+  CHECK(mistake(start + "model: {provider: vllm, name: m}\nlimits: {turn_cost: 1}")
+            .starts_with("a.yaml:4: limits.turn_cost needs"));
+  CHECK(mistake(start + "context:\n  shares: {output: 30}").ends_with("add up to 100, not 110"));
+  CHECK(mistake("version: 1\nprompt:\n  - {name: a, text: 'It is {{time}}.'}")
+            .starts_with("a.yaml:3: the section a holds {{time}}"));
+}
+
 TEST_CASE_FIXTURE(Desk, "a tool's own rule goes over the one for all") {
   const std::vector<Tool> tools = load(with_server + R"(tools:
   search: &quick {approval: false, callers: executors, timeout_s: 2}

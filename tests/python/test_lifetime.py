@@ -86,6 +86,32 @@ def test_exit_cancels_the_turns_in_flight(tool: str) -> None:
         assert output_of(child) == "tool cancelled\n"
 
 
+def test_exit_cancels_a_tool_that_waits_in_a_worker_thread() -> None:
+    tool = """
+        holding = threading.Event()
+        async def hold(context: tine.Context) -> None:
+            await asyncio.to_thread(lambda: holding.set() or context.cancelled.wait())
+    """
+    with python(START, tool, AGENT, 'agent.start("Go."); holding.wait()') as child:
+        assert output_of(child) == ""
+
+
+def test_the_terminal_is_asked_about_one_call_at_a_time() -> None:
+    main = """
+        reading, writing = os.pipe()
+        os.dup2(reading, 0)
+        os.write(writing, b"n\\ny\\nn\\n")
+        @tine.tool(needs_approval=True)
+        def pay(whom: str) -> None:
+            print(whom, flush=True)
+        script = tine.Script([[tine.call("pay", whom=whom) for whom in "abc"], "Done."])
+        tine.Agent("Help.", model=script, tools=[pay], approve=tine.ask_on_terminal).run("Go.")
+    """
+    with python(START, main) as child:
+        paid, questions = child.communicate(timeout=PATIENCE_S)
+        assert f'"{paid.strip()}"' in questions.split("Allow")[2]
+
+
 def test_exit_waits_for_no_function_that_never_returns() -> None:
     main = """
         everyone = threading.Barrier(4)

@@ -183,3 +183,24 @@ def test_a_tool_may_run_another_turn() -> None:
         return inner.run("Go.").text
 
     assert result_of(ask) == "inner answer"
+
+
+def test_wrapping_a_tool_keeps_its_need_for_approval() -> None:
+    @tine.tool(needs_approval=True)
+    def danger(token: str = "") -> str:
+        return "ran"
+
+    @functools.wraps(danger)
+    def logged(**keywords: Any) -> str:
+        return danger(**keywords)
+
+    for wrapped in (functools.partial(danger, token="t"), tine.tool(danger, name="x"), logged):
+        assert result_of(wrapped)["error"]["code"] == "refused"
+
+
+def test_the_result_type_need_not_be_importable() -> None:
+    def table(rows: "int") -> Any:
+        return rows
+
+    table.__annotations__["return"] = "pandas.DataFrame"
+    assert result_of(table, {"rows": 2}) == 2

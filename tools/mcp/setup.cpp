@@ -15,7 +15,6 @@ namespace {
 
 using TextMap = std::map<std::string, std::string>;
 
-constexpr std::size_t shortest_secret = 8;  // Shorter values also occur by chance.
 constexpr std::size_t max_line_bytes = 1000;
 constexpr std::array<std::string_view, 9> inherited_variables{
     "HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "USER"};
@@ -124,7 +123,7 @@ void Setup::fill_variables() {
   };
   const auto secret = [&](const std::string& name) {
     std::string value = plain(name);
-    if (std::ranges::count(inherited_variables, name) == 0) keep_secret(value);
+    if (std::ranges::count(inherited_variables, name) == 0) secrets_.add(value);
     return value;
   };
   check_option(*this, "command", [&] {
@@ -156,7 +155,7 @@ Setup Setup::for_turn(const Credentials& credentials) const {
   const auto credential = [&](const std::string& name) {
     const auto found = credentials.find(name);
     require(found != credentials.end(), "this turn lacks the credential " + name);
-    turns.keep_secret(found->second);
+    turns.secrets_.add(found->second);
     return found->second;
   };
   try {
@@ -173,37 +172,12 @@ Setup Setup::for_turn(const Credentials& credentials) const {
   return turns;
 }
 
-void Setup::keep_secret(std::string_view value) {
-  const auto keep = [this](std::string_view form) {
-    if (form.size() >= shortest_secret && std::ranges::count(secrets_, form) == 0)
-      secrets_.emplace_back(form);
-  };
-  keep(value);
-  // A server may print it inside JSON, and its log is read line by line.
-  const std::string quoted = dump_json(value);
-  keep(std::string_view(quoted).substr(1, quoted.size() - 2));
-  for (std::size_t start = 0, end = 0; start < value.size(); start = end + 1) {
-    end = std::min(value.find('\n', start), value.size());
-    keep(trim(value.substr(start, end - start)));
-  }
-  std::ranges::sort(secrets_, std::greater(), &std::string::size);
-}
-
 std::string Setup::redacted_text(std::string text) const {
-  for (const std::string& secret : secrets_) text = replace_all(text, secret, "[redacted]");
-  return text;
+  return secrets_.in_text(std::move(text));
 }
 
 Json Setup::redacted(Json json) const {
-  if (secrets_.empty()) return json;
-  if (json.is_string()) return redacted_text(json.get<std::string>());
-  if (json.is_array()) {
-    for (Json& element : json) element = redacted(std::move(element));
-  } else if (json.is_object()) {
-    for (Json old = std::exchange(json, Json::object()); const auto& [key, value] : old.items())
-      json[redacted_text(key)] = redacted(std::move(value));
-  }
-  return json;
+  return secrets_.in_json(std::move(json));
 }
 
 Error Setup::error(ErrorCode code, std::string_view cause) const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "protocols/secrets.hpp"
 #include "tine/mcp.hpp"
 
 namespace tine::mcp {
@@ -45,12 +46,11 @@ class Setup {
  private:
   void validate() const;
   void fill_variables();
-  void keep_secret(std::string_view value);
   std::string redacted_text(std::string text) const;
 
   McpServer options_;
   Log log_;
-  std::vector<std::string> secrets_;  ///< Longest first, because one may hold another.
+  Secrets secrets_;
 };
 
 /// Whether it may be the name of an HTTP header.

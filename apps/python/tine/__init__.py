@@ -4,6 +4,7 @@ import logging
 
 from . import shop
 from ._agent import Agent
+from ._approval import ask_on_terminal
 from ._bridge import native as _native_module
 from ._errors import Error, TurnError, UsageError
 from ._models import Call, Message, Model, ModelRequest, Reply, Script, call, dispatch
@@ -36,6 +37,7 @@ __all__ = [
     "TurnView",
     "Usage",
     "UsageError",
+    "ask_on_terminal",
     "call",
     "dispatch",
     "replay",

@@ -56,8 +56,9 @@ class Engine:
         self._process = os.getpid()
         self._tool_pool = Pool("tine-tool", threads)
         self._model_pool = Pool("tine-model", threads)
+        self._approval_pool = Pool("tine-approval", threads)
         self._own_loop = OwnLoop()
-        self._runners = (self._tool_pool, self._model_pool, self._own_loop)
+        self._runners = (self._tool_pool, self._model_pool, self._approval_pool, self._own_loop)
         # The thread holds the engine weakly, so that dropping an agent closes it.
         self._receiver = threading.Thread(
             target=_receive,
@@ -182,6 +183,8 @@ class Engine:
             function, arguments = functions.approve, (job.name, content["arguments"], context)
             if kind == "tool":
                 function, arguments = functions.tools[job.name], arguments[1:]
+            else:
+                pool = self._approval_pool
         run = function._run if kind == "tool" else function
         if is_async(function):
             job.run_on_loop(lambda: run(*arguments))
@@ -232,3 +235,17 @@ def _close_all() -> None:
     deadline = time.monotonic() + _GRACE_S
     for engine in engines:
         engine._join(deadline)
+
+
+def _close_before_workers_are_joined() -> None:
+    """Python joins the threads of `asyncio.to_thread` before `atexit`, and they may be tools'."""
+    users = [each for each in threading.enumerate() if each is not threading.main_thread()]
+    if all(each.daemon or each.name.startswith("asyncio_") for each in users):
+        _close_all()
+
+
+# These hooks run last first, so concurrent.futures has to register its own before.
+with contextlib.suppress(RuntimeError, AttributeError):
+    import concurrent.futures.thread  # noqa: F401
+
+    threading._register_atexit(_close_before_workers_are_joined)  # type: ignore[attr-defined]

@@ -6,6 +6,7 @@ import functools
 import inspect
 import threading
 import time
+import types
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -33,7 +34,7 @@ class Context:
     """The user's recalled entries, in an agent with long-term memory."""
     idempotency_key: str = ""
     credentials: dict[str, str] = field(default_factory=dict, repr=False)
-    """The turn's. They are never traced or shown to the model."""
+    """The turn's. The runtime never traces them or shows them to the model."""
     deadline: float = float("inf")
     """On the clock of `time.monotonic`."""
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -68,6 +69,9 @@ class Tool(Generic[P, R]):
         if unknown := options.keys() - ToolOptions.__optional_keys__:
             known = ", ".join(ToolOptions.__annotations__)
             raise UsageError(f"a tool has no option {min(unknown)}; there are: {known}")
+        # Wrapping a tool must not take away its approval or its limits.
+        if inner := _tool_within(function):
+            options = inner._options | options
         source = _source_of(function)
         functools.update_wrapper(self, function, updated=())
         self.function: Callable[P, R] = function
@@ -77,9 +81,9 @@ class Tool(Generic[P, R]):
 
         summary, notes = split_docstring(source.__doc__ or "")
         self.description: str = options.get("description", summary)
-        self._options = options
+        self._options: ToolOptions = options
         self._context_parameters: list[str] = []
-        self._shape = record(self._fields(hints_of(source, self.name), notes), dict, self.name)
+        self._shape = record(self._fields(_parameter_hints(source, self.name), notes), dict, self.name)
         self.parameters: dict[str, Any] = self._shape.schema
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -160,6 +164,23 @@ def tool(
     if function is None:
         return typing.cast(_Decorator, functools.partial(Tool, **options))
     return Tool(function, **options)
+
+
+def _tool_within(function: Any) -> Tool[..., Any] | None:
+    if function is None or isinstance(function, Tool):
+        return function
+    is_partial = isinstance(function, functools.partial)
+    return _tool_within(function.func if is_partial else getattr(function, "__wrapped__", None))
+
+
+def _parameter_hints(source: Any, place: str) -> dict[str, Any]:
+    """The result's type is left out, since it may be imported for type checkers alone."""
+    annotations = getattr(source, "__annotations__", {})
+    parameters = types.SimpleNamespace(
+        __annotations__={name: hint for name, hint in annotations.items() if name != "return"},
+        __wrapped__=source,
+    )
+    return hints_of(parameters, place)
 
 
 def _source_of(function: Any) -> Any:
