@@ -8,11 +8,12 @@
 #include "bench/long_turns.hpp"
 #include "bench/measure.hpp"
 #include "protocols/findings.hpp"
+#include "protocols/tokens.hpp"
 
 namespace tine::bench {
 namespace {
 
-double thread_cpu_ms(clockid_t clock) {
+double clock_ms(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
   return (1e3 * static_cast<double>(time.tv_sec)) + (static_cast<double>(time.tv_nsec) / 1e6);
@@ -20,37 +21,46 @@ double thread_cpu_ms(clockid_t clock) {
 
 void report(const std::filesystem::path& folder) {
   constexpr int block = 200;
-  std::atomic<std::size_t> largest_bytes = 0;
+  std::atomic<std::int64_t> largest_tokens = 0;
   std::atomic<double> mock_ms = 0;
   std::atomic<int> briefs = 0;
   const MockServer mock({.script = [&](const MockRequest& request) {
-    largest_bytes = std::max(largest_bytes.load(), request.body.size());
+    largest_tokens = std::max(largest_tokens.load(),
+                              guess_tokens(request.prefix) + guess_tokens(request.history));
     briefs += prompts::asks_for_brief(request.history) ? 1 : 0;
-    mock_ms = thread_cpu_ms(CLOCK_THREAD_CPUTIME_ID);
+    mock_ms = clock_ms(CLOCK_THREAD_CPUTIME_ID);
     return MockReply{long_session_reply(request.history)};
   }});
   Runtime runtime(long_session_application(),
                   {.provider = http_provider({.base_url = mock.base_url()}),
                    .data_dir = folder,
                    .context = {.window_tokens = 32'000}});
-  const auto own_cpu_ms = [&] { return thread_cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - mock_ms; };
-  double first_ms = 0;
+  const auto own_cpu_ms = [&] { return clock_ms(CLOCK_PROCESS_CPUTIME_ID) - mock_ms; };
+  const auto run = [&](int turn, const std::string& session, double& cpu_ms) {
+    cpu_ms -= own_cpu_ms();
+    const TurnResult result = runtime.run({long_session_request(turn), session});
+    cpu_ms += own_cpu_ms();
+    if (result.error) throw std::runtime_error(result.error->message);
+    return result.usage;
+  };
   for (int start = 0; start < 10 * block; start += block) {
     Usage usage;
-    const double before_ms = own_cpu_ms();
-    for (int turn = start; turn < start + block; ++turn) {
-      const TurnResult result = runtime.run({long_session_request(turn), "long"});
-      if (result.error) throw std::runtime_error(result.error->message);
-      usage += result.usage;
+    double long_ms = 0;
+    double new_ms = 0;
+    int own_briefs = 0;
+    // Turn about with a new session, since the machine's own speed drifts.
+    for (int turn = 0; turn < block; ++turn) {
+      briefs = 0;
+      usage += run(start + turn, "long", long_ms);
+      own_briefs += briefs;
+      run(turn, std::to_string(start), new_ms);
     }
-    const double turn_ms = (own_cpu_ms() - before_ms) / block;
-    if (start == 0) first_ms = turn_ms;
     fmt::print(
-        "turns {:>4} to {:>4}: {:.1f}% cached, {} briefs, largest request {} KB, {:.2f} ms of "
-        "CPU a turn ({:.2f}x)\n",
+        "turns {:>4} to {:>4}: {:.1f}% cached, {} briefs, largest request {} tokens, {:.2f} ms "
+        "of CPU a turn, {:.2f} times a new session's\n",
         start + 1, start + block,
         100 * static_cast<double>(usage.cached_tokens) / static_cast<double>(usage.input_tokens),
-        briefs.exchange(0), largest_bytes.exchange(0) / 1000, turn_ms, turn_ms / first_ms);
+        own_briefs, largest_tokens.exchange(0), long_ms / block, long_ms / new_ms);
   }
 }
 

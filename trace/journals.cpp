@@ -195,20 +195,29 @@ class MemoryJournals final : public JournalStore {
  public:
   std::unique_ptr<Journal> open(const std::string& session, bool named) override {
     auto file = std::make_shared<MemoryFile>();
+    const std::scoped_lock lock(mutex_);
     if (named) {
-      const std::scoped_lock lock(mutex_);
       file = files_.try_emplace(session, file).first->second;
+    } else {
+      if (unnamed_.size() >= sweep_at_) {
+        std::erase_if(unnamed_, [](const auto& entry) { return entry.second.expired(); });
+        sweep_at_ = 2 * (unnamed_.size() + 8);
+      }
+      unnamed_[session] = file;
     }
     return std::make_unique<MemoryJournal>(std::move(file), session);
   }
 
   std::unique_ptr<const Journal> peek(const std::string& session) override {
     const std::scoped_lock lock(mutex_);
-    const auto found = files_.find(session);
-    if (found == files_.end()) return nullptr;
-    const std::scoped_lock file_lock(found->second->mutex);
+    std::shared_ptr<MemoryFile> file;
+    if (const auto found = unnamed_.find(session); found != unnamed_.end())
+      file = found->second.lock();
+    if (const auto found = files_.find(session); found != files_.end()) file = found->second;
+    if (!file) return nullptr;
+    const std::scoped_lock file_lock(file->mutex);
     auto copy = std::make_shared<MemoryFile>();
-    copy->bytes = found->second->bytes;
+    copy->bytes = file->bytes;
     return std::make_unique<MemoryJournal>(std::move(copy), session);
   }
 
@@ -222,6 +231,8 @@ class MemoryJournals final : public JournalStore {
  private:
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<MemoryFile>> files_;
+  std::map<std::string, std::weak_ptr<MemoryFile>> unnamed_;  ///< Each lasts for its one turn.
+  std::size_t sweep_at_ = 0;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/live/archive.hpp"
 #include "prompts/grounds.hpp"
 #include "protocols/findings.hpp"
 
@@ -36,7 +37,7 @@ void Examiner::note_lie(const std::string& lie) {
 
 Score Examiner::run(const Case& one, const std::function<void(const Turn&)>& on_start) {
   Score score;
-  std::string session;
+  const std::string session = live::new_session_id();
   for (std::size_t number = 1; const CaseTurn& planned : one.turns) {
     Observed seen;
     const Turn turn = runtime_.start({planned.text, session}, [&](const Progress& progress) {
@@ -46,7 +47,6 @@ Score Examiner::run(const Case& one, const std::function<void(const Turn&)>& on_
     });
     on_start(turn);
     seen.result = turn.wait();
-    session = seen.result.session;
     score.trace = seen.result.trace;
     score.usage += seen.result.usage;
 

@@ -8,6 +8,7 @@
 #include "apps/cli/traces.hpp"
 #include "apps/cli/window_chart.hpp"
 #include "memory/curation.hpp"
+#include "prompts/brief.hpp"
 #include "prompts/budget.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
@@ -137,7 +138,9 @@ Json call_sites(const Subject& subject, const Settings& settings) {
   const prompts::Budget budget(settings.context);
   add("compaction", "shared",
       "the older turns, and: " +
-          std::string(trim(subject.blueprint.policy.context->compaction_prompt)),
+          prompts::brief_request(subject.blueprint.policy.context->compaction_prompt,
+                                 budget.brief_tokens())
+              .content,
       (budget.has_window()
            ? fmt::format("a request of over {} tokens that eviction cannot shorten enough, or ",
                          budget.trigger())

@@ -172,6 +172,21 @@ TEST_CASE_FIXTURE(Chat, "compacted turns can be fetched, but for what was forgot
   CHECK(say(fetch).answer.text == R"({"turns":[]})");
 }
 
+TEST_CASE("an original can be fetched in a turn with no session's name and no data folder") {
+  Application application = librarian();
+  application.tools[0].run = [](const Json&, const ToolContext&) {
+    return std::string(20'000, 'a');
+  };
+  const auto model = [](const History& history) -> Message {
+    const Message& last = history.back();
+    if (last.tool.empty()) return {.calls = {{"1", "lookup", R"({"query": "q"})"}}};
+    if (last.tool != "lookup") return {.content = last.content};
+    return {.calls = {{"2", "fetch_original", dump_json({{"id", last.content.substr(12, 10)}})}}};
+  };
+  Runtime runtime(application, {.provider = scripted_provider(model), .context = {4000}});
+  CHECK(contains(runtime.run({"Go."}).answer.text, "next_offset"));
+}
+
 TEST_CASE("the provider's counts correct the estimate") {
   const auto turns_until_brief = [](int tokens_per_byte_percent) {
     bool has_asked = false;

@@ -118,6 +118,7 @@ TEST_CASE_FIXTURE(Terminal,
                   "the shipped cases load, and the offline rules pass the shopping ones") {
   const Json totals = json({"eval", TINE_ROOT "/examples/shopping-cases.yaml"})["totals"];
   CHECK(totals["passed"] == 28);
+  CHECK(totals["score"] == 1);
   const Rig rig([](const MockRequest&) { return says("Everything is refunded [999]."); });
   const Ended liar =
       run({"eval", TINE_ROOT "/examples/refunds/cases.yaml", "--base-url", rig.server().base_url()},
