@@ -122,7 +122,7 @@ class Runtime::Impl {
         disk_pool_(disk_threads, 0) {
     const live::LoopThread::Shared shared{application_,  rules_,     *options_.provider,
                                           options_.log,  tool_pool_, disk_pool_,
-                                          prefix_guard_, gates_};
+                                          prefix_guard_, gates_,     options_.on_model_call};
     for (int i = 0; i < options_.threads; ++i) {
       loops_.push_back(std::make_unique<live::LoopThread>(shared));
     }
@@ -166,6 +166,14 @@ class Runtime::Impl {
     }
     admit([&] { launch(std::move(setup)); });
     return Turn(state);
+  }
+
+  void import_session(const std::string& id, const std::string& user,
+                      const std::vector<Message>& earlier) {
+    check_id("session", id);
+    check_id("user", user);
+    if (id.empty()) throw Exception(ErrorCode::bad_input, "the session needs an id");
+    archive_.import_session(id, user, earlier, preamble_);
   }
 
   std::size_t live_actors() const {
@@ -294,6 +302,11 @@ std::optional<Turn> Runtime::resume(const std::string& session, Listener listene
 std::optional<Turn> Runtime::resume(const std::string& session, Listener listener,
                                     Credentials credentials) {
   return impl_->resume(session, std::move(listener), std::move(credentials));
+}
+
+void Runtime::import_session(const std::string& id, const std::string& user,
+                             const std::vector<Message>& earlier) {
+  impl_->import_session(id, user, earlier);
 }
 
 void Runtime::end_session(const std::string& id) {

@@ -190,6 +190,7 @@ class Builder final : public Visitor {
     if (entry.empty()) return nullptr;
     Span& span = agent_->spans.at(entry.mapped());
     span.end_us = now_;
+    span.end_step = step_;
     span.output = std::move(output);
     return &span;
   }

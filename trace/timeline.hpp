@@ -39,6 +39,7 @@ struct Span {
   std::optional<Rewrite> rewrite;
   std::optional<int> turns_to_compact;
   std::vector<int> passages;
+  std::size_t end_step = 0;  ///< That took its result; 0 if none did.
 };
 
 struct AgentRun {

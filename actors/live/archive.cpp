@@ -15,6 +15,7 @@
 #include "prompts/budget.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/limits.hpp"
+#include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "trace/difference.hpp"
 #include "trace/journals.hpp"
@@ -118,6 +119,27 @@ void Archive::lock_session(LiveTurn::Setup& turn, const trace::Preamble& preambl
   turn.sync_answer = named;
   turn.trace = std::make_unique<trace::SessionTrace>(journals_->open(request.session, named),
                                                      request.session, request.user, preamble, log_);
+}
+
+void Archive::import_session(const std::string& id, const std::string& user,
+                             const std::vector<Message>& earlier,
+                             const trace::Preamble& preamble) const {
+  if (earlier.empty() || journals_->peek(id)) return;
+  SessionState state;
+  for (const Message& message : earlier) {
+    if (message.role == Role::tool || !message.calls.empty())
+      throw Exception(ErrorCode::bad_input, "only words can be imported, not calls or results");
+    // Some providers refuse an empty message, or a first one that is not the user's.
+    if (trim(message.content).empty() || (state.history.empty() && message.role != Role::user))
+      continue;
+    const std::string text = to_utf8(message.content);
+    state.history = state.history.with(
+        {message.role, message.role == Role::user ? escape_tags_in_text(text) : text});
+  }
+  trace::SessionTrace trace(journals_->open(id, true), id, user, preamble, log_);
+  if (trace.turn() > 1) return;
+  trace.checkpoint(state);
+  trace.flush();
 }
 
 std::optional<std::string> Archive::reopen_turn(LiveTurn::Setup& turn,

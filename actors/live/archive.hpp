@@ -25,6 +25,9 @@ class Archive {
   /// Opens and locks the session's trace. A turn with no session gets a new one.
   void lock_session(LiveTurn::Setup& turn, const trace::Preamble& preamble) const;
 
+  void import_session(const std::string& id, const std::string& user,
+                      const std::vector<Message>& earlier, const trace::Preamble& preamble) const;
+
   /// Makes `turn` the one that a crash cut short. Returns why not, if that cannot go on.
   std::optional<std::string> reopen_turn(LiveTurn::Setup& turn, const Rulebook& rules) const;
 

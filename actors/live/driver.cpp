@@ -153,10 +153,10 @@ void Driver::call_model(const CallModel& effect) {
   if (auto refusal = check_request(effect))
     return links_.self(ModelFinished{effect.id, {.error = std::move(refusal)}});
   ModelCall call{.history = effect.history, .flow = turn_.get()};
-  call.on_done = [this, id = effect.id, request = effect.history](ModelOutcome outcome) {
+  call.on_done = [this, effect](ModelOutcome outcome) {
     turn_->budget().settle(std::exchange(reserved_tokens_, 0), outcome.usage);
-    RequestFacts facts = facts_of(request, outcome);
-    links_.self(ModelFinished{id, std::move(outcome), std::move(facts)});
+    RequestFacts facts = note_call(effect, outcome);
+    links_.self(ModelFinished{effect.id, std::move(outcome), std::move(facts)});
   };
   call.on_queued = [this](bool waits) { wait_in_queue(waits); };
   if (effect.stream_text && turn_->has_listener()) {
@@ -197,12 +197,21 @@ std::optional<Error> Driver::check_request(const CallModel& effect) {
   return std::nullopt;
 }
 
-RequestFacts Driver::facts_of(const History& request, const ModelOutcome& outcome) const {
+RequestFacts Driver::note_call(const CallModel& call, const ModelOutcome& outcome) const {
   const Services& services = turn_->services();
   RequestFacts facts{services.context_version,
-                     prompts::sizes_of(request, services.rules.prefix_sizes())};
+                     prompts::sizes_of(call.history, services.rules.prefix_sizes())};
   if (outcome.reply && services.rules.has_documents())
     facts.cited = prompts::citations_in(outcome.reply->content);
+  if (!services.on_model_call) return facts;
+  CallReport report{outcome.usage, outcome.error, static_cast<double>(outcome.queued_us) / 1e6};
+  if (call.rewrite) report.removed_tokens = call.rewrite->removed;
+  if (outcome.reply && outcome.reply->calls.empty()) {
+    report.passages_supplied = call.passages.size();
+    for (const int number : facts.cited)
+      report.passages_cited += std::ranges::count(call.passages, number);
+  }
+  services.on_model_call(report);
   return facts;
 }
 

@@ -58,7 +58,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   void call_model(const CallModel& effect);
   /// Why the request may not go out.
   std::optional<Error> check_request(const CallModel& effect);
-  RequestFacts facts_of(const History& request, const ModelOutcome& outcome) const;
+  /// Also tells the application's metrics.
+  RequestFacts note_call(const CallModel& call, const ModelOutcome& outcome) const;
   void run_tool(const Tool& tool, const RunTool& effect);
   /// Wraps `work` for a pool's thread: its event comes back to this agent, if that is still there.
   net::Task off_loop(std::function<Event()> work);

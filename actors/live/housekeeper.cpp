@@ -182,7 +182,7 @@ void Housekeeper::start_run(const SessionRow& session) {
     model_ = shared.provider.open(thread_.loop(), rules_.blueprint().prefix, shared.log);
     services_.emplace(Services{shared.application, rules_, shared.log, shared.tool_pool,
                                shared.disk_pool, thread_.loop(), *model_, prefix_guard_,
-                               shared.gates,
+                               shared.gates, shared.on_model_call,
                                context_version(shared.application, rules_.blueprint()),
                                std::bind_front(use_store, std::cref(setup_.keeper))});
   }

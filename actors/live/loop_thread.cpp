@@ -15,6 +15,7 @@ LoopThread::LoopThread(const Shared& shared)
                 *model_,
                 shared.prefix_guard,
                 shared.gates,
+                shared.on_model_call,
                 context_version(shared.application, shared.rules.blueprint())} {
   std::promise<void> ready;
   const std::future<void> started = ready.get_future();

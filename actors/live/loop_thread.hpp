@@ -21,6 +21,7 @@ class LoopThread {
     net::BlockingPool& disk_pool;
     PrefixGuard& prefix_guard;
     const ToolGates& gates;
+    const std::function<void(const CallReport&)>& on_model_call;
   };
 
   /// Throws what opening the provider throws.

@@ -6,6 +6,7 @@
 #include "net/loop.hpp"
 #include "protocols/effects.hpp"
 #include "protocols/provider.hpp"
+#include "tine/runtime.hpp"
 
 namespace tine::live {
 
@@ -20,6 +21,7 @@ struct Services {
   ModelClient& model;
   PrefixGuard& prefix_guard;
   const ToolGates& gates;
+  const std::function<void(const CallReport&)>& on_model_call;
   std::string context_version;
   std::function<Json(const UseStore&)> use_store;  ///< For the curator only. It blocks.
 };

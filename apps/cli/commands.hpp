@@ -77,6 +77,7 @@ struct Invocation {
   std::uint16_t port = 0;
   MockFlags mock;
   load::Options load;
+  server::Settings server;
   bool pin = false;
   std::string prompt;  ///< A file, in place of the application's own.
   std::string against;
@@ -113,6 +114,7 @@ int evaluate(const Invocation& invocation);
 int tool(const Invocation& invocation);
 int mock(const Invocation& invocation);
 int load_test(const Invocation& invocation);
+int serve(const Invocation& invocation);
 int simulate(const Invocation& invocation);
 
 }  // namespace tine::cli

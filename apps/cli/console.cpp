@@ -68,22 +68,6 @@ std::string lane_of(const std::string& agent) {
   return agent.ends_with("merge") ? "merge" : "executor " + agent.substr(slash + 1);
 }
 
-std::optional<double> cached_share(const Usage& usage) {
-  if (usage.input_tokens == 0 || (usage.cached_tokens == 0 && usage.uncounted_cache_calls > 0))
-    return std::nullopt;
-  return static_cast<double>(usage.cached_tokens) / static_cast<double>(usage.input_tokens);
-}
-
-std::string describe_source(const Json& source) {
-  std::string line =
-      fmt::format("[{}] {}", member(source, "n").dump(), text_member(source, "source"));
-  for (const char* field : {"version", "valid_from", "valid_until"}) {
-    if (source.contains(field))
-      line += fmt::format(", {} {}", replace_all(field, "_", " "), text_member(source, field));
-  }
-  return one_line(line);
-}
-
 void print_answer(const TurnResult& result) {
   if (!result.answer.text.empty()) print_line(printable(result.answer.text));
   if (!result.answer.items->empty() || !result.answer.sources->empty()) print_line("");
@@ -98,32 +82,6 @@ void print_answer(const TurnResult& result) {
       print_line(fmt::format("{:16}{}", "", one_line(text_member(card, "reason"))));
     }
   }
-}
-
-Json result_json(const TurnResult& result) {
-  const auto array_or_empty = [](const Json& json) {
-    return json.is_array() ? json : Json::array();
-  };
-  Json forks = Json::array();
-  for (const auto& [index, demand, finding] : result.forks) {
-    forks.push_back({{"index", index},
-                     {"demand", *demand},
-                     {"status", to_string(finding.status)},
-                     {"item_ids", array_or_empty(member(*finding.result, "item_ids"))}});
-    if (finding.result->is_string()) forks.back()["result"] = *finding.result;
-    if (finding.error) forks.back().update(error_json(*finding.error));
-  }
-  Json json{{"status", to_string(result.answer.status)},
-            {"text", result.answer.text},
-            {"items", array_or_empty(*result.answer.items)},
-            {"forks", forks},
-            {"usage", usage_json(result.usage)},
-            {"session", result.session},
-            {"trace", result.trace}};
-  if (!result.answer.sources->empty()) json["sources"] = *result.answer.sources;
-  if (result.resumed) json["resumed"] = result_json(*result.resumed);
-  if (result.error) json.update(error_json(*result.error));
-  return json;
 }
 
 }  // namespace
@@ -166,18 +124,6 @@ void print_result(const TurnResult& result, const std::string& provider, bool as
       print_to_stderr("Tokens: " + usage);
   }
   if (result.error) print_error(*result.error);
-}
-
-Json usage_json(const Usage& usage) {
-  const auto share = cached_share(usage);
-  return {{"model_calls", usage.model_calls},
-          {"input_tokens", usage.input_tokens},
-          {"cached_tokens", usage.cached_tokens},
-          {"output_tokens", usage.output_tokens},
-          {"cache_write_tokens", usage.cache_write_tokens},
-          {"uncounted_calls", usage.uncounted_calls},
-          {"cached_share", share ? Json(*share) : Json()},
-          {"cost", usage.cost ? Json(*usage.cost) : Json()}};
 }
 
 std::string describe_usage(const Usage& usage) {

@@ -2,6 +2,7 @@
 
 // What the terminal shows. Results go to standard output, all else to standard error.
 
+#include "protocols/result_json.hpp"
 #include "tine/runtime.hpp"
 
 namespace tine::cli {
@@ -17,8 +18,6 @@ Listener show_progress(std::string heading);
 
 /// The answer, and its error on standard error.
 void print_result(const TurnResult& result, const std::string& provider, bool as_json);
-
-Json usage_json(const Usage& usage);
 
 /// Tokens, cached share and cost; "" if no tokens were counted.
 std::string describe_usage(const Usage& usage);

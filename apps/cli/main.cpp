@@ -53,6 +53,7 @@ class CommandLine {
     add_eval_command();
     add_mock_command();
     add_load_command();
+    add_serve_command();
   }
 
   int run(int argc, char** argv) {
@@ -200,6 +201,34 @@ class CommandLine {
     parser.add_option("--keep-traces", invocation_.kept_traces, "In this folder")->type_name("DIR");
   }
 
+  void add_serve_command() {
+    CLI::App& parser = add_command(app_, "serve", "Serve the agent's API and its page", serve);
+    server::Settings& settings = invocation_.server;
+    parser.add_option("--port", settings.port, "8420 by default; 0 picks a free one")
+        ->type_name("N");
+    parser.add_option("--host", settings.host, "The address to listen on (127.0.0.1)")
+        ->type_name("IP");
+    auto* tokens =
+        parser.add_option("--tokens", settings.tokens, "Users and their tokens, in YAML")
+            ->type_name("FILE");
+    parser.add_option("--user", invocation_.user, "Without tokens, who is asking (local)")
+        ->type_name("ID")
+        ->excludes(tokens);
+    parser
+        .add_option("--allow-host", settings.allowed_hosts,
+                    "A name that clients reach it by; repeatable")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    parser
+        .add_option("--allow-origin", settings.allowed_origins,
+                    "A site whose pages may call it; repeatable")
+        ->type_name("URL")
+        ->allow_extra_args(false);
+    add_catalog_options(parser);
+    add_model_options(parser);
+    add_agent_options(parser);
+  }
+
   void add_mock_command() {
     CLI::App& mock = add_command(
         app_, "mock", "Serve a mock of OpenAI's and Anthropic's APIs on loopback", cli::mock);
@@ -317,8 +346,8 @@ class CommandLine {
     add_trace_argument(
         add_command(group, "export", "Print a trace for another viewer", trace_export))
         .add_option("--format", invocation_.format,
-                    "OpenTelemetry (the default), or Chrome for Perfetto")
-        ->check(CLI::IsMember({"otel", "chrome"}));
+                    "OpenTelemetry (the default), Chrome for Perfetto, or the viewer as one page")
+        ->check(CLI::IsMember({"otel", "chrome", "html"}));
   }
 
   void add_memory_commands(CLI::App& group) {

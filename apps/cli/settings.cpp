@@ -41,12 +41,19 @@ BOOST_DESCRIBE_STRUCT(MemoryOptions, (),
 
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, timeout_s))
 
+namespace server {
+BOOST_DESCRIBE_STRUCT(ServeLimits, (),
+                      (turns, connections, body_bytes, header_timeout_s, write_timeout_s,
+                       requests_per_minute, drain_s))
+}
+
 namespace cli {
 
 BOOST_DESCRIBE_STRUCT(Settings, (),
                       (data, provider, model, base_url, fork_mode, mode, currency, destination,
                        log_level, threads, tool_threads, curator_wait_s, trace_retention_days,
-                       limits, http, request, cache, admission, prices, memory, web, context))
+                       limits, http, request, cache, admission, prices, memory, web, context,
+                       serve))
 
 namespace {
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/settings.hpp"
 #include "tine/context.hpp"
 #include "tine/limits.hpp"
 #include "tine/memory.hpp"
@@ -35,6 +36,7 @@ struct Settings {
   MemoryOptions memory;
   WebSearchOptions web;
   ContextOptions context;
+  server::ServeLimits serve;
 };
 
 using Assignments = std::vector<std::pair<std::string, std::string>>;

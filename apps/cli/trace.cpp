@@ -10,6 +10,8 @@
 #include "memory/context.hpp"
 #include "memory/phrases.hpp"
 #include "protocols/text.hpp"
+#include "server/pages.hpp"
+#include "server/viewer.hpp"
 #include "shop/explain.hpp"
 #include "trace/difference.hpp"
 #include "trace/encoder.hpp"
@@ -305,6 +307,14 @@ int trace_diff(const Invocation& invocation) {
 
 int trace_export(const Invocation& invocation) {
   const Timeline timeline = load(find_trace(invocation.settings, invocation.text));
+  if (invocation.format == "html") {
+    const auto all_of = [](std::istream& stream) {
+      return std::string(std::istreambuf_iterator<char>(stream), {});
+    };
+    const std::string bytes = with_trace(find_trace(invocation.settings, invocation.text), all_of);
+    print_line(server::viewer_file(server::viewer_data(bytes)));
+    return status_of(timeline);
+  }
   print_json(invocation.format == "chrome" ? trace::to_chrome(timeline)
                                            : trace::to_opentelemetry(timeline));
   return status_of(timeline);

@@ -29,6 +29,17 @@ struct Storage {
 /// What a runtime with this data folder would use, for a store of your own that wraps it.
 Storage open_storage(const std::filesystem::path& data_dir);
 
+/// A model call that has ended.
+struct CallReport {
+  Usage usage;
+  std::optional<Error> error;
+  double queued_s = 0;
+  std::map<std::string, std::int64_t> removed_tokens;  ///< To make room for it, by kind.
+  /// Both are 0 unless its reply is an answer or an executor's result.
+  std::size_t passages_supplied = 0;
+  std::size_t passages_cited = 0;
+};
+
 struct RuntimeOptions {
   std::shared_ptr<const Provider> provider;
   Limits limits;
@@ -50,6 +61,8 @@ struct RuntimeOptions {
   Storage storage;  ///< Each part that is set takes the place of the data folder's.
   Approver approve;
   ContextOptions context;
+  /// For metrics. It runs on an event loop, and must not throw.
+  std::function<void(const CallReport&)> on_model_call;
 };
 
 /// Called on an event loop, in order, so it must not block or wait for a turn.
@@ -103,6 +116,11 @@ class Runtime {
   std::optional<Turn> resume(const std::string& session, Listener listener = {});
   std::optional<Turn> resume(const std::string& session, Listener listener,
                              Credentials credentials);
+
+  /// Gives a new session the words that the user and the assistant have exchanged elsewhere. It
+  /// does nothing if the session has a trace.
+  void import_session(const std::string& id, const std::string& user,
+                      const std::vector<Message>& earlier);
 
   /// The session's state ends with it, and the curator reads it in the background. The same id then
   /// starts a new session.

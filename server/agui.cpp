@@ -1,0 +1,93 @@
+// AG-UI. A thread is a session, a run is a turn, and an executor is a step.
+
+#include <fmt/format.h>
+
+#include "protocols/json.hpp"
+#include "server/routes.hpp"
+
+namespace tine::server {
+namespace {
+
+class Translator {
+ public:
+  Translator(Json ids, std::string turn) : ids_(std::move(ids)), turn_(std::move(turn)) {}
+
+  std::vector<std::string> operator()(const TurnEvent& event) {
+    const Json data = Json::parse(event.data);
+    const std::string step = "executor " + text_member(data, "agent");
+    if (event.type != text_event) end_message();
+    if (event.type == started_event) {
+      add("RUN_STARTED", ids_);
+    } else if (event.type == text_event) {
+      add_text(text_member(data, "text"));
+    } else if (event.type == "fork_started" && steps_.insert(step).second) {
+      add("STEP_STARTED", {{"stepName", step}});
+    } else if (event.type == "fork_finished" && steps_.erase(step) > 0) {
+      add("STEP_FINISHED", {{"stepName", step}});
+    }
+    if (event.type == final_event) {
+      finish(data);
+    } else if (event.type != text_event) {
+      add("CUSTOM", {{"name", fmt::format("tine.{}", event.type)}, {"value", data}});
+    }
+    return std::exchange(frames_, {});
+  }
+
+ private:
+  void add(std::string_view type, Json fields) {
+    fields["type"] = type;
+    frames_.push_back("data: " + dump_json(fields));
+  }
+
+  void add_text(const std::string& text) {
+    if (message_.empty()) {
+      message_ = fmt::format("{}-{}", turn_, ++messages_);
+      add("TEXT_MESSAGE_START", {{"messageId", message_}, {"role", "assistant"}});
+    }
+    if (!text.empty()) add("TEXT_MESSAGE_CONTENT", {{"messageId", message_}, {"delta", text}});
+  }
+
+  void end_message() {
+    if (!message_.empty()) add("TEXT_MESSAGE_END", {{"messageId", std::exchange(message_, "")}});
+  }
+
+  void finish(const Json& result) {
+    for (const std::string& step : steps_) add("STEP_FINISHED", {{"stepName", step}});
+    if (result.contains("error")) return add("RUN_ERROR", result["error"]);
+    add("STATE_SNAPSHOT", {{"snapshot", result}});
+    add("RUN_FINISHED", ids_);
+  }
+
+  Json ids_;
+  std::string turn_;
+  std::vector<std::string> frames_;
+  std::set<std::string> steps_;
+  std::string message_;
+  int messages_ = 0;
+};
+
+}  // namespace
+
+Response run_agui(Turns& turns, const Request& request) {
+  const Json body = request.json();
+  const std::string thread = text_member(body, "threadId");
+  const std::string run = text_member(body, "runId");
+  if (thread.empty() || run.empty())
+    throw Refusal(400, "bad_input", "it needs a threadId and a runId");
+  std::vector<Message> chat = dialogue_in(member(body, "messages"));
+  const std::string text = chat.back().content;
+  chat.pop_back();
+  const auto session = [&] {
+    // Clients choose their ids, and two users may choose the same.
+    std::string name = "agui-" + sha256({request.user, thread}).substr(0, 24);
+    // A client starts a run only after it has given up the one before.
+    turns.own_session(request.user, name);
+    turns.cancel_in(name);
+    return name;
+  };
+  const auto log = turns.start(
+      {request.user, text, sha256({"agui", thread, run}), sha256({text}), session, chat});
+  return stream_of(log, request, Translator({{"threadId", thread}, {"runId", run}}, log->turn()));
+}
+
+}  // namespace tine::server

@@ -1,0 +1,65 @@
+#include "server/http.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+#include <openssl/sha.h>
+
+#include "protocols/json.hpp"
+
+namespace tine::server {
+namespace {
+
+int status_of(ErrorCode code) {
+  using enum ErrorCode;
+  if (code == bad_input || code == context_too_long) return 400;
+  if (code == session_busy || code == cancelled) return 409;
+  if (code == overloaded || code == rate_limited) return 429;
+  if (code == timed_out) return 504;
+  return code == storage || code == internal || code == bad_setting ? 500 : 502;
+}
+
+}  // namespace
+
+std::string Request::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+Json Request::json() const {
+  // A form on another site cannot send this type.
+  if (!header("content-type").starts_with("application/json"))
+    throw Refusal(415, "bad_input", "the Content-Type must be application/json");
+  Json parsed = parse_json(body).value_or(nullptr);
+  if (parsed.is_object()) return parsed;
+  throw Refusal(400, "bad_input",
+                fmt::format("the body must be a JSON object, at most {} deep", max_json_depth));
+}
+
+Response json_response(const Json& json, int status) {
+  return {status, "application/json", dump_json(json)};
+}
+
+Refusal::Refusal(const Error& error)
+    : Refusal(status_of(error.code), to_string(error.code), error.message,
+              status_of(error.code) == 429 ? 1 : 0) {}
+
+Response Refusal::response() const {
+  const char* type = status < 500 ? "invalid_request_error" : "server_error";
+  Response response =
+      json_response({{"error", {{"code", code}, {"message", what()}, {"type", type}}}}, status);
+  if (retry_after_s > 0)
+    response.headers.emplace_back("Retry-After", std::to_string(retry_after_s));
+  if (status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
+  return response;
+}
+
+std::string sha256(const std::vector<std::string>& parts) {
+  std::string bytes;
+  for (const std::string& part : parts) bytes.append(std::to_string(part.size()) + ':') += part;
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> sum{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), sum.data());
+  return fmt::format("{:02x}", fmt::join(sum, ""));
+}
+
+}  // namespace tine::server

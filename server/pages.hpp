@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "server/http.hpp"
+
+namespace tine::server {
+
+/// One of the files that are built in; "" is the chat.
+std::optional<Response> page_named(const std::string& name);
+
+/// The trace viewer with its data, as one file that needs no other.
+std::string viewer_file(const Json& data);
+
+}  // namespace tine::server

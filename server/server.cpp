@@ -1,0 +1,201 @@
+#include "server/server.hpp"
+
+#include <algorithm>
+
+#include "protocols/errors.hpp"
+#include "protocols/limits.hpp"
+#include "server/guard.hpp"
+#include "server/listener.hpp"
+#include "server/pages.hpp"
+#include "server/routes.hpp"
+
+namespace tine::server {
+namespace {
+
+constexpr int handler_threads = 4;
+constexpr int most_backlog = 100'000;
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  ///< A * stands for one segment.
+  Handler handler;        ///< Null for the server's own.
+  bool starts_turn = false;
+};
+
+constexpr auto routes = std::to_array<Route>({
+    {"GET", "/v1/models", list_models},
+    {"GET", "/v1/models/*", show_model},
+    {"POST", "/v1/chat/completions", complete_chat, true},
+    {"POST", "/v1/agui", run_agui},
+    {"GET", "/v1/sessions", list_sessions},
+    {"POST", "/v1/sessions", name_session},
+    {"GET", "/v1/sessions/*", show_session},
+    {"DELETE", "/v1/sessions/*", end_session},
+    {"POST", "/v1/sessions/*/turns", start_turn, true},
+    {"POST", "/v1/sessions/*/answer", answer_question, true},
+    {"POST", "/v1/sessions/*/cancel", cancel_turn},
+    {"GET", "/v1/sessions/*/trace", download_trace},
+    {"GET", "/v1/sessions/*/timeline", show_timeline},
+    {"GET", "/v1/turns/*", show_turn},
+    {"GET", "/v1/turns/*/events", stream_turn},
+    {"GET", "/v1/memory", show_memory},
+    {"DELETE", "/v1/memory/*", forget_entry},
+    {"DELETE", "/v1/user", forget_user},
+    {"GET", "/metrics", nullptr},
+});
+
+bool matches(std::string_view pattern, const std::vector<std::string>& path) {
+  for (const std::string& segment : path) {
+    if (pattern.empty() || segment.empty()) return false;
+    const std::string_view wanted = pattern.substr(1, pattern.find('/', 1) - 1);
+    if (wanted != "*" && wanted != segment) return false;
+    pattern.remove_prefix(wanted.size() + 1);
+  }
+  return pattern.empty();
+}
+
+const Route& route_of(const Request& request) {
+  bool has_path = false;
+  for (const Route& route : routes) {
+    if (!matches(route.path, request.path)) continue;
+    if (route.method == request.method) return route;
+    has_path = true;
+  }
+  if (has_path)
+    throw Refusal(405, "bad_input", "this route takes another method; see /openapi.json");
+  throw Refusal(404, "not_found", "there is no such route; see /openapi.json");
+}
+
+const Settings& validated(const Settings& settings) {
+  const ServeLimits& limits = settings.limits;
+  require_between("--port", settings.port, 0, 65535);
+  require_between("serve.turns", limits.turns, 1, 1'000'000);
+  require_between("serve.connections", limits.connections, 1, 10'000'000);
+  require_between("serve.body_bytes", limits.body_bytes, 1, 1 << 30);
+  require_seconds("serve.header_timeout_s", limits.header_timeout_s);
+  require_seconds("serve.write_timeout_s", limits.write_timeout_s);
+  require_between("serve.drain_s", limits.drain_s, 0, 86'400);
+  if (limits.requests_per_minute != 0)
+    require_between("serve.requests_per_minute", limits.requests_per_minute, 0.01, 1e9);
+  return settings;
+}
+
+}  // namespace
+
+class Server::Impl {
+ public:
+  Impl(Application application, const RuntimeOptions& options, const Settings& settings)
+      : limits_(validated(settings).limits),
+        log_(options.log),
+        guard_(settings),
+        // Before any turn is resumed, so that a port that is taken costs none of them.
+        listener_(settings,
+                  {std::bind_front(&Impl::screen, this), std::bind_front(&Impl::handle, this),
+                   std::bind_front(&Impl::finish, this)}),
+        turns_(std::move(application), options, limits_, metrics_),
+        pool_(handler_threads, 2 * std::max(limits_.turns, 128)) {
+    listener_.start();
+  }
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl() { listener_.stop(); }
+
+  std::string url() const { return listener_.url(); }
+
+  bool drain() {
+    const bool is_empty = turns_.drain(to_duration(limits_.drain_s));
+    listener_.flush(std::chrono::seconds(2));
+    return is_empty;
+  }
+
+ private:
+  /// All that can be answered at once.
+  std::optional<Response> screen(Request& request) try {
+    const std::string name = request.path.size() == 1 ? request.path[0] : "";
+    // A prober knows neither our name nor a token, and learns nothing here.
+    if (name == "readyz" && turns_.is_draining())
+      throw Refusal(503, "overloaded", "the server is shutting down");
+    if (name == "healthz" || name == "readyz") return json_response({{"status", "ok"}});
+    guard_.check_source(request);
+    if (request.method == "OPTIONS") {
+      return Response{.status = 204,
+                      .headers = {{"Access-Control-Allow-Methods", "GET, POST, DELETE"},
+                                  {"Access-Control-Allow-Headers", "*, Authorization"}}};
+    }
+    if (request.method == "GET" && request.path.size() <= 1) {
+      if (auto page = page_named(name)) return page;
+    }
+    guard_.admit(request);
+    // With a key it may be a repeat, which needs no room.
+    if (route_of(request).starts_turn && request.header("idempotency-key").empty())
+      turns_.check_room();
+    return std::nullopt;
+  } catch (const Refusal& refusal) {
+    return refusal.response();
+  }
+
+  void handle(const Request& request, const std::function<void(Response)>& respond) {
+    if (!pool_.try_post([this, request, respond] { respond(run(request)); }))
+      respond(Refusal(429, "overloaded", "too many requests are waiting", 1).response());
+  }
+
+  Response run(const Request& request) try {
+    const Handler handler = route_of(request).handler;
+    return handler != nullptr ? handler(turns_, request) : report_metrics();
+  } catch (const Refusal& refusal) {
+    return refusal.response();
+  } catch (...) {
+    const Error error = to_error(std::current_exception(), ErrorCode::internal);
+    if (Refusal(error).status != 500) return Refusal(error).response();
+    if (log_) log_(LogLevel::warning, error.message);
+    return Refusal({error.code, "the server failed; its log has the cause"}).response();
+  }
+
+  Response report_metrics() const {
+    std::size_t backlog = 0;
+    turns_.storage().database->read([&](Transaction& rows) {
+      backlog = rows.sessions_due(1000 * (std::time(nullptr) + 1), true, most_backlog).size();
+    });
+    return {200, "text/plain; version=0.0.4", metrics_.text(turns_.running(), backlog)};
+  }
+
+  void finish(const Request& request, Response& response) {
+    metrics_.note_response(response.status);
+    net::Headers& headers = response.headers;
+    headers.emplace_back("Cache-Control", "no-store");
+    headers.emplace_back("X-Content-Type-Options", "nosniff");
+    if (response.type.starts_with("text/html")) {
+      headers.emplace_back("Content-Security-Policy",
+                           "default-src 'self'; img-src data:; base-uri 'none'; form-action "
+                           "'none'; frame-ancestors 'none'");
+      headers.emplace_back("Referrer-Policy", "same-origin");
+    }
+    if (const std::string origin = request.header("origin"); guard_.allows_origin(origin)) {
+      headers.emplace_back("Access-Control-Allow-Origin", origin);
+      headers.emplace_back("Access-Control-Expose-Headers", "Retry-After, X-Should-Retry");
+    }
+  }
+
+  const ServeLimits limits_;
+  const Log log_;
+  Guard guard_;
+  Metrics metrics_;
+  HttpListener listener_;
+  Turns turns_;
+  net::BlockingPool pool_;
+};
+
+Server::Server(Application application, const RuntimeOptions& options, const Settings& settings)
+    : impl_(std::make_unique<Impl>(std::move(application), options, settings)) {}
+
+Server::~Server() = default;
+
+std::string Server::url() const {
+  return impl_->url();
+}
+
+bool Server::drain() {
+  return impl_->drain();
+}
+
+}  // namespace tine::server

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tine::server {
+
+struct ServeLimits {
+  int turns = 1024;  ///< At once. More get a 429.
+  int connections = 16384;
+  int body_bytes = 1 << 20;
+  double header_timeout_s = 10;  ///< Also for the body.
+  double write_timeout_s = 60;   ///< A reader that takes nothing for so long is dropped.
+  double requests_per_minute =
+      1200;  ///< Of one user, who may spend a quarter at once. 0: no limit.
+  double drain_s = 25;
+};
+
+struct Settings {
+  std::string host = "127.0.0.1";
+  int port = 8420;
+  std::filesystem::path tokens;
+  std::string user;  ///< Of every request, if there are no tokens. Empty: "local".
+  std::vector<std::string> allowed_hosts;
+  std::vector<std::string> allowed_origins;
+  ServeLimits limits;
+};
+
+}  // namespace tine::server

@@ -1,0 +1,266 @@
+#include "server/turns.hpp"
+
+#include <fmt/format.h>
+
+#include "actors/live/archive.hpp"
+#include "protocols/errors.hpp"
+#include "protocols/result_json.hpp"
+#include "server/recorded_turns.hpp"
+#include "trace/checkpoint.hpp"
+
+namespace tine::server {
+namespace {
+
+constexpr std::size_t kept_logs = 2048;
+constexpr std::size_t turn_id_bytes = 32;
+
+TurnResult failure(ErrorCode code, std::string message) {
+  return {.answer = {TurnStatus::failed}, .error = Error{code, std::move(message)}};
+}
+
+RuntimeOptions with(RuntimeOptions options, const Storage& storage, Metrics& metrics, int turns) {
+  options.storage = storage;
+  options.on_model_call = [&metrics](const CallReport& call) { metrics.note(call); };
+  options.limits.turns_in_flight = std::max(options.limits.turns_in_flight, turns);
+  return options;
+}
+
+}  // namespace
+
+Turns::Turns(Application application, RuntimeOptions options, const ServeLimits& limits,
+             Metrics& metrics)
+    : limits_(limits),
+      metrics_(metrics),
+      log_(options.log),
+      storage_(live::storage_for(options)),
+      ledger_(options.data_dir / "serve.db"),
+      runtime_(std::move(application), with(std::move(options), storage_, metrics, limits.turns)) {
+  for (const Ledger::Entry& entry : ledger_.unfinished()) resume(entry);
+}
+
+void Turns::resume(const Ledger::Entry& entry) {
+  std::shared_ptr<Taken> taken;
+  try {
+    const auto journal = storage_.traces->peek(entry.session);
+    const auto last = journal ? recorded_turns(*journal, 1) : std::deque<RecordedTurn>();
+    if (last.empty() || last[0].id != entry.turn) {
+      // If it never began, a repeat of its request may run.
+      const bool began = journal && !recorded_turns(*journal, 1, entry.turn).empty();
+      return began ? ledger_.finish(entry, "") : ledger_.erase(entry.turn);
+    }
+    taken = take(entry);
+    if (const auto turn = runtime_.resume(entry.session, listener_for(taken)))
+      return follow(*turn, taken, nullptr);
+    ledger_.finish(entry, "");
+  } catch (...) {
+    const Error error = to_error(std::current_exception(), ErrorCode::internal);
+    // A busy one is another server's, on the same folder.
+    if (error.code != ErrorCode::session_busy) ledger_.finish(entry, "");
+    if (log_) log_(LogLevel::warning, fmt::format("session {}: {}", entry.session, error.message));
+  }
+  if (taken) release(*taken, false);
+}
+
+std::optional<SessionRow> Turns::own_session(const std::string& user,
+                                             const std::string& session) const {
+  std::optional<SessionRow> row;
+  storage_.database->read([&](Transaction& rows) { row = rows.latest_session(session); });
+  const auto journal = row ? nullptr : storage_.traces->peek(session);
+  const bool is_others =
+      row ? row->user != user
+          : journal && journal->size() > 0 && trace::read_checkpoints(*journal).user != user;
+  if (is_others) throw Refusal(404, "not_found", "there is no such session");
+  return row;
+}
+
+void Turns::check_room() const {
+  const std::scoped_lock lock(mutex_);
+  check_room_locked();
+}
+
+void Turns::check_room_locked() const {
+  if (is_draining_) throw Refusal(503, "overloaded", "the server is shutting down", 1);
+  if (std::ssize(running_) >= limits_.turns)
+    throw Refusal(429, "overloaded", "too many turns are running (serve.turns)", 1);
+}
+
+std::shared_ptr<EventLog> Turns::start(const TurnOrder& order) {
+  const std::string turn =
+      sha256({order.user, order.key.empty() ? live::new_session_id() : order.key})
+          .substr(0, turn_id_bytes);
+  const std::scoped_lock same_key(
+      key_locks_.at(std::hash<std::string>()(turn) % key_locks_.size()));
+  if (const auto earlier = order.key.empty() ? std::nullopt : ledger_.find(turn)) {
+    if (earlier->fingerprint != order.fingerprint)
+      throw Refusal(422, "bad_input", "this idempotency key was used for another request");
+    return log_of(*earlier);
+  }
+  check_room();
+  const std::string session = order.session();
+  own_session(order.user, session);
+  const std::shared_ptr<Taken> taken = take({turn, session, order.fingerprint});
+  try {
+    ledger_.add(taken->entry);
+    runtime_.import_session(session, order.user, order.earlier);
+    follow(runtime_.start({order.text, session, order.user, turn, {}, order.pinned},
+                          listener_for(taken)),
+           taken, order.next_chat);
+  } catch (...) {
+    taken->log->finish(failure(ErrorCode::internal, "the turn could not start"));
+    release(*taken, false);
+    ledger_.erase(turn);
+    throw;
+  }
+  return taken->log;
+}
+
+std::shared_ptr<Turns::Taken> Turns::take(const Ledger::Entry& entry) {
+  auto taken = std::make_shared<Taken>();
+  taken->entry = entry;
+  taken->log = std::make_shared<EventLog>(entry.turn, entry.session);
+  const std::scoped_lock lock(mutex_);
+  check_room_locked();
+  if (!running_.emplace(entry.session, taken).second)
+    throw Refusal(409, "session_busy", "the session is running another turn");
+  logs_[entry.turn] = taken->log;
+  return taken;
+}
+
+void Turns::release(const Taken& taken, bool keeps_log) {
+  const std::scoped_lock lock(mutex_);
+  running_.erase(taken.entry.session);
+  ended_.notify_all();
+  if (!keeps_log) {
+    logs_.erase(taken.entry.turn);
+    return;
+  }
+  finished_.push_back(taken.entry.turn);
+  if (finished_.size() <= kept_logs) return;
+  logs_.erase(finished_.front());
+  finished_.pop_front();
+}
+
+Listener Turns::listener_for(const std::shared_ptr<Taken>& taken) {
+  return [this, taken](const Progress& progress) {
+    if (progress.kind == Progress::Kind::fork_started &&
+        taken->executors.insert(progress.agent).second)
+      metrics_.add_executors(1);
+    if (progress.kind == Progress::Kind::fork_finished &&
+        taken->executors.erase(progress.agent) > 0)
+      metrics_.add_executors(-1);
+    metrics_.note(progress);
+    taken->log->add(progress);
+  };
+}
+
+void Turns::follow(const Turn& turn, const std::shared_ptr<Taken>& taken,
+                   decltype(TurnOrder::next_chat) next_chat) {
+  taken->on_cancel.emplace(taken->cancel.get_token(), [turn] { turn.cancel(); });
+  const auto began = std::chrono::steady_clock::now();
+  turn.then([this, taken, began, next_chat = std::move(next_chat)](const TurnResult& result) {
+    metrics_.add_executors(-static_cast<int>(taken->executors.size()));
+    metrics_.note(result,
+                  std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+    closing_.post([this, taken, next_chat, result] {
+      // The reader may send the next request as soon as it has the final event.
+      try {
+        const bool continues = next_chat && !result.error;
+        ledger_.finish(taken->entry, continues ? next_chat(*taken->log, result_json(result)) : "");
+      } catch (const std::exception& cause) {
+        if (log_) log_(LogLevel::warning, cause.what());
+      }
+      release(*taken, true);
+      taken->log->finish(result);
+    });
+  });
+}
+
+std::shared_ptr<EventLog> Turns::find(const std::string& user, const std::string& turn) {
+  const auto entry = ledger_.find(turn);
+  if (!entry || !own_session(user, entry->session))
+    throw Refusal(404, "not_found", "there is no such session");
+  return log_of(*entry);
+}
+
+std::shared_ptr<EventLog> Turns::log_of(const Ledger::Entry& entry) {
+  const auto journal = storage_.traces->peek(entry.session);
+  {
+    const std::scoped_lock lock(mutex_);
+    // With no trace, its user has been forgotten.
+    if (const auto kept = logs_.find(entry.turn); journal && kept != logs_.end())
+      return kept->second;
+  }
+  const auto turns = journal ? recorded_turns(*journal, 1, entry.turn) : std::deque<RecordedTurn>();
+  if (turns.empty()) throw Refusal(404, "not_found", "the turn has been erased");
+  auto log = std::make_shared<EventLog>(entry.turn, entry.session);
+  log->finish(turns[0].result.value_or(failure(
+      ErrorCode::cancelled, "the turn was interrupted, and this server is not running it")));
+  return log;
+}
+
+std::shared_ptr<EventLog> Turns::running_in(const std::string& session) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = running_.find(session);
+  return found == running_.end() ? nullptr : found->second->log;
+}
+
+bool Turns::cancel_in(const std::string& session) {
+  std::unique_lock lock(mutex_);
+  const auto found = running_.find(session);
+  if (found == running_.end()) return false;
+  const std::shared_ptr<Taken> taken = found->second;
+  lock.unlock();
+  taken->cancel.request_stop();
+  lock.lock();
+  ended_.wait(lock, [&] {
+    const auto now = running_.find(session);
+    return now == running_.end() || now->second != taken;
+  });
+  return true;
+}
+
+std::shared_ptr<void> Turns::cancel_with(const std::string& session) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = running_.find(session);
+  if (found == running_.end()) return nullptr;
+  return {nullptr, [taken = found->second](void*) {
+            if (!taken->is_left_open) taken->cancel.request_stop();
+          }};
+}
+
+void Turns::forget_user(const std::string& user) {
+  std::set<std::string> sessions;
+  storage_.database->read([&](Transaction& rows) {
+    for (const SessionRow& row : rows.sessions(user)) sessions.insert(row.name);
+  });
+  for (const std::string& session : sessions) cancel_in(session);
+  runtime_.forget_user(user);
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(logs_,
+                [&](const auto& entry) { return sessions.contains(entry.second->session()); });
+}
+
+std::size_t Turns::running() const {
+  const std::scoped_lock lock(mutex_);
+  return running_.size();
+}
+
+bool Turns::is_draining() const {
+  const std::scoped_lock lock(mutex_);
+  return is_draining_;
+}
+
+bool Turns::drain(std::chrono::milliseconds time) {
+  std::unique_lock lock(mutex_);
+  is_draining_ = true;
+  if (ended_.wait_for(lock, time, [this] { return running_.empty(); })) return true;
+  for (const auto& [session, taken] : running_) {
+    // Its reader is about to leave, which must not end it.
+    taken->is_left_open = true;
+    taken->log->finish(failure(ErrorCode::overloaded,
+                               "the server is stopping; the turn goes on when it starts again"));
+  }
+  return false;
+}
+
+}  // namespace tine::server

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+#include "server/event_log.hpp"
+#include "server/ledger.hpp"
+#include "server/metrics.hpp"
+#include "server/settings.hpp"
+#include "tine/runtime.hpp"
+#include "tine/store.hpp"
+
+namespace tine::server {
+
+struct TurnOrder {
+  std::string user;
+  std::string text;
+  std::string key;          ///< A repeat with the same one gets the same turn. Empty: none.
+  std::string fingerprint;  ///< Of all that a repeat must have in common.
+  /// Called only if the turn is new. It may throw `Refusal`.
+  std::function<std::string()> session;
+  std::vector<Message> earlier;  ///< For a session that is new.
+  bool pinned = false;
+  /// The hash of the chat that has this turn's answer as its last message.
+  std::function<std::string(const EventLog& log, const Json& result)> next_chat;
+};
+
+/// The runtime, and the turns that the server has taken on. Any thread may use it, and all but
+/// `check_room` may block. What a user may not do is thrown as `Refusal`.
+class Turns {
+ public:
+  /// Resumes the turns that the last run left unfinished.
+  Turns(Application application, RuntimeOptions options, const ServeLimits& limits,
+        Metrics& metrics);
+
+  Runtime& runtime() { return runtime_; }
+  const Storage& storage() const { return storage_; }
+
+  /// Empty if there is no such session. Another user's is refused as if there were none.
+  std::optional<SessionRow> own_session(const std::string& user, const std::string& session) const;
+
+  void check_room() const;
+  std::shared_ptr<EventLog> start(const TurnOrder& order);
+  std::shared_ptr<EventLog> find(const std::string& user, const std::string& turn);
+
+  /// Null if none runs.
+  std::shared_ptr<EventLog> running_in(const std::string& session) const;
+  /// Waits until it has ended. False if none ran.
+  bool cancel_in(const std::string& session);
+  /// The session's running turn is cancelled when the last copy of the result goes.
+  std::shared_ptr<void> cancel_with(const std::string& session);
+  std::string take_session(const std::string& chat) { return ledger_.take_session(chat); }
+  void forget_user(const std::string& user);
+
+  std::size_t running() const;
+  bool is_draining() const;
+  /// Takes no more turns, and waits. Those that are left stay open in their traces, and their
+  /// readers are told so. False if there are any.
+  bool drain(std::chrono::milliseconds time);
+
+ private:
+  struct Taken {
+    Ledger::Entry entry;
+    std::shared_ptr<EventLog> log;
+    std::stop_source cancel;
+    std::optional<std::stop_callback<net::Task>> on_cancel;
+    std::atomic<bool> is_left_open = false;
+    std::set<std::string> executors;  ///< That run. Used on the turn's loop.
+  };
+
+  std::shared_ptr<Taken> take(const Ledger::Entry& entry);
+  void release(const Taken& taken, bool keeps_log);
+  Listener listener_for(const std::shared_ptr<Taken>& taken);
+  void follow(const Turn& turn, const std::shared_ptr<Taken>& taken,
+              decltype(TurnOrder::next_chat) next_chat);
+  void resume(const Ledger::Entry& entry);
+  std::shared_ptr<EventLog> log_of(const Ledger::Entry& entry);
+  void check_room_locked() const;
+
+  const ServeLimits limits_;
+  Metrics& metrics_;
+  const Log log_;
+  const Storage storage_;
+  Ledger ledger_;
+  std::array<std::mutex, 64> key_locks_;  ///< So that two copies of a request start one turn.
+
+  mutable std::mutex mutex_;
+  std::condition_variable ended_;
+  std::unordered_map<std::string, std::shared_ptr<Taken>> running_;  ///< By session.
+  std::unordered_map<std::string, std::shared_ptr<EventLog>> logs_;  ///< By turn.
+  std::deque<std::string>
+      finished_;  ///< The latest, whose logs are kept for readers who come back.
+  bool is_draining_ = false;
+
+  net::BlockingPool closing_{1, 0};  ///< Keeps the ledger's writes off the runtime's loops.
+  Runtime runtime_;                  ///< Last, since its turns end as it does.
+};
+
+}  // namespace tine::server
