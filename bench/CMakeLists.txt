@@ -16,6 +16,7 @@ tine_library(tine_load
 if(TINE_TESTS)
   tine_executable(fork_cpu SOURCES fork_cpu.cpp USES tine_mock)
   tine_executable(long_session SOURCES long_session.cpp USES tine_mock)
+  tine_executable(serve_load SOURCES serve_load.cpp USES tine_load tine_server)
   tine_executable(recall_scale SOURCES recall_scale.cpp USES tine_memory)
   tine_executable(rate_limit SOURCES rate_limit.cpp USES tine_mock)
   tine_executable(replay_scale SOURCES replay_scale.cpp USES tine_mock)

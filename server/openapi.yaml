@@ -1,0 +1,295 @@
+openapi: 3.1.0
+info:
+  title: Tine
+  version: "1"
+  description: An agent that forks, over HTTP. Later versions may add fields, events and error codes.
+security: [{token: []}, {}]
+
+paths:
+  /v1/models:
+    get:
+      summary: The one model, tine.
+      responses:
+        "200":
+          description: A list in OpenAI's shape.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [object, data]
+                properties: {data: {type: array, items: &model {$ref: "#/components/schemas/Model"}}}
+        default: &refusal {$ref: "#/components/responses/Refusal"}
+  /v1/models/{model}:
+    get:
+      summary: That model.
+      parameters: [{name: model, in: path, required: true, schema: &text {type: string}}]
+      responses:
+        "200": {description: The model., content: {application/json: {schema: *model}}}
+        default: *refusal
+  /v1/chat/completions:
+    post:
+      summary: A turn, in OpenAI's format. Other fields, system messages and tools are ignored.
+      parameters: &repeatable
+        - {name: Idempotency-Key, in: header, schema: *text, description: A repeat within a day gets the same turn.}
+        - &last_event {name: Last-Event-ID, in: header, schema: *text, description: A stream goes on after this event.}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [messages]
+              properties:
+                messages: &messages
+                  type: array
+                  items: {type: object, required: [role], properties: {role: *text, content: {}}}
+                stream: &flag {type: boolean}
+                stream_options: {type: object, properties: {include_usage: *flag}}
+      responses:
+        "200":
+          description: "The completion, or its chunks and then [DONE] or an error."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, object, created, model, choices, usage, tine]
+                properties: {tine: &result {$ref: "#/components/schemas/Result"}}
+            text/event-stream: &stream {schema: *text}
+        "204": &seen {description: Last-Event-ID names the final event.}
+        default: *refusal
+  /v1/agui:
+    post:
+      summary: A turn, as an AG-UI run. A repeated runId gets the same turn.
+      parameters: [*last_event]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [threadId, runId, messages]
+              properties: {threadId: *text, runId: *text, messages: *messages}
+      responses:
+        "200": {description: Events that end with RUN_FINISHED or RUN_ERROR., content: {text/event-stream: *stream}}
+        "204": *seen
+        default: *refusal
+
+  /v1/sessions:
+    get:
+      summary: The user's sessions, oldest first.
+      responses:
+        "200":
+          description: The sessions.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sessions]
+                properties: {sessions: {type: array, items: &session {$ref: "#/components/schemas/Session"}}}
+        default: *refusal
+    post:
+      summary: An id that nobody can guess. The session begins with its first turn.
+      responses:
+        "201":
+          description: The id.
+          content: {application/json: {schema: {type: object, required: [id], properties: {id: *text}}}}
+        default: *refusal
+  /v1/sessions/{session}:
+    parameters: &in_session [{name: session, in: path, required: true, schema: *text}]
+    get:
+      summary: A session with its constraints and its last 100 turns.
+      responses:
+        "200":
+          description: The session.
+          content:
+            application/json:
+              schema:
+                allOf: [*session]
+                required: [state, running_turn, last_turns]
+                properties:
+                  state: {description: The application's. For the shop it holds the constraints.}
+                  running_turn: {type: [string, "null"]}
+                  last_turns:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, text, result]
+                      properties: {id: *text, text: *text, result: {oneOf: [*result, {type: "null"}]}}
+        default: *refusal
+    delete:
+      summary: Cancels its turn and ends it. The curator then reads it; its trace stays.
+      responses: &done
+        "204": {description: Done.}
+        default: *refusal
+  /v1/sessions/{session}/turns:
+    parameters: *in_session
+    post:
+      summary: Runs a turn. It goes on if the client leaves.
+      parameters: *repeatable
+      requestBody: &words
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [text], properties: {text: *text, stream: *flag, pinned: *flag}}
+      responses: &turn
+        "200":
+          description: The result, also of a turn that failed; or its events.
+          content:
+            application/json: {schema: *result}
+            text/event-stream: &events
+              schema: {type: string, description: Each event's name and data make an Event.}
+        "204": *seen
+        default: *refusal
+  /v1/sessions/{session}/answer:
+    parameters: *in_session
+    post:
+      summary: Answers the agent's question. It is refused with 409 if none is open.
+      parameters: *repeatable
+      requestBody: *words
+      responses: *turn
+  /v1/sessions/{session}/cancel:
+    parameters: *in_session
+    post:
+      summary: Cancels its turn, and returns once that has ended.
+      responses:
+        "200":
+          description: Whether one was running.
+          content: {application/json: {schema: {type: object, required: [cancelled], properties: {cancelled: *flag}}}}
+        default: *refusal
+  /v1/sessions/{session}/trace:
+    parameters: *in_session
+    get:
+      summary: Its trace, for tine replay and tine trace.
+      responses:
+        "200": {description: JSON Lines., content: {application/jsonl: {schema: *text}}}
+        default: *refusal
+  /v1/sessions/{session}/timeline:
+    parameters: *in_session
+    get:
+      summary: Its trace as the viewer reads it.
+      responses:
+        "200":
+          description: Lanes, steps and requests, and whether it replays.
+          content:
+            application/json:
+              schema: {type: object, required: [version, session, turns, messages, prefixes, replay]}
+        default: *refusal
+  /v1/turns/{turn}:
+    parameters: &in_turn [{name: turn, in: path, required: true, schema: *text}]
+    get:
+      summary: Waits for a turn of the last day.
+      responses:
+        "200": {description: Its result., content: {application/json: {schema: *result}}}
+        default: *refusal
+  /v1/turns/{turn}/events:
+    parameters: *in_turn
+    get:
+      summary: Its events, which end with exactly one that is named finished.
+      parameters: [*last_event]
+      responses:
+        "200": {description: The events., content: {text/event-stream: *events}}
+        "204": *seen
+        default: *refusal
+
+  /v1/memory:
+    get:
+      summary: What is remembered of the user.
+      responses:
+        "200":
+          description: As tine memory list gives it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [preferences, facts, agreements, sessions_to_curate]
+                properties:
+                  preferences: &entries
+                    type: array
+                    items: {type: object, required: [key, text], properties: {key: *text, text: *text}}
+                  facts: *entries
+                  agreements: *entries
+        default: *refusal
+  /v1/memory/{key}:
+    delete:
+      summary: Forgets the entries that a key or a word names, and all that came of them.
+      parameters: [{name: key, in: path, required: true, schema: *text}]
+      responses:
+        "200":
+          description: Their keys.
+          content:
+            application/json:
+              schema: {type: object, required: [forgotten], properties: {forgotten: {type: array, items: *text}}}
+        default: *refusal
+  /v1/user:
+    delete:
+      summary: Erases the user's memory, sessions and traces.
+      responses: *done
+
+  /healthz:
+    get:
+      summary: The process is serving.
+      security: []
+      responses: &probe
+        "200": {description: It is., content: {application/json: {schema: {type: object, required: [status]}}}}
+        default: *refusal
+  /readyz:
+    get:
+      summary: It takes new turns. 503 while it drains.
+      security: []
+      responses: *probe
+  /metrics:
+    get:
+      summary: For Prometheus.
+      responses:
+        "200": {description: The text format., content: {text/plain: {schema: *text}}}
+        default: *refusal
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  responses:
+    Refusal:
+      description: The request was not served. A 429 or a 503 may be tried again.
+      headers: {Retry-After: {schema: {type: integer}}}
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: &error {$ref: "#/components/schemas/Error"}}}
+  schemas:
+    Error: {type: object, required: [code, message], properties: {code: *text, message: *text, type: *text}}
+    Model: {type: object, required: [id, object, created, owned_by]}
+    Session:
+      type: object
+      required: [id, user, status, turns, opened, last_active]
+      properties: {id: *text, user: *text, status: {enum: [open, ended, expired]}, turns: {type: integer}}
+    Result:
+      type: object
+      required: [turn, session, status, text, items, forks, usage]
+      additionalProperties: false
+      properties:
+        turn: *text
+        session: *text
+        status: {enum: [answered, partial, not_found, needs_input, failed]}
+        text: *text
+        items: {type: array, items: {type: object}}
+        sources: {type: array, items: {type: object, required: [n, source]}}
+        forks:
+          type: array
+          items:
+            type: object
+            required: [index, demand, status]
+            properties: {status: &fork_status {enum: [found, not_found, failed, timed_out, cancelled]}}
+        usage: {type: object, required: [model_calls, input_tokens, cached_tokens, output_tokens]}
+        error: *error
+    Event:
+      type: object
+      required: [event, data]
+      oneOf:
+        - properties: {event: {const: started}, data: {required: [turn, session]}}
+        - properties: {event: {const: fork_started}, data: {required: [agent, demand]}}
+        - properties:
+            event: {const: fork_finished}
+            data: {required: [agent, status], properties: {status: *fork_status, error: *error}}
+        - properties: {event: {const: tool_called}, data: {required: [agent, tool]}}
+        - properties: {event: {const: merging}, data: {required: [agent]}}
+        - properties: {event: {enum: [text, notice]}, data: {required: [text]}}
+        - properties: {event: {const: finished}, data: *result}
