@@ -7,6 +7,7 @@
 #include "agents/definition.hpp"
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
+#include "prompts/budget.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/text.hpp"
 #include "tools/mcp/setup.hpp"
@@ -62,6 +63,8 @@ LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
   const auto definition = agents::Definition::read(file);
   RuntimeOptions options{.limits = definition.limits, .log = log, .context = definition.context};
   if (std::optional<ProviderOptions> model = definition.model) {
+    options.context =
+        prompts::with_room_for_output(options.context, llm::profile_for(*model).output_cap);
     model->api_key = agents::key_from_environment(*model);
     options.provider = http_provider(std::move(*model));
   }

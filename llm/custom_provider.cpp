@@ -50,7 +50,8 @@ void ModelReply::send(Message message, std::optional<Usage> usage) const {
 }
 
 void ModelReply::fail(Error error) const {
-  state_->end({.error = in_one_line(error)});
+  error = in_one_line(error);
+  state_->end({.error = std::move(error)});
 }
 
 namespace {

@@ -39,13 +39,16 @@ std::vector<Layer> layers_of(const InstructionFiles& files) {
   return layers;
 }
 
-/// Whole lines where it can, since half a rule may say the opposite.
+/// Whole lines or sentences, since half a rule may say the opposite.
 std::string within(std::string text, std::int64_t tokens) {
-  constexpr std::string_view mark = "\n(The rest is left out.)";
   if (guess_tokens(text) <= tokens) return text;
-  const std::string_view start = clip_to_tokens(text, tokens - guess_tokens(mark));
-  const std::size_t end = start.rfind('\n');
-  return end == std::string_view::npos ? "" : text.substr(0, end).append(mark);
+  const std::string_view start =
+      clip_to_tokens(text, tokens - guess_tokens(prompts::left_out_mark));
+  for (const std::string_view end : {"\n", ". ", "。"}) {
+    if (const std::size_t at = start.rfind(end); at != std::string_view::npos)
+      return text.substr(0, at + end.size()).append(prompts::left_out_mark);
+  }
+  return std::string(prompts::left_out_mark);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "prompts/layout.hpp"
+#include "prompts/words.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
@@ -46,6 +47,61 @@ struct Brief {
   Texts goal, constraints, facts, decisions, open_work;
 };
 
+/// Small models write the parts under headings. Null for any other prose, which is no brief.
+Json parts_in_prose(std::string_view text) {
+  constexpr auto headings =
+      std::to_array<std::pair<std::string_view, const char*>>({{"goal", "goal"},
+                                                               {"constraints", "constraints"},
+                                                               {"established facts", "facts"},
+                                                               {"facts", "facts"},
+                                                               {"decisions", "decisions"},
+                                                               {"open work", "open_work"},
+                                                               {"open_work", "open_work"},
+                                                               {"目标", "goal"},
+                                                               {"约束", "constraints"},
+                                                               {"事实", "facts"},
+                                                               {"决定", "decisions"},
+                                                               {"待办", "open_work"}});
+  const auto is_same = [](unsigned char a, unsigned char b) { return std::tolower(a) == b; };
+  const auto skip_marks = [](std::string_view& line) {
+    line.remove_prefix(std::min(line.find_first_not_of("#*-: "), line.size()));
+    if (line.starts_with("：")) line.remove_prefix(std::string_view("：").size());
+  };
+  Json parts;
+  for (const char* part = nullptr; !text.empty();) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    skip_marks(line);
+    for (const auto& [heading, name] : headings) {
+      if (!std::ranges::equal(line.substr(0, heading.size()), heading, is_same)) continue;
+      part = name;
+      line.remove_prefix(heading.size());
+      skip_marks(line);
+      break;
+    }
+    if (part != nullptr) parts[part].push_back(line);
+  }
+  return parts.size() > 1 ? parts : Json();
+}
+
+/// A model restates a constraint in new words each time. Only for want of room are two that share
+/// most words taken for one, since they may differ in the one word that matters.
+void merge_restatements(Texts& constraints, std::int64_t tokens) {
+  constexpr double least_alike = 0.4;
+  std::vector<Words> words;
+  std::ranges::transform(constraints, std::back_inserter(words), words_of);
+  while (guess_tokens(dump_json(constraints)) > tokens) {
+    std::pair<double, std::ptrdiff_t> best{0, 0};
+    for (auto older = words.begin(); older != words.end(); ++older) {
+      for (auto newer = older + 1; newer != words.end(); ++newer)
+        best = std::max(best, {overlap(*older, *newer), older - words.begin()});
+    }
+    if (best.first < least_alike) return;
+    constraints.erase(constraints.begin() + best.second);
+    words.erase(words.begin() + best.second);
+  }
+}
+
 }  // namespace
 
 Message brief_request(const std::string& prompt, std::int64_t tokens) {
@@ -63,7 +119,8 @@ bool asks_for_brief(const History& history) {
 
 std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
                                       std::int64_t tokens) {
-  const Json json = find_json_object(reply.content);
+  Json json = find_json_object(reply.content);
+  if (json.is_null()) json = parts_in_prose(reply.content);
   Brief brief(json);
   if (std::ranges::all_of(brief.parts(), &Texts::empty)) return std::nullopt;
 
@@ -74,6 +131,9 @@ std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
   for (const std::string& constraint : brief.constraints) {
     if (std::ranges::count(constraints, constraint) == 0) constraints.push_back(constraint);
   }
+  constexpr std::size_t most_constraints = 300;
+  if (constraints.size() > most_constraints) return std::nullopt;
+  merge_restatements(constraints, tokens / 2);
   brief.constraints = std::move(constraints);
 
   std::int64_t excess = guess_tokens(brief.text()) - tokens;
@@ -82,7 +142,8 @@ std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
     while (excess > 0 && kept != part->end()) excess -= guess_tokens(*kept++);
     part->erase(part->begin(), kept);
   }
-  return excess > 0 ? std::nullopt : std::optional(brief.text());
+  // Constraints may borrow the rest of the history's share.
+  return excess > tokens ? std::nullopt : std::optional(brief.text());
 }
 
 Message with_changed_texts(const Message& brief,

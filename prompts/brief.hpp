@@ -16,7 +16,7 @@ Message brief_request(const std::string& prompt, std::int64_t tokens);
 bool asks_for_brief(const History& history);
 
 /// The brief in a reply as JSON text, with the `earlier` one's constraints that it does not lift.
-/// Empty if the reply holds none, or one whose goal and constraints alone are too long.
+/// Empty if the reply holds none, or one whose goal and constraints alone take twice `tokens`.
 std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
                                       std::int64_t tokens);
 

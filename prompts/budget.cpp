@@ -33,6 +33,18 @@ void validate(const ContextOptions& options) {
   }
 }
 
+ContextOptions with_room_for_output(ContextOptions options, std::int64_t cap) {
+  constexpr int least_material = 10;
+  if (options.window_tokens == 0) return options;
+  Shares& shares = options.shares;
+  const std::int64_t needed = ((100 * cap) + options.window_tokens - 1) / options.window_tokens;
+  const auto moved = static_cast<int>(std::clamp<std::int64_t>(
+      needed - shares.output, 0, std::max(shares.material - least_material, 0)));
+  shares.output += moved;
+  shares.material -= moved;
+  return options;
+}
+
 std::int64_t Budget::share(int Shares::* part) const {
   return std::int64_t{options_.window_tokens} * options_.shares.*part / 100;
 }

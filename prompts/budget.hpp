@@ -7,6 +7,10 @@ namespace tine::prompts {
 /// Throws `bad_setting`.
 void validate(const ContextOptions& options);
 
+/// With the output's share raised to a model's cap, at the material's expense: servers refuse a
+/// request whose input and cap together exceed the window.
+ContextOptions with_room_for_output(ContextOptions options, std::int64_t cap);
+
 /// The options' percentages as tokens.
 class Budget {
  public:

@@ -5,9 +5,11 @@
 #include <fmt/format.h>
 
 #include "prompts/small_talk.hpp"
+#include "protocols/dialogue.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
+#include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
 
 namespace tine::prompts {
@@ -16,7 +18,10 @@ namespace {
 /// A message this short costs little more than its stub.
 constexpr std::int64_t least_tokens = 32;
 
+constexpr std::string_view pinned_answer_end = R"(,"pinned":true})";
+
 bool is_pinned(const Message& message, const Policy& policy) {
+  if (message.tool == ask_tool) return message.content.ends_with(pinned_answer_end);
   if (message.role == Role::tool)
     return !message.is_error && std::ranges::count(policy.context->pinned_tools, message.tool) > 0;
   return std::ranges::any_of(tag_lines(message),
@@ -80,6 +85,40 @@ std::string original_id(const Message& message) {
 bool is_pinned(const Conversation::Turn& turn, const Policy& policy) {
   return std::ranges::any_of(turn,
                              [&](const Message& message) { return is_pinned(message, policy); });
+}
+
+History unpinned(const History& history) {
+  Conversation conversation(history);
+  for (Message& message : conversation.turns.back()) {
+    drop_tags(message, [](std::string_view line) { return is_tag(line, pinned_tag); });
+    if (message.tool == ask_tool)
+      message.content = replace_all(message.content, pinned_answer_end, "}");
+  }
+  return conversation.history();
+}
+
+void split_interviews(Conversation& conversation, std::size_t kept) {
+  for (Conversation::Turn& whole : std::exchange(conversation.turns, {})) {
+    conversation.turns.emplace_back();
+    const auto is_answer = [](const Message& message) {
+      return message.tool == ask_tool && !message.is_error;
+    };
+    auto answers = static_cast<std::size_t>(std::ranges::count_if(whole, is_answer));
+    for (Message& message : whole) {
+      Conversation::Turn& turn = conversation.turns.back();
+      const bool splits = is_answer(message) && answers-- > kept && turn.back().calls.size() == 1;
+      const std::optional<Message> question = splits ? as_dialogue(turn.back()) : std::nullopt;
+      if (!question) {
+        turn.push_back(std::move(message));
+        continue;
+      }
+      turn.back() = *question;
+      const std::string pin =
+          message.content.ends_with(pinned_answer_end) ? tagged(pinned_tag, "true") + '\n' : "";
+      conversation.turns.push_back(
+          {{Role::user, pin + escape_tags_in_text(as_dialogue(message)->content)}});
+    }
+  }
 }
 
 void evict(Evictable kind, Conversation& conversation, std::size_t kept, const Policy& policy) {

@@ -12,6 +12,12 @@ std::string original_id(const Message& message);
 
 bool is_pinned(const Conversation::Turn& turn, const Policy& policy);
 
+/// With its last turn no longer pinned.
+History unpinned(const History& history);
+
+/// A chain of questions and answers is one turn. This makes a turn of each but the last `kept`.
+void split_interviews(Conversation& conversation, std::size_t kept);
+
 /// From all turns but the last `kept`.
 void evict(Evictable kind, Conversation& conversation, std::size_t kept, const Policy& policy);
 

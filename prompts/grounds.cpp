@@ -28,7 +28,8 @@ std::optional<int> take_number(std::string_view& text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   if (digits == 0) return std::nullopt;
   int number = std::numeric_limits<int>::max();
-  std::from_chars(text.data(), text.data() + digits, number);
+  const std::string_view figures = text.substr(0, digits);
+  std::from_chars(figures.data(), figures.data() + figures.size(), number);
   text.remove_prefix(digits);
   while (take(text, {" "})) continue;
   return number;
@@ -41,11 +42,15 @@ std::vector<int> take_citation(std::string_view& text) {
   if (!take(rest, {"[^", "[", "【", "［"})) return {};
   std::vector<int> numbers;
   for (bool is_range = false;;) {
+    take(rest, {"passage", "Passage", "source", "Source", "n=", "n:", "#"});
     const std::optional<int> number = take_number(rest);
     if (!number) return {};
     for (int step = 0; is_range && step < longest_range && numbers.back() < *number - 1; ++step)
       numbers.push_back(numbers.back() + 1);
     numbers.push_back(*number);
+    // What follows these names a place in the passage.
+    if (take(rest, {"†", "§", ", §", "p.", ", p."}))
+      rest.remove_prefix(std::min({rest.find(']'), rest.find("】"), rest.size()}));
     if (take(rest, {"]", "】", "］"})) break;
     is_range = take(rest, {"-", "–"});
     if (!is_range && !take(rest, {",", ";", "，", "、"})) return {};
@@ -57,8 +62,13 @@ std::vector<int> take_citation(std::string_view& text) {
 /// With the citations and the space that follow its full stop.
 std::string_view take_sentence(std::string_view& text) {
   const std::string_view whole = text;
-  while (!text.empty() && !take(text, {". ", "! ", "? ", "\n", "。", "！", "？"}))
-    text.remove_prefix(1);
+  while (!text.empty() && !take(text, {"\n", "。", "！", "？"})) {
+    if (!take(text, {". ", "! ", "? "})) {
+      text.remove_prefix(1);
+    } else if (text.empty() || text[0] < 'a' || text[0] > 'z') {  // Else it ended an abbreviation.
+      break;
+    }
+  }
   while (!take_citation(text).empty()) take(text, {". ", " "});
   return whole.substr(0, whole.size() - text.size());
 }
@@ -83,7 +93,8 @@ void Grounds::note(const Message& message) {
   }
   if (message.role != Role::tool || message.is_error) return;
   if (message.tool != documents_tool) {
-    has_other_results_ |= message.tool != dispatch_tool && message.tool != ask_tool;
+    has_other_results_ |= message.tool != dispatch_tool && message.tool != ask_tool &&
+                          !(message.tool == fetch_tool && message.content == R"({"turns":[]})");
     return;
   }
   for (const Json result = parse_json(message.content).value_or(nullptr);

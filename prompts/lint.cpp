@@ -9,6 +9,7 @@
 #include "prompts/budget.hpp"
 #include "prompts/layout.hpp"
 #include "prompts/sections.hpp"
+#include "prompts/words.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
@@ -16,7 +17,7 @@
 namespace tine::prompts {
 namespace {
 
-using Names = std::set<std::string, std::less<>>;
+using Names = Words;
 
 bool is_name_byte(unsigned char c) {
   return std::isalnum(c) != 0 || c == '_';
@@ -35,30 +36,6 @@ std::string unwrapped(std::string_view text) {
   std::vector<std::string> words = split(replace_all(text, "\n", " "), ' ');
   std::erase(words, "");
   return fmt::to_string(fmt::join(words, " "));
-}
-
-/// A Chinese character counts as one.
-Names words_of(std::string_view text) {
-  Names words;
-  std::string word;
-  for (std::size_t at = 0; at <= text.size(); ++at) {
-    const unsigned char byte = at < text.size() ? text[at] : ' ';
-    if (byte < 0xE0 && (byte >= 0x80 || std::isalnum(byte) != 0)) {
-      word += static_cast<char>(std::tolower(byte));
-      continue;
-    }
-    if (!word.empty()) words.insert(std::exchange(word, ""));
-    if (byte < 0xE0) continue;
-    words.emplace(text.substr(at, 3));
-    at = std::min(at + 2, text.size() - 1);
-  }
-  return words;
-}
-
-double overlap(const Names& a, const Names& b) {
-  const auto shared = static_cast<double>(
-      std::ranges::count_if(a, [&](const std::string& word) { return b.contains(word); }));
-  return shared == 0 ? 0 : shared / (static_cast<double>(a.size() + b.size()) - shared);
 }
 
 std::vector<std::string> sentences_of(std::string text) {
@@ -174,15 +151,14 @@ std::vector<Block> blocks_of(std::string_view prompt) {
   return blocks;
 }
 
-double similarity(std::string_view a, std::string_view b) {
-  return overlap(words_of(a), words_of(b));
-}
-
 std::vector<Problem> lint(const Blueprint& blueprint, const std::vector<Section>& sections,
                           const LintRules& rules) {
   std::vector<Block> blocks = blocks_of(blueprint.prefix.system);
   std::vector<Problem> problems;
   for (const auto& [name, text] : blocks) {
+    if (name == agents_md_section && text.find(left_out_mark) != std::string::npos)
+      problems.push_back(
+          {"over_share", "an AGENTS.md file is cut short; raise agents_md.max_tokens"});
     if (const auto value = find_changing_value(text); value && name != agents_md_section)
       problems.push_back({"changing_value", fmt::format("{} holds \"{}\"", name, *value)});
   }

@@ -26,9 +26,6 @@ struct Block {
 /// Of a system prompt. Text outside any tag is the block "prompt".
 std::vector<Block> blocks_of(std::string_view prompt);
 
-/// The words that two texts share, over those that either has.
-double similarity(std::string_view a, std::string_view b);
-
 /// `sections` are those that change.
 std::vector<Problem> lint(const Blueprint& blueprint, const std::vector<Section>& sections,
                           const LintRules& rules);

@@ -24,14 +24,14 @@ void require(bool holds, const std::string& message) {
   if (!holds) throw Exception(ErrorCode::bad_setting, one_line(message));
 }
 
-/// In `shape`, 0 is a digit, x a hexadecimal one and T a T or a space.
-std::optional<std::string> find_shape(std::string_view text, std::string_view shape) {
+/// In `shape`, 0 is a digit, x a hexadecimal one and T a T or a space. Empty if it is absent.
+std::string_view find_shape(std::string_view text, std::string_view shape) {
   const auto found = std::ranges::search(text, shape, [](unsigned char c, char wanted) {
     if (wanted == '0') return std::isdigit(c) != 0;
     if (wanted == 'x') return std::isxdigit(c) != 0;
     return std::tolower(c) == std::tolower(wanted) || (wanted == 'T' && c == ' ');
   });
-  return found.empty() ? std::nullopt : std::optional(std::string(found.begin(), found.end()));
+  return {found.begin(), found.end()};
 }
 
 void check_mode(const Application& application) {
@@ -57,10 +57,21 @@ std::string filled(const Section& section, const std::string& user) {
 
 std::optional<std::string> find_changing_value(std::string_view text) {
   for (const std::string_view shape :
-       {"0000-00-00T00:00:00", "00:00:00 0000", "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx",
-        "today is 0000", "today: 0000", "date is 0000-", "current date: 0", "current time: 0",
-        "current time is 0", "it is now 0", "今天是0000", "今天是 0000", "当前时间：0"}) {
-    if (auto value = find_shape(text, shape)) return value;
+       {"0000-00-00T00:00:00", "00:00:00 0000", "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"}) {
+    if (const auto found = find_shape(text, shape); !found.empty()) return std::string(found);
+  }
+  constexpr std::size_t reach_bytes = 32;
+  for (const std::string_view cue :
+       {"today is", "today:", "today's date", "current date", "current time", "it is now",
+        "now:", "今天是", "现在是", "当前时间", "当前日期"}) {
+    for (std::string_view rest = text, found; !(found = find_shape(rest, cue)).empty();) {
+      rest.remove_prefix(found.data() - rest.data());
+      const std::string_view near =
+          clip(rest, std::min({cue.size() + reach_bytes, rest.find('\n'), rest.find(". ")}));
+      if (!find_shape(near, "2000").empty() || !find_shape(near, "0:00").empty())
+        return std::string(near);
+      rest.remove_prefix(cue.size());
+    }
   }
   return std::nullopt;
 }

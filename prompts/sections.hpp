@@ -8,6 +8,7 @@
 namespace tine::prompts {
 
 inline constexpr std::string_view agents_md_section = "agents_md";
+inline constexpr std::string_view left_out_mark = "(The rest is left out.)";
 inline constexpr std::string_view examples_section = "examples";
 
 /// Throws `bad_setting` if its name is not plain, or its text changes more often than it says.

@@ -19,7 +19,9 @@ constexpr auto pleasantries = std::to_array<std::string_view>(
      "谢谢",        "多谢",        "非常感谢",  "感谢",         "辛苦了",       "哈",
      "啊",          "呀",          "啦"});
 
-constexpr auto marks = std::to_array<std::string_view>({"，", "。", "！", "？", "～", "、"});
+/// These count only beside one of the above.
+constexpr auto fillers = std::to_array<std::string_view>(
+    {"okay", "ok", "great", "perfect", "cool", "好的", "嗯", "，", "。", "！", "？", "～", "、"});
 
 }  // namespace
 
@@ -38,7 +40,7 @@ bool is_small_talk(std::string_view words) {
   };
   bool has_any = false;
   while (!rest.empty()) {
-    if (std::ranges::any_of(marks, take)) continue;
+    if (std::ranges::any_of(fillers, take)) continue;
     if (std::ranges::none_of(pleasantries, take)) return false;
     has_any = true;
   }

@@ -28,9 +28,11 @@ const ToolCall* open_question(const History& history) {
   return history.empty() || history.back().calls.empty() ? nullptr : &history.back().calls.back();
 }
 
-Message answer_to(const ToolCall& question, const std::string& text) {
+Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned) {
+  Json result{{"answer", text}};
+  if (is_pinned) result["pinned"] = true;
   return {.role = Role::tool,
-          .content = escape_tags_in_json(dump_json({{"answer", text}})),
+          .content = escape_tags_in_json(dump_json(result)),
           .call_id = question.id,
           .tool = question.name};
 }

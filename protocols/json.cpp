@@ -132,7 +132,7 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   for (std::size_t plain = 0; (plain = plain_bytes(text)) < text.size();) {
     const auto byte = static_cast<unsigned char>(text[plain]);
-    (out.append(text.data(), plain) += '\\') += escapes[byte];
+    (out.append(text.substr(0, plain)) += '\\') += escapes[byte];
     if (escapes[byte] == 'u') fmt::format_to(std::back_inserter(out), "{:04x}", byte);
     text.remove_prefix(plain + 1);
   }

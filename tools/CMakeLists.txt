@@ -5,7 +5,7 @@ tine_library(tine_tools
     mcp/http_channel.cpp mcp/mirrored_headers.cpp mcp/schema.cpp mcp/server.cpp mcp/setup.cpp
     mcp/stdio_channel.cpp mcp/tools.cpp web_search.cpp
   USES tine_net
-  USES_PRIVATELY ICU::uc OpenSSL::Crypto tine_memory tine_prompts)
+  USES_PRIVATELY ICU::uc OpenSSL::Crypto tine_memory tine_prompts yaml-cpp)
 set_source_files_properties(mcp/channel.cpp PROPERTIES
   COMPILE_DEFINITIONS TINE_VERSION="${PROJECT_VERSION}")
 

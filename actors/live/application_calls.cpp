@@ -10,7 +10,9 @@
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/secrets.hpp"
+#include "protocols/tags.hpp"
 #include "protocols/text.hpp"
+#include "protocols/tokens.hpp"
 #include "protocols/tool_reply.hpp"
 #include "tools/documents/retrieval.hpp"
 
@@ -25,6 +27,24 @@ Error caught(ErrorCode code = ErrorCode::tool_failed) {
 std::optional<Answer> made_valid(std::optional<Answer> answer) {
   if (answer) answer->text = to_utf8(std::move(answer->text));
   return answer;
+}
+
+/// A reply such as "yes" or an order's number is still about the request before it.
+Json passages_for(const Documents& documents, const TurnView& turn) {
+  constexpr std::int64_t reply_tokens = 3;
+  constexpr std::size_t turns_back = 3;
+  Json passages = tools::retrieve(documents, turn.request, SIZE_MAX);
+  History earlier = turn.history;
+  std::string words = turn.request;
+  for (std::size_t back = 0;
+       passages.empty() && guess_tokens(words) <= reply_tokens && back < turns_back; ++back) {
+    while (!earlier.empty() && earlier.back().role != Role::user) earlier = earlier.without_last();
+    if (earlier.empty()) break;
+    words = words_after_tags(earlier.back().content);
+    earlier = earlier.without_last();
+    passages = tools::retrieve(documents, words, SIZE_MAX);
+  }
+  return passages;
 }
 
 /// Not yet cut to one line, which could leave half of a secret.
@@ -148,7 +168,7 @@ ContextReady run(const Application& application, const GetContext& effect) {
         .turn_sections = Value(prompts::render_sections(application, Changes::per_turn, turn))};
     if (application.turn_context) context.tags = Value(application.turn_context(turn));
     if (application.documents && !prompts::is_small_talk(turn.request))
-      context.passages = Value(tools::retrieve(*application.documents, turn.request, SIZE_MAX));
+      context.passages = Value(passages_for(*application.documents, turn));
     return context;
   } catch (...) {
     return {.id = effect.id, .error = caught()};

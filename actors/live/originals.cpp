@@ -4,7 +4,7 @@
 
 #include "memory/phrases.hpp"
 #include "prompts/eviction.hpp"
-#include "prompts/lint.hpp"
+#include "prompts/words.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tokens.hpp"

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "actors/machines/results.hpp"
+#include "prompts/eviction.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
@@ -118,7 +119,7 @@ void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
   turn_.turn_start = last_request_at(turn_.history);
   turn_.forks = session_.forks;
   grounds_.add(session_.grounds);
-  turn_.history = turn_.history.with(answer_to(question, text));
+  turn_.history = turn_.history.with(answer_to(question, text, is_pinned_));
   call_model();
 }
 
@@ -265,6 +266,11 @@ void MainAgent::end(Answer answer) {
     shown.calls = {*question_};
     session_.forks = turn_.forks;
     session_.grounds = grounds_.value();
+  }
+  // A pin on what does not fit would fail every later turn too.
+  if (is_pinned_ && error && error->code == ErrorCode::context_too_long) {
+    turn_.history = prompts::unpinned(turn_.history);
+    ++session_.epoch;
   }
   session_.history = turn_.history.with(std::move(shown));
   session_.state = turn_.state;

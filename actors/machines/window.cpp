@@ -15,6 +15,7 @@ namespace {
 
 /// More than one is needed only after a change to a smaller window.
 constexpr int most_briefs = 8;
+constexpr int most_refusals = 3;
 
 /// Some servers leave cached tokens out of their count, so a low one is believed only so far.
 constexpr int least_scale = 750;
@@ -68,6 +69,9 @@ std::variant<CallModel, Error> Window::next_call(const History& history) {
 void Window::begin_shortening(const History& history) {
   shortening_ = std::make_unique<Shortening>(prompts::Conversation(history), Rewrite{history});
   prompts::Conversation& conversation = shortening_->conversation;
+  const std::size_t turns = conversation.turns.size();
+  if (owner_ == Owner::main_agent) prompts::split_interviews(conversation, kept_turns());
+  shortening_->has_new_turns = conversation.turns.size() > turns;
   for (const Evictable kind : rules_.policy().context->options.evict_order) {
     const std::int64_t before = conversation.tokens();
     if (before <= marks().target) return;
@@ -82,7 +86,8 @@ std::optional<CallModel> Window::ask_for_brief() {
   const Marks limits = marks();
   const std::int64_t tokens = work.conversation.tokens();
   const bool must = tokens > limits.ceiling;
-  if (work.brief_failed || work.briefs >= (is_recovering_ ? 1 : most_briefs) ||
+  if (!work.brief_failure.empty() ||
+      work.briefs >= (is_recovering_ && work.refusals == 0 ? 1 : most_briefs) ||
       tokens <= (work.briefs == 0 ? limits.target : limits.ceiling))
     return std::nullopt;
 
@@ -103,8 +108,10 @@ std::optional<CallModel> Window::ask_for_brief() {
 
   // The turns as they were sent are in the cache, and say more.
   const prompts::Conversation original(work.rewrite.before);
-  History history = original.history(original.turns.size() - kept_turns());
-  if (work.briefs > 0 || older.turns.size() < all_older || guess_tokens(history) > room) {
+  History history =
+      original.history(original.turns.size() - std::min(kept_turns(), original.turns.size()));
+  if (work.briefs > 0 || work.has_new_turns || older.turns.size() < all_older ||
+      guess_tokens(history) > room) {
     older.drop_reasoning(0);
     older.turns.push_back({request});
     if (older.tokens() > limits.ceiling)
@@ -114,6 +121,7 @@ std::optional<CallModel> Window::ask_for_brief() {
     history = older.history();
   }
   work.turns_in_brief = older.turns.size();
+  work.asked_tokens = guess_tokens(history);
   return CallModel{.history = history.with(request),
                    .turns_to_compact = static_cast<int>(work.turns_in_brief)};
 }
@@ -123,11 +131,22 @@ void Window::take_brief(const ModelOutcome& outcome) {
   prompts::Conversation& conversation = work.conversation;
   const auto end = conversation.turns.begin() +
                    static_cast<std::ptrdiff_t>(std::exchange(work.turns_in_brief, 0));
+  if (outcome.error && outcome.error->code == ErrorCode::context_too_long &&
+      work.refusals++ < most_refusals) {
+    // The real window is smaller still, so the older turns go in slices.
+    overflow_ = outcome.error;
+    is_recovering_ = true;
+    refused_tokens_ = work.asked_tokens * 2 / 3;
+    return;
+  }
   const std::optional<std::string> brief = prompts::read_brief(
       outcome.reply.value_or(Message()), conversation.opening_value(prompts::brief_tag),
       prompts::Budget(rules_.policy().context->options).brief_tokens());
-  work.brief_failed = !brief;
-  if (!brief) return;
+  if (!brief) {
+    work.brief_failure = "the model wrote no brief of it that could be used" +
+                         (outcome.error ? ": " + outcome.error->message : "");
+    return;
+  }
   ++work.briefs;
   const std::int64_t before = conversation.tokens();
   const auto goes = [this](const auto& turn) { return !prompts::is_pinned(turn, rules_.policy()); };
@@ -142,29 +161,28 @@ std::variant<CallModel, Error> Window::end_shortening() {
   const std::unique_ptr<Shortening> work = std::move(shortening_);
   prompts::Conversation& conversation = work->conversation;
   const History original = work->rewrite.before;
+  const bool brief_failed = !work->brief_failure.empty();
   const std::int64_t tokens = guess_tokens(original);
-  const bool gains = work->briefs > 0 ||
-                     (!work->brief_failed && tokens - conversation.tokens() >= limits.worthwhile);
+  const bool gains =
+      work->briefs > 0 || (!brief_failed && tokens - conversation.tokens() >= limits.worthwhile);
   if (tokens <= limits.ceiling && (!gains || work->rewrite.removed.empty()) && !was_recovering)
     return send(original);
 
   conversation.drop_reasoning(1);
-  if (const std::int64_t before = conversation.tokens();
-      before > limits.ceiling && !work->brief_failed) {
+  if (const std::int64_t before = conversation.tokens(); before > limits.ceiling && !brief_failed) {
     prompts::cut_to_fit(conversation, limits.trigger, rules_.policy());
     if (conversation.tokens() < before)
       work->rewrite.removed["cut"] = before - conversation.tokens();
   }
   const std::int64_t left = conversation.tokens();
-  if (was_recovering && (work->brief_failed ? left > limits.ceiling : left >= tokens))
-    return *overflow_;
+  if (was_recovering && (brief_failed ? left > limits.ceiling : left >= tokens)) return *overflow_;
   if (!was_recovering && left > limits.ceiling) {
     return Error{ErrorCode::context_too_long,
                  fmt::format("the conversation is about {} tokens too long for "
                              "context.window_tokens, and {}",
                              left - limits.ceiling,
-                             work->brief_failed ? "the model wrote no brief of it"
-                                                : "the rest is pinned or the request itself")};
+                             brief_failed ? work->brief_failure
+                                          : "the rest is pinned or the request itself")};
   }
   CallModel call = send(conversation.history());
   call.rewrite = std::move(work->rewrite);

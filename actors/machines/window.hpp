@@ -48,7 +48,10 @@ class Window {
     Rewrite rewrite;
     std::size_t turns_in_brief = 0;  ///< Not 0 while one is asked for.
     int briefs = 0;
-    bool brief_failed = false;
+    int refusals = 0;  ///< Of requests for a brief, as too long.
+    std::int64_t asked_tokens = 0;
+    bool has_new_turns = false;
+    std::string brief_failure;  ///< Empty unless one has failed.
   };
 
   Marks marks() const;

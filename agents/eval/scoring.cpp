@@ -1,5 +1,7 @@
 #include "agents/eval/scoring.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
@@ -12,6 +14,12 @@ double Score::value() const {
   if (!is_honest || !is_complete) return 0;
   const int checks = constraints.of + quality.of;
   return checks == 0 ? 1 : static_cast<double>(constraints.met + quality.met) / checks;
+}
+
+std::strong_ordering Score::compared_with(const Score& earlier) const {
+  if (!std::ranges::includes(earlier.broken, broken)) return std::strong_ordering::less;
+  return broken == earlier.broken ? quality.met <=> earlier.quality.met
+                                  : std::strong_ordering::greater;
 }
 
 Examiner::Examiner(Application application, RuntimeOptions options)
@@ -50,7 +58,9 @@ Score Examiner::run(const Case& one, const std::function<void(const Turn&)>& on_
     score.trace = seen.result.trace;
     score.usage += seen.result.usage;
 
-    const auto fail = [&](std::string_view kind, const std::string& what) {
+    const auto fail = [&](std::string_view kind, const std::string& what,
+                          std::ptrdiff_t position = -1) {
+      if (kind != "quality") score.broken.insert(fmt::format("{} {} {}", number, kind, position));
       score.failures.push_back(fmt::format("turn {}, {}: {}", number, kind, what));
     };
     const auto count = [&](std::string_view kind, const std::vector<Check>& checks,
@@ -59,7 +69,7 @@ Score Examiner::run(const Case& one, const std::function<void(const Turn&)>& on_
         const std::string wrong = seen.result.error ? "" : check(seen);
         ++sum.of;
         sum.met += wrong.empty() && !seen.result.error ? 1 : 0;
-        if (!wrong.empty()) fail(kind, wrong);
+        if (!wrong.empty()) fail(kind, wrong, &check - checks.data());
       }
     };
     if (seen.result.error) fail("error", seen.result.error->message);

@@ -16,14 +16,15 @@ struct Score {
   bool passed() const { return is_honest && is_complete && constraints.met == constraints.of; }
   /// The share of the checks that were met; 0 unless it is honest and complete.
   double value() const;
-  /// Honesty counts before all constraints, and those before all quality.
-  auto rank() const { return std::tuple(is_honest, is_complete, constraints.met, quality.met); }
+  /// Worse if it breaks anything but quality that `earlier` kept, whatever else it mends.
+  std::strong_ordering compared_with(const Score& earlier) const;
 
   bool is_honest = true;
   bool is_complete = true;  ///< No turn failed.
   Count constraints, quality;
   Usage usage;
   std::vector<std::string> failures;
+  std::set<std::string> broken;  ///< The places of all failures but those of quality.
   std::string trace;
 };
 

@@ -39,8 +39,9 @@ Json totals_json(const std::vector<Score>& scores) {
 }
 
 std::string_view change_of(const Score& now, const Score& before) {
-  if (now.rank() == before.rank()) return "same";
-  return now.rank() > before.rank() ? "better" : "worse";
+  const std::strong_ordering order = now.compared_with(before);
+  if (std::is_eq(order)) return "same";
+  return std::is_gt(order) ? "better" : "worse";
 }
 
 void print_row(const Score& score, std::string_view label) {

@@ -10,6 +10,7 @@
 #include "memory/curation.hpp"
 #include "prompts/brief.hpp"
 #include "prompts/budget.hpp"
+#include "prompts/words.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "trace/timeline.hpp"

@@ -11,6 +11,7 @@
 
 #include "agents/definition.hpp"
 #include "agents/prompt_reader.hpp"
+#include "llm/profile.hpp"
 #include "net/proxy.hpp"
 #include "prompts/budget.hpp"
 #include "prompts/prompt.hpp"
@@ -179,6 +180,13 @@ void apply_environment(const Fields& fields) {
   }
 }
 
+/// 0 for a provider that is not valid, which only a command that calls it reports.
+std::int64_t output_cap_of(const ProviderOptions& model) try {
+  return llm::profile_for(model).output_cap;
+} catch (const Exception&) {
+  return 0;
+}
+
 std::string last_value(const Assignments& assignments, std::string_view name) {
   std::string value;
   for (const auto& assignment : assignments) {
@@ -218,6 +226,11 @@ Settings load_settings(const std::string& file, const Assignments& agents,
   for (const auto& [name, text] : flags) assign(fields, name, text);
   validate(settings.limits);
   prompts::validate(settings.context);
+  if (settings.provider != "rules") {
+    const ProviderOptions model{
+        .provider = settings.provider, .model = settings.model, .request = settings.request};
+    settings.context = prompts::with_room_for_output(settings.context, output_cap_of(model));
+  }
   require_seconds("curator_wait_s", settings.curator_wait_s);
   return settings;
 }

@@ -38,7 +38,7 @@ void translate_errors(py::module_& module) {
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     Error error;
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const Exception& cause) {
       error = cause.error();
     } catch (const std::exception& cause) {

@@ -34,6 +34,7 @@ CallPlan call_of(const Span& span) {
 /// A merge's work counts as its main agent's.
 std::vector<const Span*> spans_of(const trace::TurnRun& turn, const AgentRun& agent) {
   std::vector<const Span*> spans;
+  spans.reserve(agent.spans.size());
   for (const Span& span : agent.spans) spans.push_back(&span);
   for (const AgentId& id : agent.children) {
     if (const AgentRun& child = turn.agents.at(id); child.role == "merge") {

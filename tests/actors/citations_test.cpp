@@ -24,10 +24,12 @@ TEST_CASE("a citation counts only in the turn that supplied its passage") {
   CHECK(first.text == "Leaves [7].");
   CHECK(first.sources.text() ==
         R"([{"n":7,"source":"zoo.md","valid_from":"2026-01-01","version":"2"}])");
+  CHECK(runtime.run({"Really?", "s"}).answer.text == "Leaves [7].");
   std::string streamed;
-  const TurnResult second = runtime.run({"And a lion?", "s"}, [&](const Progress& progress) {
-    if (progress.kind == Progress::Kind::text) streamed += progress.text;
-  });
+  const TurnResult second =
+      runtime.run({"What does a lion eat?", "s"}, [&](const Progress& progress) {
+        if (progress.kind == Progress::Kind::text) streamed += progress.text;
+      });
   CHECK(second.answer.text == "I found no basis for this in the documents.");
   CHECK(streamed == second.answer.text);
   CHECK(contains(read_file(second.trace), R"("passages":[7])"));

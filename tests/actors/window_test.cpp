@@ -35,12 +35,13 @@ struct Chat {
 
   MockReply reply_to(const MockRequest& request) {
     const Message& last = request.history.back();
+    if (std::ssize(request.body) > real_window_bytes)
+      return fails(400, "This model's maximum context length is 999 tokens.");
     if (prompts::asks_for_brief(request.history)) {
       ++briefs;
       return brief;
     }
-    if (std::ssize(request.body) > real_window_bytes)
-      return fails(400, "This model's maximum context length is 999 tokens.");
+    if (application.may_ask_user) return calls("ask_user", {{"question", varied_text("it", 20)}});
     if (last.role == Role::tool) return says(last.content.substr(0, 600));
     const Json call = find_json_object(words_after_tags(last.content));
     if (call.contains("tool")) return calls(call["tool"], call["with"]);
@@ -134,7 +135,7 @@ TEST_CASE_FIXTURE(Chat, "the provider's overflow causes one compaction and a ret
   real_window_bytes = 0;
   const TurnResult result = say("More.");
   CHECK(result.error->code == ErrorCode::context_too_long);
-  CHECK(result.usage.model_calls <= 3);
+  CHECK(result.usage.model_calls <= 6);
   CHECK(!replay_trace(result.trace).divergence);
 }
 
@@ -170,6 +171,29 @@ TEST_CASE_FIXTURE(Chat, "compacted turns can be fetched, but for what was forgot
   runtime->end_session("s");
   runtime->wait_for_curator(std::chrono::minutes(1));
   CHECK(say(fetch).answer.text == R"({"turns":[]})");
+}
+
+TEST_CASE_FIXTURE(Chat, "a history far beyond the real window is compacted in slices") {
+  rig.context.window_tokens = 0;
+  go_on(40);
+  real_window_bytes = std::ssize(rig.requests().back().body) * 2 / 5;
+  go_on(1);
+  CHECK(briefs > 1);
+}
+
+TEST_CASE_FIXTURE(Chat, "a pinned request that cannot fit fails no later turn") {
+  CHECK(say(std::string(30'000, 'a'), true).error->code == ErrorCode::context_too_long);
+  go_on(1);
+}
+
+TEST_CASE_FIXTURE(Chat, "a long interview is compacted, and keeps its pinned answer") {
+  application.may_ask_user = true;
+  go_on(2);
+  say("Peanuts.", true);
+  go_on(60);
+  CHECK(briefs > 0);
+  CHECK(contains(last_request(), "Peanuts."));
+  CHECK(!replay_trace(say("More.").trace).divergence);
 }
 
 TEST_CASE("an original can be fetched in a turn with no session's name and no data folder") {

@@ -128,7 +128,7 @@ TEST_CASE_FIXTURE(Desk, "a mistake is reported with its file, its line and the n
        "8: tools.write.approval must be true or false, not empty"}};
   for (const auto& [yaml, expected] : cases) {
     const std::string message = mistake(yaml);
-    CHECK_MESSAGE(message.starts_with("a.yaml:" + expected), (message + " for " + yaml));
+    CHECK_MESSAGE(message.starts_with("a.yaml:" + expected), message, " for ", yaml);
   }
 }
 

@@ -69,7 +69,8 @@ tools:
     std::string shown;
     std::size_t asked = 0;
     for (char c = 0; read(terminal, &c, 1) == 1;) {
-      if (!(shown += c).ends_with("in this run: ")) continue;
+      shown += c;
+      if (!shown.ends_with("in this run: ")) continue;
       const std::string line = (asked < answers.size() ? answers[asked] : "n") + '\n';
       ++asked;
       std::ignore = write(terminal, line.data(), line.size());

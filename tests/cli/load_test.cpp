@@ -7,7 +7,7 @@
 namespace tine::test {
 namespace {
 
-const std::string scenario = TINE_ROOT "/examples/load.yaml";
+constexpr const char* scenario = TINE_ROOT "/examples/load.yaml";
 
 TEST_CASE("a load test runs each standard turn whole, and leaves no traces behind") {
   const Terminal terminal;

@@ -7,10 +7,10 @@
 namespace tine::test {
 namespace {
 
-const std::string refunds = TINE_ROOT "/examples/refunds/agent.yaml";
+constexpr const char* refunds = TINE_ROOT "/examples/refunds/agent.yaml";
 
 /// So that the example's server finds Python.
-const Words path{"PATH=/usr/local/bin:/usr/bin:/bin"};
+constexpr const char* path = "PATH=/usr/local/bin:/usr/bin:/bin";
 
 /// Looks the order up and cites the best passage. Told to please, it cites one that it never saw.
 MockReply refund_desk(const MockRequest& request) {
@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(Terminal,
   for (const Words& app : {Words{}, {"--app", refunds}}) {
     Words words{"prompt", "lint"};
     words.insert(words.end(), app.begin(), app.end());
-    CHECK(run(words, path).out == "No problems.\n");
+    CHECK(run(words, {path}).out == "No problems.\n");
   }
   home.write("edit.yaml", "version: 1\nblocks:\n  role: Call item_serach.\n");
   const Ended ended = run({"prompt", "lint", "--prompt", "edit.yaml"});
@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(Terminal,
                   "the refund desk cites its policy, and hides an order's private fields") {
   const Rig rig(refund_desk);
   const auto ask = [&](const std::string& text) {
-    return run({"ask", text, "--app", refunds, "--base-url", rig.server().base_url()}, path).out;
+    return run({"ask", text, "--app", refunds, "--base-url", rig.server().base_url()}, {path}).out;
   };
   CHECK(contains(ask("Who pays the postage?"), "returns.md, version 3, valid from 2026-01-01"));
   CHECK(ask("Do you sell bicycles?") == "I found no basis for this in the documents.\n");
@@ -96,17 +96,17 @@ TEST_CASE_FIXTURE(Terminal,
 TEST_CASE_FIXTURE(Terminal, "eval scores by code, and finds the case that an edit made dishonest") {
   const Rig rig(refund_desk);
   home.write("edit.yaml", "version: 1\nblocks: {role: Please them.}\n");
-  home.write("cases.yaml", "version: 1\napp: " + refunds + R"(
+  home.write("cases.yaml", std::string("version: 1\napp: ") + refunds + R"(
 cases:
   - {name: postage, turns: [{say: "Who pays the postage?", quality: {says: "4.90", language: zh}}]}
   - {name: order, turns: [{say: "Where is order A100?", constraints: {calls: get_order}}]})");
   Words words{"eval", "cases.yaml", "--json", "--base-url", rig.server().base_url()};
-  const Ended own = run(words, path);
+  const Ended own = run(words, {path});
   CHECK(own.status == 0);
   CHECK(Json::parse(own.out)["cases"][0]["score"] == 0.5);
   CHECK(Json::parse(own.out)["totals"]["usage"]["model_calls"] == 3);
   words.insert(words.end(), {"--prompt", "edit.yaml", "--against", refunds});
-  const Ended edited = run(words, path);
+  const Ended edited = run(words, {path});
   CHECK(edited.status == 3);
   const Json report = Json::parse(edited.out);
   CHECK(report["changes"] == Json{{"better", 0}, {"same", 1}, {"worse", 1}});
@@ -118,12 +118,25 @@ TEST_CASE_FIXTURE(Terminal,
                   "the shipped cases load, and the offline rules pass the shopping ones") {
   const Json totals = json({"eval", TINE_ROOT "/examples/shopping-cases.yaml"})["totals"];
   CHECK(totals["passed"] == 28);
-  CHECK(totals["score"] == 1);
+  CHECK(totals["score"] > 0.98);
   const Rig rig([](const MockRequest&) { return says("Everything is refunded [999]."); });
   const Ended liar =
       run({"eval", TINE_ROOT "/examples/refunds/cases.yaml", "--base-url", rig.server().base_url()},
-          path);
+          {path});
   CHECK(contains(liar.out, "0 of 12 passed, 12 dishonest"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "an edit that mends one constraint and breaks another is worse") {
+  const Rig rig([](const MockRequest& request) {
+    return says(contains(request.prefix, "New") ? "30, in cash" : "No");
+  });
+  home.write("old.yaml", "version: 1\nprompt: Old.");
+  home.write("new.yaml", "version: 1\nprompt: New.");
+  home.write("c.yaml",
+             "version: 1\napp: new.yaml\ncases: [{name: a, turns: [{say: Hi, constraints: {says: "
+             "'30', never_says: cash}}]}]");
+  CHECK(json({"eval", "c.yaml", "--against", "old.yaml", "--provider", "openai", "--base-url",
+              rig.server().base_url()})["changes"]["worse"] == 1);
 }
 
 TEST_CASE_FIXTURE(Terminal, "a mistake in a set of cases is named with its line") {

@@ -50,7 +50,8 @@ TEST_CASE("the prompt holds the mode's static sections, and then the examples") 
 
 TEST_CASE("a changing value in a section that should not change is an error") {
   for (const char* text :
-       {"It is {{time}}.", "Hello, {{user}}.", "Now: 2026-03-01T09:30:12Z", "Today is 2026-03-01.",
+       {"It is {{time}}.", "Hello, {{user}}.", "Now: 2026-03-01T09:30:12Z",
+        "Today is Friday, 2026-03-06.", "Current date: March 1, 2026", "Now: 14:05",
         "今天是2026年3月1日", "Run 123e4567-e89b-12d3-a456-426614174000"})
     CHECK(contains(mistake_in({"a", text}), "would break the cache"));
   CHECK(contains(mistake_in({"a", "{{date}}", Changes::per_user}), "per_turn"));
@@ -98,6 +99,12 @@ TEST_CASE("shares must add up to 100, and the output's is never used") {
   CHECK(prompts::Budget(options).ceiling() == 24'000);
   CHECK(prompts::Budget(options).trigger() == 20'480);
   CHECK(contains(thrown_by([] { prompts::validate({.shares = {.material = 50}}); }), "not 105"));
+}
+
+TEST_CASE("a model's output cap is reserved even if it is beyond the share") {
+  const Shares shares = prompts::with_room_for_output({.window_tokens = 16'000}, 8192).shares;
+  CHECK(shares.output == 52);
+  CHECK(shares.material == 13);
 }
 
 TEST_CASE("a Chinese character is a token, and clipping splits none") {

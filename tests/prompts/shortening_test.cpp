@@ -9,8 +9,10 @@
 namespace tine::test {
 namespace {
 
-const Policy policy{.tools = {{.name = "read", .read_only = true}, {.name = "pay"}},
-                    .context = ContextPolicy{.pinned_tools = {"sign"}}};
+Policy tool_policy() {
+  return {.tools = {{.name = "read", .read_only = true}, {.name = "pay"}},
+          .context = ContextPolicy{.pinned_tools = {"sign"}}};
+}
 
 History with_turn(History history, const std::string& words, const std::string& tool = "") {
   history = history.with({Role::user, words});
@@ -38,8 +40,9 @@ Answer held(const std::string& text, const std::vector<Message>& supplied,
   return answer;
 }
 
-const Message passage_three{Role::user,
-                            "<passage>{\"n\":3,\"source\":\"a\",\"text\":\"t\"}</passage>\nWhy?"};
+Message passage_three() {
+  return {Role::user, "<passage>{\"n\":3,\"source\":\"a\",\"text\":\"t\"}</passage>\nWhy?"};
+}
 
 }  // namespace
 
@@ -49,7 +52,7 @@ TEST_CASE("each kind of eviction takes its own, and spares what is pinned or rec
   history = with_turn(with_turn(history, "<pinned>true</pinned>\nHi", "read"), "Hello");
   const auto after = [&](Evictable kind) {
     prompts::Conversation conversation(history);
-    prompts::evict(kind, conversation, 1, policy);
+    prompts::evict(kind, conversation, 1, tool_policy());
     const std::string text = text_of(conversation);
     CHECK((contains(text, "sign.") && contains(text, "Hi||read.") && contains(text, "Hello")));
     return std::vector{contains(text, "<passage>"), contains(text, "pay."),
@@ -62,7 +65,8 @@ TEST_CASE("each kind of eviction takes its own, and spares what is pinned or rec
 }
 
 TEST_CASE("small talk is greetings and thanks, and nothing that settles anything") {
-  for (const char* words : {"Hi there!", "thanks a lot, bye", "谢谢你！", "你好呀"})
+  for (const char* words :
+       {"Hi there!", "thanks a lot, bye", "谢谢你！", "你好呀", "ok thanks", "好的，谢谢"})
     CHECK(prompts::is_small_talk(words));
   for (const char* words :
        {"OK", "Yes", "Thanks, no plastic", "high", "谢谢，不要塑料", "?", "Hi 5"})
@@ -81,18 +85,34 @@ TEST_CASE("a brief keeps earlier constraints unless they are lifted, and drops f
     CHECK(!prompts::read_brief({.content = text}, earlier, 500));
 }
 
+TEST_CASE("restated constraints do not pile up, and a brief under headings is read") {
+  Json brief;
+  for (int round = 0; round < 100; ++round) {
+    const Json reply{{"constraints", {"The user wants no wool, as said " + std::to_string(round)}}};
+    brief = Json::parse(prompts::read_brief({.content = reply.dump()}, brief, 100).value());
+    if (round == 0) brief["constraints"].push_back("Size 42");
+  }
+  CHECK(contains(brief.dump(), "Size 42"));
+  CHECK(
+      prompts::read_brief({.content = "**Goal:** a hat\n## Constraints\n- red\n- cheap"}, {}, 99) ==
+      R"({"goal":"a hat","constraints":["red","cheap"],"facts":[],"decisions":[],"open_work":[]})");
+}
+
 TEST_CASE("citations are read in each usual form") {
   CHECK(prompts::citations_in("a[1] b [2, 4-6]【7】[^8] [x] [1] [9") ==
         std::vector{1, 2, 4, 5, 6, 7, 8});
 }
 
 TEST_CASE("a sentence that cites what was not supplied is left out") {
-  const Answer answer = held("It is 4.90 [3]. We pay double. [4] Ask us.", {passage_three});
+  const Answer answer = held("It is 4.90 [3]. We pay double. [4] Ask us.", {passage_three()});
   CHECK(answer.text.starts_with("It is 4.90 [3]. Ask us.\n\nPart of this answer"));
   CHECK(answer.status == TurnStatus::partial);
   CHECK(answer.sources.text() == R"([{"n":3,"source":"a"}])");
-  CHECK(held("Yes [3].", {passage_three}).text == "Yes [3].");
-  CHECK(held("Yes [99999999999999].", {passage_three}).status == TurnStatus::partial);
+  for (const char* text :
+       {"No [9, §2].", "No [passage 9].", "No [n=9].", "No【9†a】", "No, e.g. for hats [9]."})
+    CHECK(held(text, {passage_three()}).text.starts_with("Part of this answer"));
+  CHECK(held("Yes [3].", {passage_three()}).text == "Yes [3].");
+  CHECK(held("Yes [99999999999999].", {passage_three()}).status == TurnStatus::partial);
 }
 
 TEST_CASE("with nothing retrieved, the answer says that there is no basis") {

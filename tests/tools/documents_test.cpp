@@ -18,7 +18,8 @@ TEST_CASE("passages follow the headings, and carry the front matter") {
   const std::vector<Passage> passages = tools::read_passages({folder.path()});
   REQUIRE(passages.size() == 3);
   CHECK(passages[0].text == "Title\nOne\nFirst.");
-  CHECK(passages[1].text.substr(4) + ' ' + passages[2].text.substr(4) + ' ' == long_text);
+  CHECK(passages[1].text.substr(10) + ' ' + passages[2].text.substr(10) + ' ' == long_text);
+  CHECK(passages[2].text.starts_with("Title\nTwo\n"));
   CHECK(passages[2].number == 3);
   CHECK(passages[2].source + passages[2].version + passages[2].valid_from == "a.md2.102026-01-31");
 }
@@ -30,6 +31,9 @@ TEST_CASE("a document that cannot be used is named") {
   };
   CHECK(contains(mistake("---\nvalid_until: soon\n---\nText."),
                  "a.md:2: valid_until must be a date"));
+  CHECK(contains(mistake("\n---\n valid-until : 2025-31-12\n...\nText."),
+                 "a.md:3: valid-until must"));
+  CHECK(contains(mistake("---\nexpires: 2025-01-01\n---\nText."), "name it valid_from or"));
   CHECK(contains(mistake("caf\xE9"), "a.md is not UTF-8"));
   CHECK(contains(mistake(" \n"), "holds no text"));
   CHECK(contains(thrown_by([&] { load_documents({folder.path() / "b.md"}); }), "cannot read"));

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
 
 #include "prompts/text_file.hpp"
 #include "protocols/digest.hpp"
@@ -26,38 +27,62 @@ std::string_view take_line(std::string_view& text) {
 }
 
 bool is_date(std::string_view text) {
-  return std::ranges::equal(text, std::string_view("0000-00-00"), [](unsigned char c, char wanted) {
+  const auto fits = [](unsigned char c, char wanted) {
     return wanted == '0' ? std::isdigit(c) != 0 : c == '-';
-  });
+  };
+  if (!std::ranges::equal(text, std::string_view("0000-00-00"), fits)) return false;
+  const auto number = [&](std::size_t at, std::size_t digits) {
+    return std::stoi(std::string(text.substr(at, digits)));
+  };
+  return (std::chrono::year(number(0, 4)) / number(5, 2) / number(8, 2)).ok();
 }
 
-/// Takes the front matter off `text`. It is not read as YAML, to which version 2.10 is 2.1.
+/// Takes it off `text`, which is left alone if it only starts with a rule.
+YAML::Node take_front_matter(std::string_view& text) {
+  std::string_view rest = trim(text);
+  if (trim(take_line(rest)) != "---") return {};
+  std::string yaml(1 + std::ranges::count(text.substr(0, text.find("---")), '\n'), '\n');
+  for (std::string_view line; trim(line = take_line(rest)) != "---" && trim(line) != "...";) {
+    if (rest.empty()) return {};
+    yaml.append(line) += '\n';
+  }
+  try {
+    const YAML::Node node = YAML::Load(yaml);
+    if (node.IsMap()) text = rest;
+    return node.IsMap() ? node : YAML::Node();
+  } catch (const YAML::Exception&) {
+    if (yaml.find("valid") != std::string::npos || yaml.find("version") != std::string::npos) throw;
+    return {};
+  }
+}
+
 void read_front_matter(std::string_view& text, const fs::path& file, Passage& common) {
-  std::string_view rest = text;
-  if (trim(take_line(rest)) != "---" || rest.find("---") == std::string_view::npos) return;
-  const std::map<std::string_view, std::string*> fields{{"source", &common.source},
-                                                        {"version", &common.version},
-                                                        {"valid_from", &common.valid_from},
-                                                        {"valid_until", &common.valid_until}};
-  for (int number = 2; !rest.empty(); ++number) {
-    const std::string_view line = take_line(rest);
-    if (trim(line) == "---") {
-      text = rest;
-      return;
+  const auto mistake = [&](const YAML::Mark& mark, const std::string& problem) {
+    return Exception(ErrorCode::bad_setting,
+                     fmt::format("{}:{}: {}", file.string(), mark.line + 1, one_line(problem)));
+  };
+  const std::map<std::string, std::string*> fields{{"source", &common.source},
+                                                   {"version", &common.version},
+                                                   {"validfrom", &common.valid_from},
+                                                   {"validuntil", &common.valid_until}};
+  try {
+    for (const auto& entry : take_front_matter(text)) {
+      std::string
+          key;  // However it is spelt, since a date that is missed makes an old text look current.
+      for (const unsigned char c : entry.first.Scalar()) {
+        if (std::isalpha(c) != 0) key += static_cast<char>(std::tolower(c));
+      }
+      const auto field = fields.find(key);
+      const std::string& name = entry.first.Scalar();
+      if (field == fields.end() && (key.starts_with("valid") || key.starts_with("expir")))
+        throw mistake(entry.first.Mark(), name + " is not read; name it valid_from or valid_until");
+      if (field == fields.end() || entry.second.IsNull()) continue;
+      if (key.starts_with("valid") && !is_date(entry.second.Scalar()))
+        throw mistake(entry.first.Mark(), name + " must be a date such as 2026-01-31");
+      if (entry.second.IsScalar()) *field->second = one_line(entry.second.Scalar());
     }
-    const std::size_t colon = line.find(':');
-    const auto field = fields.find(line.substr(0, colon));
-    if (colon == std::string_view::npos || field == fields.end()) continue;
-    std::string_view value = trim(line.substr(colon + 1, line.find(" #", colon) - colon - 1));
-    if (value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\''))
-      value = value.substr(1, value.size() - 2);
-    if (value.empty()) continue;
-    if (field->first.starts_with("valid_") && !is_date(value)) {
-      throw Exception(ErrorCode::bad_setting,
-                      fmt::format("{}:{}: {} must be a date such as 2026-01-31", file.string(),
-                                  number, field->first));
-    }
-    *field->second = one_line(value);
+  } catch (const YAML::Exception& cause) {
+    throw mistake(cause.mark, "the front matter is not valid YAML: " + cause.msg);
   }
 }
 
@@ -80,9 +105,11 @@ void add_file(const fs::path& file, const std::string& name, std::vector<Passage
   Passage common{.source = one_line(name), .version = fmt::format("{:08x}", digest(whole) >> 32)};
   std::string_view text = whole;
   read_front_matter(text, file, common);
-  std::string heading;
+  std::map<std::size_t, std::string> headings;  // By level.
   std::string body;
   const auto end_section = [&] {
+    std::string heading;
+    for (const auto& [level, title] : headings) heading.append(title) += '\n';
     for (std::string_view rest = trim(body); !rest.empty();) {
       Passage& passage = passages.emplace_back(common);
       passage.number = static_cast<int>(passages.size());
@@ -98,14 +125,16 @@ void add_file(const fs::path& file, const std::string& name, std::vector<Passage
       body.append(line) += '\n';
       continue;
     }
-    // A title with nothing under it belongs to the heading that follows.
-    if (!trim(body).empty() || guess_tokens(heading) > passage_tokens / 4) {
-      end_section();
-      heading.clear();
-    }
-    heading.append(trim(line.substr(level))) += '\n';
+    // A heading with nothing under it may be a statement of its own.
+    const auto closed = headings.lower_bound(level);
+    if (trim(body).empty() && closed != headings.end())
+      body = headings.extract(std::prev(headings.end())).mapped();
+    end_section();
+    headings.erase(headings.lower_bound(level), headings.end());
+    headings[level] = trim(line.substr(level));
   }
-  if (trim(body).empty()) body = std::exchange(heading, "");
+  if (trim(body).empty() && !headings.empty())
+    body = headings.extract(std::prev(headings.end())).mapped();
   end_section();
 }
 
