@@ -1,8 +1,9 @@
-"""OpenAI's and Anthropic's own clients against `tine mock`. Run by scripts/test-sdks."""
+"""OpenAI's and Anthropic's own clients against the mock and the server; see scripts/test-sdks."""
 
 import signal
 import subprocess
 import sys
+import tempfile
 import unittest
 
 import anthropic
@@ -78,6 +79,22 @@ class OfficialClients(unittest.TestCase):
         self.assertEqual(
             reply.usage.cache_read_input_tokens, first.usage.cache_creation_input_tokens
         )
+
+    def test_the_server(self):
+        data = self.enterContext(tempfile.TemporaryDirectory())
+        shop = ["--catalog", "examples/catalog/amazon.csv", "--data", data]
+        command = [PROGRAM, "serve", "--port", "0", *shop]
+        server = self.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        self.addCleanup(server.terminate)
+        url = server.stdout.readline().strip() + "/v1"
+        client = openai.OpenAI(base_url=url, api_key="none", _strict_response_validation=True)
+        self.enterContext(client)
+        self.assertEqual([model.id for model in client.models.list()], ["tine"])
+        ask = {"model": "tine", "messages": [{"role": "user", "content": "Find the Korvo K2"}]}
+        whole = client.chat.completions.create(**ask).choices[0].message.content
+        self.assertIn("$84.00 at amazon", whole)
+        with client.chat.completions.stream(**ask) as stream:
+            self.assertEqual(stream.get_final_completion().choices[0].message.content, whole)
 
     def test_rate_limit(self):
         gpt, claude = self.start("--rpm", "1")

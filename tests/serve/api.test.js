@@ -1,0 +1,234 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { connect } from "node:net";
+import { test } from "node:test";
+
+import { COMPARISON, ROOT, SHOPS, TOKENS, all, home, model, signal } from "./support.js";
+
+const TURNS = "/v1/sessions/s/turns";
+const key = (name) => ({ headers: { "Idempotency-Key": name } });
+
+/** A server whose model says "One", and " two" once it is released. */
+async function holding(t, ...words) {
+  const folder = home(t);
+  const [asked, release] = [signal(), signal()];
+  const { flags, requests } = await model(t, folder, async (_, say) => (say("One"), asked.fire(), await release, " two"));
+  const serve = () => folder.serve(...flags, ...words);
+  return { server: await serve(), serve, asked, release, requests };
+}
+
+test("every described route is served, in the described shape", async (t) => {
+  const folder = home(t);
+  folder.run("memory", "add", "--user", "local", "I hate wool");
+  const server = await folder.serve(...SHOPS);
+  const session = `/v1/sessions/${(await server.post("/v1/sessions")).body.id}`;
+  assert.equal((await server.post(`${session}/turns`, { text: "I want to buy something" })).body.status, "needs_input");
+  const { body: result } = await server.post(`${session}/answer`, { text: "A water bottle under $30" });
+  assert.equal(result.status, "answered");
+  assert.equal((await server.post(`${session}/answer`, { text: "More" })).status, 409);
+  assert.deepEqual((await server.get(`/v1/turns/${result.turn}`)).body, result);
+  assert.deepEqual((await all((await server.get(`/v1/turns/${result.turn}/events`)).frames)).at(-1).data, result);
+  const { body: shown } = await server.get(session);
+  assert.equal(shown.state.budget.amount, 30);
+  assert.deepEqual(shown.last_turns[1].result, result);
+  assert.equal(folder.run("replay", folder.write("t.jsonl", (await server.get(`${session}/trace`)).body)).status, 0);
+  assert.equal((await server.get(`${session}/timeline`)).body.replay.status, "exact");
+  assert.equal((await server.post(`${session}/cancel`)).body.cancelled, false);
+  const messages = [{ role: "user", content: COMPARISON }];
+  await server.post("/v1/chat/completions", { messages });
+  await all((await server.post("/v1/agui", { threadId: "t", runId: "r", messages })).frames);
+  for (const path of ["/v1/models", "/v1/models/tine", "/healthz", "/readyz", "/metrics"]) await server.get(path);
+  const [{ key: entry }] = (await server.get("/v1/memory")).body.preferences;
+  assert.deepEqual((await server.request("DELETE", `/v1/memory/${entry}`)).body.forgotten, [entry]);
+  await server.request("DELETE", session);
+  assert.equal((await server.get(session)).body.status, "ended");
+  await server.request("DELETE", "/v1/user");
+  assert.deepEqual((await server.get("/v1/sessions")).body.sessions, []);
+  assert.equal((await server.get(`/v1/turns/${result.turn}`)).status, 404);
+
+  const described = Object.entries(server.description.paths).flatMap(([path, item]) =>
+    Object.keys(item).filter((name) => name !== "parameters").map((method) => `${method.toUpperCase()} ${path}`),
+  );
+  assert.deepEqual([...server.served].sort(), described.sort());
+});
+
+test("a stream goes on from Last-Event-ID, and ends with one final event", async (t) => {
+  const { server, release, requests } = await holding(t);
+  const seen = [];
+  for await (const frame of (await server.post(TURNS, { text: "Go.", stream: true })).frames) {
+    if (seen.push(frame) === 2) break;
+  }
+  const after = ({ id }) => server.get(`/v1/turns/${seen[0].data.turn}/events`, { headers: { "Last-Event-ID": id } });
+  const rest = await after(seen[1]);
+  release.fire();
+  seen.push(...(await all(rest.frames)));
+  assert.deepEqual(seen.map(({ event, data }) => [event, data.text]), [["started", undefined], ["text", "One"], ["text", " two"], ["finished", "One two"]]);
+  assert.equal((await after(seen[3])).status, 204);
+  assert.equal(requests.length, 1);
+});
+
+test("a repeated request runs once: at the same time, later, and after a restart", async (t) => {
+  const { server, serve, asked, release, requests } = await holding(t);
+  const copies = [1, 2, 3].map(() => server.post(TURNS, { text: "Go." }, key("k")));
+  await asked;
+  assert.equal((await server.post(TURNS, { text: "Go." })).status, 409);
+  assert.equal((await server.post(TURNS, { text: "Stop." }, key("k"))).status, 422);
+  release.fire();
+  const [{ body }, ...others] = await Promise.all(copies);
+  server.child.kill("SIGKILL");
+  await server.ended;
+  others.push(await (await serve()).post(TURNS, { text: "Go." }, key("k")));
+  for (const other of others) assert.deepEqual(other.body, body);
+  assert.equal(requests.length, 1);
+});
+
+test("a cancel ends the stream and the model's call", async (t) => {
+  const { server, asked, requests } = await holding(t);
+  const { frames } = await server.post(TURNS, { text: "Go.", stream: true });
+  await asked;
+  assert.equal((await server.post("/v1/sessions/s/cancel")).body.cancelled, true);
+  assert.equal((await all(frames)).at(-1).data.error.code, "cancelled");
+  await requests[0].closed;
+});
+
+test("a reader that takes nothing holds up neither its turn nor another reader", async (t) => {
+  const folder = home(t);
+  const piece = "x".repeat(8000);
+  const { flags } = await model(t, folder, (_, say) => (Array.from({ length: 1000 }, () => say(piece)), "."));
+  const server = await folder.serve(...flags, "--set", "context.window_tokens=0");
+  const socket = connect(new URL(server.url).port, "127.0.0.1");
+  t.after(() => socket.destroy());
+  const body = JSON.stringify({ text: "Go.", stream: true });
+  socket.write(`POST ${TURNS} HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
+  await once(socket, "readable");
+  assert.equal((await server.post(TURNS, { text: "Go." }, key("k"))).body.text.length, 8_000_001);
+});
+
+test("SIGTERM lets turns finish, and takes no new ones", async (t) => {
+  const { server, asked, release } = await holding(t);
+  const running = server.post(TURNS, { text: "Go." });
+  await asked;
+  server.child.kill("SIGTERM");
+  while ((await server.get("/readyz")).status === 200);
+  const refused = await server.post("/v1/sessions/other/turns", { text: "Go." });
+  assert.deepEqual([refused.status, refused.headers.get("retry-after")], [503, "1"]);
+  release.fire();
+  assert.equal((await running).body.text, "One two");
+  assert.deepEqual(await server.ended, [0, null]);
+});
+
+for (const ending of ["SIGTERM", "SIGKILL"]) {
+  test(`a restart resumes the turn that ${ending} left unfinished`, async (t) => {
+    const { server, serve, asked, release } = await holding(t, "--set", "serve.drain_s=0");
+    const { frames } = await server.post(TURNS, { text: "Go.", stream: true });
+    const { turn } = (await frames.next()).value.data;
+    await asked;
+    server.child.kill(ending);
+    if (ending === "SIGTERM") assert.match((await all(frames)).at(-1).data.error.message, /goes on when it starts again/);
+    await server.ended;
+    const restarted = await serve();
+    assert.equal((await restarted.get("/v1/sessions/s")).body.running_turn, turn);
+    release.fire();
+    assert.equal((await restarted.get(`/v1/turns/${turn}`)).body.text, "One two");
+  });
+}
+
+test("a token reaches only its own user's sessions, turns, traces and memory", async (t) => {
+  const folder = home(t);
+  folder.run("memory", "add", "--user", "ann", "I hate wool");
+  const server = await folder.serve(...SHOPS, "--tokens", "tokens.yaml");
+  const [ann, bob] = [{ token: TOKENS.ann }, { token: TOKENS.bob }];
+  const { turn } = (await server.post(TURNS, { text: COMPARISON }, { ...ann, ...key("k") })).body;
+  const body = { text: COMPARISON };
+  for (const [method, path, sent] of [
+    ...["", "/trace", "/timeline"].map((rest) => ["GET", `/v1/sessions/s${rest}`]),
+    ...["/turns", "/answer"].map((rest) => ["POST", `/v1/sessions/s${rest}`, body]),
+    ["POST", "/v1/sessions/s/cancel"],
+    ["DELETE", "/v1/sessions/s"],
+    ["GET", `/v1/turns/${turn}`],
+    ["GET", `/v1/turns/${turn}/events`],
+    ["DELETE", "/v1/memory/wool"],
+  ]) {
+    assert.equal((await server.request(method, path, { ...bob, body: sent })).status, 404, path);
+    assert.equal((await server.request(method, path, { token: "wrong", body: sent })).status, 401, path);
+  }
+  assert.notEqual((await server.post("/v1/sessions/own/turns", body, { ...bob, ...key("k") })).body.turn, turn);
+  assert.deepEqual((await server.get("/v1/memory", bob)).body.preferences, []);
+  await server.request("DELETE", "/v1/user", bob);
+  assert.deepEqual((await server.get("/v1/sessions", ann)).body.sessions.map(({ id }) => id), ["s"]);
+  assert.equal((await server.get("/metrics")).status, 401);
+  assert(!(await server.get("/v1/sessions/s/trace", ann)).body.includes(TOKENS.ann) && !server.log.includes(TOKENS.ann));
+});
+
+test("it refuses another address without tokens, and a weak token without showing it", (t) => {
+  const folder = home(t);
+  assert.match(folder.run("serve", "--host", "0.0.0.0", ...SHOPS).stderr, /needs --tokens/);
+  const { stderr } = folder.run("serve", "--tokens", folder.write("t.yaml", "version: 1\nusers:\n  ann: hunter2"), ...SHOPS);
+  assert.match(stderr, /t.yaml:3: a token needs 16/);
+  assert(!stderr.includes("hunter2"));
+});
+
+test("each bad request gets its own 4xx, and the server goes on", async (t) => {
+  const limits = ["--set", "serve.header_timeout_s=0.3", "--allow-host", "shop.example", "--allow-origin", "https://app.example"];
+  const server = await home(t).serve(...SHOPS, ...limits);
+  const get = (headers, path = "/v1/models") => server.raw(`GET ${path} HTTP/1.1\r\n${headers}\r\n\r\n`);
+  const post = (body, length = body.length, type = "application/json") =>
+    server.raw(`POST ${TURNS} HTTP/1.1\r\nHost: localhost\r\nContent-Type: ${type}\r\nContent-Length: ${length}\r\n\r\n${body}`);
+  assert.equal(await get("Host: other.example"), 403);
+  assert.equal(await get("Host: localhost.other.example", "/"), 403);
+  assert.equal(await get("Host: localhost\r\nOrigin: http://localhost:1"), 403);
+  assert.equal(await get("Host: localhost\r\nOrigin: null"), 403);
+  assert.equal(await get("Host: shop.example:80\r\nOrigin: https://app.example"), 200);
+  assert.equal(await get(`Host: localhost\r\nX: ${"a".repeat(20_000)}`), 431);
+  assert.equal(await get("Host: localhost", "/v1/%zz"), 400);
+  assert.equal(await get("Host: localhost", "/v1/nothing"), 404);
+  assert.equal(await get("Host: localhost", TURNS), 405);
+  assert.equal(await server.raw("GET / HTTP/1.1\r\nHost: local"), 408);
+  assert.equal(await server.raw("nonsense\r\n\r\n"), 400);
+  assert.equal(await post("", 2_000_000), 413);
+  assert.equal(await post("{", 9), 408);
+  assert.equal(await post(`{"text": ${"[".repeat(100_000)}`), 400);
+  assert.equal(await post('{"text": " "}'), 400);
+  assert.equal(await post('{"text": "Hi"}', 14, "text/plain"), 415);
+  assert.equal(await post('{"text": "Hi"}'), 200);
+});
+
+test("overload and too many requests get a 429 with Retry-After", async (t) => {
+  const { server, asked } = await holding(t, "--set", "serve.turns=1", "--set", "serve.requests_per_minute=8");
+  await server.post(TURNS, { text: "Go.", stream: true });
+  await asked;
+  const codes = new Set();
+  for (let count = 0; count < 9; ++count) {
+    const { status, headers, body } = await server.post("/v1/sessions/other/turns", { text: "Go." });
+    assert(status === 429 && headers.get("retry-after") >= 1);
+    codes.add(body.error.code);
+  }
+  assert.deepEqual([...codes], ["overloaded", "rate_limited"]);
+});
+
+test("the metrics count what happened, and hold all that the alerts name", async (t) => {
+  const folder = home(t);
+  const mock = await folder.start("mock");
+  const server = await folder.serve(...SHOPS, "--provider", "openai", "--base-url", mock.url, "--set", "context.window_tokens=8000");
+  let tokens = 0;
+  for (let turn = 0; turn < 12; ++turn) tokens += (await server.post(TURNS, { text: COMPARISON })).body.usage.input_tokens;
+  const { body } = await server.get("/metrics");
+  const values = Object.fromEntries(body.split("\n").map((line) => line.split(" ")));
+  assert.equal(values['tine_turns_total{status="answered"}'], "12");
+  assert.equal(values['tine_executors_total{status="not_found"}'], "12");
+  assert.equal(values['tine_tokens_total{kind="input"}'], String(tokens));
+  assert.equal(values.tine_executors_in_flight, "0");
+  assert(values.tine_cache_share > 0.5 && values['tine_evictions_total{kind="finished_work"}'] > 0);
+  for (const name of readFileSync(`${ROOT}examples/alerts.yaml`, "utf8").match(/tine_\w+/g)) assert(body.includes(`\n${name}`), name);
+});
+
+test("citations are counted", async (t) => {
+  const folder = home(t);
+  const { flags } = await model(t, folder, () => "Leaves [1]. Meat [2].");
+  folder.write("zoo.md", "Okapis eat leaves.");
+  folder.write("agent.yaml", JSON.stringify({ ...JSON.parse(readFileSync(flags[1])), documents: { paths: ["zoo.md"] } }));
+  const server = await folder.serve(...flags);
+  assert.equal((await server.post(TURNS, { text: "What do okapis eat?" })).body.sources[0].source, "zoo.md");
+  assert.match((await server.get("/metrics")).body, /use="cited"} 1\n.*use="supplied"} 1\n.*\ntine_false_citations_total 1\n/s);
+});
