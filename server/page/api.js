@@ -21,14 +21,22 @@ function askForToken(wasWrong) {
   return (asking ??= new Promise((resolve) => {
     const input = html("input", { type: "password", required: "", pattern: "\\s*[!-~]+\\s*" });
     const question = wasWrong ? "That token is not valid. Your token " : "Your token ";
-    const form = html("form", { method: "dialog" }, html("label", {}, question, input), " ", html("button", {}, "Go on"));
+    const form = html("form", {}, html("label", {}, question, input), " ", html("button", {}, "Go on"));
     const dialog = html("dialog", {}, form);
-    dialog.addEventListener("close", () => {
-      sessionStorage.setItem("token", input.value.trim().replace(/[^!-~]/g, ""));
+    const end = () => {
+      if (!dialog.isConnected) return;
+      sessionStorage.setItem("token", input.value.replace(/[^!-~]/g, ""));
       dialog.remove();
+      // Focus that a closing dialog gives back may come without a caret, and typing is then lost.
+      /** @type {HTMLElement | null} */ (document.querySelector("[autofocus]"))?.focus();
       asking = null;
       resolve();
+    };
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      end();
     });
+    dialog.addEventListener("close", end);
     document.body.append(dialog);
     dialog.showModal();
   }));

@@ -106,15 +106,17 @@ async function refreshPanels() {
 
 const openSession = reporting(async () => {
   const own = ++view;
-  session = decodeURIComponent(location.hash.slice(1)) || (await call("POST", "sessions")).id;
-  history.replaceState(null, "", `#${encodeURIComponent(session)}`);
-  byId("trace").setAttribute("href", `viewer${location.hash}`);
+  session = "";
+  const name = decodeURIComponent(location.hash.slice(1)) || (await call("POST", "sessions")).id;
   for (const id of ["messages", "forks", "constraints"]) byId(id).replaceChildren();
   setRunning(false);
-  const known = await call("GET", "sessions", session).catch((cause) => {
+  const known = await call("GET", "sessions", name).catch((cause) => {
     if (!(cause instanceof Refused && cause.status === 404)) throw cause;
   });
   if (own !== view) return;
+  session = name;
+  history.replaceState(null, "", `#${encodeURIComponent(session)}`);
+  byId("trace").setAttribute("href", `viewer${location.hash}`);
   for (const { id, text, result } of known?.last_turns ?? []) {
     messages.append(html("p", { class: "said" }, text));
     if (result && id !== known.running_turn) messages.append(answerOf(result));

@@ -21,8 +21,8 @@ function requestParts(trace, { n, prefix, last, input_tokens, cached_tokens }) {
   const estimate = parts.reduce((sum, part) => sum + part.tokens, 0);
   let cached = cached_tokens ? (cached_tokens / input_tokens) * estimate : 0;
   const rows = parts.map(({ role, text, tokens }) => {
-    const isCached = cached >= 0.9 * tokens;
-    const mark = isCached ? "cached · " : cached >= 0.1 * tokens ? "partly cached · " : "";
+    const isCached = cached >= 0.75 * tokens;
+    const mark = isCached ? "cached · " : cached >= 0.4 * tokens ? "partly cached · " : "";
     cached -= tokens;
     const summary = html("summary", {}, html("b", {}, `${mark}${role}`), ` ${text.slice(0, 200)}`);
     return html("details", { class: isCached ? "cached" : "" }, summary, html("pre", {}, text));

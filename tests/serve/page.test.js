@@ -70,14 +70,17 @@ test("by keyboard alone: a token, a comparison, constraints, and forgetting", as
 
 test("at a phone's width, markup stays text and only web addresses are links", async (t) => {
   const folder = home(t);
-  const title = `Korvo K2 Keyboard ${MARKUP}`;
+  // An import takes HTML's own tags out of a title, and leaves others.
+  const title = `Korvo K2 Keyboard <svg onload="document.title='run'"><x-y>${"W".repeat(60)}`;
   const offers = ["javascript:alert(1)", "https://shop.example/k2"].map((url, id) => ({ id, title, price: 9 + id, url }));
   const { url } = await folder.serve("--catalog", folder.write("shop.json", JSON.stringify(offers)));
   const page = await open(t, url, PHONE);
   await say(page, "I want a keyboard");
   await page.locator(".cards li").nth(1).waitFor();
   assert.deepEqual(await page.locator("#messages a").evaluateAll((links) => links.map(({ href }) => href)), ["https://shop.example/k2"]);
-  assert.equal(await page.locator("img, #messages b").count(), 0);
+  await page.getByText("Looking for: keyboard").waitFor();
+  assert.equal(await page.locator(".cards a").textContent(), title);
+  assert.equal(await page.locator("svg, x-y").count(), 0);
   assert(!(await scrollsSideways(page)));
   await shoot(page, "phone");
 });
@@ -102,7 +105,7 @@ test("text streams in as text, goes on after a reload, and Escape stops it", asy
   await say(page, "Again.");
   await page.locator("[aria-busy]").getByText(MARKUP).waitFor();
   await page.keyboard.press("Escape");
-  await page.getByText("the turn was cancelled").waitFor();
+  await page.getByText("No answer: the turn was cancelled").waitFor();
 });
 
 test("an exported trace of 1,000 executors can be stepped through, with its cache marked", async (t) => {
