@@ -24,9 +24,10 @@ class LogFeed final : public Feed {
   ~LogFeed() override { log_->wait(this, 0, nullptr); }
 
   bool read(std::string& out) override {
+    const std::size_t before = out.size();
     out += std::exchange(ahead_, {});
     for (std::vector<TurnEvent> batch;
-         out.empty() && !is_over_ && !(batch = log_->read(position_)).empty();) {
+         out.size() == before && !is_over_ && !(batch = log_->read(position_)).empty();) {
       for (const TurnEvent& event : batch) take(event, out);
     }
     return is_over_;

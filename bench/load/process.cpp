@@ -51,6 +51,12 @@ void reset_memory() {
   std::ofstream("/proc/self/clear_refs") << 5;
 }
 
+double thread_cpu_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+}
+
 double cpu_wait_seconds() {
   double sum_ns = 0;
   std::error_code ignored;

@@ -12,6 +12,7 @@ namespace tine::load {
 
 /// User and system time of all threads.
 double cpu_seconds();
+double thread_cpu_seconds();
 /// How long its threads were ready to run and had no core.
 double cpu_wait_seconds();
 int cores();

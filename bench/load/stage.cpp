@@ -86,6 +86,7 @@ class StageRun {
     next_progress_ = began_ + 1s;
     cutoff_ = began_ + seconds(stage_.duration_s);
     const double cpu_before = cpu_seconds();
+    const double erasing_before = erasing_s_;
     const double cpu_wait_before = cpu_wait_seconds();
     early_turns_ = late_turns_ = {};
     for (int i = 0; i < stage_.concurrency; ++i) refill(lock);
@@ -104,7 +105,7 @@ class StageRun {
                           [&] { return !more_arrive && in_flight_ == 0; });
     }
     left_ = 0;
-    result_.tally.cpu_s = cpu_seconds() - cpu_before;
+    result_.tally.cpu_s = cpu_seconds() - cpu_before - (erasing_s_ - erasing_before);
     Tally& tally = result_.tally;
     tally.cpu_wait_s = std::max(cpu_wait_seconds() - cpu_wait_before, 0.0);
     const auto since_start = [this](Clock::time_point time) {
@@ -214,9 +215,9 @@ class StageRun {
 
   void end(const RunningTurn& turn, const TurnResult& result) {
     const Clock::time_point now = Clock::now();
-    if (std::error_code ignored; !rig_.keeps_traces) std::filesystem::remove(result.trace, ignored);
     std::unique_lock lock(mutex_);
     Tally& tally = result_.tally;
+    if (!rig_.keeps_traces) spent_traces_.push_back(result.trace);
     const Clock::duration time = now - turn.intended_start;
     if (!result.error) note_pace(turn.intended_start, time);
     if (result.error) {
@@ -245,7 +246,19 @@ class StageRun {
     if (in_flight_ == 0) changed_.notify_one();
   }
 
+  /// Tidying up is no part of a turn, so its CPU is kept out of the figures.
+  void erase_traces(std::unique_lock<std::mutex>& lock) {
+    const std::vector<std::string> files = std::exchange(spent_traces_, {});
+    lock.unlock();
+    erasing_s_ -= thread_cpu_seconds();
+    for (std::error_code ignored; const std::string& file : files)
+      std::filesystem::remove(file, ignored);
+    erasing_s_ += thread_cpu_seconds();
+    lock.lock();
+  }
+
   void take_sample(std::unique_lock<std::mutex>& lock) {
+    erase_traces(lock);
     const Clock::time_point now = Clock::now();
     std::vector<Sample>& samples = result_.samples;
     if (samples.size() == max_samples) {
@@ -293,6 +306,8 @@ class StageRun {
   std::int64_t executors_in_flight_ = 0;
   std::int64_t most_since_sample_ = 0;
   bool is_warming_up_ = true;
+  std::vector<std::string> spent_traces_;
+  double erasing_s_ = 0;
   Histogram early_turns_, late_turns_;  ///< Those due in the first quarter, and in the last.
   Clock::time_point began_, cutoff_, last_end_, next_sample_, next_progress_;
   Clock::duration sample_period_ = 100ms;

@@ -71,11 +71,11 @@ test("by keyboard alone: a token, a comparison, constraints, and forgetting", as
 test("at a phone's width, markup stays text and only web addresses are links", async (t) => {
   const folder = home(t);
   // An import takes HTML's own tags out of a title, and leaves others.
-  const title = `Korvo K2 Keyboard <svg onload="document.title='run'"><x-y>${"W".repeat(60)}`;
+  const title = `<svg onload="document.title=1"><x-y> ${"W".repeat(60)} Keyboard`;
   const offers = ["javascript:alert(1)", "https://shop.example/k2"].map((url, id) => ({ id, title, price: 9 + id, url }));
   const { url } = await folder.serve("--catalog", folder.write("shop.json", JSON.stringify(offers)));
   const page = await open(t, url, PHONE);
-  await say(page, "I want a keyboard");
+  await say(page, "I want a keyboard under $50");
   await page.locator(".cards li").nth(1).waitFor();
   assert.deepEqual(await page.locator("#messages a").evaluateAll((links) => links.map(({ href }) => href)), ["https://shop.example/k2"]);
   await page.getByText("Looking for: keyboard").waitFor();
