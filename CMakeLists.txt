@@ -6,6 +6,8 @@ option(TINE_SHOP "Build the shopping application" ON)
 option(TINE_CLI "Build the command line, which needs TINE_SHOP" ${PROJECT_IS_TOP_LEVEL})
 option(TINE_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TINE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+# Most of a source's time goes into templates that its neighbours instantiate too.
+option(TINE_UNITY "Compile a target's sources eight at a time" ON)
 option(TINE_PYTHON "Build the Python module, which needs TINE_SHOP" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -26,7 +26,7 @@ void read_block(const Json& block, Role role, RequestBuilder& request) {
   request.look_for_marker(block);
 }
 
-void read(const Json& body, RequestBuilder& request) {
+void read_anthropic(const Json& body, RequestBuilder& request) {
   if (!member(body, "max_tokens").is_number())
     throw std::runtime_error("max_tokens: Field required");
   if (body.contains("stream_options"))
@@ -44,7 +44,7 @@ void read(const Json& body, RequestBuilder& request) {
   request.look_for_marker(body);
 }
 
-Json whole_reply(const Message& reply, const Usage& usage) {
+Json anthropic_reply(const Message& reply, const Usage& usage) {
   Json content = Json::array();
   if (reply.calls.empty() || !reply.content.empty())
     content.push_back({{"type", "text"}, {"text", reply.content}});
@@ -66,8 +66,8 @@ Json whole_reply(const Message& reply, const Usage& usage) {
       {"stop_sequence", nullptr}, {"usage", counts}};
 }
 
-std::vector<std::string> stream_events(const Message& reply, const Usage& usage) {
-  Json message = whole_reply(reply, usage);
+std::vector<std::string> anthropic_events(const Message& reply, const Usage& usage) {
+  Json message = anthropic_reply(reply, usage);
   Json blocks = std::exchange(message["content"], Json::array());
   const Json stop_reason = std::exchange(message["stop_reason"], nullptr);
   message["usage"]["output_tokens"] = 1;
@@ -97,6 +97,6 @@ std::vector<std::string> stream_events(const Message& reply, const Usage& usage)
 
 }  // namespace
 
-const MockFormat anthropic_format{read, stream_events, whole_reply};
+const MockFormat anthropic_format{read_anthropic, anthropic_events, anthropic_reply};
 
 }  // namespace tine::bench

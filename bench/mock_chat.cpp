@@ -39,7 +39,7 @@ std::string delta_event(std::string_view delta, std::string_view reason = "null"
       fmt::format(R"("choices":[{{"index":0,"delta":{},"finish_reason":{}}}])", delta, reason));
 }
 
-void read(const Json& body, RequestBuilder& request) {
+void read_chat(const Json& body, RequestBuilder& request) {
   for (const Json& message : member(body, "messages")) {
     const std::string role = text_member(message, "role");
     const Json& content = member(message, "content");
@@ -58,7 +58,7 @@ void read(const Json& body, RequestBuilder& request) {
   }
 }
 
-std::vector<std::string> stream_events(const Message& reply, const Usage& usage) {
+std::vector<std::string> chat_events(const Message& reply, const Usage& usage) {
   std::vector<std::string> events;
   if (reply.calls.empty() || !reply.content.empty()) {
     events.push_back(delta_event(R"({"role":"assistant","content":""})"));
@@ -81,7 +81,7 @@ std::vector<std::string> stream_events(const Message& reply, const Usage& usage)
   return events;
 }
 
-Json whole_reply(const Message& reply, const Usage& usage) {
+Json chat_reply(const Message& reply, const Usage& usage) {
   Json message{{"role", "assistant"}, {"content", reply.content}};
   for (std::size_t index = 0; const ToolCall& call : reply.calls) {
     message["tool_calls"].push_back(call_json(call, index++, call.arguments));
@@ -94,6 +94,6 @@ Json whole_reply(const Message& reply, const Usage& usage) {
 
 }  // namespace
 
-const MockFormat chat_format{read, stream_events, whole_reply};
+const MockFormat chat_format{read_chat, chat_events, chat_reply};
 
 }  // namespace tine::bench

@@ -4,7 +4,7 @@
 namespace tine::bench {
 namespace {
 
-void read(const Json& body, RequestBuilder& request) {
+void read_responses(const Json& body, RequestBuilder& request) {
   request.add_system(member(body, "instructions"));
   const Json& input = member(body, "input");
   if (input.is_string()) return request.add_text(Role::user, input);
@@ -28,7 +28,7 @@ Json text_part(const std::string& text) {
   return {{"type", "output_text"}, {"text", text}, {"annotations", Json::array()}};
 }
 
-Json whole_reply(const Message& reply, const Usage& usage) {
+Json responses_reply(const Message& reply, const Usage& usage) {
   Json output = Json::array();
   if (reply.calls.empty() || !reply.content.empty()) {
     output.push_back({{"type", "message"},
@@ -64,13 +64,13 @@ Json whole_reply(const Message& reply, const Usage& usage) {
           {"usage", counts}};
 }
 
-std::vector<std::string> stream_events(const Message& reply, const Usage& usage) {
+std::vector<std::string> responses_events(const Message& reply, const Usage& usage) {
   std::vector<std::string> events;
   const auto add = [&](const std::string& type, Json event) {
     event.update({{"type", "response." + type}, {"sequence_number", events.size()}});
     events.push_back(named_event(event));
   };
-  const Json response = whole_reply(reply, usage);
+  const Json response = responses_reply(reply, usage);
   Json begun = response;
   begun.update({{"status", "in_progress"}, {"output", Json::array()}, {"usage", nullptr}});
   add("created", {{"response", begun}});
@@ -101,6 +101,6 @@ std::vector<std::string> stream_events(const Message& reply, const Usage& usage)
 
 }  // namespace
 
-const MockFormat responses_format{read, stream_events, whole_reply};
+const MockFormat responses_format{read_responses, responses_events, responses_reply};
 
 }  // namespace tine::bench

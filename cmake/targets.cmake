@@ -17,6 +17,9 @@ function(tine_configure target)
   target_link_libraries(${target} PUBLIC tine_base)
   # The libraries may end up in a shared object, and a precompiled header needs the same flags in all.
   target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
+  if(TINE_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+  endif()
   # Designated initialisers leave fields at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
   # The library and the tests are optimised differently, so each has a precompiled header.

@@ -20,7 +20,7 @@ constexpr int most_themes = 5;
 constexpr int most_topics = 10;
 constexpr int most_searches = 10;
 constexpr int most_messages = 20;
-constexpr std::size_t max_message_bytes = 400;
+constexpr std::size_t recalled_message_bytes = 400;
 
 std::string date_of(UnixMs time) {
   return iso_time(time).substr(0, 10);
@@ -123,7 +123,7 @@ Recall recall(const Context& context, const std::string& user, std::int64_t sess
     for (const MessageRow& message : context.rows.latest_messages(user, searches, most + 1)) {
       if (message.session == session || most-- == 0) continue;
       budget.offer(section,
-                   iso_time(message.at_ms) + ' ' + one_line(message.text, max_message_bytes));
+                   iso_time(message.at_ms) + ' ' + one_line(message.text, recalled_message_bytes));
     }
   };
   offer_notes("important", layer::important, most_important);

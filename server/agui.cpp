@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "protocols/json.hpp"
+#include "server/chat.hpp"
 #include "server/routes.hpp"
 
 namespace tine::server {
@@ -75,19 +76,21 @@ Response run_agui(Turns& turns, const Request& request) {
   if (thread.empty() || run.empty())
     throw Refusal(400, "bad_input", "it needs a threadId and a runId");
   std::vector<Message> chat = dialogue_in(member(body, "messages"));
-  const std::string text = chat.back().content;
+  // The answers are left out of the hash, since a client may hold one as several messages.
+  std::vector<Message> asked;
+  std::ranges::copy_if(chat, std::back_inserter(asked),
+                       [](const Message& message) { return message.role == Role::user; });
+  const std::string owner = sha256({request.user, thread});
+  TurnOrder order{request.user, chat.back().content, sha256({"agui", thread, run}),
+                  hash_of(owner, asked)};
+  asked.pop_back();
   chat.pop_back();
-  const auto session = [&] {
-    // Clients choose their ids, and two users may choose the same.
-    std::string name = "agui-" + sha256({request.user, thread}).substr(0, 24);
-    // A client starts a run only after it has given up the one before.
-    turns.own_session(request.user, name);
-    turns.cancel_in(name);
-    return name;
-  };
-  const auto log = turns.start(
-      {request.user, text, sha256({"agui", thread, run}), sha256({text}), session, chat});
-  return stream_of(log, request, Translator({{"threadId", thread}, {"runId", run}}, log->turn()));
+  order.session = [&] { return turns.session_for_chat(request.user, hash_of(owner, asked)); };
+  order.earlier = std::move(chat);
+  order.form = ChatForm::thread;
+  const auto log = turns.start(order);
+  return stream_of(log, request, Translator({{"threadId", thread}, {"runId", run}}, log->turn()),
+                   turns.cancel_on_hang_up(request, *log));
 }
 
 }  // namespace tine::server

@@ -104,6 +104,15 @@ void EventLog::finish(const TurnResult& result) {
   push(final_event, json);
 }
 
+void EventLog::finish_for_restart() {
+  Json json = result_json({.answer = {TurnStatus::failed}, .session = session_});
+  json.erase("trace");
+  json["turn"] = turn_;
+  json["error"] = {{"code", restarting_code},
+                   {"message", "the server is stopping; the turn goes on when it starts again"}};
+  push(final_event, json);
+}
+
 void EventLog::push(std::string_view type, const Json& data) {
   TurnEvent event{type, dump_json(data)};
   std::unique_lock lock(mutex_);

@@ -17,6 +17,9 @@ inline constexpr std::string_view started_event = "started";
 inline constexpr std::string_view text_event = "text";
 inline constexpr std::string_view final_event = "finished";
 
+/// The error of a turn that goes on at the server's next start.
+inline constexpr std::string_view restarting_code = "restarting";
+
 /// The events of one turn, kept once for all its readers. Any thread may use it.
 class EventLog {
  public:
@@ -30,6 +33,7 @@ class EventLog {
   void add(const Progress& progress);
   /// Only the first counts, and nothing follows it.
   void finish(const TurnResult& result);
+  void finish_for_restart();
 
   /// Some of those from that position on.
   std::vector<TurnEvent> read(std::size_t position) const;

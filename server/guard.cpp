@@ -47,6 +47,7 @@ std::unordered_map<std::string, std::string> read_tokens(const std::filesystem::
   for (const agents::Node& user : list->entries()) {
     if (user.key().empty() || one_line(user.key(), 256) != user.key())
       user.fail("a user's id must be one short line");
+    if (!user.is_text() && user.elements().empty()) user.fail("this user has no token");
     for (const agents::Node& token : user.is_text() ? std::vector{user} : user.elements()) {
       const std::string& text = token.text();
       const auto is_visible = [](unsigned char c) { return c > ' ' && c < 0x7F; };
@@ -112,6 +113,7 @@ void Guard::admit(Request& request) {
     if (found == users_.end())
       throw Refusal(401, "unauthorized", "this needs a valid bearer token");
     request.user = found->second;
+    request.session_suffix = '~' + sha256({request.user}).substr(0, 12);
   }
   const double per_minute = settings_.limits.requests_per_minute;
   if (per_minute == 0) return;

@@ -23,7 +23,10 @@ struct Request {
   std::vector<std::string> path;               ///< Its segments, decoded.
   std::map<std::string, std::string> headers;  ///< Names in lower case.
   std::string body;
-  std::string user;  ///< Set by the guard.
+
+  // Set by the guard.
+  std::string user;
+  std::string session_suffix;  ///< Keeps the names that users choose apart. Empty with one user.
 };
 
 /// A body that the connection pulls at its reader's pace, so nothing piles up for a slow one.

@@ -142,7 +142,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       response = response->after_feed();
     }
     shared_.handlers.finish(request, *response);
-    co_await send(*response);
+    co_await send(*response, request.method != "HEAD");
   }
 
   Step read_request(Request& request, std::optional<Response>& early) {
@@ -189,7 +189,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
-  Step send(const Response& response) {
+  Step send(const Response& response, bool with_body) {
     std::string out =
         fmt::format("HTTP/1.1 {} {}\r\n", response.status,
                     std::string_view(http::obsolete_reason(http::int_to_status(response.status))));
@@ -200,7 +200,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (response.feed && is_chunked_) out += "Transfer-Encoding: chunked\r\n";
     if (!response.feed && response.status != 204)
       out += fmt::format("Content-Length: {}\r\n", response.body.size());
-    co_await write(out.append("\r\n").append(response.body));
+    co_await write(out.append("\r\n").append(with_body ? response.body : ""));
     if (response.feed) co_await follow(*response.feed, true);
   }
 

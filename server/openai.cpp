@@ -1,14 +1,10 @@
-// Chat Completions. A client sends its whole chat each time, and the hash of that finds the
-// session.
+// Chat Completions.
 
 #include <boost/describe/enum_from_string.hpp>
-#include <fmt/format.h>
 
-#include "actors/live/archive.hpp"
 #include "protocols/json.hpp"
 #include "protocols/names.hpp"
-#include "protocols/result_json.hpp"
-#include "protocols/text.hpp"
+#include "server/chat.hpp"
 #include "server/routes.hpp"
 
 namespace tine::server {
@@ -18,78 +14,6 @@ constexpr std::string_view model_name = "tine";
 
 Json model() {
   return {{"id", model_name}, {"object", "model"}, {"created", 0}, {"owned_by", "tine"}};
-}
-
-std::string text_in(const Json& content) {
-  if (content.is_string()) return content;
-  std::string text;
-  for (const Json& part : content) {
-    if (text_member(part, "type") != "text")
-      throw Refusal(400, "bad_input", "a message's content must be text");
-    text.append(text.empty() ? "" : "\n") += text_member(part, "text");
-  }
-  return text;
-}
-
-std::string hash_of(const std::string& user, std::span<const Message> chat) {
-  std::string hash = sha256({user});
-  for (const Message& message : chat) hash = sha256({hash, std::string(trim(message.content))});
-  return hash;
-}
-
-/// Front ends show Markdown, and a shop's title must not become a link or a picture there.
-std::string as_plain_markdown(std::string_view text) {
-  std::string out;
-  for (const char c : one_line(text)) {
-    if (std::string_view("\\`*_[]<>|~").find(c) != std::string_view::npos) out += '\\';
-    out += c;
-  }
-  return out;
-}
-
-/// The cards and the sources, for a client that shows nothing but the content.
-std::string appendix_of(const Json& result) {
-  std::string text;
-  for (int position = 1; const Json& item : member(result, "items")) {
-    const Json& price = member(item, "price");
-    const std::string offer = price.is_number() ? fmt::format(": {:.2f} {}", price.get<double>(),
-                                                              text_member(item, "currency"))
-                                                : "";
-    text += fmt::format("\n{}. {}", position++,
-                        as_plain_markdown(fmt::format("{}{} ({})", text_member(item, "title"),
-                                                      offer, text_member(item, "platform"))));
-  }
-  for (const Json& source : member(result, "sources"))
-    text += "\n- " + as_plain_markdown(describe_source(source));
-  return text.empty() ? "" : '\n' + text;
-}
-
-/// What was streamed cannot be taken back, so text that follows other work starts a paragraph.
-class Content {
- public:
-  std::string piece_for(const TurnEvent& event) {
-    if (event.type == final_event) return appendix_of(Json::parse(event.data));
-    const bool follows_work = !std::exchange(was_text_, event.type == text_event);
-    if (event.type != text_event) return "";
-    return (std::exchange(has_text_, true) && follows_work ? "\n\n" : "") +
-           text_member(Json::parse(event.data), "text");
-  }
-
- private:
-  bool has_text_ = false;
-  bool was_text_ = false;
-};
-
-std::string content_of(const EventLog& log, const Json& result, bool is_streamed) {
-  if (!is_streamed) return text_member(result, "text") + appendix_of(result);
-  std::string text;
-  Content content;
-  std::size_t position = 0;
-  for (std::vector<TurnEvent> batch; !(batch = log.read(position)).empty();
-       position += batch.size()) {
-    for (const TurnEvent& event : batch) text += content.piece_for(event);
-  }
-  return text + appendix_of(result);
 }
 
 Json usage_of(const Json& result) {
@@ -137,18 +61,21 @@ Renderer chunks(const Json& base, bool gives_usage) {
   };
 }
 
-Response completion(const EventLog& log, const Json& result) {
+Response completion(const EventLog& log, const Json& result, bool has_key) {
   if (const Json& error = member(result, "error"); !error.is_null()) {
+    const bool goes_on = text_member(error, "code") == restarting_code;
     ErrorCode code = ErrorCode::internal;
     boost::describe::enum_from_string(text_member(error, "code").c_str(), code);
-    Response response = Refusal({code, text_member(error, "message")}).response();
+    Response response = (goes_on ? Refusal(503, restarting_code, text_member(error, "message"), 1)
+                                 : Refusal({code, text_member(error, "message")}))
+                            .response();
     // The runtime has retried already, and tools may have run.
-    response.headers.emplace_back("X-Should-Retry", "false");
+    response.headers.emplace_back("X-Should-Retry", goes_on && has_key ? "true" : "false");
     return response;
   }
   Json json = envelope(log, "chat.completion");
   const Json message{
-      {"role", "assistant"}, {"content", content_of(log, result, false)}, {"refusal", nullptr}};
+      {"role", "assistant"}, {"content", whole_content(result)}, {"refusal", nullptr}};
   json["choices"] = Json::array({{{"index", 0}, {"message", message}, {"finish_reason", "stop"}}});
   json["usage"] = usage_of(result);
   json["tine"] = result;
@@ -156,19 +83,6 @@ Response completion(const EventLog& log, const Json& result) {
 }
 
 }  // namespace
-
-std::vector<Message> dialogue_in(const Json& messages) {
-  std::vector<Message> dialogue;
-  for (const Json& message : messages.is_array() ? messages : Json::array()) {
-    const std::string role = text_member(message, "role");
-    if (role != "user" && role != "assistant") continue;
-    dialogue.push_back(
-        {role == "user" ? Role::user : Role::assistant, text_in(member(message, "content"))});
-  }
-  if (dialogue.empty() || dialogue.back().role != Role::user)
-    throw Refusal(400, "bad_input", "messages must be a list that ends with the user's");
-  return dialogue;
-}
 
 Response list_models(Turns& /*turns*/, const Request& /*request*/) {
   return json_response({{"object", "list"}, {"data", Json::array({model()})}});
@@ -188,27 +102,22 @@ Response complete_chat(Turns& turns, const Request& request) {
   TurnOrder order{request.user, chat.back().content, request.header("idempotency-key"),
                   hash_of(request.user, chat)};
   chat.pop_back();
-  order.session = [&] {
-    // A chat that was edited or regenerated, or whose session has ended, is imported into a new
-    // one.
-    const std::string known = chat.empty() ? "" : turns.take_session(hash_of(request.user, chat));
-    const auto row = known.empty() ? std::nullopt : turns.own_session(request.user, known);
-    return row && !row->ended_ms && row->expires_ms / 1000 > std::time(nullptr)
-               ? known
-               : live::new_session_id();
-  };
+  order.session = [&] { return turns.session_for_chat(request.user, hash_of(request.user, chat)); };
   order.earlier = chat;
-  order.next_chat = [so_far = order.fingerprint, is_streamed](const EventLog& log,
-                                                              const Json& result) {
-    return sha256({so_far, std::string(trim(content_of(log, result, is_streamed)))});
-  };
+  order.form = is_streamed ? ChatForm::streamed : ChatForm::whole;
   const std::shared_ptr<EventLog> log = turns.start(order);
-  // Hanging up is how these clients stop an answer. One that gave a key may come back.
-  const std::shared_ptr<void> held =
-      order.key.empty() ? turns.cancel_with(log->session()) : nullptr;
-  if (!is_streamed)
-    return response_at_end(
-        log, [log](const Json& result) { return completion(*log, result); }, held);
+  const std::shared_ptr<void> held = turns.cancel_on_hang_up(request, *log);
+  if (!is_streamed) {
+    const auto respond = [log, has_key = !order.key.empty()](const Json& result) {
+      return completion(*log, result, has_key);
+    };
+    return response_at_end(log, respond, held);
+  }
+  // These chunks have no way to say that the text starts again.
+  if (const std::string last = request.header("last-event-id");
+      !last.empty() && !last.starts_with(log->stamp() + '-'))
+    throw Refusal(409, "bad_input",
+                  "those events are gone; repeat the request without Last-Event-ID");
   const bool gives_usage = member(member(body, "stream_options"), "include_usage") == true;
   return stream_of(log, request, chunks(envelope(*log, "chat.completion.chunk"), gives_usage),
                    held);

@@ -30,8 +30,4 @@ Response show_memory(Turns& turns, const Request& request);
 Response forget_entry(Turns& turns, const Request& request);
 Response forget_user(Turns& turns, const Request& request);
 
-/// The words of the user and the assistant among OpenAI's or AG-UI's messages, which end with the
-/// user's. A client's system prompt and tools are left out: every request has the same prefix.
-std::vector<Message> dialogue_in(const Json& messages);
-
 }  // namespace tine::server

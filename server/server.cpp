@@ -122,7 +122,7 @@ class Server::Impl {
                       .headers = {{"Access-Control-Allow-Methods", "GET, POST, DELETE"},
                                   {"Access-Control-Allow-Headers", "*, Authorization"}}};
     }
-    if (request.method == "GET" && request.path.size() <= 1) {
+    if ((request.method == "GET" || request.method == "HEAD") && request.path.size() <= 1) {
       if (auto page = page_named(name)) return page;
     }
     guard_.admit(request);

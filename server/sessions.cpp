@@ -16,8 +16,17 @@ namespace {
 
 constexpr std::size_t turns_shown = 100;
 
+/// A name that is not yet the user's gets their suffix, so that nobody can take or probe another's.
+std::string name_in(const Turns& turns, const Request& request) {
+  const std::string& name = request.path[2];
+  if (name.ends_with(request.session_suffix)) return name;
+  std::optional<SessionRow> row;
+  turns.storage().database->read([&](Transaction& rows) { row = rows.latest_session(name); });
+  return row && row->user == request.user ? name : name + request.session_suffix;
+}
+
 SessionRow session_in(const Turns& turns, const Request& request) {
-  if (auto row = turns.own_session(request.user, request.path[2])) return std::move(*row);
+  if (auto row = turns.own_session(request.user, name_in(turns, request))) return std::move(*row);
   throw Refusal(404, "not_found", "there is no such session");
 }
 
@@ -40,7 +49,7 @@ Response run_turn(Turns& turns, const Request& request, const std::function<void
   const std::string text = body["text"];
   const auto session = [&] {
     check();
-    return request.path[2];
+    return name_in(turns, request);
   };
   const auto log = turns.start({.user = request.user,
                                 .text = text,
@@ -57,8 +66,8 @@ Response list_sessions(Turns& turns, const Request& request) {
   return json_response(turns.runtime().sessions(request.user));
 }
 
-Response name_session(Turns& /*turns*/, const Request& /*request*/) {
-  return json_response({{"id", live::new_session_id()}}, 201);
+Response name_session(Turns& /*turns*/, const Request& request) {
+  return json_response({{"id", live::new_session_id() + request.session_suffix}}, 201);
 }
 
 Response show_session(Turns& turns, const Request& request) {

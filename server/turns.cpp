@@ -5,6 +5,7 @@
 #include "actors/live/archive.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/result_json.hpp"
+#include "server/chat.hpp"
 #include "server/recorded_turns.hpp"
 #include "trace/checkpoint.hpp"
 
@@ -48,14 +49,14 @@ void Turns::resume(const Ledger::Entry& entry) {
       const bool began = journal && !recorded_turns(*journal, 1, entry.turn).empty();
       return began ? ledger_.finish(entry, "") : ledger_.erase(entry.turn);
     }
-    taken = take(entry);
+    taken = take(entry, false);
     if (const auto turn = runtime_.resume(entry.session, listener_for(taken)))
-      return follow(*turn, taken, nullptr);
+      return follow(*turn, taken);
     ledger_.finish(entry, "");
   } catch (...) {
     const Error error = to_error(std::current_exception(), ErrorCode::internal);
-    // A busy one is another server's, on the same folder.
-    if (error.code != ErrorCode::session_busy) ledger_.finish(entry, "");
+    // Anything else may pass, or is another server's turn in the same folder.
+    if (error.code == ErrorCode::bad_input) ledger_.finish(entry, "");
     if (log_) log_(LogLevel::warning, fmt::format("session {}: {}", entry.session, error.message));
   }
   if (taken) release(*taken, false);
@@ -98,13 +99,14 @@ std::shared_ptr<EventLog> Turns::start(const TurnOrder& order) {
   check_room();
   const std::string session = order.session();
   own_session(order.user, session);
-  const std::shared_ptr<Taken> taken = take({turn, session, order.fingerprint});
+  const std::shared_ptr<Taken> taken =
+      take({turn, sha256({order.user}), session, order.fingerprint, order.form}, true);
   try {
     ledger_.add(taken->entry);
     runtime_.import_session(session, order.user, order.earlier);
     follow(runtime_.start({order.text, session, order.user, turn, {}, order.pinned},
                           listener_for(taken)),
-           taken, order.next_chat);
+           taken);
   } catch (...) {
     taken->log->finish(failure(ErrorCode::internal, "the turn could not start"));
     release(*taken, false);
@@ -114,12 +116,12 @@ std::shared_ptr<EventLog> Turns::start(const TurnOrder& order) {
   return taken->log;
 }
 
-std::shared_ptr<Turns::Taken> Turns::take(const Ledger::Entry& entry) {
+std::shared_ptr<Turns::Taken> Turns::take(const Ledger::Entry& entry, bool needs_room) {
   auto taken = std::make_shared<Taken>();
   taken->entry = entry;
   taken->log = std::make_shared<EventLog>(entry.turn, entry.session);
   const std::scoped_lock lock(mutex_);
-  check_room_locked();
+  if (needs_room) check_room_locked();
   if (!running_.emplace(entry.session, taken).second)
     throw Refusal(409, "session_busy", "the session is running another turn");
   logs_[entry.turn] = taken->log;
@@ -153,19 +155,17 @@ Listener Turns::listener_for(const std::shared_ptr<Taken>& taken) {
   };
 }
 
-void Turns::follow(const Turn& turn, const std::shared_ptr<Taken>& taken,
-                   decltype(TurnOrder::next_chat) next_chat) {
+void Turns::follow(const Turn& turn, const std::shared_ptr<Taken>& taken) {
   taken->on_cancel.emplace(taken->cancel.get_token(), [turn] { turn.cancel(); });
   const auto began = std::chrono::steady_clock::now();
-  turn.then([this, taken, began, next_chat = std::move(next_chat)](const TurnResult& result) {
+  turn.then([this, taken, began](const TurnResult& result) {
     metrics_.add_executors(-static_cast<int>(taken->executors.size()));
     metrics_.note(result,
                   std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
-    closing_.post([this, taken, next_chat, result] {
+    closing_.post([this, taken, result] {
       // The reader may send the next request as soon as it has the final event.
       try {
-        const bool continues = next_chat && !result.error;
-        ledger_.finish(taken->entry, continues ? next_chat(*taken->log, result_json(result)) : "");
+        ledger_.finish(taken->entry, chat_after(taken->entry, *taken->log, result_json(result)));
       } catch (const std::exception& cause) {
         if (log_) log_(LogLevel::warning, cause.what());
       }
@@ -177,8 +177,8 @@ void Turns::follow(const Turn& turn, const std::shared_ptr<Taken>& taken,
 
 std::shared_ptr<EventLog> Turns::find(const std::string& user, const std::string& turn) {
   const auto entry = ledger_.find(turn);
-  if (!entry || !own_session(user, entry->session))
-    throw Refusal(404, "not_found", "there is no such session");
+  if (!entry || entry->owner != sha256({user}))
+    throw Refusal(404, "not_found", "there is no such turn");
   return log_of(*entry);
 }
 
@@ -219,13 +219,21 @@ bool Turns::cancel_in(const std::string& session) {
   return true;
 }
 
-std::shared_ptr<void> Turns::cancel_with(const std::string& session) {
+std::shared_ptr<void> Turns::cancel_on_hang_up(const Request& request, const EventLog& log) {
+  if (!request.header("idempotency-key").empty()) return nullptr;
   const std::scoped_lock lock(mutex_);
-  const auto found = running_.find(session);
-  if (found == running_.end()) return nullptr;
+  const auto found = running_.find(log.session());
+  if (found == running_.end() || found->second->log.get() != &log) return nullptr;
   return {nullptr, [taken = found->second](void*) {
             if (!taken->is_left_open) taken->cancel.request_stop();
           }};
+}
+
+std::string Turns::session_for_chat(const std::string& user, const std::string& chat) {
+  const std::string known = ledger_.session_of(chat);
+  const auto row = known.empty() ? std::nullopt : own_session(user, known);
+  const bool is_open = row && !row->ended_ms && row->expires_ms / 1000 > std::time(nullptr);
+  return is_open && !running_in(known) ? known : live::new_session_id();
 }
 
 void Turns::forget_user(const std::string& user) {
@@ -235,6 +243,7 @@ void Turns::forget_user(const std::string& user) {
   });
   for (const std::string& session : sessions) cancel_in(session);
   runtime_.forget_user(user);
+  ledger_.erase_owner(sha256({user}));
   const std::scoped_lock lock(mutex_);
   std::erase_if(logs_,
                 [&](const auto& entry) { return sessions.contains(entry.second->session()); });
@@ -257,8 +266,7 @@ bool Turns::drain(std::chrono::milliseconds time) {
   for (const auto& [session, taken] : running_) {
     // Its reader is about to leave, which must not end it.
     taken->is_left_open = true;
-    taken->log->finish(failure(ErrorCode::overloaded,
-                               "the server is stopping; the turn goes on when it starts again"));
+    taken->log->finish_for_restart();
   }
   return false;
 }

@@ -25,8 +25,7 @@ struct TurnOrder {
   std::function<std::string()> session;
   std::vector<Message> earlier;  ///< For a session that is new.
   bool pinned = false;
-  /// The hash of the chat that has this turn's answer as its last message.
-  std::function<std::string(const EventLog& log, const Json& result)> next_chat;
+  ChatForm form = ChatForm::none;
 };
 
 /// The runtime, and the turns that the server has taken on. Any thread may use it, and all but
@@ -51,9 +50,11 @@ class Turns {
   std::shared_ptr<EventLog> running_in(const std::string& session) const;
   /// Waits until it has ended. False if none ran.
   bool cancel_in(const std::string& session);
-  /// The session's running turn is cancelled when the last copy of the result goes.
-  std::shared_ptr<void> cancel_with(const std::string& session);
-  std::string take_session(const std::string& chat) { return ledger_.take_session(chat); }
+  /// Hanging up is how chat clients stop an answer, so the turn is cancelled when the result goes.
+  /// One that sent an Idempotency-Key may come back, and gets null.
+  std::shared_ptr<void> cancel_on_hang_up(const Request& request, const EventLog& log);
+  /// A new one for a chat that is unknown, edited or regenerated, or whose session cannot go on.
+  std::string session_for_chat(const std::string& user, const std::string& chat);
   void forget_user(const std::string& user);
 
   std::size_t running() const;
@@ -72,11 +73,10 @@ class Turns {
     std::set<std::string> executors;  ///< That run. Used on the turn's loop.
   };
 
-  std::shared_ptr<Taken> take(const Ledger::Entry& entry);
+  std::shared_ptr<Taken> take(const Ledger::Entry& entry, bool needs_room);
   void release(const Taken& taken, bool keeps_log);
   Listener listener_for(const std::shared_ptr<Taken>& taken);
-  void follow(const Turn& turn, const std::shared_ptr<Taken>& taken,
-              decltype(TurnOrder::next_chat) next_chat);
+  void follow(const Turn& turn, const std::shared_ptr<Taken>& taken);
   void resume(const Ledger::Entry& entry);
   std::shared_ptr<EventLog> log_of(const Ledger::Entry& entry);
   void check_room_locked() const;

@@ -1,6 +1,6 @@
 import { html } from "./dom.js";
 
-const RECONNECTS = 30;
+const RECONNECTS = 120;
 
 export class Refused extends Error {
   /**
@@ -98,13 +98,15 @@ export async function* eventsOf(path, body) {
   for (let failures = 0; ; ++failures) {
     try {
       for await (const event of framesOf(await send(body ? "POST" : "GET", path, body, headers))) {
+        if (event.data.error?.code === "restarting") break;
         headers["Last-Event-ID"] = event.id;
         failures = 0;
         yield event;
         if (event.type === "finished") return;
       }
     } catch (cause) {
-      if (cause instanceof Refused) throw cause;
+      // A proxy answers for a server that is restarting.
+      if (cause instanceof Refused && (failures === 0 || cause.status < 502)) throw cause;
     }
     if (failures === RECONNECTS) throw new Error("The server cannot be reached.");
     await new Promise((resolve) => setTimeout(resolve, 1000));

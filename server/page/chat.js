@@ -64,7 +64,7 @@ async function refreshSessions() {
   /** @type {{sessions: {id: string, status: string, opened: string}[]}} */
   const { sessions } = await call("GET", "sessions");
   const open = sessions.filter(({ status }) => status === "open").slice(-SESSIONS_LISTED).reverse();
-  const options = open.map(({ id, opened }) => html("option", { value: id }, new Date(opened).toLocaleString()));
+  const options = open.map(({ id, opened }) => html("option", { value: id }, `${new Date(opened).toLocaleTimeString()}, ${new Date(opened).toLocaleDateString()}`));
   const isListed = open.some(({ id }) => id === session);
   if (!isListed) options.unshift(html("option", { value: session }, "This session"));
   picker.replaceChildren(...options);
@@ -122,6 +122,8 @@ const openSession = reporting(async () => {
     if (result && id !== known.running_turn) messages.append(answerOf(result));
   }
   messages.scrollTop = messages.scrollHeight;
+  const last = known?.last_turns.at(-1)?.result;
+  if (last) new ForkTree().takeResult(last);
   showConstraints(known?.state);
   const refreshed = Promise.all([refreshSessions(), refreshMemory(20)]);
   if (known?.running_turn) await follow(eventsOf(["turns", known.running_turn, "events"])).then(refreshPanels);
@@ -156,12 +158,13 @@ composer.addEventListener("submit", (event) => {
   send();
 });
 input.addEventListener("keydown", (event) => {
-  // An input method uses both keys itself.
-  if (event.isComposing) return;
-  if (event.key === "Escape" && !byId("stop").hidden) stop();
-  if (event.key !== "Enter" || event.shiftKey) return;
+  // An input method uses Enter and Escape itself.
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   composer.requestSubmit();
+});
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !event.isComposing && !byId("stop").hidden) stop();
 });
 byId("stop").addEventListener("click", stop);
 byId("new-session").addEventListener(

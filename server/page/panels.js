@@ -34,6 +34,12 @@ export class ForkTree {
     element.textContent = status.replace("_", " ");
   }
 
+  /** @param {import("./answer.js").Result} result Of a turn whose events were not seen. */
+  takeResult(result) {
+    for (const fork of result.forks) this.take("fork_finished", { ...fork, agent: `turn/1/${fork.index}` });
+    this.take("finished", result);
+  }
+
   /**
    * @param {string} type
    * @param {any} data

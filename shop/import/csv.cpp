@@ -7,11 +7,10 @@
 namespace tine::shop {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 std::size_t find_closing_quote(std::string_view text, std::size_t opening) {
   auto at = text.find('"', opening + 1);
-  while (at != npos && text.substr(at).starts_with("\"\"")) at = text.find('"', at + 2);
+  while (at != std::string::npos && text.substr(at).starts_with("\"\""))
+    at = text.find('"', at + 2);
   return at;
 }
 
@@ -25,7 +24,8 @@ std::optional<CsvRow> CsvReader::next() {
       row.cells.push_back(std::move(*quoted));
     } else {
       const auto& cell = row.cells.emplace_back(take_plain_cell());
-      if (cell.starts_with('"') && cell.find('"', 1) == npos) row.has_unclosed_quote = true;
+      if (cell.starts_with('"') && cell.find('"', 1) == std::string::npos)
+        row.has_unclosed_quote = true;
     }
     more = rest_.starts_with(separator_);
     if (!rest_.empty()) rest_.remove_prefix(1);
@@ -36,9 +36,9 @@ std::optional<CsvRow> CsvReader::next() {
 
 std::optional<std::string> CsvReader::take_quoted_cell() {
   const auto opening = rest_.find_first_not_of(' ');
-  if (opening == npos || rest_[opening] != '"') return std::nullopt;
+  if (opening == std::string::npos || rest_[opening] != '"') return std::nullopt;
   const auto closing = find_closing_quote(rest_, opening);
-  if (closing == npos) return std::nullopt;
+  if (closing == std::string::npos) return std::nullopt;
   const auto end = std::min(rest_.find_first_not_of(' ', closing + 1), rest_.size());
   if (end < rest_.size() && rest_[end] != separator_ && rest_[end] != '\n') return std::nullopt;
 

@@ -19,16 +19,15 @@ namespace {
 constexpr std::size_t max_field_bytes = 1000;
 constexpr std::size_t max_url_bytes = 2000;
 
-constexpr auto npos = std::string::npos;
-
 bool has_any(const std::string& text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != npos; });
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string::npos; });
 }
 
 std::optional<double> leading_number(std::string_view text) {
   if (text.empty()) return std::nullopt;
   const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.,"));
-  const bool has_comma = number.find('.') == npos;
+  const bool has_comma = number.find('.') == std::string::npos;
   const auto amount = parse_amount(text.substr(0, text.find_first_not_of("0123456789.,eE+")),
                                    has_comma ? DecimalMark::comma : DecimalMark::point);
   return amount ? std::optional(static_cast<double>(amount->units) / Money::scale) : std::nullopt;
@@ -47,7 +46,8 @@ std::string squeezed(std::string_view cell) {
 /// Only whole values count, since a word more may say the opposite. Any other is unknown.
 std::optional<bool> read_stock(const std::string& cell) {
   if (cell.empty()) return std::nullopt;
-  if (cell.find_first_not_of("-+0123456789.,") == npos) return leading_number(cell) > 0;
+  if (cell.find_first_not_of("-+0123456789.,") == std::string::npos)
+    return leading_number(cell) > 0;
   std::string text = squeezed(cell);
   const bool is_none = text.starts_with('0');
   std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
@@ -109,7 +109,7 @@ std::optional<double> read_weight(const std::string& cell) {
       {"lbs", 0.4536}, {"pound", 0.4536}, {"oz", 0.02835}, {"ounce", 0.02835}};
   const std::size_t end = cell.find_first_not_of("0123456789., ");
   const auto unit =
-      end == npos ? kilograms.end() : kilograms.find(singular(fold(cell.substr(end))));
+      end == std::string::npos ? kilograms.end() : kilograms.find(singular(fold(cell.substr(end))));
   if (unit == kilograms.end()) return std::nullopt;
   // "1,200 g" has thousands, and "1,200 kg" decimals.
   const auto grams = unit->second == 0.001 ? parse_amount(cell.substr(0, end)) : std::nullopt;
@@ -164,14 +164,14 @@ void unwrap_price(std::string& cell) {
 }
 
 std::string read_url(const std::string& cell) {
-  if (cell.size() > max_url_bytes || cell.find("//") == npos) return "";
+  if (cell.size() > max_url_bytes || cell.find("//") == std::string::npos) return "";
   return cell.starts_with("//") ? "https:" + cell : cell;
 }
 
 /// "¥" beside kana is the yen.
 bool is_japanese(const std::string& title) {
-  return title.find("\xE3\x81") != npos || title.find("\xE3\x82") != npos ||
-         title.find("\xE3\x83") != npos;
+  return title.find("\xE3\x81") != std::string::npos ||
+         title.find("\xE3\x82") != std::string::npos || title.find("\xE3\x83") != std::string::npos;
 }
 
 }  // namespace
@@ -231,7 +231,7 @@ Item ItemMaker::make(Record& record) {
 const std::string& ItemMaker::price_text(const Record& record) const {
   const std::string& sale = record[Field::sale_price];
   // Exports write 0 for "not on sale".
-  if (sale.find_first_of("123456789") == npos) return record[Field::price];
+  if (sale.find_first_of("123456789") == std::string::npos) return record[Field::price];
   std::string_view start = record[Field::sale_start];
   std::string_view end = record[Field::sale_end];
   // Google gives both days in one cell.
@@ -335,14 +335,14 @@ void ItemMaker::set_shipping(Item& item, const Record& record) {
   for (std::size_t begin = 0; begin < cell.size();) {
     // A comma before a digit belongs to the fee.
     std::size_t end = cell.find(',', begin);
-    while (end != npos && std::isdigit(static_cast<unsigned char>(cell[end + 1])) != 0)
+    while (end != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[end + 1])) != 0)
       end = cell.find(',', end + 1);
     const std::string entry(trim(cell.substr(begin, end - begin)));
     const std::size_t colon = entry.find(':');
     // A region's fee is not the country's.
     const bool has_region = std::ranges::count(entry, ':') >= 3 && entry[colon + 1] != ':';
     if (!has_region) add(colon == 2 ? entry.substr(0, 2) : "", entry.substr(entry.rfind(':') + 1));
-    begin = end == npos ? end : end + 1;
+    begin = end == std::string::npos ? end : end + 1;
   }
 }
 

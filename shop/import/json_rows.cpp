@@ -11,8 +11,6 @@
 namespace tine::shop {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// A comment or a Markdown fence, as pasted JSON often has.
 bool is_remark(std::string_view line) {
   return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
@@ -25,8 +23,8 @@ std::string_view skip_remarks(std::string_view text) {
   return text;
 }
 
-/// The length of the string, object or array that starts `text`; npos if it does not end. A large
-/// file is cut up this way, because it would not fit into memory as one document.
+/// The length of the string, object or array that starts `text`; std::string::npos if it does not
+/// end. A large file is cut up this way, because it would not fit into memory as one document.
 std::size_t value_size(std::string_view text) {
   int depth = 0;
   bool in_string = false;
@@ -41,7 +39,7 @@ std::size_t value_size(std::string_view text) {
     }
     if (depth == 0 && !in_string) return at + 1;
   }
-  return npos;
+  return std::string::npos;
 }
 
 /// The arrays of objects in an object that is no item itself, at any depth.
@@ -52,7 +50,7 @@ std::vector<std::string_view> wrapped_arrays(std::string_view object, const Read
   std::vector<std::string_view> named_arrays;
   std::string_view key;
   std::vector<std::string> keys;
-  for (std::size_t at = 1; (at = object.find_first_of("\"[", at)) != npos;) {
+  for (std::size_t at = 1; (at = object.find_first_of("\"[", at)) != std::string::npos;) {
     const std::string_view value = object.substr(at, value_size(object.substr(at)));
     at += value.size();
     if (value.starts_with('"')) {
@@ -85,10 +83,10 @@ class JsonReader {
   void read_values(std::string_view text) {
     while (!(text = skip_remarks(text)).empty()) {
       std::size_t size = 1;
-      if (std::string_view("[],").find(text.front()) == npos) {
+      if (std::string_view("[],").find(text.front()) == std::string::npos) {
         const bool is_nested = text.front() == '{' || text.front() == '"';
         size = is_nested ? value_size(text) : std::min(text.find_first_of(",]\n"), text.size());
-        if (size == npos)
+        if (size == std::string::npos)
           pass_.report.fail(fmt::format("line {}: the JSON that starts here is cut off or broken",
                                         line_of(text)));
         add(text.substr(0, size));
@@ -177,14 +175,16 @@ void read_json(std::string_view text, const Pass& pass) {
   JsonReader reader(text, pass);
   const std::string_view start = skip_remarks(text);
   const std::size_t size = value_size(start);
-  const bool is_one_value = size != npos && skip_remarks(start.substr(size)).empty();
+  const bool is_one_value = size != std::string::npos && skip_remarks(start.substr(size)).empty();
   const std::size_t first_line = start.find('\n');
   const bool has_object_a_line =
       start.starts_with('{') && !is_one_value &&
-      (size <= first_line || (first_line != npos && start.substr(first_line).starts_with("\n{\"")));
+      (size <= first_line ||
+       (first_line != std::string::npos && start.substr(first_line).starts_with("\n{\"")));
   pass.report.format = has_object_a_line ? "JSON Lines" : "JSON";
   if (has_object_a_line) return reader.read_lines(start);
-  if (size == npos) pass.report.fail("is JSON that is cut off or has an unclosed bracket or quote");
+  if (size == std::string::npos)
+    pass.report.fail("is JSON that is cut off or has an unclosed bracket or quote");
   const auto lists = is_one_value && start.starts_with('{')
                          ? wrapped_arrays(start.substr(0, size), pass.options)
                          : std::vector<std::string_view>();

@@ -22,11 +22,11 @@ std::string_view view(const xmlChar* begin, const xmlChar* end) {
   return {reinterpret_cast<const char*>(begin), static_cast<std::size_t>(end - begin)};
 }
 
-struct Walk {
+struct XmlWalk {
   /// An exception may not cross the C library.
   template <class Work>
   static void run(void* self, const Work& work) {
-    auto& walk = *static_cast<Walk*>(self);
+    auto& walk = *static_cast<XmlWalk*>(self);
     if (walk.failure) return;
     try {
       work(walk);
@@ -39,7 +39,7 @@ struct Walk {
                        const xmlChar* /*uri*/, int /*namespace_count*/,
                        const xmlChar** /*namespaces*/, int count, int /*defaulted*/,
                        const xmlChar** attributes) {
-    run(self, [&](Walk& walk) {
+    run(self, [&](XmlWalk& walk) {
       if (walk.open.empty() && std::ranges::count(walk.names, view(name)) == 0) return;
       const auto line = static_cast<std::size_t>(xmlSAX2GetLineNumber(walk.parser));
       if (walk.open.size() == max_depth)
@@ -54,7 +54,7 @@ struct Walk {
 
   static void on_end(void* self, const xmlChar* /*name*/, const xmlChar* /*prefix*/,
                      const xmlChar* /*uri*/) {
-    run(self, [](Walk& walk) {
+    run(self, [](XmlWalk& walk) {
       if (walk.open.empty()) return;
       XmlElement element = std::move(walk.open.back());
       walk.open.pop_back();
@@ -65,7 +65,7 @@ struct Walk {
   }
 
   static void on_text(void* self, const xmlChar* text, int size) {
-    run(self, [&](Walk& walk) {
+    run(self, [&](XmlWalk& walk) {
       if (!walk.open.empty()) walk.open.back().text += view(text, text + size);
     });
   }
@@ -91,17 +91,17 @@ void each_element(std::string_view xml, const std::vector<std::string_view>& nam
   constexpr std::size_t block_bytes = 1 << 16;
   xmlSAXHandler handler{};
   handler.initialized = XML_SAX2_MAGIC;
-  handler.startElementNs = Walk::on_start;
-  handler.endElementNs = Walk::on_end;
-  handler.characters = handler.ignorableWhitespace = handler.cdataBlock = Walk::on_text;
+  handler.startElementNs = XmlWalk::on_start;
+  handler.endElementNs = XmlWalk::on_end;
+  handler.characters = handler.ignorableWhitespace = handler.cdataBlock = XmlWalk::on_text;
   handler.serror = [](void* self, auto error) {
-    Walk::run(self, [&](Walk& walk) {
+    XmlWalk::run(self, [&](XmlWalk& walk) {
       if (error->level == XML_ERR_FATAL)
         walk.report.fail(
             fmt::format("line {}: the XML is broken: {}", error->line, trim(error->message)));
     });
   };
-  Walk walk{names, report, use};
+  XmlWalk walk{names, report, use};
   xmlInitParser();
   const std::unique_ptr<xmlParserCtxt, void (*)(xmlParserCtxt*)> parser(
       xmlCreatePushParserCtxt(&handler, &walk, nullptr, 0, nullptr), xmlFreeParserCtxt);

@@ -14,7 +14,7 @@ async function holding(t, ...words) {
   const folder = home(t);
   const [asked, release] = [signal(), signal()];
   const { flags, requests } = await model(t, folder, async (_, say) => (say("One"), asked.fire(), await release, " two"));
-  const serve = () => folder.serve(...flags, ...words);
+  const serve = (...more) => folder.serve(...flags, ...words, ...more);
   return { server: await serve(), serve, asked, release, requests };
 }
 
@@ -134,16 +134,35 @@ for (const ending of ["SIGTERM", "SIGKILL"]) {
   });
 }
 
+test("a restart resumes more turns than it would admit, and a chat keeps its session", async (t) => {
+  const { server, serve, release, requests } = await holding(t, "--set", "serve.drain_s=0");
+  const messages = [{ role: "user", content: "Go." }];
+  const chat = (to, name) => to.post("/v1/chat/completions", { messages }, key(name));
+  const waiting = ["a", "b"].map((name) => chat(server, name));
+  while (requests.length < 2) await server.get("/healthz");
+  server.child.kill("SIGTERM");
+  for (const { status, headers } of await Promise.all(waiting)) assert.deepEqual([status, headers.get("x-should-retry")], [503, "true"]);
+  await server.ended;
+  release.fire();
+  const restarted = await serve("--set", "serve.turns=1");
+  const answers = [(await chat(restarted, "a")).body, (await chat(restarted, "b")).body];
+  messages.push(answers[0].choices[0].message, { role: "user", content: " " });
+  assert.equal((await chat(restarted, "c")).status, 400);
+  messages[2].content = "More.";
+  assert(answers.map(({ tine }) => tine.session).includes((await chat(restarted, "d")).body.tine.session));
+});
+
 test("a token reaches only its own user's sessions, turns, traces and memory", async (t) => {
   const folder = home(t);
   folder.run("memory", "add", "--user", "ann", "I hate wool");
   const server = await folder.serve(...SHOPS, "--tokens", "tokens.yaml");
   const [ann, bob] = [{ token: TOKENS.ann }, { token: TOKENS.bob }];
-  const { turn } = (await server.post(TURNS, { text: COMPARISON }, { ...ann, ...key("k") })).body;
+  const { turn, session } = (await server.post(TURNS, { text: COMPARISON }, { ...ann, ...key("k") })).body;
   const body = { text: COMPARISON };
   for (const [method, path, sent] of [
     ...["", "/trace", "/timeline"].map((rest) => ["GET", `/v1/sessions/s${rest}`]),
-    ...["/turns", "/answer"].map((rest) => ["POST", `/v1/sessions/s${rest}`, body]),
+    ["POST", "/v1/sessions/s/answer", body],
+    ["GET", `/v1/sessions/${session}`],
     ["POST", "/v1/sessions/s/cancel"],
     ["DELETE", "/v1/sessions/s"],
     ["GET", `/v1/turns/${turn}`],
@@ -153,10 +172,13 @@ test("a token reaches only its own user's sessions, turns, traces and memory", a
     assert.equal((await server.request(method, path, { ...bob, body: sent })).status, 404, path);
     assert.equal((await server.request(method, path, { token: "wrong", body: sent })).status, 401, path);
   }
-  assert.notEqual((await server.post("/v1/sessions/own/turns", body, { ...bob, ...key("k") })).body.turn, turn);
+  for (const name of ["s", session]) {
+    const { body: own } = await server.post(`/v1/sessions/${name}/turns`, body, { ...bob, ...key(name === "s" ? "k" : "l") });
+    assert(own.turn !== turn && own.session !== session);
+  }
   assert.deepEqual((await server.get("/v1/memory", bob)).body.preferences, []);
   await server.request("DELETE", "/v1/user", bob);
-  assert.deepEqual((await server.get("/v1/sessions", ann)).body.sessions.map(({ id }) => id), ["s"]);
+  assert.deepEqual((await server.get("/v1/sessions", ann)).body.sessions.map(({ id }) => id), [session]);
   assert.equal((await server.get("/metrics")).status, 401);
   assert(!(await server.get("/v1/sessions/s/trace", ann)).body.includes(TOKENS.ann) && !server.log.includes(TOKENS.ann));
 });

@@ -69,6 +69,10 @@ test("AG-UI's client gets steps, text and state, and goes on in its thread", asy
   assert.equal(types.at(-1), "RUN_FINISHED");
   await say("The second one");
   assert.deepEqual(agent.state.items.map(({ id }) => id), ["amazon:1"]);
+  const { session } = agent.state;
+  agent.setMessages([]);
+  await say("Find the Korvo K2 keyboard");
+  assert.notEqual(agent.state.session, session);
 });
 
 test("AG-UI's client is told of a failure", async (t) => {

@@ -108,6 +108,20 @@ test("text streams in as text, goes on after a reload, and Escape stops it", asy
   await page.getByText("No answer: the turn was cancelled").waitFor();
 });
 
+test("the page waits for a server that restarts during a turn", async (t) => {
+  const folder = home(t);
+  const { flags, requests } = await model(t, folder, (_, stream) => (requests.length > 1 ? "Back." : (stream("Hm"), signal())));
+  const server = await folder.serve(...flags, "--set", "serve.drain_s=0");
+  const page = await open(t, server.url);
+  await say(page, "Go.");
+  await page.getByText("Hm").waitFor();
+  server.child.kill("SIGTERM");
+  await server.ended;
+  await folder.serve(...flags, "--port", new URL(server.url).port);
+  await page.getByRole("button", { name: "Send" }).waitFor();
+  assert.equal(await page.locator(".answer").textContent(), "Back.");
+});
+
 test("an exported trace of 1,000 executors can be stepped through, with its cache marked", async (t) => {
   const folder = home(t);
   const traces = /traces are in (.*)/.exec(folder.run("load", "--forks", "1000", "--turns", "1", "--delay-ms", "50", "--warmup", "0", "--keep-traces").stderr)[1];

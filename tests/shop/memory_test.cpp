@@ -70,8 +70,8 @@ Message misbehave(const History& history) {
   return reply;
 }
 
-struct Shopper {
-  explicit Shopper(std::shared_ptr<const Provider> provider = shop::rules_provider())
+struct Regular {
+  explicit Regular(std::shared_ptr<const Provider> provider = shop::rules_provider())
       : runtime(shop::application({{folder.write("shop.csv", catalogue)}}), {std::move(provider)}) {
   }
 
@@ -115,7 +115,7 @@ TEST_CASE("what the curator learned does not cost the user's next session the ca
     Rig rig(
         [](const MockRequest& request) { return MockReply{shop::rules::reply(request.history)}; });
     rig.provider.provider = provider;
-    Shopper shopper(http_provider(rig.provider));
+    Regular shopper(http_provider(rig.provider));
     CHECK(shopper.confide("I have always hated plastic. Find a water bottle.") ==
           Json{"dislike:material:plastic"});
     const auto misses = rig.server().stats().prefix_misses;
@@ -133,7 +133,7 @@ TEST_CASE("a budget and an exclusion still apply after another wish") {
         Script{"Budget 300, no plastic", "I need a water bottle", "any in metal?"},
         Script{"找水杯", "预算300，不要塑料", "有金属的吗？"}}) {
     for (const auto& model : both_models()) {
-      Shopper shopper(model);
+      Regular shopper(model);
       shopper.ask(said[0]);
       shopper.ask(said[1]);
       const TurnResult result = shopper.ask(said[2]);
@@ -153,7 +153,7 @@ TEST_CASE("only what lasts is remembered, once, in whichever language it is said
   const std::string chinese = "这次预算300。我一直讨厌塑料。今天想要蓝色。";
   for (const auto& [first, second] : {std::pair(english, chinese), {chinese, english}}) {
     for (const auto& model : both_models()) {
-      Shopper shopper(model);
+      Regular shopper(model);
       CHECK(shopper.confide(first) == Json{"dislike:material:plastic"});
       CHECK(shopper.confide(second) == Json{"dislike:material:plastic"});
     }
@@ -164,14 +164,14 @@ TEST_CASE("a change of heart leaves exactly one entry") {
   for (const auto& [love, hate] : {std::pair("I love leather", "I can't stand leather any more"),
                                    {"我喜欢真皮", "我再也受不了皮革了"}}) {
     for (const auto& model : both_models()) {
-      Shopper shopper(model);
+      Regular shopper(model);
       CHECK(shopper.confide(love) == Json{"like:material:leather"});
       CHECK(shopper.confide(hate) == Json{"dislike:material:leather"});
     }
   }
 }
 
-TEST_CASE_FIXTURE(Shopper, "wishes add up, replace their rivals, and go with the goal") {
+TEST_CASE_FIXTURE(Regular, "wishes add up, replace their rivals, and go with the goal") {
   ask("find a water bottle, I'd rather not have steel");
   CHECK(held("unwanted", "soft") == Json{"steel"});
   ask("any in blue or red?");
@@ -188,7 +188,7 @@ TEST_CASE_FIXTURE(Shopper, "wishes add up, replace their rivals, and go with the
 }
 
 TEST_CASE("the planner changes nothing on praise, and what was ruled out cannot be shown again") {
-  Shopper shopper(scripted_provider([](const History& history) {
+  Regular shopper(scripted_provider([](const History& history) {
     if (words_after_tags(history.back().content) != "Great, thanks") {
       return shop::rules::reply(history);
     }
@@ -202,17 +202,17 @@ TEST_CASE("the planner changes nothing on praise, and what was ruled out cannot 
   CHECK(shopper.held("unwanted", "hard") == Json{"plastic"});
 }
 
-TEST_CASE_FIXTURE(Shopper, "a soft dislike lowers an item and does not remove it") {
+TEST_CASE_FIXTURE(Regular, "a soft dislike lowers an item and does not remove it") {
   CHECK(ids_of(ask("find shoes, I'd rather not have canvas")) == Json{"shop:shoes", "shop:canvas"});
 }
 
-TEST_CASE_FIXTURE(Shopper, "constraints end with the session") {
+TEST_CASE_FIXTURE(Regular, "constraints end with the session") {
   ask("cheapest water bottle, no plastic");
   runtime.end_session("s");
   CHECK(ids_of(ask("cheapest water bottle")).at(0) == "shop:plastic");
 }
 
-TEST_CASE_FIXTURE(Shopper,
+TEST_CASE_FIXTURE(Regular,
                   "a remembered dislike removes items and says so, until the user asks for them") {
   confide("I have always hated plastic");
   const TurnResult result = ask("cheapest water bottle");
@@ -227,7 +227,7 @@ TEST_CASE_FIXTURE(Shopper,
   CHECK(confide("hello").empty());
 }
 
-TEST_CASE_FIXTURE(Shopper, "a mere mention neither lifts nor erases a remembered dislike") {
+TEST_CASE_FIXTURE(Regular, "a mere mention neither lifts nor erases a remembered dislike") {
   confide("I have always hated plastic");
   for (const char* said :
        {"cheapest water bottle, anything but plastic", "cheapest water bottle that isn't plastic",
@@ -241,7 +241,7 @@ TEST_CASE_FIXTURE(Shopper, "a mere mention neither lifts nor erases a remembered
 }
 
 TEST_CASE("a model cannot erase a memory unasked") {
-  Shopper shopper(scripted_provider([](const History& history) {
+  Regular shopper(scripted_provider([](const History& history) {
     return history.back().role == Role::user ? reply_with("forget_preference", {{"key", "plastic"}})
                                              : Message{.content = "Done."};
   }));
@@ -250,14 +250,14 @@ TEST_CASE("a model cannot erase a memory unasked") {
   CHECK(shopper.runtime.memory("ann")["preferences"].size() == 1);
 }
 
-TEST_CASE_FIXTURE(Shopper, "forgetting lifts the same constraint in an open session") {
+TEST_CASE_FIXTURE(Regular, "forgetting lifts the same constraint in an open session") {
   ask("I have always hated plastic. Cheapest water bottle");
   CHECK(Json(runtime.forget("ann", "plastic")) == Json{"plastic"});
   CHECK(ids_of(ask("budget 50")).at(0) == "shop:plastic");
   CHECK(runtime.session("s").dump().find("hated") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Shopper, "follow-ups change what they speak of, and nothing else") {
+TEST_CASE_FIXTURE(Regular, "follow-ups change what they speak of, and nothing else") {
   ask("cheapest water bottle, budget 25, no plastic, no metal");
   ask("does it have metal?");
   ask("I'd like it under 28");
@@ -266,7 +266,7 @@ TEST_CASE_FIXTURE(Shopper, "follow-ups change what they speak of, and nothing el
   CHECK(ids_of(ask("steel is fine")) == Json{"shop:unknown", "shop:free", "shop:steel"});
 }
 
-TEST_CASE_FIXTURE(Shopper, "what is denied, past, asked or someone else's is not remembered") {
+TEST_CASE_FIXTURE(Regular, "what is denied, past, asked or someone else's is not remembered") {
   for (const char* said :
        {"I don't hate plastic", "我不再讨厌塑料了", "Do you think I hate plastic?",
         "我老婆讨厌塑料", "I used to love leather", "我以前喜欢皮革"}) {
@@ -277,7 +277,7 @@ TEST_CASE_FIXTURE(Shopper, "what is denied, past, asked or someone else's is not
   CHECK(ids_of(ask("find a sofa")) == Json{"shop:sofa"});
 }
 
-TEST_CASE_FIXTURE(Shopper, "not minding something any more retires the dislike, and adds no like") {
+TEST_CASE_FIXTURE(Regular, "not minding something any more retires the dislike, and adds no like") {
   for (const char* said :
        {"I don't mind plastic any more", "I no longer hate plastic", "我不再讨厌塑料了"}) {
     CAPTURE(said);
@@ -287,7 +287,7 @@ TEST_CASE_FIXTURE(Shopper, "not minding something any more retires the dislike, 
   CHECK(ids_of(ask("cheapest water bottle")).at(0) == "shop:plastic");
 }
 
-TEST_CASE_FIXTURE(Shopper, "an allowance for now or for one kind of product retires no dislike") {
+TEST_CASE_FIXTURE(Regular, "an allowance for now or for one kind of product retires no dislike") {
   confide("I have always hated leather");
   for (const char* said : {"I don't mind leather", "Today I don't mind leather any more",
                            "I no longer mind leather shoes", "I don't mind wool any more"}) {
@@ -296,14 +296,14 @@ TEST_CASE_FIXTURE(Shopper, "an allowance for now or for one kind of product reti
   }
 }
 
-TEST_CASE_FIXTURE(Shopper, "no leather shoes does not filter sofas") {
+TEST_CASE_FIXTURE(Regular, "no leather shoes does not filter sofas") {
   CHECK(confide("I never wear leather shoes. My shoe size is 42.") ==
         Json{"dislike:material:leather", "fact:shoe_size:42"});
   CHECK(ids_of(ask("find shoes")) == Json{"shop:canvas"});
   CHECK(ids_of(ask("find a sofa")) == Json{"shop:sofa"});
 }
 
-TEST_CASE_FIXTURE(Shopper, "the rules also build themes and a profile") {
+TEST_CASE_FIXTURE(Regular, "the rules also build themes and a profile") {
   for (int i = 0; i < 20; ++i) confide(i % 4 == 0 ? "find shoes" : "cheapest water bottle");
   Json memory = runtime.memory("ann");
   CHECK(memory["themes"].size() == 2);

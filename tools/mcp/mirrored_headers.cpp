@@ -15,7 +15,7 @@ constexpr std::string_view annotation = "x-mcp-header";
 constexpr std::string_view encoded_start = "=?base64?";
 constexpr std::string_view encoded_end = "?=";
 
-void require(bool holds, const std::string& rule) {
+void require_rule(bool holds, const std::string& rule) {
   if (!holds) throw Exception(ErrorCode::bad_reply, "an x-mcp-header must " + rule);
 }
 
@@ -44,21 +44,21 @@ MirroredHeaders::MirroredHeaders(const std::string& tool, const Json& schema)
     : fixed_{{"Mcp-Name", header_value(tool)}} {
   std::vector<std::string> path;
   collect(schema, path);
-  require(paths_.size() == count_annotations(schema), "be reached through `properties` alone");
+  require_rule(paths_.size() == count_annotations(schema), "be reached through `properties` alone");
 }
 
 void MirroredHeaders::collect(const Json& schema, std::vector<std::string>& path) {
   if (!path.empty() && !member(schema, annotation).is_null()) {
     const std::string name = text_member(schema, annotation);
-    require(is_token(name), "be a header's name");
+    require_rule(is_token(name), "be a header's name");
     const std::string header = "Mcp-Param-" + name;
     const auto is_same = [&](const auto& other) {
       return lower_case(other.first) == lower_case(header);
     };
-    require(std::ranges::none_of(paths_, is_same), "be unique");
+    require_rule(std::ranges::none_of(paths_, is_same), "be unique");
     const std::string type = text_member(schema, "type");
-    require(type != "number" && type != "array" && type != "object",
-            "be on a string, an integer or a boolean");
+    require_rule(type != "number" && type != "array" && type != "object",
+                 "be on a string, an integer or a boolean");
     paths_.emplace_back(header, path);
   }
   if (!member(schema, "properties").is_object()) return;

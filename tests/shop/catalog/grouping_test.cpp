@@ -5,7 +5,7 @@
 namespace tine::shop {
 namespace {
 
-Item offer(const char* id, const char* title, const char* price, const char* currency = "USD") {
+Item listing(const char* id, const char* title, const char* price, const char* currency = "USD") {
   return {.id = id, .title = title, .price = parse_amount(price), .currency = currency};
 }
 
@@ -19,21 +19,22 @@ std::string grouped(std::vector<Item> offers) {
 }
 
 bool same(const char* a, const char* b) {
-  return grouped({offer("a", a, "1"), offer("b", b, "2")}) == "ab";
+  return grouped({listing("a", a, "1"), listing("b", b, "2")}) == "ab";
 }
 
 }  // namespace
 
-TEST_CASE("groups keep their first order, with the cheapest offer first and no price last") {
-  CHECK(grouped({offer("a", "Aurel AH-500 Headphones", ""), offer("b", "Korvo K2 Keyboard", "80"),
-                 offer("c", "Aurel AH500 Wireless Headphones with Case", "179"),
-                 offer("d", "Aurel AH 500 无线降噪耳机", "169"),
-                 offer("e", "Korvo K-2 机械键盘", "79")}) == "dca eb");
+TEST_CASE("groups keep their first order, with the cheapest listing first and no price last") {
+  CHECK(
+      grouped({listing("a", "Aurel AH-500 Headphones", ""), listing("b", "Korvo K2 Keyboard", "80"),
+               listing("c", "Aurel AH500 Wireless Headphones with Case", "179"),
+               listing("d", "Aurel AH 500 无线降噪耳机", "169"),
+               listing("e", "Korvo K-2 机械键盘", "79")}) == "dca eb");
 }
 
 TEST_CASE("amounts of different currencies are not compared") {
-  CHECK(grouped({offer("a", "Aurel AH-500", "900", "CNY"), offer("b", "Aurel AH-500", "170"),
-                 offer("c", "Aurel AH-500", "800", "CNY")}) == "cab");
+  CHECK(grouped({listing("a", "Aurel AH-500", "900", "CNY"), listing("b", "Aurel AH-500", "170"),
+                 listing("c", "Aurel AH-500", "800", "CNY")}) == "cab");
 }
 
 TEST_CASE("other models, brands, packs, conditions and accessories stay apart") {
@@ -76,14 +77,14 @@ TEST_CASE("a model code joins titles that have few words in common") {
 }
 
 TEST_CASE("the description may give the model") {
-  auto bare = offer("b", "Aurel Studio Headphones", "2");
+  auto bare = listing("b", "Aurel Studio Headphones", "2");
   bare.description = "The AH-500 folds flat.";
-  CHECK(grouped({offer("a", "Aurel AH-500 Headphones", "1"), bare}) == "ab");
+  CHECK(grouped({listing("a", "Aurel AH-500 Headphones", "1"), bare}) == "ab");
 }
 
 TEST_CASE("a title with no capacity does not join two capacities") {
-  CHECK(grouped({offer("a", "Apple iPhone 14", "1"), offer("b", "Apple iPhone 14 128GB", "2"),
-                 offer("c", "Apple iPhone 14 256GB", "3")}) == "ab c");
+  CHECK(grouped({listing("a", "Apple iPhone 14", "1"), listing("b", "Apple iPhone 14 128GB", "2"),
+                 listing("c", "Apple iPhone 14 256GB", "3")}) == "ab c");
 }
 
 }  // namespace tine::shop

@@ -1,0 +1,99 @@
+#include "server/chat.hpp"
+
+#include <fmt/format.h>
+
+#include "protocols/json.hpp"
+#include "protocols/result_json.hpp"
+#include "protocols/text.hpp"
+
+namespace tine::server {
+namespace {
+
+std::string text_in(const Json& content) {
+  if (content.is_string()) return content;
+  std::string text;
+  for (const Json& part : content) {
+    if (text_member(part, "type") != "text")
+      throw Refusal(400, "bad_input", "a message's content must be text");
+    text.append(text.empty() ? "" : "\n") += text_member(part, "text");
+  }
+  return text;
+}
+
+/// Front ends show Markdown, and a shop's title must not become a link or a picture there.
+std::string as_plain_markdown(std::string_view text) {
+  std::string out;
+  for (const char c : one_line(text)) {
+    if (std::string_view("\\`*_[]<>|~").find(c) != std::string_view::npos) out += '\\';
+    out += c;
+  }
+  return out;
+}
+
+/// The cards and the sources, for a client that shows nothing but the content.
+std::string appendix_of(const Json& result) {
+  std::string text;
+  for (int position = 1; const Json& item : member(result, "items")) {
+    const Json& price = member(item, "price");
+    const std::string offer = price.is_number() ? fmt::format(": {:.2f} {}", price.get<double>(),
+                                                              text_member(item, "currency"))
+                                                : "";
+    text += fmt::format("\n{}. {}", position++,
+                        as_plain_markdown(fmt::format("{}{} ({})", text_member(item, "title"),
+                                                      offer, text_member(item, "platform"))));
+  }
+  for (const Json& source : member(result, "sources"))
+    text += "\n- " + as_plain_markdown(describe_source(source));
+  return text.empty() ? "" : '\n' + text;
+}
+
+}  // namespace
+
+std::vector<Message> dialogue_in(const Json& messages) {
+  std::vector<Message> dialogue;
+  for (const Json& message : messages.is_array() ? messages : Json::array()) {
+    const std::string role = text_member(message, "role");
+    if (role != "user" && role != "assistant") continue;
+    dialogue.push_back(
+        {role == "user" ? Role::user : Role::assistant, text_in(member(message, "content"))});
+  }
+  if (dialogue.empty() || dialogue.back().role != Role::user)
+    throw Refusal(400, "bad_input", "messages must be a list that ends with the user's");
+  return dialogue;
+}
+
+std::string hash_of(const std::string& user, std::span<const Message> chat) {
+  std::string hash = sha256({user});
+  for (const Message& message : chat) hash = sha256({hash, std::string(trim(message.content))});
+  return hash;
+}
+
+std::string Content::piece_for(const TurnEvent& event) {
+  if (event.type == final_event) return appendix_of(Json::parse(event.data));
+  const bool follows_work = !std::exchange(was_text_, event.type == text_event);
+  if (event.type != text_event) return "";
+  return (std::exchange(has_text_, true) && follows_work ? "\n\n" : "") +
+         text_member(Json::parse(event.data), "text");
+}
+
+std::string whole_content(const Json& result) {
+  return text_member(result, "text") + appendix_of(result);
+}
+
+std::string chat_after(const Ledger::Entry& entry, const EventLog& log, const Json& result) {
+  if (entry.form == ChatForm::thread) return entry.fingerprint;
+  if (entry.form == ChatForm::none || result.contains("error")) return "";
+  std::string streamed;
+  Content content;
+  std::size_t position = 0;
+  for (std::vector<TurnEvent> batch;
+       entry.form == ChatForm::streamed && !(batch = log.read(position)).empty();
+       position += batch.size()) {
+    for (const TurnEvent& event : batch) streamed += content.piece_for(event);
+  }
+  const std::string text =
+      streamed.empty() ? whole_content(result) : streamed + appendix_of(result);
+  return sha256({entry.fingerprint, std::string(trim(text))});
+}
+
+}  // namespace tine::server
