@@ -44,7 +44,11 @@ MockModel::Fate MockModel::deal(const MockRequest& request) {
   if (faults_.throttled + faults_.failed + faults_.stalled + faults_.cut + faults_.slow == 0)
     return {};
   if (times_sent_.size() > max_entries) times_sent_.clear();
-  const std::uint64_t history = request.history.digest();
+  // Later messages may hold an error's text, and in that a port which differs from run to run.
+  const std::uint64_t history =
+      request.history.empty()
+          ? 0
+          : digest(request.history.messages().front()->content, request.history.size());
   std::uint64_t state =
       digest(std::to_string(times_sent_[history]++), history ^ digest("seed", faults_.seed));
   const auto next = [&state] { return state = digest("next", state); };

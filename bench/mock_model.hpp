@@ -29,7 +29,8 @@ class MockModel {
 
   MockModel(CacheKind cache, MockLimits limits, MockFaults faults);
 
-  /// It follows from the seed, the history and how often that was sent, and so not from timing.
+  /// It follows from the seed, the request's first message and length, and how often those came,
+  /// and so not from timing.
   Fate deal(const MockRequest& request);
 
   /// How long the client should wait, if a limit refuses the request.

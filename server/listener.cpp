@@ -200,7 +200,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (response.feed && is_chunked_) out += "Transfer-Encoding: chunked\r\n";
     if (!response.feed && response.status != 204)
       out += fmt::format("Content-Length: {}\r\n", response.body.size());
-    co_await write(out.append("\r\n").append(with_body ? response.body : ""));
+    out += "\r\n";
+    if (with_body) out += response.body;
+    co_await write(out);
     if (response.feed) co_await follow(*response.feed, true);
   }
 
@@ -226,7 +228,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       }
       if (!sends) continue;
       if (is_chunked_ && !out.empty()) out = fmt::format("{:x}\r\n{}\r\n", out.size(), out);
-      co_await write(out.append(is_over && is_chunked_ ? "0\r\n\r\n" : ""));
+      if (is_over && is_chunked_) out += "0\r\n\r\n";
+      co_await write(out);
     }
   }
 
@@ -247,6 +250,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     co_await signal_.async_wait(asio::redirect_error(asio::use_awaitable, woken));
   }
 
+  /// Keep ?: out of its argument: GCC 12 destroys such a temporary twice in a co_await.
   Step write(std::string_view bytes) {
     while (!bytes.empty() && !code_) {
       allow(to_duration(shared_.limits.write_timeout_s));
