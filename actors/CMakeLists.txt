@@ -15,8 +15,10 @@ tine_library(tine_runtime
     live/request_guard.cpp live/tool_run.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     runtime.cpp turn.cpp
-  USES tine_llm tine_machines tine_memory tine_prompts tine_retrieval tine_trace
-  USES_PRIVATELY caf::core)
+    remote/address.cpp remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp
+    remote/lodge.cpp remote/placement.cpp remote/protocol.cpp remote/wire.cpp worker.cpp
+  USES tine_llm tine_machines tine_memory tine_postgres tine_prompts tine_retrieval tine_trace
+  USES_PRIVATELY caf::core caf::io caf::openssl OpenSSL::SSL)
 
 tine_library(tine_simulation
   SOURCES simulation/invariants.cpp simulation/simulation.cpp simulation/world.cpp

@@ -10,10 +10,14 @@
 #include "actors/live/housekeeper.hpp"
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/make_blueprint.hpp"
+#include "actors/remote/gateway.hpp"
 #include "actors/turn_state.hpp"
+#include "actors/valid_options.hpp"
+#include "llm/scheduler.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/recall.hpp"
-#include "prompts/budget.hpp"
+#include "postgres/census.hpp"
+#include "postgres/store.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
@@ -22,17 +26,6 @@ namespace tine {
 namespace {
 
 constexpr int disk_threads = 2;
-
-RuntimeOptions validated(RuntimeOptions options) {
-  if (!options.provider || !options.clock) {
-    throw Exception(ErrorCode::bad_setting, "the runtime needs a provider and a clock");
-  }
-  require_between("threads", options.threads, 1, 256);
-  require_between("tool_threads", options.tool_threads, 1, 1024);
-  require_between("trace_retention_days", options.trace_retention_days, 0, 36'500);
-  prompts::validate(options.context);
-  return options;
-}
 
 void check_id(std::string_view kind, const std::string& id) {
   constexpr std::size_t max_id_bytes = 256;
@@ -104,7 +97,7 @@ class Admission {
 class Runtime::Impl {
  public:
   Impl(Application application, RuntimeOptions options)
-      : options_(validated(std::move(options))),
+      : options_(valid_options(std::move(options))),
         archive_(options_, live::storage_for(options_), application),
         application_(
             live::assemble(std::move(application), options_.context,
@@ -126,6 +119,8 @@ class Runtime::Impl {
     for (int i = 0; i < options_.threads; ++i) {
       loops_.push_back(std::make_unique<live::LoopThread>(shared));
     }
+    share_rate_limit();
+    if (!options_.cluster.listen.empty()) gateway_.emplace(options_.cluster, loops_);
     housekeeper_.emplace(
         *loops_.front(),
         live::Housekeeper::Setup{shared, archive_.keeper(), archive_.curator_journals(),
@@ -184,9 +179,20 @@ class Runtime::Impl {
 
   const live::Archive& archive() const { return archive_; }
   live::Housekeeper& housekeeper() { return *housekeeper_; }
+  const std::optional<remote::Gateway>& gateway() const { return gateway_; }
 
  private:
   using Setup = live::LiveTurn::Setup;
+
+  /// With the other runtimes that use the same database and model.
+  void share_rate_limit() {
+    llm::Scheduler* scheduler = options_.provider->scheduler();
+    auto database = postgres::database_of(archive_.keeper().store());
+    if (!database || scheduler == nullptr || !scheduler->has_rate()) return;
+    const ModelIdentity& model = rules_.blueprint().model;
+    census_.emplace(std::move(database), model.provider + '/' + model.model,
+                    std::bind_front(&llm::Scheduler::share_among, scheduler));
+  }
 
   Setup make_setup(TurnRequest request, Listener listener,
                    const std::shared_ptr<Turn::State>& state) {
@@ -280,6 +286,8 @@ class Runtime::Impl {
   net::BlockingPool tool_pool_;
   net::BlockingPool disk_pool_;
   std::optional<live::Housekeeper> housekeeper_;
+  std::optional<postgres::Census> census_;
+  std::optional<remote::Gateway> gateway_;
 };
 
 Storage open_storage(const std::filesystem::path& data_dir) {
@@ -362,6 +370,14 @@ void Runtime::forget_user(const std::string& user) {
 
 std::size_t Runtime::live_actors() const {
   return impl_->live_actors();
+}
+
+int Runtime::cluster_port() const {
+  return impl_->gateway() ? impl_->gateway()->port() : 0;
+}
+
+int Runtime::workers() const {
+  return impl_->gateway() ? impl_->gateway()->workers() : 0;
 }
 
 }  // namespace tine

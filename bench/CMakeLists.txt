@@ -8,7 +8,7 @@ tine_library(tine_mock
 tine_library(tine_load
   SOURCES
     load/html.cpp load/plan.cpp load/plot.cpp load/process.cpp load/recordings.cpp load/report.cpp
-    load/scenario.cpp load/schedule.cpp load/script.cpp load/server_metrics.cpp
+    load/scenario.cpp load/schedule.cpp load/script.cpp load/served_turns.cpp load/server_metrics.cpp
     load/shaped_provider.cpp load/stage.cpp load/table.cpp load/tally.cpp load/verdict.cpp
     load/wording.cpp
   USES tine_agents tine_mock)
@@ -17,6 +17,7 @@ if(TINE_TESTS)
   tine_executable(fork_cpu SOURCES fork_cpu.cpp USES tine_mock)
   tine_executable(long_session SOURCES long_session.cpp USES tine_mock)
   tine_executable(serve_load SOURCES serve_load.cpp USES tine_load tine_server)
+  tine_executable(cluster_cost SOURCES cluster_cost.cpp USES tine_load)
   tine_executable(recall_scale SOURCES recall_scale.cpp USES tine_memory)
   tine_executable(rate_limit SOURCES rate_limit.cpp USES tine_mock)
   tine_executable(replay_scale SOURCES replay_scale.cpp USES tine_mock)

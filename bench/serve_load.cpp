@@ -3,13 +3,11 @@
 //
 //     build/bench/serve_load
 
-#include <csignal>
-#include <fstream>
 #include <list>
 
 #include <fmt/format.h>
-#include <sys/prctl.h>
 
+#include "bench/child.hpp"
 #include "bench/load/process.hpp"
 #include "bench/measure.hpp"
 #include "bench/mock_server.hpp"
@@ -25,47 +23,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int sessions = 1000;
 constexpr int calls_in_series = 4;
-
-/// A process that serves until this object goes. `serve` is given the way to say its URL.
-class Child {
- public:
-  using Announce = std::function<void(const std::string& url)>;
-
-  explicit Child(const std::function<void(const Announce&)>& serve) {
-    std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) throw std::runtime_error("cannot make a pipe");
-    id_ = fork();
-    if (id_ == 0) {
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
-      serve([&](const std::string& text) {
-        std::ignore = write(ends[1], text.data(), text.size());
-        close(ends[1]);
-        pause();
-      });
-      _exit(1);
-    }
-    close(ends[1]);
-    for (char c = 0; read(ends[0], &c, 1) == 1;) url += c;
-    close(ends[0]);
-  }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child() {
-    kill(id_, SIGKILL);
-    waitpid(id_, nullptr, 0);
-  }
-
-  double megabytes() const {
-    double pages = 0;
-    std::ifstream(fmt::format("/proc/{}/statm", id_)) >> pages >> pages;
-    return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / (1 << 20);
-  }
-
-  std::string url;
-
- private:
-  pid_t id_ = 0;
-};
 
 struct Outcomes {
   static double percentile(std::vector<double> times_s, double share) {

@@ -38,6 +38,7 @@ function(tine_find_dependencies with_shop)
   tine_find_package(libvalijson-dev valijson)
   tine_find_package(libyaml-cpp-dev yaml-cpp)
   tine_find_package(pkg-config PkgConfig)
+  tine_find_module(libpq-dev libpq libpq)
   tine_find_module(libxxhash-dev xxhash libxxhash)
   if(with_shop)
     tine_find_package(libxml2-dev LibXml2)
@@ -46,14 +47,17 @@ function(tine_find_dependencies with_shop)
 
   # CAF 0.17 installs neither a CMake package nor a pkg-config file.
   find_path(CAF_INCLUDE_DIR caf/actor_system.hpp)
-  find_library(CAF_CORE_LIBRARY caf_core)
-  if(CAF_INCLUDE_DIR AND CAF_CORE_LIBRARY AND NOT TARGET caf::core)
-    add_library(caf::core UNKNOWN IMPORTED)
-    set_target_properties(caf::core PROPERTIES
-      IMPORTED_LOCATION "${CAF_CORE_LIBRARY}"
-      INTERFACE_INCLUDE_DIRECTORIES "${CAF_INCLUDE_DIR}")
-  endif()
-  tine_record_dependency("CAF 0.17" libcaf-dev "TARGET;caf::core")
+  foreach(part core io openssl)
+    string(TOUPPER CAF_${part}_LIBRARY library)
+    find_library(${library} caf_${part})
+    if(CAF_INCLUDE_DIR AND ${library} AND NOT TARGET caf::${part})
+      add_library(caf::${part} UNKNOWN IMPORTED)
+      set_target_properties(caf::${part} PROPERTIES
+        IMPORTED_LOCATION "${${library}}"
+        INTERFACE_INCLUDE_DIRECTORIES "${CAF_INCLUDE_DIR}")
+    endif()
+  endforeach()
+  tine_record_dependency("CAF 0.17" libcaf-dev "TARGET;caf::core;AND;TARGET;caf::openssl")
 
   set(message "")
   if(missing_names)

@@ -58,12 +58,12 @@ class Call final : public Pending, private net::HttpReceiver {
   }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
-  ~Call() override { scheduler().leave(ticket_); }
+  ~Call() override { gate().leave(ticket_); }
 
  private:
   const Endpoint::Model& model() const { return endpoint_.models[model_]; }
   const Profile& profile() const { return model().profile; }
-  Scheduler& scheduler() const { return *endpoint_.scheduler; }
+  Gate& gate() const { return call_.gate != nullptr ? *call_.gate : *endpoint_.scheduler; }
 
   void take_next_model() { outcome_.model = endpoint_.models[++model_].profile.wire.model; }
 
@@ -88,17 +88,13 @@ class Call final : public Pending, private net::HttpReceiver {
       });
     };
     queued_at_us_ = elapsed_us();
-    const Scheduler::Verdict verdict = scheduler().enter(ticket_);
-    if (verdict == Scheduler::Verdict::admitted) return send();
-    if (verdict == Scheduler::Verdict::waiting) {
+    const Gate::Verdict verdict = gate().enter(ticket_);
+    if (verdict == Gate::Verdict::admitted) return send();
+    if (verdict == Gate::Verdict::waiting) {
       if (call_.on_queued) call_.on_queued(true);
       return;
     }
-    outcome_.error = {ErrorCode::overloaded,
-                      "too many calls are waiting for the provider (admission.queued_calls)"};
-    if (verdict == Scheduler::Verdict::paused)
-      outcome_.error = {ErrorCode::rate_limited,
-                        "the provider asked for a pause longer than http.max_retry_after_s"};
+    outcome_.error = refusal_for(verdict);
     finish();
   }
 
@@ -168,14 +164,14 @@ class Call final : public Pending, private net::HttpReceiver {
     mark_written();
     const std::int64_t free_tokens =
         endpoint_.options.admission.counts_cached_tokens ? 0 : usage.cached_tokens;
-    scheduler().leave(ticket_, usage.uncounted_calls > 0
-                                   ? ticket_.tokens
-                                   : usage.input_tokens + usage.output_tokens - free_tokens);
+    gate().leave(ticket_, usage.uncounted_calls > 0
+                              ? ticket_.tokens
+                              : usage.input_tokens + usage.output_tokens - free_tokens);
     finish();
   }
 
   void mark_written() {
-    if (!std::exchange(has_written_, true)) scheduler().written(ticket_);
+    if (!std::exchange(has_written_, true)) gate().written(ticket_);
   }
 
   void retry_or_fail(Failure failure) {
@@ -184,7 +180,7 @@ class Call final : public Pending, private net::HttpReceiver {
     const bool is_throttle = failure.error.code == ErrorCode::rate_limited;
     // While others get through, a 429 is no sign that this call is hopeless.
     const bool others_progress =
-        std::exchange(successes_seen_, scheduler().successes()) != scheduler().successes();
+        std::exchange(successes_seen_, gate().successes()) != gate().successes();
     const bool is_free =
         is_throttle && http.retries > 0 && outcome_.attempts <= max_free_retries &&
         (others_progress || elapsed_us() < to_duration(profile().throttle_s).count() * 1000);
@@ -193,9 +189,9 @@ class Call final : public Pending, private net::HttpReceiver {
     const auto delay = retry_delay(failure, std::max(failures_, 1), http, random);
     // A model that is given up for the fallback has a limit of its own.
     if (is_throttle && call_.slows_others && (delay || !can_fall_back(failure.error.code)))
-      scheduler().throttled(
+      gate().throttled(
           ticket_, delay.value_or(failure.retry_after.value_or(to_duration(http.retry_delay_s))));
-    scheduler().leave(ticket_);
+    gate().leave(ticket_);
 
     // Another attempt would show the reader its text again.
     if (text_was_shown_ || (!delay && !can_fall_back(failure.error.code))) {
@@ -248,12 +244,12 @@ class Call final : public Pending, private net::HttpReceiver {
   ModelOutcome outcome_;
   std::size_t model_ = 0;
   int failures_ = 0;
-  std::uint64_t successes_seen_ = scheduler().successes();
+  std::uint64_t successes_seen_ = gate().successes();
   bool text_was_shown_ = false;
   const std::shared_ptr<const bool> alive_ = std::make_shared<bool>();
 
   // Of the attempt in hand.
-  Scheduler::Ticket ticket_;
+  Gate::Ticket ticket_;
   std::int64_t queued_at_us_ = 0;
   std::int64_t sent_at_us_ = 0;
   bool has_written_ = false;

@@ -68,6 +68,8 @@ class HttpProvider final : public Provider {
     return identity;
   }
 
+  Scheduler* scheduler() const override { return scheduler_.get(); }
+
   std::unique_ptr<ModelClient> open(net::Loop& loop, const Prefix& prefix,
                                     const Log& log) const override {
     auto endpoint =

@@ -130,8 +130,8 @@ void Scheduler::leave(Ticket& ticket, std::optional<std::int64_t> counted_tokens
     ++successes_;
     window_ = std::min<double>(window_ + (Clock::now() > paused_until_ + calm ? 1 : 1 / window_),
                                settings_.concurrency);
-    tokens_paid_until_ +=
-        time_for(static_cast<double>(*counted_tokens - ticket.tokens), settings_.tokens_per_minute);
+    tokens_paid_until_ += time_for(static_cast<double>(*counted_tokens - ticket.tokens),
+                                   settings_.tokens_per_minute / sharers_);
   }
   if (std::exchange(ticket.leads_, false)) {
     CacheEntry& entry = entries_.at(ticket.cache_entry);
@@ -162,9 +162,10 @@ void Scheduler::admit(Ticket& ticket, Clock::time_point now) {
   ticket.since_ = now;
   ++running_;
   requests_paid_until_ =
-      std::max(requests_paid_until_, now) + time_for(1, settings_.requests_per_minute);
-  tokens_paid_until_ = std::max(tokens_paid_until_, now) +
-                       time_for(static_cast<double>(ticket.tokens), settings_.tokens_per_minute);
+      std::max(requests_paid_until_, now) + time_for(1, settings_.requests_per_minute / sharers_);
+  tokens_paid_until_ =
+      std::max(tokens_paid_until_, now) +
+      time_for(static_cast<double>(ticket.tokens), settings_.tokens_per_minute / sharers_);
 }
 
 void Scheduler::dispatch() {

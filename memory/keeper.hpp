@@ -35,6 +35,7 @@ class Keeper {
   }
 
   void scrub() const { store_->scrub(); }
+  const Store& store() const { return *store_; }
   const MemoryOptions& options() const { return options_; }
 
   UnixMs now() const {

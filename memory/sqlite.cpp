@@ -38,6 +38,19 @@ std::string Database::Query::text(int column) const {
   return bytes == nullptr ? "" : std::string(bytes, sqlite3_column_bytes(statement_, column));
 }
 
+Cells Database::Query::row() const {
+  Cells cells(sqlite3_column_count(statement_));
+  for (int column = 0; column < std::ssize(cells); ++column) {
+    const int type = sqlite3_column_type(statement_, column);
+    if (type == SQLITE_INTEGER) {
+      cells[column] = *number(column);
+    } else if (type != SQLITE_NULL) {
+      cells[column] = text(column);
+    }
+  }
+  return cells;
+}
+
 Database::Database(std::string path, std::chrono::milliseconds lock_wait)
     : path_(std::move(path)), lock_wait_(lock_wait) {
   sqlite3* connection = nullptr;
@@ -67,13 +80,18 @@ void Database::execute(const std::string& sql) {
   check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-std::int64_t Database::number(std::string_view sql) {
-  Query single = query(sql);
-  return single.step() ? single.number(0).value_or(0) : 0;
-}
-
-std::int64_t Database::last_id() const {
-  return sqlite3_last_insert_rowid(connection_.get());
+std::vector<Cells> Database::run(std::string_view sql, const Cells& arguments) {
+  Query statement = query(sql);
+  for (const Cell& argument : arguments) {
+    if (const auto* bytes = std::get_if<std::string>(&argument)) {
+      statement.bind(std::string_view(*bytes));
+    } else {
+      statement.bind(number_in(argument));
+    }
+  }
+  std::vector<Cells> rows;
+  while (statement.step()) rows.push_back(statement.row());
+  return rows;
 }
 
 /// When two processes switch a new database at once, SQLite fails one without waiting.

@@ -8,13 +8,15 @@
 #include <string>
 #include <string_view>
 
+#include "memory/sql.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace tine::memory {
 
 /// One connection, for one thread at a time. Failures throw `storage` and say what to do.
-class Database {
+class Database final : public Sql {
  public:
   /// A statement in use. Values reach SQL only as its parameters.
   class Query {
@@ -32,6 +34,7 @@ class Database {
     bool step();
     std::optional<std::int64_t> number(int column) const;
     std::string text(int column) const;
+    Cells row() const;
 
    private:
     Database& database_;
@@ -42,18 +45,17 @@ class Database {
   Database(std::string path, std::chrono::milliseconds lock_wait);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
-  ~Database();
+  ~Database() override;
 
   /// Prepared once and kept.
   Query query(std::string_view sql);
   void execute(const std::string& sql);
-  std::int64_t number(std::string_view sql);
-  std::int64_t last_id() const;
+  std::vector<Cells> run(std::string_view sql, const Cells& arguments) override;
 
   void enable_wal();
   void roll_back();
 
-  [[noreturn]] void refuse(std::string_view why) const;
+  [[noreturn]] void refuse(std::string_view why) const override;
 
  private:
   void check(int code) const;

@@ -18,6 +18,11 @@ namespace net {
 class Loop;
 }
 
+namespace llm {
+class Gate;
+class Scheduler;
+}  // namespace llm
+
 inline constexpr std::string_view scripted_dialect = "scripted";
 
 /// How a model call ended, retries included: with a reply or with an error.
@@ -45,6 +50,7 @@ struct ModelCall {
   std::function<void(ModelOutcome)> on_done;      ///< Called once, perhaps before `call` returns.
   std::function<void(bool)>
       on_queued;  ///< True when it starts to wait for admission, false when it goes out.
+  llm::Gate* gate = nullptr;  ///< In place of the provider's scheduler.
 
   // For load tests.
   int output_tokens = 0;     ///< Asks for so many, and accepts a reply that is cut off there.
@@ -65,6 +71,8 @@ class Provider {
  public:
   virtual ~Provider() = default;
   virtual ModelIdentity identity() const = 0;
+  /// Null if its calls never wait for each other.
+  virtual llm::Scheduler* scheduler() const { return nullptr; }
   virtual std::unique_ptr<ModelClient> open(net::Loop& loop, const Prefix& prefix,
                                             const Log& log) const = 0;
 };

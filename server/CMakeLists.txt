@@ -1,7 +1,8 @@
 tine_library(tine_server
   SOURCES
-    agui.cpp chat.cpp event_log.cpp guard.cpp http.cpp ledger.cpp listener.cpp metrics.cpp openai.cpp
-    pages.cpp recorded_turns.cpp server.cpp sessions.cpp turns.cpp viewer.cpp
+    adoption.cpp agui.cpp chat.cpp event_log.cpp guard.cpp handover.cpp http.cpp ledger.cpp
+    listener.cpp metrics.cpp openai.cpp pages.cpp recorded_turns.cpp server.cpp sessions.cpp
+    turns.cpp viewer.cpp
   USES tine_agents tine_runtime
   USES_PRIVATELY Boost::url OpenSSL::Crypto)
 

@@ -108,8 +108,9 @@ void EventLog::finish_for_restart() {
   Json json = result_json({.answer = {TurnStatus::failed}, .session = session_});
   json.erase("trace");
   json["turn"] = turn_;
-  json["error"] = {{"code", restarting_code},
-                   {"message", "the server is stopping; the turn goes on when it starts again"}};
+  json["error"] = {
+      {"code", restarting_code},
+      {"message", "this server has let go of the turn; repeat the request with its key"}};
   push(final_event, json);
 }
 

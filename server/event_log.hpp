@@ -17,7 +17,7 @@ inline constexpr std::string_view started_event = "started";
 inline constexpr std::string_view text_event = "text";
 inline constexpr std::string_view final_event = "finished";
 
-/// The error of a turn that goes on at the server's next start.
+/// The error of a turn that goes on at the server's next start, or on another replica.
 inline constexpr std::string_view restarting_code = "restarting";
 
 /// The events of one turn, kept once for all its readers. Any thread may use it.

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
-#include <mutex>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "memory/sqlite.hpp"
+#include "memory/sql.hpp"
 
 namespace tine::server {
 
@@ -28,28 +29,40 @@ class Ledger {
     std::string session;
     std::string fingerprint;  ///< Of the request.
     ChatForm form = ChatForm::none;
+    bool is_done = false;
+    std::int64_t serial = 0;  ///< Tells it from an erased one of the same turn.
   };
 
-  explicit Ledger(const std::filesystem::path& file);
+  /// In `shared`, which is PostgreSQL, or else in the file.
+  Ledger(std::shared_ptr<memory::Sql> shared, const std::filesystem::path& file);
+
+  bool is_shared() const { return is_shared_; }
 
   std::optional<Entry> find(const std::string& turn);
-  std::vector<Entry> unfinished();
-  void add(const Entry& entry);
+  /// Unfinished, and some of those whose lease has run out if the ledger is shared.
+  std::vector<Entry> abandoned();
+  /// False if there is one for that turn.
+  bool add(Entry& entry);
   /// Unless it is empty, `chat` is from now on the one that continues the session.
   void finish(const Entry& entry, const std::string& chat);
-  void erase(const std::string& turn);
+  void erase(const Entry& entry);
   void erase_owner(const std::string& owner);
 
   /// Empty if there is none.
   std::string session_of(const std::string& chat);
 
+  /// These are about other replicas' turns, so they find none in a file.
+  std::optional<Entry> unfinished_in(const std::string& session);
+  std::optional<Entry> cancel_in(const std::string& session);
+  std::vector<Entry> cancelled();
+
  private:
-  std::vector<Entry> run(std::string_view sql, const std::vector<std::string>& texts);
+  std::vector<Entry> select(std::string_view condition, const memory::Cells& arguments = {});
   void sweep_if_due();
 
-  std::mutex mutex_;
-  memory::Database database_;
-  std::time_t next_sweep_s_ = 0;
+  bool is_shared_;
+  std::shared_ptr<memory::Sql> sql_;
+  std::atomic<std::time_t> next_sweep_s_ = 0;
 };
 
 }  // namespace tine::server

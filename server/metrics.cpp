@@ -20,6 +20,7 @@ struct Family {
 constexpr auto families = std::to_array<Family>({
     {"turns_total", "counter", "status", "Turns that have ended."},
     {"turns_in_flight", "gauge", "", "Turns that are running."},
+    {"turns_resumed_total", "counter", "", "Turns taken over from an earlier run or a replica."},
     {"turn_seconds", "histogram", "", "From a turn's start to its end."},
     {"executors_total", "counter", "status", "Executors that have ended."},
     {"executors_in_flight", "gauge", "", "Executors that are running."},
@@ -32,6 +33,7 @@ constexpr auto families = std::to_array<Family>({
     {"passages_total", "counter", "use", "Passages that answers were given, and cited."},
     {"false_citations_total", "counter", "", "Answers that cited what was not retrieved."},
     {"curator_backlog", "gauge", "", "Sessions that are due to be curated."},
+    {"workers", "gauge", "", "Workers that have joined."},
     {"http_responses_total", "counter", "code", "Responses."},
 });
 
@@ -93,16 +95,22 @@ void Metrics::note_response(int status) {
   add("http_responses_total", std::to_string(status), 1);
 }
 
+void Metrics::note_resumed() {
+  add("turns_resumed_total", "", 1);
+}
+
 void Metrics::add_executors(int change) {
   add("executors_in_flight", "", change);
 }
 
-std::string Metrics::text(std::size_t turns_in_flight, std::size_t curator_backlog) const {
+std::string Metrics::text(std::size_t turns_in_flight, std::size_t curator_backlog,
+                          int workers) const {
   std::unique_lock lock(mutex_);
   auto all = values_;
   lock.unlock();
   all["turns_in_flight"][""] = static_cast<double>(turns_in_flight);
   all["curator_backlog"][""] = static_cast<double>(curator_backlog);
+  all["workers"][""] = workers;
   all["cache_share"][""] =
       all["tokens_total"]["cached"] / std::max(all["tokens_total"]["input"], 1.0);
   std::string out;

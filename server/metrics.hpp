@@ -17,10 +17,11 @@ class Metrics {
   void note(const Progress& progress);
   void note(const TurnResult& result, double seconds);
   void note_response(int status);
+  void note_resumed();
   void add_executors(int change);
 
   /// In Prometheus's text format.
-  std::string text(std::size_t turns_in_flight, std::size_t curator_backlog) const;
+  std::string text(std::size_t turns_in_flight, std::size_t curator_backlog, int workers) const;
 
  private:
   void add(const std::string& name, std::string_view label, double amount);

@@ -13,6 +13,7 @@ namespace tine::server {
 namespace {
 
 constexpr int handler_threads = 4;
+constexpr int shared_handler_threads = 12;  ///< They wait for PostgreSQL.
 constexpr int most_backlog = 100'000;
 
 struct Route {
@@ -93,7 +94,8 @@ class Server::Impl {
                   {std::bind_front(&Impl::screen, this), std::bind_front(&Impl::handle, this),
                    std::bind_front(&Impl::finish, this)}),
         turns_(std::move(application), options, limits_, metrics_),
-        pool_(handler_threads, 2 * std::max(limits_.turns, 128)) {
+        pool_(options.store.empty() ? handler_threads : shared_handler_threads,
+              2 * std::max(limits_.turns, 128)) {
     listener_.start();
   }
   Impl(const Impl&) = delete;
@@ -101,6 +103,7 @@ class Server::Impl {
   ~Impl() { listener_.stop(); }
 
   std::string url() const { return listener_.url(); }
+  int cluster_port() { return turns_.runtime().cluster_port(); }
 
   bool drain() {
     const bool is_empty = turns_.drain(to_duration(limits_.drain_s));
@@ -115,6 +118,8 @@ class Server::Impl {
     // A prober knows neither our name nor a token, and learns nothing here.
     if (name == "readyz" && turns_.is_draining())
       throw Refusal(503, "overloaded", "the server is shutting down");
+    if (name == "readyz" && turns_.is_cut_off())
+      throw Refusal(503, "storage", "the database does not answer");
     if (name == "healthz" || name == "readyz") return json_response({{"status", "ok"}});
     guard_.check_source(request);
     if (request.method == "OPTIONS") {
@@ -151,12 +156,13 @@ class Server::Impl {
     return Refusal({error.code, "the server failed; its log has the cause"}).response();
   }
 
-  Response report_metrics() const {
+  Response report_metrics() {
     std::size_t backlog = 0;
     turns_.storage().database->read([&](Transaction& rows) {
       backlog = rows.sessions_due(1000 * (std::time(nullptr) + 1), true, most_backlog).size();
     });
-    return {200, "text/plain; version=0.0.4", metrics_.text(turns_.running(), backlog)};
+    return {200, "text/plain; version=0.0.4",
+            metrics_.text(turns_.running(), backlog, turns_.runtime().workers())};
   }
 
   void finish(const Request& request, Response& response) {
@@ -192,6 +198,10 @@ Server::~Server() = default;
 
 std::string Server::url() const {
   return impl_->url();
+}
+
+int Server::cluster_port() const {
+  return impl_->cluster_port();
 }
 
 bool Server::drain() {

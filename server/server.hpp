@@ -19,6 +19,7 @@ class Server {
   ~Server();
 
   std::string url() const;
+  int cluster_port() const;
 
   /// Takes no more turns, and waits for those that run and for their readers. False if some are
   /// left: end the process then, without destroying this, and the next start resumes them.

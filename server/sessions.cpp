@@ -72,11 +72,11 @@ Response name_session(Turns& /*turns*/, const Request& request) {
 
 Response show_session(Turns& turns, const Request& request) {
   const SessionRow row = session_in(turns, request);
-  const auto running = turns.running_in(row.name);
+  const std::string running = turns.running_in(row.name);
   Json json = turns.runtime().session(row.name);
   json.erase("trace");
   json.erase("messages");
-  json["running_turn"] = running ? Json(running->turn()) : Json();
+  json["running_turn"] = running.empty() ? Json() : Json(running);
   json["last_turns"] = Json::array();
   const auto journal = turns.storage().traces->peek(row.name);
   for (const RecordedTurn& turn :

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
-#include "protocols/errors.hpp"
+#include "postgres/store.hpp"
+#include "protocols/limits.hpp"
 #include "protocols/result_json.hpp"
 #include "server/chat.hpp"
 #include "server/recorded_turns.hpp"
@@ -14,13 +15,15 @@ namespace {
 
 constexpr std::size_t kept_logs = 2048;
 constexpr std::size_t turn_id_bytes = 32;
+constexpr int shared_closing_threads = 4;
 
 TurnResult failure(ErrorCode code, std::string message) {
   return {.answer = {TurnStatus::failed}, .error = Error{code, std::move(message)}};
 }
 
-RuntimeOptions with(RuntimeOptions options, const Storage& storage, Metrics& metrics, int turns) {
-  options.storage = storage;
+RuntimeOptions with(RuntimeOptions options, const Storage& storage,
+                    std::shared_ptr<JournalStore> traces, Metrics& metrics, int turns) {
+  options.storage = {std::move(traces), storage.curator_traces, storage.database};
   options.on_model_call = [&metrics](const CallReport& call) { metrics.note(call); };
   options.limits.turns_in_flight = std::max(options.limits.turns_in_flight, turns);
   return options;
@@ -34,32 +37,14 @@ Turns::Turns(Application application, RuntimeOptions options, const ServeLimits&
       metrics_(metrics),
       log_(options.log),
       storage_(live::storage_for(options)),
-      ledger_(options.data_dir / "serve.db"),
-      runtime_(std::move(application), with(std::move(options), storage_, metrics, limits.turns)) {
-  for (const Ledger::Entry& entry : ledger_.unfinished()) resume(entry);
-}
-
-void Turns::resume(const Ledger::Entry& entry) {
-  std::shared_ptr<Taken> taken;
-  try {
-    const auto journal = storage_.traces->peek(entry.session);
-    const auto last = journal ? recorded_turns(*journal, 1) : std::deque<RecordedTurn>();
-    if (last.empty() || last[0].id != entry.turn) {
-      // If it never began, a repeat of its request may run.
-      const bool began = journal && !recorded_turns(*journal, 1, entry.turn).empty();
-      return began ? ledger_.finish(entry, "") : ledger_.erase(entry.turn);
-    }
-    taken = take(entry, false);
-    if (const auto turn = runtime_.resume(entry.session, listener_for(taken)))
-      return follow(*turn, taken);
-    ledger_.finish(entry, "");
-  } catch (...) {
-    const Error error = to_error(std::current_exception(), ErrorCode::internal);
-    // Anything else may pass, or is another server's turn in the same folder.
-    if (error.code == ErrorCode::bad_input) ledger_.finish(entry, "");
-    if (log_) log_(LogLevel::warning, fmt::format("session {}: {}", entry.session, error.message));
-  }
-  if (taken) release(*taken, false);
+      handover_(std::make_shared<Handover>(storage_.traces)),
+      lease_(to_duration(options.cluster.lease_s)),
+      ledger_(postgres::database_of(*storage_.database), options.data_dir / "serve.db"),
+      closing_(ledger_.is_shared() ? shared_closing_threads : 1, 0),
+      runtime_(std::move(application),
+               with(std::move(options), storage_, handover_, metrics, limits.turns)) {
+  for (const Ledger::Entry& entry : ledger_.abandoned()) resume(entry);
+  if (ledger_.is_shared()) patrol_ = std::jthread(std::bind_front(&Turns::patrol, this));
 }
 
 std::optional<SessionRow> Turns::own_session(const std::string& user,
@@ -89,31 +74,50 @@ std::shared_ptr<EventLog> Turns::start(const TurnOrder& order) {
   const std::string turn =
       sha256({order.user, order.key.empty() ? live::new_session_id() : order.key})
           .substr(0, turn_id_bytes);
-  const std::scoped_lock same_key(
-      key_locks_.at(std::hash<std::string>()(turn) % key_locks_.size()));
-  if (const auto earlier = order.key.empty() ? std::nullopt : ledger_.find(turn)) {
-    if (earlier->fingerprint != order.fingerprint)
-      throw Refusal(422, "bad_input", "this idempotency key was used for another request");
-    return log_of(*earlier);
-  }
+  const std::scoped_lock same_key(lock_for(turn));
+  if (const auto earlier = order.key.empty() ? std::nullopt : ledger_.find(turn))
+    return repeat(*earlier, order);
   check_room();
   const std::string session = order.session();
   own_session(order.user, session);
+  if (ledger_.unfinished_in(session))
+    throw Refusal(409, "session_busy", "the session is running another turn");
   const std::shared_ptr<Taken> taken =
       take({turn, sha256({order.user}), session, order.fingerprint, order.form}, true);
   try {
-    ledger_.add(taken->entry);
     runtime_.import_session(session, order.user, order.earlier);
-    follow(runtime_.start({order.text, session, order.user, turn, {}, order.pinned},
-                          listener_for(taken)),
-           taken);
+    const auto lock = handover_->hold(session);
+    if (ledger_.add(taken->entry)) {
+      follow(runtime_.start({order.text, session, order.user, turn, {}, order.pinned},
+                            listener_for(taken)),
+             taken);
+      return taken->log;
+    }
   } catch (...) {
     taken->log->finish(failure(ErrorCode::internal, "the turn could not start"));
     release(*taken, false);
-    ledger_.erase(turn);
+    if (taken->entry.serial != 0) ledger_.erase(taken->entry);
     throw;
   }
-  return taken->log;
+  // Another replica was quicker with a copy of this request.
+  taken->log->finish_for_restart();
+  release(*taken, false);
+  const std::optional<Ledger::Entry> earlier = ledger_.find(turn);
+  return earlier ? repeat(*earlier, order) : taken->log;
+}
+
+std::shared_ptr<EventLog> Turns::repeat(const Ledger::Entry& earlier, const TurnOrder& order) {
+  if (earlier.fingerprint != order.fingerprint)
+    throw Refusal(422, "bad_input", "this idempotency key was used for another request");
+  return log_of(earlier);
+}
+
+std::mutex& Turns::lock_for(const std::string& turn) {
+  return key_locks_.at(std::hash<std::string>()(turn) % key_locks_.size());
+}
+
+void Turns::warn(const std::string& line) const {
+  if (log_) log_(LogLevel::warning, line);
 }
 
 std::shared_ptr<Turns::Taken> Turns::take(const Ledger::Entry& entry, bool needs_room) {
@@ -162,17 +166,25 @@ void Turns::follow(const Turn& turn, const std::shared_ptr<Taken>& taken) {
     metrics_.add_executors(-static_cast<int>(taken->executors.size()));
     metrics_.note(result,
                   std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
-    closing_.post([this, taken, result] {
-      // The reader may send the next request as soon as it has the final event.
-      try {
-        ledger_.finish(taken->entry, chat_after(taken->entry, *taken->log, result_json(result)));
-      } catch (const std::exception& cause) {
-        if (log_) log_(LogLevel::warning, cause.what());
-      }
-      release(*taken, true);
-      taken->log->finish(result);
-    });
+    closing_.post([this, taken, result] { close(*taken, result); });
   });
+}
+
+void Turns::close(const Taken& taken, const TurnResult& result) {
+  // It is still open in its trace, for whichever replica has the lease or takes it next.
+  if (ledger_.is_shared() && result.error && result.error->code == ErrorCode::storage) {
+    warn(fmt::format("session {}: {}", taken.entry.session, result.error->message));
+    release(taken, false);
+    return taken.log->finish_for_restart();
+  }
+  // The reader may send the next request as soon as it has the final event.
+  try {
+    ledger_.finish(taken.entry, chat_after(taken.entry, *taken.log, result_json(result)));
+  } catch (const std::exception& cause) {
+    warn(cause.what());
+  }
+  release(taken, true);
+  taken.log->finish(result);
 }
 
 std::shared_ptr<EventLog> Turns::find(const std::string& user, const std::string& turn) {
@@ -190,26 +202,32 @@ std::shared_ptr<EventLog> Turns::log_of(const Ledger::Entry& entry) {
     if (const auto kept = logs_.find(entry.turn); journal && kept != logs_.end())
       return kept->second;
   }
-  const auto turns = journal ? recorded_turns(*journal, 1, entry.turn) : std::deque<RecordedTurn>();
-  if (turns.empty()) throw Refusal(404, "not_found", "the turn has been erased");
+  if (ledger_.is_shared() && !entry.is_done) return watch(entry);
   auto log = std::make_shared<EventLog>(entry.turn, entry.session);
-  log->finish(turns[0].result.value_or(failure(
-      ErrorCode::cancelled, "the turn was interrupted, and this server is not running it")));
+  log->finish(recorded_result(entry));
   return log;
 }
 
-std::shared_ptr<EventLog> Turns::running_in(const std::string& session) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = running_.find(session);
-  return found == running_.end() ? nullptr : found->second->log;
+TurnResult Turns::recorded_result(const Ledger::Entry& entry) const {
+  const auto journal = storage_.traces->peek(entry.session);
+  const auto turns = journal ? recorded_turns(*journal, 1, entry.turn) : std::deque<RecordedTurn>();
+  if (turns.empty()) throw Refusal(404, "not_found", "the turn has been erased");
+  return turns[0].result.value_or(
+      failure(ErrorCode::cancelled, "the turn was interrupted, and this server is not running it"));
+}
+
+std::string Turns::running_in(const std::string& session) {
+  if (const std::scoped_lock lock(mutex_); running_.contains(session))
+    return running_[session]->entry.turn;
+  return ledger_.unfinished_in(session).value_or(Ledger::Entry()).turn;
 }
 
 bool Turns::cancel_in(const std::string& session) {
   std::unique_lock lock(mutex_);
   const auto found = running_.find(session);
-  if (found == running_.end()) return false;
-  const std::shared_ptr<Taken> taken = found->second;
+  const std::shared_ptr<Taken> taken = found == running_.end() ? nullptr : found->second;
   lock.unlock();
+  if (!taken) return cancel_elsewhere(session);
   taken->cancel.request_stop();
   lock.lock();
   ended_.wait(lock, [&] {
@@ -233,7 +251,7 @@ std::string Turns::session_for_chat(const std::string& user, const std::string& 
   const std::string known = ledger_.session_of(chat);
   const auto row = known.empty() ? std::nullopt : own_session(user, known);
   const bool is_open = row && !row->ended_ms && row->expires_ms / 1000 > std::time(nullptr);
-  return is_open && !running_in(known) ? known : live::new_session_id();
+  return is_open && running_in(known).empty() ? known : live::new_session_id();
 }
 
 void Turns::forget_user(const std::string& user) {
@@ -262,13 +280,14 @@ bool Turns::is_draining() const {
 bool Turns::drain(std::chrono::milliseconds time) {
   std::unique_lock lock(mutex_);
   is_draining_ = true;
-  if (ended_.wait_for(lock, time, [this] { return running_.empty(); })) return true;
+  ended_.wait_for(lock, time, [this] { return running_.empty(); });
+  for (const auto& [turn, watched] : watched_) watched.second->finish_for_restart();
   for (const auto& [session, taken] : running_) {
     // Its reader is about to leave, which must not end it.
     taken->is_left_open = true;
     taken->log->finish_for_restart();
   }
-  return false;
+  return running_.empty();
 }
 
 }  // namespace tine::server

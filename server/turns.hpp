@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "server/event_log.hpp"
+#include "server/handover.hpp"
 #include "server/ledger.hpp"
 #include "server/metrics.hpp"
 #include "server/settings.hpp"
@@ -32,7 +33,7 @@ struct TurnOrder {
 /// `check_room` may block. What a user may not do is thrown as `Refusal`.
 class Turns {
  public:
-  /// Resumes the turns that the last run left unfinished.
+  /// Resumes the turns that the last run left unfinished, and from then on those of other replicas.
   Turns(Application application, RuntimeOptions options, const ServeLimits& limits,
         Metrics& metrics);
 
@@ -46,8 +47,8 @@ class Turns {
   std::shared_ptr<EventLog> start(const TurnOrder& order);
   std::shared_ptr<EventLog> find(const std::string& user, const std::string& turn);
 
-  /// Null if none runs.
-  std::shared_ptr<EventLog> running_in(const std::string& session) const;
+  /// The turn's id; empty if none runs on any replica.
+  std::string running_in(const std::string& session);
   /// Waits until it has ended. False if none ran.
   bool cancel_in(const std::string& session);
   /// Hanging up is how chat clients stop an answer, so the turn is cancelled when the result goes.
@@ -59,6 +60,8 @@ class Turns {
 
   std::size_t running() const;
   bool is_draining() const;
+  /// True if PostgreSQL has not answered for the time of a lease.
+  bool is_cut_off() const;
   /// Takes no more turns, and waits. Those that are left stay open in their traces, and their
   /// readers are told so. False if there are any.
   bool drain(std::chrono::milliseconds time);
@@ -77,14 +80,27 @@ class Turns {
   void release(const Taken& taken, bool keeps_log);
   Listener listener_for(const std::shared_ptr<Taken>& taken);
   void follow(const Turn& turn, const std::shared_ptr<Taken>& taken);
-  void resume(const Ledger::Entry& entry);
+  void close(const Taken& taken, const TurnResult& result);
   std::shared_ptr<EventLog> log_of(const Ledger::Entry& entry);
+  std::shared_ptr<EventLog> repeat(const Ledger::Entry& earlier, const TurnOrder& order);
+  TurnResult recorded_result(const Ledger::Entry& entry) const;
   void check_room_locked() const;
+  std::mutex& lock_for(const std::string& turn);
+  void warn(const std::string& line) const;
+
+  // In adoption.cpp: the turns of an earlier run, or of another replica.
+  void resume(const Ledger::Entry& entry);
+  std::shared_ptr<EventLog> watch(const Ledger::Entry& entry);
+  bool cancel_elsewhere(const std::string& session);
+  void patrol(const std::stop_token& stop);
+  void look_around();
 
   const ServeLimits limits_;
   Metrics& metrics_;
   const Log log_;
   const Storage storage_;
+  const std::shared_ptr<Handover> handover_;
+  const std::chrono::milliseconds lease_;
   Ledger ledger_;
   std::array<std::mutex, 64> key_locks_;  ///< So that two copies of a request start one turn.
 
@@ -95,9 +111,13 @@ class Turns {
   std::deque<std::string>
       finished_;  ///< The latest, whose logs are kept for readers who come back.
   bool is_draining_ = false;
+  /// By turn: those that another replica runs, and that a reader here waits for.
+  std::map<std::string, std::pair<Ledger::Entry, std::shared_ptr<EventLog>>> watched_;
+  std::atomic<std::chrono::steady_clock::time_point> last_look_ = std::chrono::steady_clock::now();
 
-  net::BlockingPool closing_{1, 0};  ///< Keeps the ledger's writes off the runtime's loops.
-  Runtime runtime_;                  ///< Last, since its turns end as it does.
+  net::BlockingPool closing_;  ///< Keeps the ledger's writes off the runtime's loops.
+  Runtime runtime_;            ///< After all that its turns use, since they end as it does.
+  std::jthread patrol_;
 };
 
 }  // namespace tine::server

@@ -187,7 +187,8 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
       .turn_context = list_platforms,
       .check_result = check_result,
       .check_answer = check_answer,
-      .fallback = fallback_answer};
+      .fallback = fallback_answer,
+      .data_version = [markets] { return markets->version(); }};
   return with_lexicon(markets->lexicon(), std::move(shop));
 }
 

@@ -1,11 +1,14 @@
 #include "shop/market.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <set>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "protocols/digest.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
 #include "shop/catalog/words.hpp"
@@ -101,6 +104,23 @@ std::shared_ptr<const Market> Markets::current() const {
                    fmt::format("{}; the earlier data stays in use", cause.what()));
   }
   return market_;
+}
+
+std::string Markets::version() const {
+  const std::shared_ptr<const Market> market = current();
+  std::call_once(market->has_version, [&] {
+    market->version = fmt::format("catalogue {:08x} in {}", market->catalog.digest_of_items() >> 32,
+                                  options_.currency);
+    if (!options_.destination.empty()) market->version += " to " + options_.destination;
+    for (const ProductSource& source : options_.sources) market->version += ", " + source.platform;
+    if (options_.data_dir.empty()) return;
+    for (const char* name : {"rates.json", "shipping.yaml", "vocabulary.yaml"}) {
+      std::ostringstream bytes;
+      if (bytes << std::ifstream(options_.data_dir / name).rdbuf())
+        market->version += fmt::format(", {} {:08x}", name, digest(bytes.view()) >> 32);
+    }
+  });
+  return market->version;
 }
 
 std::shared_ptr<const Market> Markets::load() const {

@@ -25,6 +25,8 @@ struct Market {
 
   mutable std::mutex mutex;
   mutable std::map<std::string, Json> insights;  ///< Kept, since every executor asks for one.
+  mutable std::once_flag has_version;
+  mutable std::string version;
 };
 
 /// Follows the data folder, so that a running agent sees an import or an edit.
@@ -36,6 +38,9 @@ class Markets {
 
   /// After an edit that cannot be read, it stays as it was, with a warning.
   std::shared_ptr<const Market> current() const;
+
+  /// Equal on machines whose tools would give the same results.
+  std::string version() const;
 
   /// With currencies and the destination as codes.
   const Options& options() const { return options_; }

@@ -6,8 +6,11 @@ add_compile_options(-O0)
 tine_library(tine_test_main
   SOURCES support/main.cpp support/scratch_folder.cpp
   USES doctest::doctest tine_protocols)
-tine_library(tine_test_rig SOURCES support/rig.cpp USES tine_mock tine_test_main)
+tine_library(tine_test_postgres SOURCES support/postgres.cpp USES tine_postgres)
+tine_library(tine_test_rig SOURCES support/rig.cpp USES tine_mock tine_test_main tine_test_postgres)
 tine_library(tine_test_peer SOURCES support/raw_server.cpp USES tine_test_main OpenSSL::SSL)
+
+set(with_postgres ${PROJECT_SOURCE_DIR}/scripts/with-postgres)
 
 # One program for each folder, from every *_test.cpp in it.
 function(tine_tests folder)
@@ -15,7 +18,10 @@ function(tine_tests folder)
   string(REPLACE "/" "_" name ${folder})
   tine_executable(${name}_tests SOURCES ${sources} USES tine_test_main ${ARGN})
   target_compile_definitions(${name}_tests PRIVATE TINE_ROOT="${PROJECT_SOURCE_DIR}")
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  if(name STREQUAL "cluster")
+    set(launcher ${with_postgres})
+  endif()
+  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${name}_tests>)
 endfunction()
 
 add_test(NAME layers
@@ -25,13 +31,18 @@ tine_tests(protocols)
 tine_tests(prompts tine_prompts)
 tine_tests(net tine_net tine_test_peer)
 tine_tests(llm tine_llm)
-tine_tests(memory tine_memory SQLite::SQLite3)
+tine_tests(memory tine_test_postgres SQLite::SQLite3)
 tine_tests(trace tine_trace)
 tine_tests(actors tine_simulation tine_test_rig)
 tine_tests(tools tine_machines tine_retrieval tine_test_peer tine_tools)
 tine_tests(agents tine_agents tine_runtime)
 tine_tests(load tine_load tine_test_rig)
 tine_tests(server tine_server)
+tine_tests(cluster tine_test_rig)
+# The same tests again on the other store, but for those that damage or read a trace's file.
+add_test(NAME memory_postgres COMMAND ${with_postgres} $<TARGET_FILE:memory_tests>)
+add_test(NAME actors_postgres COMMAND ${with_postgres} $<TARGET_FILE:actors_tests>
+  --source-file=*/fork_*,*/guest_*,*/retention_*,*/sessions_*)
 tine_executable(fake_mcp_server SOURCES tools/fake_server.cpp USES tine_protocols)
 add_dependencies(tools_tests fake_mcp_server)
 add_dependencies(agents_tests fake_mcp_server)

@@ -1,7 +1,7 @@
 # Checks that a folder includes only those above it, and that libraries stay where they belong.
 cmake_minimum_required(VERSION 3.22)
 
-set(layers include protocols prompts net llm memory trace tools actors agents server shop bench apps)
+set(layers include protocols prompts net llm memory trace postgres tools actors agents server shop bench apps)
 
 function(forbid file include rule)
   message(SEND_ERROR "${file} includes ${include}: ${rule}")
@@ -23,12 +23,12 @@ foreach(layer IN LISTS layers)
         forbid(${file} ${include} "the runtime knows nothing of shopping")
       elseif(folder STREQUAL "shop" AND layer STREQUAL "bench" AND NOT file MATCHES "/catalog_")
         forbid(${file} ${include} "the runtime's tests use the mock without shop/")
-      elseif(folder STREQUAL "caf" AND NOT file MATCHES "^actors/live/")
+      elseif(folder STREQUAL "caf" AND NOT file MATCHES "^actors/(live|remote)/")
         forbid(${file} ${include} "CAF stays inside the live host")
       elseif(layer STREQUAL "include" AND include MATCHES "/" AND NOT folder MATCHES "^(tine|nlohmann)$")
         forbid(${file} ${include} "public headers show no library but the JSON one")
       elseif(file MATCHES "^actors/machines/" AND include MATCHES
-             "^(net|llm|trace|actors/live|boost/(asio|beast))/|^(chrono|fstream|iostream|random|thread|unistd.h)$")
+             "^(net|llm|trace|postgres|actors/(live|remote)|boost/(asio|beast))/|^(chrono|fstream|iostream|random|thread|unistd.h)$")
         forbid(${file} ${include} "machines do no I/O")
       endif()
     endforeach()

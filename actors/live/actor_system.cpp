@@ -1,4 +1,4 @@
-// With loop_scheduler.hpp, all the code that knows CAF.
+// With loop_scheduler.hpp and remote/wire.cpp, all the code that knows CAF.
 
 #include "actors/live/actor_system.hpp"
 

@@ -1,6 +1,7 @@
 #include "actors/live/archive.hpp"
 
 #include <random>
+#include <set>
 #include <sstream>
 
 #include <fmt/chrono.h>
@@ -12,6 +13,8 @@
 #include "memory/recall.hpp"
 #include "memory/sessions.hpp"
 #include "memory/sqlite_store.hpp"
+#include "postgres/journals.hpp"
+#include "postgres/store.hpp"
 #include "prompts/budget.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/limits.hpp"
@@ -19,6 +22,7 @@
 #include "protocols/text.hpp"
 #include "trace/difference.hpp"
 #include "trace/journals.hpp"
+#include "trace/shared_journal.hpp"
 
 namespace tine::live {
 namespace {
@@ -90,6 +94,13 @@ Storage storage_for(const RuntimeOptions& options) {
   };
   const auto lock_wait = to_duration(validated(options.memory).lock_wait_s);
   Storage storage = options.storage;
+  if (!options.store.empty() && !(storage.traces && storage.curator_traces && storage.database)) {
+    const auto shared = std::make_shared<postgres::Database>(options.store, options.cluster);
+    if (!storage.traces) storage.traces = make_journals(shared, postgres::session_traces);
+    if (!storage.curator_traces)
+      storage.curator_traces = make_journals(shared, postgres::curator_traces);
+    if (!storage.database) storage.database = make_store(shared);
+  }
   if (!storage.traces) storage.traces = journals_in("traces");
   if (!storage.curator_traces) storage.curator_traces = journals_in("traces/curator");
   if (!storage.database)
@@ -105,7 +116,8 @@ Archive::Archive(const RuntimeOptions& options, Storage storage, const Applicati
       keeps_searches_(!application.documents),
       page_tokens_(prompts::Budget(options.context).search_tokens()),
       lists_all_sessions_(options.on_session_end ||
-                          (has_memory_ && (!options.data_dir.empty() || options.storage.database))),
+                          (has_memory_ && (!options.data_dir.empty() || !options.store.empty() ||
+                                           options.storage.database))),
       journals_(std::move(storage.traces)),
       curator_journals_(std::move(storage.curator_traces)),
       keeper_(std::move(storage.database), application.memory.value_or(MemoryPolicy()),
@@ -140,6 +152,7 @@ void Archive::import_session(const std::string& id, const std::string& user,
   if (trace.turn() > 1) return;
   trace.checkpoint(state);
   trace.flush();
+  trace.journal().sync();
 }
 
 std::optional<std::string> Archive::reopen_turn(LiveTurn::Setup& turn,
@@ -216,6 +229,9 @@ bool Archive::open_turn(LiveTurn::Setup& turn) const {
   // The row costs as much as a whole executor, so a session that nobody will ask about has none.
   if (lists_all_sessions_ || named || !request.user.empty()) {
     keeper_.write([&](const Context& context) {
+      // Writers go one at a time, so whoever takes the lease after this also writes after it.
+      if (auto* shared = dynamic_cast<trace::SharedJournal*>(&turn.trace->journal()))
+        shared->confirm_lease();
       visit = memory::begin_turn(context, request, remembers);
       start.session = state_for(visit.session, turn.trace->state());
       if (remembers && start.session.memory_revision != context.rows.user(request.user).revision) {
@@ -268,12 +284,20 @@ std::vector<std::string> Archive::forget(const std::string& user, const std::str
 }
 
 void Archive::forget_user(const std::string& user) const {
-  // The rows go last, so that after a failure they still say which traces are left.
-  keeper_.write([&](const Context& context) {
-    for (const SessionRow& session : context.rows.sessions(user)) {
+  std::set<std::string> erased;
+  const auto erase_traces = [&](const std::vector<SessionRow>& sessions) {
+    for (const SessionRow& session : sessions) {
+      if (erased.contains(session.name)) continue;
       journals_->erase(session.name);
       curator_journals_->erase(session.name);
+      erased.insert(session.name);
     }
+  };
+  // Most go before the transaction, which holds up all other writers. The rows go last, so that
+  // after a failure they still say which traces are left.
+  erase_traces(keeper_.read([&](const Context& context) { return context.rows.sessions(user); }));
+  keeper_.write([&](const Context& context) {
+    erase_traces(context.rows.sessions(user));
     context.rows.erase_user(user);
   });
   keeper_.scrub();

@@ -15,8 +15,8 @@ Driver::Driver(std::shared_ptr<LiveTurn> turn, std::unique_ptr<Agent> agent, Act
 
 Driver::~Driver() {
   abandoned_.request_stop();
-  // A call that is abandoned may well be billed.
-  turn_->budget().settle(reserved_tokens_, {.uncounted_calls = 1});
+  placement_.reset();
+  abandon_call();
   // A machine stops its own children, so these are the children of one that crashed.
   for (const auto& [id, child] : children_) child(Stop{{ErrorCode::cancelled, "its parent ended"}});
 }
@@ -32,7 +32,7 @@ void Driver::resume(replay::Suspended& suspended) {
     if (auto unknown = call != nullptr ? unknown_outcome(application(), *call) : std::nullopt) {
       links_.self(std::move(*unknown));
     } else {
-      std::visit([this](auto& alternative) { this->perform(std::move(alternative)); }, effect);
+      carry_out(std::move(effect));
     }
   }
 }
@@ -45,9 +45,14 @@ void Driver::deliver(const Event& event) {
       event);
   std::vector<Effect> effects = agent_->step(event);
   turn_->record(agent_->id(), event, effects);
-  for (Effect& effect : effects) {
-    std::visit([this](auto& alternative) { this->perform(std::move(alternative)); }, effect);
-  }
+  if (std::holds_alternative<ExecutorStarted>(event))
+    placement_ = remote::Placement::begin(*this, *turn_, agent_->id());
+  if (placement_) placement_->follow(event, effects);
+  for (Effect& effect : effects) carry_out(std::move(effect));
+}
+
+void Driver::carry_out(Effect effect) {
+  std::visit([this](auto& alternative) { this->perform(std::move(alternative)); }, effect);
 }
 
 void Driver::perform(CallModel effect) {
@@ -150,12 +155,11 @@ net::Task Driver::while_alive(net::Task work) {
 }
 
 void Driver::call_model(const CallModel& effect) {
-  if (auto refusal = check_request(effect))
+  if (auto refusal = begin_call(effect))
     return links_.self(ModelFinished{effect.id, {.error = std::move(refusal)}});
   ModelCall call{.history = effect.history, .flow = turn_.get()};
   call.on_done = [this, effect](ModelOutcome outcome) {
-    turn_->budget().settle(std::exchange(reserved_tokens_, 0), outcome.usage);
-    RequestFacts facts = note_call(effect, outcome);
+    RequestFacts facts = end_call(effect, outcome);
     links_.self(ModelFinished{effect.id, std::move(outcome), std::move(facts)});
   };
   call.on_queued = [this](bool waits) { wait_in_queue(waits); };
@@ -180,24 +184,29 @@ bool Driver::is_executor() const {
   return dynamic_cast<const Executor*>(agent_.get()) != nullptr;
 }
 
-std::optional<Error> Driver::check_request(const CallModel& effect) {
-  const History& request = effect.history;
+std::optional<Error> Driver::begin_call(const CallModel& call) {
+  const History& request = call.history;
   const Services& services = turn_->services();
   if (auto error = services.prefix_guard.check(services.model.prefix())) return error;
   // Each of the curator's requests stands alone.
   if (dynamic_cast<const Curator*>(agent_.get()) != nullptr) return std::nullopt;
 
   History& last = is_executor() ? last_request_ : turn_->last_request();
-  if (effect.rewrite) last = {};
-  if (auto error = effect.turns_to_compact ? std::nullopt : check_growth(last, request))
-    return error;
+  if (call.rewrite) last = {};
+  if (auto error = call.turns_to_compact ? std::nullopt : check_growth(last, request)) return error;
   const std::int64_t estimate = llm::estimate_tokens(services.model.prefix(), request);
   if (auto error = turn_->budget().reserve(estimate)) return error;
   reserved_tokens_ = estimate;
   return std::nullopt;
 }
 
-RequestFacts Driver::note_call(const CallModel& call, const ModelOutcome& outcome) const {
+/// A call that is abandoned may well be billed.
+void Driver::abandon_call() {
+  turn_->budget().settle(std::exchange(reserved_tokens_, 0), {.uncounted_calls = 1});
+}
+
+RequestFacts Driver::end_call(const CallModel& call, const ModelOutcome& outcome) {
+  turn_->budget().settle(std::exchange(reserved_tokens_, 0), outcome.usage);
   const Services& services = turn_->services();
   RequestFacts facts{services.context_version,
                      prompts::sizes_of(call.history, services.rules.prefix_sizes())};

@@ -7,6 +7,7 @@
 #include "actors/live/live_turn.hpp"
 #include "actors/live/pausable_timer.hpp"
 #include "actors/machines/agent.hpp"
+#include "actors/remote/placement.hpp"
 
 namespace tine::live {
 
@@ -20,12 +21,12 @@ struct ActorLinks {
 
 /// Steps one machine, records each step and carries out its effects. Destroying it cancels all
 /// that is still under way: sockets, timers, tools and children.
-class Driver : public std::enable_shared_from_this<Driver> {
+class Driver final : public std::enable_shared_from_this<Driver>, private remote::Placement::Home {
  public:
   Driver(std::shared_ptr<LiveTurn> turn, std::unique_ptr<Agent> agent, ActorLinks links);
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
-  ~Driver();
+  ~Driver() override;
 
   /// Brings back the children, and starts again what was under way.
   void resume(replay::Suspended& suspended);
@@ -34,6 +35,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   bool finished() const { return agent_->finished(); }
 
  private:
+  void post(Event event) override { links_.self(std::move(event)); }
+  void carry_out(Effect effect) override;
   void perform(CallModel effect);
   void perform(RunTool effect);
   void perform(RunStep effect);
@@ -56,18 +59,18 @@ class Driver : public std::enable_shared_from_this<Driver> {
   /// Wraps `work` so that it is skipped if this agent has finished by the time it runs.
   net::Task while_alive(net::Task work);
   void call_model(const CallModel& effect);
-  /// Why the request may not go out.
-  std::optional<Error> check_request(const CallModel& effect);
+  std::optional<Error> begin_call(const CallModel& call) override;
   /// Also tells the application's metrics.
-  RequestFacts note_call(const CallModel& call, const ModelOutcome& outcome) const;
+  RequestFacts end_call(const CallModel& call, const ModelOutcome& outcome) override;
+  void abandon_call() override;
   void run_tool(const Tool& tool, const RunTool& effect);
   /// Wraps `work` for a pool's thread: its event comes back to this agent, if that is still there.
   net::Task off_loop(std::function<Event()> work);
   /// False if the pool's queue is full.
   bool run_application_code(bool blocking, std::function<Event()> work);
 
-  void wait_in_queue(bool waits);
-  std::chrono::steady_clock::time_point deadline() const;
+  void wait_in_queue(bool waits) override;
+  std::chrono::steady_clock::time_point deadline() const override;
   bool is_executor() const;
   const Application& application() const { return turn_->services().application; }
 
@@ -82,6 +85,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   std::stop_source abandoned_;
   int waits_ = 0;
   std::vector<std::unique_ptr<Pending>> tool_runs_;
+  std::shared_ptr<remote::Placement> placement_;  ///< Null unless it began on a worker.
 };
 
 }  // namespace tine::live

@@ -3,6 +3,7 @@
 #include "protocols/errors.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/limits.hpp"
+#include "trace/shared_journal.hpp"
 
 namespace tine::live {
 
@@ -85,7 +86,8 @@ void LiveTurn::schedule_write() {
 
 void LiveTurn::write() {
   write_scheduled_ = false;
-  if (closed_) return;
+  missed_write_ = is_writing_;
+  if (closed_ || is_writing_) return;
   // With no actor left, the checkpoint is sure to be the turn's last line.
   const bool last = holds_ == 0;
   try {
@@ -94,10 +96,26 @@ void LiveTurn::write() {
   } catch (...) {
     fail_storage(to_error(std::current_exception(), ErrorCode::storage));
   }
-  for (const net::Task& effect : std::exchange(waiting_, {})) {
+  written_.swap(waiting_);
+  auto* shared = dynamic_cast<trace::SharedJournal*>(&setup_.trace->journal());
+  if (shared == nullptr) return follow_write(last);
+  is_writing_ = true;
+  shared->store(last, [self = shared_from_this(), last](std::optional<Error> error) mutable {
+    net::Loop& loop = self->services_.loop;
+    loop.post([self = std::move(self), error = std::move(error), last] {
+      self->is_writing_ = false;
+      if (error && !self->storage_error_) self->fail_storage(*error);
+      if (self->missed_write_) self->schedule_write();
+      self->follow_write(last);
+    });
+  });
+}
+
+void LiveTurn::follow_write(bool was_last) {
+  for (const net::Task& effect : std::exchange(written_, {})) {
     if (!storage_error_) effect();
   }
-  if (last) close();
+  if (was_last) close();
 }
 
 void LiveTurn::on_disk_thread(net::Task work, net::Task next) {

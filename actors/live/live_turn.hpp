@@ -83,6 +83,7 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
 
   void schedule_write();
   void write();
+  void follow_write(bool was_last);
 
   void stop(Error reason);
   void fail_storage(Error error);
@@ -102,6 +103,9 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
 
   std::vector<net::Task> waiting_;
   bool write_scheduled_ = false;
+  std::vector<net::Task> written_;  ///< Wait for the write that is under way.
+  bool is_writing_ = false;
+  bool missed_write_ = false;
   int holds_ = 0;
   bool closed_ = false;
 

@@ -16,7 +16,10 @@ LoopThread::LoopThread(const Shared& shared)
                 shared.prefix_guard,
                 shared.gates,
                 shared.on_model_call,
-                context_version(shared.application, shared.rules.blueprint())} {
+                context_version(shared.application, shared.rules.blueprint()),
+                {},
+                shared.provider.scheduler(),
+                &crew_} {
   std::promise<void> ready;
   const std::future<void> started = ready.get_future();
   thread_ = std::jthread([this, ready = std::move(ready)]() mutable {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "actors/live/actor_system.hpp"
+#include "actors/remote/crew.hpp"
 
 namespace tine::live {
 
@@ -37,12 +38,15 @@ class LoopThread {
   std::size_t live_actors() const { return actors_->live_actors(); }
 
   net::Loop& loop() { return loop_; }
-  /// For use on this loop.
+  const Services& services() const { return services_; }
+  /// These are for use on this loop.
   ActorSystem& actors() { return *actors_; }
+  remote::Crew& crew() { return crew_; }
 
  private:
   net::Loop loop_;
   std::unique_ptr<ModelClient> model_;
+  remote::Crew crew_;
   Services services_;
   std::optional<ActorSystem> actors_;
   std::jthread thread_;

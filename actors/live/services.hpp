@@ -8,6 +8,10 @@
 #include "protocols/provider.hpp"
 #include "tine/runtime.hpp"
 
+namespace tine::remote {
+class Crew;
+}
+
 namespace tine::live {
 
 /// What a turn may use on its event loop. All of it outlives the turn.
@@ -24,6 +28,8 @@ struct Services {
   const std::function<void(const CallReport&)>& on_model_call;
   std::string context_version;
   std::function<Json(const UseStore&)> use_store;  ///< For the curator only. It blocks.
+  llm::Scheduler* scheduler = nullptr;
+  remote::Crew* crew = nullptr;
 };
 
 }  // namespace tine::live

@@ -124,6 +124,8 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
   guard_side_effects(application, side_effects);
   application.fork_mode = stem.blueprint.policy.fork_mode;
   options.data_dir = scratch_->folder;
+  options.store.clear();
+  options.cluster = {};
   options.limits = stem.blueprint.policy.limits;
   options.memory.curate = false;
   options.context = stem.blueprint.policy.context.value_or(ContextPolicy()).options;

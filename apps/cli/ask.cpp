@@ -20,7 +20,10 @@ int ask(const Invocation& invocation) {
       invocation.pin};
   const TurnResult result =
       see_through(runtime.start(request, listener_for(invocation)), interrupts, invocation);
-  const std::optional<Error> copy_error = copy_trace(result.trace, invocation.trace_copy);
+  const bool is_in_store = !invocation.trace_copy.empty() && !invocation.settings.store.empty();
+  const std::optional<Error> copy_error = copy_trace(
+      is_in_store ? find_trace(invocation.settings, result.session) : FoundTrace{result.trace},
+      invocation.trace_copy);
   if (invocation.session.empty() && result.answer.status != TurnStatus::needs_input) {
     runtime.end_session(result.session);
   }

@@ -67,7 +67,8 @@ struct Invocation {
   std::size_t live_from = 0;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> seeds;
-  std::vector<std::string> names;  ///< Files to import, what to remove, or traces.
+  std::vector<std::string>
+      names;  ///< Files to import, what to remove, traces, or runtimes to join.
   std::vector<std::string> columns;
   std::string platform;
   std::string encoding;
@@ -83,6 +84,8 @@ struct Invocation {
   std::string against;
   std::string kept_traces;
   std::shared_ptr<const eval::CaseSet> cases;
+  std::vector<std::string> lacks;
+  std::optional<int> executors;
 };
 
 int ask(const Invocation& invocation);
@@ -115,6 +118,8 @@ int tool(const Invocation& invocation);
 int mock(const Invocation& invocation);
 int load_test(const Invocation& invocation);
 int serve(const Invocation& invocation);
+int work(const Invocation& invocation);
+int migrate(const Invocation& invocation);
 int simulate(const Invocation& invocation);
 
 }  // namespace tine::cli

@@ -69,6 +69,7 @@ int evaluate(const Invocation& invocation) {
   RuntimeOptions options = make_turn_options(invocation);
   // The cases' sessions stay out of the user's own data.
   options.data_dir = invocation.kept_traces;
+  options.store.clear();
   options.memory.curate = false;
   const Application application = make_application(invocation);
   Interrupts interrupts;

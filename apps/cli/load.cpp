@@ -14,6 +14,7 @@
 #include "bench/load/schedule.hpp"
 #include "bench/load/wording.hpp"
 #include "protocols/json.hpp"
+#include "protocols/limits.hpp"
 #include "protocols/text.hpp"
 
 namespace tine::cli {
@@ -42,6 +43,7 @@ Settings settings_for_load(const Invocation& invocation) {
   limits.executor_searches = limits.calls_per_reply = limits.request_bytes = unlimited;
   limits.result_bytes = limits.dispatch_result_bytes = unlimited;
   settings.context = {};
+  settings.store.clear();
 
   // Each call brings its own cap.
   settings.request.max_output_tokens = 0;
@@ -70,6 +72,14 @@ Settings settings_for_load(const Invocation& invocation) {
   return settings;
 }
 
+void ask_to_go_on() {
+  std::cerr << "Go on? [y/N] " << std::flush;
+  std::string answer;
+  if (!std::getline(std::cin, answer) || isatty(STDIN_FILENO) == 0) std::cerr << '\n';
+  if (const std::string_view word = trim(answer); word != "y" && word != "Y" && word != "yes")
+    throw Exception(ErrorCode::bad_input, "nothing was sent; answer y, or pass --yes");
+}
+
 void confirm(const std::vector<load::Stage>& stages, const net::Url& server, const Prices& prices,
              bool is_agreed) {
   const load::Size size = load::size_of(stages);
@@ -81,12 +91,37 @@ void confirm(const std::vector<load::Stage>& stages, const net::Url& server, con
                   server.authority, whole(size.model_calls), whole(size.input_tokens),
                   whole(size.output_tokens),
                   cost > 0 ? fmt::format(", which cost {:.2f} uncached", cost) : ""));
-  if (is_agreed) return;
-  std::cerr << "Go on? [y/N] " << std::flush;
-  std::string answer;
-  if (!std::getline(std::cin, answer) || isatty(STDIN_FILENO) == 0) std::cerr << '\n';
-  if (const std::string_view word = trim(answer); word != "y" && word != "Y" && word != "yes")
-    throw Exception(ErrorCode::bad_input, "nothing was sent; answer y, or pass --yes");
+  if (!is_agreed) ask_to_go_on();
+}
+
+/// For `--server`, where the model, the agent and the traces are the server's affair.
+load::Servers servers_for(const Invocation& invocation, const std::vector<load::Stage>& stages) {
+  const load::Options& options = invocation.load;
+  if (!options.scenario.empty() || !options.traces.empty() || invocation.has_flag("base_url") ||
+      options.keep_traces || options.no_admission || options.no_cache_warmup) {
+    throw Exception(ErrorCode::bad_input,
+                    "a --server has its own model, turns and traces; see --say and --forks");
+  }
+  if (!options.say.empty() && !options.forks.empty())
+    throw Exception(ErrorCode::bad_input, "give --say or --forks, not both");
+  const Settings& settings = invocation.settings;
+  load::Servers servers{
+      .token = std::string(trim(net::environment_variable("TINE_TOKEN"))),
+      .text = options.say,
+      .http = {.connect_timeout = to_duration(settings.http.connect_timeout_s),
+               .idle_timeout = to_duration(settings.http.idle_timeout_s),
+               .total_timeout = to_duration(settings.http.total_timeout_s),
+               .ca_file = settings.http.ca_file},
+      .patience = to_duration(options.no_retries ? 0 : settings.limits.turn_timeout_s)};
+  for (const std::string& url : options.servers) servers.urls.push_back(net::Url::parse(url));
+  const auto far = std::ranges::find_if_not(servers.urls, &net::Url::is_loopback);
+  if (far == servers.urls.end()) return servers;
+  std::int64_t turns = 0;
+  for (const load::Stage& stage : stages) turns += stage.turns + stage.warmup_turns;
+  print_notice(fmt::format("this sends {} up to {} turns, at the cost of its model's tokens",
+                           far->authority, turns));
+  if (!options.yes) ask_to_go_on();
+  return servers;
 }
 
 /// Under the data folder, so that traces go to the disk that real ones do.
@@ -136,17 +171,21 @@ Json setup_json(const Invocation& invocation, const Settings& settings, const lo
   if (options.no_admission) turned_off.push_back("admission");
   if (options.no_retries) turned_off.push_back("retries");
   if (options.no_cache_warmup) turned_off.push_back("cache warm-up");
-  return {{"workload", to_utf8(workload.name)},
-          {"server", has_own_mock ? "the mock" : rig.server.authority},
-          {"mock_flags", arguments_for(invocation.mock)},
-          {"provider", settings.provider},
-          {"model", settings.model},
-          {"turned_off", turned_off},
-          {"target_ms", options.target_ms > 0 ? Json(options.target_ms) : Json()},
-          {"threads", settings.threads},
-          {"fork_width", settings.limits.fork_width},
-          {"cores", load::cores()},
-          {"file_limit", load::raise_file_limit()}};
+  Json json{{"workload", to_utf8(workload.name)},
+            {"server", has_own_mock ? "the mock" : rig.server.authority},
+            {"mock_flags", arguments_for(invocation.mock)},
+            {"provider", settings.provider},
+            {"model", settings.model},
+            {"turned_off", turned_off},
+            {"target_ms", options.target_ms > 0 ? Json(options.target_ms) : Json()},
+            {"threads", settings.threads},
+            {"fork_width", settings.limits.fork_width},
+            {"cores", load::cores()},
+            {"file_limit", load::raise_file_limit()}};
+  for (const net::Url& url : rig.served.urls) json["servers"].push_back(url.authority);
+  if (!rig.served.urls.empty())
+    json.update({{"workload", "served turns"}, {"provider", "tine serve"}});
+  return json;
 }
 
 void write_page(const std::string& file, const std::string& html, std::ios::openmode mode) {
@@ -170,23 +209,31 @@ void run_stages(const std::vector<load::Stage>& stages, load::Rig rig, load::Rep
 int load_test(const Invocation& invocation) {
   const load::Options& options = invocation.load;
   // A server in the settings file is there for answers, and nobody has asked to load it.
-  const bool has_own_mock = !invocation.has_flag("base_url");
+  const bool is_served = !options.servers.empty();
+  const bool has_own_mock = !invocation.has_flag("base_url") && !is_served;
+  if (!is_served && !options.say.empty())
+    throw Exception(ErrorCode::bad_input, "--say needs --server");
   MockFlags unseeded = invocation.mock;
   unseeded.seed = MockFlags().seed;
   if (!has_own_mock && !arguments_for(unseeded).empty())
-    throw Exception(ErrorCode::bad_input,
-                    "with --base-url there is no mock to take " + arguments_for(unseeded).front());
+    throw Exception(ErrorCode::bad_input, fmt::format("with {} there is no mock to take {}",
+                                                      is_served ? "--server" : "--base-url",
+                                                      arguments_for(unseeded).front()));
   std::ignore = mock_options(invocation.mock);
   load::Report report(options.requirements);
-  const auto stages = load::stages_for(options, has_own_mock, invocation.mock.sets_pace());
+  auto stages = load::stages_for(options, has_own_mock, invocation.mock.sets_pace());
+  for (load::Stage& stage : stages) stage.forks = options.say.empty() ? stage.forks : 0;
   if (!options.html.empty()) write_page(options.html, "", std::ios::app);
 
   Settings settings = settings_for_load(invocation);
   std::optional<load::MockProcess> mock;
   if (has_own_mock) settings.base_url = mock.emplace(arguments_for(invocation.mock)).base_url();
-  const net::Url server = net::Url::parse(settings.base_url);
-  std::ignore = make_runtime_options(settings);  // A missing key is reported before the question.
-  if (!server.is_loopback()) confirm(stages, server, settings.prices, options.yes);
+  const load::Servers served = is_served ? servers_for(invocation, stages) : load::Servers();
+  const net::Url server = is_served ? served.urls.front() : net::Url::parse(settings.base_url);
+  if (!is_served) {
+    std::ignore = make_runtime_options(settings);  // A missing key is reported before the question.
+    if (!server.is_loopback()) confirm(stages, server, settings.prices, options.yes);
+  }
   const TraceFolder folder(data_folder(settings), options.keep_traces);
   settings.data = folder.path();
 
@@ -199,6 +246,7 @@ int load_test(const Invocation& invocation) {
       .http = {.total_timeout = std::chrono::seconds(5),
                .ca_file = settings.http.ca_file,
                .proxy = settings.http.proxy_variables ? net::proxy_for(server) : std::nullopt},
+      .served = served,
       .has_admission = !options.no_admission,
       .keeps_traces = options.keep_traces,
       .poisson = options.poisson,

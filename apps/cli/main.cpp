@@ -54,6 +54,8 @@ class CommandLine {
     add_mock_command();
     add_load_command();
     add_serve_command();
+    add_worker_command();
+    add_command(app_, "migrate", "Copy the data folder into the PostgreSQL of --store", migrate);
   }
 
   int run(int argc, char** argv) {
@@ -224,9 +226,31 @@ class CommandLine {
                     "A site whose pages may call it; repeatable")
         ->type_name("URL")
         ->allow_extra_args(false);
+    parser
+        .add_option_function<std::string>(
+            "--workers-at",
+            [this](const std::string& at) { invocation_.flags.emplace_back("cluster.listen", at); },
+            "Let workers join at this address")
+        ->type_name("HOST:PORT");
     add_catalog_options(parser);
     add_model_options(parser);
     add_agent_options(parser);
+  }
+
+  void add_worker_command() {
+    CLI::App& parser = add_command(app_, "worker", "Run the executors of servers", work);
+    parser.add_option("--join", invocation_.names, "A server's --workers-at; repeatable")
+        ->type_name("HOST:PORT")
+        ->allow_extra_args(false)
+        ->required();
+    parser.add_option("--lacks", invocation_.lacks, "A tool that cannot run here; repeatable")
+        ->type_name("TOOL")
+        ->allow_extra_args(false);
+    parser.add_option("--executors", invocation_.executors, "At once, on each thread (4096)")
+        ->type_name("N");
+    add_catalog_options(parser);
+    add_model_options(parser);
+    add_app_option(parser);
   }
 
   void add_mock_command() {
@@ -396,6 +420,7 @@ class CommandLine {
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     add_setting(parser, "--data", "DIR", "Where sessions are kept");
+    add_setting(parser, "--store", "URL", "Keep them in this postgresql:// database instead");
     return parser;
   }
 

@@ -66,8 +66,8 @@ WindowChart last_request_of(const Invocation& invocation) {
   return {*last->blueprint, last->history, last->facts ? last->facts->version : ""};
 }
 
-std::vector<fs::path> trace_files(const Invocation& invocation) {
-  std::vector<fs::path> files;
+std::vector<FoundTrace> trace_files(const Invocation& invocation) {
+  std::vector<FoundTrace> files;
   for (const std::string& name : invocation.names) {
     if (std::error_code ignored; !fs::is_directory(name, ignored)) {
       files.push_back(find_trace(invocation.settings, name));
@@ -76,7 +76,7 @@ std::vector<fs::path> trace_files(const Invocation& invocation) {
     const fs::path inner = fs::path(name) / "traces";
     for (const fs::path& file :
          fs::directory_iterator(fs::is_directory(inner) ? inner : fs::path(name))) {
-      if (file.extension() == ".jsonl" && !fs::is_empty(file)) files.push_back(file);
+      if (file.extension() == ".jsonl" && !fs::is_empty(file)) files.push_back({file});
     }
   }
   if (files.empty() && !invocation.names.empty())
@@ -189,9 +189,9 @@ int prompt_lint(const Invocation& invocation) {
 int prompt_audit(const Invocation& invocation) {
   std::vector<ToolSchema> tools = Subject(invocation).blueprint.prefix.tools;
   std::ranges::stable_sort(tools, std::greater(), prompts::tokens_of);
-  const std::vector<fs::path> files = trace_files(invocation);
+  const std::vector<FoundTrace> files = trace_files(invocation);
   CallCounter counter;
-  for (const fs::path& file : files)
+  for (const FoundTrace& file : files)
     with_trace(file, [&](std::istream& stream) { trace::read(stream, counter); });
   Json rows = Json::array();
   std::vector<std::string> unused;

@@ -28,12 +28,12 @@ std::string describe(const trace::Difference& difference, std::string_view secon
                      second, difference.second);
 }
 
-int replay_exactly(const Invocation& invocation, const fs::path& file, bool is_curators) {
+int replay_exactly(const Invocation& invocation, const FoundTrace& file, bool is_curators) {
   replay::Outcome outcome =
       with_trace(file, [](std::istream& stream) { return replay::run(stream); });
   for (std::size_t turn = 0; turn < outcome.turns.size() && !is_curators; ++turn) {
     const ModelIdentity& model = outcome.models[turn];
-    outcome.turns[turn].trace = fs::absolute(file);
+    outcome.turns[turn].trace = file.bytes ? file.place : fs::absolute(file.place).string();
     print_result(outcome.turns[turn],
                  model.dialect == scripted_dialect ? model.model : model.provider, invocation.json);
   }
@@ -41,10 +41,10 @@ int replay_exactly(const Invocation& invocation, const fs::path& file, bool is_c
     return report_failure(
         invocation, "diverged",
         fmt::format("{}: line {}: the code has changed: agent {} diverges in step {}, {}",
-                    file.string(), at->line, at->agent, at->step,
+                    file.place, at->line, at->agent, at->step,
                     describe(at->difference, "replayed:")));
   }
-  if (outcome.was_torn) print_notice("left out the torn last line of " + file.string());
+  if (outcome.was_torn) print_notice("left out the torn last line of " + file.place);
   print_notice(fmt::format(
       "{} steps of {} replay exactly{}", outcome.steps, is_curators ? "its curator" : "this trace",
       outcome.unfinished_turns > 0 ? fmt::format("; turns cut short: {}", outcome.unfinished_turns)
@@ -52,14 +52,11 @@ int replay_exactly(const Invocation& invocation, const fs::path& file, bool is_c
   return exit_status::done;
 }
 
-int replay_with_curator(const Invocation& invocation, const fs::path& file) {
+int replay_with_curator(const Invocation& invocation, const FoundTrace& file) {
   const int status = replay_exactly(invocation, file, false);
-  const fs::path curators = file.parent_path() / "curator" / file.filename();
-  std::error_code ignored;
-  const bool has_curator =
-      fs::is_regular_file(curators, ignored) && fs::file_size(curators, ignored) > 0;
-  return status == exit_status::done && has_curator ? replay_exactly(invocation, curators, true)
-                                                    : status;
+  const auto curators = curators_trace(invocation.settings, file, invocation.text);
+  return status == exit_status::done && curators ? replay_exactly(invocation, *curators, true)
+                                                 : status;
 }
 
 /// No runtime does it here, and the recording also holds the calls that the user refused.
@@ -77,7 +74,7 @@ void ask_before_calls(Application& application, const Approver& approve) {
   }
 }
 
-int recheck(const Invocation& invocation, const fs::path& file) {
+int recheck(const Invocation& invocation, const FoundTrace& file) {
   Application application = invocation.live_tools || invocation.app
                                 ? make_application(invocation)
                                 : shop::application({.web = web_options(invocation.settings)});
@@ -118,8 +115,8 @@ int recheck(const Invocation& invocation, const fs::path& file) {
   return changes.empty() ? exit_status::done : exit_status::check_failed;
 }
 
-int go_on_live(const Invocation& invocation, const fs::path& file) {
-  if (std::error_code ignored; fs::equivalent(file, invocation.trace_copy, ignored)) {
+int go_on_live(const Invocation& invocation, const FoundTrace& file) {
+  if (std::error_code ignored; fs::equivalent(file.place, invocation.trace_copy, ignored)) {
     throw Exception(ErrorCode::bad_input, "--trace names the trace that is replayed");
   }
   RuntimeOptions options = make_turn_options(invocation);
@@ -133,7 +130,7 @@ int go_on_live(const Invocation& invocation, const fs::path& file) {
   const Turn turn = branch->start(listener_for(invocation));
   interrupts.on_interrupt([turn] { turn.cancel(); });
   TurnResult result = turn.wait();
-  if (copy_trace(result.trace, invocation.trace_copy))
+  if (copy_trace({result.trace}, invocation.trace_copy))
     throw Exception(ErrorCode::storage, "cannot write " + invocation.trace_copy);
   result.trace = fs::absolute(invocation.trace_copy);
   print_result(result, invocation.settings.provider, invocation.json);
@@ -143,7 +140,7 @@ int go_on_live(const Invocation& invocation, const fs::path& file) {
 }  // namespace
 
 int replay_trace(const Invocation& invocation) {
-  const fs::path file = find_trace(invocation.settings, invocation.text);
+  const FoundTrace file = find_trace(invocation.settings, invocation.text);
   try {
     if (invocation.live_from > 0) return go_on_live(invocation, file);
     if (invocation.current_prompt || invocation.live_tools) return recheck(invocation, file);

@@ -41,6 +41,8 @@ BOOST_DESCRIBE_STRUCT(MemoryOptions, (),
                        recall_tokens, entries, layer_batch, profile_step))
 
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, timeout_s))
+BOOST_DESCRIBE_STRUCT(ClusterOptions, (),
+                      (listen, certificate, key, ca_file, silence_s, lease_s, store_wait_s))
 
 namespace server {
 BOOST_DESCRIBE_STRUCT(ServeLimits, (),
@@ -51,10 +53,10 @@ BOOST_DESCRIBE_STRUCT(ServeLimits, (),
 namespace cli {
 
 BOOST_DESCRIBE_STRUCT(Settings, (),
-                      (data, provider, model, base_url, fork_mode, mode, currency, destination,
-                       log_level, threads, tool_threads, curator_wait_s, trace_retention_days,
-                       limits, http, request, cache, admission, prices, memory, web, context,
-                       serve))
+                      (data, store, provider, model, base_url, fork_mode, mode, currency,
+                       destination, log_level, threads, tool_threads, curator_wait_s,
+                       trace_retention_days, limits, http, request, cache, admission, prices,
+                       memory, web, context, serve, cluster))
 
 namespace {
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "server/settings.hpp"
+#include "tine/cluster.hpp"
 #include "tine/context.hpp"
 #include "tine/limits.hpp"
 #include "tine/memory.hpp"
@@ -15,6 +16,7 @@ namespace tine::cli {
 
 struct Settings {
   std::string data;
+  std::string store;
   std::string provider = "rules";
   std::string model;
   std::string base_url;
@@ -37,6 +39,7 @@ struct Settings {
   WebSearchOptions web;
   ContextOptions context;
   server::ServeLimits serve;
+  ClusterOptions cluster;
 };
 
 using Assignments = std::vector<std::pair<std::string, std::string>>;

@@ -102,6 +102,9 @@ std::filesystem::path data_folder(const Settings& settings) {
 }
 
 RuntimeOptions make_runtime_options(const Settings& settings) {
+  // Only the server takes workers, and other commands may read the same settings beside it.
+  ClusterOptions cluster = settings.cluster;
+  cluster.listen.clear();
   return {.provider = make_provider(settings),
           .limits = settings.limits,
           .data_dir = data_folder(settings),
@@ -110,7 +113,9 @@ RuntimeOptions make_runtime_options(const Settings& settings) {
           .log = make_log(settings),
           .memory = settings.memory,
           .trace_retention_days = settings.trace_retention_days,
-          .context = settings.context};
+          .context = settings.context,
+          .store = settings.store,
+          .cluster = cluster};
 }
 
 RuntimeOptions make_turn_options(const Invocation& invocation) {

@@ -28,12 +28,12 @@ using trace::TurnRun;
 
 constexpr std::size_t max_label_bytes = 60;
 
-Timeline load(const fs::path& file) {
+Timeline load(const FoundTrace& file) {
   Timeline timeline = with_trace(file, trace::read_timeline);
-  if (timeline.was_torn) print_notice("left out the torn last line of " + file.string());
+  if (timeline.was_torn) print_notice("left out the torn last line of " + file.place);
   if (!timeline.damage.empty())
     print_notice(
-        fmt::format("{}: {}; only what comes before is used", file.string(), timeline.damage));
+        fmt::format("{}: {}; only what comes before is used", file.place, timeline.damage));
   return timeline;
 }
 
@@ -205,21 +205,19 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Timeline& timeli
 
 int trace_list(const Invocation& invocation) {
   std::vector<Json> turns;
-  std::error_code no_folder;
-  for (const auto& file :
-       fs::directory_iterator(fs::path(invocation.settings.data) / "traces", no_folder)) {
-    if (!file.is_regular_file() || file.file_size() == 0) continue;
+  for_each_trace(invocation.settings, [&](const FoundTrace& file) {
     try {
       const Timeline timeline = load(file);
       for (const TurnRun& run : timeline.turns) {
         Json turn = turn_json(timeline, run);
-        turn["trace"] = file.path();
+        turn["trace"] = file.place;
         if (matches(turn, run, invocation.filter)) turns.push_back(std::move(turn));
       }
     } catch (const Exception& cause) {
-      print_notice(fmt::format("skipped {}: {}", file.path().filename().string(), cause.what()));
+      print_notice(
+          fmt::format("skipped {}: {}", fs::path(file.place).filename().string(), cause.what()));
     }
-  }
+  });
   std::ranges::stable_sort(turns, {},
                            [](const Json& turn) { return turn["time"].get<std::string>(); });
   if (invocation.json) return print_json({{"turns", turns}});

@@ -4,12 +4,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "actors/live/archive.hpp"
 #include "trace/journals.hpp"
 #include "trace/lines.hpp"
 
 namespace tine::cli {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+Storage shared_storage(const Settings& settings) {
+  return live::storage_for({.store = settings.store, .cluster = settings.cluster});
+}
+
+std::optional<FoundTrace> stored_trace(JournalStore& journals, const std::string& session) {
+  const std::unique_ptr<const Journal> journal = journals.peek(session);
+  if (!journal || journal->size() == 0) return std::nullopt;
+  return FoundTrace{journal->location(), journal->read(0, journal->size())};
+}
+
+bool holds_bytes(const fs::path& file) {
+  std::error_code ignored;
+  return fs::is_regular_file(file, ignored) && fs::file_size(file, ignored) > 0;
+}
+
+}  // namespace
 
 void require_writable(const std::string& file, const Invocation& invocation) {
   std::error_code ignored;
@@ -35,21 +55,48 @@ void require_writable(const std::string& file, const Invocation& invocation) {
                   "cannot write " + file + ": " + std::generic_category().message(errno));
 }
 
-std::optional<Error> copy_trace(const std::string& trace, const std::string& copy) {
+std::optional<Error> copy_trace(const FoundTrace& trace, const std::string& copy) {
   std::error_code ignored;
-  if (copy.empty() || fs::equivalent(trace, copy, ignored)) return std::nullopt;
+  if (copy.empty() || fs::equivalent(trace.place, copy, ignored)) return std::nullopt;
   std::ofstream out(copy, std::ios::binary);
-  if (out << std::ifstream(trace, std::ios::binary).rdbuf() << std::flush) return std::nullopt;
-  return Error{ErrorCode::storage, "cannot write " + copy + "; the trace is in " + trace};
+  trace.bytes ? out << *trace.bytes : out << std::ifstream(trace.place, std::ios::binary).rdbuf();
+  if (out.flush()) return std::nullopt;
+  return Error{ErrorCode::storage, "cannot write " + copy + "; the trace is in " + trace.place};
 }
 
-fs::path find_trace(const Settings& settings, const std::string& name) {
+FoundTrace find_trace(const Settings& settings, const std::string& name) {
   std::error_code ignored;
-  for (const fs::path& file :
-       {fs::path(name), fs::path(settings.data) / "traces" / trace::file_name(name)}) {
-    if (fs::is_regular_file(file, ignored)) return file;
+  if (fs::is_regular_file(name, ignored)) return {name};
+  if (settings.store.empty()) {
+    const fs::path file = fs::path(settings.data) / "traces" / trace::file_name(name);
+    if (fs::is_regular_file(file, ignored)) return {file};
+  } else if (auto stored = stored_trace(*shared_storage(settings).traces, name)) {
+    return std::move(*stored);
   }
   throw Exception(ErrorCode::bad_input, "there is no trace file or session " + name);
+}
+
+std::optional<FoundTrace> curators_trace(const Settings& settings, const FoundTrace& sessions,
+                                         const std::string& name) {
+  if (sessions.bytes) return stored_trace(*shared_storage(settings).curator_traces, name);
+  const fs::path file = sessions.place;
+  const fs::path curators = file.parent_path() / "curator" / file.filename();
+  return holds_bytes(curators) ? std::optional(FoundTrace{curators}) : std::nullopt;
+}
+
+void for_each_trace(const Settings& settings, const std::function<void(const FoundTrace&)>& visit) {
+  if (settings.store.empty()) {
+    std::error_code no_folder;
+    for (const fs::path& file :
+         fs::directory_iterator(fs::path(settings.data) / "traces", no_folder)) {
+      if (holds_bytes(file)) visit({file});
+    }
+    return;
+  }
+  const std::shared_ptr<JournalStore> journals = shared_storage(settings).traces;
+  for (const std::string& session : journals->idle_since(std::numeric_limits<UnixMs>::max())) {
+    if (const auto stored = stored_trace(*journals, session)) visit(*stored);
+  }
 }
 
 }  // namespace tine::cli

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <string>
 
 #include "apps/cli/commands.hpp"
@@ -9,27 +10,39 @@
 
 namespace tine::cli {
 
-/// `name` is a file, or the id of a session in the data folder. Throws `bad_input` if it is
-/// neither.
-std::filesystem::path find_trace(const Settings& settings, const std::string& name);
+/// A file, or what the store holds.
+struct FoundTrace {
+  std::string place;
+  std::optional<std::string> bytes;
+};
+
+/// `name` is a file, or the id of a session. Throws `bad_input` if it is neither.
+FoundTrace find_trace(const Settings& settings, const std::string& name);
+/// Empty if the curator has not read that session.
+std::optional<FoundTrace> curators_trace(const Settings& settings, const FoundTrace& sessions,
+                                         const std::string& name);
+void for_each_trace(const Settings& settings, const std::function<void(const FoundTrace&)>& visit);
 
 /// Finds out before the model is paid for. The file becomes private, like the trace itself.
 void require_writable(const std::string& file, const Invocation& invocation);
 
 /// Does nothing if `copy` is empty.
-std::optional<Error> copy_trace(const std::string& trace, const std::string& copy);
+std::optional<Error> copy_trace(const FoundTrace& trace, const std::string& copy);
 
 /// Returns `work(stream)`. An unreadable trace is bad input, and its error names the file.
 template <class Work>
-auto with_trace(const std::filesystem::path& file, Work work) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw Exception(ErrorCode::bad_input, "cannot read " + file.string());
+auto with_trace(const FoundTrace& trace, Work work) {
+  std::ifstream file;
+  std::istringstream stored(trace.bytes.value_or(""));
+  if (!trace.bytes) file.open(trace.place, std::ios::binary);
+  if (!file) throw Exception(ErrorCode::bad_input, "cannot read " + trace.place);
+  std::istream& stream = trace.bytes ? static_cast<std::istream&>(stored) : file;
   try {
     return work(stream);
   } catch (const trace::ChangedFile& cause) {
-    throw trace::ChangedFile(file.string() + ": " + cause.what());
+    throw trace::ChangedFile(trace.place + ": " + cause.what());
   } catch (const Exception& cause) {
-    throw Exception(ErrorCode::bad_input, file.string() + ": " + cause.what());
+    throw Exception(ErrorCode::bad_input, trace.place + ": " + cause.what());
   }
 }
 

@@ -37,7 +37,7 @@ BOOST_DESCRIBE_STRUCT(ProviderOptions, (),
                       (provider, base_url, model, api_key, http, request, cache, admission, prices))
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, api_key, timeout_s))
 BOOST_DESCRIBE_STRUCT(RuntimeOptions, (),
-                      (limits, data_dir, threads, trace_retention_days, context))
+                      (limits, data_dir, threads, trace_retention_days, context, store))
 BOOST_DESCRIBE_STRUCT(MemoryPolicy, (), (guidance))
 BOOST_DESCRIBE_STRUCT(Application, (), (prompt, fork_mode, demand_schema, may_ask_user, memory))
 BOOST_DESCRIBE_STRUCT(ToolLimits, (), (concurrency, calls_per_minute, timeout_s))

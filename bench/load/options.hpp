@@ -13,6 +13,8 @@ struct Options {
   std::string rate;
   std::string scenario;
   std::vector<std::string> traces;
+  std::vector<std::string> servers;
+  std::string say;
   double speed = 0;
   bool poisson = false;
   int turns = 0;

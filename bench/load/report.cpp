@@ -50,6 +50,7 @@ Json stage_json(const Stage& stage, const StageResult& result, double idle_megab
   json["mock_cpu_cores"] = mock_cpu_s.is_number() && result.tally.wall_s > 0
                                ? Json(mock_cpu_s.get<double>() / result.tally.wall_s)
                                : Json();
+  if (result.was_served) json["cpu_ms_per_executor"] = json["memory_kb_per_executor"] = nullptr;
   return json;
 }
 
@@ -113,6 +114,7 @@ Json Report::finish(const Json& setup) const {
   for (const char* figure :
        {"peak_executors", "idle_memory_mb", "peak_memory_mb", "memory_kb_per_executor"})
     report[figure] = largest != nullptr ? largest->at(figure) : Json();
+  if (setup.contains("servers")) report["cpu_ms_per_executor"] = nullptr;
   report["highest_rates"] = highest_rates(stages_);
   report["notes"] = notes_;
   const Usage& usage = total_.usage;

@@ -11,6 +11,7 @@
 #include "bench/load/server_metrics.hpp"
 #include "bench/load/shaped_provider.hpp"
 #include "protocols/errors.hpp"
+#include "protocols/findings.hpp"
 
 namespace tine::load {
 namespace {
@@ -48,6 +49,10 @@ class StageRun {
       planned_executors_.push_back(std::llround(size_of(turn.main, 0).executors));
     }
     pick_plan_ = {weights.begin(), weights.end()};
+    if (!rig.served.urls.empty()) {
+      served_.emplace(rig.served);
+      return;
+    }
     RuntimeOptions options = rig.make_options();
     options.provider = shaped_provider(options.provider, stage.workload, rig.has_admission,
                                        [this](const ModelOutcome& outcome, int planned_tokens) {
@@ -56,8 +61,7 @@ class StageRun {
                                          has_had_reply_ = has_had_reply_ || outcome.reply;
                                          result_.tally.planned_output_tokens += planned_tokens;
                                        });
-    const std::string salt = fmt::format("{:08x}", std::random_device()());
-    runtime_.emplace(application_for(stage.workload, salt), std::move(options));
+    runtime_.emplace(application_for(stage.workload, salt_), std::move(options));
   }
 
   StageResult run() {
@@ -72,6 +76,7 @@ class StageRun {
     StageResult result = drive(stage_.turns);
     result.server_metrics = metrics.finish();
     result.idle_megabytes = idle_megabytes;
+    result.was_served = served_.has_value();
     // Where the peak cannot be reset, the samples have to do.
     if (peak_megabytes() > earlier_peak) result.peak_megabytes = peak_megabytes();
     return result;
@@ -178,10 +183,7 @@ class StageRun {
     const auto turn = std::make_shared<RunningTurn>(intended, planned_executors_[plan]);
     std::optional<Error> refusal;
     try {
-      runtime_
-          ->start({request_text(workload, plan, number)},
-                  [this, turn](const Progress& progress) { note(*turn, progress); })
-          .then([this, turn](const TurnResult& result) { end(*turn, result); });
+      launch(turn, plan, number);
     } catch (...) {
       refusal = to_error(std::current_exception(), ErrorCode::internal);
     }
@@ -191,6 +193,22 @@ class StageRun {
     last_end_ = Clock::now();
     result_.tally.failed_turns.add(*refusal);
     return false;
+  }
+
+  void launch(const std::shared_ptr<RunningTurn>& turn, std::size_t plan, std::int64_t number) {
+    const auto on_progress = [this, turn](const Progress& progress) { note(*turn, progress); };
+    const auto on_end = [this, turn](const TurnResult& result) { end(*turn, result); };
+    if (!served_)
+      return runtime_->start({request_text(stage_.workload, plan, number)}, on_progress)
+          .then(on_end);
+    const auto on_retry = [this](const Error& error) {
+      const std::scoped_lock lock(mutex_);
+      result_.tally.retries.add(error);
+    };
+    const std::string& text = rig_.served.text;
+    served_->start(fmt::format("load-{}-{}", salt_, number),
+                   text.empty() ? fmt::format("Fork {} ways.", stage_.forks) : text,
+                   {on_progress, on_retry, on_end});
   }
 
   void note(RunningTurn& turn, const Progress& progress) {
@@ -217,7 +235,12 @@ class StageRun {
     const Clock::time_point now = Clock::now();
     std::unique_lock lock(mutex_);
     Tally& tally = result_.tally;
-    if (!rig_.keeps_traces) spent_traces_.push_back(result.trace);
+    if (served_) {
+      tally.usage += result.usage;
+      has_had_reply_ = has_had_reply_ || !result.error;
+    } else if (!rig_.keeps_traces) {
+      spent_traces_.push_back(result.trace);
+    }
     const Clock::duration time = now - turn.intended_start;
     if (!result.error) note_pace(turn.intended_start, time);
     if (result.error) {
@@ -227,7 +250,7 @@ class StageRun {
         result_.gave_up = result.error;
         left_ = 0;
       }
-    } else if (turn.has_failure || result.answer.status != TurnStatus::answered) {
+    } else if (turn.has_failure || result.answer.status == TurnStatus::partial) {
       ++tally.partial_turns;
       tally.partial_turn.add(time);
     } else {
@@ -235,7 +258,7 @@ class StageRun {
       tally.turn.add(time);
       tally.turns_within_target +=
           rig_.target_ms == 0 || time <= seconds(rig_.target_ms / 1000) ? 1 : 0;
-      tally.lost_executors += turn.planned_executors;
+      tally.lost_executors += served_ ? turn.running : turn.planned_executors;
     }
     for (const auto& [fork, ends] : turn.ends_by_fork)
       tally.slowest_executor_wait.add(ends.back() - ends[(ends.size() - 1) / 2]);
@@ -291,6 +314,7 @@ class StageRun {
 
   const Stage& stage_;
   const Rig& rig_;
+  const std::string salt_ = fmt::format("{:08x}", std::random_device()());
   std::vector<std::int64_t> planned_executors_;
 
   std::mutex mutex_;
@@ -312,7 +336,9 @@ class StageRun {
   Clock::time_point began_, cutoff_, last_end_, next_sample_, next_progress_;
   Clock::duration sample_period_ = 100ms;
 
-  std::optional<Runtime> runtime_;  ///< Last, since its turns end as it does.
+  // Last, since their turns end as they do.
+  std::optional<Runtime> runtime_;
+  std::optional<ServedTurns> served_;
 };
 
 }  // namespace

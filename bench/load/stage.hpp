@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "bench/load/plan.hpp"
+#include "bench/load/served_turns.hpp"
 #include "bench/load/tally.hpp"
 #include "net/http_client.hpp"
 #include "tine/runtime.hpp"
@@ -34,6 +35,7 @@ struct Rig {
   std::function<RuntimeOptions()> make_options;  ///< Each stage gets a new runtime and provider.
   net::Url server;
   net::HttpOptions http;
+  Servers served;  ///< With any, the turns run there and not in this process.
   bool has_admission = true;
   bool keeps_traces = false;
   bool poisson = false;
@@ -57,6 +59,7 @@ struct StageResult {
   double peak_megabytes = 0;
   std::vector<Sample> samples;
   Json server_metrics;
+  bool was_served = false;
 };
 
 StageResult run_stage(const Stage& stage, const Rig& rig);

@@ -104,6 +104,10 @@ struct Application {
   /// Each request is searched for in these, the agents get the tool search_documents, and the
   /// answer's citations are checked. Text is then not streamed.
   std::optional<Documents> documents;
+
+  /// Names the data that the tools read, such as a catalogue. A worker with other data is refused.
+  /// It is asked for each executor that goes to a worker, so it must be quick.
+  std::function<std::string()> data_version;
 };
 
 }  // namespace tine

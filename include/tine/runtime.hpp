@@ -9,6 +9,7 @@
 #include <stop_token>
 
 #include "tine/application.hpp"
+#include "tine/cluster.hpp"
 #include "tine/limits.hpp"
 #include "tine/log.hpp"
 #include "tine/providers.hpp"
@@ -63,6 +64,10 @@ struct RuntimeOptions {
   ContextOptions context;
   /// For metrics. It runs on an event loop, and must not throw.
   std::function<void(const CallReport&)> on_model_call;
+
+  /// A postgresql:// URL. Sessions, traces and memory are then kept there, and not in `data_dir`.
+  std::string store;
+  ClusterOptions cluster;
 };
 
 /// Called on an event loop, in order, so it must not block or wait for a turn.
@@ -148,6 +153,11 @@ class Runtime {
 
   /// Of turns and of the curator's runs.
   std::size_t live_actors() const;
+
+  /// The port of `cluster.listen`; 0 without one.
+  int cluster_port() const;
+  /// That have joined and are still there.
+  int workers() const;
 
  private:
   class Impl;

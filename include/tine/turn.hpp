@@ -60,7 +60,7 @@ struct TurnResult {
   std::vector<Fork> forks;
   Usage usage;
   std::string session;
-  std::string trace;  ///< The trace's file; empty without a data folder.
+  std::string trace;  ///< The trace's file or its place in a store; empty with neither.
   /// The turn that a crash had cut short and that was finished first. The user has yet to see it.
   std::shared_ptr<const TurnResult> resumed;
 };

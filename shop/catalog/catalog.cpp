@@ -242,6 +242,10 @@ const std::vector<std::string>& Catalog::platforms() const {
   return index_->image().platforms();
 }
 
+std::uint64_t Catalog::digest_of_items() const {
+  return index_->image().digest_of_items();
+}
+
 std::size_t Catalog::size() const {
   return index_->image().size();
 }

@@ -76,6 +76,7 @@ class Catalog {
   const std::vector<std::string>& platforms() const;
 
   std::size_t size() const;
+  std::uint64_t digest_of_items() const;
 
   const SharedLexicon& lexicon() const { return lexicon_; }
 

@@ -130,11 +130,16 @@ std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const v
   }
   image.owner_ = std::move(owner);
   image.bytes_ = bytes;
+  image.items_ = bytes.substr(0, footer.platforms.begin);
   image.revision_ = footer.revision;
   for (auto rest = bytes.substr(footer.platforms.begin);
        image.platforms_.size() < footer.platforms.count;)
     image.platforms_.push_back(take_text(rest));
   return image;
+}
+
+std::uint64_t Image::digest_of_items() const {
+  return digest(items_);
 }
 
 Item Image::item(Position position) const {

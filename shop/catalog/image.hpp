@@ -48,6 +48,8 @@ class Image {
   static std::optional<Image> open(std::string_view bytes, std::shared_ptr<const void> owner);
 
   std::uint64_t revision() const { return revision_; }
+  /// Equal for the same items in the same order. It reads them all.
+  std::uint64_t digest_of_items() const;
   std::size_t size() const { return starts_.size(); }
   const std::vector<std::string>& platforms() const { return platforms_; }
 
@@ -58,6 +60,7 @@ class Image {
  private:
   std::shared_ptr<const void> owner_;
   std::string_view bytes_;
+  std::string_view items_;
   std::uint64_t revision_ = 0;
   std::span<const std::uint64_t> starts_;
   std::vector<std::string> platforms_;

@@ -21,16 +21,17 @@ TEST_CASE("old traces are erased, but not those of open or uncurated sessions") 
     runtime.end_session("ended");
     runtime.end_session("uncurated");
   }
-  rig.folder().write("traces/copy.jsonl", read_file(options.data_dir / "traces/ended.jsonl"));
+  rig.folder().write("copy.jsonl", rig.trace("ended"));
+  const auto copy = options.data_dir / "traces/copy.jsonl";
+  std::filesystem::create_directories(copy.parent_path());
+  std::filesystem::rename(options.data_dir / "copy.jsonl", copy);
   const auto left_after = [&](std::chrono::hours age) {
     options.clock = [age] { return std::chrono::system_clock::now() + age; };
     REQUIRE(Runtime(application, options).wait_for_curator(1min));
     std::string left;
-    for (const std::string name : {"ended", "open", "uncurated", "copy"}) {
-      if (std::filesystem::exists(options.data_dir / "traces" / (name + ".jsonl")))
-        left += name + ' ';
-    }
-    return left;
+    for (const std::string name : {"ended", "open", "uncurated"})
+      left += rig.trace(name).empty() ? "" : name + ' ';
+    return left + (exists(copy) ? "copy " : "");
   };
   CHECK(left_after(29 * 24h) == "ended open uncurated copy ");
   options.trace_retention_days = 0;

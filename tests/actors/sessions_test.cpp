@@ -1,6 +1,6 @@
 #include <atomic>
-#include <fstream>
 #include <latch>
+#include <sstream>
 
 #include <doctest/doctest.h>
 
@@ -142,7 +142,7 @@ TEST_CASE_FIXTURE(Remembering,
   entries();
   CHECK(read == Texts{"I like poems", "I like maps"});
 
-  std::ifstream trace(rig.folder().path() / "traces/curator/s.jsonl");
+  std::istringstream trace(rig.trace("s", true));
   const replay::Outcome replayed = replay::run(trace);
   CHECK(replayed.turns.size() >= 2);
   CHECK_FALSE(replayed.divergence);
@@ -210,7 +210,7 @@ TEST_CASE_FIXTURE(
   const TurnResult last = restart().run({"four", "s", "ann"});
   CHECK(rig.requests().back().history.size() == 7);
   CHECK_FALSE(contains(rig.requests().back().body, "atlases"));
-  std::ifstream trace(last.trace);
+  std::istringstream trace(rig.trace(last.session));
   CHECK_FALSE(replay::run(trace).divergence);
 }
 
@@ -221,6 +221,7 @@ TEST_CASE_FIXTURE(Remembering, "forgetting a user leaves no byte of theirs in th
   CHECK(entries() == 1);
   runtime->forget_user("ann");
   CHECK(runtime->sessions()["sessions"].size() == 1);
+  CHECK((rig.trace("s") + rig.trace("s", true)).empty());
   for (const auto& file : std::filesystem::recursive_directory_iterator(rig.folder().path())) {
     if (file.is_regular_file()) CHECK_FALSE(contains(read_file(file), "limericks"));
   }

@@ -7,7 +7,9 @@
 #include "memory/recall.hpp"
 #include "memory/sessions.hpp"
 #include "memory/sqlite_store.hpp"
+#include "postgres/store.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/postgres.hpp"
 
 namespace tine::test {
 
@@ -15,7 +17,7 @@ namespace tine::test {
 struct Desk {
   explicit Desk(MemoryOptions options = {}, const std::filesystem::path& file = {})
       : keeper(
-            memory::sqlite_store(file, std::chrono::milliseconds(1)),
+            open(file),
             {.dimensions = {"thrift", "loyalty"},
              .subject_of =
                  [](const std::string& word) {
@@ -24,6 +26,13 @@ struct Desk {
                                 : std::nullopt;
                  }},
             options, [this] { return now; }) {}
+
+  /// PostgreSQL, if the tests run beside one and name no file.
+  static std::unique_ptr<Store> open(const std::filesystem::path& file) {
+    const std::string url = file.empty() ? new_database() : "";
+    if (url.empty()) return memory::sqlite_store(file, std::chrono::milliseconds(1));
+    return postgres::make_store(std::make_shared<postgres::Database>(url, ClusterOptions()));
+  }
 
   /// In a session of its own, whose id is returned.
   std::int64_t say(const std::string& text, const std::string& user = "ann") {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -23,6 +24,15 @@ export function signal() {
   return Object.assign(new Promise((resolve) => (fire = resolve)), { fire: (value) => fire(value) });
 }
 
+/** The settings for an empty database, if scripts/with-postgres runs the tests. */
+function newStore() {
+  const url = (name) => `postgresql://tine@/${name}?host=${process.env.TINE_TEST_POSTGRES}`;
+  if (!process.env.TINE_TEST_POSTGRES) return {};
+  const name = `test${randomBytes(8).toString("hex")}`;
+  assert.equal(spawnSync("psql", [url("postgres"), "-c", `CREATE DATABASE ${name}`]).status, 0);
+  return { TINE_STORE: url(name), TINE_CLUSTER_LEASE_S: "2" };
+}
+
 /** A folder for one test, and the commands that run in it. */
 export function home(t) {
   const path = mkdtempSync(join(tmpdir(), "tine-serve-"));
@@ -31,7 +41,7 @@ export function home(t) {
     for (const { child, ended } of children) await (child.kill("SIGKILL"), ended);
     rmSync(path, { recursive: true });
   });
-  const options = { cwd: path, env: { HOME: path, PATH: process.env.PATH } };
+  const options = { cwd: path, env: { HOME: path, PATH: process.env.PATH, ...newStore() } };
   const write = (name, text) => (writeFileSync(join(path, name), text), join(path, name));
   write("tokens.yaml", JSON.stringify({ version: 1, users: TOKENS }));
   return {
@@ -40,11 +50,12 @@ export function home(t) {
     run: (...words) => spawnSync(TINE, words, { ...options, encoding: "utf8", maxBuffer: 1 << 28 }),
     async start(...words) {
       const child = spawn(TINE, words, { ...options, stdio: ["ignore", "pipe", "pipe"] });
-      const started = { child, ended: once(child, "exit"), log: "" };
+      const started = { child, ended: once(child, "exit"), log: "", lines: [] };
       child.stderr.on("data", (bytes) => (started.log += bytes));
       children.push(started);
       const died = started.ended.then(() => assert.fail(started.log));
-      [started.url] = await Promise.race([once(createInterface(child.stdout), "line"), died]);
+      started.output = createInterface(child.stdout).on("line", (line) => started.lines.push(line));
+      [started.url] = await Promise.race([once(started.output, "line"), died]);
       return started;
     },
     async serve(...words) {

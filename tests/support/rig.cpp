@@ -1,8 +1,10 @@
 #include "tests/support/rig.hpp"
 
+#include "actors/live/archive.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
+#include "tine/journal.hpp"
 
 namespace tine::test {
 
@@ -25,11 +27,18 @@ RuntimeOptions Rig::options() const {
           .limits = limits,
           .data_dir = folder_.path(),
           .threads = threads,
-          .context = context};
+          .context = context,
+          .store = store};
 }
 
 Runtime& Rig::runtime(Application application) {
   return runtime_.emplace(std::move(application), options());
+}
+
+std::string Rig::trace(const std::string& session, bool curators) const {
+  const Storage storage = live::storage_for(options());
+  const auto journal = (curators ? storage.curator_traces : storage.traces)->peek(session);
+  return journal ? journal->read(0, journal->size()) : "";
 }
 
 std::vector<MockRequest> Rig::requests() const {

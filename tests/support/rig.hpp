@@ -8,6 +8,7 @@
 
 #include "bench/mock_server.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/postgres.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tine/runtime.hpp"
 
@@ -27,6 +28,7 @@ class Rig {
   ProviderOptions provider;
   ContextOptions context;
   int threads = 1;
+  std::string store = new_database();
 
   RuntimeOptions options() const;
   Runtime& runtime(Application application);
@@ -34,6 +36,8 @@ class Rig {
   std::vector<MockRequest> requests() const;
   const bench::MockServer& server() const { return server_; }
   const ScratchFolder& folder() const { return folder_; }
+  /// From either store; "" if there is none.
+  std::string trace(const std::string& session, bool curators = false) const;
 
  private:
   ScratchFolder folder_;

@@ -40,6 +40,7 @@ class Agent:
         may_ask_user: Lets the main agent end a turn with a question, as "needs_input".
         memory: Turns on long-term memory for named users, and says what is worth keeping.
         data_dir: Holds traces, sessions and memory. Without one, they end with the agent.
+        store: A postgresql:// URL, to keep those there and share them between machines.
         trace_retention_days: After which an ended session's trace is erased. 0: never.
         tool_threads: How many plain functions may run at once.
         threads: The runtime's event loops.
@@ -60,6 +61,7 @@ class Agent:
         may_ask_user: bool | None = None,
         memory: str | None = None,
         data_dir: str | os.PathLike[str] | None = None,
+        store: str | None = None,
         trace_retention_days: float = 30,
         tool_threads: int = 32,
         threads: int = 1,
@@ -82,6 +84,7 @@ class Agent:
                 "limits": limits or {},
                 "context": {"window_tokens": window_tokens},
                 "data_dir": data_dir or "",
+                "store": store or "",
                 "trace_retention_days": trace_retention_days,
                 "threads": threads,
             },

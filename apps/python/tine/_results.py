@@ -46,7 +46,7 @@ class Result:
     usage: Usage
     session: str
     trace: Path | None
-    """None without a `data_dir`."""
+    """None without a `data_dir`, or with a `store`."""
     error: Error | None
     resumed: Result | None
     """The turn that a crash had cut short, and that was finished first."""
@@ -106,7 +106,7 @@ def read_result(data: dict[str, Any]) -> Result:
         forks=[_read_fork(fork) for fork in data["forks"]],
         usage=Usage(**data["usage"]),
         session=data["session"],
-        trace=Path(data["trace"]) if data["trace"] else None,
+        trace=Path(data["trace"]) if data["trace"].startswith("/") else None,
         error=data["error"] and Error(**data["error"]),
         resumed=data["resumed"] and read_result(data["resumed"]),
     )

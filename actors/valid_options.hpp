@@ -1,0 +1,21 @@
+#pragma once
+
+#include "prompts/budget.hpp"
+#include "protocols/limits.hpp"
+#include "tine/runtime.hpp"
+
+namespace tine {
+
+/// Throws `bad_setting`.
+inline RuntimeOptions valid_options(RuntimeOptions options) {
+  if (!options.provider || !options.clock) {
+    throw Exception(ErrorCode::bad_setting, "the runtime needs a provider and a clock");
+  }
+  require_between("threads", options.threads, 1, 256);
+  require_between("tool_threads", options.tool_threads, 1, 1024);
+  require_between("trace_retention_days", options.trace_retention_days, 0, 36'500);
+  prompts::validate(options.context);
+  return options;
+}
+
+}  // namespace tine

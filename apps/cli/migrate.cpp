@@ -1,0 +1,27 @@
+#include <fmt/format.h>
+
+#include "apps/cli/console.hpp"
+#include "apps/cli/setup.hpp"
+#include "postgres/migration.hpp"
+
+namespace tine::cli {
+
+int migrate(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  if (settings.store.empty())
+    throw Exception(ErrorCode::bad_input, "name the database to move into: --store URL");
+  postgres::Database database(settings.store, settings.cluster);
+  auto counts = postgres::migrate(data_folder(settings), database);
+  if (counts["other_files"] > 0) {
+    print_notice(fmt::format("left out {} files in traces/ that are no session's own trace",
+                             counts["other_files"]));
+  }
+  if (invocation.json) return print_json(counts);
+  print_line(fmt::format(
+      "Copied {} sessions, {} traces and {} entries of memory. Pass --store from now on.\n"
+      "The folder is unchanged, and still holds the catalogue.",
+      counts["sessions"], counts["traces"] + counts["curator_traces"], counts["entries"]));
+  return exit_status::done;
+}
+
+}  // namespace tine::cli

@@ -1,0 +1,147 @@
+#include "postgres/connection.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <libpq-fe.h>
+
+#include "protocols/text.hpp"
+
+namespace tine::postgres {
+namespace {
+
+constexpr int binary_format = 1;
+
+/// libpq's own message would quote the URL, and with it any password.
+void check_url(const std::string& url) {
+  const bool has_scheme = url.starts_with("postgresql://") || url.starts_with("postgres://");
+  PQconninfoOption* options = has_scheme ? PQconninfoParse(url.c_str(), nullptr) : nullptr;
+  if (options == nullptr) {
+    throw Exception(ErrorCode::bad_setting,
+                    "store must be a URL such as postgresql://user@host:5432/database");
+  }
+  // An unescaped @ or / leaves a part of the password where errors would quote it.
+  bool is_misread = false;
+  for (const PQconninfoOption* option = options; option->keyword != nullptr; ++option) {
+    const std::string_view name = option->keyword;
+    is_misread |= (name == "host" || name == "port" || name == "dbname") &&
+                  option->val != nullptr && std::string_view(option->val).find('@', 1) != SIZE_MAX;
+  }
+  PQconninfoFree(options);
+  if (is_misread)
+    throw Exception(ErrorCode::bad_setting, "in the store's password, write @ as %40 and / as %2F");
+}
+
+std::string with_numbered_arguments(std::string_view sql) {
+  std::string text;
+  for (int count = 0; const char c : sql)
+    text += c == '?' ? fmt::format("${}", ++count) : std::string(1, c);
+  return text;
+}
+
+/// A lost connection, a shutdown, a deadlock, an idle transaction that was ended, a former primary.
+bool may_pass(std::string_view state) {
+  return std::ranges::any_of(std::array{"08", "57P", "40", "25P03", "25006"},
+                             [&](const char* start) { return state.starts_with(start); });
+}
+
+memory::Cell cell_at(const PGresult* result, int row, int column) {
+  constexpr std::array<Oid, 3> whole_numbers{16, 20, 23};  // boolean, bigint, integer
+  if (PQgetisnull(result, row, column) != 0) return {};
+  std::string bytes(PQgetvalue(result, row, column), PQgetlength(result, row, column));
+  if (std::ranges::count(whole_numbers, PQftype(result, column)) == 0) return bytes;
+  std::uint64_t number = 0;
+  for (const unsigned char byte : bytes) number = number << 8 | byte;
+  return static_cast<std::int64_t>(number);
+}
+
+}  // namespace
+
+Connection::Connection(const std::string& url, std::chrono::milliseconds patience) {
+  check_url(url);
+  const std::string ms = std::to_string(patience.count());
+  const std::string seconds = std::to_string(std::max<std::int64_t>(patience.count() / 1000, 1));
+  // The URL comes last, so that it overrules the others.
+  const std::array<const char*, 7> names{"connect_timeout",           "keepalives_idle",
+                                         "keepalives_interval",       "tcp_user_timeout",
+                                         "fallback_application_name", "dbname"};
+  const std::array<const char*, 7> values{seconds.c_str(), seconds.c_str(), "1",
+                                          ms.c_str(),      "tine",          url.c_str()};
+  connection_.reset(PQconnectdbParams(names.data(), values.data(), 1), PQfinish);
+  if (PQstatus(connection_.get()) != CONNECTION_OK) {
+    throw Interrupted(ErrorCode::storage, "cannot connect to PostgreSQL: " +
+                                              one_line(PQerrorMessage(connection_.get())));
+  }
+  PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
+  // A plan is kept, so one that was made for a table that was still empty must suit a large one.
+  execute(fmt::format(
+      "SET search_path = tine; SET idle_in_transaction_session_timeout = {}; SET jit = off;"
+      "SET enable_seqscan = off; SET default_transaction_isolation = 'read committed';"
+      "SELECT set_config('synchronous_commit', 'on', false)"
+      " WHERE current_setting('synchronous_commit') = 'off'",
+      ms));
+}
+
+std::vector<Cells> Connection::run(std::string_view sql, const Cells& arguments) {
+  // Numbers go as text, which suits whichever type the statement wants.
+  std::vector<std::string> numbers(arguments.size());
+  std::vector<const char*> values(arguments.size());
+  std::vector<int> lengths(arguments.size());
+  std::vector<int> formats(arguments.size());
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    if (const auto* bytes = std::get_if<std::string>(&arguments[at])) {
+      values[at] = bytes->data();
+      lengths[at] = static_cast<int>(bytes->size());
+      formats[at] = binary_format;
+    } else if (const auto number = memory::number_in(arguments[at])) {
+      values[at] = (numbers[at] = std::to_string(*number)).c_str();
+    }
+  }
+  const Result result = checked(PQexecPrepared(connection_.get(), prepared(sql).c_str(),
+                                               static_cast<int>(arguments.size()), values.data(),
+                                               lengths.data(), formats.data(), binary_format));
+  std::vector<Cells> rows(PQntuples(result.get()));
+  for (int row = 0; row < std::ssize(rows); ++row) {
+    for (int column = 0; column < PQnfields(result.get()); ++column)
+      rows[row].push_back(cell_at(result.get(), row, column));
+  }
+  return rows;
+}
+
+void Connection::execute(const std::string& sql) {
+  checked(PQexec(connection_.get(), sql.c_str()));
+}
+
+void Connection::refuse(std::string_view why) const {
+  throw Exception(ErrorCode::storage,
+                  fmt::format("the PostgreSQL database {} {}", PQdb(connection_.get()), why));
+}
+
+bool Connection::is_idle() const {
+  return PQtransactionStatus(connection_.get()) == PQTRANS_IDLE;
+}
+
+Connection::Result Connection::checked(pg_result* result) const {
+  Result owned(result, PQclear);
+  const ExecStatusType status = PQresultStatus(result);
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return owned;
+  // The details may quote a user's text.
+  const char* cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  const std::string message =
+      one_line(cause != nullptr ? cause : PQerrorMessage(connection_.get()));
+  const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  if (state == nullptr || may_pass(state) || PQstatus(connection_.get()) != CONNECTION_OK)
+    throw Interrupted(ErrorCode::storage, "lost the connection to PostgreSQL: " + message);
+  refuse("failed: " + message);
+}
+
+const std::string& Connection::prepared(std::string_view sql) {
+  if (const auto found = statements_.find(sql); found != statements_.end()) return found->second;
+  const std::string name = fmt::format("s{}", statements_.size());
+  checked(
+      PQprepare(connection_.get(), name.c_str(), with_numbered_arguments(sql).c_str(), 0, nullptr));
+  return statements_.emplace(sql, name).first->second;
+}
+
+}  // namespace tine::postgres

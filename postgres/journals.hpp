@@ -1,0 +1,15 @@
+#pragma once
+
+#include "postgres/database.hpp"
+#include "tine/journal.hpp"
+
+namespace tine::postgres {
+
+inline constexpr std::string_view session_traces = "session";
+inline constexpr std::string_view curator_traces = "curator";
+
+/// The traces of one kind. Those that it opens are `trace::SharedJournal`s.
+std::unique_ptr<JournalStore> make_journals(const std::shared_ptr<Database>& database,
+                                            std::string_view kind);
+
+}  // namespace tine::postgres
