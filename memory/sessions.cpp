@@ -23,7 +23,9 @@ void end(const Context& context, SessionRow& session) {
 bool make_due(const Context& context, const std::string& user) {
   std::vector<SessionRow> queued = context.rows.queued_sessions(user);
   for (SessionRow& other : queued) {
-    if (other.failures == 0) other.due_ms = std::min(*other.due_ms, context.now);
+    const bool comes_sooner = other.failures == 0 && *other.due_ms > context.now;
+    if (!comes_sooner && other.needs_model == context.has_model) continue;
+    if (comes_sooner) other.due_ms = context.now;
     other.needs_model = context.has_model;
     context.rows.put(other);
   }

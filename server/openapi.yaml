@@ -234,7 +234,7 @@ paths:
         default: *refusal
   /readyz:
     get:
-      summary: It takes new turns. 503 while it drains.
+      summary: It takes new turns. 503 while it drains, or while its PostgreSQL is away.
       security: []
       responses: *probe
   /metrics:

@@ -187,16 +187,18 @@ void Housekeeper::start_run(const SessionRow& session) {
                                std::bind_front(use_store, std::cref(setup_.keeper))});
   }
   // The trace's lock also keeps other processes from paying for the same model calls.
+  // Apart, since GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+  auto trace = std::make_unique<trace::SessionTrace>(
+      setup_.journals.open(session.name, false), session.name, session.user, preamble_, shared.log);
   const auto run = std::make_shared<LiveTurn>(
-      *services_, LiveTurn::Setup{.request = {.session = session.name, .user = session.user},
-                                  .start = CuratorStarted{session.id, setup_.keeper.now()},
-                                  .trace = std::make_unique<trace::SessionTrace>(
-                                      setup_.journals.open(session.name, false), session.name,
-                                      session.user, preamble_, shared.log),
-                                  .on_end = [this, session](const TurnResult& result) {
-                                    end_run(session, result.error);
-                                    settle();
-                                  }});
+      *services_,
+      LiveTurn::Setup{.request = TurnRequest{.session = session.name, .user = session.user},
+                      .start = CuratorStarted{session.id, setup_.keeper.now()},
+                      .trace = std::move(trace),
+                      .on_end = [this, session](const TurnResult& result) {
+                        end_run(session, result.error);
+                        settle();
+                      }});
   run->begin(thread_.actors().spawn_curator(run), stopping_.get_token());
 }
 

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <fstream>
 #include <iostream>
+#include <iterator>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -106,13 +108,14 @@ load::Servers servers_for(const Invocation& invocation, const std::vector<load::
     throw Exception(ErrorCode::bad_input, "give --say or --forks, not both");
   const Settings& settings = invocation.settings;
   load::Servers servers{
-      .token = std::string(trim(net::environment_variable("TINE_TOKEN"))),
       .text = options.say,
       .http = {.connect_timeout = to_duration(settings.http.connect_timeout_s),
                .idle_timeout = to_duration(settings.http.idle_timeout_s),
                .total_timeout = to_duration(settings.http.total_timeout_s),
                .ca_file = settings.http.ca_file},
       .patience = to_duration(options.no_retries ? 0 : settings.limits.turn_timeout_s)};
+  std::istringstream tokens(net::environment_variable("TINE_TOKENS"));
+  servers.tokens = {std::istream_iterator<std::string>(tokens), {}};
   for (const std::string& url : options.servers) servers.urls.push_back(net::Url::parse(url));
   const auto far = std::ranges::find_if_not(servers.urls, &net::Url::is_loopback);
   if (far == servers.urls.end()) return servers;
@@ -243,9 +246,10 @@ int load_test(const Invocation& invocation) {
   const load::Rig rig{
       .make_options = [&] { return make_runtime_options(settings); },
       .server = server,
-      .http = {.total_timeout = std::chrono::seconds(5),
-               .ca_file = settings.http.ca_file,
-               .proxy = settings.http.proxy_variables ? net::proxy_for(server) : std::nullopt},
+      .http = net::HttpOptions{.total_timeout = std::chrono::seconds(5),
+                               .ca_file = settings.http.ca_file,
+                               .proxy = settings.http.proxy_variables ? net::proxy_for(server)
+                                                                      : std::nullopt},
       .served = served,
       .has_admission = !options.no_admission,
       .keeps_traces = options.keep_traces,

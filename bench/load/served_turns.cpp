@@ -50,8 +50,8 @@ class ServedTurns::Visit final : private net::HttpReceiver {
     server_ = (server_ + 1) % turns_.clients_.size();
     net::HttpClient& client = turns_.clients_[server_];
     net::Headers headers{{"Content-Type", "application/json"}, {"Idempotency-Key", session_}};
-    if (const std::string& token = turns_.servers_.token; !token.empty())
-      headers.emplace_back("Authorization", "Bearer " + token);
+    if (const auto& tokens = turns_.servers_.tokens; !tokens.empty())
+      headers.emplace_back("Authorization", "Bearer " + tokens[number_ % tokens.size()]);
     const std::string target =
         fmt::format("{}/v1/sessions/{}/turns", turns_.servers_.urls[server_].path, session_);
     status_ = 0;
@@ -126,7 +126,8 @@ class ServedTurns::Visit final : private net::HttpReceiver {
   std::string session_;
   std::string body_;
   Handlers handlers_;
-  std::size_t server_ = turns_.next_server_++;
+  std::size_t number_ = turns_.started_++;
+  std::size_t server_ = number_;
   std::size_t attempts_ = 1;
   std::chrono::steady_clock::time_point deadline_ =
       std::chrono::steady_clock::now() + turns_.servers_.patience;
@@ -143,7 +144,8 @@ class ServedTurns::Visit final : private net::HttpReceiver {
 ServedTurns::ServedTurns(const Servers& servers) : servers_(servers) {
   for (const net::Url& url : servers.urls) clients_.emplace_back(loop_, url, servers.http);
   // A token that no header can hold is reported here, and not on the loop.
-  std::ignore = clients_.front().make_head("/", {{"Authorization", servers.token}});
+  for (const std::string& token : servers.tokens)
+    std::ignore = clients_.front().make_head("/", {{"Authorization", token}});
   thread_ = std::jthread([this] { loop_.run(); });
 }
 

@@ -11,7 +11,7 @@ namespace tine::load {
 /// Replicas of `tine serve`.
 struct Servers {
   std::vector<net::Url> urls;
-  std::string token;
+  std::vector<std::string> tokens;  ///< Turns take them in turn.
   std::string text;  ///< Of each turn. Empty: what makes the mock fork as wide as the stage.
   net::HttpOptions http;
   /// For so long a turn is sent again, under its key, to one server after the other.
@@ -42,7 +42,7 @@ class ServedTurns {
   const Servers& servers_;
   net::Loop loop_;
   std::vector<net::HttpClient> clients_;
-  std::size_t next_server_ = 0;
+  std::size_t started_ = 0;
   bool has_had_reply_ = false;  ///< Until then, a server that is away is a wrong address.
   std::list<Visit> visits_;
   std::jthread thread_;

@@ -4,9 +4,11 @@
 
 #include <doctest/doctest.h>
 
+#include "actors/live/archive.hpp"
 #include "actors/replay/replay.hpp"
 #include "protocols/tags.hpp"
 #include "tests/support/rig.hpp"
+#include "tine/journal.hpp"
 
 namespace tine::test {
 namespace {
@@ -146,6 +148,17 @@ TEST_CASE_FIXTURE(Remembering,
   const replay::Outcome replayed = replay::run(trace);
   CHECK(replayed.turns.size() >= 2);
   CHECK_FALSE(replayed.divergence);
+}
+
+TEST_CASE_FIXTURE(Remembering, "a session that another process is curating is left to it") {
+  const std::string session(100, 's');
+  auto lock = live::storage_for(rig.options()).curator_traces->open(session, true);
+  restart().run({"I like poems", session, "ann"});
+  runtime->end_session(session);
+  CHECK(entries() == 0);
+  lock.reset();
+  skipped = 2s;
+  CHECK(entries() == 1);
 }
 
 TEST_CASE_FIXTURE(Remembering, "a curator's failed call is retried later") {

@@ -69,7 +69,7 @@ def load_under_faults(cluster: Cluster, turns: int, seed: int) -> tuple[Any, Cou
     with report.open("w") as out, (cluster.folder / "load.log").open("w") as log:
         load = subprocess.Popen(
             [TINE, "load", *servers, "--say", REQUEST, *pace, *patience, *output],
-            env={"TINE_TOKEN": cluster.token},
+            env={"TINE_TOKENS": " ".join(cluster.tokens.values())},
             stdout=out,
             stderr=log,
         )
@@ -78,6 +78,9 @@ def load_under_faults(cluster: Cluster, turns: int, seed: int) -> tuple[Any, Cou
     try:
         for name, strike, heal in faults(cluster, dice):
             time.sleep(dice.uniform(1, 2))
+            for host, process in cluster.nodes.values():
+                if process.child.poll() is not None:
+                    require(False, f"{host.name} keeps running")
             if load.poll() is not None:
                 break
             strike()
@@ -120,8 +123,13 @@ def check(cluster: Cluster, turns: int, seed: int) -> None:
     keys = {turn["request_id"] for turn in stored}
     require(len(stored) == len(keys) == turns, "each has begun once")
     require(in_traces('"is":"end_turn"') == turns, "each has been answered once")
-    require(in_traces('"event":{"is":"fork_finished"') == FORKS * turns, "each result counts once")
+    results = in_traces('[0-9],"event":{"is":"fork_finished"')
+    require(results == FORKS * turns, "each executor's result counts once")
     require(count("SELECT count(*) FROM tine.sessions") == turns, "each has its session")
+    topics = "FROM tine.notes WHERE layer = 0"
+    curated = count(f"SELECT count(DISTINCT session) {topics}")
+    once = 0 < curated == count(f"SELECT count(*) {topics}")
+    require(once, f"the curator has read {curated} sessions, each once")
     moved = count("SELECT count(*) FROM tine.journals WHERE kind = 'session' AND fence > 0")
     require(moved > 0, f"{moved} sessions have changed their owner")
 
@@ -143,7 +151,7 @@ def main() -> None:
             check(cluster, arguments.turns, arguments.seed)
         except BaseException:
             for log in sorted(cluster.folder.glob("*.log")):
-                print(f"--- {log.name}", *log.read_text().splitlines()[-15:], sep="\n")
+                print(f"--- {log.name}", *log.read_text().splitlines()[-40:], sep="\n")
             raise
         finally:
             cluster.stop()

@@ -12,6 +12,7 @@ TINE = ROOT / "build/tine"
 SHOPS = [f"--catalog={ROOT}/examples/catalog/{shop}.csv" for shop in ("amazon", "walmart")]
 STORE = f"postgresql://tine@{HUB}/postgres"
 LEASE_S = 2
+USERS = 500
 
 
 def control_postgres(*arguments: str) -> None:
@@ -32,7 +33,7 @@ class Cluster:
         self.hosts: list[Host] = []
         self.mocks: dict[str, str] = {}
         self.nodes: dict[str, tuple[Host, Process]] = {}
-        self.token = secrets.token_hex(24)
+        self.tokens = {f"user{n}": secrets.token_hex(24) for n in range(USERS)}
 
     def start(self) -> None:
         make_bridge()
@@ -44,7 +45,7 @@ class Cluster:
         control_postgres("restart")
         certify(self.folder, "ca", None)
         tokens = self.folder / "tokens.yaml"
-        tokens.write_text(json.dumps({"version": 1, "users": {"ann": self.token}}))
+        tokens.write_text(json.dumps({"version": 1, "users": self.tokens}))
 
         for name in ("replica1", "replica2"):
             host = self.add_host(name)
