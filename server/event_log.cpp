@@ -108,9 +108,10 @@ void EventLog::finish_for_restart() {
   Json json = result_json({.answer = {TurnStatus::failed}, .session = session_});
   json.erase("trace");
   json["turn"] = turn_;
-  json["error"] = {
-      {"code", restarting_code},
-      {"message", "this server has let go of the turn; repeat the request with its key"}};
+  json["error"] = {{"code", restarting_code},
+                   {"message",
+                    "the server has let go of the turn, which goes on when it starts again or on "
+                    "another replica"}};
   push(final_event, json);
 }
 
