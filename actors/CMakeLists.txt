@@ -16,9 +16,10 @@ tine_library(tine_runtime
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     runtime.cpp turn.cpp
     remote/address.cpp remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp
-    remote/lodge.cpp remote/placement.cpp remote/protocol.cpp remote/wire.cpp worker.cpp
+    remote/lodge.cpp remote/placement.cpp remote/protocol.cpp remote/tls_errors.cpp
+    remote/wire.cpp worker.cpp
   USES tine_llm tine_machines tine_memory tine_postgres tine_prompts tine_retrieval tine_trace
-  USES_PRIVATELY caf::core caf::io caf::openssl OpenSSL::SSL)
+  USES_PRIVATELY caf::core caf::io caf::openssl OpenSSL::SSL simdjson::simdjson)
 
 tine_library(tine_simulation
   SOURCES simulation/invariants.cpp simulation/simulation.cpp simulation/world.cpp

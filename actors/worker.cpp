@@ -92,7 +92,7 @@ class Worker::Impl {
   };
 
   std::string hello() const {
-    Json json = remote::identity_of(application_, rules_.blueprint());
+    Json json = remote::identity_of(application_, rules_.blueprint(), options_.cluster.silence_s);
     json.update({{"name", name_of_process()},
                  {"threads", options_.threads},
                  {"executors", worker_.executors},

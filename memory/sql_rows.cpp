@@ -179,13 +179,13 @@ class SqlRows final : public Transaction {
     for (Cells& cells : sql_.run(start + std::string(condition), {to_cell(arguments)...})) {
       auto cell = cells.begin();
       for_each_field(rows.emplace_back(),
-                     [&](std::string_view, auto& field) { this->read(std::move(*cell++), field); });
+                     [&](std::string_view, auto& field) { this->read(*cell++, field); });
     }
     return rows;
   }
 
   template <class T>
-  void read(Cell cell, T& field) const {
+  void read(Cell& cell, T& field) const {
     if constexpr (std::is_integral_v<T>) {
       field = static_cast<T>(number_in(cell).value_or(0));
     } else if constexpr (std::is_same_v<T, std::optional<std::int64_t>>) {

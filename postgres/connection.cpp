@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <libpq-fe.h>
+#include <poll.h>
 
 #include "protocols/text.hpp"
 
@@ -25,12 +26,15 @@ void check_url(const std::string& url) {
   bool is_misread = false;
   for (const PQconninfoOption* option = options; option->keyword != nullptr; ++option) {
     const std::string_view name = option->keyword;
-    is_misread |= (name == "host" || name == "port" || name == "dbname") &&
-                  option->val != nullptr && std::string_view(option->val).find('@', 1) != SIZE_MAX;
+    const std::string_view value = option->val != nullptr ? option->val : "";
+    if (name == "port") is_misread |= value.find_first_not_of("0123456789,") != SIZE_MAX;
+    if (name == "host" || name == "dbname") is_misread |= value.find('@') != SIZE_MAX;
   }
   PQconninfoFree(options);
   if (is_misread)
-    throw Exception(ErrorCode::bad_setting, "in the store's password, write @ as %40 and / as %2F");
+    throw Exception(ErrorCode::bad_setting,
+                    "the store's URL is misread: a port is a number, and a password writes @ as "
+                    "%40 and / as %2F");
 }
 
 std::string with_numbered_arguments(std::string_view sql) {
@@ -58,7 +62,9 @@ memory::Cell cell_at(const PGresult* result, int row, int column) {
 
 }  // namespace
 
-Connection::Connection(const std::string& url, std::chrono::milliseconds patience) {
+Connection::Connection(const std::string& url, std::chrono::milliseconds patience,
+                       std::chrono::milliseconds longest_wait)
+    : longest_wait_(longest_wait) {
   check_url(url);
   const std::string ms = std::to_string(patience.count());
   const std::string seconds = std::to_string(std::max<std::int64_t>(patience.count() / 1000, 1));
@@ -98,9 +104,9 @@ std::vector<Cells> Connection::run(std::string_view sql, const Cells& arguments)
       values[at] = (numbers[at] = std::to_string(*number)).c_str();
     }
   }
-  const Result result = checked(PQexecPrepared(connection_.get(), prepared(sql).c_str(),
-                                               static_cast<int>(arguments.size()), values.data(),
-                                               lengths.data(), formats.data(), binary_format));
+  const Result result = await(PQsendQueryPrepared(connection_.get(), prepared(sql).c_str(),
+                                                  static_cast<int>(arguments.size()), values.data(),
+                                                  lengths.data(), formats.data(), binary_format));
   std::vector<Cells> rows(PQntuples(result.get()));
   for (int row = 0; row < std::ssize(rows); ++row) {
     for (int column = 0; column < PQnfields(result.get()); ++column)
@@ -110,7 +116,7 @@ std::vector<Cells> Connection::run(std::string_view sql, const Cells& arguments)
 }
 
 void Connection::execute(const std::string& sql) {
-  checked(PQexec(connection_.get(), sql.c_str()));
+  await(PQsendQuery(connection_.get(), sql.c_str()));
 }
 
 void Connection::refuse(std::string_view why) const {
@@ -122,8 +128,25 @@ bool Connection::is_idle() const {
   return PQtransactionStatus(connection_.get()) == PQTRANS_IDLE;
 }
 
-Connection::Result Connection::checked(pg_result* result) const {
-  Result owned(result, PQclear);
+Connection::Result Connection::await(int was_sent) {
+  PGconn* connection = connection_.get();
+  Result last;
+  while (was_sent != 0) {
+    for (pollfd socket{PQsocket(connection), POLLIN, 0}; PQisBusy(connection) != 0;) {
+      // TCP does not notice a server that is frozen.
+      if (::poll(&socket, 1, static_cast<int>(longest_wait_.count())) == 0)
+        throw Interrupted(ErrorCode::storage, "PostgreSQL does not answer");
+      if (PQconsumeInput(connection) == 0) return checked(nullptr);
+    }
+    PGresult* next = PQgetResult(connection);
+    if (next == nullptr) break;
+    last.reset(next, PQclear);
+  }
+  return checked(std::move(last));
+}
+
+Connection::Result Connection::checked(Result owned) const {
+  const PGresult* result = owned.get();
   const ExecStatusType status = PQresultStatus(result);
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return owned;
   // The details may quote a user's text.
@@ -139,8 +162,8 @@ Connection::Result Connection::checked(pg_result* result) const {
 const std::string& Connection::prepared(std::string_view sql) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second;
   const std::string name = fmt::format("s{}", statements_.size());
-  checked(
-      PQprepare(connection_.get(), name.c_str(), with_numbered_arguments(sql).c_str(), 0, nullptr));
+  await(PQsendPrepare(connection_.get(), name.c_str(), with_numbered_arguments(sql).c_str(), 0,
+                      nullptr));
   return statements_.emplace(sql, name).first->second;
 }
 

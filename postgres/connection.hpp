@@ -23,8 +23,10 @@ struct Interrupted : Exception {
 /// For one thread at a time. Statements may also number their arguments, as $1.
 class Connection final : public memory::Sql {
  public:
-  /// Either side gives up on the other after `patience`. Throws `bad_setting` for a bad URL.
-  Connection(const std::string& url, std::chrono::milliseconds patience);
+  /// Either side gives up on the other after `patience`, and a statement fails after
+  /// `longest_wait`. Throws `bad_setting` for a bad URL.
+  Connection(const std::string& url, std::chrono::milliseconds patience,
+             std::chrono::milliseconds longest_wait);
 
   std::vector<Cells> run(std::string_view sql, const Cells& arguments) override;
   /// Several statements, with no arguments, in one round trip.
@@ -37,9 +39,11 @@ class Connection final : public memory::Sql {
  private:
   using Result = std::shared_ptr<pg_result>;
 
-  Result checked(pg_result* result) const;
+  Result await(int was_sent);
+  Result checked(Result owned) const;
   const std::string& prepared(std::string_view sql);
 
+  std::chrono::milliseconds longest_wait_;
   std::shared_ptr<pg_conn> connection_;
   std::map<std::string, std::string, std::less<>> statements_;
 };

@@ -42,7 +42,7 @@ bool has_schema(Connection& connection) {
 Database::Database(std::string url, const ClusterOptions& options)
     : url_(std::move(url)),
       lease_(seconds_between("cluster.lease_s", options.lease_s, 0.2)),
-      wait_(seconds_between("cluster.store_wait_s", options.store_wait_s, 0)) {
+      wait_(seconds_between("cluster.store_wait_s", options.store_wait_s, 0.2)) {
   std::unique_ptr<Connection> connection = take_connection();
   if (!has_schema(*connection)) {
     connection->execute(begin_alone);
@@ -64,7 +64,7 @@ void Database::with_connection(const Work& work) {
       // The others have most likely broken too.
       const std::scoped_lock lock(mutex_);
       idle_.clear();
-      if (!is_first && std::chrono::steady_clock::now() >= deadline) throw;
+      if (std::chrono::steady_clock::now() >= deadline) throw;
     } catch (...) {
       give_back(std::move(connection));
       throw;
@@ -109,7 +109,8 @@ std::unique_ptr<Connection> Database::take_connection() {
     return connection;
   }
   // Within a lease, so that waiting for a frozen writer costs nobody else theirs.
-  return std::make_unique<Connection>(url_, std::max(lease_ / 2, std::chrono::milliseconds(1000)));
+  const auto patience = std::max(lease_ / 2, std::chrono::milliseconds(1000));
+  return std::make_unique<Connection>(url_, patience, std::max(wait_, 2 * patience));
 }
 
 /// One that is still in a transaction is closed, which undoes that.

@@ -145,7 +145,8 @@ class LeasedJournals final : public JournalStore {
     const auto rows =
         database_->run(take_lease, {kind_, session, random_token(), database_->lease().count()});
     if (!rows.empty())
-      return std::make_unique<LeasedJournal>(database_, writer_, location_of(session), rows[0]);
+      return std::make_unique<LeasedJournal>(database_, writer_, location_of(kind_, session),
+                                             rows[0]);
     throw Exception(ErrorCode::session_busy,
                     fmt::format("session {} is running another turn", session));
   }
@@ -154,7 +155,8 @@ class LeasedJournals final : public JournalStore {
     const auto rows = database_->run(
         "SELECT id, size, fence FROM journals WHERE kind = ? AND name = ?", {kind_, session});
     if (rows.empty()) return nullptr;
-    return std::make_unique<LeasedJournal>(database_, nullptr, location_of(session), rows[0]);
+    return std::make_unique<LeasedJournal>(database_, nullptr, location_of(kind_, session),
+                                           rows[0]);
   }
 
   void erase(const std::string& session) override {
@@ -172,10 +174,6 @@ class LeasedJournals final : public JournalStore {
   }
 
  private:
-  std::string location_of(const std::string& session) const {
-    return fmt::format("postgresql:{}/{}", kind_, session);
-  }
-
   std::shared_ptr<Database> database_;
   std::shared_ptr<JournalWriter> writer_;
   std::string kind_;

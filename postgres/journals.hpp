@@ -8,6 +8,10 @@ namespace tine::postgres {
 inline constexpr std::string_view session_traces = "session";
 inline constexpr std::string_view curator_traces = "curator";
 
+inline std::string location_of(std::string_view kind, std::string_view session) {
+  return std::string("postgresql:").append(kind).append("/").append(session);
+}
+
 /// The traces of one kind. Those that it opens are `trace::SharedJournal`s.
 std::unique_ptr<JournalStore> make_journals(const std::shared_ptr<Database>& database,
                                             std::string_view kind);

@@ -4,17 +4,16 @@
 #include <sys/stat.h>
 
 #include "memory/sqlite.hpp"
-#include "memory/sqlite_store.hpp"
 #include "postgres/journals.hpp"
+#include "tine/store.hpp"
 #include "trace/journals.hpp"
 
 namespace tine::postgres {
 namespace {
 
 namespace fs = std::filesystem;
-using Counts = std::map<std::string, std::int64_t>;
 
-constexpr std::chrono::seconds folder_wait{5};
+constexpr std::chrono::seconds folder_wait{1};
 constexpr std::size_t chunk_bytes = std::size_t{256} * 1024;
 constexpr std::array stored_tables{"sessions", "messages", "entries", "notes", "users"};
 
@@ -32,19 +31,24 @@ std::int64_t copy_table(memory::Database& from, Connection& to, std::string_view
   return count;
 }
 
-void copy_rows(memory::Database& from, Connection& to, Counts& counts) {
-  for (const char* table : stored_tables) counts[table] = copy_table(from, to, table);
+void copy_rows(memory::Database& from, Connection& to, Migration& done) {
+  for (const char* table : stored_tables) done.counts[table] = copy_table(from, to, table);
   // Tombstones count on no id being used twice, not even an erased one.
   for (const Cells& sequence : from.run("SELECT name, seq FROM sqlite_sequence WHERE seq > 0", {}))
     to.run("SELECT setval(pg_get_serial_sequence(?, 'id'), ?)", sequence);
 }
 
-std::int64_t copy_traces(const fs::path& folder, Connection& to, std::string_view kind) {
+std::int64_t copy_traces(const fs::path& folder, Connection& to, std::string_view kind,
+                         std::set<fs::path>& left_out) {
   if (!fs::is_directory(folder)) return 0;
+  for (const fs::directory_entry& file : fs::directory_iterator(fs::absolute(folder))) {
+    if (file.is_regular_file() && file.file_size() > 0) left_out.insert(file);
+  }
   const std::unique_ptr<JournalStore> files = trace::file_journals(folder);
   const std::vector<std::string> sessions = files->idle_since(std::numeric_limits<UnixMs>::max());
   for (const std::string& session : sessions) {
     const std::unique_ptr<Journal> file = files->open(session, true);
+    left_out.erase(file->location());
     struct stat status{};
     ::stat(file->location().c_str(), &status);
     const auto size = static_cast<std::int64_t>(file->size());
@@ -58,12 +62,14 @@ std::int64_t copy_traces(const fs::path& folder, Connection& to, std::string_vie
   return std::ssize(sessions);
 }
 
-/// Empty ones hold nothing, and a copy under another name belongs to no session.
-std::int64_t files_in(const fs::path& folder) {
-  std::error_code no_folder;
-  return std::ranges::count_if(fs::directory_iterator(folder, no_folder), [](const auto& file) {
-    return file.is_regular_file() && file.file_size() > 0;
-  });
+/// Fails if another process has it open, and keeps others out for as long as the result lives.
+std::unique_ptr<memory::Database> open_alone(const fs::path& file) {
+  if (!fs::is_regular_file(file)) return nullptr;
+  auto database = std::make_unique<memory::Database>(file, folder_wait);
+  database->execute("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
+  if (database->number("PRAGMA user_version") != 1)
+    database->refuse("has another version than 1; use a newer Tine");
+  return database;
 }
 
 void require_empty(Connection& to) {
@@ -76,30 +82,22 @@ void require_empty(Connection& to) {
 
 }  // namespace
 
-Counts migrate(const fs::path& folder, Database& database) {
-  const fs::path file = folder / "tine.db";
-  if (!fs::is_regular_file(file))
-    throw Exception(ErrorCode::bad_input, "there is no database to move: " + file.string());
-  Counts counts;
-  // This checks the version, and keeps new turns from starting in the folder meanwhile.
-  memory::sqlite_store(file, folder_wait)->write([&](Transaction&) {
-    database.write_alone([&](Connection& to) {
-      to.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
-      require_empty(to);
-      memory::Database rows(file, folder_wait);
-      copy_rows(rows, to, counts);
-      counts["traces"] = copy_traces(folder / "traces", to, session_traces);
-      counts["curator_traces"] = copy_traces(folder / "traces/curator", to, curator_traces);
-      counts["other_files"] = files_in(folder / "traces") + files_in(folder / "traces/curator") -
-                              counts["traces"] - counts["curator_traces"];
-      counts["served_turns"] = 0;
-      if (!fs::is_regular_file(folder / "serve.db")) return;
-      memory::Database ledger(folder / "serve.db", folder_wait);
-      if (ledger.number("PRAGMA user_version") != 1) ledger.refuse("has another version than 1");
-      counts["served_turns"] = copy_table(ledger, to, "turn", "rowid");
-    });
+Migration migrate(const fs::path& folder, Database& database) {
+  const auto rows = open_alone(folder / "tine.db");
+  const auto ledger = open_alone(folder / "serve.db");
+  if (!rows && !fs::is_directory(folder / "traces"))
+    throw Exception(ErrorCode::bad_input, "there is nothing to move in " + folder.string());
+  Migration done;
+  database.write_alone([&](Connection& to) {
+    to.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
+    require_empty(to);
+    if (rows) copy_rows(*rows, to, done);
+    done.counts["traces"] = copy_traces(folder / "traces", to, session_traces, done.left_out);
+    done.counts["curator_traces"] =
+        copy_traces(folder / "traces/curator", to, curator_traces, done.left_out);
+    done.counts["served_turns"] = ledger ? copy_table(*ledger, to, "turn", "rowid") : 0;
   });
-  return counts;
+  return done;
 }
 
 }  // namespace tine::postgres

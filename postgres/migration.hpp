@@ -1,15 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "postgres/database.hpp"
 
 namespace tine::postgres {
 
-/// Copies a data folder's sessions, memory, traces and served turns in one transaction, and returns
-/// how many of each. The folder is left as it is. Throws, having copied nothing, if the database is
-/// not empty or a turn is running in the folder.
-std::map<std::string, std::int64_t> migrate(const std::filesystem::path& folder,
-                                            Database& database);
+struct Migration {
+  std::map<std::string, std::int64_t> counts;
+  std::set<std::filesystem::path> left_out;  ///< Among the traces, and no session's own.
+};
+
+/// Copies a data folder's sessions, memory, traces and served turns in one transaction. Throws,
+/// having copied nothing, if the database is not empty or another process is using the folder.
+Migration migrate(const std::filesystem::path& folder, Database& database);
 
 }  // namespace tine::postgres

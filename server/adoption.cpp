@@ -13,6 +13,7 @@ using std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds patrol_period{200};
 constexpr int leases_to_cancel = 3;
+constexpr int leases_for_others = 3;
 
 }  // namespace
 
@@ -42,7 +43,10 @@ void Turns::resume(const Ledger::Entry& entry) {
       taken->log->finish_for_restart();
     }
     // Anything else may pass.
-    if (error.code == ErrorCode::bad_input) ledger_.finish(entry, "");
+    if (error.code != ErrorCode::bad_input) return;
+    // During an upgrade, another replica may still have the settings that it began with.
+    if (ledger_.is_shared() && passed_over_.emplace(entry.turn, steady_clock::now()).second) return;
+    ledger_.finish(entry, "");
   }
 }
 
@@ -89,7 +93,14 @@ void Turns::look_around() {
     if (const auto taken = own(entry); taken && taken->entry.turn == entry.turn)
       taken->cancel.request_stop();
   }
+  const steady_clock::time_point time = steady_clock::now();
+  std::erase_if(passed_over_, [&](const auto& turn) {
+    return time > turn.second + 2 * leases_for_others * lease_;
+  });
   for (const Ledger::Entry& entry : ledger_.abandoned()) {
+    const auto passed = passed_over_.find(entry.turn);
+    if (passed != passed_over_.end() && time < passed->second + leases_for_others * lease_)
+      continue;
     if (!is_draining() && std::cmp_less(running(), limits_.turns) && !own(entry)) resume(entry);
   }
   std::unique_lock lock(mutex_);

@@ -42,7 +42,8 @@ constexpr auto heartbeat = 15s;
 struct Shared {
   void count_responses(int change) {
     const std::scoped_lock lock(mutex);
-    if ((responses += change) == 0) quiet.notify_all();
+    responses += change;
+    if (responses == 0) quiet.notify_all();
   }
 
   ServeLimits limits;

@@ -67,7 +67,7 @@ const Route& route_of(const Request& request) {
   throw Refusal(404, "not_found", "there is no such route; see /openapi.json");
 }
 
-const Settings& validated(const Settings& settings) {
+ServeLimits valid_limits(const Settings& settings, const RuntimeOptions& options) {
   const ServeLimits& limits = settings.limits;
   require_between("--port", settings.port, 0, 65535);
   require_between("serve.turns", limits.turns, 1, 1'000'000);
@@ -78,7 +78,10 @@ const Settings& validated(const Settings& settings) {
   require_between("serve.drain_s", limits.drain_s, 0, 86'400);
   if (limits.requests_per_minute != 0)
     require_between("serve.requests_per_minute", limits.requests_per_minute, 0.01, 1e9);
-  return settings;
+  if (limits.turns > options.limits.turns_in_flight)
+    throw Exception(ErrorCode::bad_setting,
+                    "serve.turns is above limits.turns_in_flight; raise both");
+  return limits;
 }
 
 }  // namespace
@@ -86,7 +89,7 @@ const Settings& validated(const Settings& settings) {
 class Server::Impl {
  public:
   Impl(Application application, const RuntimeOptions& options, const Settings& settings)
-      : limits_(validated(settings).limits),
+      : limits_(valid_limits(settings, options)),
         log_(options.log),
         guard_(settings),
         // Before any turn is resumed, so that a port that is taken costs none of them.

@@ -22,10 +22,9 @@ TurnResult failure(ErrorCode code, std::string message) {
 }
 
 RuntimeOptions with(RuntimeOptions options, const Storage& storage,
-                    std::shared_ptr<JournalStore> traces, Metrics& metrics, int turns) {
+                    std::shared_ptr<JournalStore> traces, Metrics& metrics) {
   options.storage = {std::move(traces), storage.curator_traces, storage.database};
   options.on_model_call = [&metrics](const CallReport& call) { metrics.note(call); };
-  options.limits.turns_in_flight = std::max(options.limits.turns_in_flight, turns);
   return options;
 }
 
@@ -41,8 +40,7 @@ Turns::Turns(Application application, RuntimeOptions options, const ServeLimits&
       lease_(to_duration(options.cluster.lease_s)),
       ledger_(postgres::database_of(*storage_.database), options.data_dir / "serve.db"),
       closing_(ledger_.is_shared() ? shared_closing_threads : 1, 0),
-      runtime_(std::move(application),
-               with(std::move(options), storage_, handover_, metrics, limits.turns)) {
+      runtime_(std::move(application), with(std::move(options), storage_, handover_, metrics)) {
   for (const Ledger::Entry& entry : ledger_.abandoned()) resume(entry);
   if (ledger_.is_shared()) patrol_ = std::jthread(std::bind_front(&Turns::patrol, this));
 }
@@ -128,7 +126,7 @@ std::shared_ptr<Turns::Taken> Turns::take(const Ledger::Entry& entry, bool needs
   if (needs_room) check_room_locked();
   if (!running_.emplace(entry.session, taken).second)
     throw Refusal(409, "session_busy", "the session is running another turn");
-  logs_[entry.turn] = taken->log;
+  logs_[entry.turn] = {taken->log};
   return taken;
 }
 
@@ -140,6 +138,8 @@ void Turns::release(const Taken& taken, bool keeps_log) {
     logs_.erase(taken.entry.turn);
     return;
   }
+  if (const auto kept = logs_.find(taken.entry.turn); kept != logs_.end())
+    kept->second.serial = taken.entry.serial;
   finished_.push_back(taken.entry.turn);
   if (finished_.size() <= kept_logs) return;
   logs_.erase(finished_.front());
@@ -198,9 +198,11 @@ std::shared_ptr<EventLog> Turns::log_of(const Ledger::Entry& entry) {
   const auto journal = storage_.traces->peek(entry.session);
   {
     const std::scoped_lock lock(mutex_);
-    // With no trace, its user has been forgotten.
-    if (const auto kept = logs_.find(entry.turn); journal && kept != logs_.end())
-      return kept->second;
+    // With no trace or another serial, its user has been forgotten, perhaps by another replica.
+    const auto kept = logs_.find(entry.turn);
+    if (journal && kept != logs_.end() &&
+        kept->second.serial.value_or(entry.serial) == entry.serial)
+      return kept->second.log;
   }
   if (ledger_.is_shared() && !entry.is_done) return watch(entry);
   auto log = std::make_shared<EventLog>(entry.turn, entry.session);
@@ -264,7 +266,7 @@ void Turns::forget_user(const std::string& user) {
   ledger_.erase_owner(sha256({user}));
   const std::scoped_lock lock(mutex_);
   std::erase_if(logs_,
-                [&](const auto& entry) { return sessions.contains(entry.second->session()); });
+                [&](const auto& entry) { return sessions.contains(entry.second.log->session()); });
 }
 
 std::size_t Turns::running() const {

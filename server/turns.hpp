@@ -76,6 +76,11 @@ class Turns {
     std::set<std::string> executors;  ///< That run. Used on the turn's loop.
   };
 
+  struct KeptLog {
+    std::shared_ptr<EventLog> log;
+    std::optional<std::int64_t> serial;  ///< The ledger's, once the turn has ended.
+  };
+
   std::shared_ptr<Taken> take(const Ledger::Entry& entry, bool needs_room);
   void release(const Taken& taken, bool keeps_log);
   Listener listener_for(const std::shared_ptr<Taken>& taken);
@@ -107,13 +112,15 @@ class Turns {
   mutable std::mutex mutex_;
   std::condition_variable ended_;
   std::unordered_map<std::string, std::shared_ptr<Taken>> running_;  ///< By session.
-  std::unordered_map<std::string, std::shared_ptr<EventLog>> logs_;  ///< By turn.
+  std::unordered_map<std::string, KeptLog> logs_;                    ///< By turn.
   std::deque<std::string>
       finished_;  ///< The latest, whose logs are kept for readers who come back.
   bool is_draining_ = false;
   /// By turn: those that another replica runs, and that a reader here waits for.
   std::map<std::string, std::pair<Ledger::Entry, std::shared_ptr<EventLog>>> watched_;
   std::atomic<std::chrono::steady_clock::time_point> last_look_ = std::chrono::steady_clock::now();
+  /// The patrol's: since when each turn that this replica cannot resume is left to the others.
+  std::map<std::string, std::chrono::steady_clock::time_point> passed_over_;
 
   net::BlockingPool closing_;  ///< Keeps the ledger's writes off the runtime's loops.
   Runtime runtime_;            ///< After all that its turns use, since they end as it does.

@@ -65,9 +65,9 @@ ToolFinished failed(const RunTool& effect, const ToolContext& context, const Err
       effect, in_one_line({error.code, Secrets(context.credentials).in_text(error.message)}));
 }
 
-ToolFinished succeeded(const Tool& tool, const RunTool& effect, const ToolContext& context,
-                       Json result) {
-  if (!tool.shown_fields.empty()) keep_fields(result, tool.shown_fields);
+ToolFinished succeeded(const std::vector<std::string>& shown_fields, const RunTool& effect,
+                       const ToolContext& context, Json result) {
+  if (!shown_fields.empty()) keep_fields(result, shown_fields);
   const Secrets secrets(context.credentials);
   result = secrets.in_json(std::move(result));
   Json notes = secrets.in_json(std::move(context.notes));
@@ -115,11 +115,13 @@ const MergeStep* find_step(const Application& application, std::string_view name
 
 ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& context) {
   try {
-    if (!tool.plan)
-      return succeeded(tool, effect, context, run_and_wait(tool, *effect.arguments, context));
+    if (!tool.plan) {
+      return succeeded(tool.shown_fields, effect, context,
+                       run_and_wait(tool, *effect.arguments, context));
+    }
     Json state = *context.state;
     ToolFinished finished =
-        succeeded(tool, effect, context, tool.plan(*effect.arguments, state, context));
+        succeeded(tool.shown_fields, effect, context, tool.plan(*effect.arguments, state, context));
     finished.state = Value(Secrets(context.credentials).in_json(std::move(state)));
     return finished;
   } catch (...) {
@@ -129,9 +131,10 @@ ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& con
 
 void start_async(const Tool& tool, const RunTool& effect, const ToolContext& context,
                  const std::function<void(ToolFinished)>& on_done) {
+  // The reply may outlive the runtime, and `tool` with it.
   const ToolReply reply(
-      [&tool, &effect, &context, on_done](Json result) {
-        on_done(succeeded(tool, effect, context, std::move(result)));
+      [shown_fields = tool.shown_fields, &effect, &context, on_done](Json result) {
+        on_done(succeeded(shown_fields, effect, context, std::move(result)));
       },
       [&effect, &context, on_done](const Error& error) {
         on_done(failed(effect, context, error));

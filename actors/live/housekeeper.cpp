@@ -169,14 +169,31 @@ void Housekeeper::curate(const SessionRow& session) {
                    (!session.needs_model || rules_.blueprint().model.dialect != scripted_dialect);
   if (!can || !is_due || closing_ || resting_until_.contains(session.id)) return;
   if (runs_.size() == max_runs || !runs_.emplace(session.user, session.id).second) return;
-  try {
-    start_run(session);
-  } catch (...) {
-    end_run(session, to_error(std::current_exception(), ErrorCode::internal));
-  }
+  // The trace's lock also keeps other processes from paying for the same model calls. Taking it may
+  // wait for another machine.
+  setup_.shared.disk_pool.post([this, session] {
+    const auto trace = std::make_shared<std::unique_ptr<trace::SessionTrace>>();
+    std::optional<Error> error;
+    try {
+      *trace = std::make_unique<trace::SessionTrace>(setup_.journals.open(session.name, false),
+                                                     session.name, session.user, preamble_,
+                                                     setup_.shared.log);
+    } catch (...) {
+      error = to_error(std::current_exception(), ErrorCode::internal);
+    }
+    thread_.loop().post([this, session, trace, error]() mutable {
+      try {
+        if (!error) return start_run(session, std::move(*trace));
+      } catch (...) {
+        error = to_error(std::current_exception(), ErrorCode::internal);
+      }
+      end_run(session, error);
+      settle();
+    });
+  });
 }
 
-void Housekeeper::start_run(const SessionRow& session) {
+void Housekeeper::start_run(const SessionRow& session, std::unique_ptr<trace::SessionTrace> trace) {
   const LoopThread::Shared& shared = setup_.shared;
   if (!services_) {
     model_ = shared.provider.open(thread_.loop(), rules_.blueprint().prefix, shared.log);
@@ -186,10 +203,6 @@ void Housekeeper::start_run(const SessionRow& session) {
                                context_version(shared.application, rules_.blueprint()),
                                std::bind_front(use_store, std::cref(setup_.keeper))});
   }
-  // The trace's lock also keeps other processes from paying for the same model calls.
-  // Apart, since GCC 12 destroys a nested aggregate twice if a later initialiser throws.
-  auto trace = std::make_unique<trace::SessionTrace>(
-      setup_.journals.open(session.name, false), session.name, session.user, preamble_, shared.log);
   const auto run = std::make_shared<LiveTurn>(
       *services_,
       LiveTurn::Setup{.request = TurnRequest{.session = session.name, .user = session.user},

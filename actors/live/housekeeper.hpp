@@ -51,7 +51,7 @@ class Housekeeper {
   void follow(const Agenda& agenda);
   void announce(const SessionRow& session);
   void curate(const SessionRow& session);
-  void start_run(const SessionRow& session);
+  void start_run(const SessionRow& session, std::unique_ptr<trace::SessionTrace> trace);
   void end_run(const SessionRow& session, const std::optional<Error>& error);
   void settle();
   void warn(const std::string& line) const;

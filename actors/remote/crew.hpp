@@ -14,7 +14,8 @@ struct Station {
   std::shared_ptr<Channel> channel;
   ToolNames lacks;
   std::int64_t capacity = 0;
-  std::int64_t others = 0;  ///< Executors that came by other lanes.
+  std::int64_t others = 0;                            ///< Executors that came by other lanes.
+  std::chrono::steady_clock::time_point rests_until;  ///< After it gave an executor back.
   std::unordered_map<std::uint64_t, Placement*> placed;
 };
 

@@ -25,14 +25,16 @@ ToolNames tools_that_stay(const Application& application) {
 }  // namespace
 
 Gateway::Gateway(const ClusterOptions& options, const Loops& loops)
-    : loops_(loops), doorway_(options, std::bind_front(&Gateway::welcome, this)) {}
+    : loops_(loops),
+      silence_s_(options.silence_s),
+      doorway_(options, std::bind_front(&Gateway::welcome, this)) {}
 
 Peer Gateway::welcome(const std::string& hello, const std::shared_ptr<Line>& line) {
   const live::Services& services = loops_.front()->services();
   const Json worker = Json::parse(hello);
   const std::string name = one_line(text_member(worker, "name"));
-  if (const auto why =
-          difference(identity_of(services.application, services.rules.blueprint()), worker)) {
+  if (const auto why = difference(
+          identity_of(services.application, services.rules.blueprint(), silence_s_), worker)) {
     // It keeps trying.
     if (std::exchange(last_refusal_, *why) != *why)
       tell(LogLevel::warning, fmt::format("refused the worker {}: {}", name, *why));

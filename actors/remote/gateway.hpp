@@ -23,6 +23,7 @@ class Gateway {
   void tell(LogLevel level, const std::string& line) const;
 
   const Loops& loops_;
+  double silence_s_;
   std::uint64_t joins_ = 0;
   std::string last_refusal_;
   std::atomic<int> workers_ = 0;

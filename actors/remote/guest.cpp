@@ -8,6 +8,18 @@
 #include "trace/parcel.hpp"
 
 namespace tine::remote {
+namespace {
+
+/// One that may be down to this worker's key, URL or network, so that its runtime should try too.
+const Error* own_failure(const Event& event) {
+  using enum ErrorCode;
+  const auto* call = std::get_if<ModelFinished>(&event);
+  if (call == nullptr || !call->outcome.error) return nullptr;
+  constexpr std::array codes{unreachable, tls, unauthorized, no_credit, unknown_model, provider};
+  return std::ranges::count(codes, call->outcome.error->code) > 0 ? &*call->outcome.error : nullptr;
+}
+
+}  // namespace
 
 Guest::Guest(const live::Services& services, std::shared_ptr<Channel> channel, std::uint64_t number,
              net::Task on_end)
@@ -57,6 +69,7 @@ void Guest::arrive(const Json& body) {
 }
 
 void Guest::step(const Event& event) {
+  if (const Error* error = own_failure(event)) throw Exception(error->code, error->message);
   channel_->send(Say::step, number_, trace::pack({&event, 1}));
   forget_answered(unanswered_, event);
   std::vector<Effect> effects = machine_->step(event);
@@ -102,11 +115,10 @@ void Guest::start(const Effect& effect) {
 }
 
 void Guest::call_model(const CallModel& effect) {
-  model_call_ = services_.model.call(
-      {.history = effect.history,
-       .on_done = [this, id = effect.id](
-                      ModelOutcome outcome) { post(ModelFinished{id, std::move(outcome)}); },
-       .gate = this});
+  const auto on_done = [this, id = effect.id](ModelOutcome outcome) {
+    post(ModelFinished{id, std::move(outcome)});
+  };
+  model_call_ = services_.model.call({.history = effect.history, .on_done = on_done, .gate = this});
 }
 
 void Guest::run_tool(const RunTool& effect) {

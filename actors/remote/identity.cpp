@@ -41,7 +41,7 @@ std::string data_version(const Application& application) {
   return application.data_version ? to_utf8(application.data_version()) : "";
 }
 
-Json identity_of(const Application& assembled, const Blueprint& blueprint) {
+Json identity_of(const Application& assembled, const Blueprint& blueprint, double silence_s) {
   Json policy = Json::parse(trace::encode(blueprint.policy));
   Json tools;
   Json order;
@@ -58,6 +58,7 @@ Json identity_of(const Application& assembled, const Blueprint& blueprint) {
     policy["documents"] = {{"version", documents->version}, {"min_score", documents->min_score}};
   policy["model"] = Json::parse(trace::encode(blueprint.model));
   policy["tool_order"] = order;
+  policy["cluster"]["silence_s"] = silence_s;
   return {{"protocol", protocol_version},
           {"behaviour", behaviour_version},
           {"tools", tools},

@@ -13,7 +13,7 @@ void Lodge::receive(const std::shared_ptr<Line>& line, const Batch& batch) {
   Lane& lane = lanes_[{line, batch.lane}];
   if (!lane.channel) lane.channel = std::make_shared<Channel>(services_.loop, line, batch.lane);
   try {
-    for (const std::string& text : batch.notes) take(lane, Json::parse(text));
+    for (const std::string& text : batch.notes) take(lane, parse_note(text));
   } catch (const std::exception&) {
     line->hang_up();
   }

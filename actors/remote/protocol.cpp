@@ -4,6 +4,7 @@
 
 #include "actors/live/application_calls.hpp"
 #include "actors/replay/replay.hpp"
+#include "llm/simd_json.hpp"
 
 namespace tine::remote {
 
@@ -13,6 +14,11 @@ void Channel::send(Say kind, std::uint64_t executor, std::string_view body) {
   loop_.post([self = shared_from_this()] {
     self->line_->send({self->lane_, std::exchange(self->unsent_, {})});
   });
+}
+
+Json parse_note(const std::string& text) {
+  thread_local simdjson::dom::parser parser;
+  return json_of(parser.parse(text).value());
 }
 
 bool is_for_worker(const Effect& effect) {

@@ -52,6 +52,9 @@ class Channel : public std::enable_shared_from_this<Channel> {
   std::vector<std::string> unsent_;
 };
 
+/// Throws if it is no JSON.
+Json parse_note(const std::string& text);
+
 /// False for a timer or a report, which stay with the runtime.
 bool is_for_worker(const Effect& effect);
 

@@ -17,6 +17,7 @@
 #include <fmt/format.h>
 
 #include "actors/remote/address.hpp"
+#include "actors/remote/tls_errors.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/limits.hpp"
 
@@ -182,6 +183,8 @@ Doorway::Doorway(const ClusterOptions& options, OnHello on_hello) {
                           on_hello = std::move(on_hello),
                           listening = std::move(listening)](const std::stop_token& stop) mutable {
     Node node(options);
+    if (!options.certificate.empty())
+      node.system.middleman().run_later([] { keep_tls_errors_apart(); });
     const char* host = address.host.c_str();
     const caf::expected<std::uint16_t> bound =
         options.certificate.empty()

@@ -187,7 +187,11 @@ Json setup_json(const Invocation& invocation, const Settings& settings, const lo
             {"file_limit", load::raise_file_limit()}};
   for (const net::Url& url : rig.served.urls) json["servers"].push_back(url.authority);
   if (!rig.served.urls.empty())
-    json.update({{"workload", "served turns"}, {"provider", "tine serve"}});
+    json.update(
+        {{"workload", "served turns"},
+         {"provider", "tine serve"},
+         {"server",
+          fmt::format("{}", fmt::join(json["servers"].get<std::vector<std::string>>(), ", "))}});
   return json;
 }
 
@@ -225,7 +229,8 @@ int load_test(const Invocation& invocation) {
   std::ignore = mock_options(invocation.mock);
   load::Report report(options.requirements);
   auto stages = load::stages_for(options, has_own_mock, invocation.mock.sets_pace());
-  for (load::Stage& stage : stages) stage.forks = options.say.empty() ? stage.forks : 0;
+  for (load::Stage& stage : stages)
+    stage.forks = is_served && options.forks.empty() ? 0 : stage.forks;
   if (!options.html.empty()) write_page(options.html, "", std::ios::app);
 
   Settings settings = settings_for_load(invocation);

@@ -11,15 +11,13 @@ int migrate(const Invocation& invocation) {
   if (settings.store.empty())
     throw Exception(ErrorCode::bad_input, "name the database to move into: --store URL");
   postgres::Database database(settings.store, settings.cluster);
-  auto counts = postgres::migrate(data_folder(settings), database);
-  if (counts["other_files"] > 0) {
-    print_notice(fmt::format("left out {} files in traces/ that are no session's own trace",
-                             counts["other_files"]));
-  }
+  auto [counts, left_out] = postgres::migrate(data_folder(settings), database);
+  for (const std::filesystem::path& file : left_out)
+    print_notice(fmt::format("left out {}, which is no session's own trace", file.string()));
   if (invocation.json) return print_json(counts);
   print_line(fmt::format(
       "Copied {} sessions, {} traces and {} entries of memory. Pass --store from now on.\n"
-      "The folder is unchanged, and still holds the catalogue.",
+      "The folder keeps its copy, and the catalogue.",
       counts["sessions"], counts["traces"] + counts["curator_traces"], counts["entries"]));
   return exit_status::done;
 }

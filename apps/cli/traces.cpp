@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "actors/live/archive.hpp"
+#include "postgres/journals.hpp"
 #include "trace/journals.hpp"
 #include "trace/lines.hpp"
 
@@ -18,7 +19,11 @@ Storage shared_storage(const Settings& settings) {
   return live::storage_for({.store = settings.store, .cluster = settings.cluster});
 }
 
-std::optional<FoundTrace> stored_trace(JournalStore& journals, const std::string& session) {
+std::optional<FoundTrace> stored_trace(JournalStore& journals, std::string session) {
+  if (const std::string start = postgres::location_of(postgres::session_traces, "");
+      session.starts_with(start) && !journals.peek(session)) {
+    session.erase(0, start.size());
+  }
   const std::unique_ptr<const Journal> journal = journals.peek(session);
   if (!journal || journal->size() == 0) return std::nullopt;
   return FoundTrace{journal->location(), journal->read(0, journal->size())};

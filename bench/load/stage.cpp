@@ -207,7 +207,7 @@ class StageRun {
     };
     const std::string& text = rig_.served.text;
     served_->start(fmt::format("load-{}-{}", salt_, number),
-                   text.empty() ? fmt::format("Fork {} ways.", stage_.forks) : text,
+                   text.empty() ? fmt::format("Fork {} ways.", planned_executors_[plan]) : text,
                    {on_progress, on_retry, on_end});
   }
 

@@ -89,6 +89,24 @@ TEST_CASE("a reply and its context outlive the runtime, which stops the call") {
   reply.send("too late");
 }
 
+TEST_CASE("an approval that comes after the runtime has gone runs nothing") {
+  Rig rig(forking({"a"}, diligent_executor));
+  bool has_run = false;
+  Application application = with_async_lookup([&](auto&&...) { has_run = true; });
+  application.tools[0].needs_approval = true;
+  std::promise<std::function<void(bool)>> asked;
+  RuntimeOptions options = rig.options();
+  options.approve = [&](const auto&, const auto&, const auto&, const auto& decide) {
+    asked.set_value(decide);
+  };
+  std::optional<Runtime> runtime(std::in_place, application, options);
+  runtime->start({"Go."});
+  const auto decide = asked.get_future().get();
+  runtime.reset();
+  decide(true);
+  CHECK_FALSE(has_run);
+}
+
 TEST_CASE("a tool's concurrency holds across turns and loops") {
   Rig rig(forking({"a", "b", "c", "d"}, diligent_executor));
   rig.threads = 2;

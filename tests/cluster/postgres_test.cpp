@@ -154,6 +154,23 @@ TEST_CASE_FIXTURE(Replicas, "a transaction whose connection breaks takes effect 
   CHECK(database.number("SELECT count(*) FROM notes") == 1);
 }
 
+TEST_CASE_FIXTURE(Replicas, "a database that gives no answer fails the work in the end") {
+  postgres::Database impatient(rig.store, {.lease_s = 0.2, .store_wait_s = 0.2});
+  CHECK(
+      contains(thrown_by([&] { impatient.run("SELECT pg_sleep(3600)", {}); }), "does not answer"));
+  CHECK(impatient.number("SELECT 1") == 1);
+}
+
+TEST_CASE_FIXTURE(Replicas, "traces of the first format move too, and their sessions go on") {
+  std::filesystem::copy(TINE_ROOT "/tests/fixtures/v1", rig.folder().path(),
+                        std::filesystem::copy_options::recursive);
+  const auto stray = rig.folder().write("traces/notes.txt", "mine");
+  CHECK(migrate(rig.folder().path(), database).left_out == std::set{stray});
+  CHECK(rig.trace("ann") == read_file(rig.folder().path() / "traces/ann.jsonl"));
+  CHECK_FALSE(Runtime(application, options()).run({"more", "ann", "ann"}).error);
+  CHECK(rig.requests().back().history.size() > 2);
+}
+
 TEST_CASE_FIXTURE(Replicas, "the curator's work takes effect once among replicas") {
   Runtime first(application, options());
   Runtime second(application, options());
@@ -185,6 +202,7 @@ TEST_CASE_FIXTURE(Replicas, "a data folder moves whole, and only into an empty d
     runtime.run({"I like maps", "queued", "ann"});
     runtime.run({"I like secrets", "erased", "bob"});
     runtime.forget_user("bob");
+    CHECK(contains(thrown_by([&] { migrate(rig.folder().path(), database); }), "is locked"));
     before = runtime.export_memory("ann");
   }
   const std::string traces = rig.trace("ended") + rig.trace("ended", true) + rig.trace("queued");
@@ -193,7 +211,7 @@ TEST_CASE_FIXTURE(Replicas, "a data folder moves whole, and only into an empty d
     CHECK(contains(thrown_by([&] { migrate(rig.folder().path(), database); }), "session_busy"));
     CHECK(database.number("SELECT count(*) FROM sessions") == 0);
   }
-  CHECK(migrate(rig.folder().path(), database).at("traces") == 2);
+  CHECK(migrate(rig.folder().path(), database).counts.at("traces") == 2);
   CHECK(contains(thrown_by([&] { migrate(rig.folder().path(), database); }), "already holds"));
 
   rig.store = url;
@@ -212,8 +230,9 @@ TEST_CASE_FIXTURE(Replicas, "a store that cannot be used is named, and its passw
   const auto error = [](const std::string& url) {
     return thrown_by([&] { const postgres::Database opened(url, {}); });
   };
-  for (const std::string url : {"mysql://u:hunter2@h/d", "postgresql://u:hunter2%zz@h/d",
-                                "postgresql://u:a@hunter2@h/d", "postgresql://u:hunter2/a@h/d"}) {
+  for (const std::string url :
+       {"mysql://u:hunter2@h/d", "postgresql://u:hunter2%zz@h/d", "postgresql://u:a@hunter2@h/d",
+        "postgresql://u:hunter2/a@h/d", "postgresql://u:hunter2/@h/d"}) {
     CHECK(contains(error(url), "bad_setting"));
     CHECK_FALSE(contains(error(url), "hunter2"));
   }

@@ -11,6 +11,7 @@
 
 #include "actors/remote/identity.hpp"
 #include "tests/support/rig.hpp"
+#include "tests/support/shell.hpp"
 #include "tine/replay.hpp"
 
 namespace tine::test {
@@ -44,6 +45,7 @@ struct Cluster {
 
   Runtime& runtime() {
     RuntimeOptions options = home.options();
+    options.cluster = tls;
     options.cluster.listen = "127.0.0.1:0";
     options.approve = [](const auto&, const auto&, const auto&, const auto& decide) {
       decide(true);
@@ -59,7 +61,9 @@ struct Cluster {
 
   Node& join(Node& node) {
     node.options.on_joined = [this](const std::string&) { joined.release(); };
-    node.worker.emplace(node.application, node.rig.options(), node.options);
+    RuntimeOptions options = node.rig.options();
+    options.cluster = tls;
+    node.worker.emplace(node.application, options, node.options);
     joined.acquire();
     return node;
   }
@@ -86,6 +90,7 @@ struct Cluster {
   std::vector<std::string> tasks{"a"};
   Script executor = reporting;
   Rig home{[this](const MockRequest& request) { return forking(tasks, executor)(request); }};
+  ClusterOptions tls;
   std::counting_semaphore<> joined{0};
   std::list<Node> nodes;
 
@@ -239,6 +244,25 @@ TEST_CASE_FIXTURE(Cluster, "an unsafe tool waits for the owner's record, and nev
   join(node("second"));
   first.worker.reset();
   CHECK(contains(*places(turn.wait()).begin(), "Outcome unknown"));
+}
+
+TEST_CASE_FIXTURE(Cluster, "a worker whose model server fails it gives its executors back") {
+  join(node("other", [](const MockRequest&) { return fails(401); }));
+  CHECK(places(runtime().run({"go"})) == Places{R"("home")"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "over TLS, one connection's failure costs no other worker its own") {
+  const std::string pem = home.folder().path() / "node.pem";
+  run_in_shell("openssl 2>/dev/null req -x509 -newkey ed25519 -nodes -subj /CN=node -keyout '" +
+               pem + "' -out '" + pem + "'");
+  tls = {.certificate = pem, .key = pem, .ca_file = pem};
+  join(node("steady"));
+  RuntimeOptions stranger = home.options();
+  stranger.provider = http_provider(
+      {.base_url = "http://" + nodes.front().options.join[0], .http = {.retries = 0}});
+  CHECK(Runtime(application, stranger).run({"Is this HTTP?"}).error);
+  CHECK(places(runtime().run({"go"})) == Places{R"("steady")"});
+  CHECK_FALSE(joined.try_acquire());
 }
 
 TEST_CASE_FIXTURE(Cluster, "a cancel reaches a worker's tool") {

@@ -14,11 +14,12 @@ async function replicas(t) {
   const folder = home(t);
   const [asked, release] = [signal(), signal()];
   const { flags, requests } = await model(t, folder, async () => (asked.fire(), await release, `Reply ${requests.length}`));
-  const [first, second] = [await folder.serve(...flags), await folder.serve(...flags)];
+  const serve = (...more) => folder.serve(...flags, ...more);
+  const [first, second] = [await serve(), await serve()];
   const { frames } = await first.post(TURNS, { text: "Hi", stream: true }, KEY);
   await asked;
   const turns = () => JSON.parse(folder.run("trace", "list", "--json").stdout).turns;
-  return { first, second, frames, release, requests, turns };
+  return { first, second, frames, release, requests, turns, serve };
 }
 
 test("a repeat at another replica waits for the same turn, and the session then goes on there", async (t) => {
@@ -71,6 +72,25 @@ test("a paused replica cannot answer a turn that another has finished", async (t
   assert.equal((await all(frames)).at(-1).data.error.code, "restarting");
   assert.equal((await first.post(TURNS, { text: "Hi" }, KEY)).body.text, "Reply 2");
   assert.deepEqual(turns().map((turn) => turn.status), ["answered"]);
+});
+
+test("a replica with other settings leaves a turn to one that can resume it", async (t) => {
+  const { first, second, release, serve } = await replicas(t);
+  second.child.kill("SIGSTOP");
+  const upgraded = await serve("--set", "limits.fork_width=3");
+  first.child.kill("SIGKILL");
+  while (!upgraded.log.includes("cannot be resumed")) await once(upgraded.child.stderr, "data");
+  second.child.kill("SIGCONT");
+  release.fire();
+  assert.equal((await upgraded.post(TURNS, { text: "Hi" }, KEY)).body.text, "Reply 2");
+});
+
+test("a user who is forgotten at one replica is forgotten at the other", async (t) => {
+  const { first, second, frames, release } = await replicas(t);
+  release.fire();
+  await all(frames);
+  await second.request("DELETE", "/v1/user");
+  for (const server of [second, first]) assert.equal((await server.post(TURNS, { text: "New" }, KEY)).body.text, "Reply 2");
 });
 
 test("after tine migrate, a repeat, a session and its trace are as they were", async (t) => {

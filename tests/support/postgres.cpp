@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "postgres/database.hpp"
+#include "tests/support/shell.hpp"
 
 namespace tine::test {
 namespace {
@@ -15,12 +16,6 @@ std::string server_folder() {
   return folder != nullptr ? folder : "";
 }
 
-void control(std::string_view arguments) {
-  const std::string command = fmt::format("\"$TINE_TEST_POSTGRES/ctl\" {}", arguments);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe,bugprone-command-processor): a fixed command
-  if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
-}
-
 }  // namespace
 
 std::string new_database() {
@@ -29,17 +24,17 @@ std::string new_database() {
     return fmt::format("postgresql://tine@/{}?host={}", name, server_folder());
   };
   const std::string name = fmt::format("test{}", postgres::random_token());
-  postgres::Connection(url("postgres"), std::chrono::seconds(30))
+  postgres::Connection(url("postgres"), std::chrono::minutes(1), std::chrono::minutes(1))
       .execute("CREATE DATABASE " + name);
   return url(name);
 }
 
 void crash_postgres() {
-  control("stop --mode immediate");
+  run_in_shell(R"("$TINE_TEST_POSTGRES/ctl" stop --mode immediate)");
 }
 
 void start_postgres() {
-  control("start");
+  run_in_shell(R"("$TINE_TEST_POSTGRES/ctl" start)");
 }
 
 }  // namespace tine::test
