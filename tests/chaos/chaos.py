@@ -126,6 +126,7 @@ def check(cluster: Cluster, turns: int, seed: int) -> None:
     results = in_traces('[0-9],"event":{"is":"fork_finished"')
     require(results == FORKS * turns, "each executor's result counts once")
     require(count("SELECT count(*) FROM tine.sessions") == turns, "each has its session")
+    # The curator reads a session when its user opens another, so each user's last one is unread.
     topics = "FROM tine.notes WHERE layer = 0"
     curated = count(f"SELECT count(DISTINCT session) {topics}")
     once = 0 < curated == count(f"SELECT count(*) {topics}")
