@@ -13,7 +13,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-PRODUCTS = [
+PRODUCTS: list[dict[str, object]] = [
     {"sku": "A5", "name": "Aurel AH500 Headphones", "price": "$159.00", "shipping": 6.5},
     {"sku": "A4", "name": "Aurel AH-400 Headphones", "price": "$89.00", "shipping": 6.5},
     {"sku": "AC", "name": "Carrying Case for Aurel AH-500", "price": "$14.00"},

@@ -83,7 +83,8 @@ class Tool(Generic[P, R]):
         self.description: str = options.get("description", summary)
         self._options: ToolOptions = options
         self._context_parameters: list[str] = []
-        self._shape = record(self._fields(_parameter_hints(source, self.name), notes), dict, self.name)
+        fields = self._fields(_parameter_hints(source, self.name), notes)
+        self._shape = record(fields, dict, self.name)
         self.parameters: dict[str, Any] = self._shape.schema
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
