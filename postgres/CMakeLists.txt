@@ -1,6 +1,9 @@
 tine_library(tine_postgres
   SOURCES
-    census.cpp connection.cpp database.cpp journal_writer.cpp journals.cpp migration.cpp store.cpp
+    census.cpp connection.cpp database.cpp journal_writer.cpp journals.cpp libpq.cpp
+    migration.cpp store.cpp
   USES tine_memory tine_trace
-  USES_PRIVATELY PkgConfig::libpq)
+  USES_PRIVATELY ${CMAKE_DL_LIBS})
+# libpq itself is loaded on first use.
+target_include_directories(tine_postgres SYSTEM PRIVATE ${libpq_INCLUDE_DIRS})
 tine_embed(tine_postgres postgres_schema ${CMAKE_CURRENT_SOURCE_DIR}/schema.sql)
