@@ -1,18 +1,19 @@
 # The machines see no CAF, no Asio and no I/O.
 tine_library(tine_machines
   SOURCES
-    machines/agent.cpp machines/call_gate.cpp machines/call_runner.cpp machines/curator.cpp
-    machines/executor.cpp machines/fork_round.cpp machines/main_agent.cpp machines/merge.cpp
-    machines/results.cpp machines/rulebook.cpp machines/window.cpp
+    machines/agent.cpp machines/agent_loop.cpp machines/call_gate.cpp machines/call_runner.cpp
+    machines/curator.cpp machines/executor.cpp machines/fork.cpp machines/main_agent.cpp
+    machines/merge.cpp machines/results.cpp machines/rulebook.cpp machines/schema.cpp
+    machines/shaped_reply.cpp machines/window.cpp
   USES tine_context
   USES_PRIVATELY valijson)
 
 tine_library(tine_runtime
   SOURCES
     live/actor_system.cpp live/application_calls.cpp live/archive.cpp live/assembly.cpp
-    live/driver.cpp live/originals.cpp
+    live/driver.cpp live/effect_runner.cpp live/originals.cpp
     live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp live/make_blueprint.cpp
-    live/request_guard.cpp live/tool_run.cpp
+    live/request_guard.cpp live/tool_run.cpp live/turn_guard.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     runtime.cpp turn.cpp
     remote/address.cpp remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp

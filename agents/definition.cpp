@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "actors/machines/rulebook.hpp"
+#include "actors/machines/schema.hpp"
 #include "agents/prompt_reader.hpp"
 #include "llm/profile.hpp"
 #include "net/url.hpp"
@@ -44,18 +44,27 @@ void require_plain_name(const Node& node, const std::string& name) {
 
 /// A validator passes over a keyword that it does not know, and so over a misspelt one.
 void check_keywords(const Node& schema) {
-  const std::vector<std::string> keywords{"$ref",
+  const std::vector<std::string> keywords{"$comment",
+                                          "$defs",
+                                          "$id",
+                                          "$ref",
+                                          "$schema",
                                           "additionalProperties",
                                           "allOf",
                                           "anyOf",
                                           "const",
+                                          "contains",
                                           "default",
+                                          "definitions",
+                                          "dependencies",
                                           "description",
+                                          "else",
                                           "enum",
                                           "examples",
                                           "exclusiveMaximum",
                                           "exclusiveMinimum",
                                           "format",
+                                          "if",
                                           "items",
                                           "maxItems",
                                           "maxLength",
@@ -69,8 +78,11 @@ void check_keywords(const Node& schema) {
                                           "not",
                                           "oneOf",
                                           "pattern",
+                                          "patternProperties",
                                           "properties",
+                                          "propertyNames",
                                           "required",
+                                          "then",
                                           "title",
                                           "type",
                                           "uniqueItems"};
@@ -81,8 +93,20 @@ void check_keywords(const Node& schema) {
                              suggest_nearest(entry.key(), keywords)));
     }
     if (entry.key() == "items") check_keywords(entry);
-    if (entry.key() != "properties") continue;
+    if (entry.key() != "properties" && entry.key() != "$defs") continue;
     for (const Node& property : entry.entries()) check_keywords(property);
+  }
+}
+
+void read_schema(const Node& node, Json& schema) {
+  node.store(schema);
+  if (!schema.is_object())
+    node.fail(node.path() + " must be a JSON Schema with a type, such as {type: object}");
+  check_keywords(node);
+  try {
+    const Schema compiled(schema);
+  } catch (const std::exception& cause) {
+    node.fail(fmt::format("{} is no JSON Schema: {}", node.path(), one_line(cause.what())));
   }
 }
 
@@ -109,6 +133,8 @@ class DefinitionReader {
                {"model", std::bind_front(&DefinitionReader::read_model, this)},
                {"limits", std::bind_front(&DefinitionReader::read_limits, this)},
                {"fork", std::bind_front(&DefinitionReader::read_fork, this)},
+               {"output", [&](const Node& node) { read_schema(node, application.output_schema); }},
+               {"require", std::bind_front(&DefinitionReader::read_required, this)},
                {"ask_user", into(out_.application.may_ask_user)},
                {"servers", std::bind_front(&DefinitionReader::read_servers, this)},
                {"tools", std::bind_front(&DefinitionReader::read_tools, this)}});
@@ -196,23 +222,33 @@ class DefinitionReader {
       application.fork_mode = is_fresh ? ForkMode::fresh : ForkMode::inherit;
       out_.settings.emplace_back("fork_mode", mode.text());
     };
-    node.read({{"mode", read_mode},
-               {"description", into(application.dispatch_description)},
-               {"demand", std::bind_front(&DefinitionReader::read_demand, this)}});
+    node.read(
+        {{"mode", read_mode},
+         {"description", into(application.dispatch_description)},
+         {"demand", std::bind_front(&DefinitionReader::read_demand, this)},
+         {"result", [&](const Node& schema) { read_schema(schema, application.result_schema); }},
+         {"first_search", std::bind_front(&DefinitionReader::read_first_search, this)}});
+  }
+
+  void read_required(const Node& node) {
+    constexpr std::array kinds{Required::nothing, Required::search, Required::fork};
+    out_.application.required = kinds.at(node.choice({"nothing", "search", "fork"}));
+  }
+
+  void read_first_search(const Node& node) {
+    FirstSearch& search = out_.application.first_search.emplace();
+    node.read({{"tool", into(search.tool)}, {"arguments", into(search.arguments)}});
+    node.required("tool");
   }
 
   void read_demand(const Node& node) {
     Json& schema = out_.application.demand_schema;
-    node.store(schema);
+    read_schema(node, schema);
     if (member(schema, "type") != "object")
       node.fail("fork.demand must be a JSON Schema with type: object");
-    check_keywords(node);
     // It becomes part of another schema, whose root a reference would start from.
     if (dump_json(schema).find("\"$ref\":") != std::string::npos)
       node.fail("fork.demand may hold no $ref; repeat a part with a YAML alias");
-    node.at([&] {
-      const Rulebook checked({.prefix = {.tools = {{std::string(dispatch_tool), "", schema}}}});
-    });
   }
 
   void read_servers(const Node& node) {
@@ -275,6 +311,7 @@ void apply_rule(const Node& rule, Tool& tool) {
              {"is_search", into(tool.is_search)},
              {"shown_fields", into(tool.shown_fields)},
              {"pinned", into(tool.pinned)},
+             {"polled", into(tool.polled)},
              {"concurrency", into_amount(tool.limits.concurrency)},
              {"calls_per_minute", into_amount(tool.limits.calls_per_minute)},
              {"timeout_s", read_timeout}});

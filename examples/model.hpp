@@ -34,18 +34,19 @@ inline tine::Message follow_script(const tine::History& history, const std::stri
   return {.calls = {{.name = "parallel_dispatch", .arguments = Json{{"demands", demands}}.dump()}}};
 }
 
-inline std::shared_ptr<const tine::Provider> example_model(int argc, char** argv,
-                                                           const std::string& tool,
-                                                           const std::string& parameter,
-                                                           const std::vector<std::string>& tasks) {
-  if (argc == 1) {
-    return tine::scripted_provider([=](const tine::History& history) {
-      return follow_script(history, tool, parameter, tasks);
-    });
-  }
+inline std::shared_ptr<const tine::Provider> named_model(int argc, char** argv) {
   const char* key = std::getenv("TINE_API_KEY");  // NOLINT(concurrency-mt-unsafe): no threads yet.
   return tine::http_provider({.provider = argv[1],
                               .base_url = argc > 3 ? argv[3] : "",
                               .model = argc > 2 ? argv[2] : "",
                               .api_key = key != nullptr ? key : ""});
+}
+
+inline std::shared_ptr<const tine::Provider> example_model(int argc, char** argv,
+                                                           const std::string& tool,
+                                                           const std::string& parameter,
+                                                           const std::vector<std::string>& tasks) {
+  if (argc > 1) return named_model(argc, argv);
+  return tine::scripted_provider(
+      [=](const tine::History& history) { return follow_script(history, tool, parameter, tasks); });
 }

@@ -1,7 +1,7 @@
 tine_library(tine_llm
   SOURCES
     anthropic_assembly.cpp anthropic_request.cpp call.cpp chat_assembly.cpp chat_request.cpp
-    custom_provider.cpp failure.cpp http_provider.cpp profile.cpp reply_stream.cpp request.cpp responses_assembly.cpp
+    constraint.cpp custom_provider.cpp server_facts.cpp failure.cpp http_provider.cpp profile.cpp reply_stream.cpp request.cpp responses_assembly.cpp
     responses_request.cpp scheduler.cpp scripted_provider.cpp simd_json.cpp
   USES tine_net
   USES_PRIVATELY simdjson::simdjson tine_prompts)

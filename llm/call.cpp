@@ -108,6 +108,12 @@ class Call final : public Pending, private net::HttpReceiver {
     has_written_ = false;
     std::string rest = request_rest(profile().wire, call_.history);
     if (call_.output_tokens > 0) ask_for_tokens(rest, call_.output_tokens, profile());
+    const std::string members = is_unconstrained_ || model().refuses_constraints
+                                    ? ""
+                                    : constraint(profile().constrain, profile().wire.dialect,
+                                                 endpoint_.prefix, call_.shape);
+    is_constrained_ = !members.empty();
+    rest.insert(rest.size() - 1, members);
     waiting_ = endpoint_.http.send(std::make_shared<const net::HttpRequest>(net::HttpRequest{
                                        endpoint_.head, model().prefix_bytes, std::move(rest)}),
                                    *this);
@@ -149,7 +155,11 @@ class Call final : public Pending, private net::HttpReceiver {
   void on_end(std::optional<Error> error) override {
     if (refusal_) {
       const auto& [head, body] = *refusal_;
-      return retry_or_fail(http_failure(head, body, profile(), std::chrono::system_clock::now()));
+      Failure failure = http_failure(head, body, profile(), std::chrono::system_clock::now());
+      if (is_constrained_ && failure.error.code == ErrorCode::provider &&
+          (head.status == 400 || head.status == 422))
+        return ask_without_constraint(failure.error);
+      return retry_or_fail(std::move(failure));
     }
     if (error) return retry_or_fail(transport_failure(std::move(*error)));
     auto result = stream_->finish(endpoint_.prefix);
@@ -162,6 +172,7 @@ class Call final : public Pending, private net::HttpReceiver {
     outcome_.note = stream_->note();
     if (!outcome_.note.empty()) log(LogLevel::warning, outcome_.note);
     mark_written();
+    if (is_unconstrained_) endpoint_.models[model_].refuses_constraints = true;
     const std::int64_t free_tokens =
         endpoint_.options.admission.counts_cached_tokens ? 0 : usage.cached_tokens;
     gate().leave(ticket_, usage.uncounted_calls > 0
@@ -172,6 +183,17 @@ class Call final : public Pending, private net::HttpReceiver {
 
   void mark_written() {
     if (!std::exchange(has_written_, true)) gate().written(ticket_);
+  }
+
+  /// If it then succeeds, the constraint was the cause, and later calls go without.
+  void ask_without_constraint(Error refusal) {
+    refusal.message = without_key(refusal.message, profile());
+    log(LogLevel::warning, refusal.message + "; asking without a constraint (request.constrain)");
+    gate().leave(ticket_);
+    is_unconstrained_ = true;
+    ++outcome_.attempts;
+    outcome_.retried.push_back(std::move(refusal));
+    waiting_ = endpoint_.loop.after({}, [this] { queue(); });
   }
 
   void retry_or_fail(Failure failure) {
@@ -246,6 +268,7 @@ class Call final : public Pending, private net::HttpReceiver {
   int failures_ = 0;
   std::uint64_t successes_seen_ = gate().successes();
   bool text_was_shown_ = false;
+  bool is_unconstrained_ = false;  ///< Since the server refused it with a constraint.
   const std::shared_ptr<const bool> alive_ = std::make_shared<bool>();
 
   // Of the attempt in hand.
@@ -253,6 +276,7 @@ class Call final : public Pending, private net::HttpReceiver {
   std::int64_t queued_at_us_ = 0;
   std::int64_t sent_at_us_ = 0;
   bool has_written_ = false;
+  bool is_constrained_ = false;
   std::optional<ReplyStream> stream_;
   std::optional<std::pair<net::HttpHead, std::string>> refusal_;
   std::unique_ptr<Pending> waiting_;  ///< The exchange, or the pause before the next one.

@@ -14,11 +14,12 @@ std::string own_members(const std::string& opaque) {
              : members_of(opaque);
 }
 
-void append_call(std::string& out, const ToolCall& call) {
+void append_call(std::string& out, const ToolCall& call, std::string_view stand_in) {
   append_json_string(out += R"({"id":)", call.id);
   append_json_string(out += R"(,"type":"function","function":{"name":)", call.name);
   append_json_string(out += R"(,"arguments":)", call.arguments);
-  (out += '}').append(own_members(call.opaque)) += '}';
+  (out += '}').append(call.opaque.empty() ? std::string(stand_in) : own_members(call.opaque)) +=
+      '}';
 }
 
 void append_reply(std::string& out, const Wire& wire, const Message& message) {
@@ -26,7 +27,8 @@ void append_reply(std::string& out, const Wire& wire, const Message& message) {
   if (!message.calls.empty()) {
     out += R"(,"tool_calls":[)";
     for (const ToolCall& call : message.calls) {
-      append_call(out, call);
+      const bool needs_stand_in = !wire.own_call.empty() && &call == message.calls.data();
+      append_call(out, call, needs_stand_in ? members_of(dump_json(wire.own_call)) : "");
       out += ',';
     }
     out.back() = ']';

@@ -64,7 +64,11 @@ class CustomCall final : public Pending {
       : call_(std::move(call)), inbox_(loop) {
     const ModelReply reply(std::make_shared<ModelReply::State>(inbox_.sender(), &call_));
     try {
-      callback({std::move(prefix), call_.history, stop_.get_token()}, reply);
+      Json shape;
+      if (call_.shape.tools) shape["tools"] = *call_.shape.tools;
+      if (call_.shape.form->is_string()) shape["schema"] = *call_.shape.form;
+      callback({std::move(prefix), call_.history, stop_.get_token(), Value(std::move(shape))},
+               reply);
     } catch (...) {
       reply.fail(to_error(std::current_exception(), ErrorCode::provider));
     }

@@ -16,6 +16,7 @@ struct Endpoint {
     Profile profile;
     std::shared_ptr<const std::string> prefix_bytes;
     std::uint64_t prefix_id = 0;
+    bool refuses_constraints = false;
   };
 
   net::Loop& loop;

@@ -1,4 +1,5 @@
 #include "llm/endpoint.hpp"
+#include "llm/server_facts.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
@@ -52,8 +53,15 @@ class HttpProvider final : public Provider {
   explicit HttpProvider(ProviderOptions options)
       : options_(std::move(options)),
         profiles_{profile_for(options_)},
-        url_(net::Url::parse(profiles_.front().base_url)),
-        scheduler_(std::make_shared<Scheduler>(options_.admission)) {
+        url_(net::Url::parse(profiles_.front().base_url)) {
+    extend(options_.http.idle_timeout_s, HttpSettings().idle_timeout_s);
+    extend(options_.http.total_timeout_s, HttpSettings().total_timeout_s);
+    if (profiles_.front().has_props)
+      server_ =
+          ask_server(url_, http_options(options_.http, url_), options_.api_key).value_or(server_);
+    if (server_.slots > 0 && options_.admission.concurrency == AdmissionSettings().concurrency)
+      options_.admission.concurrency = server_.slots;
+    scheduler_ = std::make_shared<Scheduler>(options_.admission);
     if (options_.request.fallback_model.empty()) return;
     ProviderOptions fallback = options_;
     fallback.model = options_.request.fallback_model;
@@ -70,6 +78,16 @@ class HttpProvider final : public Provider {
 
   Scheduler* scheduler() const override { return scheduler_.get(); }
 
+  bool has_prices() const override {
+    return options_.prices.input > 0 || options_.prices.output > 0;
+  }
+
+  void fit(Limits& limits, ContextOptions& context) const override {
+    extend(limits.executor_timeout_s, Limits().executor_timeout_s);
+    extend(limits.turn_timeout_s, Limits().turn_timeout_s);
+    if (context.window_tokens == 0) context.window_tokens = server_.window_tokens;
+  }
+
   std::unique_ptr<ModelClient> open(net::Loop& loop, const Prefix& prefix,
                                     const Log& log) const override {
     auto endpoint =
@@ -85,9 +103,15 @@ class HttpProvider final : public Provider {
   }
 
  private:
+  /// Unless the user has set it.
+  void extend(double& seconds, double usual) const {
+    if (seconds == usual) seconds *= profiles_.front().patience;
+  }
+
   ProviderOptions options_;
   std::vector<Profile> profiles_;
   net::Url url_;
+  ServerFacts server_;
   std::shared_ptr<Scheduler> scheduler_;
 };
 

@@ -63,6 +63,18 @@ Json body_for(const Json& data, const ProviderOptions& options) {
   return body;
 }
 
+Constrain constrain_for(const Json& data, const ProviderOptions& options) {
+  std::string way = options.request.constrain;
+  // Where the user has set such a field, a second one would contradict it.
+  const Json extra = parse_json(options.request.extra).value_or(nullptr);
+  if (extra.contains("tool_choice") || extra.contains("response_format")) return Constrain::none;
+  if (way.empty()) way = data.at("constrain");
+  if (way == "schema") return Constrain::schema;
+  if (way == "tool_choice") return Constrain::tool_choice;
+  if (way == "none") return Constrain::none;
+  throw Exception(ErrorCode::bad_setting, "request.constrain must be schema, tool_choice or none");
+}
+
 UsageFields usage_fields(const Json& data) {
   const auto paths = [&](const char* count) {
     UsageFields::Paths pointers;
@@ -88,7 +100,8 @@ Profile profile_for(const ProviderOptions& options) {
                    .marker = data.at("marker"),
                    .marks_history = data.at("marks_history"),
                    .sends_reasoning = options.request.send_reasoning,
-                   .reasoning_field = data.at("reasoning_field")},
+                   .reasoning_field = data.at("reasoning_field"),
+                   .own_call = data.at("own_call")},
       .cap_field = data.at("cap_field"),
       .fills_cap = data.at("fills_cap"),
       .readable_at = readable_at == "start" ? Moment::start
@@ -97,6 +110,9 @@ Profile profile_for(const ProviderOptions& options) {
       .writes_needed = data.at("writes_needed"),
       .cache_ttl_s = data.at("cache_ttl_s"),
       .throttle_s = data.at("throttle_s"),
+      .constrain = constrain_for(data, options),
+      .has_props = data.at("has_props"),
+      .patience = data.at("patience"),
       .usage = usage_fields(data.at("usage"))};
   if (const Json& cap = member(profile.wire.body, profile.cap_field); cap.is_number_integer())
     profile.output_cap = cap;

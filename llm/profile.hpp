@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "llm/constraint.hpp"
 #include "llm/request.hpp"
 #include "tine/error.hpp"
 #include "tine/providers.hpp"
@@ -32,6 +33,9 @@ struct Profile {
   int writes_needed = 1;
   double cache_ttl_s = 0;
   double throttle_s = 0;
+  Constrain constrain = Constrain::none;
+  bool has_props = false;
+  double patience = 1;
   UsageFields usage;
   std::vector<std::pair<ErrorCode, std::vector<std::string>>> errors;
 };

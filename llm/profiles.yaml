@@ -12,6 +12,12 @@
 # usage           Paths to the counts, a later one winning.
 # errors          Parts of an error's body, in lower case, that tell its class.
 # throttle_s      How long a 429 is retried, whatever http.retries says.
+# constrain       How a reply of a known shape is asked for. tool_choice: by that field. schema: by
+#                 response_format, with tool_choice none, for servers that hold the whole reply to
+#                 a grammar. none: not at all; the reply is still checked.
+# own_call        Fields for a call that the runtime made, such as an executor's first search.
+# has_props       The server tells its slots and its window at /props.
+# patience        Multiplies the time limits that the user has left at their defaults.
 version: 1
 
 defaults:
@@ -29,6 +35,10 @@ defaults:
   writes_needed: 1
   cache_ttl_s: 300
   throttle_s: 0
+  constrain: none
+  own_call: {}
+  has_props: false
+  patience: 1
   usage:
     input: [prompt_tokens]
     input_leaves_out_cache: false
@@ -51,6 +61,7 @@ providers:
     key_variable: OPENAI_API_KEY
     model: gpt-4.1-mini
     cap_field: max_completion_tokens
+    constrain: tool_choice
     cache_key_field: prompt_cache_key
     models:
       # These cache only at breakpoints; earlier models refuse one.
@@ -68,6 +79,7 @@ providers:
     model: gpt-4.1-mini
     body: {stream_options: null, store: false}
     cap_field: max_output_tokens
+    constrain: tool_choice
     cache_key_field: prompt_cache_key
     usage:
       input: [input_tokens]
@@ -98,6 +110,10 @@ providers:
       cache_write: [cache_creation_input_tokens]
     errors:
       no_credit: [credit balance, billing_error, spend_limit_reached, usage limits]
+    models:
+      # Later ones refuse a forced call.
+      - starts: [claude-3, claude-haiku-4, claude-sonnet-4, claude-opus-4]
+        constrain: tool_choice
 
   dashscope:
     base_url: https://dashscope-intl.aliyuncs.com/compatible-mode/v1
@@ -126,6 +142,10 @@ providers:
     model: gemini-2.5-flash
     cache_ttl_s: 180
     errors: {no_credit: []}  # It words a throttle as a quota.
+    models:
+      # These refuse a call without a signature, and take this in place of one.
+      - starts: [gemini-3]
+        own_call: {extra_content: {google: {thought_signature: skip_thought_signature_validator}}}
 
   openrouter:
     base_url: https://openrouter.ai/api/v1
@@ -142,12 +162,18 @@ providers:
   vllm:
     base_url: http://127.0.0.1:8000/v1
     readable_at: start
+    constrain: tool_choice
     fills_cap: {ignore_eos: true}
 
   llama.cpp:
     base_url: http://127.0.0.1:8080/v1
     fills_cap: {ignore_eos: true}
     cache_ttl_s: 3600
+    constrain: schema
+    has_props: true
+    patience: 12  # On a few cores, it takes minutes to read a prompt.
 
   ollama:
     base_url: http://127.0.0.1:11434/v1
+    constrain: schema
+    patience: 12

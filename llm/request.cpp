@@ -1,6 +1,8 @@
 #include "llm/request_parts.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
+#include "protocols/tags.hpp"
 #include "protocols/tokens.hpp"
 
 namespace tine::llm {
@@ -10,16 +12,21 @@ Json Wire::to_json() const {
           {"marker", marker},
           {"marks_history", marks_history},
           {"sends_reasoning", sends_reasoning},
-          {"reasoning_field", reasoning_field}};
+          {"reasoning_field", reasoning_field},
+          {"own_call", own_call}};
 }
 
 Wire Wire::of(const ModelIdentity& identity, const std::string& model) {
   const Json& wire = member(identity.wire, model);
   if (wire.is_null()) return {.model = model};
-  return {identity.dialect,          model,
-          wire.at("body"),           wire.at("marker"),
-          wire.at("marks_history"),  wire.at("sends_reasoning"),
-          wire.at("reasoning_field")};
+  return {identity.dialect,
+          model,
+          wire.at("body"),
+          wire.at("marker"),
+          wire.at("marks_history"),
+          wire.at("sends_reasoning"),
+          wire.at("reasoning_field"),
+          wire.value("own_call", Json::object())};
 }
 
 std::string request_prefix(const Wire& wire, const Prefix& prefix) {
@@ -38,8 +45,8 @@ History inherited_part(const History& history) {
   History part = history;
   for (const std::size_t size = last_request_at(history) + 1; part.size() > size;)
     part = part.without_last();
-  return part.size() > 1 && part.back().content.starts_with("<demand>") ? part.without_last()
-                                                                        : History();
+  return part.size() > 1 && !fact_in(part.back(), demand_tag)->is_null() ? part.without_last()
+                                                                         : History();
 }
 
 std::int64_t estimate_tokens(std::string_view prefix, const History& history) {

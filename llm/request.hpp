@@ -29,6 +29,7 @@ struct Wire {
   bool marks_history = false;
   bool sends_reasoning = true;
   std::string reasoning_field;
+  Json own_call = Json::object();
 
   Json to_json() const;
   /// As a trace records it. A scripted model's is that of plain Chat Completions.

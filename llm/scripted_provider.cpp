@@ -36,6 +36,7 @@ class ScriptedProvider final : public Provider {
       : script_(std::move(script)), name_(std::move(name)) {}
 
   ModelIdentity identity() const override { return {std::string(scripted_dialect), name_}; }
+  bool has_prices() const override { return false; }
 
   std::unique_ptr<ModelClient> open(net::Loop& /*loop*/, const Prefix& /*prefix*/,
                                     const Log& /*log*/) const override {

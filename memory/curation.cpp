@@ -16,10 +16,11 @@ namespace {
 
 /// The next task that concerns the user rather than one session.
 Json layer_task(const Context& context, const std::string& user) {
-  if (auto input = scoring_input(context, user)) return {{"tag", "score"}, {"input", *input}};
+  if (auto input = scoring_input(context, user))
+    return {{"tag", "score"}, {"tool", "save_scores"}, {"input", *input}};
   for (const int layer : {layer::topic, layer::theme}) {
     if (auto input = clustering_input(context, user, layer)) {
-      return {{"tag", "cluster"}, {"input", *input}};
+      return {{"tag", "cluster"}, {"tool", "save_themes"}, {"input", *input}};
     }
   }
   return nullptr;
@@ -67,6 +68,7 @@ Json next_task(const Context& context, std::int64_t session) {
   if (!row) return nullptr;
   if (const auto messages = next_messages(context, *row); !messages.empty()) {
     return {{"tag", "learn"},
+            {"tool", "save_memories"},
             {"input", learning_input(context, *row, messages)},
             {"after", row->read_up_to},
             {"revision", context.rows.user(row->user).revision}};

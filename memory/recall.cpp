@@ -8,6 +8,7 @@
 #include "prompts/brief.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 
@@ -96,12 +97,13 @@ std::optional<Message> scrubbed(const Message& message, const std::vector<std::s
   const std::optional<Message> said = as_dialogue(message);
   if (!said) return std::nullopt;
   std::string kept = redacted(said->content, forgotten);
-  if (said->role == Role::user) kept = escape_tags_in_text(kept);
   if (kept.empty()) kept = "…";
-  for (const std::string_view line : prompts::tag_lines(message)) {
-    if (prompts::is_tag(line, prompts::pinned_tag)) kept.insert(0, line);
-  }
-  return Message{.role = said->role, .content = kept};
+  if (said->role != Role::user) return Message{.content = kept};
+  std::vector<Part> parts;
+  std::ranges::copy_if(message.parts, std::back_inserter(parts),
+                       [](const Part& part) { return is_fact(part, prompts::pinned_tag); });
+  parts.push_back(text_part(kept));
+  return user_message(std::move(parts));
 }
 
 }  // namespace
@@ -147,7 +149,7 @@ SessionState start_epoch(const Context& context, const std::string& user, Sessio
     history = history.with({.role = Role::user, .content = recalled.message});
   }
   for (const Message* message : session.history.messages()) {
-    if (message->role == Role::user && message->content.starts_with("<memory>")) continue;
+    if (prompts::is_opening(*message, prompts::memory_tag)) continue;
     if (auto kept = forgotten.empty() ? std::optional(*message) : scrubbed(*message, forgotten)) {
       // A provider may bind its reasoning to the messages before it, which have now changed.
       kept->opaque.clear();

@@ -8,7 +8,7 @@
 #include "prompts/layout.hpp"
 #include "prompts/words.hpp"
 #include "protocols/json.hpp"
-#include "protocols/tags.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
 
@@ -112,9 +112,22 @@ Message brief_request(const std::string& prompt, std::int64_t tokens) {
                                  replace_all(trim(prompt), "{{words}}", words))};
 }
 
+ReplyShape brief_shape() {
+  static const Value form = [] {
+    std::string properties = R"("goal":{"type":"string"})";
+    for (const char* list : {"constraints", "facts", "decisions", "open_work", "lifted"})
+      properties += fmt::format(R"(,"{}":{{"type":"array","items":{{"type":"string"}}}})", list);
+    return Value(fmt::format(
+        R"({{"type":"object","properties":{{{}}},"additionalProperties":false,)"
+        R"("required":["goal","constraints","facts","decisions","open_work","lifted"]}})",
+        properties));
+  }();
+  return {std::vector<std::string>(), form};
+}
+
 bool asks_for_brief(const History& history) {
   return !history.empty() && history.back().role == Role::user &&
-         is_tag(history.back().content, compact_tag);
+         history.back().content.starts_with(fmt::format("<{}>", compact_tag));
 }
 
 std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
@@ -148,12 +161,12 @@ std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
 
 Message with_changed_texts(const Message& brief,
                            const std::function<std::string(const std::string&)>& change) {
-  Brief changed(read_tag(brief.content, brief_tag).value_or(nullptr));
+  Brief changed(*fact_in(brief, brief_tag));
   for (Texts* part : changed.parts()) {
     std::ranges::transform(*part, part->begin(), change);
     std::erase(*part, "");
   }
-  return {.role = Role::user, .content = tagged(brief_tag, changed.text())};
+  return user_message({fact_part(brief_tag, unparsed_value(changed.text()))});
 }
 
 Message quoting_brief(const History& history) {
@@ -163,8 +176,7 @@ Message quoting_brief(const History& history) {
   Texts requests;
   for (const Conversation::Turn& turn : conversation.turns) {
     if (requests.size() == most_requests) requests.erase(requests.begin());
-    requests.push_back("The user said: " +
-                       one_line(words_after_tags(turn.front().content), request_bytes));
+    requests.push_back("The user said: " + one_line(user_words(turn.front()), request_bytes));
   }
   return {.content = dump_json({{"facts", requests}})};
 }

@@ -7,13 +7,12 @@
 #include <optional>
 #include <string>
 
-#include "tine/json.hpp"
-#include "tine/message.hpp"
+#include "protocols/blueprint.hpp"
 
 namespace tine::prompts {
 
 Message brief_request(const std::string& prompt, std::int64_t tokens);
-bool asks_for_brief(const History& history);
+ReplyShape brief_shape();
 
 /// The brief in a reply as JSON text, with the `earlier` one's constraints that it does not lift.
 /// Empty if the reply holds none, or one whose goal and constraints alone take twice `tokens`.
@@ -24,7 +23,8 @@ std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
 Message with_changed_texts(const Message& brief,
                            const std::function<std::string(const std::string&)>& change);
 
-/// For stand-ins of a model: a reply that lists the user's latest requests.
+/// For stand-ins of a model: whether to give, and a reply that lists the user's latest requests.
+bool asks_for_brief(const History& history);
 Message quoting_brief(const History& history);
 
 }  // namespace tine::prompts

@@ -7,6 +7,7 @@
 #include "prompts/layout.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/reflect.hpp"
 #include "protocols/tokens.hpp"
 
@@ -91,8 +92,8 @@ PartSizes sizes_of(const History& history, PartSizes prefix) {
       sizes.instructions += tokens;
     } else {
       std::int64_t passages = 0;
-      for (const std::string_view line : tag_lines(*message))
-        passages += is_tag(line, passage_tag) ? guess_tokens(line) : 0;
+      for (const Part& part : message->parts)
+        passages += is_fact(part, passage_tag) ? guess_tokens(part.value.text()) : 0;
       sizes.material += passages;
       sizes.history += tokens - passages;
     }

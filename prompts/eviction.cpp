@@ -8,8 +8,8 @@
 #include "protocols/dialogue.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
-#include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
 
 namespace tine::prompts {
@@ -18,14 +18,11 @@ namespace {
 /// A message this short costs little more than its stub.
 constexpr std::int64_t least_tokens = 32;
 
-constexpr std::string_view pinned_answer_end = R"(,"pinned":true})";
-
 bool is_pinned(const Message& message, const Policy& policy) {
-  if (message.tool == ask_tool) return message.content.ends_with(pinned_answer_end);
+  if (message.tool == ask_tool) return member(*data_of(message), pinned_tag) == true;
   if (message.role == Role::tool)
     return !message.is_error && std::ranges::count(policy.context->pinned_tools, message.tool) > 0;
-  return std::ranges::any_of(tag_lines(message),
-                             [](std::string_view line) { return is_tag(line, pinned_tag); });
+  return *fact_in(message, pinned_tag) == true;
 }
 
 Evictable kind_of(const Message& result, const Policy& policy) {
@@ -37,49 +34,54 @@ Evictable kind_of(const Message& result, const Policy& policy) {
 }
 
 template <class Predicate>
-void drop_tags(Message& request, Predicate drops) {
-  std::string kept;
-  std::size_t words_at = 0;
-  for (const std::string_view line : tag_lines(request)) {
-    words_at += line.size();
-    if (!drops(line)) kept += line;
-  }
-  request.content.replace(0, words_at, kept);
+void drop_facts(Message& request, Predicate drops) {
+  const auto goes = [&](const Part& part) {
+    return part.kind == Part::Kind::fact && drops(part.name);
+  };
+  if (std::erase_if(request.parts, goes) > 0) render(request);
+}
+
+void replace_result(Message& result, std::string json) {
+  result.parts = {result_part(std::move(json))};
+  render(result);
 }
 
 void evict_from(Conversation::Turn& turn, Evictable kind, const Policy& policy) {
-  drop_tags(turn.front(), [kind](std::string_view line) {
-    if (is_tag(line, passage_tag)) return kind == Evictable::passages;
+  drop_facts(turn.front(), [kind](std::string_view name) {
+    if (name == passage_tag) return kind == Evictable::passages;
     // Later words may point at the cards.
-    return kind == Evictable::finished_work && !is_tag(line, shown_items_tag) &&
-           !is_tag(line, pinned_tag);
+    return kind == Evictable::finished_work && name != shown_items_tag && name != pinned_tag;
   });
   if (is_pinned(turn.front(), policy) && kind != Evictable::passages) return;
   for (Message& message : turn) {
     if (message.role == Role::tool && message.tool != ask_tool && !is_pinned(message, policy) &&
         kind_of(message, policy) == kind && guess_tokens(message) > least_tokens)
-      message.content = dump_json({{"evicted", original_id(message)}});
+      replace_result(message, dump_json({{evicted_key, original_id(message.content)}}));
   }
 }
 
-std::string shortened(Message message, std::int64_t tokens) {
-  const std::string id = original_id(message);
-  if (message.role != Role::tool) {
-    drop_tags(message, [](std::string_view) { return true; });
-    return fmt::format("{}… (evicted: {})", clip_to_tokens(message.content, tokens), id);
-  }
+/// JSON, since a server refuses a call whose arguments are none.
+std::string stub_for(const std::string& json, std::int64_t tokens) {
+  const std::string id = original_id(json);
   // Quotes within it take more room once it is a string.
   for (std::int64_t kept = tokens;; kept = kept * 7 / 8) {
-    std::string stub =
-        dump_json({{"evicted", id}, {"start", clip_to_tokens(message.content, kept)}});
+    std::string stub = dump_json({{evicted_key, id}, {"start", clip_to_tokens(json, kept)}});
     if (kept == 0 || guess_tokens(stub) <= tokens) return stub;
   }
 }
 
+void shorten(Message& message, std::int64_t tokens) {
+  if (message.role == Role::tool) return replace_result(message, stub_for(message.content, tokens));
+  const std::string id = original_id(message.content);
+  drop_facts(message, [](std::string_view) { return true; });
+  message.content = fmt::format("{}… (evicted: {})", clip_to_tokens(message.content, tokens), id);
+  message.parts = parts_in(message);
+}
+
 }  // namespace
 
-std::string original_id(const Message& message) {
-  return fmt::format("{:010x}", digest(message.content) >> 24);
+std::string original_id(const std::string& text) {
+  return fmt::format("{:010x}", digest(text) >> 24);
 }
 
 bool is_pinned(const Conversation::Turn& turn, const Policy& policy) {
@@ -90,9 +92,9 @@ bool is_pinned(const Conversation::Turn& turn, const Policy& policy) {
 History unpinned(const History& history) {
   Conversation conversation(history);
   for (Message& message : conversation.turns.back()) {
-    drop_tags(message, [](std::string_view line) { return is_tag(line, pinned_tag); });
-    if (message.tool == ask_tool)
-      message.content = replace_all(message.content, pinned_answer_end, "}");
+    drop_facts(message, [](std::string_view name) { return name == pinned_tag; });
+    if (message.tool == ask_tool && !message.is_error)
+      message = answer_to({message.call_id, message.tool}, as_dialogue(message)->content);
   }
   return conversation.history();
 }
@@ -113,10 +115,11 @@ void split_interviews(Conversation& conversation, std::size_t kept) {
         continue;
       }
       turn.back() = *question;
-      const std::string pin =
-          message.content.ends_with(pinned_answer_end) ? tagged(pinned_tag, "true") + '\n' : "";
-      conversation.turns.push_back(
-          {{Role::user, pin + escape_tags_in_text(as_dialogue(message)->content)}});
+      std::vector<Part> parts;
+      if (member(*data_of(message), pinned_tag) == true)
+        parts.push_back(fact_part(pinned_tag, Value(true)));
+      parts.push_back(text_part(as_dialogue(message)->content));
+      conversation.turns.push_back({user_message(std::move(parts))});
     }
   }
 }
@@ -129,32 +132,43 @@ void evict(Evictable kind, Conversation& conversation, std::size_t kept, const P
     return;
   }
   const auto is_chat = [&](const Conversation::Turn& turn) {
-    return turn.size() == 2 && !is_pinned(turn, policy) &&
-           is_small_talk(words_after_tags(turn.front().content));
+    return turn.size() == 2 && !is_pinned(turn, policy) && is_small_talk(user_words(turn.front()));
   };
   turns.erase(std::remove_if(turns.begin(), older_end, is_chat), older_end);
 }
 
-void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& policy) {
-  std::vector<std::pair<std::int64_t, Message*>> by_size;
+void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& policy,
+                std::int64_t spared_tokens) {
+  struct Piece {
+    std::int64_t tokens;
+    Message* message;
+    ToolCall* call;  ///< If it is that call's arguments.
+  };
+  std::vector<Piece> pieces;
   for (Conversation::Turn& turn : conversation.turns) {
     for (Message& message : turn) {
-      if (&message != &conversation.turns.back().front() && !is_pinned(message, policy) &&
-          !is_pinned(turn.front(), policy))
-        by_size.emplace_back(guess_tokens(message.content), &message);
+      if (&message == &conversation.turns.back().front() || is_pinned(message, policy) ||
+          is_pinned(turn.front(), policy))
+        continue;
+      pieces.push_back({guess_tokens(message.content), &message, nullptr});
+      for (ToolCall& call : message.calls)
+        pieces.push_back({guess_tokens(call.arguments), &message, &call});
     }
   }
   constexpr std::int64_t mark_tokens = 8;
   const std::int64_t excess = conversation.tokens() - tokens;
   const auto saved_at = [&](std::int64_t cap) {
     std::int64_t saved = 0;
-    for (const auto& entry : by_size) saved += std::max<std::int64_t>(entry.first - cap, 0);
+    for (const Piece& piece : pieces) saved += std::max<std::int64_t>(piece.tokens - cap, 0);
     return saved;
   };
   std::int64_t cap = std::max(tokens, least_tokens);
   while (cap > least_tokens && saved_at(cap) < excess) cap = std::max(cap * 9 / 10, least_tokens);
-  for (const auto& [size, message] : by_size) {
-    if (size > cap) message->content = shortened(*message, cap - mark_tokens);
+  cap = std::max(cap, spared_tokens);
+  for (const auto& [size, message, call] : pieces) {
+    if (size <= cap) continue;
+    if (call == nullptr) shorten(*message, cap - mark_tokens);
+    if (call != nullptr) call->arguments = stub_for(call->arguments, cap - mark_tokens);
   }
 }
 

@@ -7,8 +7,11 @@
 
 namespace tine::prompts {
 
-/// By which the original can be fetched.
-std::string original_id(const Message& message);
+/// The member of a stub that holds the original's id.
+inline constexpr std::string_view evicted_key = "evicted";
+
+/// By which a message's content, or a call's arguments, can be fetched.
+std::string original_id(const std::string& text);
 
 bool is_pinned(const Conversation::Turn& turn, const Policy& policy);
 
@@ -21,8 +24,9 @@ void split_interviews(Conversation& conversation, std::size_t kept);
 /// From all turns but the last `kept`.
 void evict(Evictable kind, Conversation& conversation, std::size_t kept, const Policy& policy);
 
-/// The last resort: cuts the longest messages short, as little as brings the whole within `tokens`,
-/// or as far as they go. It spares the last request and what is pinned.
-void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& policy);
+/// The last resort: cuts the longest messages and calls short, as little as brings the whole within
+/// `tokens`, or as far as `spared_tokens` each. It spares the last request and what is pinned.
+void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& policy,
+                std::int64_t spared_tokens = 0);
 
 }  // namespace tine::prompts

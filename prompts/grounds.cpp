@@ -9,7 +9,7 @@
 #include "prompts/layout.hpp"
 #include "prompts/small_talk.hpp"
 #include "protocols/json.hpp"
-#include "protocols/tags.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
 
@@ -73,6 +73,14 @@ std::string_view take_sentence(std::string_view& text) {
   return whole.substr(0, whole.size() - text.size());
 }
 
+/// One a line. A list of numbers beside them is data, and no citation.
+std::string strings_in(const Json& json) {
+  if (!json.is_structured()) return json.is_string() ? json.get<std::string>() + '\n' : "";
+  std::string all;
+  for (const Json& child : json) all += strings_in(child);
+  return all;
+}
+
 }  // namespace
 
 std::vector<int> citations_in(std::string_view text) {
@@ -88,18 +96,17 @@ std::vector<int> citations_in(std::string_view text) {
 }
 
 void Grounds::note(const Message& message) {
-  for (const std::string_view line : tag_lines(message)) {
-    if (is_tag(line, passage_tag)) add_passage(read_tag(line, passage_tag).value_or(nullptr));
+  for (const Part& part : message.parts) {
+    if (is_fact(part, passage_tag)) add_passage(*part.value);
   }
   if (message.role != Role::tool || message.is_error) return;
   if (message.tool != documents_tool) {
-    has_other_results_ |= message.tool != dispatch_tool && message.tool != ask_tool &&
-                          !(message.tool == fetch_tool && message.content == R"({"turns":[]})");
+    has_other_results_ |=
+        message.tool != dispatch_tool && message.tool != ask_tool &&
+        !(message.tool == fetch_tool && *data_of(message) == Json{{"turns", Json::array()}});
     return;
   }
-  for (const Json result = parse_json(message.content).value_or(nullptr);
-       const Json& passage : member(result, "passages"))
-    add_passage(passage);
+  for (const Json& passage : member(*data_of(message), "passages")) add_passage(passage);
 }
 
 void Grounds::add(const Value& other) {
@@ -132,7 +139,9 @@ std::string Grounds::hold_to(Answer& answer, const TurnView& turn, bool is_quest
                              const std::string& no_basis) const {
   std::string kept;
   std::vector<int> unknown;
-  for (std::string_view rest = answer.text; !rest.empty();) {
+  const bool is_typed = !answer.output->is_null();
+  const std::string words = is_typed ? strings_in(*answer.output) : answer.text;
+  for (std::string_view rest = words; !rest.empty();) {
     const std::string_view sentence = take_sentence(rest);
     const std::size_t known_before = unknown.size();
     std::ranges::copy_if(citations_in(sentence), std::back_inserter(unknown),
@@ -159,7 +168,7 @@ std::string Grounds::hold_to(Answer& answer, const TurnView& turn, bool is_quest
   }
   if (!unknown.empty() && answer.status == TurnStatus::answered)
     answer.status = TurnStatus::partial;
-  if (!remark.empty())
+  if (!remark.empty() && !is_typed)
     answer.text = trim(kept).empty() ? remark : fmt::format("{}\n\n{}", trim(kept), remark);
   return unknown.empty() ? "" : fmt::format("{}: [{}]", false_citation, fmt::join(unknown, ", "));
 }

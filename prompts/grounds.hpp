@@ -26,7 +26,8 @@ class Grounds {
   std::vector<int> numbers() const;
 
   /// Takes out each sentence that cites anything else, lists the sources of the rest, and says so
-  /// if there are no grounds. Returns a notice for the user's listener, or "".
+  /// if there are no grounds. A typed output stays whole, and only its status tells. Returns a
+  /// notice for the user's listener, or "".
   std::string hold_to(Answer& answer, const TurnView& turn, bool is_question,
                       const std::string& no_basis) const;
 

@@ -4,8 +4,9 @@
 #include <array>
 #include <ranges>
 
+#include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
-#include "protocols/tags.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tokens.hpp"
 
 namespace tine::prompts {
@@ -16,21 +17,15 @@ constexpr std::array opening_tags{memory_tag, brief_tag, user_sections_tag};
 Json opening_value_in(const History& history, std::string_view tag) {
   for (const Message* message : history.messages()) {
     if (!is_opening(*message)) break;
-    if (is_opening(*message, tag)) return read_tag(message->content, tag).value_or(nullptr);
+    if (is_opening(*message, tag)) return *fact_in(*message, tag);
   }
   return nullptr;
 }
 
 }  // namespace
 
-bool is_tag(std::string_view line, std::string_view name) {
-  return line.starts_with('<') && line.substr(1).starts_with(name) &&
-         line.substr(1 + name.size()).starts_with('>');
-}
-
 bool is_opening(const Message& message, std::string_view tag) {
-  return message.role == Role::user && is_tag(message.content, tag) &&
-         message.content.find('\n') == std::string::npos;
+  return message.parts.size() == 1 && is_fact(message.parts.front(), tag);
 }
 
 bool is_opening(const Message& message) {
@@ -38,22 +33,19 @@ bool is_opening(const Message& message) {
                              [&](std::string_view tag) { return is_opening(message, tag); });
 }
 
-std::vector<std::string_view> tag_lines(const Message& message) {
-  std::vector<std::string_view> lines;
-  for (std::string_view rest = message.content; message.role == Role::user;) {
-    const std::size_t end = starts_with_tag(rest) ? rest.find('\n') : std::string_view::npos;
-    if (end == std::string_view::npos) break;
-    lines.push_back(rest.substr(0, end + 1));
-    rest.remove_prefix(end + 1);
-  }
-  return lines;
+Value sections_in_force(const History& history) {
+  Json sections = opening_value_in(history, user_sections_tag);
+  const Message& request = *history.messages(last_request_at(history)).front();
+  if (const Value& own = fact_in(request, turn_sections_tag); own->is_object())
+    sections.update(*own);
+  return Value(std::move(sections));
 }
 
-Message request_message(const TurnView& turn, const ContextReady& context,
+Message request_message(const TurnView& turn, const TurnContext& context,
                         const std::string& state_name, bool is_pinned) {
-  std::string content;
+  std::vector<Part> parts;
   const auto add = [&](std::string_view tag, const Json& value) {
-    content.append(tagged(tag, dump_json(value))) += '\n';
+    parts.push_back(fact_part(tag, Value(value)));
   };
   std::vector<Json> passages(context.passages->begin(), context.passages->end());
   if (passages.size() > 2) {
@@ -74,7 +66,8 @@ Message request_message(const TurnView& turn, const ContextReady& context,
              !member(brief, "constraints").empty()) {
     add(constraints_tag, {{"unless_the_user_has_changed_them", brief["constraints"]}});
   }
-  return {.role = Role::user, .content = content + escape_tags_in_text(turn.request)};
+  parts.push_back(text_part(turn.request));
+  return user_message(std::move(parts));
 }
 
 Conversation::Conversation(const History& history) {
@@ -83,7 +76,7 @@ Conversation::Conversation(const History& history) {
       opening.push_back(*message);
       continue;
     }
-    if (turns.empty() || message->role == Role::user) turns.emplace_back();
+    if (turns.empty() || is_request(*message)) turns.emplace_back();
     turns.back().push_back(*message);
   }
 }
@@ -94,7 +87,7 @@ Json Conversation::opening_value(std::string_view tag) const {
 
 void Conversation::set_opening(std::string_view tag, const std::string& json) {
   std::erase_if(opening, [&](const Message& message) { return is_opening(message, tag); });
-  if (json != "null") opening.push_back({.role = Role::user, .content = tagged(tag, json)});
+  if (json != "null") opening.push_back(user_message({fact_part(tag, unparsed_value(json))}));
   std::ranges::sort(opening, {}, [](const Message& message) {
     return std::ranges::find_if(opening_tags,
                                 [&](std::string_view name) { return is_opening(message, name); });

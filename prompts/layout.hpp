@@ -4,8 +4,8 @@
 //
 //     prefix | memory | brief | the user's sections | turns…
 //
-// Each of the three opening messages is one tag. A turn starts with a user message that has a tag
-// on each line before the user's words.
+// Each of the three opening messages is one fact. A turn starts with a user message that has its
+// facts before the user's words.
 
 #include <string>
 #include <string_view>
@@ -16,7 +16,7 @@
 namespace tine::prompts {
 
 /// Raised whenever the same inputs would be laid out differently.
-inline constexpr int assembler_version = 1;
+inline constexpr int assembler_version = 2;
 
 inline constexpr std::string_view memory_tag = "memory";
 inline constexpr std::string_view brief_tag = "conversation_brief";
@@ -27,16 +27,16 @@ inline constexpr std::string_view constraints_tag = "earlier_constraints";
 inline constexpr std::string_view pinned_tag = "pinned";
 inline constexpr std::string_view compact_tag = "write_brief";
 
-bool is_tag(std::string_view line, std::string_view name);
+/// An opening message is one fact and no words.
 bool is_opening(const Message& message, std::string_view tag);
 bool is_opening(const Message& message);
 
-/// Those before the words of a user message, each with its line break.
-std::vector<std::string_view> tag_lines(const Message& message);
+/// The texts of the sections that the last request stands under, by name; null if there are none.
+Value sections_in_force(const History& history);
 
 /// Models heed the start and the end best. So the best passage comes first, and the second best,
 /// the constraints and the user's words come last.
-Message request_message(const TurnView& turn, const ContextReady& context,
+Message request_message(const TurnView& turn, const TurnContext& context,
                         const std::string& state_name, bool is_pinned);
 
 /// A history taken apart, to be rewritten.

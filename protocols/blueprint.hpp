@@ -13,6 +13,12 @@ namespace tine {
 inline constexpr std::string_view dispatch_tool = "parallel_dispatch";
 inline constexpr std::string_view forget_tool = "forget_preference";
 inline constexpr std::string_view ask_tool = "ask_user";
+inline constexpr std::string_view answer_tool = "give_answer";
+inline constexpr std::string_view result_tool = "report_result";
+inline constexpr std::string_view not_found_tool = "report_not_found";
+
+/// A tool's arguments are an object, so a typed result of another kind is this member of one.
+inline constexpr std::string_view wrapped_member = "value";
 
 struct ToolSchema {
   std::string name;
@@ -26,7 +32,7 @@ struct Prefix {
   std::vector<ToolSchema> tools;
 };
 
-enum class ToolKind { ordinary, planning, dispatch, finishing, asking };
+enum class ToolKind { ordinary, planning, dispatch, finishing, asking, reporting };
 
 struct ToolPolicy {
   std::string name;
@@ -34,6 +40,21 @@ struct ToolPolicy {
   Callers callers = Callers::everyone;
   bool read_only = false;
   bool is_search = false;
+  bool polled = false;
+  bool wraps = false;  ///< A reporting tool whose result is its `wrapped_member`.
+
+  bool is_last_word() const {
+    return kind == ToolKind::finishing || kind == ToolKind::asking || kind == ToolKind::reporting;
+  }
+};
+
+/// What a reply should be, for a server that can see to that.
+struct ReplyShape {
+  /// It calls one of these, or none if there are none. Unset: it may also be text.
+  std::optional<std::vector<std::string>> tools;
+  Value form;  ///< Null, or a string with a JSON Schema for the whole reply.
+
+  bool empty() const { return !tools && form->is_null(); }
 };
 
 struct StepPolicy {
@@ -56,6 +77,9 @@ struct Policy {
   bool has_brief = false;
   ForkMode fork_mode = ForkMode::fresh;
   std::optional<ContextPolicy> context;  ///< Without one, history is never shortened.
+  Required required = Required::nothing;
+  std::optional<FirstSearch> first_search;
+  ReplyForms forms;
 };
 
 struct ModelIdentity {

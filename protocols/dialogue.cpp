@@ -2,26 +2,27 @@
 
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
-#include "protocols/tags.hpp"
+#include "protocols/parts.hpp"
 
 namespace tine {
 namespace {
 
-std::string text_in(const std::string& json, std::string_view key) {
-  return text_member(parse_json(json).value_or(nullptr), key);
+std::string question_in(const ToolCall& call) {
+  return text_member(parse_json(call.arguments).value_or(nullptr), "question");
 }
 
 }  // namespace
 
 std::optional<Message> as_dialogue(const Message& message) {
-  if (message.role == Role::user) return Message{Role::user, words_after_tags(message.content)};
+  if (message.is_error) return std::nullopt;
+  if (message.role == Role::user) return Message{Role::user, user_words(message)};
   if (message.role == Role::tool) {
-    if (message.tool != ask_tool || message.is_error) return std::nullopt;
-    return Message{Role::user, text_in(message.content, "answer")};
+    if (message.tool != ask_tool) return std::nullopt;
+    return Message{Role::user, text_member(*data_of(message), "answer")};
   }
   if (message.calls.empty()) return Message{.content = message.content};
   if (message.calls.size() > 1 || message.calls[0].name != ask_tool) return std::nullopt;
-  return Message{.content = text_in(message.calls[0].arguments, "question")};
+  return Message{.content = question_in(message.calls[0])};
 }
 
 const ToolCall* open_question(const History& history) {
@@ -31,16 +32,18 @@ const ToolCall* open_question(const History& history) {
 Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned) {
   Json result{{"answer", text}};
   if (is_pinned) result["pinned"] = true;
-  return {.role = Role::tool,
-          .content = escape_tags_in_json(dump_json(result)),
-          .call_id = question.id,
-          .tool = question.name};
+  return tool_message(question.id, question.name, dump_json(result));
 }
 
 std::size_t last_request_at(const History& history) {
   History rest = history;
-  while (!rest.empty() && rest.back().role != Role::user) rest = rest.without_last();
+  while (!rest.empty() && !is_request(rest.back())) rest = rest.without_last();
   return rest.empty() ? 0 : rest.size() - 1;
+}
+
+bool extends(History later, const History& earlier) {
+  while (later.size() > earlier.size()) later = later.without_last();
+  return later.digest() == earlier.digest();
 }
 
 std::string whole_request(const History& history, const std::string& text) {

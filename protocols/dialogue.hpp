@@ -18,8 +18,11 @@ const ToolCall* open_question(const History& history);
 
 Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned = false);
 
-/// The position of the last user message; 0 if there is none.
+/// The position of the last request or demand; 0 if there is none.
 std::size_t last_request_at(const History& history);
+
+/// Whether `later` starts with all of `earlier`.
+bool extends(History later, const History& earlier);
 
 /// `text`, after the request and the earlier answers if it answers an open question.
 std::string whole_request(const History& history, const std::string& text);

@@ -6,8 +6,8 @@
 
 namespace tine {
 
-/// Raised whenever a machine would answer the same events with other effects.
-inline constexpr int behaviour_version = 1;
+/// Raised whenever a machine would answer the same events with other effects, wording aside.
+inline constexpr int behaviour_version = 2;
 
 /// Answered by ModelFinished.
 struct CallModel {
@@ -19,6 +19,15 @@ struct CallModel {
   std::optional<int>
       turns_to_compact;       ///< Set if it asks for a brief, aside from the conversation.
   std::vector<int> passages;  ///< That the turn has supplied so far.
+  ReplyShape shape;
+  /// If the budget is nearly spent, it is refused, and the agent asks for a conclusion instead.
+  bool can_conclude = false;
+};
+
+/// An earlier run of the same read, whose result stands unless anyone has written since.
+struct EarlierRead {
+  EffectId run;
+  Message result;
 };
 
 /// Answered by ToolFinished.
@@ -30,49 +39,19 @@ struct RunTool {
   Value arguments;
   CallScope scope;
   History history;
+  std::optional<EarlierRead> repeats;
 };
 
-/// Answered by ContextReady.
-struct GetContext {
-  static constexpr std::string_view tag = "get_context";
-  EffectId id;
-  TurnView turn;
-};
+/// The parts of an application that are neither tools nor data.
+enum class Hook { context, brief, check_result, step, check_answer, fallback };
 
-/// Answered by ContextReady.
-struct GetBrief {
-  static constexpr std::string_view tag = "get_brief";
+/// Answered by HookReturned.
+struct CallHook {
+  static constexpr std::string_view tag = "call_hook";
   EffectId id;
-  Value demand;
-};
-
-/// Answered by ResultChecked.
-struct CheckResult {
-  static constexpr std::string_view tag = "check_result";
-  EffectId id;
-  Value demand;
-  History history;
-};
-
-/// Answered by StepFinished.
-struct RunStep {
-  static constexpr std::string_view tag = "run_step";
-  EffectId id;
-  std::string name;
-  TurnView turn;
-};
-
-/// Answered by AnswerReady.
-struct CheckAnswer {
-  static constexpr std::string_view tag = "check_answer";
-  EffectId id;
-  TurnView turn;
-};
-
-/// Answered by AnswerReady.
-struct MakeFallback {
-  static constexpr std::string_view tag = "make_fallback";
-  EffectId id;
+  Hook hook = Hook::context;
+  std::string name;  ///< Of a merge step.
+  Value demand;      ///< Of an executor.
   TurnView turn;
 };
 
@@ -91,6 +70,7 @@ struct SetTimer {
   static constexpr std::string_view tag = "set_timer";
   EffectId id;
   std::int64_t after_ms = 0;
+  std::int64_t then_ms = 0;  ///< That the agent still has after this one.
 };
 
 /// Starts and monitors a child, whose kind follows from its first event.
@@ -124,10 +104,10 @@ struct EndTurn {
   std::optional<Error> error;
   std::vector<Fork> forks;
   SessionState session;
+  std::vector<LimitReached> limits;
 };
 
-using Effect =
-    std::variant<CallModel, RunTool, GetContext, GetBrief, CheckResult, RunStep, CheckAnswer,
-                 MakeFallback, UseStore, SetTimer, Spawn, StopChild, Report, Emit, EndTurn>;
+using Effect = std::variant<CallModel, RunTool, CallHook, UseStore, SetTimer, Spawn, StopChild,
+                            Report, Emit, EndTurn>;
 
 }  // namespace tine

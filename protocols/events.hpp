@@ -9,14 +9,11 @@
 #include <variant>
 #include <vector>
 
+#include "protocols/agent_id.hpp"
 #include "protocols/provider.hpp"
 #include "tine/application.hpp"
 
 namespace tine {
-
-/// Within a session: "2" is the main agent of turn 2, "2/1/0" the first executor of its first
-/// fork round, and "2/1/merge" that round's merge.
-using AgentId = std::string;
 
 /// Names an effect within its agent. The event that answers it carries the same id.
 struct EffectId {
@@ -46,6 +43,14 @@ struct CallScope {
   Value memory;
 };
 
+/// The limits that an agent and those below it have reached.
+struct Shortfalls {
+  std::vector<LimitReached> limits;
+  bool lost_work = false;  ///< One of them left something undone or unread.
+
+  bool empty() const { return limits.empty() && !lost_work; }
+};
+
 // -- The first event of each kind of agent -------------------------------------------------------
 
 struct TurnStarted {
@@ -60,9 +65,9 @@ struct TurnStarted {
 
 struct ExecutorStarted {
   static constexpr std::string_view tag = "executor_started";
-  int depth = 1;
   CallScope scope;
   History inherited;
+  Value sections;  ///< The texts of the user's and the turn's, by name, unless it inherits them.
 };
 
 /// The results of one reply's calls, in call order, with the dispatch call's still to be written.
@@ -76,9 +81,11 @@ struct MergeStarted {
   static constexpr std::string_view tag = "merge_started";
   TurnView turn;
   OpenResults results;
-  bool summarise = true;
+  bool summarise = true;  ///< The rest is for that model call.
   std::optional<int> token_scale;
   std::vector<int> passages;
+  ReplyShape shape;
+  bool stream_text = false;
 };
 
 struct CuratorStarted {
@@ -104,32 +111,21 @@ struct ToolFinished {
   Value notes;
 };
 
-struct ContextReady {
-  static constexpr std::string_view tag = "context_ready";
-  EffectId id;
+/// What a turn's request is put together from.
+struct TurnContext {
   Value tags;
-  std::optional<Error> error;
   Value user_sections;  ///< Each one's text, by name.
   Value turn_sections;
   Value passages;  ///< Best first.
 };
 
-struct ResultChecked {
-  static constexpr std::string_view tag = "result_checked";
+/// Holds what its kind of hook gives, or an error.
+struct HookReturned {
+  static constexpr std::string_view tag = "hook_returned";
   EffectId id;
-  Finding finding;
-};
-
-struct StepFinished {
-  static constexpr std::string_view tag = "step_finished";
-  EffectId id;
-  Value output;
-};
-
-/// From the answer check or the fallback.
-struct AnswerReady {
-  static constexpr std::string_view tag = "answer_ready";
-  EffectId id;
+  Value output;  ///< Of a brief or a merge step.
+  std::optional<TurnContext> context;
+  std::optional<Finding> finding;
   std::optional<Answer> answer;
   std::optional<Error> error;
 };
@@ -153,15 +149,17 @@ struct ForkFinished {
   AgentId child;
   Finding finding;
   Value grounds;  ///< What its tools supplied, in an application with documents.
+  Shortfalls shortfalls;
 };
 
-/// Has neither a reply nor an error if no summary was asked for.
+/// Has neither a reply nor an error if it asked for no summary.
 struct MergeFinished {
   static constexpr std::string_view tag = "merge_finished";
   History history;
   std::map<std::string, Value> steps;
   std::optional<Message> reply;
   std::optional<Error> error;
+  bool left_out = false;  ///< The model is not shown all of the results.
 };
 
 /// From a monitor: the child's actor ended without a report.
@@ -176,9 +174,19 @@ struct Stop {
   Error reason;
 };
 
-using Event =
-    std::variant<TurnStarted, ExecutorStarted, MergeStarted, CuratorStarted, ModelFinished,
-                 StoreReplied, ToolFinished, ContextReady, ResultChecked, StepFinished, AnswerReady,
-                 TimerFired, ForkFinished, MergeFinished, ChildCrashed, Stop>;
+using Event = std::variant<TurnStarted, ExecutorStarted, MergeStarted, CuratorStarted,
+                           ModelFinished, StoreReplied, ToolFinished, HookReturned, TimerFired,
+                           ForkFinished, MergeFinished, ChildCrashed, Stop>;
+
+/// The id of an effect that is answered, or of the event that answers it.
+template <class Variant>
+std::optional<EffectId> id_of(const Variant& message) {
+  return std::visit(
+      [](const auto& alternative) -> std::optional<EffectId> {
+        if constexpr (requires { alternative.id; }) return alternative.id;
+        return std::nullopt;
+      },
+      message);
+}
 
 }  // namespace tine

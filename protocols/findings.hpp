@@ -34,6 +34,13 @@ inline std::optional<Error> first_error(std::span<const Fork> forks) {
   return std::nullopt;
 }
 
+/// Whether it says that an agent ran out of something, and so may have left work worth keeping.
+inline bool is_limit(const Error& error) {
+  using enum ErrorCode;
+  return error.code == limit || error.code == timed_out || error.code == budget ||
+         error.code == context_too_long;
+}
+
 /// "Not found" is an answer; only what could not be checked makes one partial.
 inline TurnStatus status_of(std::span<const Fork> forks) {
   if (first_error(forks)) return TurnStatus::partial;

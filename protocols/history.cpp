@@ -1,7 +1,7 @@
 #include <xxhash.h>
 
 #include "protocols/digest.hpp"
-#include "tine/message.hpp"
+#include "protocols/parts.hpp"
 
 namespace tine {
 
@@ -38,6 +38,7 @@ struct History::Node {
 
 History History::with(Message message) const {
   const std::uint64_t chained = tine::digest("history", digest() ^ tine::digest(message));
+  if (message.parts.empty()) message.parts = parts_in(message);
   auto node = std::make_shared<Node>();
   node->message = std::move(message);
   node->previous = last_;

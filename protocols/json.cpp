@@ -1,8 +1,8 @@
 #include "protocols/json.hpp"
 
 #include <array>
-#include <cmath>
 #include <cstring>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -16,7 +16,14 @@ const Json& null_json() {
   return null;
 }
 
-bool nests_too_deeply(std::string_view text) {
+struct Brackets {
+  bool nest_too_deeply = false;
+  std::size_t first_closed =
+      0;  ///< Just past the bracket that closes the first one; 0 if none does.
+};
+
+/// It stops there, since a parser refuses whatever follows.
+Brackets scan_brackets(std::string_view text) {
   int depth = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -26,12 +33,12 @@ bool nests_too_deeply(std::string_view text) {
     } else if (in_string) {
       if (c == '\\') ++i;
     } else if (c == '[' || c == '{') {
-      if (++depth > max_json_depth) return true;
-    } else if (c == ']' || c == '}') {
-      --depth;
+      if (++depth > max_json_depth) return {.nest_too_deeply = true};
+    } else if ((c == ']' || c == '}') && --depth == 0) {
+      return {.first_closed = i + 1};
     }
   }
-  return false;
+  return {};
 }
 
 /// The letter that follows the backslash, or 0 for a byte that stands for itself.
@@ -97,22 +104,65 @@ void append_json(std::string& out, const Json& json) {
 
 }  // namespace
 
+struct Value::Content {
+  std::string text;
+  bool is_unparsed = false;
+  mutable Json json;
+  mutable std::once_flag parsed;
+};
+
 Value::Value(Json json) {
   if (json.is_null()) return;
   std::string text = dump_json(json);
-  content_ = std::make_shared<const Content>(Content{std::move(json), std::move(text)});
+  content_ = std::make_shared<const Content>(std::move(text), false, std::move(json));
 }
 
-const Value::Content& Value::content() const {
-  static const Content null{nullptr, "null"};
-  return content_ ? *content_ : null;
+Value unparsed_value(std::string text) {
+  Value value;
+  if (text != "null")
+    value.content_ = std::make_shared<const Value::Content>(std::move(text), true);
+  return value;
+}
+
+const Json& Value::operator*() const {
+  if (!content_) return null_json();
+  if (content_->is_unparsed) {
+    std::call_once(content_->parsed,
+                   [this] { content_->json = parse_json(content_->text).value_or(nullptr); });
+  }
+  return content_->json;
+}
+
+const std::string& Value::text() const {
+  static const std::string null = "null";
+  return content_ ? content_->text : null;
 }
 
 std::optional<Json> parse_json(std::string_view text) {
-  if (nests_too_deeply(text)) return std::nullopt;
+  if (scan_brackets(text).nest_too_deeply) return std::nullopt;
   Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (json.is_discarded()) return std::nullopt;
   return std::optional<Json>(std::in_place, std::move(json));
+}
+
+std::vector<Json> json_in(std::string_view reply) {
+  std::vector<Json> found;
+  if (auto whole = parse_json(reply)) {
+    found.push_back(std::move(*whole));
+    return found;
+  }
+  // Each opening bracket that leads nowhere costs a scan of the rest.
+  constexpr int most_misses = 64;
+  for (int misses = 0; misses < most_misses;) {
+    reply.remove_prefix(std::min(reply.find_first_of("{["), reply.size()));
+    if (reply.empty()) break;
+    const std::size_t size = scan_brackets(reply).first_closed;
+    auto json = parse_json(reply.substr(0, size));
+    reply.remove_prefix(json ? size : 1);
+    if (json) found.push_back(std::move(*json));
+    misses += json ? 0 : 1;
+  }
+  return found;
 }
 
 Json find_json_object(std::string_view reply) {
@@ -139,23 +189,6 @@ void append_json_string(std::string& out, std::string_view text) {
   out.append(text) += '"';
 }
 
-bool tidy_arguments(Json& json) {
-  constexpr double largest_exact = 1e15;
-  if (const auto* number = json.get_ptr<double*>()) {
-    if (std::abs(*number) > largest_exact || std::trunc(*number) != *number) return false;
-    json = static_cast<std::int64_t>(*number);
-    return true;
-  }
-  if (!json.is_structured()) return false;
-  bool changed = false;
-  for (auto child = json.begin(); child != json.end();) {
-    const bool drop = json.is_object() && child->is_null();
-    changed = drop || tidy_arguments(*child) || changed;
-    child = drop ? json.erase(child) : std::next(child);
-  }
-  return changed;
-}
-
 void keep_fields(Json& json, const std::vector<std::string>& paths) {
   if (json.is_string()) {
     auto inner = parse_json(json.get_ref<const std::string&>());
@@ -174,6 +207,14 @@ void keep_fields(Json& json, const std::vector<std::string>& paths) {
     if (!is_whole && !below.empty()) keep_fields(*child, below);
     child = is_whole || !below.empty() ? std::next(child) : json.erase(child);
   }
+}
+
+Json moved_schema(Json schema, std::string_view pointer) {
+  if (!schema.is_structured()) return schema;
+  for (Json& child : schema) child = moved_schema(std::move(child), pointer);
+  if (std::string target = text_member(schema, "$ref"); target.starts_with('#'))
+    schema["$ref"] = target.insert(1, pointer);
+  return schema;
 }
 
 const Json& member(const Json& object, std::string_view key) {

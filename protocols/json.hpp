@@ -15,6 +15,12 @@ inline constexpr int max_json_depth = 64;
 /// Parses text from outside. Empty if it is malformed or nests too deeply.
 std::optional<Json> parse_json(std::string_view text);
 
+/// Keeps JSON text as it is, and parses it only if someone reads the value.
+Value unparsed_value(std::string text);
+
+/// The reply if it is JSON; else each object and list in it, fenced or not, in order.
+std::vector<Json> json_in(std::string_view reply);
+
 /// The JSON object in a reply, also inside a code fence or a sentence. Null for prose.
 Json find_json_object(std::string_view reply);
 
@@ -24,13 +30,12 @@ std::string dump_json(const Json& json);
 /// Appends `text`, which is valid UTF-8, as a quoted JSON string.
 void append_json_string(std::string& out, std::string_view text);
 
-/// Mends two habits of models, at any depth: null for a member that they mean to leave out, and 5.0
-/// for 5. True if anything changed.
-bool tidy_arguments(Json& json);
-
 /// Drops all members but those at these paths, such as "orders.status", looking through arrays and
 /// into JSON that comes as text.
 void keep_fields(Json& json, const std::vector<std::string>& paths);
+
+/// A JSON Schema whose references still hold once it stands at `pointer` within another.
+Json moved_schema(Json schema, std::string_view pointer);
 
 /// The member `key`, or null if it is missing or `object` is no object.
 const Json& member(const Json& object, std::string_view key);

@@ -44,6 +44,7 @@ struct ModelOutcome {
 
 struct ModelCall {
   History history;
+  ReplyShape shape;
   const void* flow =
       nullptr;  ///< The same for all calls of a turn, which share its place in a queue.
   std::function<void(std::string_view)> on_text;  ///< Empty if nobody reads along.
@@ -73,6 +74,10 @@ class Provider {
   virtual ModelIdentity identity() const = 0;
   /// Null if its calls never wait for each other.
   virtual llm::Scheduler* scheduler() const { return nullptr; }
+  /// False if its replies are sure to come without a cost.
+  virtual bool has_prices() const { return true; }
+  /// Adapts to its server what the user has left open. It may ask that server, and block.
+  virtual void fit(Limits& /*limits*/, ContextOptions& /*context*/) const {}
   virtual std::unique_ptr<ModelClient> open(net::Loop& loop, const Prefix& prefix,
                                             const Log& log) const = 0;
 };

@@ -7,6 +7,13 @@
 #include "protocols/text.hpp"
 
 namespace tine {
+namespace {
+
+Json array_or_empty(const Json& json) {
+  return json.is_array() ? json : Json::array();
+}
+
+}  // namespace
 
 std::optional<double> cached_share(const Usage& usage) {
   if (usage.input_tokens == 0 || (usage.cached_tokens == 0 && usage.uncounted_cache_calls > 0))
@@ -26,26 +33,31 @@ Json usage_json(const Usage& usage) {
           {"cost", usage.cost ? Json(*usage.cost) : Json()}};
 }
 
+Json fork_json(const Fork& fork) {
+  const Finding& finding = fork.finding;
+  Json json{{"index", fork.index},
+            {"demand", *fork.demand},
+            {"status", to_string(finding.status)},
+            {"item_ids", array_or_empty(member(*finding.result, "item_ids"))}};
+  if (!finding.result->is_null()) json["result"] = *finding.result;
+  if (!finding.partial->is_null()) json["partial"] = *finding.partial;
+  for (const Fork& inner : finding.forks) json["forks"].push_back(fork_json(inner));
+  if (finding.error) json.update(error_json(*finding.error));
+  return json;
+}
+
 Json result_json(const TurnResult& result) {
-  const auto array_or_empty = [](const Json& json) {
-    return json.is_array() ? json : Json::array();
-  };
-  Json forks = Json::array();
-  for (const auto& [index, demand, finding] : result.forks) {
-    forks.push_back({{"index", index},
-                     {"demand", *demand},
-                     {"status", to_string(finding.status)},
-                     {"item_ids", array_or_empty(member(*finding.result, "item_ids"))}});
-    if (finding.result->is_string()) forks.back()["result"] = *finding.result;
-    if (finding.error) forks.back().update(error_json(*finding.error));
-  }
   Json json{{"status", to_string(result.answer.status)},
             {"text", result.answer.text},
             {"items", array_or_empty(*result.answer.items)},
-            {"forks", forks},
+            {"forks", Json::array()},
             {"usage", usage_json(result.usage)},
             {"session", result.session},
             {"trace", result.trace}};
+  for (const Fork& fork : result.forks) json["forks"].push_back(fork_json(fork));
+  for (const auto& [limit, message] : result.limits)
+    json["limits"].push_back({{"limit", limit}, {"message", message}});
+  if (!result.answer.output->is_null()) json["output"] = *result.answer.output;
   if (!result.answer.sources->empty()) json["sources"] = *result.answer.sources;
   if (result.resumed) json["resumed"] = result_json(*result.resumed);
   if (result.error) json.update(error_json(*result.error));

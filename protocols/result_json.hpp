@@ -9,6 +9,9 @@ namespace tine {
 /// Empty if the provider did not say.
 std::optional<double> cached_share(const Usage& usage);
 
+/// With its own forks, at any depth.
+Json fork_json(const Fork& fork);
+
 Json usage_json(const Usage& usage);
 Json result_json(const TurnResult& result);
 

@@ -40,6 +40,17 @@ std::string escape_tags_in_text(std::string_view text) {
   return escape_tags(text, "&lt;");
 }
 
+std::string unescape_tags_in_text(std::string_view text) {
+  constexpr std::string_view escape = "&lt;";
+  std::string out;
+  for (std::size_t at = 0; (at = text.find(escape)) != std::string_view::npos;) {
+    out += text.substr(0, at);
+    text.remove_prefix(at + escape.size());
+    out += could_start_tag(text) ? "<" : escape;
+  }
+  return out.append(text);
+}
+
 std::string tagged(std::string_view name, std::string json) {
   return fmt::format("<{0}>{1}</{0}>", name, escape_tags_in_json(std::move(json)));
 }
@@ -61,7 +72,7 @@ std::string words_after_tags(std::string_view message) {
     const std::size_t end = message.find('\n');
     message.remove_prefix(end == std::string_view::npos ? message.size() : end + 1);
   }
-  return replace_all(message, "&lt;", "<");
+  return unescape_tags_in_text(message);
 }
 
 }  // namespace tine

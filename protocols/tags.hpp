@@ -20,9 +20,13 @@ std::string escape_tags_in_json(std::string json);
 /// Escapes plain text with &lt;.
 std::string escape_tags_in_text(std::string_view text);
 
+/// Undoes `escape_tags_in_text`.
+std::string unescape_tags_in_text(std::string_view text);
+
 /// <name>json</name>
 std::string tagged(std::string_view name, std::string json);
 
+/// These two read a message as a model does, for those that play one. Other code reads its parts.
 /// The JSON in the first tag of that name.
 std::optional<Json> read_tag(std::string_view message, std::string_view name);
 

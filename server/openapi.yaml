@@ -271,6 +271,8 @@ components:
         status: {enum: [answered, partial, not_found, needs_input, failed]}
         text: *text
         items: {type: array, items: {type: object}}
+        output: {description: The typed answer, if the agent has an output schema.}
+        limits: {type: array, items: {type: object, required: [limit, message]}}
         sources: {type: array, items: {type: object, required: [n, source]}}
         forks:
           type: array
@@ -291,5 +293,5 @@ components:
             data: {required: [agent, status], properties: {status: *fork_status, error: *error}}
         - properties: {event: {const: tool_called}, data: {required: [agent, tool]}}
         - properties: {event: {const: merging}, data: {required: [agent]}}
-        - properties: {event: {enum: [text, notice]}, data: {required: [text]}}
+        - properties: {event: {enum: [text, notice, limit]}, data: {required: [text]}}
         - properties: {event: {const: finished}, data: *result}

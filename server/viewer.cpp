@@ -24,15 +24,14 @@ std::string_view tag_of(const Variant& message) {
   return std::visit([](const auto& alternative) { return alternative.tag; }, message);
 }
 
-/// The agent that sent it; "" for what comes from outside.
+/// The agent that sent it; none for what comes from outside.
 AgentId sender_of(const trace::RecordedStep& step) {
   const Event& event = step.event;
   if (const auto* fork = std::get_if<ForkFinished>(&event)) return fork->child;
   const bool is_from_parent = std::holds_alternative<ExecutorStarted>(event) ||
                               std::holds_alternative<MergeStarted>(event) ||
                               std::holds_alternative<Stop>(event);
-  return is_from_parent && step.agent.find('/') != std::string::npos ? replay::parent_of(step.agent)
-                                                                     : "";
+  return is_from_parent ? step.agent.parent() : AgentId();
 }
 
 struct Steps final : trace::Visitor {
@@ -42,18 +41,20 @@ struct Steps final : trace::Visitor {
 
   void on_step(const trace::RecordedStep& step) override {
     Json json{{"n", step.number},
-              {"agent", step.agent},
+              {"agent", step.agent.text()},
               {"us", step.at_us},
               {"event", tag_of(step.event)}};
-    json["from"] = std::holds_alternative<MergeFinished>(step.event) ? merge : sender_of(step);
-    if (std::holds_alternative<MergeStarted>(step.event)) merge = step.agent;
+    json["from"] =
+        (std::holds_alternative<MergeFinished>(step.event) ? merges[step.agent] : sender_of(step))
+            .text();
+    if (std::holds_alternative<MergeStarted>(step.event)) merges[step.agent.parent()] = step.agent;
     std::map<std::string_view, int> effects;
     for (const Effect& effect : step.effects()) ++effects[tag_of(effect)];
     json["effects"] = effects;
-    by_turn[step.agent.substr(0, step.agent.find('/'))].push_back(std::move(json));
+    by_turn[AgentId::of_turn(step.agent.turn())].push_back(std::move(json));
   }
 
-  AgentId merge;
+  std::map<AgentId, AgentId> merges;  ///< The last of each agent.
   std::map<AgentId, Json> by_turn;
 };
 
@@ -155,7 +156,7 @@ Json viewer_data(const std::string& trace) {
     for (const trace::AgentRun* agent : turn.in_tree_order()) {
       Json spans = Json::array();
       for (const trace::Span& span : agent->spans) spans.push_back(span_json(span, tables));
-      agents.push_back({{"id", agent->id},
+      agents.push_back({{"id", agent->id.text()},
                         {"role", agent->role},
                         {"task", clip(agent->task, max_detail_bytes)},
                         {"status", agent->status},
@@ -164,7 +165,7 @@ Json viewer_data(const std::string& trace) {
                         {"critical", agent->is_critical},
                         {"spans", std::move(spans)}});
     }
-    turns.push_back({{"id", turn.id},
+    turns.push_back({{"id", turn.id.text()},
                      {"agents", std::move(agents)},
                      {"steps", std::move(steps.by_turn[turn.id])}});
   }

@@ -13,5 +13,6 @@ tine_library(tine_shop
   USES tine_import tine_runtime tine_simulation tine_tools
   USES_PRIVATELY ICU::i18n ICU::uc tine_prompts)
 tine_embed(tine_shop constraint_traits ${CMAKE_CURRENT_SOURCE_DIR}/constraints/traits.yaml)
+tine_embed(tine_shop shopping_forms ${PROJECT_SOURCE_DIR}/prompts/shopping/forms.yaml)
 tine_embed(tine_shop shopping_prompt ${PROJECT_SOURCE_DIR}/prompts/shopping/system.yaml)
 tine_embed(tine_shop shopping_tools ${PROJECT_SOURCE_DIR}/prompts/shopping/tools.yaml)

@@ -8,7 +8,7 @@
 #include "protocols/blueprint.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
-#include "protocols/tags.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/text.hpp"
 #include "shop/allowed_amounts.hpp"
 #include "shop/amounts.hpp"
@@ -62,9 +62,7 @@ void check_amounts(const TurnView& turn, const ItemList& known, const std::vecto
 void check_ids_in_text(const TurnView& turn, const ItemList& known) {
   static const Pattern id_like(R"(([a-z][a-z0-9_.-]*):[a-z0-9](?:[a-z0-9_#-]*)(?![.,]?\d))");
   const Draft& draft = *turn.draft;
-  const Json platforms =
-      read_tag(turn.history.messages(turn.turn_start).at(0)->content, platforms_tag)
-          .value_or(nullptr);
+  const Json& platforms = *fact_in(*turn.history.messages(turn.turn_start).at(0), platforms_tag);
   const Json& listed = member(*draft.arguments, "item_ids");
   for (const Match& match : id_like.find_all(draft.text)) {
     const std::string& id = match.groups[0];
@@ -103,7 +101,7 @@ std::vector<Fork> searches_of(const TurnView& turn) {
   Json unsearched = Json::object();
   for (const Message* message : turn.history.messages(turn.turn_start)) {
     if (message->tool != search_tool) continue;
-    const Json result = parse_json(message->content).value_or(nullptr);
+    const Json& result = *data_of(*message);
     if (result.contains(unsearched_key)) unsearched.update(member(result, unsearched_key));
     if (message->is_error || !reached_a_shop(result)) {
       has_failed = true;

@@ -17,6 +17,7 @@
 #include "tine/shop.hpp"
 
 namespace tine::embedded {
+extern const std::string_view shopping_forms;
 extern const std::string_view shopping_prompt;
 extern const std::string_view shopping_tools;
 }  // namespace tine::embedded
@@ -148,6 +149,11 @@ Json brief(bool has_web, const Market& market, const Json& demand) {
   return patch;
 }
 
+ReplyForms reply_forms() {
+  const Json forms = prompts::yaml_to_json(embedded::shopping_forms);
+  return {forms.at("plan"), forms.at("answer"), forms.at("search"), forms.at("result")};
+}
+
 MemoryPolicy memory_policy(const Json& texts) {
   const auto subject_of = [](const std::string& word) {
     const Trait* trait = known_trait(word);
@@ -188,7 +194,9 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
       .check_result = check_result,
       .check_answer = check_answer,
       .fallback = fallback_answer,
-      .data_version = [markets] { return markets->version(); }};
+      .data_version = [markets] { return markets->version(); },
+      .first_search = FirstSearch{std::string(search_tool), {{"query", "target_name"}}},
+      .forms = reply_forms()};
   return with_lexicon(markets->lexicon(), std::move(shop));
 }
 

@@ -4,6 +4,7 @@
 
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/constraints/picker.hpp"
@@ -23,7 +24,7 @@ const Item* ItemList::find(const std::string& id) const {
 
 std::vector<Item> items_in(const Message& message) {
   if (message.role != Role::tool || message.is_error) return {};
-  const Json result = parse_json(message.content).value_or(nullptr);
+  const Json& result = *data_of(message);
   if (message.tool == search_tool || message.tool == web_tool)
     return items_from_json(member(result, "candidates"));
   if (!result.contains(compare_tool)) {
@@ -66,9 +67,8 @@ ItemList items_in_session(const History& history) {
   const std::vector<const Message*> messages = history.messages();
   for (const Message* message : std::views::reverse(messages)) {
     // The cards outlast the results that they came from, which forgetting drops.
-    known.add(message->role == Role::user
-                  ? items_from_json(read_tag(message->content, shown_items_tag).value_or(nullptr))
-                  : items_in(*message));
+    known.add(message->role == Role::user ? items_from_json(*fact_in(*message, shown_items_tag))
+                                          : items_in(*message));
   }
   return known;
 }
@@ -77,10 +77,8 @@ std::vector<Json> results_of(std::string_view name, const History& history, std:
   std::vector<Json> results;
   for (const Message* message : history.messages(first)) {
     const bool is_direct = message->tool == name;
-    if (message->is_error || (!is_direct && message->tool != dispatch_tool) ||
-        (!is_direct && message->content.find(name) == std::string::npos))
-      continue;
-    const Json result = parse_json(message->content).value_or(nullptr);
+    if (message->is_error || (!is_direct && message->tool != dispatch_tool)) continue;
+    const Json& result = *data_of(*message);
     if (is_direct || result.contains(name)) results.push_back(is_direct ? result : result[name]);
   }
   return results;

@@ -76,14 +76,14 @@ class Follower {
           std::ranges::count(std::span(fates).subspan(before), "returned", &Fate::outcome) > 0;
       if (got_it && agent->role == "executor" &&
           !lists(member(*agent->result, "item_ids"), item_)) {
-        fates.push_back({agent->id, "executor", "removed", "dropped",
+        fates.push_back({agent->id.text(), "executor", "removed", "dropped",
                          "left out by the executor, whose status is " + agent->status});
       }
     }
     if (lists(*turn.items, item_)) {
-      fates.push_back({turn.id, "answer", "shown", "", "shown"});
+      fates.push_back({turn.id.text(), "answer", "shown", "", "shown"});
     } else if (was_returned_) {
-      fates.push_back({turn.id, "answer", "not_shown", "", "not among the answer's cards"});
+      fates.push_back({turn.id.text(), "answer", "not_shown", "", "not among the answer's cards"});
     }
   }
 
@@ -94,7 +94,7 @@ class Follower {
     scope_ = search.scope;
     const auto add = [&](const char* outcome, const std::string& why, const std::string& text) {
       fates.push_back(
-          {agent.id, fmt::format("{} {}", search.name, search.input), outcome, why, text});
+          {agent.id.text(), fmt::format("{} {}", search.name, search.input), outcome, why, text});
     };
     const Json result = parse_json(search.output).value_or(nullptr);
     if (lists(member(result, "candidates"), item_)) {
@@ -148,7 +148,7 @@ class Follower {
         text_member(member(parse_json(step.output).value_or(nullptr), "removed"), item_);
     if (!why.empty())
       fates.push_back(
-          {merge.id, step.name, "removed", why, "removed by " + name_cause(why, scope_)});
+          {merge.id.text(), step.name, "removed", why, "removed by " + name_cause(why, scope_)});
   }
 
   const std::string& item_;

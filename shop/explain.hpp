@@ -10,7 +10,7 @@ namespace tine::shop {
 
 /// What one stage of a turn did with an item.
 struct Fate {
-  AgentId agent;
+  std::string agent;
   std::string stage;
   std::string outcome;  ///< returned, removed, not_matched, unknown, shown or not_shown.
   std::string reason;   ///< As in a search's `rejected`; empty unless it was removed.

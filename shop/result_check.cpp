@@ -2,6 +2,7 @@
 
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/text.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
@@ -26,15 +27,14 @@ Searches read_searches(const History& history) {
     if (message->tool == web_tool) {
       const std::vector<Item> pages = items_in(*message);
       searches.candidates.add(pages);
-      const std::string code =
-          text_member(member(parse_json(message->content).value_or(nullptr), "error"), "code");
+      const std::string code = text_member(member(*data_of(*message), "error"), "code");
       const bool was_refused =
           code == "refused" || code == "unknown_tool" || code == "limit" || code == "bad_input";
       if (!was_refused && searches.web != "searched")
         searches.web = message->is_error ? "failed" : "searched";
     }
     if (message->tool != search_tool) continue;
-    const Json result = parse_json(message->content).value_or(nullptr);
+    const Json& result = *data_of(*message);
     if (!result.contains("candidates")) {
       searches.last_error = message->is_error ? text_member(member(result, "error"), "message")
                                               : "the result was over limits.result_bytes";

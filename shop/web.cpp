@@ -5,6 +5,7 @@
 #include "protocols/dialogue.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "shop/catalog/verdict.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
@@ -21,7 +22,7 @@ void require_empty_search(const ToolContext& context) {
   bool has_searched = false;
   for (const Message* message : context.history.messages(last_request_at(context.history))) {
     if (message->tool != search_tool || message->is_error) continue;
-    const Json result = parse_json(message->content).value_or(nullptr);
+    const Json& result = *data_of(*message);
     has_searched = has_searched || reached_a_shop(result);
     const auto reasons = member(result, "rejected").items();
     const auto is_filter = [](const auto& entry) { return !reason::is_mismatch(entry.key()); };

@@ -3,6 +3,7 @@
 #include <boost/describe/enum_from_string.hpp>
 
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/reflect.hpp"
 #include "trace/fields.hpp"
 
@@ -19,6 +20,28 @@ const auto& look_up(const Table& table, const Json& id) {
   const auto found = table.find(id.get_ref<const std::string&>());
   if (found == table.end()) unknown(id);
   return found->second;
+}
+
+/// That version had an effect and an event for each hook.
+Json from_version_1(Json record) {
+  static const std::map<std::string, std::string> hooks{
+      {"get_context", "context"},       {"get_brief", "brief"},
+      {"check_result", "check_result"}, {"run_step", "step"},
+      {"check_answer", "check_answer"}, {"make_fallback", "fallback"}};
+  const std::string tag = text_member(record, "is");
+  if (hooks.contains(tag)) {
+    record.update({{"is", CallHook::tag}, {"hook", hooks.at(tag)}});
+    return record;
+  }
+  if (tag != "context_ready" && tag != "result_checked" && tag != "step_finished" &&
+      tag != "answer_ready")
+    unknown(tag);
+  if (tag == "context_ready") {
+    record["context"] = Json(record);
+    record["output"] = member(record, "tags");
+  }
+  record["is"] = HookReturned::tag;
+  return record;
 }
 
 }  // namespace
@@ -40,6 +63,8 @@ void Decoder::read(const Json& json, T& into) const {
     if (!boost::describe::enum_from_string(json.get<std::string>().c_str(), into)) unknown(json);
   } else if constexpr (std::is_same_v<T, EffectId>) {
     into = {json.at(0).get<int>(), json.at(1).get<int>()};
+  } else if constexpr (std::is_same_v<T, AgentId>) {
+    into = AgentId::parse(json.get<std::string>());
   } else if constexpr (std::is_same_v<T, Message>) {
     into = look_up(messages_, json);
   } else if constexpr (std::is_same_v<T, History>) {
@@ -57,7 +82,7 @@ void Decoder::read(const Json& json, T& into) const {
           known = true;
           this->read_fields(json, into.template emplace<Alternative>());
         });
-    if (!known) unknown(tag);
+    if (!known) read(from_version_1(json), into);
   } else if constexpr (is_a<T, std::vector>) {
     into.clear();
     for (const Json& element : json) read(element, into.emplace_back());
@@ -72,7 +97,12 @@ bool Decoder::define(const Json& record) {
   const std::string type = text_member(record, "type");
   const std::string id = text_member(record, "id");
   if (type == "message") {
-    read_fields(record.at("message"), messages_[id] = {});
+    const Json& stored = record.at("message");
+    Message& message = messages_[id] = {};
+    read_fields(stored, message);
+    message.parts = stored.contains("notes") ? std::vector{result_part(stored.at("result"))}
+                                             : parts_in(message);
+    for (const std::string note : member(stored, "notes")) message.parts.push_back(note_part(note));
   } else if (type == "value") {
     values_[id] = Value(record.at("value"));
   } else if (type == "history") {

@@ -5,6 +5,7 @@
 
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/reflect.hpp"
 #include "trace/fields.hpp"
 #include "trace/lines.hpp"
@@ -25,6 +26,7 @@ class Encoder {
   Encoder(std::string& out, Definitions* definitions) : out_(out), definitions_(definitions) {}
 
   void write(const std::string& text) { append_json_string(out_, text); }
+  void write(const AgentId& agent) { write(agent.text()); }
   void write(const Json& json) { out_ += dump_json(json); }
   void write(bool flag) { out_ += flag ? "true" : "false"; }
   void write(double number) { write(Json(number)); }
@@ -137,6 +139,13 @@ void encode(std::string& out, const SessionState& state, Definitions* definition
 
 void encode_in_full(std::string& out, const Message& message) {
   Encoder(out, nullptr).write_fields(message);
+  if (text_holds_parts(message)) return;
+  out.back() = ',';
+  append_json_string(out += R"("result":)", data_of(message).text());
+  out += R"(,"notes":[)";
+  for (const Part& note : std::span(message.parts).subspan(1)) out.append(note.value.text()) += ',';
+  out.back() = ']';
+  out += '}';
 }
 
 std::string encode(const Prefix& prefix) {

@@ -53,23 +53,23 @@ class OtlpTurn {
       : session_(timeline.session),
         turn_(turn),
         spans_(spans),
-        seed_(digest(fmt::format("{}/{}/{}", timeline.session, turn.id, turn.unix_ms))) {}
+        seed_(digest(fmt::format("{}/{}/{}", timeline.session, turn.id.text(), turn.unix_ms))) {}
 
   void add(const AgentRun& agent, const std::string& parent) {
     Json attributes{{"gen_ai.operation.name", "invoke_agent"},
                     {"gen_ai.agent.name", agent.role},
-                    {"gen_ai.agent.id", agent.id},
+                    {"gen_ai.agent.id.text()", agent.id.text()},
                     {"gen_ai.conversation.id", session_}};
     if (agent.status == "failed" || agent.status == "timed_out" || agent.status == "cancelled") {
       attributes["error.type"] = agent.status;
     }
-    add_span(agent.id, parent, "invoke_agent " + agent.role, {agent.start_us, agent.end_us},
+    add_span(agent.id.text(), parent, "invoke_agent " + agent.role, {agent.start_us, agent.end_us},
              attributes);
     for (std::size_t index = 0; const Span& span : agent.spans) {
-      add_span(fmt::format("{}#{}", agent.id, index++), agent.id, name_of(span),
+      add_span(fmt::format("{}#{}", agent.id.text(), index++), agent.id.text(), name_of(span),
                {span.start_us, span.end_us.value_or(agent.end_us)}, attributes_of(span));
     }
-    for (const AgentId& child : agent.children) add(turn_.agents.at(child), agent.id);
+    for (const AgentId& child : agent.children) add(turn_.agents.at(child), agent.id.text());
   }
 
  private:
@@ -118,7 +118,7 @@ Json to_opentelemetry(const Timeline& timeline) {
 Json to_chrome(const Timeline& timeline) {
   Json events = Json::array();
   for (int process = 0; const TurnRun& turn : timeline.turns) {
-    events.push_back(label("process_name", ++process, 0, "turn " + turn.id));
+    events.push_back(label("process_name", ++process, 0, "turn " + turn.id.text()));
     const std::int64_t origin_us = (turn.unix_ms - timeline.turns.front().unix_ms) * 1000;
     int lane = 0;
     const auto add = [&](const std::string& name, std::int64_t start_us, std::int64_t end_us,
@@ -132,13 +132,14 @@ Json to_chrome(const Timeline& timeline) {
                         {"args", details}});
     };
     for (const AgentRun* agent : turn.in_tree_order()) {
-      events.push_back(label("thread_name", process, ++lane, agent->role + ' ' + agent->id));
+      events.push_back(label("thread_name", process, ++lane, agent->role + ' ' + agent->id.text()));
       add(agent->role, agent->start_us, agent->end_us,
           {{"status", agent->status}, {"critical", agent->is_critical}});
       // Slices in one lane must nest, so a call that overlaps the one before gets another lane.
       for (std::int64_t busy_until = 0; const Span& span : agent->spans) {
         if (span.start_us < busy_until) {
-          events.push_back(label("thread_name", process, ++lane, agent->role + ' ' + agent->id));
+          events.push_back(
+              label("thread_name", process, ++lane, agent->role + ' ' + agent->id.text()));
         }
         busy_until = span.end_us.value_or(agent->end_us);
         add(name_of(span), span.start_us, busy_until, attributes_of(span));

@@ -13,15 +13,18 @@ namespace tine {
 
 BOOST_DESCRIBE_STRUCT(ToolSchema, (), (name, description, parameters))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (system, tools))
-BOOST_DESCRIBE_ENUM(ToolKind, ordinary, planning, dispatch, finishing, asking)
-BOOST_DESCRIBE_STRUCT(ToolPolicy, (), (name, kind, callers, read_only, is_search))
+BOOST_DESCRIBE_ENUM(ToolKind, ordinary, planning, dispatch, finishing, asking, reporting)
+BOOST_DESCRIBE_STRUCT(ToolPolicy, (), (name, kind, callers, read_only, is_search, polled, wraps))
+BOOST_DESCRIBE_STRUCT(FirstSearch, (), (tool, arguments))
+BOOST_DESCRIBE_STRUCT(ReplyForms, (), (plan, answer, search, result))
+BOOST_DESCRIBE_STRUCT(ReplyShape, (), (tools, form))
 BOOST_DESCRIBE_STRUCT(StepPolicy, (), (name, tasks, by_default))
 BOOST_DESCRIBE_STRUCT(ContextPolicy, (),
                       (options, compaction_prompt, pinned_tools, has_documents, no_basis))
 BOOST_DESCRIBE_STRUCT(Policy, (),
                       (limits, tools, merge_steps, finish_hint, state_name, has_turn_context,
                        has_result_check, has_answer_check, has_fallback, has_brief, fork_mode,
-                       context))
+                       context, required, first_search, forms))
 BOOST_DESCRIBE_STRUCT(ModelIdentity, (), (dialect, model, provider, wire))
 
 BOOST_DESCRIBE_STRUCT(ToolCall, (), (id, name, arguments, opaque))
@@ -30,9 +33,14 @@ BOOST_DESCRIBE_STRUCT(Error, (), (code, message))
 BOOST_DESCRIBE_STRUCT(Usage, (),
                       (model_calls, input_tokens, cached_tokens, output_tokens, cache_write_tokens,
                        uncounted_calls, uncounted_cache_calls, cost))
-BOOST_DESCRIBE_STRUCT(Finding, (), (status, result, data, error))
+BOOST_DESCRIBE_STRUCT(Finding, (), (status, result, data, error, partial, forks))
 BOOST_DESCRIBE_STRUCT(Fork, (), (index, demand, finding))
-BOOST_DESCRIBE_STRUCT(Answer, (), (status, text, items, sources))
+BOOST_DESCRIBE_STRUCT(Answer, (), (status, text, items, sources, output))
+BOOST_DESCRIBE_STRUCT(LimitReached, (), (limit, message))
+BOOST_DESCRIBE_STRUCT(Shortfalls, (), (limits, lost_work))
+BOOST_DESCRIBE_STRUCT(TurnContext, (), (tags, user_sections, turn_sections, passages))
+BOOST_DESCRIBE_STRUCT(EarlierRead, (), (run, result))
+BOOST_DESCRIBE_ENUM(Hook, context, brief, check_result, step, check_answer, fallback)
 BOOST_DESCRIBE_STRUCT(Draft, (), (text, tool, arguments))
 BOOST_DESCRIBE_STRUCT(Progress, (), (kind, agent, text, fork, arguments))
 BOOST_DESCRIBE_STRUCT(TurnView, (),
@@ -51,39 +59,33 @@ BOOST_DESCRIBE_STRUCT(ModelOutcome, (),
                        note))
 
 BOOST_DESCRIBE_STRUCT(TurnStarted, (), (text, user, unix_ms, session, request_id, pinned))
-BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (depth, scope, inherited))
-BOOST_DESCRIBE_STRUCT(MergeStarted, (), (turn, results, summarise, token_scale, passages))
+BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (scope, inherited, sections))
+BOOST_DESCRIBE_STRUCT(MergeStarted, (),
+                      (turn, results, summarise, token_scale, passages, shape, stream_text))
 BOOST_DESCRIBE_STRUCT(CuratorStarted, (), (session, unix_ms))
 BOOST_DESCRIBE_STRUCT(ModelFinished, (), (id, outcome, request))
 BOOST_DESCRIBE_STRUCT(ToolFinished, (), (id, result, state, notes))
 BOOST_DESCRIBE_STRUCT(StoreReplied, (), (id, output, error))
-BOOST_DESCRIBE_STRUCT(ContextReady, (), (id, tags, error, user_sections, turn_sections, passages))
-BOOST_DESCRIBE_STRUCT(ResultChecked, (), (id, finding))
-BOOST_DESCRIBE_STRUCT(StepFinished, (), (id, output))
-BOOST_DESCRIBE_STRUCT(AnswerReady, (), (id, answer, error))
+BOOST_DESCRIBE_STRUCT(HookReturned, (), (id, output, context, finding, answer, error))
 BOOST_DESCRIBE_STRUCT(TimerFired, (), (id))
-BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, grounds))
-BOOST_DESCRIBE_STRUCT(MergeFinished, (), (history, steps, reply, error))
+BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, grounds, shortfalls))
+BOOST_DESCRIBE_STRUCT(MergeFinished, (), (history, steps, reply, error, left_out))
 BOOST_DESCRIBE_STRUCT(ChildCrashed, (), (child, error))
 BOOST_DESCRIBE_STRUCT(Stop, (), (reason))
 
 // The view that a hook gets is left out: it only repeats what the trace already holds.
 BOOST_DESCRIBE_STRUCT(CallModel, (),
-                      (id, history, stream_text, rewrite, turns_to_compact, passages))
-BOOST_DESCRIBE_STRUCT(RunTool, (), (id, name, call_id, arguments, scope))
-BOOST_DESCRIBE_STRUCT(GetContext, (), (id))
-BOOST_DESCRIBE_STRUCT(GetBrief, (), (id))
-BOOST_DESCRIBE_STRUCT(CheckResult, (), (id))
-BOOST_DESCRIBE_STRUCT(RunStep, (), (id, name))
-BOOST_DESCRIBE_STRUCT(CheckAnswer, (), (id))
-BOOST_DESCRIBE_STRUCT(MakeFallback, (), (id))
+                      (id, history, stream_text, rewrite, turns_to_compact, passages, shape,
+                       can_conclude))
+BOOST_DESCRIBE_STRUCT(RunTool, (), (id, name, call_id, arguments, scope, repeats))
+BOOST_DESCRIBE_STRUCT(CallHook, (), (id, hook, name))
 BOOST_DESCRIBE_STRUCT(UseStore, (), (id, operation, session, task, proposal))
-BOOST_DESCRIBE_STRUCT(SetTimer, (), (id, after_ms))
+BOOST_DESCRIBE_STRUCT(SetTimer, (), (id, after_ms, then_ms))
 BOOST_DESCRIBE_STRUCT(Spawn, (), (child, start))
 BOOST_DESCRIBE_STRUCT(StopChild, (), (child, reason))
 BOOST_DESCRIBE_STRUCT(Report, (), (event))
 BOOST_DESCRIBE_STRUCT(Emit, (), (progress))
-BOOST_DESCRIBE_STRUCT(EndTurn, (), (answer, error, forks, session))
+BOOST_DESCRIBE_STRUCT(EndTurn, (), (answer, error, forks, session, limits))
 
 namespace trace {
 

@@ -62,9 +62,10 @@ void check_start_record(const Json& record) {
   if (text_member(record, "format") != format_name) {
     throw Exception(ErrorCode::storage, "this is not a Tine trace");
   }
-  if (const Json& version = member(record, "version"); version != format_version) {
+  if (const Json& version = member(record, "version");
+      !version.is_number_integer() || version < 1 || version > format_version) {
     throw Exception(ErrorCode::storage,
-                    fmt::format("the trace has format version {}, and this build reads {}",
+                    fmt::format("the trace has format version {}, and this build reads 1 to {}",
                                 dump_json(version), format_version));
   }
 }

@@ -13,7 +13,7 @@
 namespace tine::trace {
 
 inline constexpr std::string_view format_name = "tine-trace";
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// The length of `,"sum":"…"}` and the line break.
 inline constexpr std::size_t seal_bytes = 27;

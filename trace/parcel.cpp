@@ -1,75 +1,67 @@
 #include "trace/parcel.hpp"
 
-#include <unordered_set>
-
 #include "protocols/digest.hpp"
-#include "trace/decoder.hpp"
-#include "trace/encoder.hpp"
 #include "trace/lines.hpp"
 
 namespace tine::trace {
-namespace {
 
-/// A list of records, in which each comes after those that it refers to.
-class Packer final : private Definitions {
- public:
-  void add(const Event& event) {
-    std::string encoded;
-    encode(encoded, event, this);
-    records_ += encoded + ',';
-  }
-
-  std::string finish() {
-    if (records_.back() == ',') records_.pop_back();
-    return std::move(records_ += ']');
-  }
-
- private:
-  void define(std::uint64_t id, const Message& message) override {
-    if (!begin("message", id)) return;
-    encode_in_full(records_ += R"(,"message":)", message);
-    records_ += "},";
-  }
-
-  void define(std::uint64_t id, const Value& value) override {
-    if (begin("value", id)) records_.append(R"(,"value":)").append(value.text()) += "},";
-  }
-
-  void define(const History& history) override {
-    std::string added;
-    for (const Message* message : history.messages()) {
-      const std::uint64_t id = digest(*message);
-      define(id, *message);
-      append_id(added += added.empty() ? "" : ",", id);
-    }
-    if (begin("history", history.digest())) records_.append(R"(,"add":[)").append(added) += "]},";
-  }
-
-  bool begin(std::string_view type, std::uint64_t id) {
-    if (!defined_.insert(id).second) return false;
-    append_id(records_.append(R"({"type":")").append(type).append(R"(","id":)"), id);
-    return true;
-  }
-
-  std::string records_ = "[";
-  std::unordered_set<std::uint64_t> defined_;
-};
-
-}  // namespace
-
-std::string pack(std::span<const Event> events) {
-  Packer packer;
-  for (const Event& event : events) packer.add(event);
-  return packer.finish();
+std::string Packer::pack(const Event& event) {
+  std::string encoded;
+  encode(encoded, event, this);
+  return '[' + std::exchange(records_, {}).append(encoded) + ']';
 }
 
-std::vector<Event> unpack(const Json& parcel) {
-  Decoder decoder;
-  std::vector<Event> events;
-  for (const Json& record : parcel) {
-    if (!decoder.define(record)) events.push_back(decoder.event(record));
+/// A trace leaves out what a tool or a hook is shown besides its arguments, so that goes beside it.
+std::string Packer::pack(const Effect& effect) {
+  SessionState shown;
+  if (const auto* call = std::get_if<RunTool>(&effect)) shown.history = call->history;
+  if (const auto* call = std::get_if<CallHook>(&effect)) shown.state = call->demand;
+  std::string encoded = R"({"effects":)";
+  encode(encoded, std::span(&effect, 1), this);
+  encode(encoded += R"(,"shown":)", shown, this);
+  return '[' + std::exchange(records_, {}).append(encoded) + "}]";
+}
+
+void Packer::define(std::uint64_t id, const Message& message) {
+  if (!begin("message", id)) return;
+  encode_in_full(records_ += R"(,"message":)", message);
+  records_ += "},";
+}
+
+void Packer::define(std::uint64_t id, const Value& value) {
+  if (begin("value", id)) records_.append(R"(,"value":)").append(value.text()) += "},";
+}
+
+void Packer::define(const History& history) {
+  std::string added;
+  for (const Message* message : history.messages()) {
+    const std::uint64_t id = digest(*message);
+    define(id, *message);
+    append_id(added += added.empty() ? "" : ",", id);
   }
-  return events;
+  if (begin("history", history.digest())) records_.append(R"(,"add":[)").append(added) += "]},";
+}
+
+bool Packer::begin(std::string_view type, std::uint64_t id) {
+  if (!defined_.insert(id).second) return false;
+  append_id(records_.append(R"({"type":")").append(type).append(R"(","id":)"), id);
+  return true;
+}
+
+Event unpack(const Json& parcel) {
+  Decoder decoder;
+  for (const Json& record : parcel) decoder.define(record);
+  return decoder.event(parcel.at(parcel.size() - 1));
+}
+
+Effect unpack_effect(const Json& parcel, Decoder& decoder) {
+  for (const Json& record : parcel) decoder.define(record);
+  const Json& last = parcel.at(parcel.size() - 1);
+  Effect effect = std::move(decoder.effects(last.at("effects")).at(0));
+  const SessionState shown = decoder.session_state(last.at("shown"));
+  if (auto* call = std::get_if<RunTool>(&effect)) call->history = shown.history;
+  if (auto* call = std::get_if<CallHook>(&effect)) call->demand = shown.state;
+  return effect;
 }
 
 }  // namespace tine::trace

@@ -1,19 +1,38 @@
 #pragma once
 
-// Events for another node, in the trace's encoding, with all that they refer to.
+// An effect or an event for another node, as JSON text in the trace's encoding, after all that it
+// refers to.
 
-#include <span>
 #include <string>
-#include <vector>
+#include <unordered_set>
 
-#include "protocols/events.hpp"
+#include "trace/decoder.hpp"
+#include "trace/encoder.hpp"
 
 namespace tine::trace {
 
-/// JSON text.
-std::string pack(std::span<const Event> events);
+/// Sends each message and value once, so one decoder must read all its parcels, in order.
+class Packer final : private Definitions {
+ public:
+  std::string pack(const Effect& effect);
+  std::string pack(const Event& event);
 
-/// Throws if it is malformed.
-std::vector<Event> unpack(const Json& parcel);
+ private:
+  void define(std::uint64_t id, const Message& message) override;
+  void define(std::uint64_t id, const Value& value) override;
+  void define(const History& history) override;
+  bool begin(std::string_view type, std::uint64_t id);
+
+  std::string records_;
+  std::unordered_set<std::uint64_t> defined_;
+};
+
+inline std::string pack(const Event& event) {
+  return Packer().pack(event);
+}
+
+/// These throw if it is malformed.
+Event unpack(const Json& parcel);
+Effect unpack_effect(const Json& parcel, Decoder& decoder);
 
 }  // namespace tine::trace

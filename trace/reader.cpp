@@ -49,9 +49,9 @@ class Reader {
          at = line.find(key, at + 1)) {
       const Json record = Json::parse(std::string(line.substr(0, at)) + '}', nullptr, false);
       if (record.is_discarded()) continue;
-      return visitor_.on_step({number_, ++steps_, record.at("agent"), record.at("at_us"),
-                               decoder_.event(record.at("event")), line.substr(at + key.size()),
-                               &decoder_});
+      return visitor_.on_step({number_, ++steps_, AgentId::parse(text_member(record, "agent")),
+                               record.at("at_us"), decoder_.event(record.at("event")),
+                               line.substr(at + key.size()), &decoder_});
     }
     throw Exception(ErrorCode::storage, "the step has no effects");
   }

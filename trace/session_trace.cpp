@@ -50,7 +50,7 @@ SessionTrace::SessionTrace(std::unique_ptr<Journal> journal, const std::string& 
 
 void SessionTrace::record(const AgentId& agent, std::int64_t at_us, const Event& event,
                           std::span<const Effect> effects) {
-  step_line_.assign(R"({"type":"step","agent":")").append(agent).append(R"(","at_us":)");
+  step_line_.assign(R"({"type":"step","agent":")").append(agent.text()).append(R"(","at_us":)");
   step_line_ += fmt::format_int(at_us).c_str();
   encode(step_line_ += R"(,"event":)", event, this);
   encode(step_line_ += R"(,"effects":)", effects, this);
@@ -81,9 +81,14 @@ void SessionTrace::checkpoint(const SessionState& state) {
     need(digest(value->text()));
   }
 
-  for (const auto& [index, demand, finding] : state.forks) {
-    for (const Value* value : {&demand, &finding.result, &finding.data})
-      need(digest(value->text()));
+  for (std::vector<std::span<const Fork>> levels{state.forks}; !levels.empty();) {
+    const std::span<const Fork> forks = levels.back();
+    levels.pop_back();
+    for (const auto& [index, demand, finding] : forks) {
+      for (const Value* value : {&demand, &finding.result, &finding.data, &finding.partial})
+        need(digest(value->text()));
+      levels.emplace_back(finding.forks);
+    }
   }
 
   std::string line = fmt::format(R"({{"type":"checkpoint","turn":{},"state":{},"needs":[{}])",

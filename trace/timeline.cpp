@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "protocols/dialogue.hpp"
+#include "protocols/errors.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "trace/reader.hpp"
 
 namespace tine::trace {
@@ -20,10 +22,10 @@ std::string describe(const Message& reply) {
 
 void mark_critical(TurnRun& turn, AgentRun& agent) {
   agent.is_critical = true;
-  std::map<AgentId, AgentRun*> last_of_round;
+  std::map<std::pair<int, AgentId::Kind>, AgentRun*> last_of_round;
   for (const AgentId& id : agent.children) {
     AgentRun& child = turn.agents.at(id);
-    AgentRun*& last = last_of_round[child.role == "merge" ? id : id.substr(0, id.rfind('/'))];
+    AgentRun*& last = last_of_round[{id.round(), id.kind()}];
     const auto lateness = [](const AgentRun& run) {
       return std::pair(run.status == "unfinished", run.end_us);
     };
@@ -46,7 +48,7 @@ class Builder final : public Visitor {
   void on_torn_line() override { timeline_.was_torn = true; }
 
   void on_step(const RecordedStep& step) override {
-    const AgentId turn = step.agent.substr(0, step.agent.find('/'));
+    const AgentId turn = AgentId::of_turn(step.agent.turn());
     if (timeline_.turns.empty() || timeline_.turns.back().id != turn) {
       timeline_.turns.push_back({.id = turn, .agents = {{turn, {.id = turn}}}});
     }
@@ -118,8 +120,8 @@ class Builder final : public Visitor {
                      .scope = effect.scope});
   }
 
-  void take(const RunStep& effect) {
-    open(effect.id, {.kind = Span::Kind::step, .name = effect.name});
+  void take(const CallHook& effect) {
+    if (effect.hook == Hook::step) open(effect.id, {.kind = Span::Kind::step, .name = effect.name});
   }
 
   void take(const ModelFinished& event) {
@@ -140,11 +142,13 @@ class Builder final : public Visitor {
     if (span == nullptr) return;
     span->notes = event.notes;
     if (!event.result.is_error) return;
-    const Json result = parse_json(event.result.content).value_or(nullptr);
+    const Json& result = *data_of(event.result);
     span->error = {ErrorCode::tool_failed, text_member(member(result, "error"), "message")};
   }
 
-  void take(const StepFinished& event) { close(event.id, event.output.text()); }
+  void take(const HookReturned& event) {
+    close(event.id, event.error ? dump_json(error_json(*event.error)) : event.output.text());
+  }
 
   void take(const ChildCrashed& event) {
     timeline_.turns.back().agents[event.child].status = "failed";

@@ -107,8 +107,8 @@ class AgentActor final : public InterfaceOf<Machine>::Handle::base {
 
   Address spawn_child(const AgentId& id, std::shared_ptr<replay::Suspended> suspended) {
     Birth birth{birth_.turn, id, address(), std::move(suspended)};
-    return id.ends_with("merge") ? spawn_as<Merge>(id, std::move(birth))
-                                 : spawn_as<Executor>(id, std::move(birth));
+    return id.kind() == AgentId::Kind::merge ? spawn_as<Merge>(id, std::move(birth))
+                                             : spawn_as<Executor>(id, std::move(birth));
   }
 
   template <class Child>

@@ -9,8 +9,8 @@
 #include "prompts/small_talk.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/secrets.hpp"
-#include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
 #include "protocols/tool_reply.hpp"
@@ -38,9 +38,9 @@ Json passages_for(const Documents& documents, const TurnView& turn) {
   std::string words = turn.request;
   for (std::size_t back = 0;
        passages.empty() && guess_tokens(words) <= reply_tokens && back < turns_back; ++back) {
-    while (!earlier.empty() && earlier.back().role != Role::user) earlier = earlier.without_last();
+    while (!earlier.empty() && !is_request(earlier.back())) earlier = earlier.without_last();
     if (earlier.empty()) break;
-    words = words_after_tags(earlier.back().content);
+    words = user_words(earlier.back());
     earlier = earlier.without_last();
     passages = tools::retrieve(documents, words, SIZE_MAX);
   }
@@ -77,6 +77,27 @@ ToolFinished succeeded(const std::vector<std::string>& shown_fields, const RunTo
           .notes = Value(std::move(notes))};
 }
 
+TurnContext context_of(const Application& application, const TurnView& turn) {
+  TurnContext context{
+      .user_sections = Value(prompts::render_sections(application, Changes::per_user, turn)),
+      .turn_sections = Value(prompts::render_sections(application, Changes::per_turn, turn))};
+  if (application.turn_context) context.tags = Value(application.turn_context(turn));
+  if (application.documents && !prompts::is_small_talk(turn.request))
+    context.passages = Value(passages_for(*application.documents, turn));
+  return context;
+}
+
+Finding checked_result(const Application& application, const CallHook& effect) try {
+  Finding finding = application.check_result(*effect.demand, effect.turn.history);
+  if (finding.error) throw Exception(finding.error->code, finding.error->message);
+  if (finding.status != ForkStatus::found && finding.status != ForkStatus::not_found) {
+    throw Exception(ErrorCode::rejected, "the executor's result was not accepted");
+  }
+  return finding;
+} catch (...) {
+  return failed_finding(caught(ErrorCode::rejected));
+}
+
 }  // namespace
 
 ToolContext context_for(const TurnRequest& request, const AgentId& agent, const RunTool& effect,
@@ -84,8 +105,8 @@ ToolContext context_for(const TurnRequest& request, const AgentId& agent, const 
   return {.session = request.session,
           .user = request.user,
           .request = request.text,
-          .idempotency_key =
-              fmt::format("{}/{}/{}.{}", request.session, agent, effect.id.step, effect.id.ordinal),
+          .idempotency_key = fmt::format("{}/{}/{}.{}", request.session, agent.text(),
+                                         effect.id.step, effect.id.ordinal),
           .demand = effect.scope.demand,
           .state = effect.scope.state,
           .memory = effect.scope.memory,
@@ -94,13 +115,15 @@ ToolContext context_for(const TurnRequest& request, const AgentId& agent, const 
           .credentials = request.credentials};
 }
 
-std::optional<ToolFinished> unknown_outcome(const Application& application, const RunTool& effect) {
-  const Tool& tool = *find_tool(application, effect.name);
+std::optional<ToolFinished> unknown_outcome(const Application& application, const Effect& effect) {
+  const auto* call = std::get_if<RunTool>(&effect);
+  if (call == nullptr) return std::nullopt;
+  const Tool& tool = *find_tool(application, call->name);
   if (tool.read_only || tool.idempotent || tool.plan) return std::nullopt;
   const Error unknown{ErrorCode::tool_failed,
                       "Outcome unknown: the process ended during this call, which may or may not "
                       "have taken effect."};
-  return failed(effect, unknown);
+  return failed(*call, unknown);
 }
 
 const Tool* find_tool(const Application& application, std::string_view name) {
@@ -154,65 +177,40 @@ Error queue_full() {
   return {ErrorCode::overloaded, "too many calls are waiting for a thread (limits.queued_tools)"};
 }
 
-StepFinished run(const MergeStep& step, const RunStep& effect) {
-  try {
-    return {effect.id, Value(step.run(effect.turn))};
-  } catch (...) {
-    return {effect.id, Value(error_json(caught()))};
-  }
+bool may_block(const Application& application, const CallHook& effect) {
+  if (effect.hook == Hook::step) return find_step(application, effect.name)->blocking;
+  if (effect.hook != Hook::context) return effect.hook == Hook::brief;
+  const auto renders = [](const Section& section) { return static_cast<bool>(section.render); };
+  return application.documents || std::ranges::any_of(application.sections, renders);
 }
 
-ContextReady run(const Application& application, const GetContext& effect) {
+HookReturned run(const Application& application, const CallHook& effect) {
+  HookReturned result{effect.id};
   try {
-    const TurnView& turn = effect.turn;
-    ContextReady context{
-        .id = effect.id,
-        .user_sections = Value(prompts::render_sections(application, Changes::per_user, turn)),
-        .turn_sections = Value(prompts::render_sections(application, Changes::per_turn, turn))};
-    if (application.turn_context) context.tags = Value(application.turn_context(turn));
-    if (application.documents && !prompts::is_small_talk(turn.request))
-      context.passages = Value(passages_for(*application.documents, turn));
-    return context;
-  } catch (...) {
-    return {.id = effect.id, .error = caught()};
-  }
-}
-
-ContextReady run(const Application& application, const GetBrief& effect) {
-  try {
-    return {effect.id, Value(application.brief(*effect.demand))};
-  } catch (...) {
-    return {.id = effect.id, .error = caught()};
-  }
-}
-
-ResultChecked run(const Application& application, const CheckResult& effect) {
-  try {
-    Finding finding = application.check_result(*effect.demand, effect.history);
-    if (finding.error) throw Exception(finding.error->code, finding.error->message);
-    if (finding.status != ForkStatus::found && finding.status != ForkStatus::not_found) {
-      throw Exception(ErrorCode::rejected, "the executor's result was not accepted");
+    switch (effect.hook) {
+      case Hook::context:
+        result.context = context_of(application, effect.turn);
+        break;
+      case Hook::brief:
+        result.output = Value(application.brief(*effect.demand));
+        break;
+      case Hook::check_result:
+        result.finding = checked_result(application, effect);
+        break;
+      case Hook::step:
+        result.output = Value(find_step(application, effect.name)->run(effect.turn));
+        break;
+      case Hook::check_answer:
+        result.answer = made_valid(application.check_answer(effect.turn));
+        break;
+      case Hook::fallback:
+        result.answer = made_valid(application.fallback(effect.turn));
     }
-    return {effect.id, std::move(finding)};
   } catch (...) {
-    return {effect.id, failed_finding(caught(ErrorCode::rejected))};
+    result.error =
+        caught(effect.hook == Hook::check_answer ? ErrorCode::rejected : ErrorCode::tool_failed);
   }
-}
-
-AnswerReady run(const Application& application, const CheckAnswer& effect) {
-  try {
-    return {effect.id, made_valid(application.check_answer(effect.turn))};
-  } catch (...) {
-    return {.id = effect.id, .error = caught(ErrorCode::rejected)};
-  }
-}
-
-AnswerReady run(const Application& application, const MakeFallback& effect) {
-  try {
-    return {effect.id, made_valid(application.fallback(effect.turn))};
-  } catch (...) {
-    return {.id = effect.id, .error = caught()};
-  }
+  return result;
 }
 
 }  // namespace tine::live

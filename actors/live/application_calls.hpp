@@ -10,7 +10,7 @@ ToolContext context_for(const TurnRequest& request, const AgentId& agent, const 
                         const Limits& limits);
 
 /// The result of a call that a crash interrupted. Empty if it is safe to run it again.
-std::optional<ToolFinished> unknown_outcome(const Application& application, const RunTool& effect);
+std::optional<ToolFinished> unknown_outcome(const Application& application, const Effect& effect);
 
 /// Null if the application has none of that name.
 const Tool* find_tool(const Application& application, std::string_view name);
@@ -25,11 +25,7 @@ void start_async(const Tool& tool, const RunTool& effect, const ToolContext& con
 ToolFinished failed(const RunTool& effect, const Error& error);
 Error queue_full();
 
-StepFinished run(const MergeStep& step, const RunStep& effect);
-ContextReady run(const Application& application, const GetContext& effect);
-ContextReady run(const Application& application, const GetBrief& effect);
-ResultChecked run(const Application& application, const CheckResult& effect);
-AnswerReady run(const Application& application, const CheckAnswer& effect);
-AnswerReady run(const Application& application, const MakeFallback& effect);
+bool may_block(const Application& application, const CallHook& effect);
+HookReturned run(const Application& application, const CallHook& effect);
 
 }  // namespace tine::live

@@ -169,9 +169,7 @@ std::optional<std::string> Archive::reopen_turn(LiveTurn::Setup& turn,
     });
   };
   std::optional<replay::OpenTurn> open =
-      replay::run(
-          bytes,
-          {.rules = &rules, .only_turn = std::to_string(trace.turn() - 1), .observe = count_edits})
+      replay::run(bytes, {.rules = &rules, .only_turn = trace.turn() - 1, .observe = count_edits})
           .last_turn;
   if (!open) return "it does not replay";
 

@@ -2,10 +2,9 @@
 
 #include <map>
 #include <memory>
-#include <stop_token>
 
+#include "actors/live/effect_runner.hpp"
 #include "actors/live/live_turn.hpp"
-#include "actors/live/pausable_timer.hpp"
 #include "actors/machines/agent.hpp"
 #include "actors/remote/placement.hpp"
 
@@ -35,12 +34,10 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   bool finished() const { return agent_->finished(); }
 
  private:
-  void post(Event event) override { links_.self(std::move(event)); }
-  void carry_out(Effect effect) override;
+  void carry_out(Effect effect);
   void perform(CallModel effect);
   void perform(RunTool effect);
-  void perform(RunStep effect);
-  void perform(const GetBrief& effect);
+  void perform(CallHook effect);
   void perform(UseStore effect);
   void perform(const SetTimer& effect);
   void perform(Spawn effect);
@@ -49,42 +46,29 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   void perform(Emit effect);
   void perform(EndTurn effect);
 
-  void perform(const GetContext& effect);
-
-  /// The application's quick hooks.
-  void perform(const CheckResult& effect);
-  void perform(const CheckAnswer& effect);
-  void perform(const MakeFallback& effect);
+  /// Once the effect is recorded: past the guard, and then to a worker or the runner.
+  void start(const Effect& effect) override;
+  void start(const CallModel& effect);
+  void take(Event result) override;
+  void wait_in_queue(bool waits) override;
+  std::chrono::steady_clock::time_point deadline() const override;
 
   /// Wraps `work` so that it is skipped if this agent has finished by the time it runs.
   net::Task while_alive(net::Task work);
-  void call_model(const CallModel& effect);
-  std::optional<Error> begin_call(const CallModel& call) override;
+  void arm_timer();
   /// Also tells the application's metrics.
-  RequestFacts end_call(const CallModel& call, const ModelOutcome& outcome) override;
-  void abandon_call() override;
-  void run_tool(const Tool& tool, const RunTool& effect);
-  /// Wraps `work` for a pool's thread: its event comes back to this agent, if that is still there.
-  net::Task off_loop(std::function<Event()> work);
-  /// False if the pool's queue is full.
-  bool run_application_code(bool blocking, std::function<Event()> work);
-
-  void wait_in_queue(bool waits) override;
-  std::chrono::steady_clock::time_point deadline() const override;
-  bool is_executor() const;
-  const Application& application() const { return turn_->services().application; }
+  RequestFacts facts_of(const CallModel& call, const ModelOutcome& outcome) const;
+  const Services& services() const { return turn_->services(); }
 
   std::shared_ptr<LiveTurn> turn_;
   std::unique_ptr<Agent> agent_;
   ActorLinks links_;
+  bool is_curator_ = static_cast<bool>(services().use_store);
   std::map<AgentId, Address> children_;
-  std::unique_ptr<Pending> model_call_;
-  History last_request_;
-  std::int64_t reserved_tokens_ = 0;
-  PausableTimer timer_{turn_->services().loop};
-  std::stop_source abandoned_;
-  int waits_ = 0;
-  std::vector<std::unique_ptr<Pending>> tool_runs_;
+  AgentGuard guard_{services().rules, turn_->ledger(), agent_->id().kind()};
+  CallModel call_;  ///< The last one.
+  std::unique_ptr<Pending> timer_;
+  EffectRunner runner_{services(), *this, turn_->request(), agent_->id()};
   std::shared_ptr<remote::Placement> placement_;  ///< Null unless it began on a worker.
 };
 

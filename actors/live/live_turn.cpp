@@ -13,7 +13,7 @@ LiveTurn::LiveTurn(const Services& services, Setup setup)
     : services_(services), setup_(std::move(setup)) {}
 
 AgentId LiveTurn::main_agent_id() const {
-  return std::to_string(setup_.trace->turn());
+  return AgentId::of_turn(setup_.trace->turn());
 }
 
 LiveTurn::Clock::time_point LiveTurn::deadline() const {
@@ -24,12 +24,12 @@ void LiveTurn::begin(Address main_agent, const std::stop_token& shutdown) {
   main_agent_ = std::move(main_agent);
   if (const auto& resumed = setup_.resumed) {
     usage_ = resumed->usage;
-    budget_.add(usage_);
+    ledger_.charge(usage_);
     ending_ = resumed->ending;
     schedule_write();
   } else {
     if (const auto* turn = std::get_if<TurnStarted>(&setup_.start))
-      last_request_ = turn->session.history;
+      ledger_.last_request = turn->session.history;
     main_agent_(std::move(setup_.start));
   }
   on_cancel_.emplace(setup_.cancel.get_token(), [&loop = services_.loop, weak = weak_from_this()] {
@@ -72,7 +72,7 @@ void LiveTurn::emit(Progress progress) {
 
 void LiveTurn::stream_text(const AgentId& agent, std::string_view text) {
   streamed_text_ += text;
-  notify({.kind = Progress::Kind::text, .agent = agent, .text = std::string(text)});
+  notify({.kind = Progress::Kind::text, .agent = agent.text(), .text = std::string(text)});
 }
 
 void LiveTurn::release() {
@@ -192,6 +192,7 @@ void LiveTurn::publish() {
   TurnResult result{std::move(ending.answer), std::move(ending.error),
                     std::move(ending.forks),  usage_,
                     request().session,        setup_.trace->journal().location()};
+  result.limits = std::move(ending.limits);
   // The caller may start the session's next turn, or leave, as soon as it has the result.
   setup_.trace.reset();
   setup_.listener = nullptr;

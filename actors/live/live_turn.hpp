@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actors/live/services.hpp"
+#include "actors/live/turn_guard.hpp"
 #include "actors/replay/replay.hpp"
 #include "tine/runtime.hpp"
 #include "trace/session_trace.hpp"
@@ -44,11 +45,8 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   AgentId main_agent_id() const;
   const std::optional<replay::OpenTurn>& resumed() const { return setup_.resumed; }
   bool has_listener() const { return static_cast<bool>(setup_.listener); }
-  Budget& budget() { return budget_; }
+  TurnLedger& ledger() { return ledger_; }
   std::chrono::steady_clock::time_point deadline() const;
-
-  /// Of the conversation that the main agent and the merge share.
-  History& last_request() { return last_request_; }
 
   /// Sends the main agent its first event, and a stop if the turn or the runtime is cancelled.
   void begin(Address main_agent, const std::stop_token& shutdown);
@@ -110,8 +108,7 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   bool closed_ = false;
 
   Usage usage_;
-  Budget budget_{services_.rules.limits()};
-  History last_request_;
+  TurnLedger ledger_;
   std::string streamed_text_;
   std::optional<EndTurn> ending_;
   std::optional<Error> storage_error_;

@@ -6,8 +6,10 @@
 
 #include <fmt/format.h>
 
+#include "actors/live/application_calls.hpp"
 #include "actors/live/tool_run.hpp"
 #include "prompts/budget.hpp"
+#include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
@@ -62,7 +64,71 @@ ToolPolicy policy_of(const Tool& tool) {
           .kind = runs ? ToolKind::ordinary : kind,
           .callers = runs ? tool.callers : Callers::main_agent,
           .read_only = runs && tool.read_only,
-          .is_search = tool.is_search};
+          .is_search = tool.is_search,
+          .polled = tool.polled};
+}
+
+/// A typed result is the arguments of a call, so that every provider can be held to its schema.
+void add_reporting_tool(ToolSchema tool, Callers callers, Blueprint& blueprint) {
+  require(tool.parameters.is_object(),
+          fmt::format("the schema of {} must be a JSON object",
+                      callers == Callers::executors ? "an executor's result" : "the output"));
+  const bool wraps = member(tool.parameters, "type") != "object";
+  if (wraps) {
+    const Json inner = moved_schema(tool.parameters, fmt::format("/properties/{}", wrapped_member));
+    tool.parameters = {{"type", "object"},
+                       {"properties", {{wrapped_member, inner}}},
+                       {"required", Json::array({wrapped_member})}};
+  }
+  require(std::ranges::count(blueprint.prefix.tools, tool.name, &ToolSchema::name) == 0,
+          fmt::format("the tool name {} is taken by the typed result", tool.name));
+  blueprint.policy.tools.push_back(
+      {.name = tool.name, .kind = ToolKind::reporting, .callers = callers, .wraps = wraps});
+  blueprint.prefix.tools.push_back(std::move(tool));
+}
+
+void add_typed_results(const Application& application, Blueprint& blueprint) {
+  if (!application.output_schema.is_null()) {
+    require(std::ranges::none_of(application.tools, &Tool::ends_turn),
+            "an application with an output schema can have no tool that ends the turn");
+    add_reporting_tool({std::string(answer_tool), "The main agent's way to give its final answer.",
+                        application.output_schema},
+                       Callers::main_agent, blueprint);
+  }
+  if (application.result_schema.is_null()) return;
+  add_reporting_tool({std::string(result_tool), "An executor's way to return its result.",
+                      application.result_schema},
+                     Callers::executors, blueprint);
+  add_reporting_tool(
+      {std::string(not_found_tool), "An executor's way to say that it looked and found nothing.",
+       Json::parse(R"({"type": "object", "properties": {"note": {"type": "string"}}})")},
+      Callers::executors, blueprint);
+  if (application.finish_hint != Application().finish_hint) return;
+  blueprint.policy.finish_hint =
+      fmt::format("call {} with your result, or else {}", result_tool, not_found_tool);
+}
+
+void add_guidance(const Application& application, Blueprint& blueprint) {
+  if (application.required == Required::fork) {
+    blueprint.prefix.system +=
+        fmt::format("\n\nThe main agent calls {} before it answers.", dispatch_tool);
+  } else if (application.required == Required::search) {
+    require(std::ranges::any_of(application.tools, &Tool::is_search),
+            "a search is required, and no tool is a search");
+    blueprint.prefix.system += "\n\nSearch before you answer.";
+  }
+  if (const auto& search = application.first_search) {
+    const Tool* tool = find_tool(application, search->tool);
+    require(tool != nullptr && is_runnable(*tool) && tool->read_only &&
+                tool->callers != Callers::main_agent,
+            fmt::format(
+                "the first search needs a read-only tool that executors may call, and {} is none",
+                search->tool));
+  }
+  const auto& [plan, answer, search, result] = application.forms;
+  for (const std::string& form : {plan, answer, search, result})
+    require(form.empty() || parse_json(form).value_or(nullptr).is_object(),
+            "a reply's form is no JSON object");
 }
 
 ContextPolicy context_policy(const Application& application, const ContextOptions& options,
@@ -102,7 +168,10 @@ Blueprint make_blueprint(const Application& application, const Limits& limits, M
                 .has_answer_check = static_cast<bool>(application.check_answer),
                 .has_fallback = static_cast<bool>(application.fallback),
                 .has_brief = static_cast<bool>(application.brief),
-                .fork_mode = application.fork_mode};
+                .fork_mode = application.fork_mode,
+                .required = application.required,
+                .first_search = application.first_search,
+                .forms = application.forms};
 
   std::set<std::string> tag_names{std::string(demand_tag), std::string(shown_items_tag), "memory"};
   claim_name("state", application.state_name, tag_names);
@@ -122,8 +191,11 @@ Blueprint make_blueprint(const Application& application, const Limits& limits, M
     require(static_cast<bool>(step.run), fmt::format("the merge step {} needs `run`", step.name));
     policy.merge_steps.push_back({step.name, step.tasks, step.by_default});
   }
-  policy.context = context_policy(application, context, prefix);
-  return {std::move(prefix), std::move(policy), std::move(model)};
+  Blueprint blueprint{std::move(prefix), std::move(policy), std::move(model)};
+  add_typed_results(application, blueprint);
+  add_guidance(application, blueprint);
+  blueprint.policy.context = context_policy(application, context, blueprint.prefix);
+  return blueprint;
 }
 
 }  // namespace tine::live

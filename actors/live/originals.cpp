@@ -39,7 +39,10 @@ struct Originals final : trace::Visitor {
       const auto* call = std::get_if<CallModel>(&effect);
       if (call == nullptr || !call->rewrite) continue;
       for (const Message* message : call->rewrite->before.messages()) {
-        if (prompts::original_id(*message) == id) found = message->content;
+        if (prompts::original_id(message->content) == id) found = message->content;
+        for (const ToolCall& made : message->calls) {
+          if (prompts::original_id(made.arguments) == id) found = made.arguments;
+        }
       }
     }
   }
@@ -52,7 +55,7 @@ struct Originals final : trace::Visitor {
       first_revision = session.memory_revision;
     }
     serial = session.serial;
-    exchanges.push_back({turn, start.text, ""});
+    exchanges.push_back({turn.text(), start.text, ""});
   }
 
   std::string id;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/dialogue.hpp"
 #include "trace/difference.hpp"
 
 namespace tine::live {
@@ -21,43 +22,11 @@ std::optional<Error> PrefixGuard::check(std::string_view prefix) {
   return broken("the request's prefix is not the shared one", first_, prefix);
 }
 
-std::optional<Error> check_growth(History& last, const History& request) {
-  History start = request;
-  while (start.size() > last.size()) start = start.without_last();
-  const History before = std::exchange(last, request);
-  if (start.digest() == before.digest()) return std::nullopt;
+std::optional<Error> check_growth(const History& last, const History& request) {
+  if (extends(request, last)) return std::nullopt;
   return broken("the request rewrites the one before",
-                trace::spelled_out(CallModel{.history = before}),
-                trace::spelled_out(CallModel{.history = start}));
-}
-
-std::optional<Error> Budget::reserve(std::int64_t estimated_tokens) {
-  const std::int64_t ahead = reserved_ + estimated_tokens;
-  if (limits_.turn_tokens > 0 && spent_ + ahead > limits_.turn_tokens) {
-    return Error{
-        ErrorCode::budget,
-        fmt::format("the turn's {} tokens leave no room for another call (limits.turn_tokens)",
-                    limits_.turn_tokens)};
-  }
-  // Tokens to come are taken to cost what those so far did.
-  const double cost_ahead =
-      spent_ == 0 ? 0 : cost_ * static_cast<double>(ahead) / static_cast<double>(spent_);
-  if (limits_.turn_cost > 0 && cost_ + cost_ahead > limits_.turn_cost) {
-    return Error{
-        ErrorCode::budget,
-        fmt::format("the turn's budget of {} leaves no room for another call (limits.turn_cost)",
-                    limits_.turn_cost)};
-  }
-  reserved_ = ahead;
-  return std::nullopt;
-}
-
-void Budget::settle(std::int64_t estimated_tokens, const Usage& usage) {
-  reserved_ -= estimated_tokens;
-  spent_ += usage.uncounted_calls > 0 && usage.input_tokens == 0
-                ? estimated_tokens
-                : usage.input_tokens + usage.output_tokens;
-  cost_ += usage.cost.value_or(0);
+                trace::spelled_out(CallModel{.history = last}),
+                trace::spelled_out(CallModel{.history = request}));
 }
 
 }  // namespace tine::live

@@ -44,15 +44,15 @@ class Agent {
 };
 
 /// Passes each of `Events` to `Self::on`. The same list types the actor that hosts the machine.
-template <class Self, class... Events>
-class Machine : public Agent {
+template <class Self, class Base, class... Events>
+class Machine : public Base {
  public:
   template <template <class...> class Target>
   using WithEvents = Target<Events...>;
 
  private:
   friend Self;
-  Machine(AgentId id, const Rulebook& rules) : Agent(std::move(id), rules) {}
+  Machine(AgentId id, const Rulebook& rules) : Base(std::move(id), rules) {}
 
   void handle(const Event& event) final { (handle_if<Events>(event), ...); }
 

@@ -10,6 +10,10 @@ namespace tine {
 std::variant<AdmittedCall, Error> CallGate::admit(ToolCall& call) const {
   if (trim(call.arguments).empty()) call.arguments = "{}";
   std::optional<Json> arguments = parse_json(call.arguments);
+  if (arguments && arguments->is_string()) {
+    arguments = parse_json(arguments->get<std::string>());
+    if (arguments) call.arguments = dump_json(*arguments);
+  }
   const bool is_object = arguments && arguments->is_object();
   const std::string broken = is_object ? "" : std::exchange(call.arguments, "{}");
 
@@ -18,49 +22,89 @@ std::variant<AdmittedCall, Error> CallGate::admit(ToolCall& call) const {
     return Error{ErrorCode::unknown_tool,
                  fmt::format("There is no tool named {}. {}", one_line(call.name), what_next())};
   }
-  if (!may_call(*tool)) {
+  if (!rules_.may_call(*tool, depth_)) {
     return Error{ErrorCode::refused, fmt::format("{} may not call {}. {}",
                                                  depth_ > 0 ? "An executor" : "The main agent",
                                                  tool->name, what_next())};
   }
+  if (auto debt = tool->is_last_word() && tool->kind != ToolKind::asking ? owed() : std::nullopt)
+    return *debt;
+  const ErrorCode code =
+      tool->kind == ToolKind::reporting ? ErrorCode::invalid_result : ErrorCode::bad_input;
   if (!is_object) {
-    return Error{
-        ErrorCode::bad_input,
-        "The arguments are not a valid JSON object; call again. They were: " + one_line(broken)};
+    return Error{code, "The arguments are not a valid JSON object; call again. They were: " +
+                           one_line(broken)};
   }
-
-  auto violation = rules_.find_violation(*tool, *arguments);
-  if (violation && tidy_arguments(*arguments)) violation = rules_.find_violation(*tool, *arguments);
-  if (violation) return Error{ErrorCode::bad_input, *violation + " Correct it and call again."};
+  if (const auto violation = rules_.conform(*tool, *arguments))
+    return Error{code, *violation + " Correct it and call again."};
   return AdmittedCall{tool, Value(std::move(*arguments))};
 }
 
-std::optional<Error> CallGate::count_run(const ToolPolicy& tool) {
-  const int limit = rules_.limits().executor_searches;
-  if (depth_ == 0 || !tool.is_search || searches_[tool.name]++ < limit) return std::nullopt;
-  return Error{ErrorCode::limit, fmt::format("You have used your {} calls of {}. Now {}.", limit,
-                                             tool.name, rules_.policy().finish_hint)};
-}
-
-std::optional<Error> CallGate::count_round() {
-  if (rounds_ >= rules_.limits().fork_rounds) {
-    return Error{ErrorCode::limit,
-                 "No further dispatch is allowed in this turn. Answer from the results you have."};
+std::optional<Error> CallGate::count(const ToolPolicy& tool) {
+  const bool forks = tool.kind == ToolKind::dispatch;
+  if (!is_used_up(tool)) {
+    if (forks) ++rounds_;
+    if (tool.is_search) ++searches_[tool.name];
+    return std::nullopt;
   }
-  ++rounds_;
-  return std::nullopt;
+  return Error{
+      ErrorCode::limit,
+      forks
+          ? "No further dispatch is allowed in this turn. Answer from the results you have."
+          : fmt::format("You have used your {} calls of {}. Now {}.",
+                        rules_.limits().executor_searches, tool.name, rules_.policy().finish_hint)};
 }
 
-bool CallGate::may_call(const ToolPolicy& tool) const {
-  if (tool.kind == ToolKind::dispatch) return depth_ < rules_.limits().depth;
-  return tool.callers != (depth_ == 0 ? Callers::executors : Callers::main_agent);
+void CallGate::credit(const ToolPolicy& tool) {
+  has_result_ = has_result_ || tool.kind != ToolKind::planning;
+  credit_earlier(tool);
+}
+
+void CallGate::credit_earlier(const ToolPolicy& tool) {
+  has_met_requirement_ = has_met_requirement_ || tool.kind == ToolKind::dispatch || is_owed(tool);
+}
+
+std::optional<Error> CallGate::owed() const {
+  if (has_met_requirement_ || rules_.policy().required == Required::nothing) return std::nullopt;
+  std::vector<std::string_view> ways;
+  for (const ToolPolicy& tool : rules_.policy().tools) {
+    if (is_owed(tool)) ways.push_back(tool.name);
+  }
+  if (ways.empty()) return std::nullopt;
+  return Error{ErrorCode::rejected,
+               fmt::format("A call of {} must come before the answer.", fmt::join(ways, " or "))};
+}
+
+ReplyShape CallGate::shape(bool must_conclude) const {
+  ReplyShape shape{.form = rules_.form(depth_, has_result_)};
+  const bool owes = owed().has_value();
+  if (!owes && !must_conclude && rules_.typed_tool(depth_) == nullptr) return shape;
+  shape.tools.emplace();
+  for (const ToolPolicy& tool : rules_.policy().tools) {
+    bool is_due = !is_used_up(tool);
+    if (must_conclude) is_due = tool.kind == ToolKind::reporting;
+    if (owes)
+      is_due = is_owed(tool) || tool.kind == ToolKind::planning || tool.kind == ToolKind::asking;
+    if (is_due && rules_.may_call(tool, depth_)) shape.tools->push_back(tool.name);
+  }
+  return shape;
+}
+
+bool CallGate::is_used_up(const ToolPolicy& tool) const {
+  if (tool.kind == ToolKind::dispatch) return rounds_ >= rules_.limits().fork_rounds;
+  if (depth_ == 0 || !tool.is_search) return false;
+  const auto used = searches_.find(tool.name);
+  return (used == searches_.end() ? 0 : used->second) >= rules_.limits().executor_searches;
+}
+
+bool CallGate::is_owed(const ToolPolicy& tool) const {
+  if (!rules_.may_call(tool, depth_)) return false;
+  if (tool.kind == ToolKind::dispatch) return depth_ == 0;
+  return tool.is_search && rules_.policy().required == Required::search;
 }
 
 std::string CallGate::what_next() const {
-  std::vector<std::string_view> allowed;
-  for (const ToolPolicy& tool : rules_.policy().tools) {
-    if (may_call(tool)) allowed.push_back(tool.name);
-  }
+  const std::vector<std::string_view> allowed = rules_.callable(depth_);
   const std::string& hint = rules_.policy().finish_hint;
   if (depth_ == 0) return fmt::format("Use one of: {}.", fmt::join(allowed, ", "));
   if (allowed.empty()) return fmt::format("Work on your demand, then {}.", hint);

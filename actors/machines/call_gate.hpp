@@ -24,23 +24,33 @@ class CallGate {
   /// {} in `call`, because servers refuse a history that holds them.
   std::variant<AdmittedCall, Error> admit(ToolCall& call) const;
 
-  /// Counts a run of `tool`, unless that would pass the limit on searches.
-  std::optional<Error> count_run(const ToolPolicy& tool);
-
-  /// Counts a fork round, unless that would pass the limit on rounds.
-  std::optional<Error> count_round();
-
-  int depth() const { return depth_; }
+  /// Counts a search or a fork round, unless that would pass its limit.
+  std::optional<Error> count(const ToolPolicy& tool);
   int rounds() const { return rounds_; }
 
+  /// Takes note of a tool that has given a result.
+  void credit(const ToolPolicy& tool);
+  /// The same, if that was before a question to the user.
+  void credit_earlier(const ToolPolicy& tool);
+  bool has_result() const { return has_result_; }
+
+  /// Set until the agent has done what the application requires before an answer.
+  std::optional<Error> owed() const;
+
+  /// What a server should hold the next reply to.
+  ReplyShape shape(bool must_conclude) const;
+
  private:
-  bool may_call(const ToolPolicy& tool) const;
+  bool is_used_up(const ToolPolicy& tool) const;
+  bool is_owed(const ToolPolicy& tool) const;
   std::string what_next() const;
 
   const Rulebook& rules_;
   int depth_;
   int rounds_ = 0;
   std::map<std::string, int> searches_;
+  bool has_result_ = false;
+  bool has_met_requirement_ = false;
 };
 
 }  // namespace tine

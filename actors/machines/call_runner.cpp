@@ -7,9 +7,15 @@
 
 #include "actors/machines/results.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
+#include "protocols/text.hpp"
 
 namespace tine {
 namespace {
+
+// A history keeps every call, so what a model can put into one to no purpose is bounded.
+constexpr std::size_t longest_name = 256;
+constexpr std::size_t longest_refused_arguments = 4096;
 
 /// Some servers give no ids or repeat them, and then refuse a history with such ids.
 void make_ids_unique(std::vector<ToolCall>& calls, const History& history) {
@@ -25,84 +31,115 @@ void make_ids_unique(std::vector<ToolCall>& calls, const History& history) {
   }
 }
 
+std::string key_of(const AdmittedCall& call) {
+  return call.tool->name + call.arguments.text();
+}
+
 }  // namespace
 
-void CallRunner::begin(History history, Message reply, Outbox& out) {
+void CallRunner::begin(History history, Message reply, bool is_models, Outbox& out) {
+  // One refusal speaks for all the calls that are too many.
+  reply.calls.resize(
+      std::min<std::size_t>(reply.calls.size(), rules_.limits().calls_per_reply + 1U));
   make_ids_unique(reply.calls, history);
   for (ToolCall& call : std::exchange(reply.calls, {})) slots_.push_back({.call = std::move(call)});
-  history_ = std::move(history);
+  outcome_.history = std::move(history);
   reply_ = std::move(reply);
+  is_models_ = is_models;
   for (std::size_t position = 0; Slot& slot : slots_) admit(slot, position++);
   start_waiting(out);
 }
 
 void CallRunner::admit(Slot& slot, std::size_t position) {
-  const auto verdict = gate_.admit(slot.call);
-  if (const auto* error = std::get_if<Error>(&verdict)) return refuse(slot, *error);
+  slot.call.name.resize(clip(slot.call.name, longest_name).size());
+  auto verdict = gate_.admit(slot.call);
   if (const int limit = rules_.limits().calls_per_reply; std::cmp_greater_equal(position, limit)) {
-    return refuse(slot, {ErrorCode::limit, fmt::format("A reply may make {} calls.", limit)});
+    return refuse(
+        slot,
+        {ErrorCode::limit,
+         fmt::format("A reply may make {} calls. This and any later ones did not run.", limit)},
+        "calls_per_reply");
   }
-  slot.admitted = std::get<AdmittedCall>(verdict);
-  slot.waiting = true;
+  const auto* error = std::get_if<Error>(&verdict);
+  if (error == nullptr) {
+    slot.admitted = std::get<AdmittedCall>(std::move(verdict));
+    return;
+  }
+  if (error->code == ErrorCode::invalid_result || error->code == ErrorCode::rejected)
+    outcome_.rejection = *error;
+  if (slot.call.name != dispatch_tool) return refuse(slot, *error);
+  refuse(slot, *error, error->code == ErrorCode::refused ? "depth" : "demand_schema");
 }
 
 void CallRunner::start_waiting(Outbox& out) {
-  const auto plan = std::ranges::find_if(slots_, [](const Slot& slot) {
-    return slot.waiting && slot.admitted->tool->kind == ToolKind::planning;
-  });
-  if (plan != slots_.end()) return start(plan - slots_.begin(), out);
-  for (std::size_t position = 0; position < slots_.size(); ++position) start(position, out);
-  if (dispatch_slot_ && !round_) start_round(out);
-}
-
-void CallRunner::start(std::size_t position, Outbox& out) {
-  Slot& slot = slots_[position];
-  if (!std::exchange(slot.waiting, false)) return;
-  const AdmittedCall& call = *slot.admitted;
-  switch (call.tool->kind) {
-    case ToolKind::planning:
-    case ToolKind::ordinary:
-      return start_tool(slot, call, out);
-    case ToolKind::dispatch:
-      return add_demands(position, member(*call.arguments, "demands"));
-    case ToolKind::finishing:
-    case ToolKind::asking:
-      return add_draft(position, call);
+  while (first(ToolKind::planning, State::running) == nullptr) {
+    Slot* plan = first(ToolKind::planning, State::waiting);
+    if (plan == nullptr) break;
+    start(*plan, out);
+  }
+  if (first(ToolKind::planning, State::running) != nullptr) return;
+  bool is_busy = false;
+  for (Slot& slot : slots_) {
+    if (slot.state == State::done) continue;
+    const bool writes = rules_.has_side_effects(*slot.admitted.tool);
+    if (writes && is_busy) return;
+    if (slot.state == State::waiting) start(slot, out);
+    if (writes && slot.state == State::running) return;
+    is_busy = is_busy || slot.state == State::running;
   }
 }
 
-void CallRunner::start_tool(Slot& slot, const AdmittedCall& call, Outbox& out) {
-  const std::string key = call.tool->name + call.arguments.text();
-  if (const auto earlier = repeatable_.find(key); earlier != repeatable_.end()) {
-    const auto& [run, content] = earlier->second;
-    if (!content) slot.running = run;
-    slot.result = {.role = Role::tool, .content = content.value_or("")};
+void CallRunner::start(Slot& slot, Outbox& out) {
+  slot.state = State::done;
+  const ToolPolicy& tool = *slot.admitted.tool;
+  if (tool.is_last_word()) return add_draft(slot);
+  if (tool.kind != ToolKind::dispatch) return start_tool(slot, out);
+  add_demands(slot);
+  // Several dispatch calls in one reply are one round: the model plainly meant them all.
+  if (dispatch_ != nullptr && first(ToolKind::dispatch, State::waiting) == nullptr)
+    slot.state = State::running;
+}
+
+void CallRunner::start_tool(Slot& slot, Outbox& out) {
+  const ToolPolicy& tool = *slot.admitted.tool;
+  RunTool call{.name = tool.name,
+               .call_id = slot.call.id,
+               .arguments = slot.admitted.arguments,
+               .scope = scope_,
+               .history = outcome_.history};
+  const bool is_reusable = tool.read_only && !tool.polled && rules_.limits().reuse_repeated_calls;
+  for (const Slot& twin : slots_) {
+    if (!is_reusable || twin.state != State::running ||
+        key_of(twin.admitted) != key_of(slot.admitted))
+      continue;
+    slot.state = State::running;
+    slot.run = twin.run;
     return;
   }
-  if (const auto error = gate_.count_run(*call.tool)) return refuse(slot, *error);
-  slot.running = out.ask(RunTool{.name = call.tool->name,
-                                 .call_id = slot.call.id,
-                                 .arguments = call.arguments,
-                                 .scope = scope_,
-                                 .history = history_});
-  if (!call.tool->read_only) {
-    repeatable_.clear();  // What was read may have changed.
-  } else if (rules_.limits().reuse_repeated_calls) {
-    repeatable_[key].run = *slot.running;
+  if (tool.kind == ToolKind::planning) reads_.clear();  // Tools read the state too.
+  if (const auto earlier = reads_.find(key_of(slot.admitted));
+      is_reusable && earlier != reads_.end()) {
+    call.repeats = earlier->second;
+  } else if (const auto error = is_models_ ? gate_.count(tool) : std::nullopt) {
+    return refuse(slot, *error, "executor_searches");
   }
+  slot.state = State::running;
+  slot.run = out.ask(std::move(call));
 }
 
-/// Several dispatch calls in one reply are one round: the model plainly meant them all.
-void CallRunner::add_demands(std::size_t position, const Json& demands) {
-  Slot& slot = slots_[position];
+void CallRunner::add_demands(Slot& slot) {
+  const Json& demands = member(*slot.admitted.arguments, "demands");
   if (const int limit = rules_.limits().demands;
       std::cmp_greater(demands_.size() + demands.size(), limit)) {
-    return refuse(slot, {ErrorCode::limit,
-                         fmt::format("A dispatch takes at most {} demands; send fewer.", limit)});
+    return refuse(
+        slot,
+        {ErrorCode::limit, fmt::format("A dispatch takes at most {} demands; send fewer.", limit)},
+        "demands");
   }
-  if (!dispatch_slot_) {
-    if (const auto error = gate_.count_round()) return refuse(slot, *error);
-    dispatch_slot_ = position;
+  if (dispatch_ == nullptr) {
+    if (const auto error = gate_.count(*slot.admitted.tool))
+      return refuse(slot, *error, "fork_rounds");
+    dispatch_ = &slot;
   }
   for (Json demand : demands) {
     // Only code may say what the session's state is.
@@ -112,121 +149,130 @@ void CallRunner::add_demands(std::size_t position, const Json& demands) {
     }
     demands_.emplace_back(std::move(demand));
   }
-  slot.result = {.role = Role::tool,
-                 .content = dump_json({{"results_in", slots_[*dispatch_slot_].call.id}})};
+  slot.result =
+      tool_message(slot.call.id, slot.call.name, dump_json({{"results_in", dispatch_->call.id}}));
 }
 
-void CallRunner::add_draft(std::size_t position, const AdmittedCall& call) {
-  if (draft_) return refuse(slots_[position], {ErrorCode::refused, "A turn has one answer."});
-  const bool asks = call.tool->kind == ToolKind::asking;
-  draft_ = Draft{text_member(*call.arguments, asks ? "question" : "text"), call.tool->name,
-                 call.arguments};
-  draft_slot_ = position;
+void CallRunner::add_draft(Slot& slot) {
+  if (last_word_ != nullptr) return refuse(slot, {ErrorCode::refused, "A turn has one answer."});
+  last_word_ = &slot;
 }
 
-void CallRunner::start_round(Outbox& out) {
-  if (std::exchange(draft_, std::nullopt)) {
-    refuse(slots_[draft_slot_],
-           {ErrorCode::refused, "Answer after reading the dispatch's results."});
-  }
-  const ForkRound::Plan plan{.round = gate_.rounds(),
-                             .first_index = forks_so_far_,
-                             .child_depth = gate_.depth() + 1,
-                             .width = rules_.limits().fork_width,
-                             .scope = scope_,
-                             .inherited = rules_.policy().fork_mode == ForkMode::inherit
-                                              ? history_for_forks()
-                                              : History()};
-  round_.emplace(plan, std::exchange(demands_, {}), out);
+std::vector<Value> CallRunner::take_demands() {
+  if (first(ToolKind::dispatch, State::running) == nullptr) return {};
+  return std::exchange(demands_, {});
 }
 
 /// Servers refuse a call with no result, so each open one gets a stand-in, the same for all forks.
 History CallRunner::history_for_forks() const {
-  Message reply = *reply_;
+  Message reply = reply_;
   for (const Slot& slot : slots_) reply.calls.push_back(slot.call);
-  History history = history_.with(std::move(reply));
+  History history = outcome_.history.with(std::move(reply));
   for (const Slot& slot : slots_) {
-    Message result = slot.result;
-    if (slot.running || (slot.call.name == dispatch_tool && !result.is_error)) {
-      result = {
-          .role = Role::tool,
-          .content = R"({"status":"running","note":"You are an executor. Your demand follows."})"};
-    }
-    result.call_id = slot.call.id;
-    result.tool = slot.call.name;
-    history = history.with(std::move(result));
+    const bool is_open =
+        slot.result.content.empty() || (slot.call.name == dispatch_tool && !slot.result.is_error);
+    history =
+        history.with(is_open ? tool_message(slot.call.id, slot.call.name, R"({"status":"running"})")
+                             : slot.result);
   }
   return history;
 }
 
+void CallRunner::finish_dispatch(Outbox& out) {
+  Slot& slot = *first(ToolKind::dispatch, State::running);
+  slot.state = State::done;
+  gate_.credit(*slot.admitted.tool);
+  start_waiting(out);
+}
+
 void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
   for (Slot& slot : slots_) {
-    if (slot.running != event.id) continue;
-    slot.running.reset();
+    if (slot.state != State::running || slot.run != event.id) continue;
+    slot.state = State::done;
     slot.result = event.result;
+    slot.result.call_id = slot.call.id;
+    if (event.result.is_error) continue;
+    gate_.credit(*slot.admitted.tool);
+    if (slot.admitted.tool->read_only) reads_[key_of(slot.admitted)] = {event.id, event.result};
     if (!event.state) continue;
     scope_.state = *event.state;
-    for (const Json& task : member(*slot.admitted->arguments, "tasks")) {
+    for (const Json& task : member(*slot.admitted.arguments, "tasks")) {
       if (task.is_string()) tasks_.push_back(task);
     }
-  }
-  const auto entry = std::ranges::find_if(
-      repeatable_, [&](const auto& pair) { return pair.second.run == event.id; });
-  if (entry != repeatable_.end()) {
-    entry->second.content = event.result.content;
-    if (event.result.is_error) repeatable_.erase(entry);
   }
   start_waiting(out);
 }
 
-void CallRunner::finish_fork(const AgentId& child, Finding finding, Outbox& out) {
-  if (round_) round_->finish(child, std::move(finding), out);
-}
-
-void CallRunner::abort(const Error& reason, Outbox& out) {
+bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
+  bool has_cut = false;
+  const bool has_unsent_demands = !std::exchange(demands_, {}).empty();
+  if (has_unsent_demands) dispatch_ = nullptr;
   for (Slot& slot : slots_) {
-    if (slot.running || slot.waiting) refuse(slot, reason);
-    slot.running.reset();
-    slot.waiting = false;
+    const bool forks = slot.call.name == dispatch_tool;
+    if (slot.state == State::done && !(forks && has_unsent_demands)) continue;
+    if (slot.state == State::running) {
+      if (forks || (spares_writes && !slot.admitted.tool->read_only)) continue;
+      out.settle(*slot.run);
+    }
+    refuse(slot, reason);
+    has_cut = true;
   }
-  if (round_) round_->abort(reason, out);
+  return has_cut;
 }
 
 bool CallRunner::done() const {
-  return active() && (!round_ || round_->done()) &&
-         std::ranges::none_of(slots_, [](const Slot& slot) { return slot.running.has_value(); });
+  return std::ranges::all_of(slots_, [](const Slot& slot) { return slot.state == State::done; });
 }
 
 CallsDone CallRunner::take() {
-  CallsDone done{.history = std::move(history_), .draft = std::exchange(draft_, std::nullopt)};
-  if (done.draft && done.draft->tool == ask_tool) done.question = slots_[draft_slot_].call;
-  // A draft stays out of the history, which gets the answer as it was shown.
-  if (done.draft) slots_.erase(slots_.begin() + static_cast<std::ptrdiff_t>(draft_slot_));
-
-  Message reply = *std::exchange(reply_, std::nullopt);
-  std::vector<Message> results;
-  for (Slot& slot : std::exchange(slots_, {})) {
-    slot.result.call_id = slot.call.id;
-    slot.result.tool = slot.call.name;
-    results.push_back(std::move(slot.result));
-    reply.calls.push_back(std::move(slot.call));
+  if (last_word_ != nullptr && dispatch_ != nullptr) {
+    refuse(*std::exchange(last_word_, nullptr),
+           {ErrorCode::refused, "Answer after reading the dispatch's results."});
   }
-  if (!results.empty()) done.history = done.history.with(std::move(reply));
-
-  if (!round_) {
-    for (Message& result : results) done.history = done.history.with(std::move(result));
-    return done;
+  CallsDone done = std::exchange(outcome_, {});
+  OpenResults results;
+  for (Slot& slot : slots_) {
+    if (&slot == dispatch_) results.dispatch_slot = results.messages.size();
+    if (&slot != last_word_) {
+      results.messages.push_back(std::move(slot.result));
+      reply_.calls.push_back(std::move(slot.call));
+      continue;
+    }
+    // A draft stays out of the history, which gets the answer as it was shown.
+    const auto& [tool, arguments] = slot.admitted;
+    const bool asks = tool->kind == ToolKind::asking;
+    done.draft = Draft{text_member(*arguments, asks ? "question" : "text"), tool->name, arguments};
+    if (asks) done.question = slot.call;
   }
-  done.open = {std::move(results), *std::exchange(dispatch_slot_, std::nullopt),
-               static_cast<std::size_t>(forks_so_far_)};
-  done.forks = round_->take();
-  forks_so_far_ += static_cast<int>(done.forks.size());
-  round_.reset();
+  if (!results.messages.empty()) done.history = done.history.with(std::move(reply_));
+  if (dispatch_ != nullptr) {
+    done.open = std::move(results);
+  } else {
+    for (Message& result : results.messages) done.history = done.history.with(std::move(result));
+  }
+  slots_.clear();
+  dispatch_ = last_word_ = nullptr;
   return done;
 }
 
-void CallRunner::refuse(Slot& slot, const Error& error) {
+CallRunner::Slot* CallRunner::first(ToolKind kind, State state) {
+  const auto found = std::ranges::find_if(slots_, [&](const Slot& slot) {
+    return slot.state == state && slot.admitted.tool->kind == kind;
+  });
+  return found == slots_.end() ? nullptr : &*found;
+}
+
+void CallRunner::refuse(Slot& slot, const Error& error, std::string_view limit) {
+  if (!slot.run && slot.call.arguments.size() > longest_refused_arguments)
+    slot.call.arguments = dump_json({{"truncated", true}, {"bytes", slot.call.arguments.size()}});
+  slot.state = State::done;
   slot.result = error_result(slot.call.id, slot.call.name, error);
+  if (limit.empty()) return;
+  outcome_.limits.push_back(
+      {std::string(limit),
+       fmt::format("{} was refused: {}", one_line(slot.call.name), error.message)});
+  // An agent that may not fork does the work itself.
+  if (slot.call.name == dispatch_tool && limit != "depth") outcome_.has_refused_dispatch = true;
 }
 
 }  // namespace tine

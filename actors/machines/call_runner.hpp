@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "actors/machines/call_gate.hpp"
-#include "actors/machines/fork_round.hpp"
+#include "actors/machines/outbox.hpp"
 
 namespace tine {
 
@@ -14,76 +14,76 @@ namespace tine {
 struct CallsDone {
   /// Extended by the reply and, unless it forked, by its results.
   History history;
-  std::optional<OpenResults> open;  ///< If it forked.
-  std::vector<Fork> forks;
-  std::optional<Draft> draft;        ///< If it called a tool that ends the turn.
-  std::optional<ToolCall> question;  ///< If that tool was ask_user.
+  std::optional<OpenResults> open;    ///< If it forked.
+  std::optional<Draft> draft;         ///< If it called a tool that ends its work.
+  std::optional<ToolCall> question;   ///< If that tool was ask_user.
+  std::optional<Error> rejection;     ///< If such a call came too early or missed its schema.
+  std::vector<LimitReached> limits;   ///< For which calls were refused.
+  bool has_refused_dispatch = false;  ///< Whose work was therefore not done.
 };
 
-/// Runs the calls of an agent's replies side by side, and gives each call exactly one result, in
-/// call order. Planning calls go first, one by one, so that the others see their state. The main
-/// agent and the executors share it.
+/// Runs the calls of an agent's replies, and gives each call exactly one result, in call order.
+/// Planning calls go first, one by one, so that the others see their state. Reads run side by side.
+/// A call with side effects waits for all before it, and all after it wait for it.
 class CallRunner {
  public:
-  CallRunner(const Rulebook& rules, int depth, CallScope scope)
-      : rules_(rules), gate_(rules, depth), scope_(std::move(scope)) {}
+  CallRunner(const Rulebook& rules, int depth) : rules_(rules), gate_(rules, depth) {}
 
-  void begin(History history, Message reply, Outbox& out);
+  /// The runtime's own calls count against no limit.
+  void begin(History history, Message reply, bool is_models, Outbox& out);
   void finish_tool(const ToolFinished& event, Outbox& out);
-  void finish_fork(const AgentId& child, Finding finding, Outbox& out);
 
-  /// Answers every open call with `reason`, so that `done` holds.
-  void abort(const Error& reason, Outbox& out);
+  /// The demands of the reply's dispatch calls, once it is their turn. The caller forks.
+  std::vector<Value> take_demands();
+  History history_for_forks() const;
+  void finish_dispatch(Outbox& out);
 
-  bool active() const { return reply_.has_value(); }
+  /// Answers the calls that wait or run with `reason`. A fork that has begun is not its to end.
+  /// False if there were none.
+  bool abort(const Error& reason, bool spares_writes, Outbox& out);
+
   bool done() const;
   CallsDone take();
 
-  int rounds() const { return gate_.rounds(); }
-  const Value& state() const { return scope_.state; }
+  CallGate& gate() { return gate_; }
+  const CallGate& gate() const { return gate_; }
+  CallScope& scope() { return scope_; }
   const std::vector<std::string>& tasks() const { return tasks_; }
 
  private:
+  enum class State { waiting, running, done };
+
   struct Slot {
     ToolCall call;
-    std::optional<AdmittedCall> admitted;
-    bool waiting = false;
-    std::optional<EffectId> running;
+    AdmittedCall admitted;
+    State state = State::waiting;
+    std::optional<EffectId> run;
     Message result;
-  };
-
-  /// A call to a read-only tool: under way, or answered with `content`.
-  struct Repeatable {
-    EffectId run;
-    std::optional<std::string> content;
   };
 
   void admit(Slot& slot, std::size_t position);
   void start_waiting(Outbox& out);
-  void start(std::size_t position, Outbox& out);
-  void start_tool(Slot& slot, const AdmittedCall& call, Outbox& out);
-  void add_demands(std::size_t position, const Json& demands);
-  void add_draft(std::size_t position, const AdmittedCall& call);
-  void start_round(Outbox& out);
-  History history_for_forks() const;
-  static void refuse(Slot& slot, const Error& error);
+  void start(Slot& slot, Outbox& out);
+  void start_tool(Slot& slot, Outbox& out);
+  void add_demands(Slot& slot);
+  void add_draft(Slot& slot);
+  Slot* first(ToolKind kind, State state);
+  void refuse(Slot& slot, const Error& error, std::string_view limit = "");
 
   const Rulebook& rules_;
   CallGate gate_;
   CallScope scope_;
   std::vector<std::string> tasks_;
-  std::map<std::string, Repeatable> repeatable_;
-  int forks_so_far_ = 0;
+  std::map<std::string, EarlierRead> reads_;  ///< By tool and arguments.
 
   // Of the reply in hand.
-  History history_;
-  std::optional<Message> reply_;
+  Message reply_;
+  bool is_models_ = true;
   std::vector<Slot> slots_;
   std::vector<Value> demands_;
-  std::optional<std::size_t> dispatch_slot_;
-  std::optional<ForkRound> round_;
-  std::optional<Draft> draft_;
-  std::size_t draft_slot_ = 0;
+  Slot* dispatch_ = nullptr;
+  Slot* last_word_ = nullptr;
+  CallsDone outcome_;
 };
 
 }  // namespace tine

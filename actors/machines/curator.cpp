@@ -4,7 +4,7 @@
 
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
-#include "protocols/tags.hpp"
+#include "protocols/parts.hpp"
 
 namespace tine {
 namespace {
@@ -12,8 +12,9 @@ namespace {
 constexpr int max_tasks_per_run = 100;
 
 /// Weak models write the arguments as text instead of making the call.
-Json proposal_in(const Message& reply) {
-  return find_json_object(reply.calls.empty() ? reply.content : reply.calls.front().arguments);
+Json proposal_in(const Message& reply, const std::string& tool) {
+  Json json = find_json_object(reply.calls.empty() ? reply.content : reply.calls.front().arguments);
+  return json.contains(tool) ? json[tool] : json;
 }
 
 }  // namespace
@@ -29,17 +30,20 @@ void Curator::on(const StoreReplied& event) {
   if (std::exchange(task_, std::nullopt)) return ask_for_task();
   if (event.output->is_null()) return end(std::nullopt);
   task_ = event.output;
-  const std::string request =
-      tagged(text_member(**task_, "tag"), dump_json(member(**task_, "input")));
-  out_.ask(CallModel{.history = History().with({.role = Role::user, .content = request})});
+  const Part input = fact_part(text_member(**task_, "tag"), Value(member(**task_, "input")));
+  CallModel call{.history = History().with(user_message({input}))};
+  if (const ToolPolicy* tool = rules_.find_tool(text_member(**task_, "tool")))
+    call.shape.tools = std::vector{tool->name};
+  out_.ask(std::move(call));
 }
 
 void Curator::on(const ModelFinished& event) {
   if (event.outcome.error) return end(event.outcome.error);
-  out_.ask(UseStore{.operation = std::string(commit_operation),
-                    .session = session_,
-                    .task = task_.value(),
-                    .proposal = Value(proposal_in(event.outcome.reply.value()))});
+  out_.ask(UseStore{
+      .operation = std::string(commit_operation),
+      .session = session_,
+      .task = task_.value(),
+      .proposal = Value(proposal_in(event.outcome.reply.value(), text_member(**task_, "tool")))});
 }
 
 void Curator::on(const TimerFired& /*event*/) {

@@ -15,8 +15,8 @@ inline constexpr std::string_view commit_operation = "commit";
 ///     started ─▶ next task ─▶ model ─▶ commit ─▶ next task … ─ none ─▶ end
 ///
 /// An error, the timer or a stop ends the run, and leaves its task queued.
-class Curator final
-    : public Machine<Curator, CuratorStarted, StoreReplied, ModelFinished, TimerFired, Stop> {
+class Curator final : public Machine<Curator, Agent, CuratorStarted, StoreReplied, ModelFinished,
+                                     TimerFired, Stop> {
  public:
   Curator(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
 

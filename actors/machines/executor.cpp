@@ -1,126 +1,109 @@
 #include "actors/machines/executor.hpp"
 
-#include <fmt/format.h>
-
 #include "actors/machines/results.hpp"
+#include "protocols/findings.hpp"
 #include "protocols/json.hpp"
-#include "protocols/limits.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
-#include "protocols/text.hpp"
 
 namespace tine {
+namespace {
+
+std::optional<ToolCall> first_call(const std::optional<FirstSearch>& search, const Json& demand) {
+  if (!search) return std::nullopt;
+  Json arguments = Json::object();
+  for (const auto& [argument, source] : search->arguments) {
+    const Json& value = member(demand, source);
+    if (value.is_null() || value == "") return std::nullopt;
+    arguments[argument] = value;
+  }
+  return ToolCall{.name = search->tool, .arguments = dump_json(arguments)};
+}
+
+}  // namespace
 
 void Executor::on(const ExecutorStarted& event) {
-  demand_ = event.scope.demand;
-  history_ = event.inherited;
-  calls_.emplace(rules_, event.depth, event.scope);
+  turn_.history = event.inherited;
+  turn_.turn_start = event.inherited.size();
+  turn_.state = event.scope.state;
+  turn_.memory = event.scope.memory;
+  calls_.scope() = event.scope;
+  sections_ = event.sections;
+  start_timer();
+  if (!rules_.policy().has_brief) return take_brief({});
+  out_.ask(CallHook{.hook = Hook::brief, .demand = event.scope.demand});
+}
 
-  out_.ask(SetTimer{.after_ms = to_duration(rules_.limits().executor_timeout_s).count()});
-  if (rules_.policy().has_brief) {
-    out_.ask(GetBrief{.demand = demand_});
-  } else {
-    on(ContextReady{});
+void Executor::on(const HookReturned& event) {
+  if (phase_ == Phase::preparing) return take_brief(event.output);
+  Finding checked = event.finding.value();
+  // Where the model could not or would not speak, the check may still make a result.
+  if (!cause_ || cause_->code == ErrorCode::budget || cause_->code == ErrorCode::bad_reply) {
+    if (cause_ && checked.error) checked = failed_finding(*cause_);
+    return report(std::move(checked));
   }
-}
-
-void Executor::on(const ContextReady& event) {
-  std::string demand = demand_.text();
-  if (event.tags->is_object()) {
-    Json briefed = *demand_;
-    briefed.merge_patch(*event.tags);
-    demand = dump_json(briefed);
+  Finding finding = failed_finding(*cause_);
+  if (checked.status == ForkStatus::found) {
+    finding.partial = std::move(checked.result);
+    finding.data = std::move(checked.data);
   }
-  history_ = history_.with({.role = Role::user, .content = tagged(demand_tag, std::move(demand))});
-  call_model();
+  report(std::move(finding));
 }
 
-void Executor::on(const ModelFinished& event) {
-  if (window_.take(event.outcome)) return send_request();
-  // With nothing left to spend, what its tools returned may still make a result.
-  const bool is_spent = event.outcome.error && event.outcome.error->code == ErrorCode::budget;
-  if (is_spent && steps_ > 1 && rules_.policy().has_result_check) return conclude({});
-  if (event.outcome.error) return fail(*event.outcome.error);
-  const Message& reply = event.outcome.reply.value();
-  if (reply.calls.empty()) return conclude(reply);
-  // The results of these calls could never be read, so they do not run.
-  if (const int limit = rules_.limits().executor_steps; steps_ >= limit) {
-    return fail({ErrorCode::limit, fmt::format("no result within {} steps", limit)});
+void Executor::take_brief(const Value& brief) {
+  Value demand = calls_.scope().demand;
+  if (brief->is_object()) {
+    Json briefed = *demand;
+    briefed.merge_patch(*brief);
+    demand = Value(std::move(briefed));
   }
-  calls_->begin(history_, reply, out_);
-  go_on_if_calls_done();
+  std::vector<Part> parts{fact_part(demand_tag, demand), rules_.executor_note(id().depth())};
+  if (!sections_->empty())
+    parts.push_back(note_part("These also hold for you: " + sections_.text()));
+  turn_.history = turn_.history.with(user_message(std::move(parts)));
+  if (auto call = first_call(rules_.policy().first_search, *demand))
+    return run_calls({.calls = {std::move(*call)}}, false);
+  ask();
 }
 
-void Executor::on(const ToolFinished& event) {
-  if (rules_.has_documents()) grounds_.note(event.result);
-  calls_->finish_tool(event, out_);
-  go_on_if_calls_done();
-}
-
-void Executor::on(const ResultChecked& event) {
-  report(event.finding);
-}
-
-void Executor::on(const ForkFinished& event) {
-  grounds_.add(event.grounds);
-  calls_->finish_fork(event.child, event.finding, out_);
-  go_on_if_calls_done();
-}
-
-void Executor::on(const ChildCrashed& event) {
-  on(ForkFinished{event.child, failed_finding(event.error)});
-}
-
-void Executor::on(const TimerFired& /*event*/) {
-  fail({ErrorCode::timed_out,
-        fmt::format("no result within {} s", rules_.limits().executor_timeout_s)});
-}
-
-void Executor::on(const Stop& event) {
-  fail(event.reason);
-}
-
-void Executor::call_model() {
-  ++steps_;
-  send_request();
-}
-
-void Executor::send_request() {
-  auto next = window_.next_call(history_);
-  if (const auto* error = std::get_if<Error>(&next)) return fail(*error);
-  auto& call = std::get<CallModel>(next);
-  history_ = call.history;
-  call.passages = grounds_.numbers();
-  out_.ask(std::move(call));
-}
-
-void Executor::conclude(const Message& reply) {
-  if (rules_.policy().has_result_check) {
-    out_.ask(CheckResult{.demand = demand_, .history = history_.with(reply)});
-  } else if (trim(reply.content).empty()) {
-    fail({ErrorCode::bad_reply, "the model's reply was empty"});
-  } else {
-    report({.status = ForkStatus::found, .result = Value(reply.content)});
+void Executor::conclude() {
+  const Draft& draft = *turn_.draft;
+  Finding finding;
+  if (draft.tool == not_found_tool) {
+    finding = {ForkStatus::not_found, Value(Json{{"status", "not_found"},
+                                                 {"note", text_member(*draft.arguments, "note")}})};
+  } else if (!draft.tool.empty()) {
+    finding.result = typed_result();
   }
+  if (rules_.policy().has_result_check)
+    return check({.content = draft.tool.empty() ? draft.text : finding.result.text()});
+  if (draft.tool.empty()) finding.result = Value(draft.text);
+  report(std::move(finding));
 }
 
-void Executor::go_on_if_calls_done() {
-  if (!calls_->done()) return;
-  CallsDone done = calls_->take();
-  forks_.insert(forks_.end(), done.forks.begin(), done.forks.end());
-  history_ = done.open ? close_results(done.history, *done.open, forks_, {}, rules_.policy())
-                       : done.history;
-  call_model();
+void Executor::fall_back() {
+  const bool keeps_work = !is_cancelled_ && is_limit(*cause_) && calls_.gate().has_result();
+  // A typed result is the model's to give.
+  if (rules_.policy().has_result_check && rules_.typed_tool(1) == nullptr &&
+      (keeps_work || (!is_cancelled_ && was_silent_)))
+    return check({});
+  Finding finding = failed_finding(*cause_);
+  if (keeps_work) finding.partial = results_since(turn_.history, turn_.turn_start);
+  report(std::move(finding));
 }
 
-void Executor::fail(Error error) {
-  calls_->abort(error, out_);
-  report(failed_finding(std::move(error)));
+void Executor::check(Message last_reply) {
+  out_.ask(CallHook{.hook = Hook::check_result,
+                    .demand = calls_.scope().demand,
+                    .turn = TurnView{.history = turn_.history.with(std::move(last_reply))}});
 }
 
 void Executor::report(Finding finding) {
-  // What a failed executor read never reaches its parent.
-  const Value grounds = finding.error ? Value() : grounds_.value();
-  finish(Report{ForkFinished{id(), std::move(finding), grounds}});
+  // Only what reaches its parent can be cited.
+  const Value grounds = finding.error && finding.partial->is_null() ? Value() : grounds_.value();
+  shortfalls_.lost_work = shortfalls_.lost_work || first_error(turn_.forks);
+  finding.forks = std::move(turn_.forks);
+  finish(Report{ForkFinished{id(), std::move(finding), grounds, std::move(shortfalls_)}});
 }
 
 }  // namespace tine

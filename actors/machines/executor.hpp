@@ -1,50 +1,29 @@
 #pragma once
 
-#include <optional>
-
-#include "actors/machines/agent.hpp"
-#include "actors/machines/call_runner.hpp"
-#include "actors/machines/window.hpp"
-#include "prompts/grounds.hpp"
+#include "actors/machines/agent_loop.hpp"
 
 namespace tine {
 
-/// Works on one demand and reports one finding.
-///
-///     started ─▶ brief ─▶ model ─ calls ─▶ tools ─▶ model … ─ no calls ─▶ result check ─▶ report
-///
-/// An error, the step limit, the timer or a stop reports a failure from any state.
-class Executor final
-    : public Machine<Executor, ExecutorStarted, ContextReady, ModelFinished, ToolFinished,
-                     ResultChecked, ForkFinished, ChildCrashed, TimerFired, Stop> {
+/// Works on one demand and reports one finding. It prepares the demand and its first search, runs
+/// the loop, and has the result checked. If a limit stops it, it reports what it had gathered.
+class Executor final : public LoopMachine<Executor, ExecutorStarted> {
  public:
   Executor(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
 
+  using AgentLoop::on;
   void on(const ExecutorStarted& event);
-  void on(const ContextReady& event);
-  void on(const ModelFinished& event);
-  void on(const ToolFinished& event);
-  void on(const ResultChecked& event);
-  void on(const ForkFinished& event);
-  void on(const ChildCrashed& event);
-  void on(const TimerFired& event);
-  void on(const Stop& event);
+  void on(const HookReturned& event);
 
  private:
-  void call_model();
-  void send_request();
-  void conclude(const Message& reply);
-  void go_on_if_calls_done();
-  void fail(Error error);
+  void conclude() override;
+  void fall_back() override;
+  Value sections() const override { return sections_; }
+
+  void take_brief(const Value& brief);
+  void check(Message last_reply);
   void report(Finding finding);
 
-  Value demand_;
-  History history_;
-  std::optional<CallRunner> calls_;
-  Window window_{rules_, Window::Owner::executor};
-  prompts::Grounds grounds_;
-  std::vector<Fork> forks_;
-  int steps_ = 0;
+  Value sections_;
 };
 
 }  // namespace tine

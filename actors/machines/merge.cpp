@@ -4,22 +4,20 @@
 
 #include "actors/machines/results.hpp"
 #include "actors/machines/window.hpp"
+#include "protocols/errors.hpp"
 
 namespace tine {
 
 void Merge::on(const MergeStarted& event) {
-  turn_ = event.turn;
-  turn_.steps.clear();
-  open_ = event.results;
-  summarise_ = event.summarise;
-  token_scale_ = event.token_scale;
-  passages_ = event.passages;
+  work_ = event;
+  work_.turn.steps.clear();
   out_.emit({.kind = Progress::Kind::merging});
   go_on();
 }
 
-void Merge::on(const StepFinished& event) {
-  turn_.steps[rules_.policy().merge_steps[next_step_++].name] = event.output;
+void Merge::on(const HookReturned& event) {
+  work_.turn.steps[rules_.policy().merge_steps[next_step_++].name] =
+      event.error ? Value(error_json(*event.error)) : event.output;
   go_on();
 }
 
@@ -34,31 +32,38 @@ void Merge::on(const Stop& event) {
 
 void Merge::go_on() {
   const Policy& policy = rules_.policy();
+  const TurnView& turn = work_.turn;
   for (; next_step_ < policy.merge_steps.size(); ++next_step_) {
     const auto& [name, tasks, by_default] = policy.merge_steps[next_step_];
-    if (turn_.tasks.empty()
+    if (turn.tasks.empty()
             ? by_default
-            : tasks.empty() || std::ranges::find_first_of(tasks, turn_.tasks) != tasks.end()) {
-      out_.ask(RunStep{.name = name, .turn = turn_});
+            : tasks.empty() || std::ranges::find_first_of(tasks, turn.tasks) != tasks.end()) {
+      out_.ask(CallHook{.hook = Hook::step, .name = name, .turn = turn});
       return;
     }
   }
   write_results();
-  if (!summarise_) return report(std::nullopt, std::nullopt);
-  if (!Window(rules_, Window::Owner::main_agent, token_scale_).fits(turn_.history))
+  if (!work_.summarise) return report(std::nullopt, std::nullopt);
+  if (!Window(rules_, Window::Owner::main_agent, work_.token_scale).fits(merged_->history))
     return report(std::nullopt, Error{ErrorCode::context_too_long, "the results need room"});
-  out_.ask(CallModel{
-      .history = turn_.history, .stream_text = rules_.streams_answers(), .passages = passages_});
+  out_.ask(CallModel{.history = merged_->history,
+                     .stream_text = work_.stream_text,
+                     .passages = work_.passages,
+                     .shape = work_.shape});
 }
 
 void Merge::write_results() {
-  if (!open_) return;
-  turn_.history = close_results(turn_.history, *std::exchange(open_, std::nullopt), turn_.forks,
-                                turn_.steps, rules_.policy());
+  if (merged_) return;
+  const TurnView& turn = work_.turn;
+  merged_ = close_results(turn.history, work_.results,
+                          std::span(turn.forks).subspan(work_.results.first_fork), turn.steps,
+                          rules_.policy());
 }
 
 void Merge::report(std::optional<Message> reply, std::optional<Error> error) {
-  finish(Report{MergeFinished{turn_.history, turn_.steps, std::move(reply), std::move(error)}});
+  merged_->reply = std::move(reply);
+  merged_->error = std::move(error);
+  finish(Report{std::move(*merged_)});
 }
 
 }  // namespace tine

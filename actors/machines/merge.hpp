@@ -6,18 +6,18 @@
 
 namespace tine {
 
-/// Turns the findings of one fork round into the dispatch call's result and a summary.
+/// Turns the findings of one fork into the dispatch call's result and a summary.
 ///
 ///     started ─▶ each step that the tasks need ─▶ one model call ─▶ report
 ///
 /// A stop reports at once, with the steps so far, so that the dispatch call still has its result.
 /// A request that would not fit the window is left to the main agent, which can make room.
-class Merge final : public Machine<Merge, MergeStarted, StepFinished, ModelFinished, Stop> {
+class Merge final : public Machine<Merge, Agent, MergeStarted, HookReturned, ModelFinished, Stop> {
  public:
   Merge(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
 
   void on(const MergeStarted& event);
-  void on(const StepFinished& event);
+  void on(const HookReturned& event);
   void on(const ModelFinished& event);
   void on(const Stop& event);
 
@@ -26,12 +26,9 @@ class Merge final : public Machine<Merge, MergeStarted, StepFinished, ModelFinis
   void write_results();
   void report(std::optional<Message> reply, std::optional<Error> error);
 
-  TurnView turn_;
-  std::optional<OpenResults> open_;
-  bool summarise_ = true;
-  std::optional<int> token_scale_;
-  std::vector<int> passages_;
+  MergeStarted work_;
   std::size_t next_step_ = 0;
+  std::optional<MergeFinished> merged_;
 };
 
 }  // namespace tine

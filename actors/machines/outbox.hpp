@@ -26,7 +26,7 @@ class Outbox {
   void tell(Effect effect) { effects_.push_back(std::move(effect)); }
 
   void emit(Progress progress) {
-    progress.agent = progress.agent.empty() ? agent_ : progress.agent;
+    progress.agent = progress.agent.empty() ? agent_.text() : progress.agent;
     tell(Emit{std::move(progress)});
   }
 

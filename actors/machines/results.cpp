@@ -1,11 +1,13 @@
 #include "actors/machines/results.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 
@@ -32,58 +34,124 @@ std::string demand_json(const Value& demand, const std::string& state_name) {
   return escape_tags_in_json(dump_json(own));
 }
 
-std::string fork_json(const Fork& fork, const Policy& policy, std::size_t max_bytes) {
-  const Finding& finding = fork.finding;
-  const std::string outcome =
-      finding.error ? dump_json(error_json(*finding.error)["error"]) : finding.result.text();
-  return fmt::format(R"({{"index":{},"demand":{},"status":"{}","{}":{}}})", fork.index,
-                     demand_json(fork.demand, policy.state_name), to_string(finding.status),
-                     finding.error ? "error" : "result", fit(outcome, max_bytes));
-}
+/// The dispatch call's result, at any stage of shortening.
+class DispatchResult {
+ public:
+  DispatchResult(std::span<const Fork> forks, const std::map<std::string, Value>& steps,
+                 const Policy& policy, std::size_t room)
+      : forks_(forks), steps_(steps), policy_(policy), room_(room) {}
 
-std::string dispatch_json(std::span<const Fork> forks, const std::map<std::string, Value>& steps,
-                          const Policy& policy) {
-  const Limits& limits = policy.limits;
-  // The forks share one half of the room and the steps the other.
-  const std::size_t room = limits.dispatch_result_bytes / (steps.empty() ? 1 : 2);
-  const std::size_t fork_bytes = std::min<std::size_t>(limits.result_bytes, room / forks.size());
-  std::string json = R"({"forks":[)";
-  for (const Fork& fork : forks) json.append(fork_json(fork, policy, fork_bytes)) += ',';
-  json.back() = ']';
-  for (const auto& [name, output] : steps) {
-    if (output->is_null()) continue;
-    append_json_string(json += ',', name);
-    json.append(":").append(fit(output.text(), room / steps.size()));
+  std::string write() {
+    const std::size_t most = policy_.limits.result_bytes;
+    for (const bool with_demands : {true, false}) {
+      if (auto json = attempt(with_demands, most, SIZE_MAX); json.size() <= room_) return json;
+    }
+    // The steps get what the forks leave, and at least half.
+    const std::size_t of_forks = attempt(false, most, 0).size();
+    const std::size_t step_room = std::max(room_ / 2, room_ - std::min(room_, of_forks));
+    constexpr std::size_t least_useful = 512;
+    for (std::size_t cap = std::min(most, room_); cap >= least_useful; cap = cap * 3 / 4) {
+      if (auto json = attempt(false, cap, step_room); json.size() <= room_) return json;
+    }
+    return those_that_fit(std::min(most, room_ / 2));
   }
-  return json + '}';
-}
+
+  bool is_incomplete() const { return is_incomplete_; }
+
+ private:
+  std::string attempt(bool with_demands, std::size_t cap, std::size_t step_room) {
+    is_incomplete_ = false;
+    std::string json = R"({"forks":[)";
+    for (const Fork& fork : forks_) json.append(entry(fork, with_demands, cap)) += ',';
+    json.back() = ']';
+    return json.append(steps(step_room)) += '}';
+  }
+
+  std::string those_that_fit(std::size_t cap) {
+    const std::string tail = steps(room_ / 3);
+    const std::size_t frame = fmt::formatted_size(R"({{"forks":[],"left_out":{}}})", forks_.size());
+    std::string shown;
+    std::size_t left_out = 0;
+    for (const Fork& fork : forks_) {
+      const std::string next = (shown.empty() ? "" : ",") + entry(fork, false, cap);
+      const bool fits = frame + shown.size() + next.size() + tail.size() <= room_;
+      if (fits) shown += next;
+      left_out += fits ? 0 : 1;
+    }
+    is_incomplete_ = is_incomplete_ || left_out > 0;
+    return fmt::format(R"({{"forks":[{}],"left_out":{}{}}})", shown, left_out, tail);
+  }
+
+  std::string entry(const Fork& fork, bool with_demand, std::size_t cap) {
+    const Finding& finding = fork.finding;
+    std::string json = fmt::format(R"({{"index":{})", fork.index);
+    if (with_demand) json.append(R"(,"demand":)") += demand_json(fork.demand, policy_.state_name);
+    json.append(R"(,"status":")").append(to_string(finding.status)) += '"';
+    if (!finding.error)
+      return json.append(R"(,"result":)").append(cut(finding.result.text(), cap)) += '}';
+    json.append(R"(,"error":)") +=
+        escape_tags_in_json(dump_json(error_json(*finding.error)["error"]));
+    if (!finding.partial->is_null())
+      json.append(R"(,"partial":)") += cut(finding.partial.text(), cap);
+    return json += '}';
+  }
+
+  std::string steps(std::size_t room) {
+    std::string json;
+    const auto shows = [](const auto& step) { return !step.second->is_null(); };
+    const std::size_t share = room / std::max<std::size_t>(std::ranges::count_if(steps_, shows), 1);
+    for (const auto& [name, output] : steps_ | std::views::filter(shows)) {
+      const std::string key = fmt::format(R"(,"{}":)", name);
+      const std::string value = cut(output.text(), share - std::min(share, key.size()));
+      if (key.size() + value.size() <= share) json.append(key) += value;
+    }
+    return json;
+  }
+
+  std::string cut(const std::string& json, std::size_t cap) {
+    std::string escaped = escape_tags_in_json(json);
+    if (escaped.size() <= cap) return escaped;
+    is_incomplete_ = true;
+    return fit(std::move(escaped), cap);
+  }
+
+  std::span<const Fork> forks_;
+  const std::map<std::string, Value>& steps_;
+  const Policy& policy_;
+  std::size_t room_;
+  bool is_incomplete_ = false;
+};
 
 }  // namespace
 
 Message tool_result(std::string call_id, std::string tool, std::string json,
                     std::size_t max_bytes) {
-  return {.role = Role::tool,
-          .content = fit(std::move(json), max_bytes),
-          .call_id = std::move(call_id),
-          .tool = std::move(tool)};
+  return tool_message(std::move(call_id), std::move(tool), fit(std::move(json), max_bytes));
 }
 
 Message error_result(std::string call_id, std::string tool, const Error& error) {
-  return {.role = Role::tool,
-          .content = escape_tags_in_json(dump_json(error_json(error))),
-          .call_id = std::move(call_id),
-          .tool = std::move(tool),
-          .is_error = true};
+  return tool_message(std::move(call_id), std::move(tool), dump_json(error_json(error)), true);
 }
 
 std::string findings_as_text(std::span<const Fork> forks) {
   std::string text;
   for (const auto& [index, demand, finding] : forks) {
-    if (finding.status != ForkStatus::found) continue;
-    text.append(text.empty() ? "" : "\n") +=
-        finding.result->is_string() ? finding.result->get<std::string>() : finding.result.text();
+    const Value& result = finding.result;
+    std::string own = result->is_string() ? result->get<std::string>() : result.text();
+    if (finding.status != ForkStatus::found)
+      own = finding.error ? findings_as_text(finding.forks) : "";
+    if (!own.empty()) text.append(text.empty() ? "" : "\n") += own;
   }
   return text;
+}
+
+Value results_since(const History& history, std::size_t first) {
+  Json results;
+  for (const Message* message : history.messages(first)) {
+    if (message->role == Role::tool && !message->is_error)
+      results.push_back({{"tool", message->tool}, {"result", *data_of(*message)}});
+  }
+  return Value(std::move(results));
 }
 
 Finding failed_finding(Error error) {
@@ -93,12 +161,22 @@ Finding failed_finding(Error error) {
   return {.status = status, .error = std::move(error)};
 }
 
-History close_results(History history, OpenResults results, std::span<const Fork> turn_forks,
-                      const std::map<std::string, Value>& steps, const Policy& policy) {
-  results.messages.at(results.dispatch_slot).content =
-      dispatch_json(turn_forks.subspan(results.first_fork), steps, policy);
-  for (Message& message : results.messages) history = history.with(std::move(message));
-  return history;
+MergeFinished close_results(History history, OpenResults results, std::span<const Fork> forks,
+                            std::map<std::string, Value> steps, const Policy& policy) {
+  Message& message = results.messages.at(results.dispatch_slot);
+  // A note counts against the bound, and goes if it would take much of it.
+  const std::size_t bound = policy.limits.dispatch_result_bytes;
+  std::size_t of_note = message.content.size() - data_of(message).text().size();
+  if (of_note > bound / 2) {
+    message.parts.resize(1);
+    of_note = 0;
+  }
+  DispatchResult result(forks, steps, policy, bound - of_note);
+  message.parts.front() = result_part(result.write());
+  render(message);
+  for (Message& next : results.messages) history = history.with(std::move(next));
+  const bool left_out = result.is_incomplete();
+  return {.history = std::move(history), .steps = std::move(steps), .left_out = left_out};
 }
 
 }  // namespace tine

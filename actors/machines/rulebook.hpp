@@ -1,48 +1,61 @@
 #pragma once
 
-#include <memory>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "actors/machines/schema.hpp"
 #include "protocols/blueprint.hpp"
-
-namespace valijson {
-class Schema;
-}
 
 namespace tine {
 
-/// A blueprint with its schemas compiled: what all machines of an application share.
+/// A blueprint with its schemas compiled: what all machines of an application share. An agent's
+/// `depth` is 0 for the main agent.
 class Rulebook {
  public:
   /// Throws `bad_setting` if a tool's parameters are no JSON Schema.
   explicit Rulebook(Blueprint blueprint);
   Rulebook(const Rulebook&) = delete;
   Rulebook& operator=(const Rulebook&) = delete;
-  ~Rulebook();
 
   const Blueprint& blueprint() const { return blueprint_; }
   const Policy& policy() const { return blueprint_.policy; }
   const Limits& limits() const { return blueprint_.policy.limits; }
 
   bool has_documents() const { return policy().context && policy().context->has_documents; }
-  /// Not if code has yet to check them.
-  bool streams_answers() const { return !policy().has_answer_check && !has_documents(); }
 
   const PartSizes& prefix_sizes() const { return prefix_sizes_; }
   std::int64_t prefix_tokens() const { return prefix_sizes_.instructions + prefix_sizes_.tools; }
 
   const ToolPolicy* find_tool(std::string_view name) const;
+  /// The tool that takes that agent's typed result; null if it is not typed.
+  const ToolPolicy* typed_tool(int depth) const;
 
-  /// Says how the arguments break the schema of `tool`, which `find_tool` returned.
-  std::optional<std::string> find_violation(const ToolPolicy& tool, const Json& arguments) const;
+  bool may_call(const ToolPolicy& tool, int depth) const;
+  std::vector<std::string_view> callable(int depth) const;
+  /// For a dispatch, whether its executors can have any.
+  bool has_side_effects(const ToolPolicy& tool) const;
+
+  /// These take a tool that `find_tool` returned. See `Schema::conform`.
+  std::optional<std::string> conform(const ToolPolicy& tool, Json& arguments) const;
+  const Json& parameters(const ToolPolicy& tool) const;
+
+  /// What an executor is, may call and must return.
+  const Part& executor_note(int depth) const;
+  /// The application's form for that agent's reply; null if it has none.
+  const Value& form(int depth, bool has_result) const;
 
  private:
+  Part write_executor_note(int depth) const;
+
   Blueprint blueprint_;
   PartSizes prefix_sizes_;
-  std::vector<std::unique_ptr<valijson::Schema>> schemas_;
+  std::vector<Schema> schemas_;
+  Part forking_note_;
+  Part deepest_note_;
+  std::array<Value, 4> forms_;
 };
 
 }  // namespace tine

@@ -1,6 +1,7 @@
 #include "actors/machines/window.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
@@ -23,6 +24,14 @@ constexpr int most_scale = 4000;
 
 bool has_window(const Policy& policy) {
   return policy.context && policy.context->options.window_tokens > 0;
+}
+
+std::int64_t longest_call(const prompts::Conversation& conversation) {
+  std::int64_t longest = 0;
+  for (const Message& message : std::views::join(conversation.turns)) {
+    if (message.role == Role::assistant) longest = std::max(longest, guess_tokens(message));
+  }
+  return longest;
 }
 
 }  // namespace
@@ -123,7 +132,8 @@ std::optional<CallModel> Window::ask_for_brief() {
   work.turns_in_brief = older.turns.size();
   work.asked_tokens = guess_tokens(history);
   return CallModel{.history = history.with(request),
-                   .turns_to_compact = static_cast<int>(work.turns_in_brief)};
+                   .turns_to_compact = static_cast<int>(work.turns_in_brief),
+                   .shape = prompts::brief_shape()};
 }
 
 void Window::take_brief(const ModelOutcome& outcome) {
@@ -169,8 +179,16 @@ std::variant<CallModel, Error> Window::end_shortening() {
     return send(original);
 
   conversation.drop_reasoning(1);
-  if (const std::int64_t before = conversation.tokens(); before > limits.ceiling && !brief_failed) {
-    prompts::cut_to_fit(conversation, limits.trigger, rules_.policy());
+  if (const std::int64_t before = conversation.tokens(); before > limits.ceiling) {
+    if (was_recovering && longest_call(conversation) > refused_tokens_ / 2) {
+      // It is the likely cause, and may be many times the window.
+      prompts::cut_to_fit(conversation, 0, rules_.policy(), refused_tokens_ / 16);
+    }
+    // A brief may work next time, so without one only what is outsize goes.
+    if (conversation.tokens() > limits.ceiling) {
+      prompts::cut_to_fit(conversation, limits.trigger, rules_.policy(),
+                          brief_failed ? limits.ceiling / 4 : 0);
+    }
     if (conversation.tokens() < before)
       work->rewrite.removed["cut"] = before - conversation.tokens();
   }

@@ -33,6 +33,7 @@ class Window {
   bool take_failure(const History& history, const Error& error);
 
   std::optional<int> token_scale() const { return token_scale_; }
+  void set_token_scale(std::optional<int> scale) { token_scale_ = scale; }
 
  private:
   /// In estimated tokens of history, with the prefix and the provider's counts allowed for.

@@ -1,38 +1,32 @@
 #pragma once
 
-#include "actors/live/services.hpp"
-#include "actors/machines/executor.hpp"
+#include "actors/live/effect_runner.hpp"
 #include "actors/remote/protocol.hpp"
 #include "llm/gate.hpp"
+#include "trace/decoder.hpp"
 
 namespace tine::remote {
 
-/// Runs another node's executor on one of a worker's loops. Destroying it cancels what is under
-/// way.
-class Guest final : public std::enable_shared_from_this<Guest>, private llm::Gate {
+/// Performs the effects of another node's executor on one of a worker's loops. Destroying it
+/// cancels what is under way.
+class Guest final : private live::EffectRunner::Owner, private llm::Gate {
  public:
-  /// `on_end` is called once it has nothing more to do here, and may destroy it.
   Guest(const live::Services& services, std::shared_ptr<Channel> channel, std::uint64_t number,
-        net::Task on_end);
+        const Json& place);
   Guest(const Guest&) = delete;
   Guest& operator=(const Guest&) = delete;
-  ~Guest() override;
+  ~Guest() override { ticket_ = nullptr; }
 
   /// If anything goes wrong, the runtime gets the executor back.
   void hear(Say kind, const Json& body);
 
  private:
-  void arrive(const Json& body);
-  void step(const Event& event);
-  void post(Event event);
-  void guarded(const net::Task& work);
-  void set_time_left(const Json& ms);
+  void run(const Effect& effect);
+  void give_up(const Error& cause) const;
 
-  void start(const Effect& effect);
-  void call_model(const CallModel& effect);
-  void run_tool(const RunTool& effect);
-  /// False if the pool's queue is full.
-  bool run_blocking(std::function<Event()> work);
+  void take(Event result) override;
+  void wait_in_queue(bool /*waits*/) override {}
+  Clock::time_point deadline() const override { return deadline_; }
 
   // Its calls take their turn in the runtime's scheduler.
   Verdict enter(Ticket& ticket) override;
@@ -44,19 +38,13 @@ class Guest final : public std::enable_shared_from_this<Guest>, private llm::Gat
   const live::Services& services_;
   std::shared_ptr<Channel> channel_;
   std::uint64_t number_;
-  net::Task on_end_;
-
   TurnRequest request_;
-  ToolNames lacks_;
+  AgentId agent_;
   Clock::time_point deadline_;
-  std::optional<Executor> machine_;
-  std::vector<Effect> unanswered_;
-
+  trace::Decoder decoder_;
   Ticket* ticket_ = nullptr;
   std::uint64_t successes_ = 0;
-  std::stop_source abandoned_;
-  std::unique_ptr<Pending> model_call_;
-  std::vector<std::unique_ptr<Pending>> tool_runs_;
+  live::EffectRunner runner_{services_, *this, request_, agent_};
 };
 
 }  // namespace tine::remote

@@ -33,15 +33,14 @@ void Lodge::take(Lane& lane, const Json& note) {
     // One side's data has changed since it joined. Joining anew says how.
     if (note.at(2).at("data") != data_version(services_.application))
       return lane.channel->line().hang_up();
-    lane.guests[number] =
-        std::make_shared<Guest>(services_, lane.channel, number, [this, &lane, number] {
-          lane.guests.erase(number);
-          report_load_soon();
-        });
-    report_load_soon();
+    lane.guests[number] = std::make_unique<Guest>(services_, lane.channel, number, note.at(2));
+    return report_load_soon();
   }
-  if (const auto guest = lane.guests.find(number); guest != lane.guests.end())
-    guest->second->hear(kind, note.at(2));
+  const auto guest = lane.guests.find(number);
+  if (guest == lane.guests.end()) return;
+  if (kind != Say::drop) return guest->second->hear(kind, note.at(2));
+  lane.guests.erase(guest);
+  report_load_soon();
 }
 
 void Lodge::report_load_soon() {

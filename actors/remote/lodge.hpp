@@ -19,7 +19,7 @@ class Lodge {
  private:
   struct Lane {
     std::shared_ptr<Channel> channel;
-    std::unordered_map<std::uint64_t, std::shared_ptr<Guest>> guests;
+    std::unordered_map<std::uint64_t, std::unique_ptr<Guest>> guests;
     std::size_t reported_others = 0;
   };
 

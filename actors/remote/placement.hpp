@@ -1,42 +1,37 @@
 #pragma once
 
+#include "actors/live/effect_runner.hpp"
 #include "actors/live/live_turn.hpp"
 #include "actors/remote/crew.hpp"
 #include "llm/gate.hpp"
+#include "trace/parcel.hpp"
 
 namespace tine::remote {
 
-/// An executor's stay on workers, as the session's owner keeps it. Destroying it stops the
-/// executor there.
+/// Has a worker perform an executor's effects, in place of the runtime's own runner. Destroying it
+/// cancels them there.
 class Placement : public std::enable_shared_from_this<Placement> {
  public:
   /// The executor's driver.
-  class Home {
+  class Home : public live::EffectRunner::Owner {
    public:
-    virtual ~Home() = default;
-    /// Through the actor's mailbox.
-    virtual void post(Event event) = 0;
-    virtual void carry_out(Effect effect) = 0;
-
-    /// Sets the call's share of the budget aside, or says why it may not go out.
-    virtual std::optional<Error> begin_call(const CallModel& call) = 0;
-    virtual RequestFacts end_call(const CallModel& call, const ModelOutcome& outcome) = 0;
-    virtual void abandon_call() = 0;
-    virtual void wait_in_queue(bool waits) = 0;
-    virtual std::chrono::steady_clock::time_point deadline() const = 0;
+    /// Again, for an effect that a worker was lost with.
+    virtual void start(const Effect& effect) = 0;
   };
 
   /// Null if the executor stays local.
   static std::shared_ptr<Placement> begin(Home& home, live::LiveTurn& turn, const AgentId& agent);
 
   Placement(Home& home, live::LiveTurn& turn, AgentId agent)
-      : home_(home), turn_(turn), agent_(std::move(agent)) {}
+      : home_(home), turn_(turn), agent_(std::move(agent)) {
+    move_on();
+  }
   Placement(const Placement&) = delete;
   Placement& operator=(const Placement&) = delete;
-  ~Placement();
+  ~Placement() { leave_station(); }
 
-  /// Sees each recorded step, and takes out the effects that are a worker's.
-  void follow(const Event& event, std::vector<Effect>& effects);
+  /// False if no worker takes it.
+  bool send(const Effect& effect);
 
   /// Throws if the note is malformed.
   void hear(Say kind, const Json& body);
@@ -45,37 +40,27 @@ class Placement : public std::enable_shared_from_this<Placement> {
  private:
   const live::Services& services() const { return turn_.services(); }
   std::int64_t ms_left() const;
-  void send(Say kind, std::string_view body) const;
-  /// Wraps `work` so that it is skipped unless the executor is still on the same worker.
-  net::Task during_stay(net::Task work);
+  void say(Say kind, std::string_view body = "null") const;
 
   void move_on();
-  void settle_on(std::shared_ptr<Station> station);
-  void come_home();
   void leave_station();
+  void take_result(Event result);
 
-  void release(const Effect& effect);
-  void take_step(const Json& parcel);
   void enter(const Json& ticket);
   void admit();
-  void refuse(EffectId id, Error error) const;
   void leave_gate(std::optional<std::int64_t> counted_tokens = {});
 
   Home& home_;
   live::LiveTurn& turn_;
   AgentId agent_;
-
-  std::vector<Event> past_;
-  std::vector<Effect> unanswered_;
-  std::set<EffectId> released_;  ///< The tools that a worker was told to run.
-  int in_mailbox_ = 0;           ///< The worker's events that the machine has yet to see.
   int stays_ = 0;
-  bool is_home_ = false;
 
+  // Of the stay on one worker.
   std::shared_ptr<Station> station_;
   std::uint64_t number_ = 0;
-  bool has_ended_there_ = false;
-  std::optional<CallModel> call_;
+  trace::Packer packer_;
+  std::map<EffectId, Effect> unanswered_;
+  EffectId model_call_;
   llm::Gate::Ticket ticket_;
   bool is_queued_ = false;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a runtime and a worker say to each other about an executor. Both run its machine: the worker
-// to act on its effects, and the runtime, from the worker's events, to record and to guard them.
+// What a runtime and a worker say to each other about an executor. The runtime steps its machine,
+// and records and guards its effects. The worker only performs them.
 
 #include <memory>
 #include <set>
@@ -12,19 +12,19 @@
 
 namespace tine::remote {
 
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 
 /// A note is the JSON list [kind, the executor's number, body].
 enum class Say {
   // To the worker.
-  place,   ///< {"events" so far, "agent", "session", "user", "request", "lacks", "data", "ms"}
-  go,      ///< [step, ordinal, ms left]: the effect is recorded and within the budget.
-  answer,  ///< A parcel, in place of the model call's own result.
+  place,   ///< {"agent", "session", "user", "request", "data"}
+  run,     ///< [a parcel with an effect, ms left]
+  cancel,  ///< The model call, which the scheduler has refused.
   admit,   ///< [successes, ms left]
   drop,
 
   // To the runtime.
-  step,  ///< A parcel with the next event.
+  result,  ///< A parcel with the event that answers an effect.
   enter,
   written,
   throttled,
@@ -54,18 +54,5 @@ class Channel : public std::enable_shared_from_this<Channel> {
 
 /// Throws if it is no JSON.
 Json parse_note(const std::string& text);
-
-/// False for a timer or a report, which stay with the runtime.
-bool is_for_worker(const Effect& effect);
-
-/// Whether a step forks, or calls a tool that the worker lacks. The runtime then takes the executor
-/// back, with all of that step's effects.
-bool leaves_worker(std::span<const Effect> effects, const ToolNames& lacks);
-
-/// A model call, or a tool that is not read-only.
-bool needs_go(const Effect& effect, const Application& application);
-
-/// Keeps in `unanswered` the worker's effects that have no result yet.
-void forget_answered(std::vector<Effect>& unanswered, const Event& event);
 
 }  // namespace tine::remote

@@ -32,8 +32,10 @@ struct Stem final : trace::Visitor {
     user = owner;
   }
 
-  void on_blueprint(const Blueprint& recorded, int /*behaviour*/) override {
-    if (seen < last) blueprint = recorded;
+  void on_blueprint(const Blueprint& recorded, int behaviour) override {
+    if (seen >= last) return;
+    blueprint = recorded;
+    is_older = behaviour < behaviour_version;
   }
 
   void on_step(const trace::RecordedStep& step) override {
@@ -56,6 +58,7 @@ struct Stem final : trace::Visitor {
   std::string session;
   std::string user;
   Blueprint blueprint;
+  bool is_older = false;
   std::vector<KeptStep> steps;
 };
 
@@ -132,12 +135,12 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
   const Blueprint today =
       live::make_blueprint(live::assemble(application, options.context), options.limits,
                            options.provider->identity(), options.context);
-  if (stem.holds_a_reply() && !has_same_tools(stem.blueprint, today)) {
+  if (stem.holds_a_reply() && (stem.is_older || !has_same_tools(stem.blueprint, today))) {
     throw Exception(
         ErrorCode::bad_input,
-        fmt::format(
-            "the tools have changed since the recording; go on from step {}, where the turn begins",
-            step + 1 - stem.steps.size()));
+        fmt::format("{} changed since the recording; go on from step {}, where the turn begins",
+                    stem.is_older ? "the runtime has" : "the tools have",
+                    step + 1 - stem.steps.size()));
   }
 
   auto& start = std::get<TurnStarted>(stem.steps.front().event);
@@ -146,6 +149,13 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
   start.unix_ms = now.count() - (stem.steps.back().at_us / 1000);
   // The recalled entries stay; the revision is that of a database which is not here.
   start.session.memory_revision.reset();
+
+  if (stem.is_older) {
+    stem.steps.resize(1);
+    KeptStep& first = stem.steps.front();
+    const Rulebook rules(today);
+    first.effects = Agent::make(first.event, first.agent, rules)->step(first.event);
+  }
 
   const auto journals = trace::file_journals(scratch_->folder / "traces");
   const auto write = [&](const Blueprint& blueprint, const auto& add_records) {

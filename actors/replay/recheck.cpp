@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include <boost/describe/enum_to_string.hpp>
+
 #include "actors/live/application_calls.hpp"
 #include "actors/live/archive.hpp"
 #include "actors/live/assembly.hpp"
 #include "actors/live/make_blueprint.hpp"
 #include "protocols/dialogue.hpp"
 #include "trace/encoder.hpp"
+#include "trace/fields.hpp"
 
 namespace tine::replay {
 namespace {
@@ -100,16 +103,18 @@ class Rechecker {
              live::run(*tool, effect, live::context_for(request_, agent, effect, limits_))}};
   }
 
-  Rerun rerun(const RunStep& effect, const AgentId& /*agent*/) const {
-    const MergeStep* step = live::find_step(application_, effect.name);
-    return step == nullptr ? gone(effect.name) : Rerun({effect.name, live::run(*step, effect)});
+  Rerun rerun(const CallHook& effect, const AgentId& /*agent*/) const {
+    if (effect.hook != Hook::step)
+      return {{boost::describe::enum_to_string(effect.hook, ""), live::run(application_, effect)}};
+    if (live::find_step(application_, effect.name) == nullptr) return gone(effect.name);
+    CallHook step = effect;
+    step.turn.request = request_.text;
+    step.turn.user = request_.user;
+    return {{effect.name, live::run(application_, step)}};
   }
 
   template <class Other>
-  Rerun rerun(const Other& effect, const AgentId& /*agent*/) const {
-    if constexpr (requires { live::run(application_, effect); }) {
-      return {{std::string(Other::tag), live::run(application_, effect)}};
-    }
+  Rerun rerun(const Other& /*effect*/, const AgentId& /*agent*/) const {
     return std::nullopt;
   }
 

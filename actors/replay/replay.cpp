@@ -6,6 +6,7 @@
 
 #include "protocols/findings.hpp"
 #include "trace/encoder.hpp"
+#include "trace/outline.hpp"
 #include "trace/reader.hpp"
 
 namespace tine::replay {
@@ -18,18 +19,18 @@ bool is_same_message(const Event& sent, const Event& arrived) {
          (report == nullptr || report->child == std::get<ForkFinished>(arrived).child);
 }
 
-trace::Difference compare(const trace::RecordedStep& step, const std::vector<Effect>& replayed,
-                          std::string_view replayed_text) {
-  const std::vector<Effect> recorded = step.effects();
+std::optional<trace::Difference> compare(const std::vector<Effect>& recorded,
+                                         const std::vector<Effect>& replayed) {
   const auto spell = [](const std::vector<Effect>& effects, std::size_t i) {
-    return i < effects.size() ? trace::spelled_out(effects[i]) : "(no further effect)";
+    return i < effects.size() ? trace::spelled_out(trace::outline(effects[i]))
+                              : "(no further effect)";
   };
-  std::size_t i = 0;
-  while (i < recorded.size() && spell(recorded, i) == spell(replayed, i)) ++i;
-  // The same content under other ids.
-  if (spell(recorded, i) == spell(replayed, i))
-    return trace::first_difference(step.effects_text, replayed_text);
-  return trace::first_difference(spell(recorded, i), spell(replayed, i));
+  for (std::size_t i = 0; i < std::max(recorded.size(), replayed.size()); ++i) {
+    const std::string before = spell(recorded, i);
+    const std::string now = spell(replayed, i);
+    if (before != now) return trace::first_difference(before, now);
+  }
+  return std::nullopt;
 }
 
 class Host final : public trace::Visitor {
@@ -50,16 +51,19 @@ class Host final : public trace::Visitor {
   }
 
   void on_step(const trace::RecordedStep& step) override {
-    const AgentId turn = step.agent.substr(0, step.agent.find('/'));
+    const int turn = step.agent.turn();
     if (outcome_.divergence || turn != options_.only_turn.value_or(turn)) return;
-    if (turn != turn_) begin_turn(turn, step.event);
+    if (turn != turn_.turn()) begin_turn(turn, step.event);
+    if (behaviour_ < behaviour_version) return read_older(step);
     Suspended* agent = agent_for(step);
     std::vector<Effect> effects =
         agent != nullptr ? agent->machine->step(step.event) : std::vector<Effect>();
     text_.clear();
     trace::encode(text_, effects, nullptr);
-    if (agent == nullptr || text_ != step.effects_text) {
-      outcome_.divergence = {step.line, step.agent, step.number, compare(step, effects, text_)};
+    auto difference = text_ == step.effects_text ? std::nullopt : compare(step.effects(), effects);
+    if (agent == nullptr && !difference) difference = {0, "a step", "(no such agent)"};
+    if (difference) {
+      outcome_.divergence = {step.line, step.agent, step.number, std::move(*difference)};
       return;
     }
 
@@ -71,15 +75,17 @@ class Host final : public trace::Visitor {
   }
 
   Outcome finish() {
-    if (!outcome_.divergence && agents_.contains(turn_)) ++outcome_.unfinished_turns;
-    if (options_.rules == nullptr || outcome_.divergence || !open_) return std::move(outcome_);
+    if (!outcome_.divergence && open_ && !open_->ending) ++outcome_.unfinished_turns;
+    if (options_.rules == nullptr || outcome_.divergence || !open_ ||
+        behaviour_ < behaviour_version)
+      return std::move(outcome_);
     for (auto& [id, orders] : unborn_) {
-      if (const auto parent = agents_.find(parent_of(id)); parent != agents_.end()) {
+      if (const auto parent = agents_.find(id.parent()); parent != agents_.end()) {
         std::ranges::move(orders, std::back_inserter(parent->second->unanswered));
       }
     }
     for (const auto& [id, agent] : agents_) {
-      const auto parent = agents_.find(parent_of(id));
+      const auto parent = agents_.find(id.parent());
       if (id == turn_) {
         open_->main_agent = agent;
       } else if (parent != agents_.end()) {
@@ -95,15 +101,16 @@ class Host final : public trace::Visitor {
     return options_.rules != nullptr ? *options_.rules : *recorded_.back();
   }
 
-  void begin_turn(const AgentId& turn, const Event& first) {
-    if (behaviour_ != behaviour_version) {
+  void begin_turn(int turn, const Event& first) {
+    if (behaviour_ > behaviour_version) {
       throw Exception(ErrorCode::storage,
-                      fmt::format("this turn was recorded by behaviour version {}, and replay is "
-                                  "exact only within version {}",
+                      fmt::format("this turn was recorded by behaviour version {}, and this "
+                                  "build knows only up to {}",
                                   behaviour_, behaviour_version));
     }
-    if (agents_.contains(turn_)) ++outcome_.unfinished_turns;
-    turn_ = turn;
+    if (open_ && !open_->ending) ++outcome_.unfinished_turns;
+    turn_ = AgentId::of_turn(turn);
+    if (behaviour_ < behaviour_version) ++outcome_.older_turns;
     agents_.clear();
     unborn_.clear();
     if (!recorded_.empty()) recorded_.erase(recorded_.begin(), recorded_.end() - 1);
@@ -119,8 +126,9 @@ class Host final : public trace::Visitor {
     if (!machine) return nullptr;
     auto& agent = agents_[step.agent] = std::make_shared<Suspended>(Suspended{std::move(machine)});
     if (const auto orders = unborn_.extract(step.agent)) {
-      if (const auto* stop = std::get_if<StopChild>(&orders.mapped().back())) {
-        agent->undelivered.emplace_back(Stop{stop->reason});
+      for (const Effect& order : orders.mapped()) {
+        if (const auto* stop = std::get_if<StopChild>(&order))
+          agent->undelivered.emplace_back(Stop{stop->reason});
       }
     }
     return agent.get();
@@ -152,17 +160,30 @@ class Host final : public trace::Visitor {
     } else if (auto* spawn = std::get_if<Spawn>(&effect)) {
       unborn_[spawn->child] = {effect};
     } else if (auto* report = std::get_if<Report>(&effect)) {
-      post(parent_of(sender.machine->id()), std::move(report->event));
+      post(sender.machine->id().parent(), std::move(report->event));
     } else if (auto* stop = std::get_if<StopChild>(&effect)) {
       if (const auto orders = unborn_.find(stop->child); orders != unborn_.end()) {
         orders->second.push_back(effect);
       }
       post(stop->child, Stop{stop->reason});
     } else if (auto* end = std::get_if<EndTurn>(&effect)) {
-      outcome_.turns.push_back(
-          {end->answer, end->error, end->forks, open_->usage, outcome_.session});
-      outcome_.models.push_back(rules().blueprint().model);
-      open_->ending = std::move(*end);
+      end_turn(std::move(*end));
+    }
+  }
+
+  void end_turn(EndTurn end) {
+    outcome_.turns.push_back({end.answer, end.error, end.forks, open_->usage, outcome_.session});
+    outcome_.turns.back().limits = end.limits;
+    outcome_.models.push_back(rules().blueprint().model);
+    open_->ending = std::move(end);
+  }
+
+  /// Today's machines would decide otherwise, so the recording speaks for itself.
+  void read_older(const trace::RecordedStep& step) {
+    if (const auto* call = std::get_if<ModelFinished>(&step.event))
+      open_->usage += call->outcome.usage;
+    for (Effect& effect : step.effects()) {
+      if (auto* end = std::get_if<EndTurn>(&effect)) end_turn(std::move(*end));
     }
   }
 
@@ -178,10 +199,6 @@ class Host final : public trace::Visitor {
 };
 
 }  // namespace
-
-AgentId parent_of(const AgentId& child) {
-  return child.substr(0, child.rfind('/', child.rfind('/') - 1));
-}
 
 Outcome run(std::istream& trace, const Options& options) {
   Host host(options);

@@ -45,7 +45,7 @@ struct Options {
   /// Changes each recorded blueprint before it is used.
   std::function<void(Blueprint& blueprint)> amend;
   /// Skips all other turns.
-  std::optional<AgentId> only_turn;
+  std::optional<int> only_turn;
   /// Sees each step that agreed with the recording, with its rebuilt effects.
   std::function<void(const Blueprint& blueprint, const trace::RecordedStep& step,
                      const std::vector<Effect>& effects)>
@@ -58,29 +58,16 @@ struct Outcome {
   std::vector<ModelIdentity> models;  ///< Of each turn.
   std::size_t steps = 0;
   int unfinished_turns = 0;
+  int older_turns = 0;  ///< Of an earlier behaviour version: read, and not decided again.
   bool was_torn = false;
 
   std::optional<Divergence> divergence;
   std::optional<OpenTurn> last_turn;  ///< Only with `Options::rules`.
 };
 
-/// The id of an effect that is answered, or of the event that answers it.
-template <class Variant>
-std::optional<EffectId> id_of(const Variant& message) {
-  return std::visit(
-      [](const auto& alternative) -> std::optional<EffectId> {
-        if constexpr (requires { alternative.id; }) return alternative.id;
-        return std::nullopt;
-      },
-      message);
-}
-
-/// "1/1/0" is a child of "1".
-AgentId parent_of(const AgentId& child);
-
 /// Runs the real machines against a trace's events, with no model, tool or hook, and checks each
-/// step's effects against the recording. Throws `storage` if the trace is damaged or was recorded
-/// by another behaviour version.
+/// step's effects against the recording, wording aside. Throws `storage` if the trace is damaged or
+/// was recorded by a later behaviour version.
 Outcome run(std::istream& trace, const Options& options = {});
 
 }  // namespace tine::replay

@@ -10,10 +10,11 @@ namespace tine {
 Replay replay_trace(std::istream& trace) {
   replay::Outcome outcome = replay::run(trace);
   Replay result{std::move(outcome.turns), outcome.steps, outcome.unfinished_turns};
+  result.older_turns = outcome.older_turns;
   if (const auto& at = outcome.divergence) {
     result.divergence =
-        fmt::format("line {}: agent {} diverges in step {}: {} became {}", at->line, at->agent,
-                    at->step, at->difference.first, at->difference.second);
+        fmt::format("line {}: agent {} diverges in step {}: {} became {}", at->line,
+                    at->agent.text(), at->step, at->difference.first, at->difference.second);
   }
   return result;
 }

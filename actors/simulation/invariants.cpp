@@ -7,6 +7,7 @@
 #include "prompts/budget.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/tokens.hpp"
 
@@ -22,11 +23,6 @@ constexpr std::string_view one_writer = "each store has one writer";
 constexpr std::string_view named_limits = "named limits";
 constexpr std::string_view isolation = "no executor sees a sibling's data";
 
-bool extends(History later, const History& earlier) {
-  while (later.size() > earlier.size()) later = later.without_last();
-  return later.digest() == earlier.digest();
-}
-
 }  // namespace
 
 void violated(std::string_view rule, const std::string& detail) {
@@ -36,7 +32,7 @@ void violated(std::string_view rule, const std::string& detail) {
 void Invariants::check(const trace::RecordedStep& step, const std::vector<Effect>& effects) {
   step_ = &step;
   agent_ = &agents_[step.agent];
-  if (const auto id = replay::id_of(step.event); id && !agent_->answered.insert(*id).second) {
+  if (const auto id = id_of(step.event); id && !agent_->answered.insert(*id).second) {
     return require(effects.empty(), "a result counts once", "a repeated one has effects");
   }
   take(step.event);
@@ -53,20 +49,34 @@ void Invariants::take(const Event& event) {
     session_ = turn->session;
     root_->last_request = session_.history;
     planned_states_ = {session_.state.text()};
-  } else if (const auto* context = std::get_if<ContextReady>(&event)) {
-    agent_->brief = context->tags;
+  } else if (const auto* hook = std::get_if<HookReturned>(&event)) {
+    if (agent_->is_executor && !hook->finding) agent_->brief = hook->output;
   } else if (const auto* model = std::get_if<ModelFinished>(&event)) {
-    if (model->outcome.reply) agent_->heard.insert(model->outcome.reply->content);
-    if (model->outcome.error && model->outcome.error->code == ErrorCode::context_too_long &&
-        !agent_->is_curator)
-      (agent_->is_executor ? agent_ : root_)->had_overflow = true;
+    if (!agent_->is_curator) take(model->outcome);
   } else if (const auto* tool = std::get_if<ToolFinished>(&event)) {
+    agent_->reads.erase(tool->id);
+    if (agent_->write == tool->id) agent_->write.reset();
     agent_->heard.insert(tool->result.content);
     results_ += tool->result.content;
     if (tool->state) planned_states_.insert(tool->state->text());
   }
   agent_->is_curator |= std::holds_alternative<CuratorStarted>(event);
   agent_->was_stopped |= std::holds_alternative<Stop>(event);
+  // What is under way may have been given up.
+  if (std::holds_alternative<TimerFired>(event)) agent_->reads.clear();
+}
+
+void Invariants::take(const ModelOutcome& outcome) {
+  Watched& speaker = agent_->is_executor ? *agent_ : *root_;
+  if (outcome.reply) agent_->heard.insert(outcome.reply->content);
+  if (outcome.error && outcome.error->code == ErrorCode::context_too_long)
+    speaker.had_overflow = true;
+  if (!std::exchange(speaker.has_asked, false) || !outcome.error ||
+      outcome.error->code != ErrorCode::budget)
+    return;
+  // No model has read that request.
+  speaker.last_request = speaker.request_before;
+  --speaker.model_calls;
 }
 
 void Invariants::see(const CallModel& effect) {
@@ -88,7 +98,14 @@ void Invariants::see(const CallModel& effect) {
       named_limits, "too many model calls");
   require(extends(effect.rewrite ? effect.rewrite->before : effect.history, speaker.last_request),
           history_grows, "a request rewrites the last");
+  speaker.request_before = effect.rewrite ? History() : speaker.last_request;
   speaker.last_request = effect.history;
+  speaker.has_asked = true;
+  for (const Message* message : effect.history.messages()) {
+    require(message->tool != dispatch_tool || message->is_error ||
+                std::ssize(message->content) <= limits.dispatch_result_bytes,
+            named_limits, "a dispatch's result is too long");
+  }
   if (effect.rewrite && !speaker.is_executor) {
     session_.history = effect.history;
     while (session_.history.size() > last_request_at(effect.history) + 1)
@@ -105,7 +122,13 @@ void Invariants::see(const RunTool& effect) {
           code_enforces, "it runs a tool that is not for it");
   require(effect.scope.demand.text() == agent_->demand.text(), isolation,
           "a tool gets another demand");
-  if (!agent_->is_executor || !tool.is_search) return;
+  const bool writes = tool.kind == ToolKind::ordinary && !tool.read_only;
+  require(!agent_->write && (!writes || (agent_->reads.empty() && agent_->running.empty())),
+          "reads see writes", "a call with side effects runs beside another");
+  if (writes) agent_->write = effect.id;
+  if (!writes) agent_->reads.insert(effect.id);
+  // A repeat is free, and so is the search that comes before the first model call.
+  if (!agent_->is_executor || !tool.is_search || effect.repeats || agent_->model_calls == 0) return;
   require(++agent_->searches[tool.name] <= rules_.limits().executor_searches, named_limits,
           "too many searches");
 }
@@ -132,7 +155,7 @@ void Invariants::see(const Spawn& effect) {
     require(agents_.at(sibling).inherited_digest == start->inherited.digest(), isolation,
             "siblings inherit different histories");
   agent_->running.insert(effect.child);
-  agent_->rounds.insert(effect.child.substr(0, effect.child.rfind('/')));
+  agent_->rounds.insert(effect.child.round());
   require(child.depth <= rules_.limits().depth, named_limits, "the fork is too deep");
   require(std::ssize(agent_->rounds) <= rules_.limits().fork_rounds, named_limits,
           "too many rounds");
@@ -142,28 +165,50 @@ void Invariants::see(const StopChild& /*effect*/) {
   require(is_interruption(), failure_is_local, "it stops a child, and was not stopped itself");
 }
 
+void Invariants::see(const Report& effect) {
+  require(agent_->running.empty(), "finished work is kept", "it reports with forks running");
+  const auto* report = std::get_if<ForkFinished>(&effect.event);
+  if (report != nullptr && report->finding.status == ForkStatus::found)
+    check_typed(report->finding.result, result_tool);
+}
+
+void Invariants::check_typed(const Value& result, std::string_view tool) const {
+  const ToolPolicy* typed = rules_.find_tool(tool);
+  if (typed == nullptr) return;
+  const Json given = typed->wraps ? Json{{wrapped_member, *result}} : *result;
+  Json mended = given;
+  require(!rules_.conform(*typed, mended) && mended == given, code_enforces,
+          "a result misses its schema");
+}
+
 void Invariants::see(const Emit& effect) {
   const Progress& progress = effect.progress;
   if (progress.kind != Progress::Kind::fork_finished) return;
-  require(agent_->finished.insert(progress.agent).second, "a result counts once",
-          "a fork finishes twice");
-  agent_->running.erase(progress.agent);
+  const AgentId child = AgentId::parse(progress.agent);
+  require(agent_->finished.insert(child).second, "a result counts once", "a fork finishes twice");
+  agent_->running.erase(child);
   if (is_interruption()) return;
   const auto* report = std::get_if<ForkFinished>(&step_->event);
   const auto* crash = std::get_if<ChildCrashed>(&step_->event);
-  require((report != nullptr && report->child == progress.agent &&
+  require((report != nullptr && report->child == child &&
            report->finding.status == progress.fork->finding.status &&
            report->finding.result.text() == progress.fork->finding.result.text()) ||
-              (crash != nullptr && crash->child == progress.agent),
+              (crash != nullptr && crash->child == child),
           failure_is_local, "a fork's finding is not its executor's");
-  require(progress.fork->demand.text() == agents_.at(progress.agent).demand.text(), isolation,
+  require(progress.fork->demand.text() == agents_.at(child).demand.text(), isolation,
           "a finding is filed under another demand");
 }
 
 void Invariants::see(const EndTurn& effect) {
   require(agent_->running.empty(), "each turn ends once", "it ends with forks running");
   if (agent_->is_curator) return;
-  const auto& [answer, error, forks, session] = effect;
+  const auto& [answer, error, forks, session, limits] = effect;
+  if (answer.status == TurnStatus::answered) {
+    check_typed(answer.output, answer_tool);
+    require(rules_.policy().required != Required::fork || rules_.policy().has_fallback ||
+                !forks.empty(),
+            code_enforces, "it answers without the fork that is required");
+  }
   require(error.has_value() == (answer.status == TurnStatus::failed), failure_is_local,
           "a failure has no error");
   require(extends(session.history,
@@ -186,13 +231,15 @@ void Invariants::see(const EndTurn& effect) {
 void Invariants::check_isolation(const History& request) const {
   Json briefed = *agent_->demand;
   if (agent_->brief->is_object()) briefed.merge_patch(*agent_->brief);
-  const std::string demand = tagged(demand_tag, dump_json(briefed));
+  const std::string demand = escape_tags_in_json(dump_json(briefed));
   for (const Message* message : request.messages(agent_->inherited)) {
+    const std::string& text =
+        message->role == Role::tool ? data_of(*message).text() : message->content;
     const bool is_own = message->role == Role::user
-                            ? message->content == demand
-                            : message->is_error || message->tool == dispatch_tool ||
-                                  message->content.find("evicted") != std::string::npos ||
-                                  agent_->heard.contains(message->content);
+                            ? escape_tags_in_json(fact_in(*message, demand_tag).text()) == demand
+                            : message->is_error || message->tool == dispatch_tool || text.empty() ||
+                                  text.find("evicted") != std::string::npos ||
+                                  agent_->heard.contains(text);
     require(is_own, isolation, "its request holds a message that it was never given");
   }
 }
@@ -222,7 +269,8 @@ bool Invariants::is_interruption() const {
 
 void Invariants::require(bool holds, std::string_view rule, std::string_view detail) const {
   if (!holds)
-    violated(rule, fmt::format("step {}, agent {}: {}", step_->number, step_->agent, detail));
+    violated(rule,
+             fmt::format("step {}, agent {}: {}", step_->number, step_->agent.text(), detail));
 }
 
 }  // namespace tine::simulation

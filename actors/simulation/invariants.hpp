@@ -27,6 +27,8 @@ class Invariants {
     Value demand;
     Value brief;
     History last_request;
+    History request_before;
+    bool has_asked = false;
     std::size_t inherited = 0;
     std::uint64_t inherited_digest = 0;
     bool had_overflow = false;
@@ -36,15 +38,19 @@ class Invariants {
     std::set<std::string> heard;  ///< The texts of its own replies and results.
     std::set<AgentId> running;
     std::set<AgentId> finished;
-    std::set<std::string> rounds;
+    std::set<int> rounds;
+    std::set<EffectId> reads;
+    std::optional<EffectId> write;
   };
 
   void take(const Event& event);
+  void take(const ModelOutcome& outcome);
   void see(const CallModel& effect);
   void see(const RunTool& effect);
   void see(const UseStore& effect);
   void see(const Spawn& effect);
   void see(const StopChild& effect);
+  void see(const Report& effect);
   void see(const Emit& effect);
   void see(const EndTurn& effect);
   template <class Other>
@@ -52,6 +58,7 @@ class Invariants {
 
   void check_isolation(const History& request) const;
   void check_results(const History& history, bool may_ask) const;
+  void check_typed(const Value& result, std::string_view tool) const;
   bool is_interruption() const;
   void require(bool holds, std::string_view rule, std::string_view detail) const;
 

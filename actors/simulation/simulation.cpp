@@ -32,7 +32,14 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
     application.check_result = nullptr;
     application.check_answer = nullptr;
     application.fallback = nullptr;
+    if (dice.chance(600)) {
+      std::erase_if(application.tools, [](const Tool& tool) { return tool.ends_turn; });
+      application.output_schema = {{"type", "string"}, {"minLength", 3}};
+      application.result_schema = {{"type", {"integer", "object"}}};
+    }
   }
+  if (dice.chance(200)) application.required = Required::fork;
+  if (dice.chance(300)) application.first_search.reset();
   const Limits limits{.depth = dice.chance(250) ? 2 : 1,
                       .fork_rounds = dice.chance(250) ? 2 : 1,
                       .fork_width = 1 + dice.roll(4),
@@ -42,8 +49,12 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
                       .executor_searches = 1 + dice.roll(2),
                       .turn_steps = 2 + dice.roll(3),
                       .turn_timeout_s = 10.0 + dice.roll(80),
+                      .turn_tokens = dice.chance(250) ? 3000 + dice.roll(30'000) : 0,
                       .calls_per_reply = 2 + dice.roll(3),
-                      .reuse_repeated_calls = dice.chance(800)};
+                      .reuse_repeated_calls = dice.chance(800),
+                      .dispatch_result_bytes =
+                          dice.chance(150) ? 256 + dice.roll(2000) : Limits().dispatch_result_bytes,
+                      .reply_retries = dice.roll(3)};
   ContextOptions context{.keep_turns = dice.roll(2)};
   if (dice.chance(300)) {
     // So small that the second or third turn has to make room.

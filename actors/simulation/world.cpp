@@ -10,6 +10,7 @@
 #include "actors/simulation/invariants.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/limits.hpp"
+#include "protocols/tokens.hpp"
 #include "trace/journals.hpp"
 
 namespace tine::simulation {
@@ -45,7 +46,8 @@ World::World(const Subject& subject, const Setting& setting, Dice dice, Tally& t
 
 World::Odds World::roll_odds() {
   const auto up_to = [this](int most) { return dice_.chance(400) ? dice_.roll(most) : 0; };
-  return {up_to(200), up_to(150), up_to(200), up_to(400), up_to(60), up_to(50), up_to(700)};
+  return {up_to(200), up_to(150), up_to(200), up_to(400),
+          up_to(60),  up_to(50),  up_to(700), up_to(300)};
 }
 
 bool World::strikes(int odds, std::string_view fault) {
@@ -86,22 +88,26 @@ void World::open_trace() {
 void World::run_turn(const Event& start) {
   ++tally_["turns"];
   start_ = start;
-  root_ = std::to_string(trace_->turn());
+  root_ = AgentId::of_turn(trace_->turn());
   began_ms_ = now_ms_;
   ending_.reset();
   not_to_repeat_.clear();
   had_side_effect_ = false;
+  ledger_ = {};
+  if (const auto* turn = std::get_if<TurnStarted>(&start))
+    ledger_.last_request = turn->session.history;
   perform(root_, Spawn{root_, start_});
   if (strikes(odds_.cancel, "cancels")) {
     post(root_, Stop{injected(ErrorCode::cancelled)},
          longest_hop_ms + dice_.roll(4 * std::size_t{longest_call_ms}));
   }
   for (int steps = 0; !agents_.empty(); ++steps) {
-    if (queue_.empty()) violated("each turn ends once", agents_.begin()->first + " waits for ever");
+    if (queue_.empty())
+      violated("each turn ends once", agents_.begin()->first.text() + " waits for ever");
     if (steps == most_steps) violated("named limits", "the turn does not stop");
-    const auto next = queue_.extract(queue_.begin());
+    auto next = queue_.extract(queue_.begin());
     now_ms_ = next.key();
-    deliver(next.mapped());
+    deliver(std::move(next.mapped()));
   }
   if (!ending_) violated("each turn ends once", "the main agent left without ending the turn");
   queue_.clear();
@@ -109,22 +115,47 @@ void World::run_turn(const Event& start) {
   trace_->flush();
 }
 
-void World::deliver(const Delivery& delivery) {
-  const auto& [id, event] = delivery;
+void World::host(std::unique_ptr<Agent> machine, std::int64_t starts_ms) {
+  const AgentId id = machine->id();
+  agents_[id] = {std::move(machine), starts_ms,
+                 std::make_unique<live::AgentGuard>(setting_.rules, ledger_, id.kind())};
+}
+
+bool World::pass_guard(Delivery& delivery, live::AgentGuard& guard) {
+  if (delivery.kind == Delivery::Kind::event) {
+    if (auto* call = std::get_if<ModelFinished>(&delivery.event);
+        call != nullptr && !not_to_repeat_.contains({delivery.to, call->id}) &&
+        call->outcome.usage.model_calls > 0)
+      guard.end_call(call->outcome);
+    if (const auto* tool = std::get_if<ToolFinished>(&delivery.event)) guard.end_tool(tool->id);
+    return true;
+  }
+  if (delivery.kind == Delivery::Kind::end_of_wait) guard.wait_in_queue(false, now_ms_);
+  const std::optional<std::int64_t> due = guard.timer_due_ms();
+  if (due && *due > now_ms_)
+    queue_.emplace(*due, Delivery{delivery.to, {}, Delivery::Kind::look_at_timer});
+  if (!due || *due > now_ms_) return false;
+  delivery.event = guard.fire_timer();
+  return true;
+}
+
+void World::deliver(Delivery delivery) {
+  const auto& [id, event, kind] = delivery;
   const auto hosted = agents_.find(id);
-  if (hosted == agents_.end()) return;
+  if (hosted == agents_.end() || !pass_guard(delivery, *hosted->second.guard)) return;
   if (id != root_ && strikes(odds_.actor_crash, "actor_crashes")) return crash_actor(id);
 
   ++tally_["steps"];
   const std::vector<Effect> effects = hosted->second.machine->step(event);
-  if (hosted->second.machine->finished()) agents_.erase(hosted);
+  const bool has_finished = hosted->second.machine->finished();
   const std::uint64_t written_before = trace_->journal().size();
   trace_->record(id, (now_ms_ - began_ms_) * 1000, event, effects);
   trace_->flush();
   // A kill soon after a side effect is rare by chance, and the hardest to get right.
   if (strikes(had_side_effect_ ? 150 : odds_.kill, "kills")) return kill_and_resume(written_before);
-  if (const auto answered = replay::id_of(event)) not_to_repeat_.emplace(id, *answered);
+  if (const auto answered = id_of(event)) not_to_repeat_.emplace(id, *answered);
   for (const Effect& effect : effects) perform(id, effect);
+  if (has_finished) agents_.erase(id);
 }
 
 void World::kill_and_resume(std::uint64_t written_before) {
@@ -133,6 +164,7 @@ void World::kill_and_resume(std::uint64_t written_before) {
     journal.truncate(written_before + dice_.roll(journal.size() - written_before));
   queue_.clear();
   agents_.clear();
+  ledger_ = {};
   had_side_effect_ = false;
   ending_.reset();
   open_trace();
@@ -140,21 +172,20 @@ void World::kill_and_resume(std::uint64_t written_before) {
 
   trace_->reopen_turn();
   std::istringstream bytes(trace());
-  auto open = replay::run(bytes, {.rules = &setting_.rules, .only_turn = root_}).last_turn;
+  auto open = replay::run(bytes, {.rules = &setting_.rules, .only_turn = root_.turn()}).last_turn;
   if (!open) violated("replay", "the open turn cannot be resumed");
   ending_ = open->ending;
+  ledger_.charge(open->usage);
   if (open->main_agent) restore(*open->main_agent);
 }
 
 void World::restore(replay::Suspended& suspended) {
   const AgentId id = suspended.machine->id();
-  agents_[id] = {std::move(suspended.machine), now_ms_};
+  host(std::move(suspended.machine), now_ms_);
   for (const auto& child : suspended.children) restore(*child);
   for (const Event& event : suspended.undelivered) post(id, event, dice_.roll(longest_hop_ms));
   for (const Effect& effect : suspended.unanswered) {
-    const auto* call = std::get_if<RunTool>(&effect);
-    if (const auto unknown =
-            call != nullptr ? live::unknown_outcome(setting_.application, *call) : std::nullopt) {
+    if (const auto unknown = live::unknown_outcome(setting_.application, effect)) {
       ++tally_["unknown_outcomes"];
       post(id, *unknown, 0);
     } else {
@@ -165,10 +196,9 @@ void World::restore(replay::Suspended& suspended) {
 
 void World::crash_actor(const AgentId& id) {
   agents_.erase(id);
-  post(replay::parent_of(id), ChildCrashed{id, injected(ErrorCode::internal)},
-       dice_.roll(longest_hop_ms));
+  post(id.parent(), ChildCrashed{id, injected(ErrorCode::internal)}, dice_.roll(longest_hop_ms));
   for (const auto& [other, hosted] : agents_) {
-    if (other != root_ && replay::parent_of(other) == id)
+    if (other != root_ && other.parent() == id)
       start(id, StopChild{other, injected(ErrorCode::cancelled)});
   }
 }
@@ -177,13 +207,13 @@ void World::post(const AgentId& to, Event event, std::int64_t after_ms) {
   queue_.emplace(now_ms_ + after_ms, Delivery{to, std::move(event)});
 }
 
-void World::post_result(const AgentId& to, const Event& event, bool may_hang) {
+void World::post_result(const AgentId& to, const Event& event, bool may_hang, int wait_ms) {
   if (may_hang && strikes(odds_.silence, "silences")) return;
   int longest_ms = longest_hop_ms;
   if (may_hang)
     longest_ms = strikes(odds_.late, "late_results") ? longest_late_ms : longest_call_ms;
-  post(to, event, dice_.roll(longest_ms));
-  if (strikes(odds_.duplicate, "duplicates")) post(to, event, dice_.roll(longest_ms));
+  post(to, event, wait_ms + dice_.roll(longest_ms));
+  if (strikes(odds_.duplicate, "duplicates")) post(to, event, wait_ms + dice_.roll(longest_ms));
 }
 
 Message World::reply_to(const History& history) {
@@ -204,6 +234,9 @@ Message World::reply_to(const History& history) {
       {.name = std::string(unsafe_tool)},
       {.name = std::string(ask_tool), .arguments = R"({"question": "Which one?"})"},
       {.name = std::string(dispatch_tool), .arguments = R"({"demands": [)"},
+      {.name = std::string(result_tool), .arguments = R"({"value": "5"})"},
+      {.name = std::string(not_found_tool)},
+      {.name = std::string(answer_tool), .arguments = R"({"value": []})"},
       {.id = "twice", .name = "no_such_tool"}};
   Message reply;
   for (int count = dice_.roll(5); count > 0; --count) {
@@ -213,14 +246,28 @@ Message World::reply_to(const History& history) {
 }
 
 void World::perform(const AgentId& agent, const Effect& effect) {
-  if (const auto id = replay::id_of(effect); id && not_to_repeat_.contains({agent, *id})) {
-    violated("resume", fmt::format("{} repeats the call {}.{}", agent, id->step, id->ordinal));
+  if (const auto id = id_of(effect); id && not_to_repeat_.contains({agent, *id})) {
+    violated("resume",
+             fmt::format("{} repeats the call {}.{}", agent.text(), id->step, id->ordinal));
   }
   std::visit([&](const auto& alternative) { this->start(agent, alternative); }, effect);
 }
 
 void World::start(const AgentId& agent, const CallModel& effect) {
-  ModelOutcome outcome{.usage = {.model_calls = 1}};
+  live::AgentGuard& guard = *agents_.at(agent).guard;
+  const std::int64_t tokens = setting_.rules.prefix_tokens() + guess_tokens(effect.history);
+  const bool is_curator = std::holds_alternative<CuratorStarted>(start_);
+  if (auto refusal = is_curator ? std::nullopt : guard.begin_call(effect, tokens)) {
+    if (refusal->code != ErrorCode::budget) violated("history only grows", refusal->message);
+    ++tally_["spent_budgets"];
+    return post(agent, ModelFinished{effect.id, {.error = std::move(refusal)}}, 0);
+  }
+  const int wait_ms = strikes(odds_.queue, "queue_waits") ? dice_.roll(longest_late_ms / 2) : 0;
+  if (wait_ms > 0) {
+    guard.wait_in_queue(true, now_ms_);
+    queue_.emplace(now_ms_ + wait_ms, Delivery{agent, {}, Delivery::Kind::end_of_wait});
+  }
+  ModelOutcome outcome{.usage = {.model_calls = 1, .input_tokens = tokens}};
   try {
     if (strikes(odds_.error, "errors")) throw std::runtime_error("injected by the simulation");
     outcome.reply = reply_to(effect.history);
@@ -230,11 +277,20 @@ void World::start(const AgentId& agent, const CallModel& effect) {
   }
   if (effect.rewrite)
     ++tally_[effect.rewrite->removed.contains("compacted") ? "compactions" : "evictions"];
-  post_result(agent, ModelFinished{effect.id, std::move(outcome)}, true);
+  post_result(agent, ModelFinished{effect.id, std::move(outcome)}, true, wait_ms);
 }
 
 void World::start(const AgentId& agent, const RunTool& effect) {
+  if (auto earlier = agents_.at(agent).guard->begin_tool(effect)) {
+    if (reads_.at({agent, effect.repeats->run}) != side_effects_)
+      violated("reads see writes", agent.text() + " is given a read from before a side effect");
+    ++tally_["reused_reads"];
+    reads_[{agent, effect.id}] = side_effects_;
+    return post(agent, std::move(*earlier), 0);
+  }
+  reads_[{agent, effect.id}] = side_effects_;
   if (effect.name == unsafe_tool) {
+    ++side_effects_;
     not_to_repeat_.emplace(agent, effect.id);
     had_side_effect_ = true;
   }
@@ -248,8 +304,8 @@ void World::start(const AgentId& agent, const RunTool& effect) {
               true);
 }
 
-void World::start(const AgentId& agent, const RunStep& effect) {
-  post_result(agent, live::run(*live::find_step(setting_.application, effect.name), effect), true);
+void World::start(const AgentId& agent, const CallHook& effect) {
+  post_result(agent, live::run(setting_.application, effect), effect.hook == Hook::step);
 }
 
 void World::start(const AgentId& agent, const UseStore& effect) {
@@ -263,14 +319,14 @@ void World::start(const AgentId& agent, const UseStore& effect) {
 }
 
 void World::start(const AgentId& agent, const SetTimer& effect) {
-  if (agent == root_) deadline_ms_ = now_ms_ + effect.after_ms + grace_ms;
-  post(agent, TimerFired{effect.id}, effect.after_ms);
+  if (agent == root_) deadline_ms_ = now_ms_ + effect.after_ms + effect.then_ms + grace_ms;
+  agents_.at(agent).guard->set_timer(effect, now_ms_);
+  queue_.emplace(now_ms_ + effect.after_ms, Delivery{agent, {}, Delivery::Kind::look_at_timer});
 }
 
 void World::start(const AgentId& /*agent*/, const Spawn& effect) {
   const int delay_ms = dice_.roll(longest_hop_ms);
-  agents_[effect.child] = {Agent::make(effect.start, effect.child, setting_.rules),
-                           now_ms_ + delay_ms};
+  host(Agent::make(effect.start, effect.child, setting_.rules), now_ms_ + delay_ms);
   post(effect.child, effect.start, delay_ms);
 }
 
@@ -283,23 +339,19 @@ void World::start(const AgentId& /*agent*/, const StopChild& effect) {
 }
 
 void World::start(const AgentId& agent, const Report& effect) {
-  post_result(replay::parent_of(agent), effect.event, false);
+  post_result(agent.parent(), effect.event, false);
 }
 
 void World::start(const AgentId& /*agent*/, const Emit& effect) {
   if (effect.progress.fork && effect.progress.fork->finding.status == ForkStatus::timed_out)
     ++tally_["time_outs"];
+  if (effect.progress.kind == Progress::Kind::limit) ++tally_["limits_reached"];
 }
 
 void World::start(const AgentId& /*agent*/, const EndTurn& effect) {
   if (ending_) violated("each turn ends once", "it ended twice");
   if (now_ms_ > deadline_ms_) violated("named limits", "the turn outlasted its time");
   ending_ = effect;
-}
-
-template <class Hook>
-void World::start(const AgentId& agent, const Hook& effect) {
-  post_result(agent, live::run(setting_.application, effect), false);
 }
 
 }  // namespace tine::simulation

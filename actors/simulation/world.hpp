@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "actors/live/turn_guard.hpp"
 #include "actors/replay/replay.hpp"
 #include "actors/simulation/dice.hpp"
 #include "actors/simulation/simulation.hpp"
@@ -37,17 +38,21 @@ class World {
 
   /// The chance of each fault, per mille. Most seeds have few kinds, so that those reach far.
   struct Odds {
-    int error, silence, late, duplicate, actor_crash, kill, cancel;
+    int error, silence, late, duplicate, actor_crash, kill, cancel, queue;
   };
 
   struct Delivery {
+    enum class Kind { event, end_of_wait, look_at_timer };
+
     AgentId to;
     Event event;
+    Kind kind = Kind::event;
   };
 
   struct Hosted {
     std::unique_ptr<Agent> machine;
     std::int64_t starts_ms = 0;
+    std::unique_ptr<live::AgentGuard> guard;
   };
 
   Odds roll_odds();
@@ -55,7 +60,10 @@ class World {
 
   void run_turn(const Event& start);
   void open_trace();
-  void deliver(const Delivery& delivery);
+  void host(std::unique_ptr<Agent> machine, std::int64_t starts_ms);
+  void deliver(Delivery delivery);
+  /// False if it is not for the machine.
+  bool pass_guard(Delivery& delivery, live::AgentGuard& guard);
   /// Cuts the last write short anywhere, as a kill may, and resumes from the trace.
   void kill_and_resume(std::uint64_t written_before);
   void restore(replay::Suspended& suspended);
@@ -63,13 +71,13 @@ class World {
 
   void post(const AgentId& to, Event event, std::int64_t after_ms);
   /// A result from outside: it may be late, come twice or, if `may_hang`, never.
-  void post_result(const AgentId& to, const Event& event, bool may_hang);
+  void post_result(const AgentId& to, const Event& event, bool may_hang, int wait_ms = 0);
   Message reply_to(const History& history);
 
   void perform(const AgentId& agent, const Effect& effect);
   void start(const AgentId& agent, const CallModel& effect);
   void start(const AgentId& agent, const RunTool& effect);
-  void start(const AgentId& agent, const RunStep& effect);
+  void start(const AgentId& agent, const CallHook& effect);
   void start(const AgentId& agent, const UseStore& effect);
   void start(const AgentId& agent, const SetTimer& effect);
   void start(const AgentId& agent, const Spawn& effect);
@@ -77,8 +85,6 @@ class World {
   void start(const AgentId& agent, const Report& effect);
   void start(const AgentId& agent, const Emit& effect);
   void start(const AgentId& agent, const EndTurn& effect);
-  template <class Hook>
-  void start(const AgentId& agent, const Hook& effect);
 
   const Subject& subject_;
   const Setting& setting_;
@@ -97,9 +103,12 @@ class World {
   std::int64_t began_ms_ = 0;
   std::int64_t deadline_ms_ = 0;
   std::multimap<std::int64_t, Delivery> queue_;
+  live::TurnLedger ledger_;
   std::map<AgentId, Hosted> agents_;
   std::optional<EndTurn> ending_;
   bool had_side_effect_ = false;
+  int side_effects_ = 0;
+  std::map<std::pair<AgentId, EffectId>, int> reads_;  ///< `side_effects_` when each really ran.
   std::set<std::pair<AgentId, EffectId>> not_to_repeat_;
 };
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "apps/cli/commands.hpp"
+#include "protocols/agent_id.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
@@ -56,6 +57,8 @@ std::string describe(const Progress& progress) {
       return "started";
     case Progress::Kind::notice:
       return "answers from the data: " + progress.text;
+    case Progress::Kind::limit:
+      return "at a limit: " + progress.text;
     case Progress::Kind::text:
       break;
   }
@@ -63,9 +66,9 @@ std::string describe(const Progress& progress) {
 }
 
 std::string lane_of(const std::string& agent) {
-  const std::size_t slash = agent.rfind('/');
-  if (slash == std::string::npos) return "main agent";
-  return agent.ends_with("merge") ? "merge" : "executor " + agent.substr(slash + 1);
+  const AgentId id = AgentId::parse(agent);
+  if (id.kind() == AgentId::Kind::root) return "main agent";
+  return id.kind() == AgentId::Kind::merge ? "merge" : fmt::format("executor {}", id.index());
 }
 
 void print_answer(const TurnResult& result) {
@@ -106,7 +109,8 @@ Listener show_progress(std::string heading) {
     const std::string what = describe(progress);
     if (what.empty()) return;
     const std::chrono::duration<double> elapsed = Clock::now() - started;
-    const bool is_cause = progress.kind == Progress::Kind::notice || what.starts_with("failed");
+    const bool is_cause = progress.kind == Progress::Kind::notice ||
+                          progress.kind == Progress::Kind::limit || what.starts_with("failed");
     print_to_stderr(fmt::format("{:7.3f} s  {:<12}{}", elapsed.count(), lane_of(progress.agent),
                                 is_cause ? one_line(what) : one_line(what, max_detail_bytes)));
   };

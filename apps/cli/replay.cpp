@@ -28,6 +28,14 @@ std::string describe(const trace::Difference& difference, std::string_view secon
                      second, difference.second);
 }
 
+void note_older_turns(const replay::Outcome& outcome) {
+  if (outcome.older_turns == 0) return;
+  print_notice(
+      fmt::format("turns that an earlier version recorded: {}; their checksums hold, and their "
+                  "steps were not decided again",
+                  outcome.older_turns));
+}
+
 int replay_exactly(const Invocation& invocation, const FoundTrace& file, bool is_curators) {
   replay::Outcome outcome =
       with_trace(file, [](std::istream& stream) { return replay::run(stream); });
@@ -41,10 +49,16 @@ int replay_exactly(const Invocation& invocation, const FoundTrace& file, bool is
     return report_failure(
         invocation, "diverged",
         fmt::format("{}: line {}: the code has changed: agent {} diverges in step {}, {}",
-                    file.place, at->line, at->agent, at->step,
+                    file.place, at->line, at->agent.text(), at->step,
                     describe(at->difference, "replayed:")));
   }
   if (outcome.was_torn) print_notice("left out the torn last line of " + file.place);
+  note_older_turns(outcome);
+  if (outcome.older_turns > 0 && outcome.steps == 0) {
+    if (outcome.unfinished_turns > 0)
+      print_notice(fmt::format("turns cut short: {}", outcome.unfinished_turns));
+    return exit_status::done;
+  }
   print_notice(fmt::format(
       "{} steps of {} replay exactly{}", outcome.steps, is_curators ? "its curator" : "this trace",
       outcome.unfinished_turns > 0 ? fmt::format("; turns cut short: {}", outcome.unfinished_turns)
@@ -88,17 +102,18 @@ int recheck(const Invocation& invocation, const FoundTrace& file) {
     found.changes.push_back(
         {at->step, at->agent, "its decision, after which nothing can be compared", at->difference});
   }
+  note_older_turns(found.outcome);
   Json changes = Json::array();
   for (const auto& [step, agent, what, difference] : found.changes) {
     changes.push_back({{"step", step},
-                       {"agent", agent},
+                       {"agent", agent.text()},
                        {"what", what},
                        {"offset", difference.offset},
                        {"recorded", difference.first},
                        {"today", difference.second}});
     if (!invocation.json)
-      print_line(fmt::format("step {}, agent {}: {}: differs {}", step, agent, one_line(what),
-                             describe(difference, "today:")));
+      print_line(fmt::format("step {}, agent {}: {}: differs {}", step, agent.text(),
+                             one_line(what), describe(difference, "today:")));
   }
   if (invocation.json) {
     print_json({{"changes", changes},

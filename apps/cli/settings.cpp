@@ -26,7 +26,7 @@ namespace tine {
 // Keys are no settings: they come from the environment alone.
 BOOST_DESCRIBE_STRUCT(RequestSettings, (),
                       (max_output_tokens, extra, fallback_model, send_reasoning, thinks_inline,
-                       calls_in_text))
+                       calls_in_text, constrain))
 BOOST_DESCRIBE_STRUCT(CacheSettings, (), (key, wait_s))
 BOOST_DESCRIBE_STRUCT(AdmissionSettings, (),
                       (concurrency, requests_per_minute, tokens_per_minute, counts_cached_tokens,

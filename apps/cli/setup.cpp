@@ -133,6 +133,7 @@ std::unique_ptr<Runtime> open_data(Settings settings) {
   settings.memory.curate = false;
   settings.trace_retention_days = 0;
   settings.context = {};
+  settings.limits.turn_cost = 0;
   return std::make_unique<Runtime>(shop::application_without_catalog(settings.data),
                                    make_runtime_options(settings));
 }

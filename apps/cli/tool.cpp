@@ -32,8 +32,7 @@ const Tool& find_tool(const Application& application, const std::string& name) {
 Json run_line(const Tool& tool, const Rulebook& rules, std::string_view line) {
   std::optional<Json> arguments = parse_json(line);
   if (!arguments) throw Exception(ErrorCode::bad_input, "the line is not JSON");
-  tidy_arguments(*arguments);
-  if (const auto violation = rules.find_violation(rules.policy().tools.front(), *arguments)) {
+  if (const auto violation = rules.conform(rules.policy().tools.front(), *arguments)) {
     throw Exception(ErrorCode::bad_input, *violation);
   }
   // No model reads the result, so it need not be short.

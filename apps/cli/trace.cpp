@@ -46,14 +46,10 @@ double to_ms(std::int64_t us) {
 }
 
 Json turn_json(const Timeline& timeline, const TurnRun& turn) {
-  return {{"session", timeline.session},
-          {"user", timeline.user},
-          {"turn", turn.id},
-          {"time", memory::iso_time(turn.unix_ms)},
-          {"request_id", turn.request_id},
-          {"status", turn.root().status},
-          {"text", turn.root().task},
-          {"ms", to_ms(turn.root().end_us)},
+  return {{"session", timeline.session},      {"user", timeline.user},
+          {"turn", turn.id.text()},           {"time", memory::iso_time(turn.unix_ms)},
+          {"request_id", turn.request_id},    {"status", turn.root().status},
+          {"text", turn.root().task},         {"ms", to_ms(turn.root().end_us)},
           {"usage", usage_json(turn.usage())}};
 }
 
@@ -98,7 +94,7 @@ Json agent_json(const AgentRun& agent) {
     if (span.request > 0) calls.back().update(request_json(span));
     if (span.error) calls.back()["error"] = span.error->message;
   }
-  return {{"id", agent.id},
+  return {{"id", agent.id.text()},
           {"role", agent.role},
           {"task", agent.task},
           {"status", agent.status},
@@ -115,13 +111,13 @@ void print_tree(const TurnRun& turn) {
     print_line(fmt::format("{:>5} {:>9.1f} {:>9}  {:{}}{}", mark, to_ms(start_us), time, "", indent,
                            trim(text)));
   };
-  print_line(fmt::format("Turn {}  {}  {}\n step  start ms        ms", turn.id,
+  print_line(fmt::format("Turn {}  {}  {}\n step  start ms        ms", turn.id.text(),
                          memory::iso_time(turn.unix_ms), describe_usage(turn.usage())));
   for (const AgentRun* agent : turn.in_tree_order()) {
-    const std::size_t indent = std::ranges::count(agent->id, '/');
+    const std::size_t indent = std::size_t{2} * agent->id.depth();
     row(agent->is_critical ? "*" : "", agent->start_us,
         fmt::format("{:.1f}", to_ms(agent->end_us - agent->start_us)), indent,
-        fmt::format("{} {}  {}  {}", agent->role, agent->id, agent->status,
+        fmt::format("{} {}  {}  {}", agent->role, agent->id.text(), agent->status,
                     one_line(agent->task, max_label_bytes)));
     for (const Span& span : agent->spans) {
       const std::string name = span.request > 0 ? describe_request(span) : span.name;
@@ -175,27 +171,28 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Timeline& timeli
   std::vector<std::pair<std::string, std::string>> facts;
   for (const TurnRun& turn : timeline.turns) {
     if (const auto& spans = turn.root().spans; !spans.empty() && spans.front().blueprint) {
-      facts.emplace_back(turn.id + " prefix", prefix_of(spans.front()));
-      facts.emplace_back(turn.id + " settings", trace::encode(spans.front().blueprint->policy));
+      facts.emplace_back(turn.id.text() + " prefix", prefix_of(spans.front()));
+      facts.emplace_back(turn.id.text() + " settings",
+                         trace::encode(spans.front().blueprint->policy));
     }
     for (const AgentRun* agent : turn.in_tree_order()) {
-      facts.emplace_back(agent->id + " task", agent->task);
+      facts.emplace_back(agent->id.text() + " task", agent->task);
       // Its later requests add only the replies and results below.
       if (const auto first = std::ranges::find(agent->spans, Span::Kind::model, &Span::kind);
           first != agent->spans.end() && agent->role != "merge") {
         std::string request;
         for (const Message* message : first->history.messages())
           request.append(message->content) += '\n';
-        facts.emplace_back(agent->id + " first request", request);
+        facts.emplace_back(agent->id.text() + " first request", request);
       }
       for (std::size_t index = 0; const Span& span : agent->spans) {
         const std::string what = span.request > 0 ? "model" : span.name + span.input;
-        facts.emplace_back(fmt::format("{} call {}", agent->id, ++index),
+        facts.emplace_back(fmt::format("{} call {}", agent->id.text(), ++index),
                            what + ": " + (span.error ? span.error->message : span.output));
       }
-      facts.emplace_back(agent->id + " status", agent->status);
+      facts.emplace_back(agent->id.text() + " status", agent->status);
     }
-    facts.emplace_back(turn.id + " answer", turn.answer);
+    facts.emplace_back(turn.id.text() + " answer", turn.answer);
   }
   if (!timeline.damage.empty()) facts.emplace_back("the file", timeline.damage);
   return facts;

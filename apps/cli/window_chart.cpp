@@ -8,6 +8,7 @@
 #include "prompts/layout.hpp"
 #include "prompts/lint.hpp"
 #include "protocols/json.hpp"
+#include "protocols/tags.hpp"
 #include "protocols/tokens.hpp"
 
 namespace tine::cli {
@@ -76,8 +77,10 @@ void WindowChart::add_messages(const History& history) {
   }
   for (const Message& message : conversation.turns.back()) {
     std::string text = text_of(message);
-    for (const std::string_view line : prompts::tag_lines(message)) {
-      pieces_.push_back({"this turn: " + tag_name(line), guess_tokens(line), std::string(line)});
+    for (const tine::Part& part : message.parts) {
+      if (part.kind != tine::Part::Kind::fact) continue;
+      const std::string line = tagged(part.name, part.value.text()) + '\n';
+      pieces_.push_back({"this turn: " + part.name, guess_tokens(line), line});
       text.erase(0, line.size());
     }
     std::string name = message.role == Role::user ? "the user's words" : "a reply";

@@ -27,7 +27,7 @@ BOOST_DESCRIBE_STRUCT(HttpSettings, (),
                        retries, retry_delay_s, max_retry_after_s, reply_bytes, read_every_ms))
 BOOST_DESCRIBE_STRUCT(RequestSettings, (),
                       (max_output_tokens, extra, fallback_model, send_reasoning, thinks_inline,
-                       calls_in_text))
+                       calls_in_text, constrain))
 BOOST_DESCRIBE_STRUCT(CacheSettings, (), (key, wait_s))
 BOOST_DESCRIBE_STRUCT(AdmissionSettings, (),
                       (concurrency, requests_per_minute, tokens_per_minute, counts_cached_tokens,
@@ -39,11 +39,14 @@ BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, api_key, timeout_s))
 BOOST_DESCRIBE_STRUCT(RuntimeOptions, (),
                       (limits, data_dir, threads, trace_retention_days, context, store))
 BOOST_DESCRIBE_STRUCT(MemoryPolicy, (), (guidance))
-BOOST_DESCRIBE_STRUCT(Application, (), (prompt, fork_mode, demand_schema, may_ask_user, memory))
+BOOST_DESCRIBE_STRUCT(FirstSearch, (), (tool, arguments))
+BOOST_DESCRIBE_STRUCT(Application, (),
+                      (prompt, fork_mode, demand_schema, may_ask_user, memory, output_schema,
+                       result_schema, required, first_search))
 BOOST_DESCRIBE_STRUCT(ToolLimits, (), (concurrency, calls_per_minute, timeout_s))
 BOOST_DESCRIBE_STRUCT(Tool, (),
                       (name, description, parameters, callers, read_only, is_search, idempotent,
-                       limits, needs_approval, shown_fields, pinned))
+                       limits, needs_approval, shown_fields, pinned, polled))
 BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials))
 BOOST_DESCRIBE_STRUCT(Statement, (), (key, text, hard))
 
@@ -119,12 +122,16 @@ inline Json shape(const std::optional<Error>& error) {
   return error ? Json{{"code", to_string(error->code)}, {"message", error->message}} : Json();
 }
 
+inline Json shape(const std::vector<Fork>& forks);
+
 inline Json shape(const Fork& fork) {
   return {{"index", fork.index},
           {"demand", *fork.demand},
           {"status", to_string(fork.finding.status)},
           {"result", *fork.finding.result},
-          {"error", shape(fork.finding.error)}};
+          {"error", shape(fork.finding.error)},
+          {"partial", *fork.finding.partial},
+          {"forks", shape(fork.finding.forks)}};
 }
 
 inline Json shape(const std::vector<Fork>& forks) {
@@ -135,9 +142,13 @@ inline Json shape(const std::vector<Fork>& forks) {
 
 inline Json shape(const TurnResult& result) {
   const Usage& usage = result.usage;
+  Json limits = Json::object();
+  for (const auto& [limit, message] : result.limits) limits[limit] = message;
   return {{"status", to_string(result.answer.status)},
           {"text", result.answer.text},
           {"items", *result.answer.items},
+          {"output", *result.answer.output},
+          {"limits", limits},
           {"error", shape(result.error)},
           {"forks", shape(result.forks)},
           {"usage",
@@ -197,6 +208,7 @@ inline Json shape(const Replay& replay) {
   return {{"turns", turns},
           {"steps", replay.steps},
           {"unfinished_turns", replay.unfinished_turns},
+          {"older_turns", replay.older_turns},
           {"divergence", replay.divergence ? Json(*replay.divergence) : Json()}};
 }
 

@@ -56,6 +56,31 @@ enum class ForkMode {
   inherit,  ///< Its parent's history, and then its demand.
 };
 
+/// What an agent must have done before its answer is taken.
+enum class Required {
+  nothing,
+  search,  ///< A call of a tool that `is_search`, or a fork. It also binds executors that can
+           ///< search.
+  fork,    ///< It binds the main agent only.
+};
+
+/// A call that the runtime makes for an executor, before its first model call.
+struct FirstSearch {
+  std::string tool;
+  /// For each argument, the member of the demand that gives it. A demand that lacks one is skipped.
+  std::map<std::string, std::string> arguments;
+};
+
+/// JSON Schemas that steer a small model, on a server that can hold a whole reply to one. They
+/// refuse nothing. In a reply, a member that is named after a tool is a call of it, and "reply" is
+/// plain text. They are text because the order of their properties counts.
+struct ReplyForms {
+  std::string plan;    ///< The main agent's, until it has a result.
+  std::string answer;  ///< The main agent's after that.
+  std::string search;  ///< An executor's, until it has a result.
+  std::string result;  ///< An executor's after that.
+};
+
 /// What the runtime needs to know to run an agent. Only a prompt, or sections, are required.
 ///
 /// The hooks from `turn_context` to `fallback` run on an event loop, so they must be quick and safe
@@ -63,7 +88,7 @@ enum class ForkMode {
 struct Application {
   std::string prompt;
   std::vector<Tool> tools;
-  /// With none, the executors' results go back to the main agent as the dispatch call's result.
+  /// They run after each fork, at any depth. With none, the dispatch call's result is the findings.
   std::vector<MergeStep> merge_steps;
 
   ForkMode fork_mode = ForkMode::fresh;
@@ -76,7 +101,7 @@ struct Application {
       "Starts one executor for each demand, side by side, and returns their results.";
   Json demand_schema = {
       {"type", "object"}, {"properties", {{"task", {{"type", "string"}}}}}, {"required", {"task"}}};
-  /// Ends each refusal that an executor gets.
+  /// Ends what an executor is told with its demand, and each refusal that it gets.
   std::string finish_hint = "reply with your result, without a tool call";
 
   /// Gives the main agent the tool ask_user. A call ends the turn as `needs_input`, and the text of
@@ -108,6 +133,15 @@ struct Application {
   /// Names the data that the tools read, such as a catalogue. A worker with other data is refused.
   /// It is asked for each executor that goes to a worker, so it must be quick.
   std::function<std::string()> data_version;
+
+  /// JSON Schemas for `Answer::output` and for an executor's `Finding::result`. A reply that misses
+  /// its schema goes back with the reason, and in the end fails as `invalid_result`.
+  Json output_schema;
+  Json result_schema;
+  Required required = Required::nothing;
+  /// It does not count against `Limits::executor_searches`.
+  std::optional<FirstSearch> first_search;
+  ReplyForms forms;
 };
 
 }  // namespace tine

@@ -31,7 +31,8 @@ enum class ErrorCode {
   no_credit,
   unknown_model,
   context_too_long,
-  budget,  ///< The turn has spent its tokens or its cost.
+  budget,          ///< The turn has spent its tokens or its cost.
+  invalid_result,  ///< An answer or an executor's result kept missing its schema.
 };
 
 std::string_view to_string(ErrorCode code);

@@ -17,19 +17,16 @@ class Value {
   Value() = default;
   explicit Value(Json json);
 
-  const Json& operator*() const { return content().json; }
-  const Json* operator->() const { return &content().json; }
+  const Json& operator*() const;
+  const Json* operator->() const { return &**this; }
 
-  /// Compact JSON with sorted keys: equal values have equal text.
-  const std::string& text() const { return content().text; }
+  /// Compact JSON. If it was made from a `Json` its keys are sorted, so equal values have equal
+  /// text.
+  const std::string& text() const;
 
  private:
-  struct Content {
-    Json json;
-    std::string text;
-  };
-
-  const Content& content() const;
+  struct Content;
+  friend Value unparsed_value(std::string text);
 
   std::shared_ptr<const Content> content_;
 };

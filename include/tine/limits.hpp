@@ -22,6 +22,8 @@ struct Limits {
   int dispatch_result_bytes = 256 * 1024;  ///< All that the model is shown of one dispatch.
   int turns_in_flight = 4096;
   int queued_tools = 16384;  ///< Blocking calls that wait for a thread.
+  int reply_retries =
+      2;  ///< Replies of one agent that are sent back: empty, early or off the schema.
 };
 
 }  // namespace tine

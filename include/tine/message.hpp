@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tine/json.hpp"
+
 namespace tine {
 
 enum class Role { user, assistant, tool };
@@ -17,14 +19,31 @@ struct ToolCall {
   std::string opaque;     ///< A JSON object of provider fields to send back unchanged, or "".
 };
 
+/// One piece of a message. More kinds may be added.
+struct Part {
+  enum class Kind {
+    text,    ///< The user's words, as a string.
+    fact,    ///< JSON that the model reads in a tag of that `name`, such as an executor's demand.
+    result,  ///< What a tool returned.
+    note,    ///< The runtime's words to the model, as a string.
+  };
+
+  Kind kind = Kind::text;
+  std::string name;
+  Value value;
+};
+
 struct Message {
   Role role = Role::assistant;
-  std::string content;
+  std::string content;          ///< What the model reads or wrote.
   std::vector<ToolCall> calls;  ///< Of an assistant message.
   std::string call_id;          ///< Of a tool message: the call that it answers.
   std::string tool;             ///< Of a tool message: the tool that was called.
-  bool is_error = false;        ///< Of a tool message.
-  std::string opaque;           ///< A JSON object of provider fields to send back unchanged, or "".
+  /// Of a tool message. Also marks a reply that was sent back, and the user message that says why.
+  bool is_error = false;
+  std::string opaque;  ///< A JSON object of provider fields to send back unchanged, or "".
+  /// What `content` is made of. A `History` fills them in for a user's or a tool's message.
+  std::vector<Part> parts;
 };
 
 /// The messages that follow the shared prefix: an immutable list, copied by reference.

@@ -37,6 +37,9 @@ struct RequestSettings {
       true;  ///< False for a Chat Completions model that refuses its own reasoning.
   bool thinks_inline = false;  ///< Its text up to </think> is reasoning.
   bool calls_in_text = false;  ///< A reply of nothing but <tool_call> tags is taken as calls.
+  /// How a reply of a known shape is asked for: schema, tool_choice or none. Empty: as the
+  /// provider's profile says.
+  std::string constrain;
 };
 
 struct CacheSettings {
@@ -90,6 +93,9 @@ struct ModelRequest {
   Value prefix;  ///< {"system", "tools": [{"name", "description", "parameters"}]}: always the same.
   History history;
   std::stop_token stop;  ///< Set once nobody waits for the reply.
+  /// Null, or what the reply should be: {"tools": of which it calls one, or none if that is empty;
+  /// "schema": for the whole reply, as text}. Either may be missing, and a client may ignore both.
+  Value shape;
 };
 
 /// Takes a model's reply. It may be copied, used from any thread and outlive the runtime. The first

@@ -17,10 +17,12 @@ struct Replay {
   int unfinished_turns = 0;
   /// The first step that did not do what the trace says. Empty if the replay is exact.
   std::optional<std::string> divergence;
+  /// Recorded by older machines. They are in `turns` as recorded, and not decided again.
+  int older_turns = 0;
 };
 
 /// Runs a trace again with no model, tool or hook, and checks each step. Throws if it cannot be
-/// read, is damaged, or was recorded by another behaviour version.
+/// read, is damaged, or was recorded by a later release.
 Replay replay_trace(const std::filesystem::path& file);
 Replay replay_trace(std::istream& trace);
 

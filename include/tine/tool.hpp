@@ -86,6 +86,7 @@ struct Tool {
   /// The model sees only these members of a result, such as "orders.status". Empty: all.
   std::vector<std::string> shown_fields;
   bool pinned = false;  ///< Its results are never evicted, cut or compacted.
+  bool polled = false;  ///< Its result changes by itself, so a repeated call always runs.
 };
 
 /// Asks the user about one call. It runs on a tool thread, so it may block, or else keep `decide`

@@ -19,12 +19,16 @@ enum class TurnStatus { answered, partial, not_found, needs_input, failed };
 std::string_view to_string(ForkStatus status);
 std::string_view to_string(TurnStatus status);
 
+struct Fork;
+
 /// What an executor came back with.
 struct Finding {
   ForkStatus status = ForkStatus::found;
   Value result;                ///< Shown to the model.
   Value data;                  ///< For the application and its listeners only.
   std::optional<Error> error;  ///< Set unless the status is found or not_found.
+  Value partial;               ///< What it had gathered, if a limit stopped it.
+  std::vector<Fork> forks;     ///< Its own executors.
 };
 
 struct Fork {
@@ -39,6 +43,14 @@ struct Answer {
   Value items;  ///< An array of cards to show in order, or null.
   /// The passages that `text` cites, as {"n", "source", "version", "valid_from", …}; or null.
   Value sources;
+  Value output;  ///< Meets `Application::output_schema`; or null.
+};
+
+/// A limit that changed what an agent of the turn did.
+struct LimitReached {
+  /// A member of `Limits`, "budget" for tokens and cost, "window_tokens" or "demand_schema".
+  std::string limit;
+  std::string message;
 };
 
 /// Secrets for one turn's tools, by name. They are never traced or shown to the model: a value of 8
@@ -63,6 +75,7 @@ struct TurnResult {
   std::string trace;  ///< The trace's file or its place in a store; empty with neither.
   /// The turn that a crash had cut short and that was finished first. The user has yet to see it.
   std::shared_ptr<const TurnResult> resumed;
+  std::vector<LimitReached> limits;  ///< Each once.
 };
 
 /// Something that happened during a turn. More kinds may be added.
@@ -74,6 +87,7 @@ struct Progress {
     merging,
     text,    ///< The next piece of the answer's text.
     notice,  ///< `text` says why the model's answer was replaced.
+    limit,   ///< `text` says which limit was reached.
   };
 
   Kind kind = Kind::text;

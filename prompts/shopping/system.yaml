@@ -22,7 +22,8 @@ blocks:
        first. Sum them up in a few sentences.
 
     Executor:
-    1. Search for your demand. If nothing comes back, search once more with a looser query.
+    1. Search for your demand; for a named product that is done already. If nothing comes back,
+       search once more with a looser query.
     2. Drop each candidate whose title, in whatever language, clearly breaks a hard constraint.
        Keep those that you are unsure of.
     3. Stop as soon as you have candidates that are good enough. Never rank or compare them.

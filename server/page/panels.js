@@ -52,7 +52,7 @@ export class ForkTree {
       const { task = "Executor", platform } = data.demand ?? {};
       this.#add(id, type === "merging" ? "Merge" : task + (platform ? ` on ${platform}` : ""), parent.children);
     }
-    const detail = type === "tool_called" ? data.tool : type === "notice" ? data.text : data.error?.message;
+    const detail = type === "tool_called" ? data.tool : ["notice", "limit"].includes(type) ? data.text : data.error?.message;
     if (detail) this.#agents.get(id)?.detail.replaceChildren(detail);
     if (type === "fork_finished" || type === "finished") this.#setStatus(id, data.status);
     if (type !== "finished") return;

@@ -27,7 +27,7 @@ struct SearchQuery {
   std::string query;
   std::string platform;
   std::string target_name;        ///< One product. Its offers come back cheapest first.
-  std::string expected_category;  ///< Rejects accessories and other kinds of product.
+  std::string expected_category;  ///< Of a named product, only tells it from its accessories.
   std::string brand;
   std::optional<Price> min_price;
   std::optional<Price> max_price;

@@ -97,6 +97,26 @@ bool is_settled_by_key(const Evidence& evidence) {
          !evidence.rival_keys && evidence.least_overlap > 0;
 }
 
+/// "M7" alone could be anything, but one maker has one M7 mouse. That only one shop adds the part
+/// number, or more words, says nothing against it.
+bool is_settled_by_short_code(const Offer& a, const Offer& b, const Evidence& evidence) {
+  const auto& p = a.profile;
+  const auto& q = b.profile;
+  if (!is_product(p) || p.kind != q.kind || p.brand.empty() || p.brand != q.brand) return false;
+  if (evidence.unmatched_keys == 2 || evidence.other_models || evidence.rival_keys ||
+      evidence.other_words) {
+    return false;
+  }
+  const auto names_model = [](const Term& term) {
+    return term.role == Role::code && term.clause == Clause::own &&
+           term.script == Script::letters && !Lexicon::get().is_standard(term.text);
+  };
+  const auto first = std::ranges::find_if(p.terms, names_model);
+  const auto second = std::ranges::find_if(q.terms, names_model);
+  return first != p.terms.end() && second != q.terms.end() && first->text == second->text &&
+         !evidence.other_codes;
+}
+
 /// Without a code, "Trail Backpack" is not "Summit Backpack", nor is a bare "Sony Headphones" any
 /// one model.
 bool is_too_vague(const Offer& a, const Offer& b, const Evidence& evidence) {
@@ -127,7 +147,8 @@ Likeness compare(const Offer& a, const Offer& b) {
   if (!a.size.empty() && !b.size.empty() && a.size != b.size) return Likeness::different;
   const Evidence evidence(a, b);
   if (contradict(a, b, evidence)) return Likeness::different;
-  if (is_settled_by_key(evidence)) return Likeness::same;
+  if (is_settled_by_key(evidence) || is_settled_by_short_code(a, b, evidence))
+    return Likeness::same;
   if (!is_too_vague(a, b, evidence) && weigh(evidence) >= 0) return Likeness::same;
   const bool is_other = evidence.other_brands || evidence.unmatched_keys == 2;
   return is_other && !evidence.shares_key() ? Likeness::different : Likeness::unclear;

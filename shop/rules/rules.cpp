@@ -9,6 +9,7 @@
 #include "protocols/blueprint.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/names.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/words.hpp"
@@ -25,10 +26,6 @@ namespace tine::shop::rules {
 namespace {
 
 constexpr int candidates_per_shop = 3;
-
-Json content_of(const Message& result) {
-  return parse_json(result.content).value_or(nullptr);
-}
 
 Message search(const Json& demand, const std::string& query) {
   Json arguments{{"query", query}};
@@ -49,7 +46,7 @@ Message execute(const Json& demand, const std::vector<const Message*>& results) 
       !demand.contains("target_name") && !looser.empty() && fold(looser) != fold(task);
   // Other words would not bring back a shop that is down.
   const bool tries_again =
-      ids.empty() && results.size() == 1 && reached_a_shop(content_of(*results[0]));
+      ids.empty() && results.size() == 1 && reached_a_shop(*data_of(*results[0]));
   if (tries_again && can_relax) return search(demand, looser);
   if (tries_again && !results[0]->is_error && demand.contains(web_tool)) {
     return call(web_tool, {{"query", text_member(demand, "target_name")}});
@@ -59,7 +56,7 @@ Message execute(const Json& demand, const std::vector<const Message*>& results) 
 }
 
 Message sum_up(const Message& dispatched, Language language) {
-  const Json result = content_of(dispatched);
+  const Json result = *data_of(dispatched);
   if (dispatched.is_error) {
     throw std::runtime_error(text_member(member(result, "error"), "message"));
   }
@@ -83,7 +80,7 @@ Message sum_up(const Message& dispatched, Language language) {
 Message show_shipped(const Message& result, const History& history, Language language) {
   const ItemList known = known_items({.history = history});
   std::vector<Item> items;
-  for (const Json costs = content_of(result); const Json& offer : member(costs, "offers")) {
+  for (const Json costs = *data_of(result); const Json& offer : member(costs, "offers")) {
     if (const Item* item = known.find(text_member(offer, "id"))) items.push_back(*item);
   }
   if (items.empty()) return say(language, "I cannot work out shipping for that.", "无法计算运费。");
@@ -92,7 +89,7 @@ Message show_shipped(const Message& result, const History& history, Language lan
 
 Message confirm_forgetting(const Message& result, Language language) {
   if (result.is_error) return say(language, "I could not forget that.", "未能删除这条记忆。");
-  if (member(content_of(result), "forgotten").empty()) {
+  if (member(*data_of(result), "forgotten").empty()) {
     return say(language, "I had not stored that.", "我没有保存过这条记忆。");
   }
   return say(language, "Forgotten.", "已经忘掉了。");
@@ -115,7 +112,8 @@ History with_answer_as_request(const History& history, const Message& request,
 Message reply(const History& history) {
   if (prompts::asks_for_brief(history)) return prompts::quoting_brief(history);
   const std::vector<const Message*> messages = history.messages();
-  const auto newest = std::ranges::find(std::views::reverse(messages), Role::user, &Message::role);
+  const auto newest = std::find_if(messages.rbegin(), messages.rend(),
+                                   [](const Message* message) { return is_request(*message); });
   if (newest == messages.rend()) throw std::runtime_error("the request has no user message");
   const auto answer = std::ranges::find_if(messages.rbegin(), newest, [](const Message* later) {
     return later->tool == ask_tool && !later->is_error;
@@ -133,7 +131,7 @@ Message reply(const History& history) {
   const Language language = language_of(words_after_tags(request));
   if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), language);
   if (results.back()->tool == insight_tool && !results.back()->is_error) {
-    return call(chat_tool, {{"text", describe_insight(content_of(*results.back()), language)}});
+    return call(chat_tool, {{"text", describe_insight(*data_of(*results.back()), language)}});
   }
   if (results.back()->tool == shipping_tool)
     return show_shipped(*results.back(), history, language);

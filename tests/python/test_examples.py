@@ -11,7 +11,7 @@ import tine
     ("name", "expected"),
     [
         ("first", ['Oslo: {"celsius":4}', 'Rome: {"celsius":19}']),
-        ("documents", ['mill: "The tenant may leave', "steps: exact"]),
+        ("documents", ["mill: Terms(notice_days=30)", "Choice(lease='mill')", "steps: exact"]),
         ("streaming", ["calls check {'region': 'west'}", "Both are healthy.", "turn: cancelled"]),
         ("shopping", ["$169.00 at walmart, $179.99 at amazon", "Not found: Aurel AH-900."]),
     ],

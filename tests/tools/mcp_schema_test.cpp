@@ -16,7 +16,9 @@ class Checked {
         rules_({.prefix = {.tools = {{"t", "", schema}}}, .policy = {.tools = {{"t"}}}}) {}
 
   bool accepts(const std::string& arguments) const {
-    return !rules_.find_violation(rules_.policy().tools.front(), Json::parse(arguments));
+    const Json given = Json::parse(arguments);
+    Json mended = given;
+    return !rules_.conform(rules_.policy().tools.front(), mended) && mended == given;
   }
 
   Json schema;

@@ -12,8 +12,8 @@ from ._bridge import checked, encode, native
 from ._engine import Approver, Engine, Functions, MergeStep
 from ._errors import UsageError
 from ._models import Model, ModelFunction
-from ._results import Result
-from ._schema import shape_of
+from ._results import Loaders, Result
+from ._schema import Shape, shape_of
 from ._settings import Application, Limits
 from ._threads import running_loop
 from ._tools import Tool, name_of
@@ -36,6 +36,12 @@ class Agent:
         window_tokens: The model's context window, within which long sessions are then kept.
         demand: A dataclass or TypedDict that each executor's demand must fit. By default a demand
             is {"task": str}.
+        output: The type of `Result.output`, such as a dataclass, or its JSON Schema. A reply that
+            misses it goes back to the model with the reason.
+        result: Likewise for each executor's `Fork.result`.
+        require: What the main agent must have done before its answer is taken.
+        first_search: {"tool": name, "arguments": {argument: member of the demand}}. The runtime
+            makes that call for each executor, before its first model call.
         fork_mode: Whether an executor reads its demand alone, or its parent's history first.
         may_ask_user: Lets the main agent end a turn with a question, as "needs_input".
         memory: Turns on long-term memory for named users, and says what is worth keeping.
@@ -57,6 +63,10 @@ class Agent:
         limits: Limits | None = None,
         window_tokens: int = 0,
         demand: type | None = None,
+        output: Any = None,
+        result: Any = None,
+        require: Literal["search", "fork"] | None = None,
+        first_search: Mapping[str, Any] | None = None,
         fork_mode: Literal["fresh", "inherit"] | None = None,
         may_ask_user: bool | None = None,
         memory: str | None = None,
@@ -71,9 +81,14 @@ class Agent:
         base = prompt if isinstance(prompt, Application) else Application({})
         own_tools = [each if isinstance(each, Tool) else Tool(each) for each in tools]
         steps = list(merge_steps)
+        output_shape, result_shape = _typed(output, "output"), _typed(result, "result")
         application = {
             "prompt": None if base is prompt else prompt,
             "demand_schema": demand and _demand_schema(demand),
+            "output_schema": None if output is None else output_shape.schema,
+            "result_schema": None if result is None else result_shape.schema,
+            "required": require,
+            "first_search": first_search,
             "fork_mode": fork_mode,
             "may_ask_user": may_ask_user,
             "memory": None if memory is None else {"guidance": memory},
@@ -98,6 +113,7 @@ class Agent:
             merge_steps={name_of(step): step for step in steps},
             approve=approve,
             model=model if callable(model) else None,
+            loaders=Loaders(output_shape.load, result_shape.load),
         )
         self._engine = Engine(bridge, functions, tool_threads)
 
@@ -203,6 +219,12 @@ class Agent:
         turn = self._engine.launch("start", request, loop, listens=listens)
         assert turn is not None
         return turn
+
+
+def _typed(hint: Any, place: str) -> Shape:
+    if hint is None or isinstance(hint, Mapping):
+        return Shape(dict(hint or {}), lambda value: value)
+    return shape_of(hint, place)
 
 
 def _demand_schema(demand: type) -> dict[str, Any]:

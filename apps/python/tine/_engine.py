@@ -18,7 +18,7 @@ from typing import Any, TypeAlias
 from ._bridge import checked, encode, native, to_utf8
 from ._job import Job, log
 from ._models import ModelFunction, ModelRequest, Reply, as_reply, read_message
-from ._results import TurnView, read_event, read_result, read_turn_view
+from ._results import Loaders, TurnView, read_event, read_result, read_turn_view
 from ._threads import OwnLoop, Pool
 from ._tools import Context, Tool, is_async
 from ._turn import Turn
@@ -44,6 +44,7 @@ class Functions:
     merge_steps: dict[str, MergeStep]
     approve: Approver | None
     model: ModelFunction | None
+    loaders: Loaders
 
 
 class Engine:
@@ -143,9 +144,9 @@ class Engine:
         elif kind in ("event", "end"):
             if turn := self._turns.get(number):
                 if kind == "event":
-                    turn._events.append(read_event(content))
+                    turn._events.append(read_event(content, self._functions.loaders))
                 else:
-                    turn._result = read_result(content)
+                    turn._result = read_result(content, self._functions.loaders)
                     self._forget(turn)
                 turn._wake()
         elif kind in ("info", "warning"):
@@ -175,7 +176,7 @@ class Engine:
             job.name = content["name"]
             function, arguments = (
                 functions.merge_steps[job.name],
-                (read_turn_view(content["turn"]),),
+                (read_turn_view(content["turn"], functions.loaders),),
             )
         else:
             job.name = content["name"]

@@ -107,10 +107,13 @@ class ModelRequest:
         text = self.messages[self._last_user_message()].content
         if not text.startswith("<demand>"):
             return {}
-        return dict(json.loads(text.removeprefix("<demand>").removesuffix("</demand>")))
+        return dict(json.loads(text.removeprefix("<demand>").partition("</demand>")[0]))
 
     def _last_user_message(self) -> int:
-        return max(i for i, message in enumerate(self.messages) if message.role == "user")
+        """Not one that only says why a reply was sent back."""
+        return max(
+            i for i, each in enumerate(self.messages) if each.role == "user" and not each.is_error
+        )
 
 
 AnyReply: TypeAlias = str | Call | Sequence[Call] | Reply
@@ -137,7 +140,7 @@ class Script:
 
     Args:
         main: The replies of the main agent and the merge, from the start of each session.
-        executor: The replies of each executor.
+        executor: The replies of each executor. A first search takes the place of the first.
     """
 
     main: Sequence[Step]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -34,6 +35,10 @@ class Fork:
     status: Literal["running", "found", "not_found", "failed", "timed_out", "cancelled"]
     result: Any
     error: Error | None
+    partial: Any = None
+    """What it had gathered, if a limit stopped it."""
+    forks: list[Fork] = field(default_factory=list)
+    """Its own executors."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,17 +55,23 @@ class Result:
     error: Error | None
     resumed: Result | None
     """The turn that a crash had cut short, and that was finished first."""
+    output: Any = None
+    """The typed answer, in an agent with `output`."""
+    limits: dict[str, str] = field(default_factory=dict)
+    """What each limit that was reached did, by its name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
     """Something that happened during a turn. More kinds may be added."""
 
-    kind: Literal["fork_started", "tool_called", "fork_finished", "merging", "text", "notice"]
+    kind: Literal[
+        "fork_started", "tool_called", "fork_finished", "merging", "text", "notice", "limit"
+    ]
     agent: str
     """Within the session: "1" is a turn's main agent, "1/1/0" an executor."""
     text: str
-    """The next piece of the answer, the tool's name, or why the model's answer was replaced."""
+    """The next piece of the answer, the tool's name, why the answer was replaced, or the limit."""
     fork: Fork | None
     arguments: dict[str, Any] | None
     """Of the tool that was called."""
@@ -85,40 +96,67 @@ class Replay:
     unfinished_turns: int
     divergence: str | None
     """The first step that did not do what the trace says. None if the replay is exact."""
+    older_turns: int = 0
+    """Of an earlier version: read as recorded, and not decided again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loaders:
+    """Make an agent's own types of its typed answer and its executors' results."""
+
+    output: Callable[[Any], Any] = lambda value: value
+    result: Callable[[Any], Any] = lambda value: value
 
 
 def replay(trace: str | os.PathLike[str]) -> Replay:
     """Runs a trace again with no model, tool or merge step, and checks each step."""
     data = json.loads(checked(native.replay, os.fsencode(trace)))
-    return Replay(**data | {"turns": [read_result(turn) for turn in data["turns"]]})
+    return Replay(**data | {"turns": [read_result(turn, Loaders()) for turn in data["turns"]]})
 
 
-def _read_fork(data: dict[str, Any]) -> Fork:
+def _load(data: dict[str, Any], key: str, loader: Callable[[Any], Any]) -> None:
+    """A type's own code may refuse what its schema allows. The JSON then stays, as a failure."""
+    if data[key] is None:
+        return
+    try:
+        data[key] = loader(data[key])
+    except Exception as cause:
+        message = f"the {key} was refused by its type: {type(cause).__name__}: {cause}"
+        data.update(status="failed", error={"code": "invalid_result", "message": message})
+
+
+def _read_fork(data: dict[str, Any], loaders: Loaders) -> Fork:
+    if data["status"] == "found":
+        _load(data, "result", loaders.result)
+    data["forks"] = [_read_fork(fork, loaders) for fork in data["forks"]]
     data["error"] = data["error"] and Error(**data["error"])
     return Fork(**data)
 
 
-def read_result(data: dict[str, Any]) -> Result:
+def read_result(data: dict[str, Any], loaders: Loaders) -> Result:
+    _load(data, "output", loaders.output)
     return Result(
         status=data["status"],
         text=data["text"],
         items=data["items"] or [],
-        forks=[_read_fork(fork) for fork in data["forks"]],
+        forks=[_read_fork(fork, loaders) for fork in data["forks"]],
         usage=Usage(**data["usage"]),
         session=data["session"],
         trace=Path(data["trace"]) if data["trace"].startswith("/") else None,
         error=data["error"] and Error(**data["error"]),
-        resumed=data["resumed"] and read_result(data["resumed"]),
+        resumed=data["resumed"] and read_result(data["resumed"], loaders),
+        output=data["output"],
+        limits=data["limits"],
     )
 
 
-def read_event(data: dict[str, Any]) -> Event:
+def read_event(data: dict[str, Any], loaders: Loaders) -> Event:
     if data["kind"] == "fork_started":
         data["fork"]["status"] = "running"
-    data["fork"] = data["fork"] and _read_fork(data["fork"])
+    data["fork"] = data["fork"] and _read_fork(data["fork"], loaders)
     return Event(**data)
 
 
-def read_turn_view(data: dict[str, Any]) -> TurnView:
-    data["forks"] = [_read_fork(fork) for fork in data["forks"]]
+def read_turn_view(data: dict[str, Any], loaders: Loaders) -> TurnView:
+    data["forks"] = [_read_fork(fork, loaders) for fork in data["forks"]]
     return TurnView(**data)

@@ -27,6 +27,7 @@ class Limits(TypedDict, total=False):
     dispatch_result_bytes: int
     turns_in_flight: int
     queued_tools: int
+    reply_retries: int
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ class ToolOptions(TypedDict, total=False):
     idempotent: bool
     shown_fields: list[str]
     pinned: bool
+    polled: bool
     is_search: bool
     callers: Literal["everyone", "main_agent", "executors"]
     needs_approval: bool
@@ -155,6 +156,7 @@ def tool(
         idempotent: After a crash it runs again, with the same `Context.idempotency_key`.
         shown_fields: The model sees only these members of a result, such as "orders.status".
         pinned: Its results are never evicted or compacted.
+        polled: Its result changes by itself, so a repeated call always runs.
         is_search: It counts against the limit `executor_searches`.
         callers: Who may call it. Every agent sees it all the same.
         needs_approval: Each call first needs a True from the agent's `approve`.

@@ -76,6 +76,21 @@ TEST_CASE("a model code joins titles that have few words in common") {
   CHECK(same("Lumo Zed 14.2 MP Camera LZ-700", "Lumo LZ700 14 Megapixel Camera"));
 }
 
+TEST_CASE("a maker's short code joins offers of one kind, though only one has a part number") {
+  Item numbered = listing("a", "Korvo F320 Wireless Headset", "1");
+  numbered.model = "771-000412";
+  const auto joins = [&](const char* title, const char* model = "") {
+    Item other = listing("b", title, "2");
+    other.model = model;
+    return grouped({numbered, other}) == "ab";
+  };
+  CHECK(joins("Korvo Wireless Headset F320 with Deep Surround Sound and Soft Padding"));
+  CHECK_FALSE(joins("Korvo Wireless Headset F320 with Deep Surround Sound", "771-000598"));
+  CHECK_FALSE(joins("Korvo Wireless Headset F330 with Deep Surround Sound"));
+  CHECK_FALSE(joins("Korvo Wireless Keyboard F320 with Deep Quiet Keys"));
+  CHECK_FALSE(joins("Mellin Wireless Headset F320 with Deep Surround Sound"));
+}
+
 TEST_CASE("the description may give the model") {
   auto bare = listing("b", "Aurel Studio Headphones", "2");
   bare.description = "The AH-500 folds flat.";

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <doctest/doctest.h>
 
 #include "shop/catalog/catalog.hpp"
@@ -8,6 +10,31 @@ namespace {
 bool finds(const char* name, const char* title) {
   const Catalog catalog(std::vector{Item{.id = "only", .title = title}});
   return !catalog.search({.target_name = name}).candidates.empty();
+}
+
+std::string offers_of(const char* name, const char* category = "") {
+  static const Catalog catalog(std::vector<Item>{
+      {.id = "laser", .title = "Inkly PX4410DW Laser Printer"},
+      {.id = "duplex", .title = "Inkly PX-4410DW Printer Duplex printing"},
+      {.id = "bare", .title = "Inkly PX-4410DW"},
+      {.id = "toner", .title = "Toner for Inkly PX-4410DW Printer"},
+      {.id = "drum", .title = "Inkly PX-4410DW Drum Unit"},
+      {.id = "orphan", .title = "Inkly PX-9000 Toner"},
+      {.id = "headset", .title = "Korvo F320 Wireless Headset"},
+      {.id = "pads", .title = "Korvo Ear Pads for F320", .model = "F320"},
+      {.id = "switch", .title = "Netvo KV-808E Switch"},
+      {.id = "rack", .title = "Netvo KV-808E Rack Mount Switch", .model = "KV-808E"},
+      {.id = "black", .title = "Inkly TK-315 Black Toner", .model = "TK315"},
+      {.id = "yield", .title = "Inkly TK-315 High Yield"},
+      {.id = "lead", .title = "Netvo Splitter Cable", .model = "NVSPLIT1VV"},
+      {.id = "bottle", .title = "Tarnby Summit Bottle"},
+      {.id = "kettle", .title = "Tarnby Summit Kettle"}});
+  std::set<std::string> ids;
+  const auto result = catalog.search({.target_name = name, .expected_category = category});
+  for (const Item& item : result.candidates) ids.insert(item.id);
+  std::string list;
+  for (const auto& id : ids) list += (list.empty() ? "" : " ") + id;
+  return list;
 }
 
 }  // namespace
@@ -64,6 +91,55 @@ TEST_CASE("another maker's edition gives way to the named maker's") {
   const auto found = catalog.search({.target_name = "Intel Xeon E5640"}).candidates;
   REQUIRE(found.size() == 1);
   CHECK(found[0].id == "bare");
+}
+
+TEST_CASE("a word in common does not find a title that starts with another model") {
+  CHECK_FALSE(finds("Velora Classic", "E402BLX4 Classic Freezer"));
+}
+
+TEST_CASE("a title without the maker needs more than a short code") {
+  CHECK_FALSE(finds("Vexa A10 7850K", "256GB Phone with A10 Chip"));
+  CHECK(finds("Vexa A10 7850K", "3.7GHz A10 7850K"));
+}
+
+TEST_CASE("no category hides an exact model, be it right, wrong or odd") {
+  for (const char* category :
+       {"", "printer", "Printers", "Mouse", "electronics", "耳机", "Inkly PX-4410DW", "cable",
+        "Computer Accessories", "office supplies"}) {
+    CAPTURE(std::string(category));
+    CHECK(offers_of("Inkly PX-4410DW", category) == "bare duplex laser");
+    CHECK(offers_of("Korvo F320", category) == "headset");
+    CHECK(offers_of("Netvo KV-808E", category) == "rack switch");
+    CHECK(offers_of("Inkly TK-315", category) == "black yield");
+    CHECK(offers_of("Netvo NVSPLIT1VV", category) == "lead");
+  }
+}
+
+TEST_CASE("a kind in the name yields to a code, and counts without one") {
+  CHECK(offers_of("Inkly PX-4410DW printer") == "bare duplex laser");
+  CHECK(offers_of("Inkly PX-4410DW scanner") == "bare duplex laser");
+  CHECK(offers_of("Korvo F320 mouse") == "headset");
+  CHECK(offers_of("Netvo NVSPLIT1VV router") == "lead");
+  CHECK(offers_of("Tarnby Summit Bottle") == "bottle");
+  CHECK(offers_of("Tarnby Summit Bottle", "kettle") == "bottle");
+}
+
+TEST_CASE("a kind separates a product from its accessories") {
+  CHECK(offers_of("Inkly PX-4410DW", "toner") == "toner");
+  CHECK(offers_of("Inkly PX-4410DW toner", "printer") == "toner");
+  CHECK(offers_of("Korvo F320", "ear pads") == "pads");
+  CHECK(offers_of("Inkly PX-9000", "printer").empty());
+}
+
+TEST_CASE("an accessory named by its own code keeps every offer") {
+  CHECK(offers_of("Inkly TK-315", "toner") == "black yield");
+  CHECK(offers_of("Inkly TK-315 toner") == "black yield");
+}
+
+TEST_CASE("the product does not stand in for an accessory that the name asks for") {
+  CHECK(offers_of("Inkly PX-4410DW case").empty());
+  CHECK(offers_of("case for Inkly PX-4410DW", "case").empty());
+  CHECK(offers_of("case for Netvo KV-808E").empty());
 }
 
 }  // namespace tine::shop

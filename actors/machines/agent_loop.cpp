@@ -1,0 +1,355 @@
+#include "actors/machines/agent_loop.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "actors/machines/results.hpp"
+#include "actors/machines/shaped_reply.hpp"
+#include "protocols/dialogue.hpp"
+#include "protocols/findings.hpp"
+#include "protocols/limits.hpp"
+#include "protocols/parts.hpp"
+#include "protocols/text.hpp"
+
+namespace tine {
+
+AgentLoop::AgentLoop(AgentId id, const Rulebook& rules)
+    : Agent(std::move(id), rules),
+      calls_(rules, this->id().depth()),
+      window_(rules, is_main() ? Window::Owner::main_agent : Window::Owner::executor) {}
+
+// -- Asking --------------------------------------------------------------------------------------
+
+void AgentLoop::ask() {
+  if (steps_ < most_steps()) return send(begin_step());
+  reach(step_limit(), true);
+  give_up(Error{ErrorCode::limit, step_limit().message});
+}
+
+std::string AgentLoop::begin_step() {
+  if (++steps_ == most_steps() && !warning_) {
+    warning_ = LimitReached{step_limit().limit, fmt::format("step {0} of {0} is the last", steps_)};
+  }
+  return take_warning();
+}
+
+std::string AgentLoop::take_warning() {
+  std::string note;
+  if (warning_ && calls_.gate().has_result() && !calls_.gate().owed()) {
+    note = fmt::format("Conclude now from what you have, and say what is missing: {}.",
+                       warning_->message);
+    reach(*std::exchange(warning_, std::nullopt), false);
+    must_conclude_ = true;
+  }
+  shape_ = calls_.gate().shape(must_conclude_);
+  return note;
+}
+
+void AgentLoop::send(const std::string& note) {
+  phase_ = Phase::asking;
+  History& history = turn_.history;
+  if (!note.empty() && history.back().role == Role::tool)
+    history = history.without_last().with(with_note(history.back(), note));
+  auto next = window_.next_call(history);
+  if (const auto* error = std::get_if<Error>(&next)) return take_failure(*error);
+  auto& call = std::get<CallModel>(next);
+  if (call.rewrite) {
+    ++rewrites_;
+    history = call.history;
+    turn_.turn_start = last_request_at(history);
+  }
+  if (!call.turns_to_compact) {
+    if (!call.rewrite) call.rewrite = unsent_rewrite_;
+    unsent_rewrite_.reset();
+    call.stream_text = may_stream();
+    call.passages = grounds_.numbers();
+    call.shape = shape_;
+    call.can_conclude =
+        !must_conclude_ && retries_ == 0 && calls_.gate().has_result() && !calls_.gate().owed();
+  }
+  could_conclude_ = call.can_conclude;
+  out_.ask(std::move(call));
+}
+
+/// Not what code has yet to check or to read.
+bool AgentLoop::may_stream() const {
+  return is_main() && !rules_.policy().has_answer_check && !rules_.has_documents() &&
+         shape_.form->is_null() && (!shape_.tools || shape_.tools->empty());
+}
+
+void AgentLoop::on(const ModelFinished& event) {
+  const std::optional<Error>& error = event.outcome.error;
+  if (window_.take(event.outcome)) return send("");
+  if (!error) return take_reply(event.outcome.reply.value());
+  if (error->code != ErrorCode::budget || !could_conclude_) return take_failure(*error);
+  warning_ = LimitReached{"budget", "the turn's budget is nearly spent"};
+  send(take_warning());
+}
+
+void AgentLoop::take_failure(const Error& error) {
+  if (error.code == ErrorCode::budget) reach({"budget", error.message}, true);
+  if (error.code == ErrorCode::context_too_long) reach({"window_tokens", error.message}, true);
+  give_up(error);
+}
+
+void AgentLoop::take_reply(Message reply) {
+  if (reply.calls.empty() && !shape_.empty() && !trim(reply.content).empty()) {
+    auto read = read_shaped(reply, rules_, id().depth());
+    if (const auto* fault = std::get_if<Error>(&read))
+      return send_back(std::move(reply), calls_.gate().owed().value_or(*fault));
+    reply = std::get<Message>(std::move(read));
+  }
+  reasoning_ = reply.opaque;
+  if (reply.calls.empty()) {
+    if (trim(reply.content).empty())
+      return send_back(std::move(reply), {ErrorCode::bad_reply, "the model's reply was empty"});
+    if (const auto debt = calls_.gate().owed()) return send_back(std::move(reply), *debt);
+    return take_draft({.text = std::move(reply.content)});
+  }
+  // Nobody would read the results of an executor's last calls, so they do not run.
+  if (!is_main() && steps_ >= most_steps()) {
+    std::erase_if(reply.calls, [this](const ToolCall& call) {
+      const ToolPolicy* tool = rules_.find_tool(call.name);
+      return tool == nullptr || tool->kind != ToolKind::reporting;
+    });
+    if (reply.calls.empty()) return ask();
+  }
+  run_calls(std::move(reply), true);
+}
+
+void AgentLoop::take_draft(Draft draft) {
+  phase_ = Phase::checking;
+  turn_.draft = std::move(draft);
+  shortfalls_.lost_work = shortfalls_.lost_work || has_refused_dispatch_;
+  conclude();
+}
+
+void AgentLoop::send_back(Message reply, const Error& reason) {
+  if (!may_retry(reason)) return;
+  const bool is_empty = reason.code == ErrorCode::bad_reply;
+  if (is_empty && retries_ == 1) {
+    // Mostly an accident, so the same request goes out again.
+    begin_step();
+    return send("");
+  }
+  reply.is_error = true;
+  if (is_empty) reply = {.content = "(no reply)", .is_error = true};
+  std::vector<Part> parts;
+  // An executor's last user message always holds its demand.
+  if (!is_main()) parts.push_back(turn_.history.messages(turn_.turn_start).front()->parts.front());
+  parts.push_back(note_part(is_empty ? "Your reply was empty. Reply again." : reason.message));
+  Message note = user_message(std::move(parts));
+  note.is_error = true;
+  turn_.history = turn_.history.with(std::move(reply)).with(std::move(note));
+  ask();
+}
+
+/// If not, it gives up.
+bool AgentLoop::may_retry(const Error& reason) {
+  if (retries_++ < rules_.limits().reply_retries && steps_ < most_steps()) return true;
+  was_silent_ = reason.code == ErrorCode::bad_reply;
+  give_up(reason);
+  return false;
+}
+
+Value AgentLoop::typed_result() const {
+  const Draft& draft = *turn_.draft;
+  return rules_.find_tool(draft.tool)->wraps ? Value(draft.arguments->at(wrapped_member))
+                                             : draft.arguments;
+}
+
+// -- Working -------------------------------------------------------------------------------------
+
+void AgentLoop::run_calls(Message reply, bool is_models) {
+  phase_ = Phase::working;
+  calls_.begin(turn_.history, std::move(reply), is_models, out_);
+  go_on_working();
+}
+
+void AgentLoop::on(const ToolFinished& event) {
+  if (rules_.has_documents()) grounds_.note(event.result);
+  calls_.finish_tool(event, out_);
+  go_on_working();
+}
+
+void AgentLoop::on(const ForkFinished& event) {
+  if (!fork_ || !fork_->finish(event.child, event.finding, out_)) return;
+  grounds_.add(event.grounds);
+  for (const LimitReached& limit : event.shortfalls.limits) note(limit);
+  shortfalls_.lost_work = shortfalls_.lost_work || event.shortfalls.lost_work;
+  if (!fork_->joined()) return;
+  calls_.finish_dispatch(out_);
+  go_on_working();
+}
+
+void AgentLoop::on(const ChildCrashed& event) {
+  if (!fork_ || !fork_->is_merge(event.child))
+    return on(ForkFinished{event.child, failed_finding(event.error)});
+  // The merge may have sent the model another result than the one that is written here.
+  ++rewrites_;
+  take_merged(fork_->without_merge(event.error));
+}
+
+void AgentLoop::go_on_working() {
+  if (std::vector<Value> demands = calls_.take_demands(); !demands.empty())
+    start_fork(std::move(demands));
+  if (calls_.done()) take_calls(calls_.take());
+}
+
+void AgentLoop::start_fork(std::vector<Value> demands) {
+  ForkMachine::Plan plan{calls_.gate().rounds(), forks_so_far_, ExecutorStarted{calls_.scope()}};
+  if (rules_.policy().fork_mode == ForkMode::inherit) {
+    plan.start.inherited = calls_.history_for_forks();
+  } else {
+    plan.start.sections = sections();
+  }
+  has_refused_dispatch_ = false;
+  fork_ = std::make_unique<ForkMachine>(rules_, std::move(plan), std::move(demands), out_);
+}
+
+void AgentLoop::take_calls(CallsDone done) {
+  // Its reasoning goes back once: with its other calls if it made any, else with the answer.
+  if (done.history.size() > turn_.history.size()) reasoning_.clear();
+  turn_.history = std::move(done.history);
+  turn_.state = calls_.scope().state;
+  turn_.tasks = calls_.tasks();
+  for (LimitReached& limit : done.limits) reach(std::move(limit), false);
+  has_refused_dispatch_ = has_refused_dispatch_ || done.has_refused_dispatch;
+  if (done.open) return start_merge(std::move(*done.open));
+  if (cause_) return give_up(cause_);
+  question_ = std::move(done.question);
+  if (done.draft) return take_draft(std::move(*done.draft));
+  if (!done.rejection || may_retry(*done.rejection)) ask();
+}
+
+// -- Merging -------------------------------------------------------------------------------------
+
+void AgentLoop::start_merge(OpenResults results) {
+  phase_ = Phase::merging;
+  // A dispatch that follows the user's answer replaces those that came before the question.
+  turn_.forks.resize(results.first_fork = forks_so_far_);
+  turn_.forks.insert(turn_.forks.end(), fork_->forks().begin(), fork_->forks().end());
+  forks_so_far_ = static_cast<int>(turn_.forks.size());
+
+  const bool with_actor = !rules_.policy().merge_steps.empty() && !cause_;
+  const bool sums_up = with_actor && is_main() && steps_ < most_steps() && !has_nothing_to_sum_up();
+  if (const std::string note = sums_up ? begin_step() : ""; !note.empty())
+    results.messages.back() = with_note(results.messages.back(), note);
+  MergeStarted start{turn_,  std::move(results), sums_up, window_.token_scale(), grounds_.numbers(),
+                     shape_, may_stream()};
+  if (const auto merged = fork_->merge(std::move(start), with_actor, out_)) take_merged(*merged);
+}
+
+void AgentLoop::on(const MergeFinished& event) {
+  // One that comes twice must not pass for a later merge's.
+  if (phase_ == Phase::merging && extends(event.history, turn_.history)) take_merged(event);
+}
+
+void AgentLoop::take_merged(const MergeFinished& merged) {
+  fork_.reset();
+  turn_.history = merged.history;
+  turn_.steps = merged.steps;
+  if (merged.left_out) {
+    reach({"dispatch_result_bytes", "some results were too long to show to the model whole"}, true);
+  }
+  if (cause_) return give_up(cause_);
+  if (merged.reply) return take_reply(*merged.reply);
+  if (merged.error) {
+    return window_.take_failure(turn_.history, *merged.error) ? send("")
+                                                              : take_failure(*merged.error);
+  }
+  has_nothing_to_sum_up() ? give_up(std::nullopt) : ask();
+}
+
+/// With nothing found and no round left, a model could only make something up.
+bool AgentLoop::has_nothing_to_sum_up() const {
+  const Policy& policy = rules_.policy();
+  return is_main() && policy.has_fallback && !policy.merge_steps.empty() &&
+         !any_found(turn_.forks) && calls_.gate().rounds() >= policy.limits.fork_rounds;
+}
+
+// -- Limits and stops ----------------------------------------------------------------------------
+
+int AgentLoop::most_steps() const {
+  return is_main() ? rules_.limits().turn_steps : rules_.limits().executor_steps;
+}
+
+double AgentLoop::most_seconds() const {
+  return is_main() ? rules_.limits().turn_timeout_s : rules_.limits().executor_timeout_s;
+}
+
+LimitReached AgentLoop::step_limit() const {
+  return {is_main() ? "turn_steps" : "executor_steps",
+          fmt::format("no {} within {} steps", is_main() ? "answer" : "result", most_steps())};
+}
+
+LimitReached AgentLoop::time_limit() const {
+  if (is_main())
+    return {"turn_timeout_s", fmt::format("the turn took more than {} s", most_seconds())};
+  return {"executor_timeout_s", fmt::format("no result within {} s", most_seconds())};
+}
+
+/// The last tenth of the time is kept for concluding.
+void AgentLoop::start_timer() {
+  const std::int64_t whole = to_duration(most_seconds()).count();
+  const std::int64_t last = whole / 10;
+  out_.ask(is_time_short_ ? SetTimer{.after_ms = last}
+                          : SetTimer{.after_ms = whole - last, .then_ms = last});
+}
+
+void AgentLoop::on(const TimerFired& /*event*/) {
+  if (cause_ || phase_ >= Phase::checking) return;
+  if (std::exchange(is_time_short_, true)) {
+    reach(time_limit(), true);
+    return interrupt({ErrorCode::timed_out, time_limit().message});
+  }
+  start_timer();
+  warning_ =
+      LimitReached{time_limit().limit, fmt::format("the {} s are nearly over", most_seconds())};
+  // With nothing to conclude from, its calls are its only chance.
+  if (phase_ != Phase::working || !(fork_ || calls_.gate().has_result())) return;
+  const Error reason{ErrorCode::timed_out, warning_->message};
+  const bool cuts_calls = calls_.abort(reason, true, out_);
+  if (cuts_calls || (fork_ && !fork_->joined())) reach(*warning_, true);
+  if (fork_) fork_->stop(reason, out_);
+  go_on_working();
+}
+
+void AgentLoop::on(const Stop& event) {
+  // What is being checked is finished work, which a parent that is short of time still wants.
+  if (is_limit(event.reason) && (cause_ || phase_ >= Phase::checking)) return;
+  interrupt(event.reason);
+}
+
+void AgentLoop::interrupt(Error reason) {
+  out_.abandon_all();
+  is_cancelled_ = !is_limit(reason);
+  cause_ = std::move(reason);
+  if (phase_ != Phase::working && phase_ != Phase::merging) return give_up(cause_);
+  if (fork_) fork_->stop(*cause_, out_);
+  if (phase_ == Phase::merging) return;
+  calls_.abort(*cause_, false, out_);
+  go_on_working();
+}
+
+void AgentLoop::give_up(std::optional<Error> cause) {
+  cause_ = std::move(cause);
+  phase_ = Phase::falling_back;
+  question_.reset();
+  fall_back();
+}
+
+void AgentLoop::reach(LimitReached limit, bool loses_work) {
+  shortfalls_.lost_work = shortfalls_.lost_work || loses_work;
+  if (note(limit)) out_.emit({.kind = Progress::Kind::limit, .text = std::move(limit.message)});
+}
+
+bool AgentLoop::note(const LimitReached& limit) {
+  const bool is_news =
+      std::ranges::count(shortfalls_.limits, limit.limit, &LimitReached::limit) == 0;
+  if (is_news) shortfalls_.limits.push_back(limit);
+  return is_news;
+}
+
+}  // namespace tine

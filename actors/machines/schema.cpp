@@ -1,0 +1,177 @@
+#include "actors/machines/schema.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <valijson/adapters/nlohmann_json_adapter.hpp>
+#include <valijson/schema.hpp>
+#include <valijson/schema_parser.hpp>
+#include <valijson/validator.hpp>
+
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+
+namespace tine {
+namespace {
+
+using valijson::adapters::NlohmannJsonAdapter;
+
+bool is_of_type(const Json& value, const Json& type) {
+  return type == value.type_name() || (type == "integer" && value.is_number_integer());
+}
+
+bool lists(const Json& list, const Json& value) {
+  return std::find(list.begin(), list.end(), value) != list.end();
+}
+
+/// What a quoted or a whole value stands for; else the value itself.
+Json plain_form(Json value) {
+  if (value.is_string()) {
+    const std::string text(trim(value.get_ref<const std::string&>()));
+    if (text == "True" || text == "False") return text == "True";
+    value = parse_json(text).value_or(value);
+  }
+  constexpr double largest_exact = 9e15;
+  if (!value.is_number_float()) return value;
+  const double number = value;
+  if (std::trunc(number) != number || std::abs(number) > largest_exact) return value;
+  return static_cast<std::int64_t>(number);
+}
+
+/// Walks a value and its schema together. The validator has the last word; this only mends, and
+/// words the common faults better.
+class Mender {
+ public:
+  explicit Mender(const Json& root) : root_(root) {}
+
+  void mend(Json& value, const Json& given, const std::string& place, int depth = 0) {
+    if (depth > max_json_depth) return;
+    const Json& schema = resolved(given);
+    for (const Json& part : member(schema, "allOf")) mend(value, part, place, depth + 1);
+    if (const Json types = types_of(schema); !accepts(types, value) && !convert(value, types)) {
+      std::vector<std::string> names = types;
+      return complain(fmt::format("{} must be of type {}, not {}.", place, fmt::join(names, " or "),
+                                  one_line(dump_json(value), 60)));
+    }
+    if (const Json* branch = only_branch_for(value, schema)) mend(value, *branch, place, depth + 1);
+    if (const Json& allowed = member(schema, "enum"); allowed.is_array() && !lists(allowed, value))
+      complain(fmt::format("{} must be one of {}.", place, dump_json(allowed)));
+    if (value.is_object()) mend_members(value, schema, place, depth);
+    if (!value.is_array()) return;
+    for (std::size_t at = 0; at < value.size(); ++at)
+      mend(value[at], member(schema, "items"), fmt::format("{}[{}]", place, at), depth + 1);
+  }
+
+  std::optional<std::string> fault;
+
+ private:
+  const Json& resolved(const Json& schema) const {
+    const std::string target = text_member(schema, "$ref");
+    if (target != "#" && !target.starts_with("#/")) return schema;
+    const Json::json_pointer pointer(target.substr(1));
+    return root_.contains(pointer) ? root_[pointer] : schema;
+  }
+
+  static const Json& branches_of(const Json& schema) {
+    return member(schema, schema.contains("anyOf") ? "anyOf" : "oneOf");
+  }
+
+  /// Empty if any will do.
+  Json types_of(const Json& schema) const {
+    Json types = Json::array();
+    for (const Json& type : member(schema, "type")) types.push_back(type);
+    if (!types.empty()) return types;
+    for (const Json& branch : branches_of(schema)) {
+      const Json& own = member(resolved(branch), "type");
+      if (own.is_null()) return Json::array();
+      for (const Json& type : own) {
+        if (!lists(types, type)) types.push_back(type);
+      }
+    }
+    return types;
+  }
+
+  static bool accepts(const Json& types, const Json& value) {
+    return types.empty() || std::any_of(types.begin(), types.end(),
+                                        [&](const Json& type) { return is_of_type(value, type); });
+  }
+
+  static bool convert(Json& value, const Json& types) {
+    if (Json plain = plain_form(value); !plain.is_null() && accepts(types, plain)) {
+      value = std::move(plain);
+      return true;
+    }
+    // Such text is a list that went wrong, and not an item.
+    const bool is_broken_list =
+        value.is_string() && trim(value.get_ref<const std::string&>()).starts_with('[');
+    if (value.is_null() || value == "" || is_broken_list || !lists(types, "array")) return false;
+    value = Json::array({std::move(value)});
+    return true;
+  }
+
+  const Json* only_branch_for(const Json& value, const Json& schema) const {
+    const Json* found = nullptr;
+    for (const Json& branch : branches_of(schema)) {
+      if (accepts(types_of(resolved(branch)), value) && std::exchange(found, &branch) != nullptr)
+        return nullptr;
+    }
+    return found;
+  }
+
+  void mend_members(Json& object, const Json& schema, const std::string& place, int depth) {
+    const Json& required = member(schema, "required");
+    const Json& properties = member(schema, "properties");
+    for (auto child = object.begin(); child != object.end();) {
+      const bool is_listed = properties.contains(child.key());
+      const Json& own =
+          is_listed ? properties[child.key()] : member(schema, "additionalProperties");
+      const bool may_be_null = own.is_object() && accepts(types_of(resolved(own)), nullptr);
+      if (child->is_null() && !may_be_null && !lists(required, child.key())) {
+        child = object.erase(child);
+        continue;
+      }
+      mend(*child, own, fmt::format("{}[{}]", place, child.key()), depth + 1);
+      ++child;
+    }
+    for (const Json& name : required) {
+      if (!name.is_string() || object.contains(name)) continue;
+      const std::vector<std::string> types =
+          types_of(resolved(member(properties, name.get<std::string>())));
+      complain(fmt::format("{} lacks the required {}{}{}.", place, dump_json(name),
+                           types.empty() ? "" : ", of type ", fmt::join(types, " or ")));
+    }
+  }
+
+  void complain(std::string words) {
+    if (!fault) fault = std::move(words);
+  }
+
+  const Json& root_;
+};
+
+}  // namespace
+
+Schema::Schema(Json schema)
+    : source_(std::move(schema)), compiled_(std::make_shared<valijson::Schema>()) {
+  valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(source_), *compiled_);
+}
+
+std::optional<std::string> Schema::conform(Json& value, std::string_view name) const {
+  const auto holds = [&](valijson::ValidationResults* results) {
+    return valijson::Validator().validate(*compiled_, NlohmannJsonAdapter(value), results);
+  };
+  if (holds(nullptr)) return std::nullopt;
+  Mender mender(source_);
+  mender.mend(value, source_, std::string(name));
+  valijson::ValidationResults results;
+  if (holds(&results)) return std::nullopt;
+  if (mender.fault) return one_line(*mender.fault);
+  // The first error is the innermost one; the rest only lead up to it.
+  valijson::ValidationResults::Error first;
+  results.popError(first);
+  const std::string place = fmt::format("{}", fmt::join(first.context, ""));
+  return one_line(replace_all(place, "<root>", name) + ": " + first.description);
+}
+
+}  // namespace tine

@@ -1,0 +1,103 @@
+#include "actors/machines/shaped_reply.hpp"
+
+#include <algorithm>
+
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+
+namespace tine {
+namespace {
+
+using Calls = std::vector<ToolCall>;
+
+ToolCall call_of(std::string_view tool, const Json& arguments) {
+  return {.name = std::string(tool), .arguments = dump_json(arguments)};
+}
+
+/// Empty unless all of it is calls that name their tools, and remarks beside them.
+Calls named_calls(const Json& json, const Rulebook& rules) {
+  Calls calls;
+  if (json.is_array()) {
+    for (const Json& element : json) {
+      const Calls more = named_calls(element, rules);
+      if (more.empty()) return {};
+      calls.insert(calls.end(), more.begin(), more.end());
+    }
+    return calls;
+  }
+  if (!json.is_object()) return {};
+  if (const std::string name = text_member(json, "name");
+      rules.find_tool(name) != nullptr && json.contains("arguments"))
+    return {call_of(name, json["arguments"])};
+  for (const auto& entry : json.items()) {
+    if (rules.find_tool(entry.key()) == nullptr && entry.value().is_string()) continue;
+    if (rules.find_tool(entry.key()) == nullptr || !entry.value().is_object()) return {};
+    calls.push_back(call_of(entry.key(), entry.value()));
+  }
+  return calls;
+}
+
+Calls only_fitting_call(const Json& json, const Rulebook& rules, int depth) {
+  Calls calls;
+  if (!json.is_object() || json.empty()) return calls;
+  for (const ToolPolicy& tool : rules.policy().tools) {
+    // Data that a model merely quotes must not set off a side effect, nor pass for "not found".
+    if (!rules.may_call(tool, depth) || tool.kind == ToolKind::reporting ||
+        (tool.kind == ToolKind::ordinary && !tool.read_only))
+      continue;
+    const Json& properties = member(rules.parameters(tool), "properties");
+    bool knows_all = true;
+    for (const auto& entry : json.items())
+      knows_all = knows_all && properties.contains(entry.key());
+    if (!knows_all) continue;
+    if (Json arguments = json; !rules.conform(tool, arguments))
+      calls.push_back(call_of(tool.name, arguments));
+  }
+  return calls.size() == 1 ? calls : Calls();
+}
+
+/// Sets `fault`, if it is empty, to why `json` is no such result.
+Calls typed_call(const Json& json, const ToolPolicy& tool, const Rulebook& rules,
+                 std::string& fault) {
+  const bool is_bare = tool.wraps && !(json.size() == 1 && json.contains(wrapped_member));
+  Json arguments = is_bare ? Json{{wrapped_member, json}} : json;
+  const auto violation = rules.conform(tool, arguments);
+  if (!violation) return {call_of(tool.name, arguments)};
+  if (tool.name == result_tool && member(json, "status") == "not_found")
+    return {call_of(not_found_tool, {{"note", text_member(json, "note")}})};
+  if (fault.empty()) fault = *violation;
+  return {};
+}
+
+}  // namespace
+
+std::variant<Message, Error> read_shaped(Message reply, const Rulebook& rules, int depth) {
+  const ToolPolicy* typed = rules.typed_tool(depth);
+  std::vector<Json> found = json_in(reply.content);
+  // Beside the JSON that is meant, prose has small pieces of it, such as citations.
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const Json& json) { return dump_json(json).size(); });
+  if (found.size() > 1) found.resize(found[1].is_object() ? 2 : 1);
+  if (typed != nullptr && typed->wraps &&
+      member(rules.parameters(*typed)["properties"][wrapped_member], "type") == "string")
+    found.emplace_back(trim(reply.content));
+
+  std::string fault;
+  for (const Json& json : found) {
+    Calls calls = named_calls(json, rules);
+    if (calls.empty() && typed != nullptr) calls = typed_call(json, *typed, rules, fault);
+    if (calls.empty()) calls = only_fitting_call(json, rules, depth);
+    if (!calls.empty())
+      return Message{.calls = std::move(calls), .opaque = std::move(reply.opaque)};
+    if (typed == nullptr && json.size() == 1 && member(json, "reply").is_string()) {
+      reply.content = json["reply"];
+      break;
+    }
+  }
+  if (typed == nullptr) return reply;
+  return Error{ErrorCode::invalid_result, (fault.empty() ? "The reply holds no JSON." : fault) +
+                                              " Call " + typed->name +
+                                              " with a result that meets its schema."};
+}
+
+}  // namespace tine

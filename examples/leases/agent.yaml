@@ -1,0 +1,31 @@
+# Typed results from made-up leases. See docs/agents.md.
+version: 1
+
+prompt: You review leases. Dispatch one executor for each lease that the user names.
+
+documents:
+  paths: [leases]
+
+model:
+  provider: llama.cpp
+
+require: fork
+
+fork:
+  first_search: {tool: search_documents, arguments: {query: task}}
+  result:
+    type: object
+    required: [lease, notice_days, rent]
+    additionalProperties: false
+    properties:
+      lease: {type: string}
+      notice_days: {type: integer}
+      rent: {type: number}
+
+output:
+  type: object
+  required: [lease, reason]
+  additionalProperties: false
+  properties:
+    lease: {type: string}
+    reason: {type: string}

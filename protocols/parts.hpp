@@ -1,0 +1,52 @@
+#pragma once
+
+// Code builds and reads messages by their parts. Only `render` turns those into the text that a
+// model reads, and only `parts_in` goes the other way.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tine/message.hpp"
+
+namespace tine {
+
+/// A result stays JSON, so a note on it is this member.
+inline constexpr std::string_view note_key = "runtime_notice";
+
+Part text_part(std::string words);
+Part fact_part(std::string_view name, Value value);
+Part result_part(std::string json);
+/// It holds no '<' afterwards, so the last tag of a message is always a fact's.
+Part note_part(std::string_view words);
+
+Message user_message(std::vector<Part> parts);
+Message tool_message(std::string call_id, std::string tool, std::string json,
+                     bool is_error = false);
+
+Message with_note(Message result, std::string_view words);
+
+/// Sets `content` from the parts.
+void render(Message& message);
+
+/// Of a message that came as text: from a trace, a wire or the user's code.
+std::vector<Part> parts_in(const Message& message);
+
+/// Whether `parts_in` would give its parts back.
+bool text_holds_parts(const Message& message);
+
+inline bool is_fact(const Part& part, std::string_view name) {
+  return part.kind == Part::Kind::fact && part.name == name;
+}
+
+/// A user's request or an executor's demand, and not the reason why a reply was sent back.
+inline bool is_request(const Message& message) {
+  return message.role == Role::user && !message.is_error;
+}
+
+/// These give null or "" if it has no such part.
+const Value& fact_in(const Message& message, std::string_view name);
+const Value& data_of(const Message& result);
+std::string user_words(const Message& request);
+
+}  // namespace tine

@@ -1,0 +1,2 @@
+version: 1
+brands: {tarnby: [塔恩比]}
