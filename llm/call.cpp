@@ -108,12 +108,10 @@ class Call final : public Pending, private net::HttpReceiver {
     has_written_ = false;
     std::string rest = request_rest(profile().wire, call_.history);
     if (call_.output_tokens > 0) ask_for_tokens(rest, call_.output_tokens, profile());
-    const std::string members = is_unconstrained_ || model().refuses_constraints
-                                    ? ""
-                                    : constraint(profile().constrain, profile().wire.dialect,
-                                                 endpoint_.prefix, call_.shape);
-    is_constrained_ = !members.empty();
-    rest.insert(rest.size() - 1, members);
+    const std::string members = own_constraint();
+    is_constrained_ =
+        !members.empty() && !is_unconstrained_ && !model().refused_constraints.contains(members);
+    if (is_constrained_) rest.insert(rest.size() - 1, members);
     waiting_ = endpoint_.http.send(std::make_shared<const net::HttpRequest>(net::HttpRequest{
                                        endpoint_.head, model().prefix_bytes, std::move(rest)}),
                                    *this);
@@ -172,7 +170,7 @@ class Call final : public Pending, private net::HttpReceiver {
     outcome_.note = stream_->note();
     if (!outcome_.note.empty()) log(LogLevel::warning, outcome_.note);
     mark_written();
-    if (is_unconstrained_) endpoint_.models[model_].refuses_constraints = true;
+    if (is_unconstrained_) endpoint_.models[model_].refused_constraints.insert(own_constraint());
     const std::int64_t free_tokens =
         endpoint_.options.admission.counts_cached_tokens ? 0 : usage.cached_tokens;
     gate().leave(ticket_, usage.uncounted_calls > 0
@@ -185,7 +183,11 @@ class Call final : public Pending, private net::HttpReceiver {
     if (!std::exchange(has_written_, true)) gate().written(ticket_);
   }
 
-  /// If it then succeeds, the constraint was the cause, and later calls go without.
+  std::string own_constraint() const {
+    return constraint(profile().constrain, profile().wire.dialect, endpoint_.prefix, call_.shape);
+  }
+
+  /// If it then succeeds, the constraint was the cause, and later calls go without that one.
   void ask_without_constraint(Error refusal) {
     refusal.message = without_key(refusal.message, profile());
     log(LogLevel::warning, refusal.message + "; asking without a constraint (request.constrain)");

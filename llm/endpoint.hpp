@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "llm/reply_stream.hpp"
@@ -16,7 +17,7 @@ struct Endpoint {
     Profile profile;
     std::shared_ptr<const std::string> prefix_bytes;
     std::uint64_t prefix_id = 0;
-    bool refuses_constraints = false;
+    std::set<std::string> refused_constraints;
   };
 
   net::Loop& loop;

@@ -85,7 +85,9 @@ class HttpProvider final : public Provider {
   void fit(Limits& limits, ContextOptions& context) const override {
     extend(limits.executor_timeout_s, Limits().executor_timeout_s);
     extend(limits.turn_timeout_s, Limits().turn_timeout_s);
-    if (context.window_tokens == 0) context.window_tokens = server_.window_tokens;
+    const int most = server_.window_tokens;
+    if (most > 0 && (context.window_tokens == 0 || context.window_tokens > most))
+      context.window_tokens = most;
   }
 
   std::unique_ptr<ModelClient> open(net::Loop& loop, const Prefix& prefix,

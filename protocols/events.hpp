@@ -75,6 +75,7 @@ struct OpenResults {
   std::vector<Message> messages;
   std::size_t dispatch_slot = 0;
   std::size_t first_fork = 0;  ///< The forks of this round start here in the turn's forks.
+  std::optional<std::int64_t> room_tokens;  ///< In the model's window.
 };
 
 struct MergeStarted {
@@ -155,11 +156,12 @@ struct ForkFinished {
 /// Has neither a reply nor an error if it asked for no summary.
 struct MergeFinished {
   static constexpr std::string_view tag = "merge_finished";
+  AgentId child;
   History history;
   std::map<std::string, Value> steps;
   std::optional<Message> reply;
   std::optional<Error> error;
-  bool left_out = false;  ///< The model is not shown all of the results.
+  std::string cut_by;  ///< The limit, if the model is not shown all of the results.
 };
 
 /// From a monitor: the child's actor ended without a report.

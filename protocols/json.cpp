@@ -158,7 +158,10 @@ std::vector<Json> json_in(std::string_view reply) {
     if (reply.empty()) break;
     const std::size_t size = scan_brackets(reply).first_closed;
     auto json = parse_json(reply.substr(0, size));
-    reply.remove_prefix(json ? size : 1);
+    // A piece of broken JSON must not pass for the whole.
+    const bool is_broken = !json && trim(reply.substr(1)).find_first_of("\"'{[0123456789") == 0;
+    if (is_broken && size == 0) break;
+    reply.remove_prefix(json || is_broken ? size : 1);
     if (json) found.push_back(std::move(*json));
     misses += json ? 0 : 1;
   }

@@ -1,6 +1,9 @@
 #include "shop/simulated_shop.hpp"
 
+#include <unordered_map>
+
 #include "protocols/blueprint.hpp"
+#include "protocols/json.hpp"
 #include "shop/application.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/rules/replies.hpp"
@@ -46,6 +49,49 @@ std::string audit(const Catalog& catalog, const Answer& answer, const Json& stat
   return "";
 }
 
+/// Most sessions start alike, and reading words is most of what the rules and the planner cost.
+template <class Work>
+auto remembered(const std::string& key, const Work& work) {
+  constexpr std::size_t most = 20'000;
+  thread_local std::unordered_map<std::string, decltype(work())> known;
+  if (const auto found = known.find(key); found != known.end()) return found->second;
+  if (known.size() == most) known.clear();
+  return known.emplace(key, work()).first->second;
+}
+
+void drop_descriptions(Json& schema) {
+  if (schema.is_object()) schema.erase("description");
+  if (!schema.is_structured()) return;
+  for (Json& part : schema) drop_descriptions(part);
+}
+
+/// Without the words that only a model reads, since each seed reads its trace several times.
+Application lean_shop(const Catalog& catalog) {
+  Application shop = application_over(std::make_shared<const Markets>(catalog));
+  shop.prompt = shop.dispatch_description = "Shop.";
+  shop.forms = {"{}", "{}", "{}", "{}"};
+  drop_descriptions(shop.demand_schema);
+  for (Tool& tool : shop.tools) {
+    tool.description = tool.name;
+    drop_descriptions(tool.parameters);
+    if (!tool.plan) continue;
+    tool.plan = [plan = tool.plan](const Json& arguments, Json& state, const ToolContext& context) {
+      Json result;
+      std::tie(result, state) =
+          remembered(dump_json(arguments) + dump_json(state) + context.request, [&] {
+            Json own = plan(arguments, state, context);
+            return std::pair(std::move(own), state);
+          });
+      return result;
+    };
+  }
+  return shop;
+}
+
+Message reply_by_rules(const History& history) {
+  return remembered(std::to_string(history.digest()), [&] { return rules::reply(history); });
+}
+
 }  // namespace
 
 simulation::Subject simulated_shop() {
@@ -53,12 +99,12 @@ simulation::Subject simulated_shop() {
   const std::string offer = std::string(invented_id) + " costs " + std::string(invented_price);
   const Json demands{{{"task", "water bottle"}}, {{"task", "keyboard"}}};
   return {
-      .application = application_over(std::make_shared<const Markets>(catalog)),
+      .application = lean_shop(catalog),
       .requests = {"Compare the Aurel AH-500, the Korvo K2 and the Aurel AH-900",
                    "Find the Korvo K2", "Find a water bottle", "Find a water bottle under $20",
                    "No plastic", "The second one", "Find the Aurel AH-900", "Compare prices",
                    "Is the Korvo K2 a good deal with shipping?"},
-      .model = rules::reply,
+      .model = reply_by_rules,
       .calls = {tool_call(dispatch_tool, {{"demands", demands}}),
                 tool_call(search_tool, {{"query", "bottle"}}),
                 tool_call(search_tool, {{"query", "keyboard"}}),

@@ -58,7 +58,7 @@ class OtlpTurn {
   void add(const AgentRun& agent, const std::string& parent) {
     Json attributes{{"gen_ai.operation.name", "invoke_agent"},
                     {"gen_ai.agent.name", agent.role},
-                    {"gen_ai.agent.id.text()", agent.id.text()},
+                    {"gen_ai.agent.id", agent.id.text()},
                     {"gen_ai.conversation.id", session_}};
     if (agent.status == "failed" || agent.status == "timed_out" || agent.status == "cancelled") {
       attributes["error.type"] = agent.status;

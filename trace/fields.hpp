@@ -50,7 +50,7 @@ BOOST_DESCRIBE_STRUCT(SessionState, (),
                       (history, shown_items, state, memory, memory_revision, serial, epoch, forks,
                        grounds, token_scale))
 BOOST_DESCRIBE_STRUCT(CallScope, (), (demand, state, memory))
-BOOST_DESCRIBE_STRUCT(OpenResults, (), (messages, dispatch_slot, first_fork))
+BOOST_DESCRIBE_STRUCT(OpenResults, (), (messages, dispatch_slot, first_fork, room_tokens))
 BOOST_DESCRIBE_STRUCT(Rewrite, (), (before, removed))
 BOOST_DESCRIBE_STRUCT(PartSizes, (), (instructions, tools, memory, history, material))
 BOOST_DESCRIBE_STRUCT(RequestFacts, (), (version, tokens, cited))
@@ -69,7 +69,7 @@ BOOST_DESCRIBE_STRUCT(StoreReplied, (), (id, output, error))
 BOOST_DESCRIBE_STRUCT(HookReturned, (), (id, output, context, finding, answer, error))
 BOOST_DESCRIBE_STRUCT(TimerFired, (), (id))
 BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, grounds, shortfalls))
-BOOST_DESCRIBE_STRUCT(MergeFinished, (), (history, steps, reply, error, left_out))
+BOOST_DESCRIBE_STRUCT(MergeFinished, (), (child, history, steps, reply, error, cut_by))
 BOOST_DESCRIBE_STRUCT(ChildCrashed, (), (child, error))
 BOOST_DESCRIBE_STRUCT(Stop, (), (reason))
 

@@ -6,6 +6,7 @@
 
 #include "actors/machines/results.hpp"
 #include "actors/machines/shaped_reply.hpp"
+#include "prompts/small_talk.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/limits.hpp"
@@ -13,6 +14,19 @@
 #include "protocols/text.hpp"
 
 namespace tine {
+namespace {
+
+LimitReached unshown(std::string limit) {
+  return {std::move(limit), "some results were too long to show to the model whole"};
+}
+
+std::string_view unread_dispatch(History history) {
+  while (history.back().role == Role::tool && history.back().tool != dispatch_tool)
+    history = history.without_last();
+  return history.back().role == Role::tool ? std::string_view(history.back().content) : "";
+}
+
+}  // namespace
 
 AgentLoop::AgentLoop(AgentId id, const Rulebook& rules)
     : Agent(std::move(id), rules),
@@ -43,19 +57,28 @@ std::string AgentLoop::take_warning() {
     must_conclude_ = true;
   }
   shape_ = calls_.gate().shape(must_conclude_);
+  // A form for planning would make a small model search for "thanks".
+  if (is_main() && !shape_.form->is_null() && prompts::is_small_talk(turn_.request))
+    shape_.form = {};
   return note;
 }
 
 void AgentLoop::send(const std::string& note) {
   phase_ = Phase::asking;
   History& history = turn_.history;
-  if (!note.empty() && history.back().role == Role::tool)
-    history = history.without_last().with(with_note(history.back(), note));
+  if (!note.empty() && history.back().role == Role::tool) {
+    Message noted = with_note(history.back(), note);
+    if (noted.tool != dispatch_tool ||
+        std::ssize(noted.content) <= rules_.limits().dispatch_result_bytes)
+      history = history.without_last().with(std::move(noted));
+  }
   auto next = window_.next_call(history);
   if (const auto* error = std::get_if<Error>(&next)) return take_failure(*error);
   auto& call = std::get<CallModel>(next);
   if (call.rewrite) {
     ++rewrites_;
+    if (unread_dispatch(history) != unread_dispatch(call.history))
+      reach(unshown("window_tokens"), true);
     history = call.history;
     turn_.turn_start = last_request_at(history);
   }
@@ -95,7 +118,7 @@ void AgentLoop::take_failure(const Error& error) {
 
 void AgentLoop::take_reply(Message reply) {
   if (reply.calls.empty() && !shape_.empty() && !trim(reply.content).empty()) {
-    auto read = read_shaped(reply, rules_, id().depth());
+    auto read = read_shaped(reply, rules_, id().depth(), shape_);
     if (const auto* fault = std::get_if<Error>(&read))
       return send_back(std::move(reply), calls_.gate().owed().value_or(*fault));
     reply = std::get<Message>(std::move(read));
@@ -176,7 +199,7 @@ void AgentLoop::on(const ToolFinished& event) {
 void AgentLoop::on(const ForkFinished& event) {
   if (!fork_ || !fork_->finish(event.child, event.finding, out_)) return;
   grounds_.add(event.grounds);
-  for (const LimitReached& limit : event.shortfalls.limits) note(limit);
+  for (const LimitReached& limit : event.shortfalls.limits) note(limit, event.shortfalls.lost_work);
   shortfalls_.lost_work = shortfalls_.lost_work || event.shortfalls.lost_work;
   if (!fork_->joined()) return;
   calls_.finish_dispatch(out_);
@@ -216,6 +239,7 @@ void AgentLoop::take_calls(CallsDone done) {
   turn_.tasks = calls_.tasks();
   for (LimitReached& limit : done.limits) reach(std::move(limit), false);
   has_refused_dispatch_ = has_refused_dispatch_ || done.has_refused_dispatch;
+  if (cause_ && !done.cut_write.empty()) cause_->message += unknown_effect(done.cut_write);
   if (done.open) return start_merge(std::move(*done.open));
   if (cause_) return give_up(cause_);
   question_ = std::move(done.question);
@@ -231,6 +255,7 @@ void AgentLoop::start_merge(OpenResults results) {
   turn_.forks.resize(results.first_fork = forks_so_far_);
   turn_.forks.insert(turn_.forks.end(), fork_->forks().begin(), fork_->forks().end());
   forks_so_far_ = static_cast<int>(turn_.forks.size());
+  results.room_tokens = window_.room_after(turn_.history, turn_.turn_start);
 
   const bool with_actor = !rules_.policy().merge_steps.empty() && !cause_;
   const bool sums_up = with_actor && is_main() && steps_ < most_steps() && !has_nothing_to_sum_up();
@@ -242,17 +267,14 @@ void AgentLoop::start_merge(OpenResults results) {
 }
 
 void AgentLoop::on(const MergeFinished& event) {
-  // One that comes twice must not pass for a later merge's.
-  if (phase_ == Phase::merging && extends(event.history, turn_.history)) take_merged(event);
+  if (fork_ && fork_->is_merge(event.child)) take_merged(event);
 }
 
 void AgentLoop::take_merged(const MergeFinished& merged) {
   fork_.reset();
   turn_.history = merged.history;
   turn_.steps = merged.steps;
-  if (merged.left_out) {
-    reach({"dispatch_result_bytes", "some results were too long to show to the model whole"}, true);
-  }
+  if (!merged.cut_by.empty()) reach(unshown(merged.cut_by), true);
   if (cause_) return give_up(cause_);
   if (merged.reply) return take_reply(*merged.reply);
   if (merged.error) {
@@ -342,14 +364,17 @@ void AgentLoop::give_up(std::optional<Error> cause) {
 
 void AgentLoop::reach(LimitReached limit, bool loses_work) {
   shortfalls_.lost_work = shortfalls_.lost_work || loses_work;
-  if (note(limit)) out_.emit({.kind = Progress::Kind::limit, .text = std::move(limit.message)});
+  if (note(limit, loses_work))
+    out_.emit({.kind = Progress::Kind::limit, .text = std::move(limit.message)});
 }
 
-bool AgentLoop::note(const LimitReached& limit) {
-  const bool is_news =
-      std::ranges::count(shortfalls_.limits, limit.limit, &LimitReached::limit) == 0;
-  if (is_news) shortfalls_.limits.push_back(limit);
-  return is_news;
+bool AgentLoop::note(const LimitReached& limit, bool replaces) {
+  std::vector<LimitReached>& limits = shortfalls_.limits;
+  const auto known = std::ranges::find(limits, limit.limit, &LimitReached::limit);
+  if (known != limits.end())
+    return replaces && std::exchange(known->message, limit.message) != limit.message;
+  limits.push_back(limit);
+  return true;
 }
 
 }  // namespace tine

@@ -94,7 +94,8 @@ class AgentLoop : public Agent {
   void interrupt(Error reason);
   /// Notes a limit, and tells the listeners if it is news.
   void reach(LimitReached limit, bool loses_work);
-  bool note(const LimitReached& limit);
+  /// What a limit cost replaces the warning of it.
+  bool note(const LimitReached& limit, bool replaces);
 
   std::unique_ptr<ForkMachine> fork_;
   int forks_so_far_ = 0;

@@ -1,5 +1,7 @@
 #include "actors/machines/call_gate.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "protocols/json.hpp"
@@ -29,6 +31,8 @@ std::variant<AdmittedCall, Error> CallGate::admit(ToolCall& call) const {
   }
   if (auto debt = tool->is_last_word() && tool->kind != ToolKind::asking ? owed() : std::nullopt)
     return *debt;
+  if (is_early_miss(*tool))
+    return Error{ErrorCode::rejected, "Search before you report that nothing was found."};
   const ErrorCode code =
       tool->kind == ToolKind::reporting ? ErrorCode::invalid_result : ErrorCode::bad_input;
   if (!is_object) {
@@ -78,10 +82,16 @@ std::optional<Error> CallGate::owed() const {
 ReplyShape CallGate::shape(bool must_conclude) const {
   ReplyShape shape{.form = rules_.form(depth_, has_result_)};
   const bool owes = owed().has_value();
-  if (!owes && !must_conclude && rules_.typed_tool(depth_) == nullptr) return shape;
+  // No server can be asked for "text, or else that call".
+  const auto ends_turn = [this](const ToolPolicy& tool) {
+    return tool.kind == ToolKind::finishing && rules_.may_call(tool, depth_);
+  };
+  if (!owes && rules_.typed_tool(depth_) == nullptr &&
+      (!must_conclude || std::ranges::any_of(rules_.policy().tools, ends_turn)))
+    return shape;
   shape.tools.emplace();
   for (const ToolPolicy& tool : rules_.policy().tools) {
-    bool is_due = !is_used_up(tool);
+    bool is_due = !is_used_up(tool) && !is_early_miss(tool);
     if (must_conclude) is_due = tool.kind == ToolKind::reporting;
     if (owes)
       is_due = is_owed(tool) || tool.kind == ToolKind::planning || tool.kind == ToolKind::asking;
@@ -95,6 +105,15 @@ bool CallGate::is_used_up(const ToolPolicy& tool) const {
   if (depth_ == 0 || !tool.is_search) return false;
   const auto used = searches_.find(tool.name);
   return (used == searches_.end() ? 0 : used->second) >= rules_.limits().executor_searches;
+}
+
+/// "Not found" and "could not search" are two answers.
+bool CallGate::is_early_miss(const ToolPolicy& tool) const {
+  const auto searches = [this](const ToolPolicy& other) {
+    return other.is_search && rules_.may_call(other, depth_);
+  };
+  return tool.kind == ToolKind::reporting && tool.name == not_found_tool && !has_result_ &&
+         std::ranges::any_of(rules_.policy().tools, searches);
 }
 
 bool CallGate::is_owed(const ToolPolicy& tool) const {

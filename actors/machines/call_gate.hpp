@@ -42,6 +42,7 @@ class CallGate {
 
  private:
   bool is_used_up(const ToolPolicy& tool) const;
+  bool is_early_miss(const ToolPolicy& tool) const;
   bool is_owed(const ToolPolicy& tool) const;
   std::string what_next() const;
 

@@ -210,11 +210,16 @@ bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
   for (Slot& slot : slots_) {
     const bool forks = slot.call.name == dispatch_tool;
     if (slot.state == State::done && !(forks && has_unsent_demands)) continue;
+    Error told = reason;
     if (slot.state == State::running) {
       if (forks || (spares_writes && !slot.admitted.tool->read_only)) continue;
       out.settle(*slot.run);
+      if (rules_.has_side_effects(*slot.admitted.tool)) {
+        outcome_.cut_write = slot.call.name;
+        told.message += unknown_effect(slot.call.name);
+      }
     }
-    refuse(slot, reason);
+    refuse(slot, told);
     has_cut = true;
   }
   return has_cut;

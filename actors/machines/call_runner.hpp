@@ -14,11 +14,12 @@ namespace tine {
 struct CallsDone {
   /// Extended by the reply and, unless it forked, by its results.
   History history;
-  std::optional<OpenResults> open;    ///< If it forked.
-  std::optional<Draft> draft;         ///< If it called a tool that ends its work.
-  std::optional<ToolCall> question;   ///< If that tool was ask_user.
-  std::optional<Error> rejection;     ///< If such a call came too early or missed its schema.
-  std::vector<LimitReached> limits;   ///< For which calls were refused.
+  std::optional<OpenResults> open;   ///< If it forked.
+  std::optional<Draft> draft;        ///< If it called a tool that ends its work.
+  std::optional<ToolCall> question;  ///< If that tool was ask_user.
+  std::optional<Error> rejection;    ///< If such a call came too early or missed its schema.
+  std::vector<LimitReached> limits;  ///< For which calls were refused.
+  std::string cut_write;             ///< The tool with side effects that was given up while it ran.
   bool has_refused_dispatch = false;  ///< Whose work was therefore not done.
 };
 

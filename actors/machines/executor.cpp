@@ -82,7 +82,9 @@ void Executor::conclude() {
 }
 
 void Executor::fall_back() {
-  const bool keeps_work = !is_cancelled_ && is_limit(*cause_) && calls_.gate().has_result();
+  const bool keeps_work =
+      !is_cancelled_ && calls_.gate().has_result() &&
+      (is_limit(*cause_) || was_silent_ || cause_->code == ErrorCode::invalid_result);
   // A typed result is the model's to give.
   if (rules_.policy().has_result_check && rules_.typed_tool(1) == nullptr &&
       (keeps_work || (!is_cancelled_ && was_silent_)))

@@ -105,7 +105,8 @@ void MainAgent::fall_back() {
     out_.ask(CallHook{.hook = Hook::fallback, .turn = turn_});
     return;
   }
-  std::string found = cause_ && is_limit(*cause_) ? findings_as_text(turn_.forks) : "";
+  std::string found =
+      cause_ && (is_limit(*cause_) || was_silent_) ? findings_as_text(turn_.forks) : "";
   if (found.empty()) return end({TurnStatus::failed});
   out_.emit({.kind = Progress::Kind::notice, .text = cause_->message});
   end({TurnStatus::partial, std::move(found)});

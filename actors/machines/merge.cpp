@@ -61,6 +61,7 @@ void Merge::write_results() {
 }
 
 void Merge::report(std::optional<Message> reply, std::optional<Error> error) {
+  merged_->child = id();
   merged_->reply = std::move(reply);
   merged_->error = std::move(error);
   finish(Report{std::move(*merged_)});

@@ -10,9 +10,13 @@
 #include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
+#include "protocols/tokens.hpp"
 
 namespace tine {
 namespace {
+
+/// Enough for any note that tells an agent to conclude.
+constexpr std::size_t note_bytes = 128;
 
 /// Stays valid JSON and says what happened, so that the model can ask for less.
 std::string fit(std::string json, std::size_t max_bytes) {
@@ -38,10 +42,11 @@ std::string demand_json(const Value& demand, const std::string& state_name) {
 class DispatchResult {
  public:
   DispatchResult(std::span<const Fork> forks, const std::map<std::string, Value>& steps,
-                 const Policy& policy, std::size_t room)
-      : forks_(forks), steps_(steps), policy_(policy), room_(room) {}
+                 const Policy& policy)
+      : forks_(forks), steps_(steps), policy_(policy) {}
 
-  std::string write() {
+  std::string write(std::size_t room) {
+    room_ = room;
     const std::size_t most = policy_.limits.result_bytes;
     for (const bool with_demands : {true, false}) {
       if (auto json = attempt(with_demands, most, SIZE_MAX); json.size() <= room_) return json;
@@ -118,7 +123,7 @@ class DispatchResult {
   std::span<const Fork> forks_;
   const std::map<std::string, Value>& steps_;
   const Policy& policy_;
-  std::size_t room_;
+  std::size_t room_ = 0;
   bool is_incomplete_ = false;
 };
 
@@ -131,6 +136,10 @@ Message tool_result(std::string call_id, std::string tool, std::string json,
 
 Message error_result(std::string call_id, std::string tool, const Error& error) {
   return tool_message(std::move(call_id), std::move(tool), dump_json(error_json(error)), true);
+}
+
+std::string unknown_effect(std::string_view tool) {
+  return fmt::format("; {} was under way, and may or may not have taken effect", tool);
 }
 
 std::string findings_as_text(std::span<const Fork> forks) {
@@ -164,19 +173,29 @@ Finding failed_finding(Error error) {
 MergeFinished close_results(History history, OpenResults results, std::span<const Fork> forks,
                             std::map<std::string, Value> steps, const Policy& policy) {
   Message& message = results.messages.at(results.dispatch_slot);
-  // A note counts against the bound, and goes if it would take much of it.
+  // A note counts against the bound, also one that comes later. Under a small bound there is none.
   const std::size_t bound = policy.limits.dispatch_result_bytes;
-  std::size_t of_note = message.content.size() - data_of(message).text().size();
-  if (of_note > bound / 2) {
-    message.parts.resize(1);
-    of_note = 0;
+  const bool has_room = bound >= 4 * note_bytes;
+  if (!has_room) message.parts.resize(1);
+  DispatchResult result(forks, steps, policy);
+  std::string json = result.write(bound - (has_room ? note_bytes : 0));
+  std::string limit = "dispatch_result_bytes";
+  // The window would keep only its start, so each result gets its share here.
+  constexpr std::size_t least_bytes = 512;
+  while (results.room_tokens && json.size() > least_bytes) {
+    const std::int64_t tokens = guess_tokens(json);
+    if (tokens <= *results.room_tokens) break;
+    const std::size_t fitting =
+        json.size() * std::max<std::int64_t>(*results.room_tokens, 0) / tokens;
+    json = result.write(std::max(fitting, least_bytes));
+    limit = "window_tokens";
   }
-  DispatchResult result(forks, steps, policy, bound - of_note);
-  message.parts.front() = result_part(result.write());
+  message.parts.front() = result_part(std::move(json));
   render(message);
   for (Message& next : results.messages) history = history.with(std::move(next));
-  const bool left_out = result.is_incomplete();
-  return {.history = std::move(history), .steps = std::move(steps), .left_out = left_out};
+  return {.history = std::move(history),
+          .steps = std::move(steps),
+          .cut_by = result.is_incomplete() ? limit : ""};
 }
 
 }  // namespace tine

@@ -15,6 +15,9 @@ Message tool_result(std::string call_id, std::string tool, std::string json, std
 
 Message error_result(std::string call_id, std::string tool, const Error& error);
 
+/// Follows the reason for which a call with side effects was given up.
+std::string unknown_effect(std::string_view tool);
+
 /// The results of the forks that found something, at any depth, one a line.
 std::string findings_as_text(std::span<const Fork> forks);
 
@@ -24,8 +27,8 @@ Value results_since(const History& history, std::size_t first);
 Finding failed_finding(Error error);
 
 /// Extends `history` with `results`. The dispatch call's is made of the forks and the steps, and
-/// kept within `dispatch_result_bytes` in stages: without the demands, with the longest results cut
-/// short, and at last with only the results that fit.
+/// kept within `dispatch_result_bytes` and the window in stages: without the demands, with the
+/// longest results cut short, and at last with only the results that fit.
 MergeFinished close_results(History history, OpenResults results, std::span<const Fork> forks,
                             std::map<std::string, Value> steps, const Policy& policy);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
 #include <fmt/format.h>
 #include <valijson/adapters/nlohmann_json_adapter.hpp>
@@ -150,16 +151,44 @@ class Mender {
   const Json& root_;
 };
 
+using Patterns = std::unordered_map<std::string, std::regex>;
+
+/// One that the library cannot read passes everything.
+std::regex compile(const std::string& pattern) try {
+#ifdef __GLIBCXX__
+  // The usual engine recurses for each character, so a long string would overflow the stack.
+  return std::regex(pattern, std::regex::ECMAScript | std::regex_constants::__polynomial);
+#else
+  return std::regex(pattern);
+#endif
+} catch (const std::regex_error&) {
+  return std::regex("");
+}
+
+void compile_patterns(const Json& schema, Patterns& patterns) {
+  if (!schema.is_structured()) return;
+  if (const Json& pattern = member(schema, "pattern"); pattern.is_string())
+    patterns.emplace(pattern, compile(pattern));
+  for (const Json& part : schema) compile_patterns(part, patterns);
+}
+
 }  // namespace
 
-Schema::Schema(Json schema)
-    : source_(std::move(schema)), compiled_(std::make_shared<valijson::Schema>()) {
-  valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(source_), *compiled_);
+struct Schema::Compiled {
+  valijson::Schema schema;
+  Patterns patterns;  ///< Holds them all, so the validator only reads it, on any thread.
+};
+
+Schema::Schema(Json schema) : source_(std::move(schema)), compiled_(std::make_shared<Compiled>()) {
+  valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(source_), compiled_->schema);
+  compile_patterns(source_, compiled_->patterns);
 }
 
 std::optional<std::string> Schema::conform(Json& value, std::string_view name) const {
   const auto holds = [&](valijson::ValidationResults* results) {
-    return valijson::Validator().validate(*compiled_, NlohmannJsonAdapter(value), results);
+    const NlohmannJsonAdapter target(value);
+    return valijson::ValidationVisitor(target, {"<root>"}, true, results, compiled_->patterns)
+        .validateSchema(compiled_->schema);
   };
   if (holds(nullptr)) return std::nullopt;
   Mender mender(source_);

@@ -7,10 +7,6 @@
 
 #include "tine/json.hpp"
 
-namespace valijson {
-class Schema;
-}
-
 namespace tine {
 
 /// A compiled JSON Schema, which forgives what a model can only have meant one way.
@@ -24,8 +20,10 @@ class Schema {
   std::optional<std::string> conform(Json& value, std::string_view name) const;
 
  private:
+  struct Compiled;
+
   Json source_;
-  std::shared_ptr<valijson::Schema> compiled_;
+  std::shared_ptr<Compiled> compiled_;
 };
 
 }  // namespace tine

@@ -14,12 +14,12 @@ ToolCall call_of(std::string_view tool, const Json& arguments) {
   return {.name = std::string(tool), .arguments = dump_json(arguments)};
 }
 
-/// Empty unless all of it is calls that name their tools, and remarks beside them.
-Calls named_calls(const Json& json, const Rulebook& rules) {
+/// Empty unless all of it is calls that name their tools. A form may put remarks beside them.
+Calls named_calls(const Json& json, const Rulebook& rules, bool has_form) {
   Calls calls;
   if (json.is_array()) {
     for (const Json& element : json) {
-      const Calls more = named_calls(element, rules);
+      const Calls more = named_calls(element, rules, has_form);
       if (more.empty()) return {};
       calls.insert(calls.end(), more.begin(), more.end());
     }
@@ -30,11 +30,39 @@ Calls named_calls(const Json& json, const Rulebook& rules) {
       rules.find_tool(name) != nullptr && json.contains("arguments"))
     return {call_of(name, json["arguments"])};
   for (const auto& entry : json.items()) {
-    if (rules.find_tool(entry.key()) == nullptr && entry.value().is_string()) continue;
-    if (rules.find_tool(entry.key()) == nullptr || !entry.value().is_object()) return {};
+    const bool is_tool = rules.find_tool(entry.key()) != nullptr;
+    const bool declines_to_fork = entry.key() == dispatch_tool && json.size() > 1 &&
+                                  entry.value() == Json{{"demands", Json::array()}};
+    if (has_form && ((!is_tool && entry.value().is_string()) || declines_to_fork)) continue;
+    if (!is_tool || !entry.value().is_object()) return {};
     calls.push_back(call_of(entry.key(), entry.value()));
   }
   return calls;
+}
+
+/// A member of the result may have the name of a tool.
+bool has_member_of(const Json& json, const Json& parameters) {
+  const auto members = member(parameters, "properties").items();
+  return std::any_of(members.begin(), members.end(),
+                     [&](const auto& entry) { return json.contains(entry.key()); });
+}
+
+/// Text stands only for calls that are due. One that prose merely quotes must change nothing.
+bool may_stand(const ToolCall& call, const Rulebook& rules, const ReplyShape& shape,
+               bool is_quoted) {
+  const ToolPolicy& tool = *rules.find_tool(call.name);
+  const bool is_due = !shape.tools || !shape.form->is_null() || tool.is_last_word() ||
+                      std::ranges::count(*shape.tools, call.name) > 0;
+  return is_due && !(is_quoted && tool.kind == ToolKind::ordinary && !tool.read_only);
+}
+
+bool has_prose(std::string_view reply) {
+  reply = trim(reply);
+  if (reply.starts_with("```") && reply.ends_with("```")) {
+    reply.remove_suffix(3);
+    reply.remove_prefix(std::min(reply.find_first_of("{["), reply.size()));
+  }
+  return !parse_json(reply);
 }
 
 Calls only_fitting_call(const Json& json, const Rulebook& rules, int depth) {
@@ -71,7 +99,8 @@ Calls typed_call(const Json& json, const ToolPolicy& tool, const Rulebook& rules
 
 }  // namespace
 
-std::variant<Message, Error> read_shaped(Message reply, const Rulebook& rules, int depth) {
+std::variant<Message, Error> read_shaped(Message reply, const Rulebook& rules, int depth,
+                                         const ReplyShape& shape) {
   const ToolPolicy* typed = rules.typed_tool(depth);
   std::vector<Json> found = json_in(reply.content);
   // Beside the JSON that is meant, prose has small pieces of it, such as citations.
@@ -84,10 +113,15 @@ std::variant<Message, Error> read_shaped(Message reply, const Rulebook& rules, i
 
   std::string fault;
   for (const Json& json : found) {
-    Calls calls = named_calls(json, rules);
+    Calls calls;
+    if (typed == nullptr || !has_member_of(json, rules.parameters(*typed)))
+      calls = named_calls(json, rules, !shape.form->is_null());
     if (calls.empty() && typed != nullptr) calls = typed_call(json, *typed, rules, fault);
     if (calls.empty()) calls = only_fitting_call(json, rules, depth);
-    if (!calls.empty())
+    const auto stands = [&](const ToolCall& call) {
+      return may_stand(call, rules, shape, has_prose(reply.content));
+    };
+    if (!calls.empty() && std::ranges::all_of(calls, stands))
       return Message{.calls = std::move(calls), .opaque = std::move(reply.opaque)};
     if (typed == nullptr && json.size() == 1 && member(json, "reply").is_string()) {
       reply.content = json["reply"];
@@ -95,9 +129,9 @@ std::variant<Message, Error> read_shaped(Message reply, const Rulebook& rules, i
     }
   }
   if (typed == nullptr) return reply;
-  return Error{ErrorCode::invalid_result, (fault.empty() ? "The reply holds no JSON." : fault) +
-                                              " Call " + typed->name +
-                                              " with a result that meets its schema."};
+  return Error{ErrorCode::invalid_result,
+               (fault.empty() ? "The reply holds no valid JSON." : fault) + " Call " + typed->name +
+                   " with a result that meets its schema."};
 }
 
 }  // namespace tine

@@ -63,6 +63,15 @@ bool Window::fits(const History& history) const {
   return !has_window(rules_.policy()) || guess_tokens(history) <= marks().ceiling;
 }
 
+std::optional<std::int64_t> Window::room_after(const History& history,
+                                               std::size_t turn_start) const {
+  if (!has_window(rules_.policy())) return std::nullopt;
+  // A tenth is for what stays of those turns.
+  std::int64_t room = marks().ceiling * 9 / 10;
+  for (const Message* message : history.messages(turn_start)) room -= guess_tokens(*message);
+  return room;
+}
+
 std::variant<CallModel, Error> Window::next_call(const History& history) {
   if (!shortening_) {
     const bool is_due = is_recovering_ || (has_window(rules_.policy()) &&

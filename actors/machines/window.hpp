@@ -23,6 +23,8 @@ class Window {
   Window(const Rulebook& rules, Owner owner, std::optional<int> token_scale = {});
 
   bool fits(const History& history) const;
+  /// The tokens that are left for results once earlier turns have made way; none with no window.
+  std::optional<std::int64_t> room_after(const History& history, std::size_t turn_start) const;
 
   /// The call to make next: with `history`, with a rewrite of it, or for a brief.
   std::variant<CallModel, Error> next_call(const History& history);

@@ -91,12 +91,20 @@ class CallCounter final : public trace::Visitor {
   void on_blueprint(const Blueprint& /*blueprint*/, int /*behaviour*/) override {}
   void on_torn_line() override {}
   void on_step(const trace::RecordedStep& step) override {
+    for (const Effect& effect : step.effects()) {
+      if (const auto* run = std::get_if<RunTool>(&effect)) ++runs_[run->name];
+    }
     const auto* finished = std::get_if<ModelFinished>(&step.event);
     if (finished == nullptr || !finished->outcome.reply) return;
-    for (const ToolCall& call : finished->outcome.reply->calls) ++calls[call.name];
+    for (const ToolCall& call : finished->outcome.reply->calls) ++requests_[call.name];
   }
 
-  std::map<std::string, int> calls;
+  /// A first search runs unasked, and a dispatch or an answer is asked for and runs no tool.
+  int calls(const std::string& tool) { return std::max(runs_[tool], requests_[tool]); }
+
+ private:
+  std::map<std::string, int> runs_;
+  std::map<std::string, int> requests_;
 };
 
 Json overlaps_of(const std::vector<ToolSchema>& tools) {
@@ -197,7 +205,7 @@ int prompt_audit(const Invocation& invocation) {
   std::vector<std::string> unused;
   std::string table = "Tokens  Calls  Tool";
   for (const ToolSchema& tool : tools) {
-    const Json calls = files.empty() ? Json() : Json(counter.calls[tool.name]);
+    const Json calls = files.empty() ? Json() : Json(counter.calls(tool.name));
     if (calls == 0) unused.push_back(tool.name);
     rows.push_back({{"name", tool.name}, {"tokens", prompts::tokens_of(tool)}, {"calls", calls}});
     table += fmt::format("\n{:>6}  {:>5}  {}", prompts::tokens_of(tool),

@@ -17,6 +17,13 @@ constexpr double doubtful = 0.6;
 /// Beyond this many items, the postings decide which of them are read.
 constexpr std::size_t crowd = 2000;
 
+/// "Computer peripherals" are no computers, and a shop's "accessories" hold products too.
+bool is_department(std::string_view category) {
+  const Reading reading(category);
+  const Kind* last = reading.terms.back().kind;
+  return last == nullptr || last->name == "accessory";
+}
+
 }  // namespace
 
 OpenQuery::OpenQuery(std::string_view text, std::string_view expected_category, const Index& index)
@@ -25,7 +32,8 @@ OpenQuery::OpenQuery(std::string_view text, std::string_view expected_category, 
       kind_(kind_named(expected_category)) {
   // The query's own noun wins if it is the narrower: "boots" among shoes, or a phone's "case".
   if (const auto* head = head_noun(query_.terms)) {
-    if (kind_ == nullptr || head->kind->family == kind_ || head->kind->is_accessory) {
+    if (kind_ == nullptr || head->kind->family == kind_ || head->kind->is_accessory ||
+        is_department(expected_category)) {
       kind_ = head->kind;
     }
   }

@@ -82,7 +82,7 @@ TEST_CASE("an actor that crashes is reported by its monitor") {
 TEST_CASE("a machine ignores a result that is late or repeated") {
   const Rulebook rules({});
   const ExecutorStarted start{.scope = {Value(Json{{"task", "a"}})}};
-  const auto executor = Agent::make(start, "1/1/0", rules);
+  const auto executor = Agent::make(start, AgentId::parse("1/1/0"), rules);
   const EffectId call = std::get<CallModel>(executor->step(start).at(1)).id;
   const ModelOutcome unknown_call{.reply = calls("nothing", Json::object()).message};
   CHECK(executor->step(ModelFinished{{7, 7}, unknown_call}).empty());
@@ -163,9 +163,11 @@ TEST_CASE("destroying the runtime cancels its turns and tells running tools to s
 }
 
 TEST_CASE("when the turn's time is up, the fallback answers from what was found") {
-  Rig rig(forking({"good", "bad"}, [](const MockRequest& request) {
-    return task_of(request) == "bad" ? stalls() : diligent_executor(request);
-  }));
+  Rig rig([](const MockRequest& request) {
+    if (task_of(request) == "good") return diligent_executor(request);
+    const bool is_first = task_of(request).empty() && request.history.size() == 1;
+    return is_first ? dispatches({"good", "bad"}) : stalls();
+  });
   rig.limits.turn_timeout_s = 1;
   Application application = librarian();
   application.fallback = [](const TurnView& turn) {

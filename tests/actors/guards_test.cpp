@@ -107,7 +107,7 @@ TEST_CASE_FIXTURE(OneExecutor, "bad calls go back to the model as error results"
   CHECK(contains(error_of(results[0]), "not a valid JSON object"));
   CHECK(error_of(results[1]).starts_with("unknown_tool"));
   CHECK(error_of(results[2]).starts_with("bad_input: arguments[query]"));
-  CHECK(contains(error_of(results[3]), "Missing required property 'query'"));
+  CHECK(contains(error_of(results[3]), R"(lacks the required "query", of type string)"));
   CHECK(error_of(results[4]).starts_with("bad_input"));
   CHECK(error_of(results[5]) == "tool_failed: shelf collapsed");
   CHECK(results[6] == "ok");
@@ -146,7 +146,9 @@ TEST_CASE("a main agent that forks without end gets its rounds and its steps, an
   const TurnResult result = rig.runtime(application).run({"go"});
   CHECK(std::ssize(result.forks) == rig.limits.fork_rounds);
   CHECK(result.usage.model_calls == rig.limits.turn_steps + rig.limits.fork_rounds);
-  CHECK(result.error->code == ErrorCode::limit);
+  CHECK(result.answer.status == TurnStatus::partial);
+  CHECK(result.answer.text.starts_with("ok"));
+  CHECK(std::ranges::count(result.limits, "turn_steps", &LimitReached::limit) == 1);
 }
 
 TEST_CASE("a dispatch with too many demands is refused whole") {

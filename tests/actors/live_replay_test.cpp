@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(Recording,
   SUBCASE("allowed") {
     const auto found = replay::recheck(trace, application, {.tools = true, .side_effects = true});
     REQUIRE(found.changes.size() == 1);
-    CHECK(found.changes[0].agent == "1/1/0");
+    CHECK(found.changes[0].agent.text() == "1/1/0");
     CHECK(found.changes[0].difference.second == R"("new page")");
     CHECK(keys.at(0) != keys.at(1));
   }

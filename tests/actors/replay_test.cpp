@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(Recorded, "a replay notices machines that decide otherwise, an
   CHECK(contains(thrown_by([&] { replay_of(edited); }), "line 3: the checksum is wrong"));
   const auto divergence = replay_of(resealed(edited)).divergence;
   REQUIRE(divergence);
-  CHECK(divergence->agent == "1");
+  CHECK(divergence->agent.text() == "1");
   CHECK(divergence->step == 3);
   CHECK(divergence->difference.first == "(no further effect)");
   CHECK(contains(divergence->difference.second, "1/1/2"));

@@ -53,6 +53,7 @@ TEST_CASE("each provider is asked for a known shape in its own way, after the sa
   }();
   Rig rig(typed_reply);
   rig.provider.provider = provider;
+  if (provider == "anthropic") rig.provider.model = "claude-haiku-4-5";
   const TurnResult result = rig.runtime(typed_librarian()).run({"go"});
   CHECK(result.answer.output.text() == R"({"sum":3})");
   CHECK(result.forks.at(0).finding.result.text() == "[1,2]");
@@ -63,14 +64,16 @@ TEST_CASE("each provider is asked for a known shape in its own way, after the sa
   for (const MockRequest& request : requests) CHECK(request.prefix == requests[0].prefix);
 }
 
-TEST_CASE("a server that refuses a constraint is asked without, from then on") {
+TEST_CASE("a server that refuses a constraint is asked without it, from then on") {
   Rig rig([](const MockRequest& request) {
     return contains(request.body, "tool_choice") ? fails(400, "tool_choice is not supported")
                                                  : typed_reply(request);
   });
-  const TurnResult result = rig.runtime(typed_librarian()).run({"go"});
-  CHECK(result.answer.output.text() == R"({"sum":3})");
-  CHECK(rig.requests().size() == 4);
+  Runtime& runtime = rig.runtime(typed_librarian());
+  CHECK(runtime.run({"go"}).answer.output.text() == R"({"sum":3})");
+  const std::size_t with_refusals = rig.requests().size();
+  runtime.run({"go"});
+  CHECK(rig.requests().size() == with_refusals + 3);
 }
 
 TEST_CASE("a read is reused until anyone in the turn has written, and a polled one never") {
@@ -145,6 +148,19 @@ TEST_CASE("a call many times the window does not wedge its session") {
   CHECK(runtime.run({"second", "s"}).answer.text == "fine");
 }
 
+TEST_CASE("results that outgrow the window each get a share, and the turn says so") {
+  Rig rig(forking({"a", "b", "c", "d", "e", "f"}, [](const MockRequest& request) {
+    std::string result = "about " + task_of(request);
+    for (int word = 0; word < 1500; ++word) result += " more";
+    return says(result);
+  }));
+  rig.context.window_tokens = 6000;
+  const TurnResult result = rig.runtime(librarian()).run({"go"});
+  CHECK(result.answer.status == TurnStatus::partial);
+  CHECK(result.limits.at(0).limit == "window_tokens");
+  CHECK(contains(rig.requests().back().history.back().content, "about f"));
+}
+
 TEST_CASE("a dispatch's result keeps its bound, stays JSON, and says if it is not whole") {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   for (int round = 0; round < 200; ++round) {
@@ -164,7 +180,7 @@ TEST_CASE("a dispatch's result keeps its bound, stays JSON, and says if it is no
         shown["forks"].size() == forks.size() && member(shown, "step") == *steps.at("step");
     for (std::size_t at = 0; is_whole && at < forks.size(); ++at)
       is_whole = shown["forks"][at]["result"] == *forks[at].finding.result;
-    REQUIRE(merged.left_out == !is_whole);
+    REQUIRE(merged.cut_by.empty() == is_whole);
   }
 }
 

@@ -40,6 +40,13 @@ TEST_CASE("a value that meets its schema is never touched") {
                   R"({"id":"12","n":"3"})") == R"({"id":"12","n":3})");
 }
 
+TEST_CASE("a pattern holds for a text of any length, and one that cannot be read passes") {
+  const std::string text = '"' + std::string(200'000, 'a') + '"';
+  CHECK(conformed(R"({"pattern":"^[a-z ]*$"})", text.c_str()) == text);
+  CHECK(conformed(R"({"pattern":"^[a-z ]*$"})", R"("A")").starts_with("it: "));
+  CHECK(conformed(R"({"pattern":"^(?<y>a)$"})", R"("b")") == R"("b")");
+}
+
 TEST_CASE("other mistakes name the field and what is wanted") {
   CHECK(conformed(R"({"type":"integer"})", "5.5") == "it must be of type integer, not 5.5.");
   CHECK(conformed(R"({"type":"array"})", R"("[1, 2")") ==

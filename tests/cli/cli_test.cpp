@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(Terminal, "tine mock drives the same turn over a socket, and a
   CHECK(answer["status"] == "answered");
   CHECK(answer["forks"][0]["item_ids"] == Json{"walmart:1", "amazon:1"});
   CHECK(answer["forks"][1]["status"] == "not_found");
-  CHECK(answer["usage"]["model_calls"] == 6);
+  CHECK(answer["usage"]["model_calls"] == 4);
   CHECK(answer["usage"]["cached_tokens"] > 0);
   CHECK(answer["trace"] == (home.path() / ".local/share/tine/traces/s.jsonl").string());
   CHECK(read_file(home.path() / "copy") == read_file(answer["trace"].get<std::string>()));

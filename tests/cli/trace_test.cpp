@@ -34,7 +34,7 @@ TEST_CASE_FIXTURE(Terminal, "a trace of format version 1 still replays, with its
   const Ended replayed = run({"replay", TINE_ROOT "/tests/fixtures/v1/traces/ann.jsonl"});
   CHECK(replayed.status == 0);
   CHECK(contains(replayed.out, "Aurel AH-500 headphones: $169.00 at walmart"));
-  CHECK(contains(replayed.err, "its curator replay exactly"));
+  CHECK(contains(replayed.err, "their steps were not decided again"));
 }
 
 TEST_CASE_FIXTURE(Terminal, "list finds turns, and diff tells runs apart") {

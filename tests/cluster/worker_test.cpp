@@ -194,7 +194,7 @@ TEST_CASE_FIXTURE(Cluster, "what a worker cannot or may not do stays local") {
   CHECK(places(runtime().run(request)) == Places{R"("home")"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "an executor that forks comes home, and its children go out") {
+TEST_CASE_FIXTURE(Cluster, "an executor that forks and its children all work on workers") {
   home.limits.depth = 2;
   executor = [](const MockRequest& request) {
     const bool forks = task_of(request) == "a" && request.history.size() == 1;
@@ -202,7 +202,7 @@ TEST_CASE_FIXTURE(Cluster, "an executor that forks comes home, and its children 
   };
   join(node("other", executor));
   CHECK(contains(*places(runtime().run({"go"})).begin(), "other"));
-  CHECK(home.requests().size() == 3);
+  CHECK(home.requests().size() == 2);
 }
 
 TEST_CASE_FIXTURE(Cluster, "when a worker dies, its executor goes on from its last step") {

@@ -4,6 +4,8 @@
 #include "prompts/eviction.hpp"
 #include "prompts/grounds.hpp"
 #include "prompts/small_talk.hpp"
+#include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "tests/support/checks.hpp"
 
 namespace tine::test {
@@ -41,7 +43,8 @@ Answer held(const std::string& text, const std::vector<Message>& supplied,
 }
 
 Message passage_three() {
-  return {Role::user, "<passage>{\"n\":3,\"source\":\"a\",\"text\":\"t\"}</passage>\nWhy?"};
+  return user_message({fact_part("passage", Value(Json{{"n", 3}, {"source", "a"}, {"text", "t"}})),
+                       text_part("Why?")});
 }
 
 }  // namespace

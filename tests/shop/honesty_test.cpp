@@ -19,7 +19,9 @@ struct Shopper {
 
   MockReply play(const MockRequest& request) const {
     if (task_of(request) == "fail") return fails(500);
-    if (!task_of(request).empty()) return request.history.size() == 1 ? search : verdict;
+    // A named product's first search is the runtime's.
+    const std::size_t start = demands[0].contains("target_name") && searches_again ? 3 : 1;
+    if (!task_of(request).empty()) return request.history.size() == start ? search : verdict;
     return request.history.size() == 1 ? calls("parallel_dispatch", {{"demands", demands}})
                                        : summary;
   }
@@ -27,6 +29,7 @@ struct Shopper {
   Json demands = Json::parse(
       R"([{"task": "find it", "target_name": "Aurel AH-500", "expected_category": "headphones"}])");
   MockReply search = calls("item_search", {{"query", "headphones"}});
+  bool searches_again = false;
   MockReply verdict = says(R"({"status": "found", "item_ids": ["north:1", "south:1"]})");
   MockReply summary = summary_of("South is cheaper.");
   const std::string plain =
@@ -38,6 +41,7 @@ struct Shopper {
 
 TEST_CASE_FIXTURE(Shopper, "the demand binds every search, whatever the executor asks for") {
   demands[0]["platform"] = "north";
+  searches_again = true;
   search = calls("item_search", {{"query", "Aurel"},
                                  {"target_name", "Aurel AH-400"},
                                  {"platform", "south"},
@@ -47,6 +51,7 @@ TEST_CASE_FIXTURE(Shopper, "the demand binds every search, whatever the executor
 }
 
 TEST_CASE_FIXTURE(Shopper, "an executor cannot hide offers of a named product") {
+  searches_again = true;
   search = calls("item_search",
                  {{"query", "Aurel"}, {"platform", "north"}, {"max_price", 1}, {"limit", 5.0}});
   CHECK(ids_of(ask()) == Json{"south:1", "north:1"});
@@ -90,6 +95,7 @@ TEST_CASE_FIXTURE(Shopper, "not found needs a completed search") {
   verdict = says(R"({"status": "not_found", "item_ids": []})");
   SUBCASE("no search") {
     search = verdict;
+    demands[0] = {{"task", "Aurel AH-500"}};
   }
   SUBCASE("a shop that does not exist") {
     demands[0]["platform"] = "east";
@@ -105,7 +111,7 @@ TEST_CASE_FIXTURE(Shopper, "when nothing was found, the model is not asked to re
   CHECK(result.answer.status == TurnStatus::not_found);
   CHECK(result.answer.text == "Not found: Aurel AH-900 headphones.");
   CHECK(result.answer.items->empty());
-  CHECK(result.usage.model_calls == 3);
+  CHECK(result.usage.model_calls == 2);
 }
 
 TEST_CASE_FIXTURE(Shopper, "what was not found or not checked is said, whatever the summary says") {
@@ -163,7 +169,8 @@ TEST_CASE("a summary that fails or makes something up is replaced with one from 
     CAPTURE(summary.message.content);
     const TurnResult result = shopper.ask();
     CHECK(result.answer.text == shopper.plain);
-    CHECK(result.answer.status == TurnStatus::answered);
+    CHECK(result.answer.status ==
+          (result.limits.empty() ? TurnStatus::answered : TurnStatus::partial));
     CHECK(ids_of(result) == Json{"south:1", "north:1"});
   }
 }

@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(Offline,
         "Korvo K2: $84.00 at north.\n"
         "Not found: Aurel AH-900.");
   CHECK(ids_of(result) == Json{"south:1", "north:1", "north:4"});
-  CHECK(result.usage.model_calls == 8);
+  CHECK(result.usage.model_calls == 5);
 }
 
 TEST_CASE_FIXTURE(Offline,

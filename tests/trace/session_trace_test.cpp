@@ -21,7 +21,7 @@ struct Sessions {
                 bool completes = true) {
     trace::SessionTrace trace = open();
     const History history = trace.state().history.with({.content = answer});
-    trace.record(std::to_string(trace.turn()) + "/1/0", 0,
+    trace.record(AgentId::of_turn(trace.turn()).executor(1, 0), 0,
                  ToolFinished{.result = {.content = work}}, {});
     if (completes) trace.checkpoint({history, Value(Json::array({std::string(100, 'c')}))});
     trace.flush();
@@ -83,8 +83,8 @@ TEST_CASE_FIXTURE(Sessions,
   const std::string good = bytes();
   folder.write("s.jsonl", replace_all(good, "\"first\"", "\"frist\""));
   CHECK(contains(thrown_by([&] { open(); }), "line 6: the checksum is wrong"));
-  folder.write("s.jsonl", replace_all(good, "\"version\":1", "\"version\":2") + "torn");
-  CHECK(contains(thrown_by([&] { open(); }), "line 1: the trace has format version 2"));
+  folder.write("s.jsonl", replace_all(good, "\"version\":2", "\"version\":3") + "torn");
+  CHECK(contains(thrown_by([&] { open(); }), "line 1: the trace has format version 3"));
   CHECK(bytes().ends_with("torn"));
 }
 
