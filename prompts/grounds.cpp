@@ -150,6 +150,9 @@ std::string Grounds::hold_to(Answer& answer, const TurnView& turn, bool is_quest
   }
   Json sources;
   for (const int number : citations_in(kept)) sources.push_back(passages_.at(number));
+  // The forks looked only for what the request's own passages lacked.
+  if (!sources.empty() && answer.status == TurnStatus::not_found)
+    answer.status = TurnStatus::answered;
   answer.sources = Value(std::move(sources));
 
   const bool is_chinese = has_chinese(turn.request);

@@ -138,7 +138,10 @@ std::vector<MergeStep> make_steps(const SharedMarkets& markets) {
 /// Null takes out what a model may have written under these names.
 Json brief(bool has_web, const Market& market, const Json& demand) {
   Json patch{{insight_tool, nullptr}, {web_tool, nullptr}};
-  if (has_web && !text_member(demand, "target_name").empty()) patch[web_tool] = true;
+  if (const std::string name = text_member(demand, "target_name"); !name.empty()) {
+    patch["query"] = name;  // For the first search.
+    if (has_web) patch[web_tool] = true;
+  }
   const std::string category = text_member(demand, "expected_category");
   if (const Json insight = category.empty() ? Json() : category_insight(market, category);
       member(insight, "status") == "found") {
@@ -195,7 +198,7 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
       .check_answer = check_answer,
       .fallback = fallback_answer,
       .data_version = [markets] { return markets->version(); },
-      .first_search = FirstSearch{std::string(search_tool), {{"query", "target_name"}}},
+      .first_search = FirstSearch{std::string(search_tool), {{"query", "query"}}},
       .forms = reply_forms()};
   return with_lexicon(markets->lexicon(), std::move(shop));
 }

@@ -94,7 +94,7 @@ std::string label_in(const Fork& fork, std::string_view field) {
 /// What a fork looked for. The category tells a printer's toner from the printer.
 std::string subject_of(const Fork& fork) {
   const std::string target = label_in(fork, "target_name");
-  if (target.empty()) return label_in(fork, "task");
+  if (target.empty()) return label_in(fork, fork.demand->contains("query") ? "query" : "task");
   const std::string category = label_in(fork, "expected_category");
   return fold(target).find(fold(category)) == std::string::npos ? target + ' ' + category : target;
 }

@@ -30,7 +30,7 @@ add_test(NAME layers
 tine_tests(protocols)
 tine_tests(prompts tine_prompts)
 tine_tests(net tine_net tine_test_peer)
-tine_tests(llm tine_llm)
+tine_tests(llm tine_llm tine_test_peer)
 tine_tests(memory tine_test_postgres SQLite::SQLite3)
 tine_tests(trace tine_trace)
 tine_tests(actors tine_simulation tine_test_rig)

@@ -111,6 +111,7 @@ std::variant<Message, Error> read_shaped(Message reply, const Rulebook& rules, i
       member(rules.parameters(*typed)["properties"][wrapped_member], "type") == "string")
     found.emplace_back(trim(reply.content));
 
+  bool is_off_form = depth == 0 && !shape.form->is_null() && trim(reply.content).starts_with('{');
   std::string fault;
   for (const Json& json : found) {
     Calls calls;
@@ -125,9 +126,13 @@ std::variant<Message, Error> read_shaped(Message reply, const Rulebook& rules, i
       return Message{.calls = std::move(calls), .opaque = std::move(reply.opaque)};
     if (typed == nullptr && json.size() == 1 && member(json, "reply").is_string()) {
       reply.content = json["reply"];
+      is_off_form = false;
       break;
     }
   }
+  // The user must never be shown a form that went wrong.
+  if (typed == nullptr && is_off_form)
+    return Error{ErrorCode::rejected, "The reply is JSON that stands for no call. Reply again."};
   if (typed == nullptr) return reply;
   return Error{ErrorCode::invalid_result,
                (fault.empty() ? "The reply holds no valid JSON." : fault) + " Call " + typed->name +

@@ -252,11 +252,15 @@ bool Target::has_other_brand(const Profile& item) const {
     return false;
   }
   if (item.brand.empty()) {
-    // A mere word in common is too little where the title starts with a model of its own.
-    const bool has_own_model = name_.codes.empty() && !item.terms.empty() &&
-                               item.terms[0].role == Role::code &&
-                               is_distinctive(item.terms[0].text);
-    return fit_keys(item, true) == Fit::none && (name_.words.empty() || has_own_model);
+    // A mere word in common is too little where the title starts with a model of its own, or with
+    // anything else while the name's maker is well known.
+    const auto is_other_start = [&](const Term& first) {
+      return (first.role == Role::code && is_distinctive(first.text)) ||
+             (leads_with_known_brand(name) && !name.mentions(first));
+    };
+    const bool starts_otherwise =
+        name_.codes.empty() && !item.terms.empty() && is_other_start(item.terms[0]);
+    return fit_keys(item, true) == Fit::none && (name_.words.empty() || starts_otherwise);
   }
   if (name.has_word(item.brand) || name.spelling.has(item.brand)) return false;
   // Either may start with a product line, as in "Bravia KD-55X85".

@@ -228,7 +228,7 @@ TEST_CASE("the provider's counts correct the estimate") {
   CHECK(turns_until_brief(50) < 0.6 * turns_until_brief(25));
 }
 
-TEST_CASE("results of a fork that overflow the merge's request are cut by the main agent") {
+TEST_CASE("results of a fork that overflow the window each get a share, and the turn says so") {
   Rig rig(
       forking({"a", "b", "c"}, [](const MockRequest&) { return says(std::string(9000, 'a')); }));
   rig.context.window_tokens = 4000;
@@ -236,7 +236,9 @@ TEST_CASE("results of a fork that overflow the merge's request are cut by the ma
   application.merge_steps = {count_step()};
   const TurnResult result = rig.runtime(application).run({"Go."});
   CHECK(result.answer.text == "done");
-  CHECK(rig.requests().back().history.back().content.starts_with(R"({"evicted")"));
+  CHECK(Json::parse(rig.requests().back().history.back().content).at("forks").size() == 3);
+  CHECK(result.answer.status == TurnStatus::partial);
+  CHECK(result.limits.at(0).limit == "window_tokens");
   CHECK(!replay_trace(result.trace).divergence);
 }
 

@@ -11,21 +11,13 @@
 namespace tine::test {
 namespace {
 
-constexpr double patience_s = 1200;
-
-RuntimeOptions live_options(int output_tokens = 200) {
-  return {.provider =
-              http_provider({.provider = "llama.cpp",
-                             .base_url = net::environment_variable("TINE_BASE_URL"),
-                             .http = {.idle_timeout_s = patience_s, .total_timeout_s = patience_s},
-                             .request = {.max_output_tokens = output_tokens,
-                                         .extra = R"({"temperature":0})",
-                                         .calls_in_text = true},
-                             .admission = {.concurrency = 1}}),
-          .limits = {.executor_steps = 3,
-                     .executor_timeout_s = patience_s,
-                     .turn_steps = 3,
-                     .turn_timeout_s = patience_s}};
+RuntimeOptions live_options(int output_tokens = 400) {
+  return {.provider = http_provider({.provider = "llama.cpp",
+                                     .base_url = net::environment_variable("TINE_BASE_URL"),
+                                     .request = {.max_output_tokens = output_tokens,
+                                                 .extra = R"({"temperature":0})",
+                                                 .calls_in_text = true}}),
+          .limits = {.executor_steps = 3, .turn_steps = 3}};
 }
 
 Application atlas() {

@@ -106,6 +106,17 @@ TEST_CASE("citations are read in each usual form") {
         std::vector{1, 2, 4, 5, 6, 7, 8});
 }
 
+TEST_CASE("an answer that cites a passage is one, though its forks found nothing") {
+  prompts::Grounds grounds;
+  grounds.note(passage_three());
+  for (const auto& [text, status] : {std::pair{"It is 4.90 [3].", TurnStatus::answered},
+                                     {"I found nothing.", TurnStatus::not_found}}) {
+    Answer answer{TurnStatus::not_found, text};
+    grounds.hold_to(answer, {.request = "Why?"}, false, "");
+    CHECK(answer.status == status);
+  }
+}
+
 TEST_CASE("a sentence that cites what was not supplied is left out") {
   const Answer answer = held("It is 4.90 [3]. We pay double. [4] Ask us.", {passage_three()});
   CHECK(answer.text.starts_with("It is 4.90 [3]. Ask us.\n\nPart of this answer"));

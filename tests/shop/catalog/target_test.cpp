@@ -95,6 +95,8 @@ TEST_CASE("another maker's edition gives way to the named maker's") {
 
 TEST_CASE("a word in common does not find a title that starts with another model") {
   CHECK_FALSE(finds("Velora Classic", "E402BLX4 Classic Freezer"));
+  CHECK_FALSE(finds("Nintendo Switch OLED", "2 Port USB Compact Switch"));
+  CHECK(finds("Apple AirPods", "AirPods with Charging Case"));
 }
 
 TEST_CASE("a title without the maker needs more than a short code") {
@@ -122,6 +124,16 @@ TEST_CASE("a kind in the name yields to a code, and counts without one") {
   CHECK(offers_of("Netvo NVSPLIT1VV router") == "lead");
   CHECK(offers_of("Tarnby Summit Bottle") == "bottle");
   CHECK(offers_of("Tarnby Summit Bottle", "kettle") == "bottle");
+}
+
+TEST_CASE("a department's name does not change what an open query asks for") {
+  const Catalog catalog(std::vector<Item>{{.id = "mouse", .title = "Korvo Wireless Mouse"},
+                                          {.id = "tower", .title = "Korvo Wireless Computer"}});
+  for (const char* category : {"computer peripherals", "computer accessories", "electronics"}) {
+    const auto found = catalog.search({.query = "wireless mouse", .expected_category = category});
+    REQUIRE(found.candidates.size() == 1);
+    CHECK(found.candidates[0].id == "mouse");
+  }
 }
 
 TEST_CASE("a kind separates a product from its accessories") {
