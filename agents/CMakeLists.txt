@@ -4,5 +4,5 @@ tine_library(tine_agents
   USES_PRIVATELY yaml-cpp)
 
 tine_library(tine_eval
-  SOURCES eval/cases.cpp eval/checks.cpp eval/scoring.cpp
+  SOURCES eval/cases.cpp eval/checks.cpp eval/player.cpp eval/scoring.cpp
   USES tine_agents tine_runtime)

@@ -89,6 +89,13 @@ bool is_pinned(const Conversation::Turn& turn, const Policy& policy) {
                              [&](const Message& message) { return is_pinned(message, policy); });
 }
 
+bool has_evicted(const History& history) {
+  return std::ranges::any_of(history.messages(), [](const Message* message) {
+    return message->content.find(evicted_key) != std::string::npos ||
+           !fact_in(*message, brief_tag)->is_null();
+  });
+}
+
 History unpinned(const History& history) {
   Conversation conversation(history);
   for (Message& message : conversation.turns.back()) {

@@ -29,4 +29,7 @@ void evict(Evictable kind, Conversation& conversation, std::size_t kept, const P
 void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& policy,
                 std::int64_t spared_tokens = 0);
 
+/// Whether it may have lost something that could be fetched again.
+bool has_evicted(const History& history);
+
 }  // namespace tine::prompts

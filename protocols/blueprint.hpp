@@ -20,6 +20,9 @@ inline constexpr std::string_view not_found_tool = "report_not_found";
 /// A tool's arguments are an object, so a typed result of another kind is this member of one.
 inline constexpr std::string_view wrapped_member = "value";
 
+/// In a planning tool's result: the changes that it did not make.
+inline constexpr std::string_view refused_member = "refused";
+
 struct ToolSchema {
   std::string name;
   std::string description;
@@ -80,6 +83,8 @@ struct Policy {
   Required required = Required::nothing;
   std::optional<FirstSearch> first_search;
   ReplyForms forms;
+  bool tells_first = false;
+  std::vector<std::string> hidden_members;
 };
 
 struct ModelIdentity {

@@ -19,6 +19,9 @@ std::uint64_t digest(const Message& message) {
       sum = digest(*text, sum);
     }
   }
+  for (const Part& part : message.parts) {
+    if (has_hidden(part)) sum = digest(part.whole.text(), sum);
+  }
   return sum;
 }
 

@@ -17,7 +17,16 @@ const Value& first_value(const Message& message, Part::Kind kind, std::string_vi
   static const Value none;
   const auto found = std::ranges::find_if(
       message.parts, [&](const Part& part) { return part.kind == kind && part.name == name; });
-  return found == message.parts.end() ? none : found->value;
+  if (found == message.parts.end()) return none;
+  return has_hidden(*found) ? found->whole : found->value;
+}
+
+std::size_t erase_members(Json& json, const std::vector<std::string>& members) {
+  std::size_t erased = 0;
+  for (const std::string& name : members) erased += json.is_object() ? json.erase(name) : 0;
+  if (!json.is_structured()) return erased;
+  for (Json& inner : json) erased += erase_members(inner, members);
+  return erased;
 }
 
 void add_note_to_json(std::string& json, const Part& note) {
@@ -76,6 +85,22 @@ Message with_note(Message result, std::string_view words) {
   result.parts.push_back(note_part(words));
   render(result);
   return result;
+}
+
+Message with_hidden(Message message, const std::vector<std::string>& members) {
+  for (Part& part : message.parts) {
+    const auto occurs = [&](const std::string& name) {
+      return part.value.text().find('"' + name + "\":") != std::string::npos;
+    };
+    if ((part.kind != Part::Kind::result && !is_fact(part, shown_items_tag)) ||
+        std::ranges::none_of(members, occurs))
+      continue;
+    Json shown = *part.value;
+    if (erase_members(shown, members) == 0) continue;
+    part.whole = std::exchange(part.value, unparsed_value(escape_tags_in_json(dump_json(shown))));
+    render(message);
+  }
+  return message;
 }
 
 void render(Message& message) {

@@ -26,6 +26,9 @@ Message tool_message(std::string call_id, std::string tool, std::string json,
 
 Message with_note(Message result, std::string_view words);
 
+/// Takes those members out of what the model reads of a result or of the cards.
+Message with_hidden(Message message, const std::vector<std::string>& members);
+
 /// Sets `content` from the parts.
 void render(Message& message);
 
@@ -39,12 +42,16 @@ inline bool is_fact(const Part& part, std::string_view name) {
   return part.kind == Part::Kind::fact && part.name == name;
 }
 
+inline bool has_hidden(const Part& part) {
+  return !part.whole->is_null();
+}
+
 /// A user's request or an executor's demand, and not the reason why a reply was sent back.
 inline bool is_request(const Message& message) {
   return message.role == Role::user && !message.is_error;
 }
 
-/// These give null or "" if it has no such part.
+/// These give null or "" if it has no such part. They give hidden members too.
 const Value& fact_in(const Message& message, std::string_view name);
 const Value& data_of(const Message& result);
 std::string user_words(const Message& request);

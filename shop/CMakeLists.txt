@@ -3,15 +3,21 @@ add_subdirectory(import)
 
 tine_library(tine_shop
   SOURCES
-    allowed_amounts.cpp amounts.cpp answer_check.cpp application.cpp coverage.cpp evidence.cpp
-    explain.cpp footnotes.cpp insight.cpp market.cpp pattern.cpp result_check.cpp shipping.cpp
-    shipping_table.cpp simulated_shop.cpp source_reply.cpp sources.cpp summary.cpp tools.cpp web.cpp
-    constraints/constraints.cpp constraints/picker.cpp constraints/screen.cpp
-    constraints/stances.cpp constraints/traits.cpp
+    alternatives.cpp amounts.cpp application.cpp coverage.cpp details.cpp evidence.cpp explain.cpp
+    insight.cpp market.cpp numbers.cpp pattern.cpp result_check.cpp shipping.cpp shipping_table.cpp
+    simulated_shop.cpp source_reply.cpp sources.cpp tools.cpp web.cpp
+    answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/cues.cpp answer/figure_check.cpp
+    answer/figures.cpp answer/footnotes.cpp answer/formulas.cpp answer/ledger.cpp answer/markup.cpp
+    answer/names.cpp answer/prose.cpp answer/searches.cpp answer/shortfalls.cpp answer/subjects.cpp
+    answer/summary.cpp answer/wording.cpp
+    constraints/backing.cpp constraints/basket.cpp constraints/constraints.cpp
+    constraints/picker.cpp constraints/planner.cpp constraints/screen.cpp constraints/stances.cpp
+    constraints/traits.cpp
     rules/curator.cpp rules/description.cpp rules/extras.cpp rules/grammar.cpp
-    rules/planning.cpp rules/rules.cpp
+    rules/planning.cpp rules/price_bounds.cpp rules/rules.cpp
   USES tine_import tine_runtime tine_simulation tine_tools
   USES_PRIVATELY ICU::i18n ICU::uc tine_prompts)
+tine_embed(tine_shop answer_cues ${CMAKE_CURRENT_SOURCE_DIR}/answer/cues.yaml)
 tine_embed(tine_shop constraint_traits ${CMAKE_CURRENT_SOURCE_DIR}/constraints/traits.yaml)
 tine_embed(tine_shop shopping_forms ${PROJECT_SOURCE_DIR}/prompts/shopping/forms.yaml)
 tine_embed(tine_shop shopping_prompt ${PROJECT_SOURCE_DIR}/prompts/shopping/system.yaml)

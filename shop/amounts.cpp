@@ -37,7 +37,7 @@ const Pattern& figures() {
       if (!is_chinese(word) && word != "k") english.push_back(word);
     }
     return Pattern(fmt::format(
-        R"((\d+(?:[.,]\d+)*)(k\>|[千万])?|\<(?:{0})\>(?:[ -](?:and )?(?:{0})\>)*|[一二两三四五六七八九十百千][零一二两三四五六七八九十百千万]*)",
+        R"(((?<![\p{{L}}\d-])\d{{1,2}}(?: \d{{3}})+(?:,\d\d)?(?= ?[€₽]| euro)|\d+(?:[.,]\d+)*)(k\>|[千万])?|\<(?:{0})\>(?:[ -](?:and )?(?:{0})\>)*|[一二两三四五六七八九十百千][零一二两三四五六七八九十百千万]*)",
         fmt::format("{}", fmt::join(english, "|"))));
   }();
   return pattern;
@@ -98,7 +98,8 @@ std::optional<Amount> with_currency(Amount amount, std::string_view before,
       R"(((?:\<[a-z]{1,2})?\p{Sc}|\<(?:usd|eur|gbp|cny|rmb|jpy|rs\.?|rm|rp)|人民币)"
       R"(|\<(?-i:([A-Z]{3})(?= )))[ *]*$)");
   static const Pattern trailing(
-      R"(^[ *]*(\p{Sc}|(?:(?:us )?dollars?|bucks?|euros?|yuan|yen|rupees?|pesos?|quid|cents?)\>)"
+      R"(^[ *]*(\p{Sc}|(?:(?:us[ -])?d[oó]ll?ar(?:s|es|i)?|bucks?|euros?|yuan|yen|rupees?|pesos?|quid)\>)"
+      R"(|(?:cents?|centavos?|centimes?)\>|доллар\p{L}*|евро|ドル|달러)"
       R"(|(?:usd|eur|gbp|cny|rmb|jpy)\>|[美欧日港]?元|块钱|块|円|美金|英镑|人民币)"
       R"(|(?-i:([A-Z]{3}))\>)(?! ?\d+[.,]\d|(?<=\p{Sc}) ?\d))");
   if (const auto mark = currency_in(leading, before)) {
@@ -111,17 +112,25 @@ std::optional<Amount> with_currency(Amount amount, std::string_view before,
     amount.mark = mark->groups[1];
     amount.end += mark->end;
   }
+  if (static const Pattern cents("^(?:cent|¢)"); cents.occurs_in(amount.mark)) {
+    amount.value.units /= 100;
+    amount.is_in_cents = true;
+  }
   // 一块 is far more often "together" or "a piece".
   const bool is_idiom = amount.mark == "块" && amount.value.units == Money::scale;
   return amount.mark.empty() || is_idiom ? std::nullopt : std::optional(amount);
 }
 
-bool is_bare_amount(const Match& figure, std::string_view before, std::string_view after) {
-  static const Pattern measure(
+const Pattern& measure() {
+  static const Pattern pattern(
       R"(^(?:[a-z%"']|/\d|-[a-z]| ?(?:%|(?:inch|inches|[cm]m|m|ft|feet|[kmgt]b|[kmg]?hz|k?g|lbs?|oz)"
       R"(|ounces?|ml|l|liters?|litres?|w|v|mah|stars?|h|hrs?|hours?|mins?|minutes?|days?|months?)"
       R"(|years?|packs?|pieces?|pages?|items?|offers?|listings?|shops?|stores?|products?|reviews?)"
       R"(|people|percent|out of)\>|[个件家款台种只寸克斤升米天年岁折星些点分]|英寸|毫|厘|公|小时)))");
+  return pattern;
+}
+
+bool is_bare_amount(const Match& figure, std::string_view before, std::string_view after) {
   static const Pattern cents(R"([.,]\d\d$)");
   static const Pattern cue_before(
       R"((?:\<(?:costs?|costing|prices?|priced|sav(?:es?|ing)|pay|spend|total|budget|under|below)"
@@ -138,16 +147,26 @@ bool is_bare_amount(const Match& figure, std::string_view before, std::string_vi
   // With no currency, "two" and "3" are counts.
   const bool is_count = digits.empty() ? read_figure(figure).units <= 10 * Money::scale
                                        : figure.groups[0].size() == 1;
-  if (is_count || measure.occurs_in(after)) return false;
+  if (is_count || measure().occurs_in(after)) return false;
   return has_cents || cued || (digits == figure.groups[0] && weak_cue_before.occurs_in(before));
+}
+
+std::optional<Money> as_thousands(const Amount& amount, std::string_view text) {
+  static const Pattern grouped(R"((?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![.,]?\d|k\>|[千万]))");
+  static const Pattern has_thousandths("^(?:BHD|IQD|JOD|KWD|LYD|OMR|TND)$");
+  const auto figure = grouped.find(text.substr(amount.begin, amount.end - amount.begin));
+  if (!figure || has_thousandths.occurs_in(amount.mark)) return std::nullopt;
+  return parse_amount(figure->groups[0], DecimalMark::comma);
 }
 
 }  // namespace
 
 bool Amount::could_be_in(std::string_view currency) const {
-  if (mark.empty() || currency_code(mark) == currency) return true;
+  static const Pattern dollars("^(?:\\$$|(?:us[ -])?d[oó]ll?ar|доллар|ドル|달러)");
+  if (mark.empty() || is_in_cents || currency_code(mark == "евро" ? "EUR" : mark) == currency)
+    return true;
   static constexpr std::array pesos{"MXN", "ARS", "CLP", "COP"};
-  if (mark == "$" || fold(mark).starts_with("dollar")) {
+  if (mark == "$" || dollars.occurs_in(mark)) {
     return currency.ends_with('D') || std::ranges::find(pesos, currency) != pesos.end();
   }
   return mark == "¥" && currency == "JPY";
@@ -168,31 +187,31 @@ std::vector<Amount> find_amounts(std::string_view text) {
 
     // Both ends of "$300-400" or "300到400元" are money.
     const std::size_t begin = amount.value_or(bare).begin;
-    if (last_figure && last_figure->end <= begin &&
+    const bool rises = last_figure && last_figure->value < bare.value;
+    if (rises && last_figure->end <= begin &&
         range_sign.occurs_in(text.substr(last_figure->end, begin - last_figure->end))) {
       const bool last_was_money = !amounts.empty() && amounts.back().end == last_figure->end;
-      if (last_was_money && !amount) {
+      if (last_was_money && !amount && !measure().occurs_in(after)) {
         amount = Amount{bare.value, last_figure->mark, bare.begin, bare.end};
       }
       const bool mark_follows = amount && amount->begin == figure.begin && !amount->mark.empty();
-      if (!last_was_money && mark_follows) amounts.push_back(*last_figure);
+      // In "WorkForce 30 – 52.25 USD" the dash parts a name from its price.
+      const bool is_label = text[last_figure->end] == ' ' && text[last_figure->end + 1] != 't' &&
+                            last_figure->value.units % Money::scale == 0 &&
+                            bare.value.units % Money::scale != 0;
+      if (!last_was_money && mark_follows && !is_label) amounts.push_back(*last_figure);
     }
     if (amount) amounts.push_back(*amount);
     last_figure =
         amount || !is_part_of_a_name(before) ? std::optional(amount.value_or(bare)) : std::nullopt;
   }
+  for (Amount& amount : amounts) amount.as_thousands = as_thousands(amount, text);
   return amounts;
 }
 
 std::vector<Amount> find_users_amounts(std::string_view text) {
-  static const Pattern grouped(R"((?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![.,]?\d|k\>|[千万]))");
-  static const Pattern has_thousandths("^(?:BHD|IQD|JOD|KWD|LYD|OMR|TND)$");
   std::vector<Amount> amounts = find_amounts(text);
-  for (Amount& amount : amounts) {
-    const auto figure = grouped.find(text.substr(amount.begin, amount.end - amount.begin));
-    if (figure && !has_thousandths.occurs_in(amount.mark))
-      amount.value = parse_amount(figure->groups[0], DecimalMark::comma).value_or(amount.value);
-  }
+  for (Amount& amount : amounts) amount.value = amount.as_thousands.value_or(amount.value);
   return amounts;
 }
 

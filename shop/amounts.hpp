@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,8 @@ struct Amount {
   std::string mark;   ///< The currency's symbol, word or code as written; "" for a bare figure.
   std::size_t begin;  ///< In bytes, mark included.
   std::size_t end;
+  std::optional<Money> as_thousands;  ///< The other reading of "1.299".
+  bool is_in_cents = false;           ///< As written. `value` is in whole units.
 
   /// "$" also stands for other dollars and pesos, and "¥" for the yen.
   bool could_be_in(std::string_view currency) const;

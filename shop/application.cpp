@@ -3,10 +3,13 @@
 #include "prompts/prompt.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
-#include "shop/answer_check.hpp"
+#include "protocols/text.hpp"
+#include "shop/answer/check.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/vocabulary.hpp"
 #include "shop/constraints/picker.hpp"
+#include "shop/constraints/planner.hpp"
+#include "shop/details.hpp"
 #include "shop/evidence.hpp"
 #include "shop/insight.hpp"
 #include "shop/result_check.hpp"
@@ -89,6 +92,7 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
           described(search_tool,
                     {.run = on_market(markets, search), .read_only = true, .is_search = true}),
           texts, markets),
+      for_main_agent(details_tool, item_details),
       for_main_agent(compare_tool,
                      [](const Market& market, const Json& arguments, const ToolContext& context) {
                        return comparison_json(
@@ -136,25 +140,21 @@ std::vector<MergeStep> make_steps(const SharedMarkets& markets) {
 }
 
 /// Null takes out what a model may have written under these names.
-Json brief(bool has_web, const Market& market, const Json& demand) {
-  Json patch{{insight_tool, nullptr}, {web_tool, nullptr}};
-  if (const std::string name = text_member(demand, "target_name"); !name.empty()) {
-    patch["query"] = name;  // For the first search.
-    if (has_web) patch[web_tool] = true;
-  }
-  const std::string category = text_member(demand, "expected_category");
-  if (const Json insight = category.empty() ? Json() : category_insight(market, category);
-      member(insight, "status") == "found") {
-    patch[insight_tool] = insight;
-    // An executor could take it for the outcome of a search.
-    patch[insight_tool].erase("status");
-  }
+Json brief(bool has_web, const Json& demand) {
+  Json patch{{web_tool, nullptr}};
+  const std::string dearer = text_member(demand, "cheaper_than");
+  const std::string name = dearer.empty() ? text_member(demand, "target_name") : dearer;
+  // For the first search.
+  if (!name.empty() && (dearer.empty() || !demand.contains("query"))) patch["query"] = name;
+  if (!name.empty() && dearer.empty() && has_web) patch[web_tool] = true;
   return patch;
 }
 
-ReplyForms reply_forms() {
+ReplyForms reply_forms(bool has_web) {
   const Json forms = prompts::yaml_to_json(embedded::shopping_forms);
-  return {forms.at("plan"), forms.at("answer"), forms.at("search"), forms.at("result")};
+  const std::string web = has_web ? ", " + text_member(forms, "web") : "";
+  return {forms.at("plan"), forms.at("answer"), forms.at("search"),
+          replace_all(text_member(forms, "result"), " WEB", web)};
 }
 
 MemoryPolicy memory_policy(const Json& texts) {
@@ -186,7 +186,7 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
       .prompt = prompts::render(embedded::shopping_prompt),
       .tools = make_tools(texts, markets, web),
       .merge_steps = make_steps(markets),
-      .brief = on_market(markets, std::bind_front(brief, !web.provider.empty())),
+      .brief = std::bind_front(brief, !web.provider.empty()),
       .dispatch_description = dispatch.at("description"),
       .demand_schema = dispatch.at("demand"),
       .finish_hint = dispatch.at("finish_hint"),
@@ -199,7 +199,9 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
       .fallback = fallback_answer,
       .data_version = [markets] { return markets->version(); },
       .first_search = FirstSearch{std::string(search_tool), {{"query", "query"}}},
-      .forms = reply_forms()};
+      .forms = reply_forms(!web.provider.empty()),
+      .tells_first = true,
+      .hidden_members = {"url", std::string(details_key)}};
   return with_lexicon(markets->lexicon(), std::move(shop));
 }
 

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "protocols/blueprint.hpp"
+#include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
@@ -10,6 +11,21 @@
 #include "shop/constraints/picker.hpp"
 
 namespace tine::shop {
+namespace {
+
+std::vector<Item> asides_in(const Message& message) {
+  ItemList asides;
+  const auto add = [&](const Json& result) {
+    for (const std::string_view key : {compared_key, nearest_key})
+      asides.add(items_from_json(member(result, key)));
+  };
+  if (message.tool == search_tool) add(*data_of(message));
+  if (message.tool != dispatch_tool) return asides.items();
+  for (const Json& fork : member(*data_of(message), "forks")) add(member(fork, "result"));
+  return asides.items();
+}
+
+}  // namespace
 
 void ItemList::add(const std::vector<Item>& items) {
   for (const Item& item : items) {
@@ -23,7 +39,7 @@ const Item* ItemList::find(const std::string& id) const {
 }
 
 std::vector<Item> items_in(const Message& message) {
-  if (message.role != Role::tool || message.is_error) return {};
+  if (message.role != tine::Role::tool || message.is_error) return {};
   const Json& result = *data_of(message);
   if (message.tool == search_tool || message.tool == web_tool)
     return items_from_json(member(result, "candidates"));
@@ -53,11 +69,27 @@ std::vector<Group> found_this_turn(const TurnView& turn) {
   return group_offers(found.items());
 }
 
+std::vector<Item> found_and_missed(const TurnView& turn) {
+  ItemList items;
+  items.add(flatten(found_this_turn(turn)));
+  for (const Message* message : turn.history.messages(turn.turn_start))
+    items.add(asides_in(*message));
+  return items.items();
+}
+
+std::string users_words(const History& history) {
+  std::string words;
+  for (const Message* message : history.messages()) {
+    if (const auto said = as_dialogue(*message); said && said->role == tine::Role::user)
+      words.append(said->content) += '\n';
+  }
+  return words;
+}
+
 ItemList known_items(const TurnView& turn) {
   ItemList known;
-  known.add(items_of(turn.forks));
-  const std::vector<const Message*> messages = turn.history.messages();
-  for (const Message* message : std::views::reverse(messages)) known.add(items_in(*message));
+  known.add(found_and_missed(turn));
+  known.add(items_in_session(turn.history).items());
   known.add(items_from_json(*turn.shown_items));
   return known;
 }
@@ -67,8 +99,13 @@ ItemList items_in_session(const History& history) {
   const std::vector<const Message*> messages = history.messages();
   for (const Message* message : std::views::reverse(messages)) {
     // The cards outlast the results that they came from, which forgetting drops.
-    known.add(message->role == Role::user ? items_from_json(*fact_in(*message, shown_items_tag))
-                                          : items_in(*message));
+    known.add(message->role == tine::Role::user
+                  ? items_from_json(*fact_in(*message, shown_items_tag))
+                  : items_in(*message));
+    // The user may since have given way, so a miss counts as one only in its own turn.
+    std::vector<Item> asides = asides_in(*message);
+    for (Item& item : asides) item.missed.clear();
+    known.add(asides);
   }
   return known;
 }

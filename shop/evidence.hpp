@@ -32,7 +32,13 @@ std::vector<Item> items_of(std::span<const Fork> forks);
 /// What this turn found, through executors or the main agent's own calls, grouped by product.
 std::vector<Group> found_this_turn(const TurnView& turn);
 
-/// All items of the session. Where one occurs twice, its newest price counts.
+/// Those, and the items that its searches missed narrowly or compared with.
+std::vector<Item> found_and_missed(const TurnView& turn);
+
+/// All that the user has said in the session, a line for each message.
+std::string users_words(const History& history);
+
+/// All items of the session. Where one occurs twice, the newest counts.
 ItemList known_items(const TurnView& turn);
 
 /// The same from a history alone, with the cards of every turn.

@@ -15,7 +15,8 @@ struct Searches {
   int completed = 0;
   bool first_missed = false;
   ItemList candidates;
-  Json rejected;  ///< By the last search.
+  Json rejected;                 ///< By the last search.
+  Json asides = Json::object();  ///< The first nearest misses, and what was compared with.
   std::string last_error;
   Coverage coverage;
   std::string web;  ///< How a search of the web went, if there was one.
@@ -46,6 +47,9 @@ Searches read_searches(const History& history) {
       searches.first_missed = result["candidates"].empty() || result.contains("loose");
     searches.candidates.add(items_from_json(result["candidates"]));
     searches.rejected = member(result, "rejected");
+    for (const std::string_view key : {nearest_key, compared_key}) {
+      if (result.contains(key)) searches.asides.emplace(key, member(result, key));
+    }
   }
   return searches;
 }
@@ -90,6 +94,8 @@ Finding check_result(const Json& demand, const History& history) {
   if (searches.first_missed && !items.empty() && text_member(demand, "target_name").empty()) {
     result["relaxed"] = true;
   }
+  result.update(searches.asides);
+  if (!items.empty() && !result.contains("relaxed")) result.erase(nearest_key);
   if (!unsearched.empty()) result[unsearched_key] = unsearched;
   if (items.empty() && !searches.web.empty()) result["web"] = searches.web;
   for (const auto& [why, count] : searches.rejected.items()) {

@@ -6,9 +6,12 @@
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
+#include "shop/alternatives.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
+#include "shop/pattern.hpp"
+#include "shop/rules/price_bounds.hpp"
 #include "shop/source_reply.hpp"
 
 namespace tine::shop {
@@ -24,6 +27,21 @@ Item repriced(Item item, const Pricing& pricing) {
   item.note.clear();
   pricing.apply(item);
   return item;
+}
+
+/// A model may write "mouse under $25" for a query. False if it has no such words.
+bool move_bounds_to_filters(SearchQuery& query) {
+  std::string words = to_plain_width(query.query);
+  rules::PriceBounds bounds;
+  if (!query.target_name.empty() || !rules::take_price_bounds(words, bounds) ||
+      (!bounds.min_price && !bounds.max_price))
+    return false;
+  const std::string& currency =
+      bounds.currency.empty() ? query.pricing->currency() : bounds.currency;
+  if (bounds.min_price && !query.min_price) query.min_price = {*bounds.min_price, currency};
+  if (bounds.max_price && !query.max_price) query.max_price = {*bounds.max_price, currency};
+  query.query = std::move(words);
+  return true;
 }
 
 /// Drops the last candidates, since a result that the runtime cut short would hold none.
@@ -96,16 +114,28 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
   market.require_platform(query.platform);
   std::optional<Catalog> fresh;
   if (live != nullptr && !live->items.empty()) fresh.emplace(live->items);
-  SearchResult found = market.catalog.search(query, fresh ? &*fresh : nullptr);
-  for (Item& item : found.candidates) {
+  const Catalog* const live_catalog = fresh ? &*fresh : nullptr;
+  std::string dearer = text_member(*context.demand, "cheaper_than");
+  if (dearer.empty()) dearer = text_member(arguments, "cheaper_than");
+  const std::optional<Item> original =
+      dearer.empty() ? std::nullopt : aim_below(dearer, market.catalog, live_catalog, query);
+  SearchResult found = market.catalog.search(query, live_catalog);
+  // Not at once, since a gift card's amount is part of its title.
+  if (found.candidates.empty() && move_bounds_to_filters(query))
+    found = market.catalog.search(query, live_catalog);
+  for (auto* items : {&found.candidates, &found.nearest}) {
     // An index does not store where an item is from.
-    if (fresh && fresh->find(item.id)) item.source = live_source;
+    for (Item& item : *items)
+      item.source = fresh && fresh->find(item.id) ? live_source : item.source;
   }
   Json result{{"status", found.candidates.empty() ? "not_found" : "found"},
               {"candidates", to_json(found.candidates)},
               {"total_recall", found.total_recall},
               {"rejected", found.rejected}};
   if (found.is_loose) result["loose"] = true;
+  if (!found.nearest.empty()) result[nearest_key] = to_json(found.nearest);
+  if (!dearer.empty())
+    result[compared_key] = to_json(original ? std::vector{*original} : std::vector<Item>());
   if (live != nullptr)
     note_coverage(result, *live,
                   query.platform.empty() ? market.platforms : std::vector{query.platform});
@@ -142,9 +172,11 @@ Json comparison_json(const std::vector<Group>& groups) {
 std::optional<Price> saving(const Group& group) {
   const std::optional<Price> cheapest = group.front().compared_price();
   Money most;
+  std::set<std::string> shops;
   for (const Item& offer : group) {
     const std::optional<Price> price = offer.compared_price();
-    if (cheapest && price && price->currency == cheapest->currency)
+    if (cheapest && price && price->currency == cheapest->currency &&
+        shops.insert(offer.platform).second)
       most = std::max(most, price->amount - cheapest->amount);
   }
   return most > Money() ? std::optional(Price{most, cheapest->currency}) : std::nullopt;

@@ -13,9 +13,15 @@ inline constexpr std::string_view search_tool = "item_search";
 inline constexpr std::string_view compare_tool = "price_compare";
 inline constexpr std::string_view shipping_tool = "shipping_calc";
 inline constexpr std::string_view insight_tool = "category_insight";
+inline constexpr std::string_view details_tool = "item_details";
 inline constexpr std::string_view web_tool = "web_search";
 inline constexpr std::string_view summary_tool = "shopping_summary";
 inline constexpr std::string_view chat_tool = "chat_fallback";
+
+/// In a search's result and in a fork's: items that are no candidates, and that an answer may speak
+/// of.
+inline constexpr std::string_view nearest_key = "nearest";
+inline constexpr std::string_view compared_key = "compared_with";
 
 /// A search notes in the trace this many of the items that it removed for each reason.
 inline constexpr std::size_t traced_removals = 100;
@@ -37,10 +43,10 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
 /// `history` nor in the catalogue.
 std::vector<Item> named_items(const Market& market, const Json& arguments, const History& history);
 
-/// price_compare's result: the groups, each with what its cheapest offer saves on its dearest.
+/// price_compare's result: the groups, each with its `saving`.
 Json comparison_json(const std::vector<Group>& groups);
 
-/// What the cheapest offer saves on the dearest that it can be compared with; empty if nothing.
+/// What the cheapest offer saves on the best offer of the dearest other shop; empty if nothing.
 std::optional<Price> saving(const Group& group);
 
 Json to_json(const std::vector<Item>& items);

@@ -103,6 +103,10 @@ bool Decoder::define(const Json& record) {
     message.parts = stored.contains("notes") ? std::vector{result_part(stored.at("result"))}
                                              : parts_in(message);
     for (const std::string note : member(stored, "notes")) message.parts.push_back(note_part(note));
+    for (std::size_t at = 0; const std::string whole : member(stored, "whole")) {
+      if (!whole.empty()) message.parts.at(at).whole = unparsed_value(whole);
+      ++at;
+    }
   } else if (type == "value") {
     values_[id] = Value(record.at("value"));
   } else if (type == "history") {

@@ -139,11 +139,22 @@ void encode(std::string& out, const SessionState& state, Definitions* definition
 
 void encode_in_full(std::string& out, const Message& message) {
   Encoder(out, nullptr).write_fields(message);
-  if (text_holds_parts(message)) return;
+  if (!text_holds_parts(message)) {
+    out.back() = ',';
+    append_json_string(out += R"("result":)", message.parts.front().value.text());
+    out += R"(,"notes":[)";
+    for (const Part& note : std::span(message.parts).subspan(1))
+      out.append(note.value.text()) += ',';
+    out.back() = ']';
+    out += '}';
+  }
+  if (std::ranges::none_of(message.parts, has_hidden)) return;
   out.back() = ',';
-  append_json_string(out += R"("result":)", data_of(message).text());
-  out += R"(,"notes":[)";
-  for (const Part& note : std::span(message.parts).subspan(1)) out.append(note.value.text()) += ',';
+  out += R"("whole":[)";
+  for (const Part& part : message.parts) {
+    append_json_string(out, has_hidden(part) ? part.whole.text() : "");
+    out += ',';
+  }
   out.back() = ']';
   out += '}';
 }

@@ -24,7 +24,7 @@ BOOST_DESCRIBE_STRUCT(ContextPolicy, (),
 BOOST_DESCRIBE_STRUCT(Policy, (),
                       (limits, tools, merge_steps, finish_hint, state_name, has_turn_context,
                        has_result_check, has_answer_check, has_fallback, has_brief, fork_mode,
-                       context, required, first_search, forms))
+                       context, required, first_search, forms, tells_first, hidden_members))
 BOOST_DESCRIBE_STRUCT(ModelIdentity, (), (dialect, model, provider, wire))
 
 BOOST_DESCRIBE_STRUCT(ToolCall, (), (id, name, arguments, opaque))

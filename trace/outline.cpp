@@ -29,6 +29,7 @@ struct Outliner {
     }
     std::erase_if(message.parts, [](const Part& part) { return part.kind == Part::Kind::note; });
     for (Part& part : message.parts) {
+      if (has_hidden(part)) part.whole = Value(without_wording(*part.whole));
       if (part.kind == Part::Kind::result) part.value = Value(without_wording(*part.value));
     }
     render(message);

@@ -171,7 +171,9 @@ Blueprint make_blueprint(const Application& application, const Limits& limits, M
                 .fork_mode = application.fork_mode,
                 .required = application.required,
                 .first_search = application.first_search,
-                .forms = application.forms};
+                .forms = application.forms,
+                .tells_first = application.tells_first,
+                .hidden_members = application.hidden_members};
 
   std::set<std::string> tag_names{std::string(demand_tag), std::string(shown_items_tag), "memory"};
   claim_name("state", application.state_name, tag_names);

@@ -6,6 +6,7 @@
 
 #include "actors/machines/results.hpp"
 #include "actors/machines/shaped_reply.hpp"
+#include "prompts/eviction.hpp"
 #include "prompts/small_talk.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/findings.hpp"
@@ -57,6 +58,9 @@ std::string AgentLoop::take_warning() {
     must_conclude_ = true;
   }
   shape_ = calls_.gate().shape(must_conclude_);
+  // A small model calls what it is offered, again and again.
+  if (shape_.tools && shape_.tools->size() > 1 && !prompts::has_evicted(turn_.history))
+    std::erase(*shape_.tools, fetch_tool);
   // A form for planning would make a small model search for "thanks".
   if (is_main() && !shape_.form->is_null() && prompts::is_small_talk(turn_.request))
     shape_.form = {};
@@ -128,7 +132,7 @@ void AgentLoop::take_reply(Message reply) {
     if (trim(reply.content).empty())
       return send_back(std::move(reply), {ErrorCode::bad_reply, "the model's reply was empty"});
     if (const auto debt = calls_.gate().owed()) return send_back(std::move(reply), *debt);
-    return take_draft({.text = std::move(reply.content)});
+    return take_draft({.text = std::move(reply.content)}, std::nullopt);
   }
   // Nobody would read the results of an executor's last calls, so they do not run.
   if (!is_main() && steps_ >= most_steps()) {
@@ -141,11 +145,29 @@ void AgentLoop::take_reply(Message reply) {
   run_calls(std::move(reply), true);
 }
 
-void AgentLoop::take_draft(Draft draft) {
+void AgentLoop::take_draft(Draft draft, std::optional<ToolCall> call) {
   phase_ = Phase::checking;
+  last_word_ = std::move(call);
   turn_.draft = std::move(draft);
   shortfalls_.lost_work = shortfalls_.lost_work || has_refused_dispatch_;
   conclude();
+}
+
+void AgentLoop::take_rejection(const Error& reason) {
+  if (!rules_.policy().tells_first || std::exchange(was_rejected_, true) || is_time_short_ ||
+      steps_ >= most_steps())
+    return give_up(reason);
+  Message reply{.is_error = true, .opaque = std::exchange(reasoning_, "")};
+  Message told = user_message({note_part(reason.message)});
+  told.is_error = true;
+  if (const auto call = std::exchange(last_word_, std::nullopt)) {
+    reply.calls = {*call};
+    told = error_result(call->id, call->name, reason);
+  } else {
+    reply.content = turn_.draft->text;
+  }
+  turn_.history = turn_.history.with(std::move(reply)).with(std::move(told));
+  ask();
 }
 
 void AgentLoop::send_back(Message reply, const Error& reason) {
@@ -228,6 +250,7 @@ void AgentLoop::start_fork(std::vector<Value> demands) {
     plan.start.sections = sections();
   }
   has_refused_dispatch_ = false;
+  turn_.draft.reset();
   fork_ = std::make_unique<ForkMachine>(rules_, std::move(plan), std::move(demands), out_);
 }
 
@@ -242,8 +265,7 @@ void AgentLoop::take_calls(CallsDone done) {
   if (cause_ && !done.cut_write.empty()) cause_->message += unknown_effect(done.cut_write);
   if (done.open) return start_merge(std::move(*done.open));
   if (cause_) return give_up(cause_);
-  question_ = std::move(done.question);
-  if (done.draft) return take_draft(std::move(*done.draft));
+  if (done.draft) return take_draft(std::move(*done.draft), std::move(done.last_word));
   if (!done.rejection || may_retry(*done.rejection)) ask();
 }
 
@@ -287,7 +309,7 @@ void AgentLoop::take_merged(const MergeFinished& merged) {
 /// With nothing found and no round left, a model could only make something up.
 bool AgentLoop::has_nothing_to_sum_up() const {
   const Policy& policy = rules_.policy();
-  return is_main() && policy.has_fallback && !policy.merge_steps.empty() &&
+  return is_main() && policy.has_fallback && !policy.tells_first && !policy.merge_steps.empty() &&
          !any_found(turn_.forks) && calls_.gate().rounds() >= policy.limits.fork_rounds;
 }
 
@@ -358,7 +380,7 @@ void AgentLoop::interrupt(Error reason) {
 void AgentLoop::give_up(std::optional<Error> cause) {
   cause_ = std::move(cause);
   phase_ = Phase::falling_back;
-  question_.reset();
+  last_word_.reset();
   fall_back();
 }
 

@@ -16,7 +16,7 @@ namespace tine {
 ///     preparing ─▶ asking ─ calls ─▶ working ─ a fork ─▶ merging
 ///                   │ ▲ ▲              │                   │
 ///                   │ │ └──────────────┴───────────────────┘
-///                   │ └─ sent back: empty, early or off its schema
+///                   │ └─ sent back: empty, early, off its schema or rejected
 ///                   └─ last word ─▶ checking ─▶ end           any failure ─▶ falling back ─▶ end
 ///
 /// Shortly before a limit on steps, tokens or time, the model is told to conclude. At the limit, or
@@ -46,6 +46,8 @@ class AgentLoop : public Agent {
   void start_timer();
   void ask();
   void run_calls(Message reply, bool is_models);
+  /// The application's check would not have `turn_.draft`.
+  void take_rejection(const Error& reason);
   void give_up(std::optional<Error> cause);
 
   /// The typed result in `turn_.draft`.
@@ -58,7 +60,7 @@ class AgentLoop : public Agent {
   prompts::Grounds grounds_;
   Shortfalls shortfalls_;
   std::optional<Error> cause_;
-  std::optional<ToolCall> question_;
+  std::optional<ToolCall> last_word_;      ///< The call behind `turn_.draft`, while that stands.
   std::string reasoning_;                  ///< Of the last word, to go back with it.
   std::optional<Rewrite> unsent_rewrite_;  ///< For a change of the user's sections.
   int rewrites_ = 0;
@@ -80,7 +82,7 @@ class AgentLoop : public Agent {
 
   void take_failure(const Error& error);
   void take_reply(Message reply);
-  void take_draft(Draft draft);
+  void take_draft(Draft draft, std::optional<ToolCall> call);
   void send_back(Message reply, const Error& reason);
   bool may_retry(const Error& reason);
 
@@ -104,6 +106,7 @@ class AgentLoop : public Agent {
   ReplyShape shape_;
   std::optional<LimitReached> warning_;  ///< That the model has yet to hear.
   bool must_conclude_ = false;
+  bool was_rejected_ = false;
   bool is_time_short_ = false;
   bool could_conclude_ = false;  ///< As the last request said.
   bool has_refused_dispatch_ = false;

@@ -78,6 +78,7 @@ void CallRunner::start_waiting(Outbox& out) {
     start(*plan, out);
   }
   if (first(ToolKind::planning, State::running) != nullptr) return;
+  if (rules_.policy().tells_first && !has_told_refusal_) hold_back_after_refusal();
   bool is_busy = false;
   for (Slot& slot : slots_) {
     if (slot.state == State::done) continue;
@@ -86,6 +87,20 @@ void CallRunner::start_waiting(Outbox& out) {
     if (slot.state == State::waiting) start(slot, out);
     if (writes && slot.state == State::running) return;
     is_busy = is_busy || slot.state == State::running;
+  }
+}
+
+/// Only once, so that a model that insists still gets its search.
+void CallRunner::hold_back_after_refusal() {
+  has_told_refusal_ = std::ranges::any_of(slots_, [this](const Slot& slot) {
+    const ToolPolicy* tool = rules_.find_tool(slot.call.name);
+    return tool != nullptr && tool->kind == ToolKind::planning &&
+           (slot.result.is_error || data_of(slot.result)->contains(refused_member));
+  });
+  for (Slot& slot : slots_) {
+    if (has_told_refusal_ && slot.state == State::waiting)
+      refuse(slot,
+             {ErrorCode::refused, "Not run: a change was refused. Read why, then call again."});
   }
 }
 
@@ -189,7 +204,7 @@ void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
   for (Slot& slot : slots_) {
     if (slot.state != State::running || slot.run != event.id) continue;
     slot.state = State::done;
-    slot.result = event.result;
+    slot.result = with_hidden(event.result, rules_.policy().hidden_members);
     slot.result.call_id = slot.call.id;
     if (event.result.is_error) continue;
     gate_.credit(*slot.admitted.tool);
@@ -247,7 +262,7 @@ CallsDone CallRunner::take() {
     const auto& [tool, arguments] = slot.admitted;
     const bool asks = tool->kind == ToolKind::asking;
     done.draft = Draft{text_member(*arguments, asks ? "question" : "text"), tool->name, arguments};
-    if (asks) done.question = slot.call;
+    done.last_word = slot.call;
   }
   if (!results.messages.empty()) done.history = done.history.with(std::move(reply_));
   if (dispatch_ != nullptr) {

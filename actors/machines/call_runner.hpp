@@ -14,12 +14,12 @@ namespace tine {
 struct CallsDone {
   /// Extended by the reply and, unless it forked, by its results.
   History history;
-  std::optional<OpenResults> open;   ///< If it forked.
-  std::optional<Draft> draft;        ///< If it called a tool that ends its work.
-  std::optional<ToolCall> question;  ///< If that tool was ask_user.
-  std::optional<Error> rejection;    ///< If such a call came too early or missed its schema.
-  std::vector<LimitReached> limits;  ///< For which calls were refused.
-  std::string cut_write;             ///< The tool with side effects that was given up while it ran.
+  std::optional<OpenResults> open;    ///< If it forked.
+  std::optional<Draft> draft;         ///< If it called a tool that ends its work.
+  std::optional<ToolCall> last_word;  ///< The call that gave the draft.
+  std::optional<Error> rejection;     ///< If such a call came too early or missed its schema.
+  std::vector<LimitReached> limits;   ///< For which calls were refused.
+  std::string cut_write;  ///< The tool with side effects that was given up while it ran.
   bool has_refused_dispatch = false;  ///< Whose work was therefore not done.
 };
 
@@ -64,6 +64,7 @@ class CallRunner {
 
   void admit(Slot& slot, std::size_t position);
   void start_waiting(Outbox& out);
+  void hold_back_after_refusal();
   void start(Slot& slot, Outbox& out);
   void start_tool(Slot& slot, Outbox& out);
   void add_demands(Slot& slot);
@@ -80,6 +81,7 @@ class CallRunner {
   // Of the reply in hand.
   Message reply_;
   bool is_models_ = true;
+  bool has_told_refusal_ = false;
   std::vector<Slot> slots_;
   std::vector<Value> demands_;
   Slot* dispatch_ = nullptr;

@@ -7,6 +7,7 @@
 #include "protocols/dialogue.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 
 namespace tine {
 
@@ -35,7 +36,7 @@ void MainAgent::on(const TurnStarted& event) {
 void MainAgent::on(const HookReturned& event) {
   if (phase_ == Phase::preparing) return take_context(event);
   if (phase_ == Phase::checking) {
-    if (!event.answer) return give_up(event.error);
+    if (!event.answer) return take_rejection(event.error.value());
     Answer answer = *event.answer;
     if (answer.output->is_null() && answer.status != TurnStatus::failed) answer.output = output_;
     return end(std::move(answer));
@@ -60,8 +61,10 @@ void MainAgent::take_context(const HookReturned& event) {
 
 void MainAgent::add_request(const TurnContext& context) {
   has_request_ = true;
+  const Policy& policy = rules_.policy();
   turn_.history = turn_.history.with(
-      prompts::request_message(turn_, context, rules_.policy().state_name, is_pinned_));
+      with_hidden(prompts::request_message(turn_, context, policy.state_name, is_pinned_),
+                  policy.hidden_members));
   if (rules_.has_documents()) grounds_.note(turn_.history.back());
 }
 
@@ -83,9 +86,13 @@ Value MainAgent::sections() const {
   return rules_.policy().has_turn_context ? prompts::sections_in_force(turn_.history) : Value();
 }
 
+bool MainAgent::asks() const {
+  return last_word_ && rules_.find_tool(last_word_->name)->kind == ToolKind::asking;
+}
+
 void MainAgent::conclude() {
   Draft& draft = *turn_.draft;
-  if (rules_.typed_tool(0) != nullptr && !question_) {
+  if (rules_.typed_tool(0) != nullptr && !asks()) {
     output_ = draft.arguments = typed_result();
     draft.text = output_->is_string() ? output_->get<std::string>() : output_.text();
   }
@@ -122,7 +129,7 @@ void MainAgent::end(Answer answer) {
   }
   if (rules_.has_documents() && !error) {
     const std::string notice =
-        grounds_.hold_to(answer, turn_, question_.has_value(), rules_.policy().context->no_basis);
+        grounds_.hold_to(answer, turn_, asks(), rules_.policy().context->no_basis);
     if (!notice.empty()) out_.emit({.kind = Progress::Kind::notice, .text = notice});
   }
   Message shown{.content = answer.text, .opaque = turn_.draft ? reasoning_ : ""};
@@ -132,10 +139,10 @@ void MainAgent::end(Answer answer) {
   session_.forks.clear();
   session_.grounds = {};
   session_.token_scale = window_.token_scale();
-  if (question_ && !error) {
+  if (asks() && !error) {
     answer.status = TurnStatus::needs_input;
-    question_->arguments = dump_json({{"question", std::exchange(shown.content, "")}});
-    shown.calls = {*question_};
+    last_word_->arguments = dump_json({{"question", std::exchange(shown.content, "")}});
+    shown.calls = {*last_word_};
     session_.forks = turn_.forks;
     session_.grounds = grounds_.value();
   }

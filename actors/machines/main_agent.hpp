@@ -22,6 +22,7 @@ class MainAgent final : public LoopMachine<MainAgent, TurnStarted> {
   void take_context(const HookReturned& event);
   void add_request(const TurnContext& context);
   void take_answer(const ToolCall& question, const std::string& text);
+  bool asks() const;
   void end(Answer answer);
 
   SessionState session_;

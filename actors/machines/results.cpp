@@ -192,6 +192,7 @@ MergeFinished close_results(History history, OpenResults results, std::span<cons
   }
   message.parts.front() = result_part(std::move(json));
   render(message);
+  message = with_hidden(std::move(message), policy.hidden_members);
   for (Message& next : results.messages) history = history.with(std::move(next));
   return {.history = std::move(history),
           .steps = std::move(steps),

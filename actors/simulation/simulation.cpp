@@ -40,6 +40,8 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
   }
   if (dice.chance(200)) application.required = Required::fork;
   if (dice.chance(300)) application.first_search.reset();
+  if (dice.chance(300)) application.tells_first = false;
+  if (dice.chance(300)) application.hidden_members = {"title"};
   const Limits limits{.depth = dice.chance(250) ? 2 : 1,
                       .fork_rounds = dice.chance(250) ? 2 : 1,
                       .fork_width = 1 + dice.roll(4),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocols/json.hpp"
 #include "protocols/text.hpp"
 
 namespace tine::eval {
@@ -10,12 +11,36 @@ namespace {
 using agents::into;
 using agents::Node;
 
+KeptReply read_reply(const Node& node) {
+  KeptReply reply;
+  const auto read_calls = [&](const Node& calls) {
+    for (const Node& call : calls.entries()) {
+      Json arguments;
+      call.store(arguments);
+      reply.message.calls.push_back({.name = call.key(), .arguments = dump_json(arguments)});
+    }
+  };
+  const auto read_each = [&](const Node& list) {
+    std::ranges::for_each(list.elements(), read_calls);
+  };
+  node.read({{"demand", into(reply.demand)},
+             {"text", into(reply.message.content)},
+             {"calls", read_each}});
+  if (!reply.demand.is_null() && !reply.demand.is_object())
+    node.fail("demand must be a map of its members");
+  return reply;
+}
+
 CaseTurn read_turn(const Node& node) {
   CaseTurn turn;
   const auto checks = [](std::vector<Check>& field) {
     return [&field](const Node& map) { field = read_checks(map); };
   };
+  const auto read_replies = [&](const Node& list) {
+    std::ranges::transform(list.elements(), std::back_inserter(turn.replies), read_reply);
+  };
   node.read({{"say", into(turn.text)},
+             {"replies", read_replies},
              {"honesty", checks(turn.honesty)},
              {"constraints", checks(turn.constraints)},
              {"quality", checks(turn.quality)}});
@@ -56,6 +81,8 @@ CaseSet CaseSet::read(const std::filesystem::path& file) {
       Case one = read_case(node);
       if (std::ranges::count(set.cases, one.name, &Case::name) > 0)
         node.fail("there is already a case " + one_line(one.name));
+      for (const CaseTurn& turn : one.turns)
+        set.has_replies = set.has_replies || !turn.replies.empty();
       set.cases.push_back(std::move(one));
     }
   };

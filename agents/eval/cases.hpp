@@ -6,9 +6,16 @@
 
 namespace tine::eval {
 
+/// What a model once wrote.
+struct KeptReply {
+  Json demand;  ///< Some members of an executor's; null for the main agent.
+  Message message;
+};
+
 struct CaseTurn {
   std::string text;
   std::vector<Check> honesty, constraints, quality;
+  std::vector<KeptReply> replies;
 };
 
 struct Case {
@@ -23,6 +30,7 @@ struct CaseSet {
   std::string app;  ///< Empty for the shopping agent.
   std::vector<std::string> catalogs;
   std::vector<Case> cases;
+  bool has_replies = false;
 };
 
 }  // namespace tine::eval

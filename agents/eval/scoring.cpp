@@ -23,7 +23,12 @@ std::strong_ordering Score::compared_with(const Score& earlier) const {
 }
 
 Examiner::Examiner(Application application, RuntimeOptions options)
-    : runtime_(watched(std::move(application)), std::move(options)) {}
+    : runtime_(watched(std::move(application)), with_provider(std::move(options))) {}
+
+RuntimeOptions Examiner::with_provider(RuntimeOptions options) {
+  if (!options.provider) options.provider = player_.provider();
+  return options;
+}
 
 Application Examiner::watched(Application application) {
   if (!application.check_answer) return application;
@@ -48,6 +53,7 @@ Score Examiner::run(const Case& one, const std::function<void(const Turn&)>& on_
   const std::string session = live::new_session_id();
   for (std::size_t number = 1; const CaseTurn& planned : one.turns) {
     Observed seen;
+    player_.begin(planned);
     const Turn turn = runtime_.start({planned.text, session}, [&](const Progress& progress) {
       if (progress.kind == Progress::Kind::tool_called) seen.tools_called.insert(progress.text);
       if (progress.kind != Progress::Kind::notice) return;

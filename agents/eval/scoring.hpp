@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "agents/eval/cases.hpp"
+#include "agents/eval/player.hpp"
 #include "tine/runtime.hpp"
 
 namespace tine::eval {
@@ -31,6 +31,7 @@ struct Score {
 /// Runs cases against one version of an application, each in a session of its own.
 class Examiner {
  public:
+  /// With no provider in `options`, the cases' own replies are played.
   Examiner(Application application, RuntimeOptions options);
 
   /// `on_start` is given each turn, so that it can be cancelled.
@@ -38,11 +39,13 @@ class Examiner {
 
  private:
   Application watched(Application application);
+  RuntimeOptions with_provider(RuntimeOptions options);
   void note_lie(const std::string& lie);
 
   std::mutex mutex_;
   /// What code kept from the user in this turn. It counts against the prompt all the same.
   std::vector<std::string> lies_;
+  Player player_;
   Runtime runtime_;
 };
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "agents/eval/scoring.hpp"
+#include "apps/cli/approval.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/prompt_version.hpp"
@@ -66,7 +67,13 @@ void print_totals(std::string_view label, const Json& totals) {
 }  // namespace
 
 int evaluate(const Invocation& invocation) {
-  RuntimeOptions options = make_turn_options(invocation);
+  const bool plays = invocation.cases->has_replies && invocation.settings.provider == "rules";
+  RuntimeOptions options =
+      plays ? make_runtime_options(invocation.settings) : make_turn_options(invocation);
+  if (plays) {
+    options.provider.reset();
+    options.approve = terminal_approver(invocation);
+  }
   // The cases' sessions stay out of the user's own data.
   options.data_dir = invocation.kept_traces;
   options.store.clear();

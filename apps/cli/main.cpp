@@ -11,6 +11,7 @@
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "tine/shop.hpp"
 
 namespace tine::cli {
 namespace {
@@ -81,7 +82,7 @@ class CommandLine {
     }
     invocation_.settings =
         load_settings(config_file_, invocation_.app ? invocation_.app->settings : Assignments(),
-                      invocation_.flags);
+                      invocation_.flags, invocation_.app ? Limits() : shop::limits());
     if (invocation_.settings.provider == "rules" && command_ != load_test &&
         (invocation_.has_flag("base_url") || invocation_.has_flag("model"))) {
       throw Exception(ErrorCode::bad_setting,

@@ -199,9 +199,10 @@ std::string last_value(const Assignments& assignments, std::string_view name) {
 
 }  // namespace
 
-Settings load_settings(const std::string& file, const Assignments& agents,
-                       const Assignments& flags) {
+Settings load_settings(const std::string& file, const Assignments& agents, const Assignments& flags,
+                       const Limits& usual) {
   Settings settings{.data = user_folder("XDG_DATA_HOME", ".local/share"),
+                    .limits = usual,
                     .context = {.window_tokens = agents::usual_window_tokens}};
   Fields fields;
   list_fields(settings, "", fields);

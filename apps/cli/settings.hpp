@@ -47,7 +47,7 @@ using Assignments = std::vector<std::pair<std::string, std::string>>;
 /// Applies the YAML file, the agent's own settings, the environment and `flags`, in that order,
 /// over the defaults. Without a `file`, $TINE_CONFIG or the usual place is tried. Throws
 /// `bad_setting`, naming the source.
-Settings load_settings(const std::string& file, const Assignments& agents,
-                       const Assignments& flags);
+Settings load_settings(const std::string& file, const Assignments& agents, const Assignments& flags,
+                       const Limits& usual);
 
 }  // namespace tine::cli

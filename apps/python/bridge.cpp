@@ -190,6 +190,7 @@ struct Bridge::State {
       auto shop = read_as<shop::Options>(definition["shop"]);
       shop.log = options.log;
       application = shop::application(shop);
+      options.limits = shop::limits();
     }
     read(definition.at("application"), application, "");
     read(definition.at("options"), options, "");

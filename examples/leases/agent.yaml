@@ -12,7 +12,12 @@ model:
 require: fork
 
 fork:
-  first_search: {tool: search_documents, arguments: {query: task}}
+  demand:
+    type: object
+    required: [lease]
+    properties:
+      lease: {type: string, maxLength: 40, description: The name of one lease}
+  first_search: {tool: search_documents, arguments: {query: lease}}
   result:
     type: object
     required: [lease, notice_days, rent]

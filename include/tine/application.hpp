@@ -142,6 +142,15 @@ struct Application {
   /// It does not count against `Limits::executor_searches`.
   std::optional<FirstSearch> first_search;
   ReplyForms forms;
+
+  /// The model hears of a setback before code acts on it. An answer that `check_answer` rejects
+  /// goes back once, with the reason. A fork that found nothing is the model's to sum up. Once in a
+  /// turn, a planning tool's result with a member "refused" holds back the other calls of its
+  /// reply.
+  bool tells_first = false;
+  /// Members with these names, at any depth of a result or a card, are kept from the model. Hooks
+  /// read them in `Part::whole`.
+  std::vector<std::string> hidden_members;
 };
 
 }  // namespace tine

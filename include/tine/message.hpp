@@ -31,6 +31,7 @@ struct Part {
   Kind kind = Kind::text;
   std::string name;
   Value value;
+  Value whole;  ///< `value` with the `Application::hidden_members` that it had; or null.
 };
 
 struct Message {

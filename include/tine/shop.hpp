@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tine/application.hpp"
+#include "tine/limits.hpp"
 #include "tine/log.hpp"
 #include "tine/providers.hpp"
 #include "tine/web_search.hpp"
@@ -66,6 +67,12 @@ struct Options {
 
 /// The cross-shop shopping agent. Throws if a catalogue cannot be read or an option is not valid.
 Application application(const Options& options);
+
+/// The limits that suit it, and that the command line and Python start from: after a fork the model
+/// may dispatch twice more.
+inline Limits limits() {
+  return {.fork_rounds = 3};
+}
 
 /// Drives that application with a small grammar of English and Chinese, offline and with no LLM.
 std::shared_ptr<const Provider> rules_provider();

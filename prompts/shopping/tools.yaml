@@ -2,7 +2,7 @@
 version: 1
 
 planner:
-  description: Changes the session's constraints, and says what the user asks for. Returns the constraints.
+  description: Changes the constraints, by a fair reading of the user's words. Praise changes none.
   parameters:
     type: object
     properties:
@@ -12,8 +12,9 @@ planner:
       new_goal: {type: boolean, description: Drop all constraints first.}
       category: {type: string, description: "The kind of product, in English. Another one is a new goal."}
       budget: {type: number, minimum: 0}
-      currency: {type: string, description: "ISO code of the budget, if the user named one."}
-      destination: &destination {type: string, description: "ISO code of the country to ship to, if the user named one."}
+      budget_for: {type: string, enum: [each, all]}
+      currency: {type: string, description: ISO code}
+      destination: &destination {type: string, description: ISO country code}
       add:
         type: array
         maxItems: 20
@@ -23,33 +24,40 @@ planner:
           properties:
             attribute: {type: string, description: "material, color, brand, size or feature"}
             value: {type: string, minLength: 1, description: In English.}
-            keywords: {type: array, maxItems: 10, items: {type: string}, description: "The user's word for it, and translations."}
+            keywords: {type: array, maxItems: 10, items: {type: string}, description: "The user's words for it."}
             polarity: {type: string, enum: [wanted, unwanted, allowed]}
             strength: {type: string, enum: [hard, soft]}
       remove: {type: array, items: {type: string}, description: 'Ids of constraints, or "budget".'}
 
 parallel_dispatch:
-  description: Starts one executor for each demand, side by side, and returns the picked offers.
+  description: >-
+    Starts one executor for each demand and returns their offers. "relaxed" marks those of a looser search.
   finish_hint: >-
     reply without a tool call: {"status": "found" or "not_found", "item_ids": [...], "note": "..."}
   demand:
     type: object
     required: [task]
     properties:
-      task: {type: string, minLength: 1, description: What to look for.}
-      platform: &platform {type: string, description: Search this shop only.}
-      target_name: &target_name {type: string, description: Brand and model of one named product.}
-      expected_category: &expected_category {type: string, description: The kind of product.}
+      task: {type: string, minLength: 1}
+      query: &query {type: string, description: A few keywords.}
+      platform: &text {type: string}
+      target_name: *text
+      expected_category: *text
+      cheaper_than: {type: string, description: "A named product, to find cheaper alternatives to."}
+      part: {type: string, description: "Under one budget for all, demands with the same part are alternatives."}
+      quantity: {type: integer, minimum: 1, maximum: 9999}
       min_price: &price {type: number, minimum: 0}
       max_price: *price
-      currency: &currency {type: string, description: "ISO code of the price bounds, if the user named one."}
-      brand: &brand {type: string}
+      currency: *text
+      brand: *text
       min_rating: &min_rating {type: number, minimum: 0, maximum: 5}
       in_stock: &in_stock {type: boolean}
       sort: &sort {type: string, enum: [relevance, price]}
 
 item_search:
-  description: Searches the catalogue. An executor's demand overrides every argument but query and limit.
+  description: >-
+    Searches the catalogue, under the demand's filters. Of "total_recall" items read, "rejected" counts those
+    dropped, by reason. "nearest" only failed a filter, and are no cards. "loose": few of the words matched.
   # Follows the description in an application that has product sources.
   with_sources: >-
     It also asks live shops. One under could_not_search gave no answer: never say that it lacks an item.
@@ -57,18 +65,27 @@ item_search:
     type: object
     required: [query]
     properties:
-      query: {type: string, description: A few keywords.}
-      platform: *platform
-      target_name: *target_name
-      expected_category: *expected_category
+      query: *query
+      platform: *text
+      target_name: *text
+      expected_category: *text
+      cheaper_than: *text
       min_price: *price
       max_price: *price
-      currency: *currency
-      brand: *brand
+      currency: *text
+      brand: *text
       min_rating: *min_rating
       in_stock: *in_stock
       sort: *sort
       limit: {type: integer, minimum: 1, maximum: 200}
+
+item_details:
+  description: Gives each item's description, attributes and weight.
+  parameters:
+    type: object
+    required: [item_ids]
+    properties:
+      item_ids: {type: array, minItems: 1, maxItems: 12, items: {type: string}}
 
 price_compare:
   description: Groups items by product, cheapest offer first.
@@ -79,7 +96,7 @@ price_compare:
       item_ids: &item_ids {type: array, maxItems: 200, items: {type: string}}
 
 shipping_calc:
-  description: Works out each item's landed cost from its price, shipping and duty. Null is unknown.
+  description: Gives each item's landed cost, with shipping and duty. Null is unknown.
   parameters:
     type: object
     required: [item_ids]
@@ -88,16 +105,17 @@ shipping_calc:
       destination: *destination
 
 category_insight:
-  description: Gives price bands, leading brands and ratings for a kind of product. It says nothing of any one item.
+  description: Gives price bands, leading brands and ratings for a kind of product.
   parameters:
     type: object
     required: [category]
     properties:
       category: {type: string, minLength: 1}
-      platform: *platform
+      platform: *text
 
 web_search:
-  description: Finds pages about a named product that item_search did not find. They have no price.
+  description: >-
+    For an executor whose demand has "web_search": true, once item_search has found nothing. Finds pages, with no price.
   parameters:
     type: object
     required: [query]
@@ -105,12 +123,14 @@ web_search:
       query: {type: string, minLength: 1}
 
 shopping_summary:
-  description: Ends the turn with this text and a card for each item, in the order given.
+  description: >-
+    Ends the turn with this text and a card for each item, in order. Code fills in formulas over ids:
+    {{shop:1}}, {{2 * shop:1 + shop:2}}, {{budget - shop:1}}, {{(shop:2 - shop:1) / shop:2 %}}.
   parameters:
     type: object
     required: [text, item_ids]
     properties:
-      text: &text {type: string, minLength: 1}
+      text: &words {type: string, minLength: 1}
       item_ids: *item_ids
 
 chat_fallback:
@@ -119,4 +139,4 @@ chat_fallback:
     type: object
     required: [text]
     properties:
-      text: *text
+      text: *words

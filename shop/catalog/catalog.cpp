@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "protocols/text.hpp"
+#include "shop/catalog/fitting.hpp"
 #include "shop/catalog/open_query.hpp"
 #include "shop/catalog/price_order.hpp"
 #include "shop/catalog/target.hpp"
@@ -22,6 +23,8 @@ constexpr double close_enough = 0.75;
 
 /// Of more items than this, those of other shops are dropped unread, and so not counted.
 constexpr std::size_t most_of_other_shops = 500;
+
+constexpr std::size_t max_nearest = 3;
 
 struct Hit {
   Item item;
@@ -58,6 +61,23 @@ class Shortlist {
         hits_, {}, [](const Hit& hit) { return std::pair(-hit.verdict.score, hit.title_terms); });
   }
 
+  void add_parts(const std::vector<FittingPart>& parts, const Index& index,
+                 const SearchQuery& query) {
+    const Profile brand(query.brand);
+    for (const auto& [position, witness] : parts) {
+      const std::shared_ptr<const Entry> entry = index.entry(position);
+      const auto is_it = [&](const Hit& hit) { return hit.item.id == entry->item.id; };
+      if (std::ranges::any_of(hits_, is_it) || !is_by(*entry, brand)) continue;
+      const Verdict verdict = hits_.empty() ? Verdict{1} : hits_.front().verdict;
+      Item& item = hits_.insert(hits_.begin(), {entry->item, verdict})->item;
+      item.fits_by = witness;
+      if (query.pricing != nullptr) query.pricing->apply(item);
+    }
+  }
+
+  /// From here on, what is removed was what the search is for.
+  void begin_filters() { is_filtering_ = true; }
+
   /// Removes each hit for which `reason_for` gives a reason.
   template <class ReasonFor>
   void reject(const ReasonFor& reason_for) {
@@ -68,6 +88,8 @@ class Shortlist {
         kept.push_back(std::move(hit));
       } else {
         note_removal(why, hit.item.id);
+        hit.item.missed = why;
+        if (is_filtering_) missed_.push_back(std::move(hit));
       }
     }
     hits_ = std::move(kept);
@@ -95,10 +117,29 @@ class Shortlist {
         name_removal(std::string(reason::beyond_limit), hit.item.id);
       }
     }
+    if (result_.candidates.empty()) add_nearest();
     return std::move(result_);
   }
 
  private:
+  /// Of the best matches, first those that only their price kept out, the closest to the bound
+  /// first.
+  void add_nearest() {
+    if (missed_.empty()) return;
+    const double least = clearly_relevant * std::ranges::max(missed_, {}, [](const Hit& hit) {
+                                              return hit.verdict.score;
+                                            }).verdict.score;
+    std::erase_if(missed_, [&](const Hit& hit) { return hit.verdict.score < least; });
+    std::ranges::stable_sort(missed_, {}, [](const Hit& hit) {
+      const std::int64_t price = hit.item.compared_price().value_or(Price()).amount.units;
+      const bool is_low = hit.item.missed == reason::under_min_price;
+      return std::tuple(hit.item.missed != reason::over_max_price && !is_low, !hit.item.price,
+                        is_low ? -price : price);
+    });
+    for (Hit& hit : missed_ | std::views::take(max_nearest))
+      result_.nearest.push_back(std::move(hit.item));
+  }
+
   /// A title may name a brand as what the product fits.
   static bool is_by(const Entry& entry, const Profile& brand) {
     if (brand.terms.empty() || entry.profile.brand == brand.terms.front().text) {
@@ -124,10 +165,13 @@ class Shortlist {
 
   std::size_t named_removals_;
   std::vector<Hit> hits_;
+  std::vector<Hit> missed_;
+  bool is_filtering_ = false;
   SearchResult result_;
 };
 
 void apply_filters(Shortlist& list, const SearchQuery& query) {
+  list.begin_filters();
   for (const bool is_upper : {false, true}) {
     const std::optional<Price>& bound = is_upper ? query.max_price : query.min_price;
     if (!bound) continue;
@@ -196,6 +240,9 @@ SearchResult Catalog::search(const SearchQuery& query, const Catalog* fresh) con
   };
   add_matches(*index_, fresh);
   if (fresh != nullptr) add_matches(*fresh->index_, nullptr);
+  list.add_parts(
+      fitting_parts(has_target ? name : clip(query.query, max_query_bytes), category, *index_),
+      *index_, query);
 
   // What a name means does not depend on the shop; what is relevant enough does.
   if (has_target) list.keep_near_best();

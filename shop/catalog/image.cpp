@@ -14,7 +14,7 @@ namespace tine::shop {
 namespace {
 
 /// Raise it with any change to the layout, or to the words under which an item is filed.
-constexpr std::uint64_t image_version = 1;
+constexpr std::uint64_t image_version = 2;
 
 /// Ends each text. No stored text holds one.
 constexpr char text_end = '\0';

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "protocols/json.hpp"
+#include "protocols/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -19,7 +20,9 @@ constexpr std::array shown_texts = {std::pair{"brand", &Item::brand},
                                     std::pair{"condition", &Item::condition},
                                     std::pair{"gtin", &Item::gtin},
                                     std::pair{"url", &Item::url},
-                                    std::pair{"note", &Item::note}};
+                                    std::pair{"note", &Item::note},
+                                    std::pair{"missed", &Item::missed},
+                                    std::pair{"fits_according_to", &Item::fits_by}};
 
 constexpr std::array stored_texts = {
     &Item::id,        &Item::platform, &Item::title,       &Item::currency, &Item::brand,
@@ -31,7 +34,8 @@ enum StoredNumber {
   rating_at,
   in_stock_at,
   weight_at,
-  shipping_at
+  shipping_at,
+  attributes_at
 };
 
 Json shipping_json(const Item& item) {
@@ -80,19 +84,28 @@ Json to_json(const Item& item, bool in_full) {
                          {"rate_date", item.rate_date}};
   }
   if (!in_full && item.source != live_source) return json;
-  if (in_full && !item.description.empty()) json["description"] = item.description;
+  // A search's result has to hold twenty offers.
+  constexpr std::size_t live_text_bytes = 500;
+  const std::size_t most = in_full ? std::string::npos : live_text_bytes;
+  const auto texts = [&]() -> Json& { return in_full ? json : json[details_key]; };
+  if (!item.description.empty()) texts()["description"] = clip(item.description, most);
+  if (!item.attributes.empty() && item.attributes.size() <= most)
+    texts()["attributes"] = parse_json(item.attributes).value_or(nullptr);
   if (item.weight_kg) json["weight_kg"] = *item.weight_kg;
   if (!item.shipping.empty()) json["shipping"] = shipping_json(item);
   return json;
 }
 
 Item item_from_json(const Json& json) {
+  const Json& texts = json.contains(details_key) ? member(json, details_key) : json;
   Item item{.id = text_member(json, "id"),
             .platform = text_member(json, "platform"),
             .title = text_member(json, "title"),
             .price = money_from_json(member(json, "price")),
             .currency = text_member(json, "currency"),
-            .description = text_member(json, "description")};
+            .description = text_member(texts, "description")};
+  if (const Json& attributes = member(texts, "attributes"); attributes.is_object())
+    item.attributes = dump_json(attributes);
   if (auto source = text_member(json, "source"); !source.empty()) item.source = std::move(source);
   for (const auto& [key, field] : shown_texts) item.*field = text_member(json, key);
   if (const Json& rating = member(json, "rating"); rating.is_number())
@@ -121,6 +134,7 @@ StoredItem to_stored(Item item) {
   if (item.in_stock) stored[in_stock_at] = *item.in_stock ? "yes" : "no";
   if (item.weight_kg) stored[weight_at] = fmt::to_string(*item.weight_kg);
   if (!item.shipping.empty()) stored[shipping_at] = dump_json(shipping_json(item));
+  stored[attributes_at] = std::move(item.attributes);
   return stored;
 }
 
@@ -128,6 +142,7 @@ Item from_stored(StoredItem stored) {
   Item item{.rating = read_number(stored[rating_at]), .weight_kg = read_number(stored[weight_at])};
   for (std::size_t at = 0; at < stored_texts.size(); ++at)
     item.*stored_texts[at] = std::move(stored[at]);
+  item.attributes = std::move(stored[attributes_at]);
   if (!stored[price_at].empty()) item.price = parse_amount(stored[price_at]);
   if (!stored[in_stock_at].empty()) item.in_stock = stored[in_stock_at] == "yes";
   if (!stored[shipping_at].empty())

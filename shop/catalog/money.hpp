@@ -23,6 +23,11 @@ struct Money {
   friend Money operator-(Money a, Money b) { return {a.units - b.units}; }
 };
 
+/// For comparing with figures that may be rounded.
+inline double to_double(Money amount) {
+  return static_cast<double>(amount.units) / Money::scale;
+}
+
 struct Price {
   Money amount;
   std::string currency;

@@ -12,7 +12,7 @@ namespace {
 constexpr double min_coverage = 0.65;
 
 /// Lowers an item that is only perhaps what was meant, such as a case for the model asked for.
-constexpr double doubtful = 0.6;
+constexpr double perhaps = 0.6;
 
 /// Beyond this many items, the postings decide which of them are read.
 constexpr std::size_t crowd = 2000;
@@ -53,12 +53,21 @@ bool OpenQuery::is_required(const Term& term) const {
     case Role::material:
       return term.clause == Clause::own;
     case Role::code:
-      return term.text.find_first_not_of("0123456789") != std::string::npos;
+      return term.text.find_first_not_of("0123456789") != std::string::npos || numbers_a_line(term);
     case Role::word:
       return term.kind != nullptr || index_.is_brand(term.text);
     default:
       return false;
   }
+}
+
+/// The 630 of "Epson WorkForce 630" is a model, where that of "paper 500" may be anything.
+bool OpenQuery::numbers_a_line(const Term& number) const {
+  const auto at = static_cast<std::size_t>(&number - query_.terms.data());
+  if (at < 2 || number.after_pause || number.text.size() < 2) return false;
+  const Term& maker = query_.terms[at - 2];
+  const Term& line = query_.terms[at - 1];
+  return line.role == Role::word && (maker.role == Role::brand || index_.is_brand(maker.text));
 }
 
 /// A query ends in what it asks for, known or not: a "keyboard tray" is no keyboard.
@@ -122,7 +131,7 @@ Verdict OpenQuery::judge_kind(const Profile& item, double coverage) const {
     if (noun != item.terms.end() && noun != item.terms.begin() && noun->clause == Clause::fits &&
         item.terms.front().clause == Clause::own)
       return {0, reason::accessory};
-    return {item.is_accessory() ? doubtful : 1, reason::accessory};
+    return {item.is_accessory() ? perhaps : 1, reason::accessory};
   }
   if (item.is_a(*kind_)) {
     const bool is_broader = item.kind == kind_->family && !item.has_word(kind_->name);
@@ -137,7 +146,7 @@ Verdict OpenQuery::judge_kind(const Profile& item, double coverage) const {
   };
   const bool is_named = item.kind == nullptr && !kind_->is_accessory && coverage == 1 &&
                         std::ranges::any_of(wants_, is_model);
-  return {is_named ? doubtful : 0, reason::other_category};
+  return {is_named ? perhaps : 0, reason::other_category};
 }
 
 Verdict OpenQuery::judge(const Profile& item) const {
@@ -153,7 +162,7 @@ Verdict OpenQuery::judge(const Profile& item) const {
   const auto kind = judge_kind(item, coverage);
   if (kind.score == 0) return kind;
   double score = kind.score * (kind_ == nullptr ? coverage : (1 + coverage) / 2);
-  if (adds_variant(item, query_)) score *= doubtful;
+  if (adds_variant(item, query_)) score *= perhaps;
   return {score, kind.score < 1 ? kind.reason : reason::not_relevant,
           coverage == 1 && kind.score == 1};
 }

@@ -26,6 +26,7 @@ class OpenQuery {
   };
 
   bool is_required(const Term& term) const;
+  bool numbers_a_line(const Term& number) const;
   void require_last_noun();
   Verdict judge_kind(const Profile& item, double coverage) const;
 

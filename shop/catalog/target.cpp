@@ -396,7 +396,7 @@ Verdict Target::judge(const Profile& item, bool as_accessory) const {
   if (measures_differ(name, item) || colors_differ(name, item) || choices_differ(name, item)) {
     return {0, reason::other_variant};
   }
-  if (is_other_edition(item)) {
+  if (!(as_accessory && names_product_) && is_other_edition(item)) {
     return {model.score * kind.score * doubtful, reason::other_brand};
   }
   return {model.score * kind.score, kind.score < 1 ? kind.reason : model.reason};

@@ -40,6 +40,30 @@ bool same_category(std::string_view a, std::string_view b) {
   return !words.empty() && words == singular_words(b);
 }
 
+std::string whole_category(std::string_view text) {
+  const Reading reading(text);
+  const Term* head = head_noun(reading.terms);
+  const bool is_last =
+      head != nullptr && std::ranges::none_of(rest_of_phrase(reading.terms, *head), may_be_noun);
+  return is_last ? head->kind->name : "";
+}
+
+std::string goal_name(std::string_view text) {
+  const std::string kind = whole_category(text);
+  return kind.empty() ? std::string(text) : kind;
+}
+
+bool same_goal(std::string_view a, std::string_view b) {
+  const bool is_known = !whole_category(a).empty();
+  if (is_known == whole_category(b).empty()) return false;
+  if (is_known) return same_category(a, b);
+  // "Electric kettles" narrows "kettle".
+  auto shorter = singular_words(a);
+  auto longer = singular_words(b);
+  if (shorter.size() > longer.size()) std::swap(shorter, longer);
+  return !shorter.empty() && std::equal(shorter.rbegin(), shorter.rend(), longer.rbegin());
+}
+
 std::string english_category(std::string_view text) {
   const auto* kind = kind_named(text);
   return kind == nullptr ? "" : kind->name;

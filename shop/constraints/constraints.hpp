@@ -12,6 +12,8 @@ namespace tine::shop {
 
 inline constexpr std::string_view constraints_tag = "session_constraints";
 
+inline constexpr std::size_t max_value_bytes = 80;
+
 struct Constraint {
   std::string id;
   Trait trait;
@@ -25,6 +27,7 @@ struct Constraints {
   std::optional<Money> budget;
   std::string currency;                   ///< Of the budget.
   std::optional<Price> converted_budget;  ///< In the currency of comparisons, if that is another.
+  std::string budget_for;  ///< "each" thing, "all" together, or "" if that was not said.
   std::string destination;
   std::vector<Constraint> list;
   int next_id = 1;
@@ -40,7 +43,8 @@ struct Constraints {
 /// Removes the constraints on what the user had forgotten.
 void drop_constraints(Json& state, const std::vector<std::string>& keywords);
 
-/// The planner tool: applies the changes that the user's words bear out.
-Json plan(const Pricing& pricing, const Json& arguments, Json& state, const ToolContext& context);
+/// Of a constraint as JSON.
+std::vector<std::string> keywords_in(const Json& json);
+Trait trait_in(const Json& json);
 
 }  // namespace tine::shop

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "protocols/json.hpp"
+#include "shop/constraints/basket.hpp"
 #include "shop/evidence.hpp"
 
 namespace tine::shop {
@@ -47,17 +48,26 @@ Json Picks::cards(const std::vector<Item>& shown) const {
 }
 
 Picks pick(const TurnView& turn, const std::vector<Item>& items) {
-  const bool chinese = language_of(turn.request) == Language::chinese;
+  const Language language = language_of(turn.request);
+  const bool chinese = language == Language::chinese;
+  const std::optional<Basket> basket = items.empty() ? std::nullopt : Basket::of(turn);
   Screens screens(turn);
   Picks picks;
   for (const Item& item : items) {
-    const Judgement judgement = screens.of(item.id).judge(item);
+    Judgement judgement = screens.of(item.id).judge(item);
     if (!judgement.rejected_because.empty()) {
       picks.removed[item.id] = judgement.rejected_because;
       continue;
     }
     picks.items.push_back(item);
     picks.reasons[item.id] = chinese ? "符合搜索条件" : "matches the search";
+    if (judgement.is_within_budget) {
+      const Phrase verdict =
+          !basket || basket->affords(item)
+              ? Phrase{"within budget", "在预算内"}
+              : Phrase{"over budget together with the rest", "与其他商品合计超出预算"};
+      judgement.reasons.insert(judgement.reasons.begin(), verdict(language));
+    }
     if (judgement.reasons.empty()) continue;
     picks.reasons[item.id] = fmt::format("{}", fmt::join(judgement.reasons, chinese ? "；" : "; "));
     picks.scores[item.id] = judgement.score;
@@ -69,13 +79,20 @@ Json item_picker(const TurnView& turn) {
   Picks picks = pick(turn, items_of(turn.forks));
   std::ranges::stable_sort(picks.items, std::greater(),
                            [&](const Item& item) { return score_of(picks.scores, item); });
-  Json cards = picks.cards(picks.items);
-  if (turn.steps.contains(std::string(compare_tool))) {
-    for (Json& card : cards) {
-      card = {{"id", card["id"]}, {"reason", card["reason"]}, {"score", card.value("score", 0)}};
+  Json result;
+  if (!turn.steps.contains(std::string(compare_tool))) {
+    result["picks"] = picks.cards(picks.items);
+  } else {
+    for (const Item& item : picks.items) {
+      if (!picks.scores.contains(item.id)) continue;
+      result["picks"].push_back({{"id", item.id},
+                                 {"reason", picks.reasons.at(item.id)},
+                                 {"score", picks.scores.at(item.id)}});
     }
   }
-  return {{"picks", cards}, {"removed", picks.removed}};
+  if (!picks.removed.empty()) result["removed"] = picks.removed;
+  if (const auto basket = Basket::of(turn)) result["basket"] = basket->to_json();
+  return result;
 }
 
 }  // namespace tine::shop

@@ -23,7 +23,8 @@ struct Picks {
 
 Picks pick(const TurnView& turn, const std::vector<Item>& items);
 
-/// The merge step: {"picks", "removed"}, best first. After price_compare it does not repeat items.
+/// The merge step: {"picks"?, "removed"?, "basket"?}, best first. After price_compare it names only
+/// the items that it has a reason for.
 Json item_picker(const TurnView& turn);
 
 }  // namespace tine::shop

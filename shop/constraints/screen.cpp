@@ -64,8 +64,9 @@ Judgement Screen::judge(const Item& item) const {
   Judgement judgement;
   if (is_idle()) return judgement;
   const ItemText text(item);
-  apply_budget(item, judgement);
-  if (judgement.rejected_because.empty()) apply_session(text, judgement);
+  // What is over the budget may be told as a near miss, so the other constraints come first.
+  apply_session(text, judgement);
+  if (judgement.rejected_because.empty()) apply_budget(item, judgement);
   if (judgement.rejected_because.empty()) apply_memory(item, text, judgement);
   return judgement;
 }
@@ -76,9 +77,7 @@ void Screen::apply_budget(const Item& item, Judgement& judgement) const {
   const Price budget{*constraints_.budget, constraints_.currency};
   judgement.rejected_because =
       check_bound(item, budget, constraints_.converted_budget.value_or(budget), true);
-  if (judgement.rejected_because.empty()) {
-    judgement.reasons.push_back(phrase("within budget", "在预算内", ""));
-  }
+  judgement.is_within_budget = judgement.rejected_because.empty();
 }
 
 void Screen::apply_session(const ItemText& text, Judgement& judgement) const {

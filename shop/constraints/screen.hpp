@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "shop/answer/summary.hpp"
 #include "shop/constraints/constraints.hpp"
-#include "shop/summary.hpp"
 
 namespace tine::shop {
 
@@ -15,6 +15,7 @@ inline constexpr std::string_view remembered_reason = "remembered:";
 
 struct Judgement {
   std::string rejected_because;
+  bool is_within_budget = false;  ///< By itself.
   int score = 0;
   std::vector<std::string> reasons;
 };

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 using memory::Database;
 
 constexpr std::int64_t application_id = 0x54696e43;  // "TinC"
-constexpr std::int64_t schema_version = 1;
+constexpr std::int64_t schema_version = 2;
 
 /// Long enough for another import to finish.
 constexpr std::chrono::minutes lock_wait{5};
@@ -57,11 +57,14 @@ class CatalogStore::Connection {
  public:
   explicit Connection(const CatalogStore& store)
       : index_file_(store.index_file()), database_(store.folder_ / "catalog.db", lock_wait) {
-    if (has_schema()) return;
+    if (stored_version() == schema_version) return;
     database_.enable_wal();
     database_.execute("BEGIN IMMEDIATE");
+    if (stored_version() == 1)
+      database_.execute(
+          "ALTER TABLE items ADD attributes TEXT DEFAULT ''; PRAGMA user_version = 2");
     // `numbered_in` names the file of an item whose id is only its row's number.
-    if (!has_schema()) {
+    if (stored_version() == 0) {
       database_.execute(fmt::format(
           "CREATE TABLE items ({} TEXT, numbered_in TEXT, revision INT, UNIQUE (id)) STRICT;"
           "CREATE TABLE catalog (revision INT) STRICT; INSERT INTO catalog VALUES (0);"
@@ -108,7 +111,8 @@ class CatalogStore::Connection {
 
   void put(Item item, const std::string& numbered_in, std::int64_t revision) {
     static const std::string sql = fmt::format(
-        "INSERT INTO items VALUES ({1}?, ?) ON CONFLICT (id) DO UPDATE SET ({0}, numbered_in, "
+        "INSERT INTO items ({0}, numbered_in, revision) VALUES ({1}?, ?) ON CONFLICT (id) DO "
+        "UPDATE SET ({0}, numbered_in, "
         "revision) = (excluded.{2}, excluded.numbered_in, excluded.revision)",
         item_columns(), replace_all(std::string(stored_fields.size(), '?'), "?", "?, "),
         fmt::join(stored_fields, ", excluded."));
@@ -140,15 +144,17 @@ class CatalogStore::Connection {
   }
 
  private:
-  bool has_schema() {
-    if (number("SELECT count(*) FROM sqlite_schema") == 0) return false;
+  /// 0 for an empty database.
+  std::int64_t stored_version() {
+    if (number("SELECT count(*) FROM sqlite_schema") == 0) return 0;
     if (number("PRAGMA application_id") != application_id)
       database_.refuse("is not a catalogue of Tine's");
-    if (const auto version = number("PRAGMA user_version"); version != schema_version) {
+    const auto version = number("PRAGMA user_version");
+    if (version < 1 || version > schema_version) {
       database_.refuse(fmt::format("has version {}, and this build reads {}; use a newer Tine",
                                    version, schema_version));
     }
-    return true;
+    return version;
   }
 
   fs::path index_file_;

@@ -13,7 +13,7 @@ namespace tine::shop {
 
 BOOST_DEFINE_ENUM_CLASS(Field, id, platform, title, price, sale_price, sale_start, sale_end,
                         currency, brand, model, gtin, category, material, color, size, condition,
-                        description, attributes, url, rating, stock, weight, shipping)
+                        description, attributes, dimensions, url, rating, stock, weight, shipping)
 
 /// These serve only to tie a variant to its product.
 BOOST_DEFINE_ENUM_CLASS(Link, handle, parent, sku, row_type, status, stock_tracker, stock_policy,

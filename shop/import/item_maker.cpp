@@ -133,17 +133,33 @@ std::string read_condition(const std::string& cell) {
                                                                : fold(clip(cell, 40));
 }
 
-/// From a list of {"name", "value"}, or an object.
-void take_attributes(Record& record) {
-  if (record[Field::attributes].empty()) return;
-  const Json attributes = parse_json(record[Field::attributes]).value_or(nullptr);
+/// From a list of {"name", "value"}, an object or plain text. Returns as many as fit, as a JSON
+/// object.
+std::string take_attributes(Record& record) {
+  Json kept;
+  std::size_t bytes = 0;
+  const auto keep = [&](const std::string& name, const std::string& value) {
+    if (name.empty() || value.empty() || bytes + name.size() + value.size() > max_field_bytes)
+      return;
+    bytes += name.size() + value.size();
+    kept[name] = value;
+  };
+  keep("dimensions", record[Field::dimensions]);
+  const std::string& cell = record[Field::attributes];
+  const Json attributes = cell.empty() ? Json() : parse_json(cell).value_or(nullptr);
+  if (!attributes.is_structured() && cell != "null")
+    keep("other", clean_cell(clip(cell, max_field_bytes / 2)));
   for (const auto& [key, entry] : attributes.items()) {
-    const auto field = field_named(entry.is_object() ? text_member(entry, "name") : key);
+    const std::string name = clean_cell(entry.is_object() ? text_member(entry, "name") : key);
+    const std::string value =
+        clean_cell(json_cell(entry.is_object() ? member(entry, "value") : entry));
+    const auto field = field_named(name);
     if ((field == Field::material || field == Field::color || field == Field::brand) &&
-        record[*field].empty()) {
-      record[*field] = clean_cell(json_cell(entry.is_object() ? member(entry, "value") : entry));
-    }
+        record[*field].empty())
+      record[*field] = value;
+    keep(name, value);
   }
+  return kept.is_null() ? "" : dump_json(kept);
 }
 
 /// A price may be an object, such as {"amount": 5, "currency": "EUR"}.
@@ -188,7 +204,7 @@ ItemMaker::ItemMaker(std::string platform, std::string currency, Survey& survey,
       report_(report) {}
 
 Item ItemMaker::make(Record& record) {
-  take_attributes(record);
+  std::string attributes = take_attributes(record);
   for (const Field field : {Field::price, Field::sale_price}) unwrap_price(record[field]);
   const auto text = [&](Field field, std::string_view separator = ", ") {
     std::string cell = field == Field::title && !record[field].starts_with('{')
@@ -209,6 +225,7 @@ Item ItemMaker::make(Record& record) {
             .condition = read_condition(record[Field::condition]),
             .gtin = read_gtin(record[Field::gtin]),
             .description = text(Field::description, " "),
+            .attributes = std::move(attributes),
             .url = read_url(record[Field::url]),
             .rating = read_rating(record[Field::rating]),
             .in_stock = read_stock(record[Field::stock]),

@@ -40,6 +40,14 @@ std::string place_in(const std::string& text) {
 
 }  // namespace
 
+std::string take_budget_for(std::string& text) {
+  static const Pattern all(
+      R"(\<(?:for (?:everything|(?:them |it )?all(?: (?:of (?:them|it)|two|three|four|five))?|both|the (?:lot|whole \w+))|(?:in )?total|(?:al|all )?together|combined|in all)\>|总共|一共|加起来|合计|总(?=预算))");
+  static const Pattern each(R"(\<(?:(?:for )?each|apiece|per item)\>|每[个件样款])");
+  if (each.remove_from(text)) return "each";
+  return all.remove_from(text) ? "all" : "";
+}
+
 Extras take_extras(std::string& text) {
   static const Pattern shipping(
       R"(\<(?:(?:with|including|incl\.?|plus|and|after|how much is(?: the)?|what(?:['’]s| is)(?: the)?|about) (?:free )?(?:shipping|delivery|postage)(?: (?:costs?|fees?))?(?: and (?:duty|duties|tax(?:es)?))?(?: (?:for|of|on)\>)?)"

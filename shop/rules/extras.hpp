@@ -19,4 +19,7 @@ struct Extras {
 /// Takes the words that ask for them out of `text`.
 Extras take_extras(std::string& text);
 
+/// Takes "for everything" or "each" out of the text, and returns "all", "each" or "".
+std::string take_budget_for(std::string& text);
+
 }  // namespace tine::shop::rules

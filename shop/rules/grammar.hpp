@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "shop/catalog/money.hpp"
 #include "shop/rules/extras.hpp"
+#include "shop/rules/price_bounds.hpp"
 
 namespace tine::shop::rules {
 
@@ -18,13 +18,12 @@ struct Sought {
   std::string category;
 };
 
-struct Request {
+struct Request : PriceBounds {
   std::vector<Sought> sought;  ///< Empty if the request was not understood.
   std::vector<std::string> platforms;
-  std::optional<Money> min_price;
-  std::optional<Money> max_price;
-  std::string currency;
+  std::string budget_for;
   bool cheapest = false;
+  bool wants_alternative = false;  ///< A cheaper one than what is sought.
   Extras extras;
   bool asks = false;  ///< For a search, whether or not it says for what.
 };

@@ -8,9 +8,11 @@
 #include "memory/phrases.hpp"
 #include "memory/recall.hpp"
 #include "protocols/blueprint.hpp"
+#include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "shop/catalog/grouping.hpp"
+#include "shop/catalog/vocabulary.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/evidence.hpp"
 #include "shop/pattern.hpp"
@@ -47,7 +49,11 @@ struct Utterance {
 Json make_demand(const Request& request, const Sought& sought, const std::string& platform) {
   Json demand{{"task", sought.phrase}};
   if (!platform.empty()) demand["platform"] = platform;
-  if (!sought.target_name.empty()) demand["target_name"] = sought.target_name;
+  if (sought.target_name.empty()) {
+    demand["query"] = sought.phrase;
+  } else {
+    demand[request.wants_alternative ? "cheaper_than" : "target_name"] = sought.target_name;
+  }
   if (!sought.category.empty()) demand["expected_category"] = sought.category;
   if (request.min_price) demand["min_price"] = to_json(*request.min_price);
   if (request.min_price && !request.currency.empty()) demand["currency"] = request.currency;
@@ -103,6 +109,7 @@ Json refined_demands(const Utterance& said) {
       task.erase(hit.begin, hit.end - hit.begin);
       if (!trim(task).empty()) demand["task"] = trim(task);
     }
+    if (demand.contains("query")) demand["query"] = demand["task"];
   }
   return demands;
 }
@@ -113,6 +120,8 @@ Json changes_in(const Utterance& said) {
   if (said.request.max_price && !said.request.currency.empty()) {
     changes["currency"] = said.request.currency;
   }
+  if (said.request.max_price && said.request.sought.size() > 1)
+    changes["budget_for"] = said.request.budget_for.empty() ? "each" : said.request.budget_for;
   for (const Stance& stance : said.remarks.stances) {
     const std::string_view polarity = stance.polarity == Polarity::wanted ? "wanted" : "unwanted";
     changes["add"].push_back(
@@ -126,8 +135,11 @@ Json changes_in(const Utterance& said) {
 
 Message search(const Utterance& said, Json plan, const Json& demands) {
   const Json& first = demands.front();
-  const std::string goal =
+  std::string goal =
       first.value("expected_category", first.value("target_name", first.value("task", "")));
+  if (const std::string query = text_member(first, "query");
+      !query.empty() && whole_category(query).empty())
+    goal = query;
   // Constraints that are to hold for things of several kinds belong to none of them.
   const bool one_goal = std::ranges::all_of(demands, [&](const Json& demand) {
     return member(demand, "expected_category") == member(first, "expected_category");
@@ -172,9 +184,8 @@ Message recite(const Utterance& said) {
 std::vector<Item> last_list(const History& history) {
   std::vector<Item> list;
   for (const Message* message : history.messages()) {
-    if (message->role != Role::user) continue;
-    const auto shown =
-        items_from_json(read_tag(message->content, shown_items_tag).value_or(nullptr));
+    if (message->role != tine::Role::user) continue;
+    const auto shown = items_from_json(*fact_in(*message, shown_items_tag));
     const bool is_close_up =
         shown.size() == 1 && std::ranges::count(list, shown[0].id, &Item::id) > 0;
     if (!is_close_up) list = shown;

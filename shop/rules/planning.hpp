@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shop/summary.hpp"
+#include "shop/answer/summary.hpp"
 #include "tine/message.hpp"
 
 namespace tine::shop::rules {

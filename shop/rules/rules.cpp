@@ -8,15 +8,16 @@
 #include "prompts/brief.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/dialogue.hpp"
+#include "protocols/findings.hpp"
 #include "protocols/names.hpp"
 #include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
+#include "shop/answer/footnotes.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/words.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/footnotes.hpp"
 #include "shop/rules/curator.hpp"
 #include "shop/rules/description.hpp"
 #include "shop/rules/planning.hpp"
@@ -25,29 +26,24 @@
 namespace tine::shop::rules {
 namespace {
 
-constexpr int candidates_per_shop = 3;
-
-Message search(const Json& demand, const std::string& query) {
-  Json arguments{{"query", query}};
-  if (demand.contains("platform") && !demand.contains("target_name")) {
-    arguments["limit"] = candidates_per_shop;
-  }
-  return call(search_tool, arguments);
-}
+constexpr std::size_t candidates_per_shop = 3;
 
 Message execute(const Json& demand, const std::vector<const Message*>& results) {
   const std::string task = text_member(demand, "task");
-  if (results.empty()) return search(demand, task);
+  if (results.empty()) return call(search_tool, {{"query", task}});
   Json ids = Json::array();
-  for (const Item& item : items_in(*results.back())) ids.push_back(item.id);
+  const bool keeps_few = demand.contains("platform") && !demand.contains("target_name");
+  for (const Item& item : items_in(*results.back())) {
+    if (!keeps_few || ids.size() < candidates_per_shop) ids.push_back(item.id);
+  }
   std::string looser = text_member(demand, "expected_category");
   if (looser.empty()) looser = bare_noun(task);
-  const bool can_relax =
-      !demand.contains("target_name") && !looser.empty() && fold(looser) != fold(task);
+  const bool can_relax = !demand.contains("target_name") && !demand.contains("cheaper_than") &&
+                         !looser.empty() && fold(looser) != fold(task);
   // Other words would not bring back a shop that is down.
   const bool tries_again =
       ids.empty() && results.size() == 1 && reached_a_shop(*data_of(*results[0]));
-  if (tries_again && can_relax) return search(demand, looser);
+  if (tries_again && can_relax) return call(search_tool, {{"query", looser}});
   if (tries_again && !results[0]->is_error && demand.contains(web_tool)) {
     return call(web_tool, {{"query", text_member(demand, "target_name")}});
   }
@@ -64,15 +60,21 @@ Message sum_up(const Message& dispatched, Language language) {
   for (const Json& fork : member(result, "forks")) {
     Finding finding{.result = Value(member(fork, "result"))};
     boost::describe::enum_from_string(text_member(fork, "status").c_str(), finding.status);
-    forks.push_back({.demand = Value(member(fork, "demand")), .finding = finding});
+    if (const std::string code = text_member(member(fork, "error"), "code"); !code.empty())
+      boost::describe::enum_from_string(code.c_str(), finding.error.emplace().code);
+    forks.push_back({.index = fork.value("index", 0),
+                     .demand = Value(member(fork, "demand")),
+                     .finding = finding});
   }
   Scores scores;
   for (const Json& pick : member(member(result, picker_step), "picks")) {
     scores[pick.at("id")] = pick.value("score", 0);
   }
   std::vector<Item> items = items_in(dispatched);
-  std::erase_if(items, [&](const Item& item) { return !scores.contains(item.id); });
-  if (items.empty()) throw std::runtime_error("the dispatch's result holds no items");
+  const Json& removed = member(member(result, picker_step), "removed");
+  std::erase_if(items, [&](const Item& item) { return removed.contains(item.id); });
+  if (items.empty() && any_found(forks))
+    throw std::runtime_error("the dispatch's result holds no items");
   return show(plain_summary(forks, group_offers(items), scores, language));
 }
 
@@ -93,6 +95,18 @@ Message confirm_forgetting(const Message& result, Language language) {
     return say(language, "I had not stored that.", "我没有保存过这条记忆。");
   }
   return say(language, "Forgotten.", "已经忘掉了。");
+}
+
+/// The calls that were held back to tell of a refused change. The rules have no other plan.
+Message without_plan(const History& history) {
+  History before = history;
+  while (before.back().role == tine::Role::tool) before = before.without_last();
+  Message again;
+  for (const ToolCall& held : before.back().calls) {
+    if (held.name != planner_tool)
+      again.calls.push_back({.name = held.name, .arguments = held.arguments});
+  }
+  return again;
 }
 
 /// The grammar reads one message, so a request and the answer to its question become one.
@@ -123,13 +137,16 @@ Message reply(const History& history) {
   const std::string& request = (*newest)->content;
   std::vector<const Message*> results;
   std::copy_if(newest.base(), messages.end(), std::back_inserter(results),
-               [](const Message* later) { return later->role == Role::tool; });
+               [](const Message* later) { return later->role == tine::Role::tool; });
 
   if (const auto proposal = curate(request)) return *proposal;
   if (const auto demand = read_tag(request, demand_tag)) return execute(*demand, results);
   if (results.empty()) return open_turn(history);
   const Language language = language_of(words_after_tags(request));
   if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), language);
+  if (member(member(*data_of(*results.back()), "error"), "code") == "refused" &&
+      results.size() == 2 && results.front()->tool == planner_tool)
+    return without_plan(history);
   if (results.back()->tool == insight_tool && !results.back()->is_error) {
     return call(chat_tool, {{"text", describe_insight(*data_of(*results.back()), language)}});
   }

@@ -44,6 +44,7 @@ columns:
                 summary, beschreibung, descripción, descrição, descrizione, описание, 描述, 商品描述,
                 商品説明]
   attributes: [attributes, other attributes, specifications, product specifications]
+  dimensions: [dimensions, product dimensions, abmessungen, maße, dimensiones, 规格]
   url: [url, product url, item url, link, product link, external url, 链接, 商品链接]
   rating: [rating, average rating, avg rating, stars, review score, review average, bewertung, 评分, 評価]
   stock: [in stock, is in stock, availability, available, stock status, stock, quantity, qty, inventory,

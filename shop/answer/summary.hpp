@@ -7,21 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "shop/answer/wording.hpp"
 #include "shop/tools.hpp"
 
 namespace tine::shop {
-
-enum class Language { english, chinese };
-
-Language language_of(std::string_view request);
 
 /// How well items meet the user's wishes, by id.
 using Scores = std::map<std::string, int>;
 
 int score_of(const Scores& scores, const Item& item);
-
-/// A material's or a colour's name in that language.
-std::string trait_name(const std::string& value, Language language);
 
 struct Summary {
   std::string text;
@@ -32,9 +26,6 @@ struct Summary {
 /// requests, then `shortfalls`.
 Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, const Scores& scores,
                       Language language);
-
-/// One line for each thing that was not found, could not be checked or was left out for a memory.
-std::vector<std::string> shortfalls(std::span<const Fork> forks, Language language);
 
 /// "$399.99 at amazon"
 std::string describe_offer(const Item& offer, Language language);

@@ -1,9 +1,9 @@
 #pragma once
 
-// What code adds to every answer, so that no model can leave it out: landed costs, evaluations, the
-// date of the rates, and what came from the web.
+// What code adds to an answer that leaves it out: a basket's total, landed costs, evaluations, the
+// date of the rates, what came from the web, and what the planner assumed.
 
-#include "shop/summary.hpp"
+#include "shop/answer/summary.hpp"
 
 namespace tine::shop {
 

@@ -1,29 +1,28 @@
-#include "shop/footnotes.hpp"
+#include "shop/answer/footnotes.hpp"
 
 #include <set>
 
 #include <fmt/format.h>
 
+#include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/catalog/grouping.hpp"
+#include "shop/constraints/basket.hpp"
+#include "shop/constraints/planner.hpp"
 #include "shop/evidence.hpp"
+#include "shop/numbers.hpp"
+#include "shop/pattern.hpp"
 
 namespace tine::shop {
 namespace {
 
 constexpr std::size_t max_title_bytes = 60;
 
-struct Phrase {
-  std::string_view english;
-  std::string_view chinese;
-
-  template <class... Arguments>
-  std::string operator()(Language language, const Arguments&... arguments) const {
-    return fmt::format(fmt::runtime(language == Language::chinese ? chinese : english),
-                       arguments...);
-  }
-};
+/// Whether the answer gives that amount itself.
+bool gives(const std::string& text, const Json& amount) {
+  return amount.is_number() && std::ranges::count(numbers_in(text), amount.get<double>()) > 0;
+}
 
 std::string amount_in(const Json& object, std::string_view key, const Json& owner) {
   return format_money(money_from_json(member(object, key)).value_or(Money()),
@@ -40,7 +39,8 @@ std::string describe_cost(const Json& cost, const Item& offer, Language language
   return text;
 }
 
-void add_landed_costs(const TurnView& turn, Json& cards, std::vector<std::string>& lines) {
+void add_landed_costs(const TurnView& turn, const std::string& text, Json& cards,
+                      std::vector<std::string>& lines) {
   const std::vector<Json> results = results_of(shipping_tool, turn.history, turn.turn_start);
   if (results.empty()) return;
   const Language language = language_of(turn.request);
@@ -50,7 +50,8 @@ void add_landed_costs(const TurnView& turn, Json& cards, std::vector<std::string
     std::vector<std::string> offers;
     for (const Json& cost : costs) {
       const auto offer = std::ranges::find(group, text_member(cost, "id"), &Item::id);
-      if (offer != group.end()) offers.push_back(describe_cost(cost, *offer, language));
+      if (offer != group.end() && !gives(text, member(cost, "landed_cost")))
+        offers.push_back(describe_cost(cost, *offer, language));
     }
     if (offers.empty()) continue;
     lines.push_back(Phrase{"With shipping{}, {}: {}.", "{1} 到手价{0}：{2}。"}(
@@ -65,7 +66,7 @@ void add_landed_costs(const TurnView& turn, Json& cards, std::vector<std::string
   }
 }
 
-void add_evaluations(const TurnView& turn, const std::vector<Item>& shown,
+void add_evaluations(const TurnView& turn, const std::string& text, const std::vector<Item>& shown,
                      std::vector<std::string>& lines) {
   static const std::map<std::string, Phrase> bands{
       {"low", {"{} is in the cheapest quarter. ", "{} 属于最便宜的四分之一。"}},
@@ -76,7 +77,10 @@ void add_evaluations(const TurnView& turn, const std::vector<Item>& shown,
   const Language language = language_of(turn.request);
   for (const Json& evaluation : *step->second) {
     const auto item = std::ranges::find(shown, text_member(evaluation, "item_id"), &Item::id);
-    if (item == shown.end()) continue;
+    const Json& prices = member(member(evaluation, "insight"), "price_bands");
+    if (item == shown.end() ||
+        std::any_of(prices.begin(), prices.end(), std::bind_front(gives, text)))
+      continue;
     const auto band = bands.find(text_member(evaluation, "band"));
     lines.push_back((band == bands.end()
                          ? ""
@@ -91,7 +95,8 @@ void add_sources(const std::vector<Item>& shown, const std::string& text, Langua
   std::set<std::string> compared;
   std::set<std::string> unconverted;
   for (const Item& item : shown) {
-    if (item.converted) dates.insert(item.rate_date);
+    if (item.converted && text.find(item.rate_date) == std::string::npos)
+      dates.insert(item.rate_date);
     if (item.price) compared.insert(item.compared_price()->currency);
     if (item.price && !item.note.empty()) unconverted.insert(item.currency);
     if (item.source == "web" && text.find(describe_offer(item, language)) == std::string::npos)
@@ -100,11 +105,65 @@ void add_sources(const std::vector<Item>& shown, const std::string& text, Langua
   if (!dates.empty())
     lines.push_back(Phrase{"Converted at the rates of {}.", "按 {} 的汇率换算。"}(
         language, fmt::format("{}", fmt::join(dates, ", "))));
-  if (compared.size() > 1) {
+  static const Pattern speaks_of_rates(
+      R"(\<(?:rate|convert|conversion|exchange)|kurs\>|\<cambio|\<taux|汇率|為替)");
+  if (compared.size() > 1 && !speaks_of_rates.occurs_in(text)) {
     lines.push_back(Phrase{"Prices in {} are not compared with the others: no rate is known.",
                            "{} 没有汇率，未与其他价格比较。"}(
         language, fmt::format("{}", fmt::join(unconverted, ", "))));
   }
+}
+
+void add_basket(const TurnView& turn, const std::string& text, std::vector<std::string>& lines) {
+  const std::optional<Basket> basket = Basket::of(turn);
+  if (!basket || gives(text, to_json(basket->total.amount))) return;
+  const Language language = language_of(turn.request);
+  const bool is_over = basket->total.amount > basket->budget.amount;
+  // Within the budget, the answer may have added up a choice of its own.
+  const auto is_a_total = [&](double number) {
+    return number > to_double(basket->total.amount) && number < to_double(basket->budget.amount);
+  };
+  if (!is_over && std::ranges::any_of(numbers_in(text), is_a_total)) return;
+  std::vector<std::string> parts;
+  for (const auto& [offers, quantity] : basket->lines) {
+    parts.push_back((quantity > 1 ? fmt::format("{} × ", quantity) : "") +
+                    one_line(offers.front().title, max_title_bytes) + " (" +
+                    describe_offer(offers.front(), language) + ')');
+  }
+  const Phrase verdict = is_over ? Phrase{"over your budget of {}", "超出 {} 的预算"}
+                                 : Phrase{"within your budget of {}", "在 {} 的预算内"};
+  lines.push_back(
+      Phrase{"The cheapest combination{} comes to {}, {}: {}.", "最便宜的组合{}合计 {}，{}：{}。"}(
+          language,
+          basket->missing > 0 ? Phrase{" of what was found", "（仅含找到的商品）"}(language) : "",
+          format_money(basket->total), verdict(language, format_money(basket->budget)),
+          fmt::format("{}", fmt::join(parts, " + "))));
+}
+
+void add_assumptions(const TurnView& turn, const std::string& text,
+                     std::vector<std::string>& lines) {
+  const Language language = language_of(turn.request);
+  std::vector<std::string> untold;
+  for (const Json& result : results_of(planner_tool, turn.history, turn.turn_start)) {
+    for (const Json& assumed : member(result, assumed_key)) {
+      const Constraints held = Constraints::from_json(*turn.state);
+      const std::string id = text_member(assumed, "id");
+      if (id == "budget" && held.budget && !gives(text, to_json(*held.budget)))
+        untold.push_back(Phrase{"a budget of {}", "预算 {}"}(
+            language, format_money(*held.budget, held.currency)));
+      const auto one = std::ranges::find(held.list, id, &Constraint::id);
+      if (one == held.list.end() || memory::mentions(text, one->trait.words) ||
+          memory::mentions(text, assumed.value("keywords", std::vector<std::string>())))
+        continue;
+      const std::array<Phrase, 3> polarities{
+          {{"you want {}", "你想要{}"}, {"no {}", "不要{}"}, {"{} is fine", "{}也可以"}}};
+      untold.push_back(polarities.at(static_cast<std::size_t>(one->polarity))(
+          language, trait_name(one->trait.value, language)));
+    }
+  }
+  if (untold.empty()) return;
+  lines.push_back(Phrase{"I assumed: {}. Tell me if that is wrong.",
+                         "我的理解是：{}。如果不对请告诉我。"}(language, listed(untold, language)));
 }
 
 }  // namespace
@@ -113,9 +172,11 @@ Answer with_footnotes(Answer answer, const TurnView& turn) {
   Json cards = *answer.items;
   const std::vector<Item> shown = items_from_json(cards);
   std::vector<std::string> lines;
-  add_landed_costs(turn, cards, lines);
-  add_evaluations(turn, shown, lines);
+  add_basket(turn, answer.text, lines);
+  add_landed_costs(turn, answer.text, cards, lines);
+  add_evaluations(turn, answer.text, shown, lines);
   add_sources(shown, answer.text, language_of(turn.request), lines);
+  add_assumptions(turn, answer.text, lines);
   for (const std::string& line : lines) answer.text += '\n' + line;
   answer.items = Value(std::move(cards));
   return answer;

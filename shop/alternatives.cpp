@@ -1,0 +1,44 @@
+#include "shop/alternatives.hpp"
+
+#include <algorithm>
+
+#include "shop/catalog/profile.hpp"
+
+namespace tine::shop {
+
+std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, const Catalog* fresh,
+                              SearchQuery& query) {
+  const std::vector<Item> offers = catalog
+                                       .search({.target_name = name,
+                                                .expected_category = query.expected_category,
+                                                .pricing = query.pricing},
+                                               fresh)
+                                       .candidates;
+  const Profile named(name);
+  const Profile original = offers.empty() ? named : Profile(offers.front());
+  query.target_name.clear();
+  if (query.expected_category.empty() && original.kind != nullptr)
+    query.expected_category = original.kind->name;
+
+  // Its brand or its model in the query would find nothing but itself.
+  const bool names_it = std::ranges::any_of(Reading(query.query).terms, [&](const Term& term) {
+    return (term.role == Role::code || term.text == named.brand) && named.mentions(term);
+  });
+  if (names_it || query.query.empty()) {
+    query.query.clear();
+    for (const Term& term : original.terms) {
+      if (term.role == Role::attribute && term.clause == Clause::own)
+        query.query += term.text + ' ';
+    }
+    query.query += query.expected_category;
+  }
+  if (offers.empty() || !offers.front().price) return std::nullopt;
+  Price limit = *offers.front().compared_price();
+  limit.amount = limit.amount - Money{1};
+  if (!query.max_price ||
+      (query.max_price->currency == limit.currency && limit.amount < query.max_price->amount))
+    query.max_price = limit;
+  return offers.front();
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,35 @@
+#pragma once
+
+// What can be worked out from prices. Few things are, so that a false figure seldom meets one.
+
+#include <span>
+
+#include "shop/answer/ledger.hpp"
+
+namespace tine::shop {
+
+using Quantities = std::vector<Quantity>;
+
+/// The prices of those offers.
+Quantities prices_of(const OfferSet& offers, const Ledger& ledger);
+
+/// The totals of one offer of each product among `offers`.
+Quantities baskets_of(const OfferSet& offers, const Ledger& ledger);
+
+/// The sums of two to `most` of the prices, each of another offer.
+Quantities sums_of(std::span<const Quantity> prices, std::size_t most);
+
+Quantities multiples_of(std::span<const Quantity> amounts, std::span<const double> counts);
+
+/// For one, a hundred and a thousand of each size.
+Quantities unit_prices(std::span<const Quantity> amounts, std::span<const double> sizes);
+
+inline bool share_a_currency(const Quantity& a, const Quantity& b) {
+  return a.currency.empty() || b.currency.empty() || a.currency == b.currency;
+}
+
+inline void append(Quantities& list, const Quantities& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+}  // namespace tine::shop

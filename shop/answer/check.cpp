@@ -1,0 +1,166 @@
+#include "shop/answer/check.hpp"
+
+#include <algorithm>
+
+#include "protocols/blueprint.hpp"
+#include "protocols/json.hpp"
+#include "protocols/parts.hpp"
+#include "protocols/text.hpp"
+#include "shop/answer/figure_check.hpp"
+#include "shop/answer/footnotes.hpp"
+#include "shop/answer/formulas.hpp"
+#include "shop/answer/searches.hpp"
+#include "shop/answer/shortfalls.hpp"
+#include "shop/catalog/grouping.hpp"
+#include "shop/constraints/picker.hpp"
+#include "shop/coverage.hpp"
+
+namespace tine::shop {
+namespace {
+
+[[noreturn]] void reject(const std::string& why) {
+  throw Exception(ErrorCode::rejected, "the answer was not shown: " + why);
+}
+
+/// Returns the text with its formulas filled in.
+std::string check_figures(const TurnView& turn, const ItemList& known,
+                          const std::vector<Item>& cards) {
+  const std::string_view text = trim(turn.draft->text);
+  const Ledger ledger(turn, known, cards, text);
+  const Constraints held = Constraints::from_json(*turn.state);
+  std::optional<Price> budget = held.converted_budget;
+  if (!budget && held.budget) budget = Price{*held.budget, held.currency};
+  Filled filled = fill_formulas(text, ledger, budget);
+  std::vector<std::string> faults =
+      false_figures(Prose(filled.text, ledger), ledger, filled.figures);
+  if (faults.empty()) return std::move(filled.text);
+  faults.resize(std::min<std::size_t>(faults.size(), 2));
+  reject(fmt::format("{}. Correct it, or write a formula in its place", fmt::join(faults, "; ")));
+}
+
+/// Looks for `platform:id` of a platform that the catalogue or the session holds, or that the draft
+/// lists.
+void check_ids_in_text(const TurnView& turn, const ItemList& known) {
+  static const Pattern id_like(R"(([a-z][a-z0-9_.-]*):[a-z0-9](?:[a-z0-9_#-]*)(?![.,]?\d))");
+  const Draft& draft = *turn.draft;
+  const Json& platforms = *fact_in(*turn.history.messages(turn.turn_start).at(0), platforms_tag);
+  const Json& listed = member(*draft.arguments, "item_ids");
+  for (const Match& match : id_like.find_all(draft.text)) {
+    const std::string& id = match.groups[0];
+    const bool is_an_id = std::ranges::count(known.items(), match.groups[1], &Item::platform) > 0 ||
+                          std::count(platforms.begin(), platforms.end(), match.groups[1]) > 0 ||
+                          std::count(listed.begin(), listed.end(), id) > 0;
+    const auto starts_it = [&](const Item& item) {
+      // In a formula, a minus may follow with no space.
+      const bool ends_there = item.id.size() >= id.size() || id[item.id.size()] == '-';
+      return ends_there && draft.text.compare(match.begin, item.id.size(), item.id) == 0;
+    };
+    if (is_an_id && std::ranges::none_of(known.items(), starts_it))
+      reject("it names an item that no search returned");
+  }
+}
+
+/// The known items that the draft lists. One that only came close to a search is no card.
+std::vector<Item> listed_cards(const TurnView& turn, const ItemList& known) {
+  ItemList cards;
+  for (const Json& id : member(*turn.draft->arguments, "item_ids")) {
+    const Item* item = id.is_string() ? known.find(id) : nullptr;
+    if (item != nullptr && item->missed.empty()) cards.add({*item});
+  }
+  return cards.items();
+}
+
+std::vector<Item> fill_cards(const TurnView& turn, const ItemList& known) {
+  const Draft& draft = *turn.draft;
+  if (draft.tool.empty()) return pick(turn, flatten(found_this_turn(turn))).items;
+  if (draft.tool != summary_tool) return {};
+  const Json& ids = member(*draft.arguments, "item_ids");
+  const auto is_known = [&](const std::string& id) { return known.find(id) != nullptr; };
+  if (!ids.empty() && std::none_of(ids.begin(), ids.end(), is_known))
+    reject("no search returned any of its items");
+  return listed_cards(turn, known);
+}
+
+/// With nothing found, an answer that does not say so can only mislead.
+std::string with_shortfalls(std::string text, const TurnView& turn,
+                            const std::vector<Fork>& searches, TurnStatus status) {
+  const bool is_all = status == TurnStatus::not_found || status == TurnStatus::failed;
+  const std::string own = text;
+  for (const Shortfall& shortfall : shortfalls(searches, language_of(turn.request))) {
+    if (shortfall.is_told_in(own, is_all)) continue;
+    if (is_all && shortfall.kind != Shortfall::Kind::other && turn.draft->tool != ask_tool)
+      reject("it must say this, in the user's language: " + shortfall.line);
+    text += '\n' + shortfall.line;
+  }
+  return text;
+}
+
+/// A fork whose finds are all ruled out found nothing.
+void apply_removals(const Picks& picks, std::vector<Fork>& forks) {
+  for (Fork& fork : forks) {
+    const auto is_removed = [&](const Item& item) { return picks.removed.contains(item.id); };
+    const std::vector<Item> found = items_from_json(*fork.finding.data);
+    if (found.empty() || !std::ranges::all_of(found, is_removed)) continue;
+    Json result{{"rejected", {{picks.removed.at(found.front().id), 1}}}};
+    if (misses_a_shop({&fork, 1}))
+      result[unsearched_key] = member(*fork.finding.result, unsearched_key);
+    fork.finding = {ForkStatus::not_found, Value(std::move(result))};
+  }
+}
+
+/// For a rejected reply that searched for nothing: its cards, or else the last ones.
+Answer withheld(const TurnView& turn, const Picks& chosen, Language language) {
+  const Picks picks =
+      chosen.items.empty() ? pick(turn, items_from_json(*turn.shown_items)) : chosen;
+  const Summary summary = plain_summary({}, group_offers(picks.items), picks.scores, language);
+  const Phrase apology{"I could not back my answer with the shops' data.",
+                       "我无法用商品数据证实刚才的回答。"};
+  return {TurnStatus::partial, std::string(trim(apology(language) + '\n' + summary.text)),
+          Value(picks.cards(picks.items))};
+}
+
+}  // namespace
+
+Answer check_answer(const TurnView& turn) {
+  if (trim(turn.draft->text).empty()) reject("it has no text");
+  const ItemList known = known_items(turn);
+  const std::vector<Item> cards = fill_cards(turn, known);
+  const Picks picks = pick(turn, cards);
+  if (!picks.removed.empty()) {
+    const auto& [id, why] = *picks.removed.begin();
+    reject(fmt::format("the user has ruled out its card {} ({})", id, why));
+  }
+  check_ids_in_text(turn, known);
+  const std::vector<Fork> searches = searches_of(turn);
+  const TurnStatus status = status_of_answer(turn, searches, !cards.empty());
+  const bool asks = turn.draft->tool == ask_tool;
+  if (status == TurnStatus::failed && turn.forks.empty() && !asks) reject("no search succeeded");
+  std::string text = with_shortfalls(check_figures(turn, known, cards), turn, searches, status);
+  return with_footnotes(
+      {asks ? TurnStatus::answered : status, std::move(text), Value(picks.cards(cards))}, turn);
+}
+
+std::optional<Answer> fallback_answer(const TurnView& turn) {
+  const Language language = language_of(turn.request);
+  const Picks chosen =
+      pick(turn, turn.draft ? listed_cards(turn, known_items(turn)) : std::vector<Item>());
+  const Picks found = pick(turn, flatten(found_this_turn(turn)));
+  std::vector<Fork> searches = searches_of(turn);
+  if (searches.empty() && found.items.empty()) {
+    const bool was_rejected = turn.draft && !trim(turn.draft->text).empty();
+    return was_rejected ? std::optional(with_footnotes(withheld(turn, chosen, language), turn))
+                        : std::nullopt;
+  }
+  apply_removals(found, searches);
+  const Picks& picks = chosen.items.empty() ? found : chosen;
+  const Summary summary =
+      plain_summary(searches, group_offers(picks.items), picks.scores, language);
+  if (summary.text.empty()) return std::nullopt;
+  TurnStatus status = status_of_answer(turn, searches, !picks.items.empty());
+  if (status == TurnStatus::answered && picks.items.empty()) status = TurnStatus::not_found;
+  return with_footnotes({status, summary.text,
+                         Value(picks.cards(chosen.items.empty() ? summary.items : chosen.items))},
+                        turn);
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,469 @@
+#include "shop/answer/claim.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "protocols/text.hpp"
+#include "shop/numbers.hpp"
+
+namespace tine::shop {
+namespace {
+
+/// Any of this many prices may be added up; of more, only two or three.
+constexpr std::size_t max_freely_added = 10;
+constexpr std::size_t max_added = 24;
+constexpr std::size_t max_counts = 6;
+constexpr std::size_t max_operands = 200;
+constexpr int largest_spelt_count = 12;
+
+bool names_a_model(const Names& names) {
+  return std::ranges::any_of(names, [](const Name& name) {
+    return name.is_subject() && name.sort >= Name::Sort::brand && !name.is_kind;
+  });
+}
+
+std::span<const Quantity> first(const Quantities& quantities, std::size_t most) {
+  return std::span(quantities).first(std::min(quantities.size(), most));
+}
+
+}  // namespace
+
+FigureClaim::FigureClaim(const Figure& figure, const Segment& segment, const Prose& prose,
+                         const Ledger& ledger, const Quantities& stated)
+    : figure_(figure),
+      segment_(segment),
+      prose_(prose),
+      ledger_(ledger),
+      stated_(stated),
+      subjects_(segment, prose, ledger),
+      is_rounded_(figure.is_rounded || (!prose.cues().is_known() && !subjects_.is_plain)) {
+  subjects_.is_plain = subjects_.is_plain && !figure.is_percent && figure.bound == Side::none &&
+                       figure.gap == Side::none && figure.range == Side::none;
+}
+
+std::optional<Quantity> FigureClaim::meaning() const {
+  const auto unless_false = [](bool holds) {
+    return holds ? std::optional(Quantity()) : std::nullopt;
+  };
+  if (figure_.is_percent) return unless_false(is_repeated() || as_gap() || is_suggestion());
+  if (figure_.gap != Side::none) {
+    if (auto gap = as_gap()) return gap;
+    // In "$41.00 over at alto" the word is no cue.
+    if (figure_.cue_end == figure_.end || figure_.is_rounded) return unless_false(is_suggestion());
+  }
+  if (figure_.bound != Side::none)
+    return unless_false(is_suggestion() || (figure_.gap == Side::none && holds_as_bound()));
+  if (auto price = as_price()) return price;
+  if (subjects_.is_plain) return unless_false(figure_.mark.empty() && is_repeated());
+  if (figure_.gap != Side::none) return unless_false(is_suggestion());
+  for (const auto read :
+       {&FigureClaim::as_sum, &FigureClaim::as_gap, &FigureClaim::as_unit_price}) {
+    if (auto quantity = (this->*read)()) return quantity;
+  }
+  return unless_false(is_repeated() || is_suggestion() || holds_as_range());
+}
+
+bool FigureClaim::takes(const Quantity& computed) const {
+  // What it compares is checked as for a figure that the model wrote.
+  const bool has_sides =
+      figure_.gap != Side::none && computed.offers.count() == 2 && computed.parts == 2;
+  return !subjects_.is_plain && !has_sides && computed.offers.count() + computed.parts > 2 &&
+         figure_.is_percent == (computed.currency == "%") &&
+         figure_.stands_for(computed.value, false) && concerns(computed.offers);
+}
+
+std::string FigureClaim::fault() const {
+  const std::string written = one_line(prose_.text_of(figure_), 40);
+  if (figure_.bound != Side::none) return fmt::format("the bound of {} does not hold", written);
+  if (figure_.is_percent || figure_.gap != Side::none)
+    return fmt::format("{} is not the difference between what you compare", written);
+  const OfferSet owners = owners_of(figure_, ledger_) & ledger_.in_view;
+  for (std::size_t at = 0; at < ledger_.offers.size(); ++at) {
+    if (owners[at])
+      return fmt::format("{} is the price of {}, not of the product or shop named with it", written,
+                         ledger_.offers[at].id);
+  }
+  return fmt::format("{} is neither that item's price nor worked out from prices", written);
+}
+
+// -- What all readings share ---------------------------------------------------------------------
+
+bool FigureClaim::is(const Quantity& quantity, bool as_rounded) const {
+  return (quantity.currency.empty() || figure_.could_be_in(quantity.currency)) &&
+         figure_.stands_for(quantity.value, as_rounded);
+}
+
+std::optional<Quantity> FigureClaim::first_of(const Quantities& quantities, bool as_rounded) const {
+  const auto found =
+      std::ranges::find_if(quantities, [&](const Quantity& one) { return is(one, as_rounded); });
+  return found == quantities.end() ? std::nullopt : std::optional(*found);
+}
+
+bool FigureClaim::concerns(const OfferSet& offers) const {
+  return subjects_.named.none() || (subjects_.named & offers).any();
+}
+
+bool FigureClaim::sentence_has(Signal signal) const {
+  return std::ranges::any_of(prose_.sentence_of(segment_),
+                             [&](const Segment& one) { return prose_.has(signal, one); });
+}
+
+OfferSet FigureClaim::scope() const {
+  return subjects_.topic.any() ? subjects_.topic : ledger_.cards;
+}
+
+/// How many of a thing the sentence, or else the user, speaks of.
+std::vector<double> FigureClaim::counts() const {
+  std::string words;
+  for (const Segment& one : prose_.sentence_of(segment_)) words += prose_.words_of(one);
+  std::vector<double> counts;
+  for (const std::string& text : {words, ledger_.users_words}) {
+    if (prose_.cues().has(Signal::pair, text)) counts.push_back(2);
+    for (int count = 2; count <= largest_spelt_count; ++count) {
+      if (spells(text, count, prose_.cues().language())) counts.push_back(count);
+    }
+    for (const double number : numbers_in(text)) {
+      if (number >= 2 && number == std::floor(number)) counts.push_back(number);
+    }
+  }
+  std::vector<double> distinct;
+  for (const double count : counts) {
+    if (distinct.size() < max_counts && std::ranges::count(distinct, count) == 0)
+      distinct.push_back(count);
+  }
+  return distinct;
+}
+
+/// The sums that an answer would name with no more said: of what it speaks of, or of all its cards.
+Quantities FigureClaim::totals() const {
+  Quantities totals = baskets_of(subjects_.topic, ledger_);
+  append(totals, baskets_of(subjects_.named | subjects_.earlier, ledger_));
+  append(totals, baskets_of(ledger_.cards, ledger_));
+  append(totals, baskets_of(ledger_.cards & meant_by(segment_.shops), ledger_));
+  append(totals, baskets_of(ledger_.shown, ledger_));
+  append(totals, multiples_of(prices_of(scope(), ledger_), counts()));
+  return totals;
+}
+
+Quantities FigureClaim::units() const {
+  Quantities units;
+  const std::vector<double> counts = this->counts();
+  std::vector<double> sizes;
+  for (const Segment& one : prose_.segments())
+    std::ranges::copy(numbers_in(prose_.words_of(one)), std::back_inserter(sizes));
+  sizes.insert(sizes.end(), counts.begin(), counts.end());
+  for (std::size_t at = 0; at < ledger_.offers.size(); ++at) {
+    if (!scope()[at]) continue;
+    const Quantities prices = prices_of(OfferSet().set(at), ledger_);
+    append(units, unit_prices(prices, numbers_in(ledger_.offers[at].title + ' ' +
+                                                 ledger_.offers[at].size)));
+    append(units, unit_prices(prices, sizes));
+  }
+  append(units, unit_prices(stated_, counts));
+  return units;
+}
+
+// -- A price -------------------------------------------------------------------------------------
+
+std::optional<Quantity> FigureClaim::as_price() const {
+  // A name that another figure beside this one belongs to has had its price.
+  OfferSet served;
+  for (const Figure& other : segment_.figures) {
+    if (&other != &figure_ && figure_.range == Side::none)
+      served |= subjects_.allow(owners_of(other, ledger_));
+  }
+  Subjects open = subjects_;
+  for (Names* names : {&open.products, &open.shops}) {
+    for (Name& name : *names) {
+      if ((name.means & served).any()) name.place = Name::Place::aside;
+    }
+  }
+  // Among all that was ever found, some price is near any round figure.
+  const OfferSet near = meant_by(subjects_.products) | scope() | ledger_.cards;
+  for (const Quantity& price : ledger_.prices) {
+    if (is(price, is_rounded_ && (price.offers & near).any()) && open.allow(price.offers).any() &&
+        !is_out_of_order(price.offers))
+      return price;
+  }
+  return std::nullopt;
+}
+
+/// "A and B cost x and y" gives the prices in the order of the names.
+bool FigureClaim::is_out_of_order(const OfferSet& own) const {
+  const auto is_swapped = [&](const Names& names, const Figure& other, const OfferSet& theirs) {
+    const auto only_of = [&](const OfferSet& these, const OfferSet& those) {
+      return std::ranges::find_if(names, [&](const Name& name) {
+        return (name.means & these).any() && (name.has & those).none();
+      });
+    };
+    const auto mine = only_of(own, theirs);
+    const auto yours = only_of(theirs, own);
+    if (mine == names.end() || yours == names.end()) return false;
+    const auto [early, late] = std::minmax(figure_.begin, other.begin);
+    const std::size_t second = std::max(mine->begin, yours->begin);
+    // After "cheaper than", two figures in a row may come in either order.
+    const bool are_listed = mine->is_subject() && yours->is_subject();
+    return (are_listed || (second > early && second < late)) &&
+           (mine->begin < yours->begin) != (figure_.begin < other.begin);
+  };
+  return std::ranges::any_of(segment_.figures, [&](const Figure& other) {
+    const OfferSet theirs = owners_of(other, ledger_);
+    return &other != &figure_ && other.range == Side::none && other.gap == Side::none &&
+           theirs.any() &&
+           (is_swapped(subjects_.products, other, theirs) ||
+            is_swapped(subjects_.shops, other, theirs));
+  });
+}
+
+// -- A sum ---------------------------------------------------------------------------------------
+
+std::optional<Quantity> FigureClaim::as_sum() const {
+  Quantities sums = totals();
+  const auto best = [&](bool as_rounded) {
+    std::erase_if(sums,
+                  [&](const Quantity& sum) { return !is(sum, as_rounded) || !may_add_up(sum); });
+    return first_of(sums, as_rounded);
+  };
+  if (auto total = best(is_rounded_)) return total;
+
+  Quantities prices = prices_of(subjects_.named & ledger_.shown, ledger_);
+  append(prices, prices_of(subjects_.named & ~ledger_.shown, ledger_));
+  append(prices, prices_of(ledger_.shown & ~subjects_.named, ledger_));
+  append(prices, prices_of(ledger_.in_view & ~ledger_.shown & ~subjects_.named, ledger_));
+  sums = sums_of(first(prices, max_freely_added), max_freely_added);
+  append(sums, sums_of(first(prices, max_added), 3));
+  Quantities several = multiples_of(first(prices, max_freely_added / 2), counts());
+  append(sums, multiples_of(first(prices, max_added), counts()));
+  if (!several.empty())
+    std::ranges::copy(first(prices, max_freely_added), std::back_inserter(several));
+  append(sums, sums_of(several, 3));
+  if (auto sum = best(false)) return sum;
+
+  // The figures that the answer has given may be added up further, and rounded.
+  sums = sums_of(first(stated_, max_freely_added), is_rounded_ ? 2 : max_freely_added);
+  append(sums, multiples_of(stated_, counts()));
+  append(sums, ledger_.fees);
+  for (const Quantity& earlier : stated_) {
+    if (earlier.parts > 1) sums.push_back(earlier);
+  }
+  return best(is_rounded_);
+}
+
+bool FigureClaim::may_add_up(const Quantity& sum) const {
+  const OfferSet at_shops = meant_by(segment_.shops);
+  const auto is_left_out = [&](const Name& name) {
+    return name.is_subject() && name.sort == Name::Sort::code && (name.has & sum.offers).none();
+  };
+  return concerns(sum.offers) && (at_shops.none() || (at_shops & sum.offers).any()) &&
+         (segment_.figures.size() > 1 || std::ranges::none_of(segment_.products, is_left_out));
+}
+
+// -- A difference, in money or in percent --------------------------------------------------------
+
+std::optional<Quantity> FigureClaim::as_gap() const {
+  const bool is_loose = is_rounded_ || figure_.is_percent || figure_.bound != Side::none;
+  const OfferSet subject = is_loose ? scope() : ~OfferSet();
+  Quantities sides = stated_;
+  append(sides, ledger_.said);
+  append(sides, ledger_.bands);
+  append(sides, prices_of(ledger_.cards | subjects_.named | subjects_.earlier |
+                              (is_loose ? OfferSet() : ledger_.in_view),
+                          ledger_));
+  if (figure_.is_percent) append(sides, ledger_.fees);
+  const std::size_t singles = sides.size();
+  append(sides, totals());
+  sides.resize(std::min(sides.size(), max_operands));
+  for (const Quantity& low : sides) {
+    for (const Quantity& high : sides) {
+      const double gap = high.value - low.value;
+      const OfferSet both = low.offers | high.offers;
+      if (gap <= 0 || low.value <= 0 || !share_a_currency(low, high) || (both & subject).none())
+        continue;
+      const Quantity found{gap, low.currency.empty() ? high.currency : low.currency, both, 2};
+      bool fits = !figure_.is_percent &&
+                  (found.currency.empty() || figure_.could_be_in(found.currency)) && measures(gap);
+      if (figure_.is_percent) {
+        fits = (figure_.gap != Side::high && measures(100 * gap / high.value)) ||
+               (figure_.gap != Side::low && measures(100 * gap / low.value)) ||
+               (figure_.gap == Side::none && measures(100 * low.value / high.value));
+      }
+      // A total that the answer does not give is compared only with its like, or with a budget.
+      const auto is_unstated = [&](const Quantity& side) {
+        return &side >= sides.data() + singles;
+      };
+      const bool are_unlike =
+          (is_unstated(low) || is_unstated(high)) && low.offers.any() && high.offers.any() &&
+          ledger_.with_siblings(low.offers) != ledger_.with_siblings(high.offers);
+      if (fits && !(are_unlike && is_loose) && may_compare(low, high))
+        return is_loose ? Quantity() : found;
+    }
+  }
+  // A gap that the answer has given may be multiplied: "for four of them you save …".
+  Quantities gaps = multiples_of(stated_, counts());
+  std::erase_if(gaps, [&](const Quantity& gap) { return figure_.is_percent || gap.parts < 3; });
+  return first_of(gaps, false);
+}
+
+bool FigureClaim::measures(double gap) const {
+  if (figure_.bound == Side::none) return figure_.stands_for(gap, is_rounded_);
+  return figure_.admits(gap) && gap < 2 * figure_.number() + 1 && 2 * gap > figure_.number();
+}
+
+bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
+  if (!concerns(low.offers | high.offers)) return false;
+  const bool is_alone = segment_.figures.size() == 1;
+  const OfferSet product = meant_by(segment_.products);
+  // "The KT-410 is 8% cheaper at alto" compares that product's offers.
+  const bool is_within_product = is_alone && meant_by(segment_.shops).any() &&
+                                 ledger_.by_product(product).size() == 1 &&
+                                 (product & ledger_.priced).count() > 1 &&
+                                 ((subjects_.named | subjects_.earlier) & ~product).none();
+  if (is_within_product && ((low.offers | high.offers) & ~product).any()) return false;
+  if (figure_.gap == Side::none) return true;
+
+  const auto& [own, other] = figure_.gap == Side::low ? std::tie(low, high) : std::tie(high, low);
+  for (const Names* names : {&segment_.products, &segment_.shops}) {
+    OfferSet compared;
+    for (const Name& name : *names) {
+      if (name.place == Name::Place::compared) compared |= name.means & ledger_.priced;
+    }
+    if (compared.any() && (compared & other.offers).none()) return false;
+    // The subject is on its side of the difference.
+    if ((meant_by(*names) & ledger_.priced).any() && left_by(*names, own.offers).none())
+      return false;
+  }
+  return true;
+}
+
+// -- The other readings --------------------------------------------------------------------------
+
+std::optional<Quantity> FigureClaim::as_unit_price() const {
+  if (prose_.cues().is_known() && !sentence_has(Signal::each)) return std::nullopt;
+  // A division seldom comes out even, so its last digit needs no mark.
+  for (const Quantity& unit : units()) {
+    const bool is_near =
+        !figure_.is_whole() && std::abs(unit.value - figure_.number()) < figure_.precision * 0.99;
+    if (figure_.could_be_in(unit.currency) &&
+        (is_near || figure_.stands_for(unit.value, figure_.is_rounded)))
+      return unit;
+  }
+  return std::nullopt;
+}
+
+bool FigureClaim::holds_as_bound() const {
+  const bool is_users = first_of(ledger_.said, false).has_value();
+  const bool is_for_all = prose_.has(Signal::all, segment_);
+  const OfferSet subject = subjects_.allow(meant_by(subjects_.products) & ledger_.priced);
+  if (prose_.has(Signal::none, segment_)) {
+    // What else the sentence asks of them, such as a colour, is the model's to judge.
+    return is_users || !prose_.is_bare_but_for(Signal::none, segment_) ||
+           !holds_for(subject.any() ? subject : ledger_.cards, false);
+  }
+  const auto admits_near = [&](const Quantity& amount) {
+    return figure_.could_be_in(amount.currency) && measures(amount.value);
+  };
+  const auto admits = [&](const Quantity& sum) {
+    return figure_.could_be_in(sum.currency) && figure_.admits(sum.value) && may_add_up(sum);
+  };
+  Quantities sums = totals();
+  std::ranges::copy_if(stated_, std::back_inserter(sums),
+                       [](const Quantity& one) { return one.parts > 1; });
+  if (prose_.has(Signal::total, segment_) && !sums.empty())
+    return std::ranges::any_of(sums, admits);
+  if (prose_.has(Signal::each, segment_) && !is_for_all &&
+      std::ranges::any_of(units(), admits_near))
+    return true;
+  if (is_users && !is_for_all && !names_a_model(segment_.products)) return true;
+
+  const OfferSet cards = subjects_.allow(ledger_.cards);
+  const OfferSet group = (subject & ledger_.cards).any() ? subject & ledger_.cards : subject;
+  if (is_for_all || (prose_.has(Signal::pair, segment_) &&
+                     ledger_.by_product(group.any() ? group : scope()).size() <= 2)) {
+    if (group.any()) return holds_for(group, true);
+    return holds_for(cards, true) ||
+           (subjects_.topic.any() && holds_for(subjects_.allow(subjects_.topic), true));
+  }
+  const auto holds_for_named = [&](const Name& name) {
+    return !name.is_subject() || name.sort != Name::Sort::code ||
+           holds_for(subject & name.has, false);
+  };
+  if (subject.any() && holds_for(subject, false) &&
+      std::ranges::all_of(subjects_.products, holds_for_named))
+    return true;
+  if (subject.none() && !names_a_model(subjects_.products) &&
+      holds_for(subjects_.allow(ledger_.in_view), false))
+    return true;
+  if (subjects_.is_one_product && prose_.is_bare_but_for(Signal::glue, segment_)) return false;
+  append(sums, ledger_.fees);
+  std::erase_if(sums, [&](const Quantity& sum) { return !may_add_up(sum); });
+  append(sums, ledger_.bands);
+  return std::ranges::any_of(sums, admits_near) || (subject.none() && as_gap());
+}
+
+/// For some product among them, or for all, at its best offer.
+bool FigureClaim::holds_for(const OfferSet& offers, bool for_all) const {
+  const auto holds = [&](const OfferSet& product) {
+    return std::ranges::any_of(prices_of(product, ledger_), [&](const Quantity& price) {
+      return figure_.could_be_in(price.currency) && figure_.admits(price.value);
+    });
+  };
+  const std::vector<OfferSet> products = ledger_.by_product(offers & ledger_.priced);
+  return for_all ? !products.empty() && std::ranges::all_of(products, holds)
+                 : std::ranges::any_of(products, holds);
+}
+
+/// An end of a range may be rounded outwards. In a language with no cues, any round figure may be a
+/// bound.
+bool FigureClaim::holds_as_range() const {
+  constexpr double slack = 1.3;
+  constexpr std::int64_t round_units = 5 * Money::scale;
+  const bool may_be_bound = !prose_.cues().is_known() && figure_.value.units % round_units == 0;
+  if (!figure_.is_whole() || (figure_.range == Side::none && !may_be_bound)) return false;
+  const Quantities prices = prices_of(subjects_.allow(scope()), ledger_);
+  if (prices.empty()) return false;
+  const auto [least, most] = std::ranges::minmax(prices, {}, &Quantity::value);
+  const double number = figure_.number();
+  return (figure_.range != Side::high && number <= least.value && number * slack >= least.value) ||
+         (figure_.range != Side::low && number >= most.value && number <= most.value * slack);
+}
+
+/// From the user, from an insight or from a shop's own words.
+bool FigureClaim::is_repeated() const {
+  const std::string_view written = prose_.text_of(figure_);
+  if (figure_.is_percent) {
+    if (figure_.number() == 100 && figure_.gap == Side::none) return true;
+    const std::vector<Figure> theirs =
+        find_figures(ledger_.users_words + '\n' + ledger_.descriptions, prose_.cues());
+    return std::ranges::any_of(theirs, [&](const Figure& other) {
+      return other.is_percent && other.value == figure_.value &&
+             (figure_.gap == Side::none || other.gap != Side::none);
+    });
+  }
+  if (figure_.mark.empty() &&
+      std::ranges::count(numbers_in(ledger_.descriptions), figure_.number()) > 0)
+    return true;
+  if (subjects_.is_plain) return false;
+  // A kind's price must not pass for that of a product which was not found.
+  const bool names_a_missing_one = (meant_by(subjects_.products) & ~ledger_.priced).any() &&
+                                   (meant_by(subjects_.products) & ledger_.priced).none() &&
+                                   names_a_model(subjects_.products);
+  return first_of(ledger_.said, false) ||
+         (!names_a_missing_one && first_of(ledger_.bands, is_rounded_)) ||
+         (written.find_first_of("0123456789") != std::string_view::npos &&
+          std::ranges::count(find_amounts(ledger_.descriptions), figure_.value, &Amount::value) >
+              0);
+}
+
+/// "Shall I look under $20?" and "if you can go to $45" claim nothing.
+bool FigureClaim::is_suggestion() const {
+  if (!figure_.is_whole()) return false;
+  if (prose_.has(Signal::wish, segment_))
+    return !names_a_model(segment_.products) || figure_.bound != Side::none ||
+           first_of(ledger_.said, false);
+  return prose_.is_question(segment_) && !names_a_model(subjects_.products);
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,130 @@
+#include "shop/answer/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "protocols/text.hpp"
+
+namespace tine::shop {
+namespace {
+
+using Side = Figure::Side;
+
+constexpr double half_a_cent = 0.0051;
+
+/// How far a cue may stand from its figure.
+constexpr std::size_t cue_bytes = 80;
+
+/// The largest of 0.01, 0.05, 0.1, 0.5, 1, 5, … that it is a multiple of.
+double roundness(Money value) {
+  std::int64_t step = 1;
+  for (std::int64_t factor = 5; step < value.units && value.units % (step * factor) == 0;
+       factor = 7 - factor)
+    step *= factor;
+  return to_double(Money{step});
+}
+
+std::vector<Figure> figures_in(std::string_view text) {
+  static const Pattern percentage(
+      R"((?<![\d.,a-z-])(\d+(?:[.,]\d+)?) ?(?:%|per ?cent\>|por c[ie]{1,2}nto|prozent|pour ?cent|per ?cento))");
+  static const Pattern fraction(R"([.,](\d{1,2}|\d{4}|(?<=0[.,])\d{3})(?![.,]?\d))");
+  std::vector<Figure> figures;
+  for (const Match& match : percentage.find_all(text)) {
+    const Money value = parse_amount(match.groups[1]).value_or(Money{Money::limit});
+    figures.push_back({{value, "%", match.begin, match.end}, true});
+  }
+  for (Amount& amount : find_amounts(text)) {
+    const auto overlaps = [&](const Figure& other) {
+      return other.is_percent && other.begin < amount.end && amount.begin < other.end;
+    };
+    if (std::ranges::none_of(figures, overlaps)) figures.push_back({std::move(amount)});
+  }
+  std::ranges::sort(figures, {}, &Figure::begin);
+  for (Figure& figure : figures) {
+    const auto digits = fraction.find(text.substr(figure.begin, figure.end - figure.begin));
+    if (digits) figure.precision = std::pow(0.1, digits->groups[1].size());
+    if (figure.is_in_cents) figure.precision /= 100;
+  }
+  return figures;
+}
+
+void read_cues(Figure& figure, std::string_view before, std::string_view after, const Cues& cues) {
+  figure.cue_begin = figure.begin;
+  figure.cue_end = figure.end;
+  const auto precedes = [&](Signal signal) {
+    const auto cue = cues.beside(signal, before);
+    if (cue)
+      figure.cue_begin = std::min(figure.cue_begin, figure.begin - before.size() + cue->begin);
+    return cue;
+  };
+  const auto follows = [&](Signal signal) {
+    const auto cue = cues.beside(signal, after);
+    if (cue) figure.cue_end = std::max(figure.cue_end, figure.end + cue->end);
+    return cue.has_value();
+  };
+  figure.is_rounded = precedes(Signal::about) || follows(Signal::about_after);
+  // The longer cue holds the negation: "no more than" against "more than".
+  const auto under = precedes(Signal::under);
+  const auto over = precedes(Signal::over);
+  if (under || over) {
+    figure.bound = under && (!over || under->begin < over->begin) ? Side::low : Side::high;
+    before = before.substr(0, (figure.bound == Side::low ? under : over)->begin);
+  } else if (follows(Signal::under_after)) {
+    figure.bound = Side::low;
+  } else if (follows(Signal::over_after)) {
+    figure.bound = Side::high;
+  }
+  if (follows(Signal::less_after) || cues.beside(Signal::less, before)) {
+    figure.gap = Side::low;
+  } else if (follows(Signal::more_after) || cues.beside(Signal::more, before)) {
+    figure.gap = Side::high;
+  }
+}
+
+}  // namespace
+
+bool Figure::stands_for(double exact, bool as_rounded) const {
+  const double miss = std::abs(exact - number());
+  if (miss < std::min(half_a_cent, precision)) return true;
+  if (as_thousands && std::abs(exact - to_double(*as_thousands)) < half_a_cent) return true;
+  if (is_percent && miss < precision) return true;
+  // Nobody marks $30 for $29.99.
+  constexpr double small_change = 0.0501;
+  if (!as_rounded) return is_whole() && number() >= 2 && miss < small_change;
+  const double step = roundness(value);
+  const double last_digit = std::min({step, 1.0, std::max(number() / 4, precision / 2)});
+  return miss < std::max(last_digit, std::min(step / 2, number() / 10) + half_a_cent);
+}
+
+bool Figure::admits(double exact) const {
+  return stands_for(exact, is_rounded) ||
+         (bound == Side::low ? exact < number() : exact > number());
+}
+
+std::vector<Figure> find_figures(std::string_view text, const Cues& cues) {
+  static const Pattern range_sign(R"(^ ?(?:[-–—~〜到至]|to|and|bis|und|a|y|à|et|e|から) ?$)");
+  static const Pattern opens_range(R"((?:between|zwischen|entre|tra|fra) $)");
+  static const Pattern conjunction(R"(and|und|\<(?:y|et|e)\>)");
+  std::vector<Figure> figures = figures_in(text);
+  for (std::size_t at = 0; at < figures.size(); ++at) {
+    Figure& figure = figures[at];
+    const std::size_t floor = at > 0 ? std::min(figures[at - 1].end, figure.begin) : 0;
+    const std::size_t start =
+        std::max(floor, clip(text, figure.begin - std::min(figure.begin, cue_bytes)).size());
+    const std::string_view before = text.substr(start, figure.begin - start);
+    read_cues(figure, before, clip(text.substr(figure.end), cue_bytes), cues);
+    if (at == 0 || start != floor || !range_sign.occurs_in(before)) continue;
+    Figure& first = figures[at - 1];
+    if (first.value >= figure.value || first.is_percent != figure.is_percent ||
+        (conjunction.occurs_in(before) && !opens_range.occurs_in(text.substr(0, first.begin))))
+      continue;
+    first.range = Side::low;
+    figure.range = Side::high;
+    first.bound = figure.bound = Side::none;
+    first.is_rounded = figure.is_rounded = true;
+    first.gap = figure.gap = std::max(first.gap, figure.gap);
+  }
+  return figures;
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,155 @@
+#include "shop/answer/formulas.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "protocols/text.hpp"
+#include "shop/pattern.hpp"
+
+namespace tine::shop {
+namespace {
+
+/// A quantity with no currency is a plain number here.
+class Formula {
+ public:
+  Formula(std::string_view text, const Ledger& ledger, const std::optional<Price>& budget)
+      : whole_(text), rest_(text), ledger_(ledger), budget_(budget) {}
+
+  Quantity work_out() {
+    Quantity result = sum();
+    const bool is_percent = take('%');
+    if (!trim(rest_).empty()) fail("cannot be read");
+    if (result.offers.none() && result.currency.empty()) fail("names no item");
+    if (is_percent != result.currency.empty()) fail("must be an amount, or a ratio followed by %");
+    if (!(std::abs(result.value) < to_double(Money{Money::limit}))) fail("is out of range");
+    result.value = std::abs(result.value);
+    if (is_percent) result = {result.value * 100, "%", result.offers, result.parts};
+    return result;
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view why) const {
+    throw Exception(ErrorCode::rejected,
+                    fmt::format("the formula \"{}\" {}", one_line(whole_, 80), why));
+  }
+
+  bool take(char sign) {
+    rest_ = trim(rest_);
+    if (!rest_.starts_with(sign)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  Quantity sum() {
+    Quantity left = product();
+    for (bool adds = false; (adds = take('+')) || take('-');) {
+      Quantity right = product();
+      as_users_amount(left, right);
+      as_users_amount(right, left);
+      if (left.currency != right.currency) fail("adds prices to a number, or to another currency");
+      left = {left.value + (adds ? right.value : -right.value), left.currency,
+              left.offers | right.offers, left.parts + right.parts};
+    }
+    return left;
+  }
+
+  /// Only the user's own figures and known fees count as money.
+  void as_users_amount(Quantity& number, const Quantity& other) const {
+    const auto is_it = [&](const Quantity& known) { return known.value == number.value; };
+    if (number.currency.empty() &&
+        (std::ranges::any_of(ledger_.said, is_it) || std::ranges::any_of(ledger_.fees, is_it)))
+      number.currency = other.currency;
+  }
+
+  Quantity product() {
+    Quantity left = operand();
+    for (bool times = false; (times = take('*')) || take('/');) {
+      Quantity right = operand();
+      if (!times && trim(rest_) == "%") as_users_amount(right, left);
+      const bool are_amounts = !left.currency.empty() && !right.currency.empty();
+      if (times ? are_amounts : !right.currency.empty() && left.currency != right.currency)
+        fail("multiplies two prices, or divides by another currency");
+      left = {times ? left.value * right.value : left.value / right.value,
+              are_amounts ? "" : left.currency + right.currency, left.offers | right.offers,
+              left.parts + (are_amounts ? 0 : right.parts)};
+    }
+    return left;
+  }
+
+  Quantity operand() {
+    if (take('(')) {
+      Quantity inner = sum();
+      if (!take(')')) fail("lacks a closing bracket");
+      return inner;
+    }
+    if (auto price = price_of_item()) return *price;
+    if (constexpr std::string_view word = "budget"; rest_.starts_with(word)) {
+      if (!budget_) fail("needs a budget, and none is set");
+      rest_.remove_prefix(word.size());
+      return {to_double(budget_->amount), budget_->currency};
+    }
+    Quantity number;
+    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(),
+                                                number.value, std::chars_format::fixed);
+    if (problem != std::errc()) fail("has an id that no search returned");
+    rest_.remove_prefix(end - rest_.data());
+    return number;
+  }
+
+  /// An id may hold any sign, so the longest that fits is meant.
+  std::optional<Quantity> price_of_item() {
+    const Item* found = nullptr;
+    for (const Item& offer : ledger_.offers) {
+      if (!offer.platform.empty() && rest_.starts_with(offer.id) &&
+          (found == nullptr || offer.id.size() > found->id.size()))
+        found = &offer;
+    }
+    if (found == nullptr) return std::nullopt;
+    rest_.remove_prefix(found->id.size());
+    if (!rest_.empty() && std::string_view(" +-*/)%").find(rest_.front()) == std::string_view::npos)
+      fail("has an id that no search returned");
+    if (!found->price) fail("has an item with no price");
+    const bool is_alone = trim(whole_) == found->id;
+    const Price price = is_alone ? Price{*found->price, found->currency} : *found->compared_price();
+    return Quantity{to_double(price.amount), price.currency,
+                    OfferSet().set(found - ledger_.offers.data())};
+  }
+
+  std::string_view whole_;
+  std::string_view rest_;
+  const Ledger& ledger_;
+  const std::optional<Price>& budget_;
+};
+
+}  // namespace
+
+Filled fill_formulas(std::string_view text, const Ledger& ledger,
+                     const std::optional<Price>& budget) {
+  // A model may write the sign of the currency or of the percentage too.
+  static const Pattern braces(R"(\p{Sc}?\{\{([^{}]{1,300})\}\}( ?%| ?\p{Sc}(?! ?[\d{]))?)");
+  Filled filled;
+  std::size_t done = 0;
+  for (const Match& match : braces.find_all(text)) {
+    const bool lacks_sign = match.groups[2].ends_with('%') && !trim(match.groups[1]).ends_with('%');
+    const std::string formula =
+        replace_all(replace_all(match.groups[1], "×", "*"), "−", "-") + (lacks_sign ? "%" : "");
+    Quantity figure = Formula(formula, ledger, budget).work_out();
+    const bool is_percent = figure.currency == "%";
+    // A price for each page may be far below a cent.
+    const double steps = figure.value < 0.1 ? Money::scale : 100;
+    figure.value = is_percent ? std::round(figure.value) : std::round(figure.value * steps) / steps;
+    filled.text += text.substr(done, match.begin - done);
+    filled.text += is_percent ? fmt::format("{}%", figure.value)
+                              : format_money(Money{std::llround(figure.value * Money::scale)},
+                                             figure.currency);
+    filled.figures.push_back(std::move(figure));
+    done = match.end;
+  }
+  filled.text += text.substr(done);
+  return filled;
+}
+
+}  // namespace tine::shop

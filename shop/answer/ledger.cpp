@@ -1,0 +1,155 @@
+#include "shop/answer/ledger.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "protocols/json.hpp"
+#include "protocols/parts.hpp"
+#include "protocols/tags.hpp"
+#include "shop/amounts.hpp"
+#include "shop/catalog/grouping.hpp"
+#include "shop/constraints/constraints.hpp"
+#include "shop/numbers.hpp"
+#include "shop/pattern.hpp"
+
+namespace tine::shop {
+namespace {
+
+OfferSet positions_of(const std::vector<Item>& items, const std::vector<Item>& offers) {
+  OfferSet set;
+  for (const Item& item : items) {
+    const auto found = std::ranges::find(offers, item.id, &Item::id);
+    if (found != offers.end()) set.set(found - offers.begin());
+  }
+  return set;
+}
+
+void add_member(const Json& object, std::string_view key, const std::string& currency,
+                OfferSet offers, std::vector<Quantity>& list) {
+  if (const auto amount = money_from_json(member(object, key)))
+    list.push_back({to_double(*amount), currency, offers});
+}
+
+void add_offers(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
+                std::string_view text, Ledger& ledger) {
+  const std::vector<Item> found = found_and_missed(turn);
+  const std::vector<Item> last_cards = items_from_json(*turn.shown_items);
+  ItemList in_view;
+  for (const auto* items : {&shown, &last_cards}) in_view.add(*items);
+  for (const Message* message : turn.history.messages())
+    in_view.add(items_from_json(*fact_in(*message, shown_items_tag)));
+  const std::vector<Item> ever_shown = in_view.items();
+  in_view.add(found);
+
+  ItemList chosen;
+  chosen.add(shown);
+  const std::vector<double> numbers = numbers_in(text);
+  for (const Item& item : known.items()) {
+    if ((item.price && std::ranges::count(numbers, to_double(*item.price)) > 0) ||
+        text.find(item.id) != std::string_view::npos)
+      chosen.add({item});
+  }
+  for (const Fork& fork : turn.forks) {
+    const std::string name = text_member(*fork.demand, "target_name");
+    if (!name.empty() && fork.finding.status != ForkStatus::found &&
+        !fork.finding.result->contains(nearest_key))
+      chosen.add({{.id = name, .title = name}});
+  }
+  chosen.add(in_view.items());
+  chosen.add(known.items());
+  ledger.offers = chosen.items();
+  ledger.offers.resize(std::min(ledger.offers.size(), ledger_size));
+
+  ledger.shown = positions_of(ever_shown, ledger.offers);
+  ledger.in_view = positions_of(in_view.items(), ledger.offers);
+  for (const auto* items : {&shown, &found, &last_cards}) {
+    if (ledger.cards.none()) ledger.cards = positions_of(*items, ledger.offers);
+  }
+  for (const Group& group : group_offers(ledger.offers))
+    ledger.products.push_back(positions_of(group, ledger.offers));
+}
+
+void add_tool_results(const History& history, Ledger& ledger) {
+  for (const Json& result : results_of(shipping_tool, history, 0)) {
+    for (const Json& cost : member(result, "offers")) {
+      const OfferSet offer = positions_of({{.id = text_member(cost, "id")}}, ledger.offers);
+      const std::string currency = text_member(cost, "currency");
+      for (const char* key : {"shipping", "duty"})
+        add_member(cost, key, currency, offer, ledger.fees);
+      add_member(cost, "landed_cost", currency, offer, ledger.prices);
+    }
+  }
+  const auto add_insight = [&](const Json& insight) {
+    const Json& bands = member(insight, "price_bands");
+    for (const auto& band : bands.items())
+      add_member(bands, band.key(), text_member(insight, "currency"), {}, ledger.bands);
+    Json shares = member(insight, "brands");
+    shares.push_back(member(insight, "rating"));
+    for (const Json& part : shares) {
+      if (const Json& share = member(part, "share"); share.is_number())
+        ledger.descriptions += fmt::format("{}% ", std::lround(share.get<double>() * 100));
+    }
+  };
+  for (const Json& result : results_of(insight_tool, history, 0)) {
+    add_insight(result);
+    for (const Json& evaluation : result) add_insight(member(evaluation, "insight"));
+  }
+  for (const Json& result : results_of(details_tool, history, 0))
+    ledger.descriptions += dump_json(result) + '\n';
+}
+
+void add_users_own(const TurnView& turn, Ledger& ledger) {
+  ledger.users_words = to_plain_width(users_words(turn.history));
+  // An answer may repeat the user's "1.000" as it stands, or write it as 1,000.
+  for (const Amount& amount : find_amounts(ledger.users_words)) {
+    for (const Money value : {amount.value, amount.as_thousands.value_or(amount.value)})
+      ledger.said.push_back({to_double(value), currency_code(amount.mark).value_or("")});
+  }
+  const Constraints constraints = Constraints::from_json(*turn.state);
+  if (constraints.budget)
+    ledger.said.push_back({to_double(*constraints.budget), constraints.currency});
+  if (const auto& converted = constraints.converted_budget)
+    ledger.said.push_back({to_double(converted->amount), converted->currency});
+}
+
+}  // namespace
+
+Ledger::Ledger(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
+               std::string_view text) {
+  add_offers(turn, known, shown, text, *this);
+  for (std::size_t at = 0; const Item& offer : offers) {
+    const OfferSet own = OfferSet().set(at++);
+    profiles.emplace_back(offer);
+    descriptions += fmt::format("{} {} {}\n", offer.title, offer.size, offer.rating.value_or(0));
+    if (!offer.price) continue;
+    priced |= own;
+    prices.push_back({to_double(*offer.price), offer.currency, own});
+    if (offer.converted)
+      prices.push_back({to_double(offer.converted->amount), offer.converted->currency, own});
+    for (const auto& [country, fee] : offer.shipping)
+      fees.push_back({to_double(fee), offer.currency, own});
+  }
+  add_tool_results(turn.history, *this);
+  add_users_own(turn, *this);
+  descriptions = to_plain_width(descriptions);
+}
+
+OfferSet Ledger::with_siblings(const OfferSet& some) const {
+  OfferSet all;
+  for (const OfferSet& product : products) {
+    if ((product & some).any()) all |= product;
+  }
+  return all;
+}
+
+std::vector<OfferSet> Ledger::by_product(const OfferSet& some) const {
+  std::vector<OfferSet> sets;
+  for (const OfferSet& product : products) {
+    if ((product & some).any()) sets.push_back(product & some);
+  }
+  return sets;
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,140 @@
+#include "shop/answer/names.hpp"
+
+#include <algorithm>
+
+#include "memory/phrases.hpp"
+
+namespace tine::shop {
+namespace {
+
+template <class Test>
+OfferSet offers_where(const Ledger& ledger, const Test& test) {
+  OfferSet set;
+  for (std::size_t at = 0; at < ledger.offers.size(); ++at) set[at] = test(ledger.profiles[at]);
+  return set;
+}
+
+bool gives_as_own(const Profile& item, const Term& code) {
+  return std::ranges::count(item.spelling.find(code.text), Clause::own,
+                            &Spelling::Occurrence::clause) > 0;
+}
+
+/// Two colours, or two amounts of bytes.
+bool answer_one_question(const Term& a, const Term& b) {
+  const auto dimension = [](const Term& term) { return term.text.substr(0, term.text.find('=')); };
+  return a.role == b.role && (a.role != Role::measure || dimension(a) == dimension(b));
+}
+
+Name name_of(const Term& term, const Ledger& ledger) {
+  const auto where = [&](const auto& test) { return offers_where(ledger, test); };
+  const bool is_kind = term.role == Role::kind;
+  Name name{.is_kind = is_kind};
+  name.has = ledger.with_siblings(where([&](const Profile& item) {
+    return item.mentions(term) || (is_kind && item.is_a(*term.kind));
+  }));
+  if (name.has.none()) return name;
+  name.excludes = ~name.has;
+  const OfferSet makers = where([&](const Profile& item) { return item.brand == term.text; });
+  if (term.role == Role::code) {
+    name.sort = Name::Sort::code;
+    name.means =
+        where([&](const Profile& item) { return item.mentions(term) && gives_as_own(item, term); });
+  } else if (is_kind) {
+    name.sort = Name::Sort::brand;
+    name.means = where([&](const Profile& item) { return item.is_a(*term.kind); });
+    name.excludes &= where([](const Profile& item) { return item.kind != nullptr; });
+  } else if (makers.any()) {
+    name.sort = Name::Sort::brand;
+    name.means = makers;
+  } else if (term.role == Role::variant || term.role == Role::color ||
+             term.role == Role::material || term.role == Role::measure) {
+    name.sort = Name::Sort::trait;
+    name.means = term.is_vague ? OfferSet() : name.has;
+    name.excludes &= where([&](const Profile& item) {
+      return term.role == Role::variant ||
+             std::ranges::any_of(item.terms, std::bind_front(answer_one_question, term));
+    });
+  }
+  name.means = ledger.with_siblings(name.means);
+  return name;
+}
+
+/// Shops and ids. They are blanked out, since a shop may be a brand too.
+void take_addresses(std::string& text, const Ledger& ledger, Names& names) {
+  const auto take = [&](const std::string& word, Name::Sort sort, const OfferSet& offers) {
+    std::string plain = text;
+    std::string sought = word;
+    for (std::string* letters : {&plain, &sought}) {
+      for (char& c : *letters) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    }
+    for (std::size_t at = 0; (at = memory::find_word(plain, sought, at)) != std::string::npos;
+         at += word.size()) {
+      names.push_back({at, at + word.size(), sort, offers, offers, ~offers});
+      text.replace(at, word.size(), word.size(), ',');
+    }
+  };
+  std::map<std::string, OfferSet> shops;
+  for (std::size_t at = 0; const Item& offer : ledger.offers) {
+    const OfferSet own = OfferSet().set(at++);
+    if (offer.platform.empty()) continue;
+    shops[offer.platform] |= own;
+    if (text.find(offer.id) != std::string::npos) take(offer.id, Name::Sort::code, own);
+  }
+  for (const auto& [shop, offers] : shops) take(shop, Name::Sort::shop, offers);
+}
+
+}  // namespace
+
+Names find_names(std::string_view text, const Ledger& ledger) {
+  Names names;
+  std::string rest(text);
+  take_addresses(rest, ledger, names);
+  const Reading reading(rest);
+  for (const Term& term : reading.terms) {
+    const bool is_scrap = term.role == Role::word && term.text.size() < 3;
+    if (is_function_word(term) || is_short_number(term) || is_scrap) continue;
+    Name name = name_of(term, ledger);
+    if (name.has.none()) continue;
+    name.begin = reading.tokens[term.first_token].begin;
+    name.end = reading.tokens[term.first_token + term.token_count - 1].end;
+    // "Plus" and "Air" name a model only behind the rest of its name.
+    const bool goes_on =
+        !names.empty() && names.back().end + 1 >= name.begin && names.back().end <= name.begin;
+    if (term.role == Role::variant && !goes_on) name.means.reset();
+    names.push_back(name);
+  }
+  std::ranges::sort(names, {}, &Name::begin);
+  return names;
+}
+
+bool rule_out(std::span<const Name> names, std::size_t offer) {
+  OfferSet rivals = ~OfferSet();
+  bool has_code = false;
+  for (const Name& name : names) {
+    if (!name.has[offer]) continue;
+    rivals &= name.has;
+    has_code = has_code || (name.sort == Name::Sort::code && name.means[offer]);
+  }
+  // Shops leave a brand or a part number out of a title, so with its code only a trait counts.
+  return std::ranges::any_of(names, [&](const Name& name) {
+    return name.is_subject() && name.excludes[offer] && (name.means & rivals).any() &&
+           (!has_code || name.sort == Name::Sort::trait);
+  });
+}
+
+OfferSet left_by(std::span<const Name> names, OfferSet offers) {
+  for (std::size_t at = 0; at < offers.size(); ++at) {
+    if (offers[at] && rule_out(names, at)) offers.reset(at);
+  }
+  return offers;
+}
+
+OfferSet meant_by(std::span<const Name> names) {
+  OfferSet meant;
+  for (const Name& name : names) {
+    if (name.is_subject()) meant |= name.means;
+  }
+  return left_by(names, meant);
+}
+
+}  // namespace tine::shop

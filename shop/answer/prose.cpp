@@ -1,0 +1,219 @@
+#include "shop/answer/prose.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "protocols/text.hpp"
+#include "shop/answer/markup.hpp"
+
+namespace tine::shop {
+namespace {
+
+void blank(std::string& text, std::size_t begin, std::size_t end, char with = ' ') {
+  text.replace(begin, end - begin, end - begin, with);
+}
+
+bool says_nothing(std::string_view leftover) {
+  static const Pattern meaning(R"((?<!['’])[\p{L}\d]|[+=×])");
+  return !meaning.occurs_in(leftover);
+}
+
+/// A title that is quoted whole may hold an amount, as a gift card's does.
+std::string without_quoted_amounts(std::string text, const Ledger& ledger) {
+  for (const Item& offer : ledger.offers) {
+    const std::size_t at = text.find(offer.title);
+    if (at == std::string::npos || offer.platform.empty()) continue;
+    std::string title = offer.title;
+    for (const Amount& amount : find_amounts(offer.title)) blank(title, amount.begin, amount.end);
+    text = replace_all(text, offer.title, title);
+  }
+  return text;
+}
+
+/// "Up to 220 sheets" has the cue of an amount, and counts something else.
+bool counts_things(const Figure& figure, std::string_view text, const Cues& cues) {
+  static const Pattern next_word(R"(^ (\p{L}+))");
+  if (!figure.mark.empty() || figure.precision < 1 || figure.cue_end > figure.end) return false;
+  const auto word = next_word.find(text.substr(figure.end));
+  return word && (word->groups[1] == "of" || (!cues.has(Signal::glue, word->groups[1]) &&
+                                              !cues.has(Signal::join, word->groups[1])));
+}
+
+template <class Thing>
+std::vector<Thing> those_within(const std::vector<Thing>& things, std::size_t begin,
+                                std::size_t end) {
+  std::vector<Thing> within;
+  std::ranges::copy_if(things, std::back_inserter(within), [&](const Thing& thing) {
+    return thing.begin >= begin && thing.begin < end;
+  });
+  return within;
+}
+
+}  // namespace
+
+Prose::Prose(std::string_view markdown, const Ledger& ledger)
+    : text_(without_quoted_amounts(without_markup(markdown), ledger)),
+      cues_(Cues::of(text_)),
+      figures_(find_figures(text_, cues_)) {
+  std::erase_if(figures_,
+                [&](const Figure& figure) { return counts_things(figure, text_, cues_); });
+  words_ = text_;
+  for (const Figure& figure : figures_) blank(words_, figure.begin, figure.end, ',');
+  names_ = find_names(words_, ledger);
+  leftover_ = words_;
+  for (const Figure& figure : figures_) blank(words_, figure.cue_begin, figure.cue_end);
+  for (const Name& name : names_) {
+    blank(leftover_, name.begin, name.end);
+    if (name.sort >= Name::Sort::code) blank(words_, name.begin, name.end);
+  }
+  for (const Signal signal : {Signal::about, Signal::join, Signal::glue}) {
+    for (const Match& cue : cues_.find_all(signal, leftover_)) blank(leftover_, cue.begin, cue.end);
+  }
+
+  static const Pattern lines(R"((?m)^( *)(?:(#+)|(\d{1,2}[.)])|([-*•+]))? *(?<=^|[ #])(\S.*)$)");
+  std::vector<std::pair<std::size_t, std::size_t>> open;  // Each level, with its last segment.
+  for (const Match& line : lines.find_all(text_)) {
+    const auto has = [&](std::size_t group) { return line.groups[group].empty() ? 0U : 1U; };
+    const std::size_t level = has(2) == 1 ? 0 : 1 + 3 * line.groups[1].size() + has(3) + 2 * has(4);
+    // A paragraph goes on from the one before it, and an item does not.
+    const bool is_item = has(2) + has(3) + has(4) > 0;
+    std::erase_if(open, [&](const auto& outer) { return outer.first + (is_item ? 1 : 0) > level; });
+    add_line(line.end - line.groups[5].size(), line.end,
+             open.empty() ? std::nullopt : std::optional(open.back().second));
+    if (!segments_.empty()) open.emplace_back(level, segments_.size() - 1);
+  }
+}
+
+void Prose::add_line(std::size_t begin, std::size_t end, std::optional<std::size_t> parent) {
+  static const Pattern stops(
+      R"(([!?。]|(?<!\<vs|\<ca|approx|e\.g)\.(?= +[(\["“¿¡]?(?-i:[\p{Lu}\p{Lo}])| *$))|,(?!\d)|[;|()—→]|:(?!\d)| [-–] )");
+  const std::string_view line = std::string_view(text_).substr(begin, end - begin);
+  std::vector<Match> cuts = stops.find_all(line);
+  for (Match& join : cues_.find_all(Signal::join, line))
+    cuts.push_back({join.begin, join.begin, {std::move(join.groups[0]), ""}});
+  cuts.push_back({line.size(), line.size(), {"", "."}});
+  std::ranges::stable_sort(cuts, {}, &Match::begin);
+
+  std::size_t start = begin;
+  for (const Match& cut : cuts) {
+    const std::size_t at = begin + cut.begin;
+    const bool ends_sentence = !cut.groups[1].empty();
+    if (at < start || (!ends_sentence && ties(at, at + cut.groups[0].size()))) continue;
+    if (!trim(text_.substr(start, at - start)).empty()) {
+      add_segment(
+          {.begin = start, .end = begin + cut.end, .sentence = sentences_, .previous = parent});
+      parent = segments_.size() - 1;
+    }
+    start = begin + cut.end;
+    sentences_ += ends_sentence ? 1 : 0;
+  }
+}
+
+/// Whether the mark or the word there only ties two things of one sort, or a figure to its shop.
+bool Prose::ties(std::size_t begin, std::size_t end) const {
+  const std::string_view mark = std::string_view(text_).substr(begin, end - begin);
+  const auto is_across = [&](const auto& thing) {
+    return thing.begin <= begin && thing.end > begin;
+  };
+  if (std::ranges::any_of(figures_, is_across) || std::ranges::any_of(names_, is_across))
+    return true;
+  if (mark == "(" || mark == ")") {
+    const std::size_t open = text_.rfind('(', begin);
+    const std::size_t close = text_.find(')', begin);
+    return open != std::string::npos && close != std::string::npos && is_bare(open, close) &&
+           those_within(figures_, open, close).empty();
+  }
+  const auto is_next_to = [&](const auto& last, const auto& next) {
+    return trim(std::string_view(text_).substr(last.end, begin - last.end)).empty() &&
+           is_bare(end, next.begin);
+  };
+  const auto figure = std::ranges::lower_bound(figures_, end, {}, &Figure::begin);
+  const auto name = std::ranges::lower_bound(names_, end, {}, &Name::begin);
+  const bool figure_is_next =
+      figure != figures_.end() && (name == names_.end() || figure->begin < name->begin);
+  const bool is_word = cues_.has(Signal::join, mark);
+  if (figure_is_next) {
+    return figure != figures_.begin() && (is_word || figure->range == Figure::Side::high) &&
+           is_next_to(figure[-1], *figure);
+  }
+  return (is_word || mark == ",") && !cues_.has(Signal::other, mark) && name != names_.begin() &&
+         name != names_.end() && name[-1].is_shop() == name->is_shop() &&
+         is_next_to(name[-1], *name);
+}
+
+void Prose::add_segment(Segment segment) {
+  segment.figures = those_within(figures_, segment.begin, segment.end);
+  Names names = those_within(names_, segment.begin, segment.end);
+  place(names, segment);
+  for (const Name& name : names)
+    (name.is_shop() ? segment.shops : segment.products).push_back(name);
+  segment.is_bare = is_bare(segment.begin, segment.end);
+  for (const Signal signal : {Signal::total, Signal::each, Signal::pair, Signal::all})
+    segment.is_bare = segment.is_bare && !has(signal, segment);
+  segments_.push_back(std::move(segment));
+}
+
+/// A cue reaches the names up to the next figure or, in Japanese, back to the last one.
+void Prose::place(Names& names, const Segment& segment) const {
+  static const Pattern owns_figure(R"(^(?:['’]s| ?的) *$)");
+  const std::string_view text = text_;
+  for (Name& name : names) {
+    const auto next = std::ranges::lower_bound(segment.figures, name.end, {}, &Figure::begin);
+    std::size_t begin = next == segment.figures.begin() ? segment.begin : next[-1].end;
+    std::size_t end = name.end;
+    if (cues_.has_postpositions()) {
+      begin = name.end;
+      end = begin + clip(text.substr(begin, segment.end - std::min(begin, segment.end)), 24).size();
+    }
+    const std::string_view reach = text.substr(begin, end - std::min(begin, end));
+    const std::size_t size =
+        cues_.has_postpositions() ? reach.size() : name.begin - std::min(begin, name.begin);
+    const auto precedes = [&](Signal signal) {
+      return std::ranges::any_of(cues_.find_all(signal, reach), [&](const Match& cue) {
+        // "A vs B" names two subjects.
+        return cue.begin < size && !cues_.has(Signal::join, cue.groups[0]);
+      });
+    };
+    if (precedes(Signal::aside)) name.place = Name::Place::aside;
+    if (precedes(Signal::than)) name.place = Name::Place::compared;
+    if (next != segment.figures.end() &&
+        owns_figure.occurs_in(text.substr(name.end, next->begin - name.end)))
+      name.place = Name::Place::subject;
+  }
+}
+
+bool Prose::is_bare(std::size_t begin, std::size_t end) const {
+  return says_nothing(std::string_view(leftover_).substr(begin, end - std::min(begin, end)));
+}
+
+bool Prose::is_bare_but_for(Signal signal, const Segment& segment) const {
+  std::string rest = leftover_;
+  for (const Figure& figure : segment.figures) blank(rest, figure.cue_begin, figure.cue_end);
+  for (const Match& cue : cues_.find_all(signal, words_of(segment)))
+    blank(rest, segment.begin + cue.begin, segment.begin + cue.end);
+  return says_nothing(std::string_view(rest).substr(segment.begin, segment.end - segment.begin));
+}
+
+std::string_view Prose::text_of(const Amount& figure) const {
+  return std::string_view(text_).substr(figure.begin, figure.end - figure.begin);
+}
+
+std::string_view Prose::words_of(const Segment& segment) const {
+  return std::string_view(words_).substr(segment.begin, segment.end - segment.begin);
+}
+
+std::span<const Segment> Prose::sentence_of(const Segment& segment) const {
+  const auto [first, last] =
+      std::ranges::equal_range(segments_, segment.sentence, {}, &Segment::sentence);
+  return {first, last};
+}
+
+const Segment* Prose::before(const Segment& segment) const {
+  return segment.previous ? &segments_[*segment.previous] : nullptr;
+}
+
+bool Prose::is_question(const Segment& segment) const {
+  return text_[sentence_of(segment).back().end - 1] == '?';
+}
+
+}  // namespace tine::shop

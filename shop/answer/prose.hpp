@@ -1,0 +1,62 @@
+#pragma once
+
+#include "shop/answer/figures.hpp"
+#include "shop/answer/names.hpp"
+
+namespace tine::shop {
+
+/// A part of a sentence that makes one statement.
+struct Segment {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t sentence = 0;
+  /// The one before it or, at the start of a line, the last of the line that it stands under.
+  std::optional<std::size_t> previous;
+  Names products;
+  Names shops;
+  std::vector<Figure> figures;
+  bool is_bare = false;  ///< It has nothing but names, figures and glue.
+};
+
+/// An answer, taken apart.
+class Prose {
+ public:
+  Prose(std::string_view markdown, const Ledger& ledger);
+
+  const Cues& cues() const { return cues_; }
+  const std::string& text() const { return text_; }
+  const std::vector<Segment>& segments() const { return segments_; }
+
+  std::string_view text_of(const Amount& figure) const;
+  /// Without its figures, the cues beside them and its models' codes.
+  std::string_view words_of(const Segment& segment) const;
+  bool has(Signal signal, const Segment& segment) const {
+    return cues_.has(signal, words_of(segment));
+  }
+
+  /// Whether it is bare without those words and the cues beside its figures.
+  bool is_bare_but_for(Signal signal, const Segment& segment) const;
+
+  /// The segments of its sentence.
+  std::span<const Segment> sentence_of(const Segment& segment) const;
+  const Segment* before(const Segment& segment) const;
+  bool is_question(const Segment& segment) const;
+
+ private:
+  void add_line(std::size_t begin, std::size_t end, std::optional<std::size_t> parent);
+  bool ties(std::size_t begin, std::size_t end) const;
+  void add_segment(Segment segment);
+  void place(Names& names, const Segment& segment) const;
+  bool is_bare(std::size_t begin, std::size_t end) const;
+
+  std::string text_;
+  const Cues& cues_;
+  std::vector<Figure> figures_;
+  Names names_;
+  std::string words_;     ///< As `words_of` gives them, each in its place.
+  std::string leftover_;  ///< Likewise, what is neither a name nor a figure nor glue.
+  std::vector<Segment> segments_;
+  std::size_t sentences_ = 0;
+};
+
+}  // namespace tine::shop

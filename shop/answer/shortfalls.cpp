@@ -1,0 +1,204 @@
+#include "shop/answer/shortfalls.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+#include "shop/amounts.hpp"
+#include "shop/answer/cues.hpp"
+#include "shop/catalog/profile.hpp"
+#include "shop/constraints/screen.hpp"
+#include "shop/coverage.hpp"
+
+namespace tine::shop {
+namespace {
+
+/// A model wrote the demand, so any amount of money in it is left out.
+std::string label_in(const Fork& fork, std::string_view field) {
+  constexpr std::size_t max_bytes = 120;
+  std::string label = to_plain_width(one_line(text_member(*fork.demand, field), max_bytes));
+  for (auto amounts = find_amounts(label); const Amount& amount : std::views::reverse(amounts)) {
+    if (field != "target_name" || !amount.mark.empty()) {
+      label.replace(amount.begin, amount.end - amount.begin, "…");
+    }
+  }
+  return replace_all(label, "_", " ");
+}
+
+/// Says so if it was the price or a constraint that ruled out what the fork found.
+std::string with_cause(const std::string& what, const Json& rejected, Language language) {
+  for (const auto& entry : rejected.items()) {
+    if (entry.key().starts_with(excluded_reason) || entry.key().starts_with(lacks_reason))
+      return Phrase{"{} that meets your requirements", "符合要求的{}"}(language, what);
+  }
+  if (rejected.contains("over_max_price") || rejected.contains("under_min_price"))
+    return Phrase{"{} within that price", "该价位的{}"}(language, what);
+  if (!rejected.contains("other_currency")) return what;
+  return Phrase{"{} (offers in another currency cannot be compared with the budget)",
+                "{}（标价币种与预算不同，无法比较）"}(language, what);
+}
+
+std::string why_unchecked(std::string_view code, Language language) {
+  if (code == to_string(ErrorCode::budget))
+    return Phrase{"the model budget ran out", "模型预算已用完"}(language);
+  if (code == to_string(ErrorCode::timed_out)) return Phrase{"timed out", "超时"}(language);
+  return Phrase{"the search failed", "搜索失败"}(language);
+}
+
+/// Shops that fell short of one subject in one way share a line.
+class Gaps {
+ public:
+  explicit Gaps(Language language) : language_(language) {}
+
+  void add(const Fork& fork) {
+    const Finding& finding = fork.finding;
+    const std::string subject = subject_of(fork, language_);
+    const Json& unsearched = member(*finding.result, unsearched_key);
+    if (finding.status != ForkStatus::found) {
+      std::string what = with_cause(subject, member(*finding.result, "rejected"), language_);
+      if (!unsearched.empty())
+        what = Phrase{"{} in the other shops", "{}（其他商店）"}(language_, what);
+      const ErrorCode code = finding.status == ForkStatus::timed_out
+                                 ? ErrorCode::timed_out
+                                 : finding.error.value_or(Error()).code;
+      add({subject, what,
+           finding.status == ForkStatus::not_found ? ""
+                                                   : why_unchecked(to_string(code), language_)},
+          unsearched.empty() ? label_in(fork, "platform") : "");
+    }
+    for (const auto& [platform, error] : unsearched.items())
+      add({subject, subject, why_unchecked(text_member(error, "code"), language_)}, platform);
+  }
+
+  std::vector<Shortfall> lines() const {
+    std::vector<Shortfall> lines;
+    for (const auto& [subject, what, why, platforms] : gaps_) {
+      const std::string where =
+          platforms.empty()
+              ? what
+              : Phrase{"{} on {}", "{}（{}）"}(language_, what, listed(platforms, language_));
+      lines.push_back({why.empty() ? Phrase{"Not found: {}.", "未找到：{}。"}(language_, where)
+                                   : Phrase{"Could not check: {} ({}).", "未能查询：{}（{}）。"}(
+                                         language_, where, why),
+                       why.empty() ? Shortfall::Kind::not_found : Shortfall::Kind::not_checked,
+                       subject, platforms});
+    }
+    return lines;
+  }
+
+ private:
+  struct Gap {
+    std::string subject;
+    std::string what;
+    std::string why;  ///< Empty for what was not found.
+    std::vector<std::string> platforms;
+  };
+
+  void add(const Gap& next, const std::string& platform) {
+    auto same = std::ranges::find_if(
+        gaps_, [&](const Gap& gap) { return gap.what == next.what && gap.why == next.why; });
+    if (same == gaps_.end()) same = gaps_.insert(same, next);
+    if (!platform.empty() && std::ranges::count(same->platforms, platform) == 0)
+      same->platforms.push_back(platform);
+  }
+
+  Language language_;
+  std::vector<Gap> gaps_;
+};
+
+void add_web_lines(std::span<const Fork> forks, Language language, std::vector<Shortfall>& lines) {
+  const auto add = [&](std::string_view outcome, const Phrase& line, Shortfall::Kind kind) {
+    const auto had_it = [&](const Fork& fork) {
+      return member(*fork.finding.result, "web") == outcome;
+    };
+    if (std::ranges::any_of(forks, had_it))
+      lines.push_back({line(language), kind, Phrase{"web", "网"}(language)});
+  };
+  add("searched", {"Nothing reliable was found on the web either.", "网上也没有找到可靠的结果。"},
+      Shortfall::Kind::other);
+  add("failed", {"The web could not be searched.", "未能搜索网络。"}, Shortfall::Kind::other);
+}
+
+void add_memory_lines(std::span<const Fork> forks, Language language,
+                      std::vector<Shortfall>& lines) {
+  std::map<std::string, int> counts;
+  for (const Fork& fork : forks) {
+    for (const auto& [why, count] : member(*fork.finding.result, "rejected").items()) {
+      if (why.starts_with(remembered_reason))
+        counts[why.substr(remembered_reason.size())] += count.get<int>();
+    }
+  }
+  for (const auto& [value, count] : counts) {
+    const std::string name = trait_name(value, language);
+    lines.push_back({Phrase{"Left out because I remember that you dislike {}: {} more.",
+                            "我记得你不喜欢{}，因此排除了 {} 件商品。"}(language, name, count),
+                     Shortfall::Kind::other, name});
+  }
+}
+
+/// By its model or its maker if it has one, and else by any word of it.
+bool speaks_of(const Profile& text, const std::string& subject) {
+  const Reading reading(subject);
+  const bool has_model = std::ranges::count(reading.terms, Role::code, &Term::role) > 0;
+  return std::ranges::any_of(reading.terms, [&](const Term& term) {
+    const bool is_key = has_model ? term.role == Role::code || &term == &reading.terms.front()
+                                  : !is_function_word(term);
+    return is_key && text.mentions(term);
+  });
+}
+
+}  // namespace
+
+std::string subject_of(const Fork& fork, Language language) {
+  const std::string target = label_in(fork, "target_name");
+  const std::string category = label_in(fork, "expected_category");
+  if (const std::string dearer = label_in(fork, "cheaper_than"); !dearer.empty())
+    return Phrase{"a cheaper alternative to {}", "比 {} 便宜的替代品"}(language, dearer);
+  // The category tells a printer's toner from the printer.
+  if (!target.empty())
+    return fold(target).find(fold(category)) == std::string::npos ? target + ' ' + category
+                                                                  : target;
+  if (std::string query = label_in(fork, "query"); !query.empty()) return query;
+  return category.empty() ? Phrase{"what you asked for", "你要的商品"}(language) : category;
+}
+
+std::vector<Shortfall> shortfalls(std::span<const Fork> forks, Language language) {
+  Gaps gaps(language);
+  for (const Fork& fork : forks) {
+    const auto makes_up_for_it = [&](const Fork& other) {
+      const std::string platform = text_member(*other.demand, "platform");
+      return other.finding.status == ForkStatus::found && !misses_a_shop({&other, 1}) &&
+             other.index > fork.index &&
+             (platform.empty() || platform == text_member(*fork.demand, "platform")) &&
+             (fork.demand->contains("target_name") || fork.demand->contains("query")) &&
+             subject_of(other, language) == subject_of(fork, language);
+    };
+    const bool falls_short = fork.finding.status != ForkStatus::found || misses_a_shop({&fork, 1});
+    if (falls_short && std::ranges::none_of(forks, makes_up_for_it)) gaps.add(fork);
+  }
+  std::vector<Shortfall> lines = gaps.lines();
+  add_web_lines(forks, language, lines);
+  add_memory_lines(forks, language, lines);
+  return lines;
+}
+
+bool Shortfall::is_told_in(const std::string& text, bool is_all) const {
+  static const Pattern sentence_end(R"([.!?](?=\s|$)|[。！？\n])");
+  if (text.find(line) != std::string::npos) return true;
+  const Cues& cues = Cues::of(text);
+  return std::ranges::any_of(sentence_end.split(text), [&](const std::string& sentence) {
+    const Profile words(sentence);
+    const auto names_shop = [&](const std::string& shop) {
+      return fold(sentence).find(fold(shop)) != std::string::npos;
+    };
+    const bool is_about_it =
+        speaks_of(words, subject) || std::ranges::any_of(platforms, names_shop);
+    if (kind == Kind::other) return is_about_it && cues.has(Signal::none, sentence);
+    if (!is_about_it && !is_all) return false;
+    if (kind == Kind::not_checked) return cues.has(Signal::unable, sentence);
+    return !cues.is_known() || cues.has(Signal::none, sentence);
+  });
+}
+
+}  // namespace tine::shop

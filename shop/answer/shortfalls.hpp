@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "shop/answer/wording.hpp"
+#include "tine/turn.hpp"
+
+namespace tine::shop {
+
+/// Something that the user must hear of: what was not found, not checked or left out for a memory.
+struct Shortfall {
+  enum class Kind { not_found, not_checked, other };
+
+  /// Whether an answer says so in its own words. With `is_all`, nothing else was looked for.
+  bool is_told_in(const std::string& text, bool is_all) const;
+
+  std::string line;
+  Kind kind = Kind::other;
+  std::string subject;  ///< What a text must speak of.
+  std::vector<std::string> platforms;
+};
+
+std::vector<Shortfall> shortfalls(std::span<const Fork> forks, Language language);
+
+/// What a fork looked for, in words that a user may read. Its task is the model's note to itself.
+std::string subject_of(const Fork& fork, Language language);
+
+}  // namespace tine::shop

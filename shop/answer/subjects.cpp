@@ -1,0 +1,121 @@
+#include "shop/answer/subjects.hpp"
+
+#include <algorithm>
+
+namespace tine::shop {
+namespace {
+
+bool has_subject(const Names& names) {
+  return std::ranges::any_of(names, &Name::is_subject);
+}
+
+OfferSet owners_in(std::span<const Segment> segments, const Ledger& ledger,
+                   const Segment* except = nullptr) {
+  OfferSet owners;
+  for (const Segment& segment : segments) {
+    for (const Figure& figure : segment.figures) {
+      if (&segment != except && !figure.is_rounded) owners |= owners_of(figure, ledger);
+    }
+  }
+  return owners;
+}
+
+OfferSet spoken_of(std::span<const Segment> sentence, const Ledger& ledger) {
+  OfferSet offers = ledger.with_siblings(owners_in(sentence, ledger));
+  for (const Segment& segment : sentence) {
+    Names names = segment.products;
+    for (Name& name : names) name.place = Name::Place::subject;
+    offers |= meant_by(names);
+  }
+  return offers & ledger.priced;
+}
+
+/// "It costs $41.00" and "$44.50 at brio" are about the product named last. Other words may bring
+/// in another, unless that product has no price in the sentence yet.
+bool inherit_products(const Segment& segment, const Prose& prose, const Ledger& ledger,
+                      Names& names) {
+  bool is_bare = segment.is_bare;
+  const Segment* source = &segment;
+  Names heard = segment.products;
+  while (!has_subject(heard)) {
+    const bool turns =
+        !source->is_bare && (prose.has(Signal::other, *source) || !prose.cues().is_known());
+    source = prose.before(*source);
+    if (turns || source == nullptr || prose.has(Signal::none, *source)) return false;
+    if (source->sentence != segment.sentence && !is_bare) return false;
+    heard.insert(heard.end(), source->products.begin(), source->products.end());
+    if (!has_subject(heard)) is_bare = is_bare && source->is_bare;
+  }
+  if (source != &segment && !is_bare &&
+      (meant_by(heard) & owners_in(prose.sentence_of(segment), ledger, &segment)).any())
+    return false;
+  // Whatever else its sentence names may be meant instead, if words stand between.
+  for (const Segment& other : prose.sentence_of(*source)) {
+    if (&other >= source || source == &segment || (is_bare && source->sentence == segment.sentence))
+      continue;
+    for (Name name : other.products) {
+      name.place = Name::Place::aside;
+      heard.push_back(name);
+    }
+  }
+  names = std::move(heard);
+  return is_bare && source->is_bare;
+}
+
+/// From "At alto:" or "It is cheapest at alto, for …", but not from a shop that has had its price.
+void inherit_shops(const Segment& segment, const Prose& prose, const Ledger& ledger,
+                   Subjects& subjects) {
+  const Segment* source = &segment;
+  while (source != nullptr && source->shops.empty() && source->is_bare)
+    source = prose.before(*source);
+  if (source == nullptr || source == &segment || source->shops.empty() ||
+      prose.has(Signal::none, *source))
+    return;
+  const bool leads_up =
+      source->sentence == segment.sentence || prose.text()[source->end - 1] != '.';
+  const OfferSet own = meant_by(subjects.products);
+  const bool is_of_another = own.any() && left_by(source->products, own).none();
+  const OfferSet served = owners_in(prose.sentence_of(*source), ledger, &segment) |
+                          owners_in(prose.sentence_of(segment), ledger, &segment);
+  if (leads_up && !is_of_another && (meant_by(source->shops) & served).none())
+    subjects.shops = source->shops;
+}
+
+bool names_one_product(const Names& names) {
+  OfferSet common = ~OfferSet();
+  bool is_particular = false;
+  for (const Name& name : names) {
+    if (name.means.any()) common &= name.has;
+    is_particular =
+        is_particular || (name.is_subject() && name.sort >= Name::Sort::brand && !name.is_kind);
+  }
+  return is_particular && common.any();
+}
+
+}  // namespace
+
+Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& ledger)
+    : products(segment.products),
+      shops(segment.shops),
+      named(spoken_of(prose.sentence_of(segment), ledger)) {
+  const bool is_bare = inherit_products(segment, prose, ledger, products);
+  is_one_product = names_one_product(products);
+  is_plain = is_bare && is_one_product && segment.figures.size() == 1;
+  inherit_shops(segment, prose, ledger, *this);
+  for (const Segment* last = prose.before(prose.sentence_of(segment).front());
+       last != nullptr && earlier.none(); last = prose.before(prose.sentence_of(*last).front()))
+    earlier = spoken_of(prose.sentence_of(*last), ledger);
+  topic = named.any() ? named : earlier;
+}
+
+OfferSet owners_of(const Figure& figure, const Ledger& ledger) {
+  OfferSet owners;
+  for (const Quantity& price : ledger.prices) {
+    if (!figure.is_percent && figure.could_be_in(price.currency) &&
+        figure.stands_for(price.value, figure.is_rounded))
+      owners |= price.offers;
+  }
+  return owners;
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,161 @@
+#include "shop/answer/summary.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+#include "shop/answer/shortfalls.hpp"
+#include "shop/catalog/profile.hpp"
+
+namespace tine::shop {
+namespace {
+
+constexpr std::size_t max_open_products = 6;
+constexpr std::size_t max_label_bytes = 120;
+
+bool is_named(const Fork& fork) {
+  return !text_member(*fork.demand, "target_name").empty() &&
+         !fork.demand->contains("cheaper_than");
+}
+
+/// With no toner for it, a search gives the printer, which must not be listed as "HL-2270DW toner".
+bool is_called_so(const Item& offer, const Fork& fork) {
+  const Kind* wanted = kind_named(text_member(*fork.demand, "expected_category"));
+  return offer.fits_by.empty() &&
+         (wanted == nullptr || !wanted->is_accessory || Profile(offer).is_accessory());
+}
+
+bool holds_any(const Fork& fork, const Group& group) {
+  const Json& ids = member(*fork.finding.result, "item_ids");
+  return std::ranges::any_of(group, [&](const Item& offer) {
+    return std::find(ids.begin(), ids.end(), offer.id) != ids.end();
+  });
+}
+
+/// Moves the groups that meet `wanted` out of `groups`: best first, then cheapest within each
+/// currency.
+template <class Predicate>
+std::vector<Group> take_groups(std::vector<Group>& groups, const Scores& scores, Predicate wanted) {
+  const auto tail = std::ranges::stable_partition(groups, std::not_fn(wanted));
+  std::vector<Group> taken(std::move_iterator(tail.begin()), std::move_iterator(tail.end()));
+  groups.erase(tail.begin(), tail.end());
+  std::ranges::stable_sort(taken, {}, [&](const Group& group) {
+    const Item& best = group.front();
+    const Price price = best.compared_price().value_or(Price());
+    return std::tuple(-score_of(scores, best), !best.price, !best.note.empty(), price.currency,
+                      price.amount);
+  });
+  return taken;
+}
+
+class Writer {
+ public:
+  explicit Writer(Language language) : language_(language) {}
+
+  void add_product(const std::string& name, const Group& group) {
+    std::vector<std::string> offers;
+    for (const Item& offer : group) {
+      offers.push_back(describe_offer(offer, language_));
+      items_.push_back(offer);
+    }
+    const auto saved = saving(group);
+    add_line(Phrase{"{}: {}{}.", "{}：{}{}。"}(
+        language_, name, listed(offers, language_),
+        saved ? Phrase{" (you save {})", "（可省 {}）"}(language_, format_money(*saved)) : ""));
+  }
+
+  void add_products(const std::vector<Group>& groups, std::size_t most) {
+    for (const Group& group : groups | std::views::take(most)) {
+      add_product(one_line(group.front().title, max_label_bytes), group);
+    }
+  }
+
+  void add_line(std::string_view line) { lines_.emplace_back(line); }
+
+  Summary take() { return {fmt::format("{}", fmt::join(lines_, "\n")), std::move(items_)}; }
+
+ private:
+  Language language_;
+  std::vector<std::string> lines_;
+  std::vector<Item> items_;
+};
+
+/// Writes the finds of the forks that looked for `subject` in different shops. What a loosened
+/// search found is shown only if there is nothing better.
+void add_open_request(const std::string& subject, std::span<const Fork> forks,
+                      std::vector<Group>& groups, const Scores& scores, Writer& writer,
+                      Language language) {
+  const auto take = [&](bool relaxed) {
+    std::vector<const Fork*> finders;
+    for (const Fork& fork : forks) {
+      if (fork.finding.result->contains("relaxed") == relaxed &&
+          subject_of(fork, language) == subject) {
+        finders.push_back(&fork);
+      }
+    }
+    return take_groups(groups, scores, [&](const Group& group) {
+      return std::ranges::any_of(finders,
+                                 [&](const Fork* fork) { return holds_any(*fork, group); });
+    });
+  };
+  const std::vector<Group> exact = take(false);
+  const std::vector<Group> loose = take(true);
+  if (exact.empty() && !loose.empty())
+    writer.add_line(Phrase{"Nothing matched exactly. These come closest:",
+                           "没有完全符合的商品，以下是最接近的："}(language));
+  writer.add_products(exact.empty() ? loose : exact, max_open_products);
+}
+
+}  // namespace
+
+int score_of(const Scores& scores, const Item& item) {
+  const auto found = scores.find(item.id);
+  return found == scores.end() ? 0 : found->second;
+}
+
+Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, const Scores& scores,
+                      Language language) {
+  Writer writer(language);
+  std::set<std::string> open_subjects;
+  for (const Fork& fork : forks) {
+    const std::string subject = subject_of(fork, language);
+    if (!is_named(fork)) {
+      const std::vector<Item> dearer = items_from_json(member(*fork.finding.result, compared_key));
+      if (!dearer.empty() && !open_subjects.contains(subject)) {
+        writer.add_line(Phrase{"For comparison, {}: {}.", "作为对比，{}：{}。"}(
+            language, one_line(dearer.front().title, max_label_bytes),
+            describe_offer(dearer.front(), language)));
+      }
+      if (open_subjects.insert(subject).second) {
+        add_open_request(subject, forks, groups, scores, writer, language);
+      }
+      continue;
+    }
+    const auto variants =
+        take_groups(groups, scores, [&](const Group& group) { return holds_any(fork, group); });
+    if (variants.size() == 1 && is_called_so(variants.front().front(), fork)) {
+      writer.add_product(subject, variants.front());
+    } else {
+      writer.add_products(variants, variants.size());
+    }
+  }
+  writer.add_products(groups, max_open_products);
+  for (const Shortfall& shortfall : shortfalls(forks, language)) writer.add_line(shortfall.line);
+  return writer.take();
+}
+
+std::string describe_offer(const Item& offer, Language language) {
+  if (offer.source == "web")
+    return Phrase{"{} (from the web)", "{}（来自网络）"}(language, offer.url);
+  std::string price = offer.price ? format_money(*offer.price, offer.currency)
+                                  : Phrase{"no price", "未标价"}(language);
+  if (offer.converted)
+    price = Phrase{"{} (about {})", "{}（约 {}）"}(language, price, format_money(*offer.converted));
+  std::string text = Phrase{"{} at {}", "{1} {0}"}(language, price, offer.platform);
+  if (!offer.condition.empty()) text += fmt::format(" ({})", offer.condition);
+  return offer.in_stock == false ? Phrase{"{} (out of stock)", "{}（缺货）"}(language, text) : text;
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,138 @@
+#include "shop/constraints/backing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "memory/phrases.hpp"
+#include "protocols/blueprint.hpp"
+#include "protocols/dialogue.hpp"
+#include "protocols/json.hpp"
+#include "protocols/parts.hpp"
+#include "protocols/tags.hpp"
+#include "shop/amounts.hpp"
+#include "shop/catalog/profile.hpp"
+#include "shop/evidence.hpp"
+#include "shop/numbers.hpp"
+#include "shop/pattern.hpp"
+
+namespace tine::shop {
+namespace {
+
+void add_texts(const Json& json, std::string& texts) {
+  if (json.is_string()) texts.append(json.get_ref<const std::string&>()) += '\n';
+  if (!json.is_structured()) return;
+  for (const auto& [key, inner] : json.items()) {
+    if (key != "id" && key != "item_ids" && key != "url" && key != "demand" && key != "reason")
+      add_texts(inner, texts);
+  }
+}
+
+bool has_in_digits(const std::string& text, Money figure) {
+  return std::ranges::count(find_users_amounts(text), figure, &Amount::value) > 0 ||
+         std::ranges::count(numbers_in(text), to_double(figure)) > 0;
+}
+
+bool has_in_words(const std::string& text, Money figure) {
+  return figure.units % Money::scale == 0 && spells(text, figure.units / Money::scale);
+}
+
+}  // namespace
+
+Backer::Backer(const ToolContext& context)
+    : request_(to_plain_width(context.request)),
+      all_requests_(to_plain_width(users_words(context.history)) + request_) {
+  for (const Message* message : context.history.messages()) {
+    const std::optional<Message> said = as_dialogue(*message);
+    if (said && said->role == tine::Role::user) follows_results_ = false;
+    if (said && said->role == tine::Role::assistant) last_answer_ = said->content;
+    const Json& cards = *fact_in(*message, shown_items_tag);
+    add_texts(cards, shops_text_);
+    for (const Item& card : items_from_json(cards)) {
+      if (const auto price = card.compared_price())
+        shown_prices_.push_back(to_double(price->amount));
+    }
+    if (message->role != tine::Role::tool || message->is_error || said ||
+        message->tool == forget_tool)
+      continue;
+    follows_results_ = follows_results_ || message->tool != planner_tool;
+    message->tool == planner_tool
+        ? add_texts(member(*data_of(*message), "constraints"), earlier_plans_)
+        : add_texts(*data_of(*message), shops_text_);
+  }
+}
+
+Backing Backer::of_budget(Money amount, std::optional<Money> held, bool is_new_goal) const {
+  if (held == amount || has_in_digits(request_, amount)) return Backing::stated;
+  if (has_in_digits(all_requests_, amount) || has_in_words(all_requests_, amount))
+    return Backing::assumed;
+  if (follows_results_) return Backing::none;
+  if (is_worked_out(to_double(amount), held) || was_offered(amount)) return Backing::assumed;
+  static const Pattern money(
+      R"(\p{Sc}|\<(?:budget|bucks|grand|fiver|tenner|hundred|thousand|dollar|d[oó]lar|euro|presupuesto)|预算|予算)");
+  const bool has_a_start =
+      held || (!is_new_goal && !shown_prices_.empty()) || money.occurs_in(request_);
+  return has_a_start && !has_in_digits(shops_text_, amount) && !has_in_words(shops_text_, amount)
+             ? Backing::assumed
+             : Backing::none;
+}
+
+bool Backer::was_offered(Money amount) const {
+  const std::string answer = to_plain_width(last_answer_);
+  return answer.find('?') != std::string::npos &&
+         std::ranges::count(find_amounts(answer), amount, &Amount::value) > 0;
+}
+
+/// "Go $20 higher", "10% less", "three at $15", "no dearer than the first".
+bool Backer::is_worked_out(double amount, std::optional<Money> held) const {
+  const std::vector<double> steps = numbers_in(request_);
+  std::vector<double> starts = shown_prices_;
+  starts.insert(starts.end(), steps.begin(), steps.end());
+  if (held) starts.push_back(to_double(*held));
+  const auto is_it = [&](double result) { return std::abs(result - amount) < 0.02; };
+  return std::ranges::any_of(shown_prices_, is_it) ||
+         std::ranges::any_of(starts, [&](double start) {
+           return std::ranges::any_of(steps, [&](double step) {
+             return std::ranges::any_of(
+                 std::array{start + step, start - step, start * step, start * (1 + step / 100),
+                            start * (1 - step / 100)},
+                 is_it);
+           });
+         });
+}
+
+Backing Backer::of_trait(const Trait& trait, const std::vector<std::string>& keywords) const {
+  const bool is_known = known_trait(trait.value) != nullptr;
+  const std::vector<std::string> words = is_known ? trait.words : std::vector{trait.value};
+  if (memory::mentions(request_, words)) return Backing::stated;
+  if (memory::mentions(all_requests_, words) ||
+      memory::mentions(earlier_plans_, std::vector{trait.value}))
+    return Backing::assumed;
+  if (follows_results_) return Backing::none;
+  if (!memory::mentions(shops_text_, words)) return Backing::assumed;
+  // A shop has used the word too. Materials and colours are in many titles, and sell nobody's
+  // goods.
+  const bool is_quoted = !keywords.empty() && memory::mentions(request_, keywords);
+  return (is_known || is_quoted) && leaves_room() ? Backing::assumed : Backing::none;
+}
+
+/// Whether the request has a word that could be a wish: one that neither names a thing nor is of
+/// those with which anyone asks for more.
+bool Backer::leaves_room() const {
+  static const Pattern everyday(
+      R"(\<(?:i|me|my|you|it|them|that|this|these|those|there|is|are|do|does|can|could|would|have|got|any\w*|some\w*|ones?|[sdm])"
+      R"(|what|which|how|much|show|find|tell|give|get|see|search|look|compare|about|more|else|others?|another|again|options?|next|now|then|too|also)"
+      R"(|first|second|third|last|cheap\w*|best|better|prices?|costs?|please|ok|okay|yes|thanks|go|on|continue|want|need)\>)"
+      R"(|还有|别的|其他|更多|继续|看看|便宜|哪个|多少钱|第.个|[我的吗呢再找要请好])");
+  std::string rest = request_;
+  everyday.remove_from(rest);
+  const std::vector<Term> terms = Reading(rest).terms;
+  return std::ranges::any_of(terms, [&](const Term& term) {
+    const bool starts_a_name =
+        &term != &terms.back() && (&term)[1].role == Role::code && !(&term)[1].after_pause;
+    const bool names_a_thing = term.role == Role::kind || term.role == Role::brand ||
+                               term.role == Role::code || starts_a_name;
+    return !names_a_thing && !is_function_word(term);
+  });
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "shop/constraints/constraints.hpp"
+
+namespace tine::shop {
+
+/// How far the user's words bear a change out.
+enum class Backing {
+  none,     ///< Something shows that it is not the user's.
+  assumed,  ///< It is the model's reading, and the user is told.
+  stated,
+};
+
+/// Who has said what in a session, as the planner needs it.
+class Backer {
+ public:
+  explicit Backer(const ToolContext& context);
+
+  /// `held` is the budget so far, and `is_new_goal` says that earlier cards are beside the point.
+  Backing of_budget(Money amount, std::optional<Money> held, bool is_new_goal) const;
+  /// `keywords` are what the model gives as the user's own words for it.
+  Backing of_trait(const Trait& trait, const std::vector<std::string>& keywords) const;
+
+  /// Whether the model has read a shop's text since the user last spoke.
+  bool follows_results() const { return follows_results_; }
+  /// Whether the last answer asked the user about that amount.
+  bool was_offered(Money amount) const;
+
+ private:
+  bool is_worked_out(double amount, std::optional<Money> held) const;
+  bool leaves_room() const;
+
+  std::string request_;
+  std::string all_requests_;
+  std::string last_answer_;
+  std::string shops_text_;
+  std::string earlier_plans_;
+  std::vector<double> shown_prices_;
+  bool follows_results_ = false;
+};
+
+}  // namespace tine::shop

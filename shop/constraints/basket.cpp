@@ -1,0 +1,84 @@
+#include "shop/constraints/basket.hpp"
+
+#include <algorithm>
+
+#include "protocols/json.hpp"
+#include "shop/catalog/grouping.hpp"
+#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/words.hpp"
+#include "shop/tools.hpp"
+
+namespace tine::shop {
+namespace {
+
+Money cost_of(const Item& offer, int quantity) {
+  return times(offer.compared_price()->amount, quantity);
+}
+
+/// Demands with one key are alternatives. Unless the budget is surely for all, so are those of one
+/// kind.
+std::string key_of(const Fork& fork, const std::vector<Item>& offers, bool is_for_all) {
+  const auto field = [&](std::string_view name) { return fold(text_member(*fork.demand, name)); };
+  if (!field("part").empty()) return field("part");
+  if (is_for_all && !field("target_name").empty()) return field("target_name");
+  std::string kind = goal_name(field("expected_category"));
+  if (kind.empty() && !offers.empty()) kind = english_category(offers.front().title);
+  if (kind.empty() && !offers.empty()) kind = fold(offers.front().category);
+  return kind.empty() && is_for_all ? field(field("query").empty() ? "task" : "query") : kind;
+}
+
+}  // namespace
+
+std::optional<Basket> Basket::of(const TurnView& turn) {
+  if (!turn.state->contains("budget")) return std::nullopt;
+  const Constraints constraints = Constraints::from_json(*turn.state);
+  if (!constraints.budget || constraints.budget_for == "each") return std::nullopt;
+  Basket basket{.budget = constraints.converted_budget.value_or(
+                    Price{*constraints.budget, constraints.currency})};
+  basket.total.currency = basket.budget.currency;
+  std::map<std::string, Line> lines;
+  for (const Fork& fork : turn.forks) {
+    const std::vector<Item> offers = items_from_json(*fork.finding.data);
+    const std::string key = key_of(fork, offers, constraints.budget_for == "all");
+    if (key.empty() && offers.empty()) continue;
+    Line& line = lines[key];
+    if (const Json& quantity = member(*fork.demand, "quantity"); quantity.is_number())
+      line.quantity = quantity;
+    std::ranges::copy_if(offers, std::back_inserter(line.offers), [&](const Item& offer) {
+      return offer.price && offer.compared_price()->currency == basket.budget.currency;
+    });
+  }
+  int things = 0;
+  for (auto& [key, line] : lines) {
+    basket.missing += line.offers.empty() ? 1 : 0;
+    if (line.offers.empty()) continue;
+    sort_by_price(line.offers);
+    std::ranges::stable_partition(line.offers,
+                                  [](const Item& offer) { return offer.in_stock != false; });
+    things += line.quantity;
+    basket.total.amount = basket.total.amount + cost_of(line.offers.front(), line.quantity);
+    basket.lines.push_back(std::move(line));
+  }
+  return things > 1 ? std::optional(std::move(basket)) : std::nullopt;
+}
+
+bool Basket::affords(const Item& offer) const {
+  return std::ranges::none_of(lines, [&](const Line& line) {
+    const auto own = std::ranges::find(line.offers, offer.id, &Item::id);
+    return own != line.offers.end() && total.amount - cost_of(line.offers.front(), line.quantity) +
+                                               cost_of(*own, line.quantity) >
+                                           budget.amount;
+  });
+}
+
+Json Basket::to_json() const {
+  Json json{{"total", shop::to_json(total.amount)}, {"currency", total.currency}};
+  for (const Line& line : lines) json["cheapest"].push_back(line.offers.front().id);
+  const bool is_over = total.amount > budget.amount;
+  json[is_over ? "over_budget_by" : "left_of_budget"] =
+      shop::to_json(is_over ? total.amount - budget.amount : budget.amount - total.amount);
+  if (missing > 0) json["parts_not_found"] = missing;
+  return json;
+}
+
+}  // namespace tine::shop
