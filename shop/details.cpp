@@ -1,5 +1,7 @@
 #include "shop/details.hpp"
 
+#include <cmath>
+
 #include "protocols/json.hpp"
 
 namespace tine::shop {
@@ -8,7 +10,8 @@ namespace {
 Json details_of(const Item& item) {
   const Json whole = to_json(item, true);
   Json details{{"id", item.id}, {"title", item.title}};
-  for (const char* key : {"description", "attributes", "weight_kg"}) {
+  if (item.weight_kg) details["weight_kg"] = std::round(*item.weight_kg * 1000) / 1000;
+  for (const char* key : {"description", "attributes"}) {
     if (whole.contains(key)) details[key] = whole[key];
   }
   for (const char* key : {"brand", "model", "category", "material", "color", "size", "condition",

@@ -16,7 +16,7 @@ struct Searches {
   bool first_missed = false;
   ItemList candidates;
   Json rejected;                 ///< By the last search.
-  Json asides = Json::object();  ///< The first nearest misses, and what was compared with.
+  Json asides = Json::object();  ///< The last nearest misses, and what was compared with.
   std::string last_error;
   Coverage coverage;
   std::string web;  ///< How a search of the web went, if there was one.
@@ -48,7 +48,7 @@ Searches read_searches(const History& history) {
     searches.candidates.add(items_from_json(result["candidates"]));
     searches.rejected = member(result, "rejected");
     for (const std::string_view key : {nearest_key, compared_key}) {
-      if (result.contains(key)) searches.asides.emplace(key, member(result, key));
+      if (result.contains(key)) searches.asides[key] = member(result, key);
     }
   }
   return searches;

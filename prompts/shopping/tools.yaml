@@ -2,7 +2,9 @@
 version: 1
 
 planner:
-  description: Changes the constraints, by a fair reading of the user's words. Praise changes none.
+  description: >-
+    Changes the constraints, by a fair reading of the user's words. Praise changes none. Tell the user what it
+    marks "assumed".
   parameters:
     type: object
     properties:
@@ -57,7 +59,7 @@ parallel_dispatch:
 item_search:
   description: >-
     Searches the catalogue, under the demand's filters. Of "total_recall" items read, "rejected" counts those
-    dropped, by reason. "nearest" only failed a filter, and are no cards. "loose": few of the words matched.
+    dropped, by reason. "nearest" are misses, and no cards. "loose": few of the words matched.
   # Follows the description in an application that has product sources.
   with_sources: >-
     It also asks live shops. One under could_not_search gave no answer: never say that it lacks an item.
@@ -124,8 +126,8 @@ web_search:
 
 shopping_summary:
   description: >-
-    Ends the turn with this text and a card for each item, in order. Code fills in formulas over ids:
-    {{shop:1}}, {{2 * shop:1 + shop:2}}, {{budget - shop:1}}, {{(shop:2 - shop:1) / shop:2 %}}.
+    Ends the turn with this text and a card for each item, in order. In place of a figure you may write a formula over
+    item ids, and code fills it in: {{2 * shop:17 + shop:40}}, {{budget - shop:17}}, {{(shop:40 - shop:17) / shop:40 %}}.
   parameters:
     type: object
     required: [text, item_ids]

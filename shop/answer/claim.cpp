@@ -52,18 +52,17 @@ std::optional<Quantity> FigureClaim::meaning() const {
   if (figure_.gap != Side::none) {
     if (auto gap = as_gap()) return gap;
     // In "$41.00 over at alto" the word is no cue.
-    if (figure_.cue_end == figure_.end || figure_.is_rounded) return unless_false(is_suggestion());
+    if (is_rounded_ || figure_.bound != Side::none) return unless_false(is_suggestion());
+    if (auto price = as_price()) return price;
+    return unless_false(is_suggestion());
   }
-  if (figure_.bound != Side::none)
-    return unless_false(is_suggestion() || (figure_.gap == Side::none && holds_as_bound()));
+  if (figure_.bound != Side::none) return unless_false(is_suggestion() || holds_as_bound());
   if (auto price = as_price()) return price;
   if (subjects_.is_plain) return unless_false(figure_.mark.empty() && is_repeated());
-  if (figure_.gap != Side::none) return unless_false(is_suggestion());
-  for (const auto read :
-       {&FigureClaim::as_sum, &FigureClaim::as_gap, &FigureClaim::as_unit_price}) {
-    if (auto quantity = (this->*read)()) return quantity;
-  }
-  return unless_false(is_repeated() || is_suggestion() || holds_as_range());
+  if (auto sum = as_sum()) return sum;
+  if (auto gap = may_be_gap() ? as_gap() : std::nullopt) return gap;
+  if (auto unit = as_unit_price()) return unit;
+  return unless_false(is_repeated() || is_suggestion() || is_mean() || holds_as_range());
 }
 
 bool FigureClaim::takes(const Quantity& computed) const {
@@ -103,7 +102,8 @@ std::optional<Quantity> FigureClaim::first_of(const Quantities& quantities, bool
 }
 
 bool FigureClaim::concerns(const OfferSet& offers) const {
-  return subjects_.named.none() || (subjects_.named & offers).any();
+  const OfferSet earlier = meant_by(segment_.products).any() ? OfferSet() : subjects_.earlier;
+  return subjects_.named.none() || ((subjects_.named | earlier) & offers).any();
 }
 
 bool FigureClaim::sentence_has(Signal signal) const {
@@ -120,7 +120,7 @@ std::vector<double> FigureClaim::counts() const {
   std::string words;
   for (const Segment& one : prose_.sentence_of(segment_)) words += prose_.words_of(one);
   std::vector<double> counts;
-  for (const std::string& text : {words, ledger_.users_words}) {
+  for (const std::string& text : {words, ledger_.users_counts}) {
     if (prose_.cues().has(Signal::pair, text)) counts.push_back(2);
     for (int count = 2; count <= largest_spelt_count; ++count) {
       if (spells(text, count, prose_.cues().language())) counts.push_back(count);
@@ -144,7 +144,9 @@ Quantities FigureClaim::totals() const {
   append(totals, baskets_of(ledger_.cards, ledger_));
   append(totals, baskets_of(ledger_.cards & meant_by(segment_.shops), ledger_));
   append(totals, baskets_of(ledger_.shown, ledger_));
-  append(totals, multiples_of(prices_of(scope(), ledger_), counts()));
+  // "All three" are not three of one.
+  if (subjects_.named.any() || !prose_.has(Signal::all, segment_))
+    append(totals, multiples_of(prices_of(scope(), ledger_), counts()));
   return totals;
 }
 
@@ -258,53 +260,91 @@ bool FigureClaim::may_add_up(const Quantity& sum) const {
     return name.is_subject() && name.sort == Name::Sort::code && (name.has & sum.offers).none();
   };
   return concerns(sum.offers) && (at_shops.none() || (at_shops & sum.offers).any()) &&
-         (segment_.figures.size() > 1 || std::ranges::none_of(segment_.products, is_left_out));
+         (segment_.figures.size() > 1 || std::ranges::none_of(subjects_.products, is_left_out));
 }
 
 // -- A difference, in money or in percent --------------------------------------------------------
 
-std::optional<Quantity> FigureClaim::as_gap() const {
-  const bool is_loose = is_rounded_ || figure_.is_percent || figure_.bound != Side::none;
-  const OfferSet subject = is_loose ? scope() : ~OfferSet();
+/// With no word for it, only a figure that is exact and no price passes for a difference.
+bool FigureClaim::may_be_gap() const {
+  if (sentence_has(Signal::rest) || prose_.has(Signal::budget, segment_)) return true;
+  const bool is_total = prose_.has(Signal::total, segment_) || figure_.range != Side::none;
+  return !is_total && (!figure_.is_rounded || !prose_.cues().is_known()) &&
+         owners_of(figure_, ledger_).none();
+}
+
+/// What a difference may be taken between: first single figures, then totals that the answer does
+/// not give.
+std::pair<Quantities, std::size_t> FigureClaim::sides(bool is_loose) const {
   Quantities sides = stated_;
   append(sides, ledger_.said);
   append(sides, ledger_.bands);
-  append(sides, prices_of(ledger_.cards | subjects_.named | subjects_.earlier |
-                              (is_loose ? OfferSet() : ledger_.in_view),
-                          ledger_));
+  const OfferSet further = is_loose ? OfferSet() : ledger_.in_view;
+  append(sides, prices_of(ledger_.cards | subjects_.named | subjects_.earlier | further, ledger_));
   if (figure_.is_percent) append(sides, ledger_.fees);
   const std::size_t singles = sides.size();
   append(sides, totals());
+  Quantities parts = stated_;
+  std::erase_if(parts, [](const Quantity& part) { return part.parts > 1; });
+  if (!is_loose) append(sides, sums_of(first(parts, max_freely_added / 2), max_freely_added));
   sides.resize(std::min(sides.size(), max_operands));
+  return {std::move(sides), singles};
+}
+
+std::optional<Quantity> FigureClaim::as_gap() const {
+  const bool is_loose = is_rounded_ || figure_.is_percent || figure_.bound != Side::none;
+  const auto [sides, singles] = this->sides(is_loose);
+  const auto position = [first = sides.data()](const Quantity& side) {
+    return static_cast<std::size_t>(&side - first);
+  };
+  const bool is_from_budget = speaks_of_budget();
   for (const Quantity& low : sides) {
     for (const Quantity& high : sides) {
-      const double gap = high.value - low.value;
+      if (!is_gap_between(low, high)) continue;
       const OfferSet both = low.offers | high.offers;
-      if (gap <= 0 || low.value <= 0 || !share_a_currency(low, high) || (both & subject).none())
-        continue;
-      const Quantity found{gap, low.currency.empty() ? high.currency : low.currency, both, 2};
-      bool fits = !figure_.is_percent &&
-                  (found.currency.empty() || figure_.could_be_in(found.currency)) && measures(gap);
-      if (figure_.is_percent) {
-        fits = (figure_.gap != Side::high && measures(100 * gap / high.value)) ||
-               (figure_.gap != Side::low && measures(100 * gap / low.value)) ||
-               (figure_.gap == Side::none && measures(100 * low.value / high.value));
-      }
+      const bool has_budget = low.offers.none() || high.offers.none();
+      const bool is_stated = std::min(position(low), position(high)) < stated_.size();
+      if (is_from_budget && !has_budget) continue;
+      if (is_loose ? (both & scope()).none() && !(has_budget && is_stated) : both.none()) continue;
       // A total that the answer does not give is compared only with its like, or with a budget.
-      const auto is_unstated = [&](const Quantity& side) {
-        return &side >= sides.data() + singles;
-      };
       const bool are_unlike =
-          (is_unstated(low) || is_unstated(high)) && low.offers.any() && high.offers.any() &&
+          std::max(position(low), position(high)) >= singles && !has_budget &&
           ledger_.with_siblings(low.offers) != ledger_.with_siblings(high.offers);
-      if (fits && !(are_unlike && is_loose) && may_compare(low, high))
-        return is_loose ? Quantity() : found;
+      if (are_unlike && (is_loose || figure_.gap == Side::none || (low.offers & high.offers).any()))
+        continue;
+      if (!may_compare(low, high)) continue;
+      return is_loose ? Quantity()
+                      : Quantity{high.value - low.value,
+                                 low.currency.empty() ? high.currency : low.currency, both, 2};
     }
   }
   // A gap that the answer has given may be multiplied: "for four of them you save …".
   Quantities gaps = multiples_of(stated_, counts());
   std::erase_if(gaps, [&](const Quantity& gap) { return figure_.is_percent || gap.parts < 3; });
   return first_of(gaps, false);
+}
+
+/// "$13.24 over budget", "45% of your budget".
+bool FigureClaim::speaks_of_budget() const {
+  constexpr std::size_t reach = 24;
+  const std::string_view after =
+      clip(prose_.words_of(segment_).substr(figure_.end - segment_.begin), reach);
+  return segment_.figures.size() == 1 && !prose_.cues().has_postpositions() &&
+         prose_.cues().has(Signal::budget, after);
+}
+
+bool FigureClaim::is_gap_between(const Quantity& low, const Quantity& high) const {
+  const double gap = high.value - low.value;
+  if (gap <= 0 || low.value <= 0 || !share_a_currency(low, high)) return false;
+  if (!figure_.is_percent) {
+    const std::string& currency = low.currency.empty() ? high.currency : low.currency;
+    return measures(gap) && (currency.empty() || figure_.could_be_in(currency));
+  }
+  return (figure_.gap != Side::high && measures(100 * gap / high.value)) ||
+         (figure_.gap != Side::low && measures(100 * gap / low.value)) ||
+         (figure_.gap == Side::none &&
+          (measures(100 * low.value / high.value) ||
+           (low.offers.none() && measures(100 * high.value / low.value))));
 }
 
 bool FigureClaim::measures(double gap) const {
@@ -314,10 +354,16 @@ bool FigureClaim::measures(double gap) const {
 
 bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
   if (!concerns(low.offers | high.offers)) return false;
-  const bool is_alone = segment_.figures.size() == 1;
-  const OfferSet product = meant_by(segment_.products);
+  // "Buy it at alto and you save $3.50" names its subject before.
+  const Segment* before = prose_.before(segment_);
+  const bool leans_back = segment_.products.empty() && segment_.shops.empty() &&
+                          before != nullptr && before->sentence == segment_.sentence &&
+                          before->figures.empty() && !prose_.has(Signal::none, *before) &&
+                          !prose_.has(Signal::other, segment_);
+  const Segment& naming = leans_back ? *before : segment_;
+  const OfferSet product = meant_by(naming.products.empty() ? subjects_.products : naming.products);
   // "The KT-410 is 8% cheaper at alto" compares that product's offers.
-  const bool is_within_product = is_alone && meant_by(segment_.shops).any() &&
+  const bool is_within_product = segment_.figures.size() == 1 && meant_by(naming.shops).any() &&
                                  ledger_.by_product(product).size() == 1 &&
                                  (product & ledger_.priced).count() > 1 &&
                                  ((subjects_.named | subjects_.earlier) & ~product).none();
@@ -325,7 +371,7 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
   if (figure_.gap == Side::none) return true;
 
   const auto& [own, other] = figure_.gap == Side::low ? std::tie(low, high) : std::tie(high, low);
-  for (const Names* names : {&segment_.products, &segment_.shops}) {
+  for (const Names* names : {&naming.products, &naming.shops}) {
     OfferSet compared;
     for (const Name& name : *names) {
       if (name.place == Name::Place::compared) compared |= name.means & ledger_.priced;
@@ -382,6 +428,11 @@ bool FigureClaim::holds_as_bound() const {
   const OfferSet group = (subject & ledger_.cards).any() ? subject & ledger_.cards : subject;
   if (is_for_all || (prose_.has(Signal::pair, segment_) &&
                      ledger_.by_product(group.any() ? group : scope()).size() <= 2)) {
+    // "All three cost at least $123.24" is about their total.
+    const auto is_close = [&](const Quantity& sum) {
+      return admits(sum) && std::abs(sum.value / figure_.number() - 1) < 0.1;
+    };
+    if (std::ranges::any_of(sums, is_close)) return true;
     if (group.any()) return holds_for(group, true);
     return holds_for(cards, true) ||
            (subjects_.topic.any() && holds_for(subjects_.allow(subjects_.topic), true));
@@ -415,19 +466,28 @@ bool FigureClaim::holds_for(const OfferSet& offers, bool for_all) const {
                  : std::ranges::any_of(products, holds);
 }
 
-/// An end of a range may be rounded outwards. In a language with no cues, any round figure may be a
-/// bound.
+/// In a language with no cues, any round figure may be a bound.
 bool FigureClaim::holds_as_range() const {
-  constexpr double slack = 1.3;
-  constexpr std::int64_t round_units = 5 * Money::scale;
-  const bool may_be_bound = !prose_.cues().is_known() && figure_.value.units % round_units == 0;
-  if (!figure_.is_whole() || (figure_.range == Side::none && !may_be_bound)) return false;
   const Quantities prices = prices_of(subjects_.allow(scope()), ledger_);
-  if (prices.empty()) return false;
+  if (prices.empty() || !is_rounded_ || (figure_.range == Side::none && prose_.cues().is_known()))
+    return false;
   const auto [least, most] = std::ranges::minmax(prices, {}, &Quantity::value);
-  const double number = figure_.number();
-  return (figure_.range != Side::high && number <= least.value && number * slack >= least.value) ||
-         (figure_.range != Side::low && number >= most.value && number <= most.value * slack);
+  Figure end = figure_;
+  if (end.range == Side::none) end.range = end.number() < least.value ? Side::low : Side::high;
+  return end.encloses(end.range == Side::low ? least.value : most.value);
+}
+
+bool FigureClaim::is_mean() const {
+  const auto is_mean_of = [&](const OfferSet& offers) {
+    const Quantities prices = prices_of(offers, ledger_);
+    double sum = 0;
+    for (const Quantity& price : prices) sum += price.value;
+    const double mean = sum / static_cast<double>(std::max<std::size_t>(prices.size(), 1));
+    return figure_.stands_for(mean, is_rounded_) ||
+           std::abs(mean - figure_.number()) < figure_.precision / 2 + 0.005;
+  };
+  return sentence_has(Signal::mean) &&
+         (is_mean_of(subjects_.allow(scope() & ledger_.cards)) || is_mean_of(ledger_.cards));
 }
 
 /// From the user, from an insight or from a shop's own words.
@@ -443,7 +503,8 @@ bool FigureClaim::is_repeated() const {
     });
   }
   if (figure_.mark.empty() &&
-      std::ranges::count(numbers_in(ledger_.descriptions), figure_.number()) > 0)
+      std::ranges::count(numbers_in(ledger_.descriptions + ledger_.users_counts),
+                         figure_.number()) > 0)
     return true;
   if (subjects_.is_plain) return false;
   // A kind's price must not pass for that of a product which was not found.

@@ -33,13 +33,18 @@ class FigureClaim {
   bool is_out_of_order(const OfferSet& owners) const;
   std::optional<Quantity> as_sum() const;
   bool may_add_up(const Quantity& sum) const;
+  bool may_be_gap() const;
+  std::pair<Quantities, std::size_t> sides(bool is_loose) const;
   std::optional<Quantity> as_gap() const;
+  bool speaks_of_budget() const;
+  bool is_gap_between(const Quantity& low, const Quantity& high) const;
   bool may_compare(const Quantity& low, const Quantity& high) const;
   bool measures(double gap) const;
   std::optional<Quantity> as_unit_price() const;
   bool holds_as_bound() const;
   bool holds_for(const OfferSet& offers, bool for_all) const;
   bool holds_as_range() const;
+  bool is_mean() const;
   bool is_repeated() const;
   bool is_suggestion() const;
 

@@ -62,7 +62,7 @@ const std::map<std::string, Tongue>& tongues() {
 Cues::Cues(std::string language, const Json& words)
     : language_(std::move(language)), has_postpositions_(member(words, "postpositions") == true) {
   const std::string about = expression(words, "about");
-  const std::string filler = fmt::format(R"((?:[ :]|{}|{}))", expression(words, "glue"), about);
+  const std::string filler = fmt::format(R"((?: ++|:|{}|{}))", expression(words, "glue"), about);
   for (const auto& entry : words.items()) {
     Signal signal{};
     if (!boost::describe::enum_from_string(entry.key().c_str(), signal)) continue;
@@ -71,7 +71,7 @@ Cues::Cues(std::string language, const Json& words)
     beside_.try_emplace(signal,
                         entry.key().ends_with("_after")
                             ? fmt::format("^ *(?:{} *)?{}", expression(words, "about_after"), cue)
-                            : fmt::format("{}{}{{0,8}}$", cue, filler));
+                            : fmt::format("{}{}{{0,12}}$", cue, filler));
   }
 }
 
@@ -89,7 +89,8 @@ const Cues& Cues::of(std::string_view text) {
   }
   constexpr std::size_t words_for_each_hit = 7;
   constexpr std::size_t too_few_to_tell = 3;
-  return words > too_few_to_tell && most * words_for_each_hit < words ? unknown : best->cues();
+  return words > too_few_to_tell && (most < 2 || most * words_for_each_hit < words) ? unknown
+                                                                                    : best->cues();
 }
 
 bool Cues::has(Signal signal, std::string_view text) const {

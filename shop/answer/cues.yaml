@@ -9,14 +9,15 @@
 #   aside        comes before a name that a figure is not about
 #   about, under, over, less, more      stand before the figure; those ending in _after, behind it
 #   total, each, all, pair              say of how many things the figure is
+#   rest, budget, mean                  make it a difference, one from the budget, or an average
 #   wish         makes a figure a suggestion or the user's request, and no claim
 #   none, unable say that something is not there, or could not be looked for
 version: 1
 languages:
   en:
     glue: >-
-      the|an?|it|its|it['’]s|['’]s|this|that|they|them|these|your|is|are|was|be|will|would|at|for|on|from|in|of|has|have|only|just|now|also|currently
-      |costs?|costing|prices?|priced|sells?|sold|lists?|listed|goes|runs|asks|charges|offers?|available|yours|i|found|you can get|sets? you back
+      the|an?|it|its|it['’]s|['’]s|this|that|they|them|these|your|is|are|was|be|will|would|at|for|on|from|in|of|has|have|only|just|now|also|currently|here|there|where|which
+      |costs?|costing|prices?|priced|sells?|sold|lists?|listed|goes|runs|asks|charges|offers?|available|yours|i|found|you can get|sets? you back|you|pay
     join: 'and|but|while|whereas|or|vs\.?|versus|against|compared (?:to|with)|though|although|so|because|since|plus'
     other: 'but|while|whereas|others?|another|cheapest|closest|nearest|next|alternatives?|rest|elsewhere|otherwise|instead|one|options?'
     than: 'than|vs\.?|versus|against|compared (?:to|with)|over|beats?|undercuts?|(?:below|under|off|on|above)(?= (?:the )?\S+[''’]s)'
@@ -29,9 +30,9 @@ languages:
     under_after: 'or (?:less|under|below)|and under|at most|max'
     over: '(?:no|not) less than|over|above|more than|higher than|at least|upwards of|exceeds?|beyond|north of|>|≥'
     over_after: 'or (?:more|above)|and up|\+(?! ?[\d\p{Sc}])'
-    less: 'sav(?:es?|ed|ings?)(?: you)?|(?:cheaper|less|lower)(?: \S+){0,5} by|discount'
+    less: 'sav(?:es?|ed|ings?)(?: you)?|(?:cheaper|less|lower|beats?|undercuts?|wins?)(?: +\S+){0,5} +by|discount'
     less_after: 'cheaper|less|lower|off|under|below|savings?|discount'
-    more: 'extra|additional|(?:dearer|pricier|higher|more)(?: \S+){0,5} by|premium|markup'
+    more: 'extra|additional|(?:dearer|pricier|higher|more)(?: +\S+){0,5} +by|premium|markup'
     more_after: 'more|dearer|pricier|higher|extra|over|above|premium|markup'
     total: 'totals?|totall?ing|together|altogether|combined|in all|all in|sum|comes? to|adds? up|basket|bundle|set-?up|plus|the lot'
     each: 'each|per|apiece|an? (?:page|sheet|piece|unit|foot|metre|meter|litre|liter|roll|disc|gigabyte|gb|cartridge)|unit|/'
@@ -40,8 +41,11 @@ languages:
     wish: 'if|raise|raising|stretch\w*|increas\w+|bump\w*|could|should i|shall i|want\w*|asked|looking|looked|searched|said|say|e\.g|suggest\w*|set aside|allow\w*'
     none: 'no|not|none|nothing|neither|nor|never|cannot|\w+n[''’]t|unavailable|without luck|out of (?:reach|stock)|missing|lacks?|empty'
     unable: '(?:could ?n[''’o]t|cannot|can[''’]t|unable to|n[''’o]t able to) (?:be )?(?:check|search|reach|verif|confirm|look)\w*|timed out|failed|did ?n[''’o]t (?:answer|respond)|unreachable'
+    rest: 'left|leaves?|leaving|remain\w*|spare|differ\w+|gap|apart|margin|change|short|separat\w+|room|keep|pocket|spread|(?:up|down) by'
+    budget: 'budget|limit|allowance|cap'
+    mean: 'averag\w+|mean'
   de:
-    glue: 'der|die|das|den|dem|des|(?:dein|ihr)\w*|eine?[nmrs]?|er|es|ist|sind|bei|beim|für|im|von|ab|zu|hat|gibt|nur|kostet|kosten|preis|liegt|verlangt|ich|ihn|erhältlich'
+    glue: 'wo|dort|hier|sie|der|die|das|den|dem|des|(?:dein|ihr)\w*|eine?[nmrs]?|er|es|ist|sind|bei|beim|für|im|von|ab|zu|hat|gibt|nur|kostet|kosten|preis|liegt|verlangt|ich|ihn|erhältlich'
     join: 'und|aber|während|oder|gegenüber|statt|sondern|denn|also|vs\.?'
     other: 'aber|während|andere\w*|günstigste\w*|billigste\w*|nächste\w*|alternativ\w*|sonst'
     than: 'als|gegenüber|im vergleich zu\w*|vs\.?'
@@ -62,8 +66,11 @@ languages:
     wish: 'wenn|falls|erhöh\w+|anheb\w+|soll ich|möchte\w*|gesucht|könnte\w*'
     none: 'nicht|nichts|kein\w*|weder|leider'
     unable: 'nicht (?:\w+ )?(?:prüfen|geprüft|erreich\w+|durchsuch\w+|abfragen)|fehlgeschlagen|zeitüberschreitung'
+    rest: 'übrig|bleib\w+|blieb\w*|rest\w*|unterschied|differenz|\w+unterschied|fehl\w+'
+    budget: 'budgets?'
+    mean: 'durchschnitt\w*|im schnitt'
   es:
-    glue: 'el|la|los|las|lo|una?|tus?|sus?|es|son|está|están|en|por|a|de|del|desde|solo|sólo|cuesta|cuestan|vale|sale|precio|tiene|vende|hay|se'
+    glue: 'donde|te|aquí|el|la|los|las|lo|una?|tus?|sus?|es|son|está|están|en|por|a|de|del|desde|solo|sólo|cuesta|cuestan|vale|sale|precio|tiene|vende|hay|se'
     join: 'y|pero|mientras(?: que)?|o|frente a|contra|así que|aunque|vs\.?'
     other: 'pero|mientras|otr[oa]s?|más barat[oa]s?|siguiente|alternativa'
     than: 'que|frente a\w?|contra|respecto a\w?|comparado con|vs\.?'
@@ -83,8 +90,11 @@ languages:
     wish: 'si|sub\w+|ampl[ií]\w+|aument\w+|quieres|pediste|buscas|busqué|podría\w*'
     none: 'no|ning[uú]n\w*|nada|ni|tampoco'
     unable: 'no (?:se )?(?:pud\w+|ha podido|he podido) (?:comprobar|consultar|buscar|verificar)|falló|no respondi\w+'
+    rest: 'qued\w+|sobr\w+|rest\w+|diferencia|falt\w+|margen'
+    budget: 'presupuesto'
+    mean: 'media|medio|promedio'
   fr:
-    glue: 'le|la|les|l[''’]|une?|votre|vos|ton|il|elle|est|sont|à|au|chez|sur|pour|de|du|des|dès|seulement|coûte|coûtent|vaut|prix|vend|propose|je|j[''’]ai'
+    glue: 'où|vous|ici|le|la|les|l[''’]|une?|votre|vos|ton|il|elle|est|sont|à|au|chez|sur|pour|de|du|des|dès|seulement|coûte|coûtent|vaut|prix|vend|propose|je|j[''’]ai'
     join: 'et|mais|tandis que|alors que|ou|contre|donc|soit|vs\.?'
     other: 'mais|tandis|autres?|moins cher\w*|suivant\w*|alternative|sinon'
     than: 'que|qu[''’]|contre|par rapport (?:à|au)|vs\.?'
@@ -105,8 +115,11 @@ languages:
     wish: 'si|augment\w+|mont\w+|voulez|souhait\w+|demandé|cherch\w+|pourr\w+'
     none: 'pas|aucune?|rien|ni|introuvable'
     unable: 'pas pu (?:vérifier|consulter|chercher)|échoué|pas répondu'
+    rest: 'rest\w+|différence|écart|manqu\w+|marge'
+    budget: 'budget'
+    mean: 'moyen\w*'
   it:
-    glue: 'il|lo|la|i|gli|le|l[''’]|un[ao]?|è|sono|a|da|su|per|di|del|solo|costa|costano|prezzo|vende|ha|ho|presso'
+    glue: 'dove|ti|qui|il|lo|la|i|gli|le|l[''’]|un[ao]?|è|sono|a|da|su|per|di|del|solo|costa|costano|prezzo|vende|ha|ho|presso'
     join: 'e|ma|mentre|o|contro|quindi|vs\.?'
     other: 'ma|mentre|altr[oaie]|più economic\w+|alternativa'
     than: 'rispetto a\w*|contro|che|(?:meno|più)(?: \w+)? d(?:i|el\w*)|vs\.?'
@@ -125,8 +138,11 @@ languages:
     wish: 'se|alz\w+|aument\w+|vuoi|chiesto|cerc\w+|potr\w+'
     none: 'non|nessun\w*|niente|nulla|né'
     unable: 'non (?:\w+ ){1,3}(?:verificare|controllare|cercare)|fallit\w'
+    rest: 'rest\w+|riman\w+|avanz\w+|differenza|manc\w+'
+    budget: 'budget'
+    mean: 'medi[ao]'
   pt:
-    glue: 'os?|as?|uma?|é|são|está|em|n[oa]|por|de|d[oa]|só|apenas|custa|custam|sai|preço|tem|vende'
+    glue: 'onde|aqui|os?|as?|uma?|é|são|está|em|n[oa]|por|de|d[oa]|só|apenas|custa|custam|sai|preço|tem|vende'
     join: 'e|mas|enquanto|ou|contra|então|vs\.?'
     other: 'mas|enquanto|outr[oa]s?|mais barat[oa]s?|alternativa'
     than: 'que|contra|em relação a\w?|vs\.?'
@@ -144,6 +160,9 @@ languages:
     wish: 'se|aument\w+|subir|quer|quiser|pediu|procur\w+'
     none: 'não|nenhum\w*|nada|nem'
     unable: 'não (?:\w+ ){1,2}(?:verificar|consultar|pesquisar)|falhou'
+    rest: 'sobr\w+|rest\w+|diferença|falt\w+'
+    budget: 'orçamento'
+    mean: 'médi[ao]'
   zh:
     spaced: false
     glue: '售价|价格|标价|报价|现价|只要|只需|仅需|仅售|这款|目前|[的是为在上要卖售有仅了它价]'
@@ -157,8 +176,8 @@ languages:
     under_after: '以内|以下|之内|内'
     over: '不低于|超过|高于|多于|至少|>'
     over_after: '以上'
-    less: '便宜|节?省下?|少花?|低|优惠'
-    more: '贵出?|多花|高出?|超出(?:预算)?'
+    less: '(?<![最较])(?:便宜|低)|节?省下?|少花?|优惠'
+    more: '(?<![最较])(?:贵|高)出?|多花|超出(?:预算)?'
     total: '总|合计|共|一起|加起来|全套|整套'
     each: '每|单价|平均|/'
     all: '都|全部|所有|均'
@@ -166,6 +185,9 @@ languages:
     wish: '如果|若|提高|提到|放宽|加到|建议|要不要|可以考虑|[你您](?:要|想|说)'
     none: '没|未|无|不(?!过|错|到|超|低|高)|找不到|买不到|搜不到'
     unable: '未能查|无法查|没能查|超时|失败'
+    rest: '剩|余|差'
+    budget: '预算'
+    mean: '平均|均价'
   ja:
     spaced: false
     postpositions: true
@@ -187,3 +209,72 @@ languages:
     wish: 'なら|れば|上げ|ご希望'
     none: 'ません|ない|なし'
     unable: '確認でき|検索でき|失敗|タイムアウト'
+    rest: '残|余|差'
+    budget: '予算'
+    mean: '平均'
+  nl:
+    glue: 'de|het|een|is|zijn|bij|voor|van|op|kost|kosten|prijs|je|slechts|heeft|hij'
+    join: 'en|maar|terwijl|of|tegenover|dus'
+    other: 'maar|terwijl|andere?|goedkoopste'
+    than: 'dan(?! (?:houd|heb|betaal|kom|is|kost))|tegenover|vergeleken met'
+    aside: 'in plaats van|zonder|niet|voor (?:je|jouw|uw)'
+    about: 'ongeveer|rond|zo[''’]n|circa|bijna|ruim|[~≈]'
+    under: 'onder|minder dan|tot|maximaal|hooguit|binnen|<'
+    over: 'boven|meer dan|minstens|>'
+    less: 'bespaar\w*(?: je| u)?|korting'
+    less_after: 'goedkoper|minder|onder|korting'
+    more_after: 'duurder|meer|boven'
+    total: 'samen|totaal'
+    each: 'per|elk|/'
+    all: 'alle|alles|allemaal|elke?'
+    pair: 'beide|allebei'
+    wish: 'als|verhoog\w*|zal ik|wil\w*'
+    none: 'niet|geen|niets|niks'
+    rest: 'over|rest\w*|verschil|scheelt|tekort'
+    budget: 'budget'
+    mean: 'gemiddeld\w*'
+  ru:
+    glue: 'в|на|у|за|по|он|это|вам|стоит|стоят|цена|всего|обойд[её]тся|долл\.?'
+    join: 'и|а|но|или|против'
+    other: 'но|друг\w+|сам\w+'
+    than: 'чем|против|по сравнению с'
+    aside: 'вместо|без|не|для'
+    about: 'около|примерно|почти|приблизительно|порядка|[~≈]'
+    under: 'не (?:дороже|более|больше)|дешевле|меньше|менее|до|в пределах|<'
+    over: 'дороже|больше|более|свыше|>'
+    less: 'с?эконом\w+|(?:дешевле|меньше) на|скидк\w+'
+    less_after: 'дешевле|меньше'
+    more: '(?:дороже|больше) на'
+    more_after: 'дороже|больше'
+    total: 'вместе|итого|всего|сумм\w+'
+    each: 'кажд\w+|за (?:штуку|литр|страницу)|/'
+    all: 'все|кажд\w+'
+    pair: 'об[ае]|пар[ау]|дв[ае]'
+    wish: 'если|увелич\w+|хотите|поискать'
+    none: 'не|нет|ни\w*'
+    rest: 'оста\w+|разниц\w+|хвата\w+'
+    budget: 'бюджет\w*'
+    mean: 'средн\w+'
+  ko:
+    spaced: false
+    postpositions: true
+    glue: '입니다|이에요|예요|가격|에서|[은는이가을를에]'
+    join: '그리고|하지만|반면'
+    other: '하지만|반면|다른|가장'
+    than: '보다|대비'
+    aside: '대신|용|제외'
+    about: '약|대략|거의|[~≈]'
+    about_after: '정도|쯤|가량'
+    under_after: '이하|미만|이내'
+    over_after: '이상|초과'
+    less_after: '[을를가이]? ?(?:더 )?(?:저렴|싸|쌉|절약|아낄)'
+    more_after: '(?:더 )?비[싸쌉]'
+    total: '합|총|함께|같이'
+    each: '당|/'
+    all: '모두|전부|모든'
+    pair: '둘|두 '
+    wish: '면 |올리|원하'
+    none: '없|않|못'
+    rest: '남|차이|부족'
+    budget: '예산'
+    mean: '평균'

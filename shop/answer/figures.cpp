@@ -26,11 +26,12 @@ double roundness(Money value) {
 
 std::vector<Figure> figures_in(std::string_view text) {
   static const Pattern percentage(
-      R"((?<![\d.,a-z-])(\d+(?:[.,]\d+)?) ?(?:%|per ?cent\>|por c[ie]{1,2}nto|prozent|pour ?cent|per ?cento))");
+      R"((?<![\d.,a-z-])(\d+(?:[.,]\d+)?) ?(?:%|per ?cent\>|por c[ie]{1,2}nto|prozent|pour ?cent|per ?cento|procent|процент\w*)|(?<=^| )(?<!\d )%(\d+(?:,\d+)?))");
   static const Pattern fraction(R"([.,](\d{1,2}|\d{4}|(?<=0[.,])\d{3})(?![.,]?\d))");
   std::vector<Figure> figures;
   for (const Match& match : percentage.find_all(text)) {
-    const Money value = parse_amount(match.groups[1]).value_or(Money{Money::limit});
+    const Money value =
+        parse_amount(match.groups[1] + match.groups[2]).value_or(Money{Money::limit});
     figures.push_back({{value, "%", match.begin, match.end}, true});
   }
   for (Amount& amount : find_amounts(text)) {
@@ -96,6 +97,12 @@ bool Figure::stands_for(double exact, bool as_rounded) const {
   return miss < std::max(last_digit, std::min(step / 2, number() / 10) + half_a_cent);
 }
 
+bool Figure::encloses(double exact) const {
+  constexpr double most_of_a_price = 0.3;
+  const double outwards = range == Side::low ? exact - number() : number() - exact;
+  return outwards >= 0 && outwards <= std::min(roundness(value), most_of_a_price * exact);
+}
+
 bool Figure::admits(double exact) const {
   return stands_for(exact, is_rounded) ||
          (bound == Side::low ? exact < number() : exact > number());
@@ -121,7 +128,8 @@ std::vector<Figure> find_figures(std::string_view text, const Cues& cues) {
     first.range = Side::low;
     figure.range = Side::high;
     first.bound = figure.bound = Side::none;
-    first.is_rounded = figure.is_rounded = true;
+    const bool is_marked = first.is_rounded || figure.is_rounded;
+    for (Figure* end : {&first, &figure}) end->is_rounded = is_marked || end->precision >= 1;
     first.gap = figure.gap = std::max(first.gap, figure.gap);
   }
   return figures;

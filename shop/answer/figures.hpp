@@ -23,6 +23,8 @@ struct Figure : Amount {
 
   /// Whether it is a fair way to write `exact`, if it is rounded or if not.
   bool stands_for(double exact, bool as_rounded) const;
+  /// Of an end of a range: whether it is `exact`, rounded outwards.
+  bool encloses(double exact) const;
   /// Of a bound: whether `exact` is on its side.
   bool admits(double exact) const;
 };

@@ -8,6 +8,7 @@
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/catalog/grouping.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/constraints/basket.hpp"
 #include "shop/constraints/planner.hpp"
 #include "shop/evidence.hpp"
@@ -140,6 +141,19 @@ void add_basket(const TurnView& turn, const std::string& text, std::vector<std::
           fmt::format("{}", fmt::join(parts, " + "))));
 }
 
+/// The user's "weiße" comes back as "weiß".
+bool has_a_stem_of(const std::string& text, const Json& keywords) {
+  constexpr std::size_t stem_characters = 5;
+  return std::any_of(keywords.begin(), keywords.end(),
+                     [plain = fold(text)](const std::string& keyword) {
+                       const std::vector<std::string> words = split_words(keyword);
+                       if (words.empty() || is_chinese(keyword))
+                         return plain.find(keyword) != std::string::npos;
+                       return plain.find(memory::clip_characters(words.back(), stem_characters)) !=
+                              std::string::npos;
+                     });
+}
+
 void add_assumptions(const TurnView& turn, const std::string& text,
                      std::vector<std::string>& lines) {
   const Language language = language_of(turn.request);
@@ -153,7 +167,7 @@ void add_assumptions(const TurnView& turn, const std::string& text,
             language, format_money(*held.budget, held.currency)));
       const auto one = std::ranges::find(held.list, id, &Constraint::id);
       if (one == held.list.end() || memory::mentions(text, one->trait.words) ||
-          memory::mentions(text, assumed.value("keywords", std::vector<std::string>())))
+          has_a_stem_of(text, member(assumed, "keywords")))
         continue;
       const std::array<Phrase, 3> polarities{
           {{"you want {}", "你想要{}"}, {"no {}", "不要{}"}, {"{} is fine", "{}也可以"}}};

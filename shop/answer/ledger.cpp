@@ -10,6 +10,7 @@
 #include "protocols/tags.hpp"
 #include "shop/amounts.hpp"
 #include "shop/catalog/grouping.hpp"
+#include "shop/catalog/verdict.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/numbers.hpp"
 #include "shop/pattern.hpp"
@@ -53,8 +54,9 @@ void add_offers(const TurnView& turn, const ItemList& known, const std::vector<I
   }
   for (const Fork& fork : turn.forks) {
     const std::string name = text_member(*fork.demand, "target_name");
-    if (!name.empty() && fork.finding.status != ForkStatus::found &&
-        !fork.finding.result->contains(nearest_key))
+    const std::vector<Item> nearest = items_from_json(member(*fork.finding.result, nearest_key));
+    const bool is_absent = nearest.empty() || reason::is_mismatch(nearest.front().missed);
+    if (!name.empty() && fork.finding.status != ForkStatus::found && is_absent)
       chosen.add({{.id = name, .title = name}});
   }
   chosen.add(in_view.items());
@@ -107,6 +109,14 @@ void add_users_own(const TurnView& turn, Ledger& ledger) {
     for (const Money value : {amount.value, amount.as_thousands.value_or(amount.value)})
       ledger.said.push_back({to_double(value), currency_code(amount.mark).value_or("")});
   }
+  // Neither "$100" nor the 2 of "TS-2" counts anything.
+  static const Pattern model(R"([a-z]-?\d[a-z\d-]*)");
+  ledger.users_counts = ledger.users_words;
+  for (const Amount& amount : find_amounts(ledger.users_words)) {
+    const std::size_t size = amount.end - amount.begin;
+    if (!amount.mark.empty()) ledger.users_counts.replace(amount.begin, size, size, ' ');
+  }
+  model.remove_from(ledger.users_counts);
   const Constraints constraints = Constraints::from_json(*turn.state);
   if (constraints.budget)
     ledger.said.push_back({to_double(*constraints.budget), constraints.currency});

@@ -45,6 +45,7 @@ struct Ledger {
   std::vector<Quantity> said;    ///< By the user, the budget included.
   std::string descriptions;      ///< The shops' words: titles, ratings and details.
   std::string users_words;
+  std::string users_counts;  ///< The same, without amounts and models.
 };
 
 }  // namespace tine::shop

@@ -143,6 +143,12 @@ bool Prose::ties(std::size_t begin, std::size_t end) const {
 
 void Prose::add_segment(Segment segment) {
   segment.figures = those_within(figures_, segment.begin, segment.end);
+  for (Figure& figure : segment.figures) {
+    // In some languages the shop stands between: "you save at alto $3.50".
+    const std::string_view before = words_of(segment).substr(0, figure.begin - segment.begin);
+    if (figure.gap == Figure::Side::none && cues_.beside(Signal::less, before))
+      figure.gap = Figure::Side::low;
+  }
   Names names = those_within(names_, segment.begin, segment.end);
   place(names, segment);
   for (const Name& name : names)
@@ -153,7 +159,7 @@ void Prose::add_segment(Segment segment) {
   segments_.push_back(std::move(segment));
 }
 
-/// A cue reaches the names up to the next figure or, in Japanese, back to the last one.
+/// A cue reaches the names up to the next figure or, if it follows its noun, the name before it.
 void Prose::place(Names& names, const Segment& segment) const {
   static const Pattern owns_figure(R"(^(?:['’]s| ?的) *$)");
   const std::string_view text = text_;
@@ -163,7 +169,8 @@ void Prose::place(Names& names, const Segment& segment) const {
     std::size_t end = name.end;
     if (cues_.has_postpositions()) {
       begin = name.end;
-      end = begin + clip(text.substr(begin, segment.end - std::min(begin, segment.end)), 24).size();
+      end = std::min(segment.end, &name == &names.back() ? segment.end : (&name)[1].begin);
+      if (next != segment.figures.end()) end = std::min(end, next->begin);
     }
     const std::string_view reach = text.substr(begin, end - std::min(begin, end));
     const std::size_t size =

@@ -66,7 +66,12 @@ bool inherit_products(const Segment& segment, const Prose& prose, const Ledger& 
 void inherit_shops(const Segment& segment, const Prose& prose, const Ledger& ledger,
                    Subjects& subjects) {
   const Segment* source = &segment;
-  while (source != nullptr && source->shops.empty() && source->is_bare)
+  const auto goes_on = [&](const Segment& from) {
+    const Segment* before = prose.before(from);
+    return from.is_bare || (prose.cues().is_known() && !prose.has(Signal::other, from) &&
+                            before != nullptr && before->sentence == segment.sentence);
+  };
+  while (source != nullptr && source->shops.empty() && goes_on(*source))
     source = prose.before(*source);
   if (source == nullptr || source == &segment || source->shops.empty() ||
       prose.has(Signal::none, *source))
@@ -100,7 +105,12 @@ Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& led
       named(spoken_of(prose.sentence_of(segment), ledger)) {
   const bool is_bare = inherit_products(segment, prose, ledger, products);
   is_one_product = names_one_product(products);
-  is_plain = is_bare && is_one_product && segment.figures.size() == 1;
+  // In "… the KT-410 and alto's KT-430 at $99.50" a list goes on.
+  const Segment* last = prose.before(segment);
+  const bool ends_a_list = last != nullptr && last->sentence == segment.sentence &&
+                           last->figures.empty() && has_subject(last->products) &&
+                           has_subject(segment.products);
+  is_plain = is_bare && is_one_product && segment.figures.size() == 1 && !ends_a_list;
   inherit_shops(segment, prose, ledger, *this);
   for (const Segment* last = prose.before(prose.sentence_of(segment).front());
        last != nullptr && earlier.none(); last = prose.before(prose.sentence_of(*last).front()))

@@ -51,6 +51,10 @@ class Shortlist {
       if (verdict.score > 0 && !is_by(*entry, brand)) verdict = {0, reason::other_brand};
       if (verdict.score == 0) {
         note_removal(std::string(verdict.reason), entry->item.id);
+        if constexpr (std::is_same_v<Matcher, Target>) {
+          if (matcher.has_as_sibling(entry->profile, verdict))
+            add_sibling(entry->item, verdict, query);
+        }
         continue;
       }
       hits_.push_back({entry->item, verdict, entry->profile.terms.size()});
@@ -122,6 +126,13 @@ class Shortlist {
   }
 
  private:
+  /// It has no score, so it is near only if nothing failed a filter.
+  void add_sibling(Item item, const Verdict& verdict, const SearchQuery& query) {
+    item.missed = verdict.reason;
+    if (query.pricing != nullptr) query.pricing->apply(item);
+    missed_.push_back({std::move(item), verdict});
+  }
+
   /// Of the best matches, first those that only their price kept out, the closest to the bound
   /// first.
   void add_nearest() {

@@ -42,7 +42,8 @@ struct SearchQuery {
 
 struct SearchResult {
   std::vector<Item> candidates;
-  std::vector<Item> nearest;     ///< With no candidate: the few that match and fail a filter.
+  std::vector<Item>
+      nearest;  ///< With no candidate: a few that fail only a filter, or else other models.
   bool is_loose = false;         ///< No candidate of an open query has most of its words.
   std::size_t total_recall = 0;  ///< Items examined, rejected ones included.
   std::map<std::string, std::size_t> rejected;              ///< How many for each reason.

@@ -375,6 +375,20 @@ Verdict Target::judge_as_accessory(const Profile& item) const {
   return {is_made_for || (has_code_ && !names_product_) ? doubtful : 0, why};
 }
 
+bool Target::has_as_sibling(const Profile& item, const Verdict& verdict) const {
+  if (accessory_ != nullptr || item.is_accessory() || item.brand.empty() ||
+      !is_by_named_maker(item))
+    return false;
+  const auto is_like = [&](const Term& code) {
+    return std::ranges::any_of(item.terms, [&](const Term& term) {
+      return term.role == Role::code && term.clause == Clause::own &&
+             term.text.starts_with(code.text.substr(0, 2)) && are_siblings(code.text, term.text);
+    });
+  };
+  return verdict.reason == reason::other_variant ||
+         (verdict.reason == reason::other_model && std::ranges::any_of(name_.codes, is_like));
+}
+
 Verdict Target::judge(const Profile& item) const {
   if (!gtin_.empty()) return {item.has_word(gtin_) ? 1.0 : 0.0, reason::other_model};
   const Verdict verdict = judge(item, accessory_ != nullptr);

@@ -22,6 +22,9 @@ class Target {
   /// Scores 1 for an offer of the product, and less for one that stands only if none scores 1.
   Verdict judge(const Profile& item) const;
 
+  /// Whether an item that was judged not to be it is its maker's next model, or another variant.
+  bool has_as_sibling(const Profile& item, const Verdict& verdict) const;
+
  private:
   void learn_from_offers(const std::vector<std::string>& codes);
   std::vector<Position> recall_all() const;

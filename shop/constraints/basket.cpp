@@ -1,8 +1,10 @@
 #include "shop/constraints/basket.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "protocols/json.hpp"
+#include "protocols/parts.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/vocabulary.hpp"
 #include "shop/catalog/words.hpp"
@@ -15,6 +17,11 @@ Money cost_of(const Item& offer, int quantity) {
   return times(offer.compared_price()->amount, quantity);
 }
 
+std::string kind_of(const Item& offer) {
+  const std::string kind = english_category(offer.title);
+  return kind.empty() ? goal_name(fold(offer.category)) : kind;
+}
+
 /// Demands with one key are alternatives. Unless the budget is surely for all, so are those of one
 /// kind.
 std::string key_of(const Fork& fork, const std::vector<Item>& offers, bool is_for_all) {
@@ -22,9 +29,29 @@ std::string key_of(const Fork& fork, const std::vector<Item>& offers, bool is_fo
   if (!field("part").empty()) return field("part");
   if (is_for_all && !field("target_name").empty()) return field("target_name");
   std::string kind = goal_name(field("expected_category"));
-  if (kind.empty() && !offers.empty()) kind = english_category(offers.front().title);
-  if (kind.empty() && !offers.empty()) kind = fold(offers.front().category);
+  if (kind.empty() && !offers.empty()) kind = kind_of(offers.front());
   return kind.empty() && is_for_all ? field(field("query").empty() ? "task" : "query") : kind;
+}
+
+/// "Can I add a helmet?" goes on with the last turn's basket: its cards, of kinds not searched
+/// anew.
+void add_earlier_cards(const TurnView& turn, const Constraints& now,
+                       std::map<std::string, Basket::Line>& lines) {
+  const std::vector<const Message*> messages = turn.history.messages(turn.turn_start);
+  const Constraints before = Constraints::from_json(
+      messages.empty() ? Json() : *fact_in(*messages.front(), constraints_tag));
+  if (before.budget_for != "all" ||
+      (before.budget != now.budget && before.category != now.category))
+    return;
+  std::set<std::string> searched;
+  for (const auto& [key, line] : lines) {
+    searched.insert(key);
+    for (const Item& offer : line.offers) searched.insert(kind_of(offer));
+  }
+  for (const Item& card : items_from_json(*turn.shown_items)) {
+    if (const std::string kind = kind_of(card); !searched.contains(kind))
+      lines[kind].offers.push_back(card);
+  }
 }
 
 }  // namespace
@@ -44,12 +71,14 @@ std::optional<Basket> Basket::of(const TurnView& turn) {
     Line& line = lines[key];
     if (const Json& quantity = member(*fork.demand, "quantity"); quantity.is_number())
       line.quantity = quantity;
-    std::ranges::copy_if(offers, std::back_inserter(line.offers), [&](const Item& offer) {
-      return offer.price && offer.compared_price()->currency == basket.budget.currency;
-    });
+    line.offers.insert(line.offers.end(), offers.begin(), offers.end());
   }
+  if (constraints.budget_for == "all") add_earlier_cards(turn, constraints, lines);
   int things = 0;
   for (auto& [key, line] : lines) {
+    std::erase_if(line.offers, [&](const Item& offer) {
+      return !offer.price || offer.compared_price()->currency != basket.budget.currency;
+    });
     basket.missing += line.offers.empty() ? 1 : 0;
     if (line.offers.empty()) continue;
     sort_by_price(line.offers);
