@@ -9,7 +9,7 @@
 
 int main(int argc, char** argv) {
   tine::Runtime runtime(tine::shop::application({.catalogs = {argv + 1, argv + argc}}),
-                        {.provider = tine::shop::rules_provider()});
+                        {.provider = tine::shop::rules_provider(), .limits = tine::shop::limits()});
   const tine::TurnResult result =
       runtime.run({.text = "Compare prices for the Aurel AH-500 headphones, the Korvo K2 keyboard "
                            "and the Aurel AH-900"});

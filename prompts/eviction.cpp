@@ -154,9 +154,9 @@ void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& p
   std::vector<Piece> pieces;
   for (Conversation::Turn& turn : conversation.turns) {
     for (Message& message : turn) {
-      if (&message == &conversation.turns.back().front() || is_pinned(message, policy) ||
-          is_pinned(turn.front(), policy))
-        continue;
+      // The reason why an executor's reply was sent back holds its demand too.
+      const bool is_due = &turn == &conversation.turns.back() && message.role == Role::user;
+      if (is_due || is_pinned(message, policy) || is_pinned(turn.front(), policy)) continue;
       pieces.push_back({guess_tokens(message.content), &message, nullptr});
       for (ToolCall& call : message.calls)
         pieces.push_back({guess_tokens(call.arguments), &message, &call});

@@ -3,18 +3,23 @@
 #include <algorithm>
 
 #include "shop/catalog/profile.hpp"
+#include "tine/error.hpp"
 
 namespace tine::shop {
 
 std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, const Catalog* fresh,
                               SearchQuery& query) {
-  const std::vector<Item> offers = catalog
-                                       .search({.target_name = name,
-                                                .expected_category = query.expected_category,
-                                                .pricing = query.pricing},
-                                               fresh)
-                                       .candidates;
+  std::vector<Item> offers = catalog
+                                 .search({.target_name = name,
+                                          .expected_category = query.expected_category,
+                                          .pricing = query.pricing},
+                                         fresh)
+                                 .candidates;
   const Profile named(name);
+  // With the product missing, its maker's accessories come back.
+  std::erase_if(offers, [&](const Item& offer) {
+    return Profile(offer).is_accessory() && !named.is_accessory();
+  });
   const Profile original = offers.empty() ? named : Profile(offers.front());
   query.target_name.clear();
   if (query.expected_category.empty() && original.kind != nullptr)
@@ -25,6 +30,10 @@ std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, c
     return (term.role == Role::code || term.text == named.brand) && named.mentions(term);
   });
   if (names_it || query.query.empty()) {
+    if (query.expected_category.empty())
+      throw Exception(
+          ErrorCode::bad_input,
+          "cheaper_than needs expected_category, since that product's kind is not known");
     query.query.clear();
     for (const Term& term : original.terms) {
       if (term.role == Role::attribute && term.clause == Clause::own)

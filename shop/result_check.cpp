@@ -16,7 +16,7 @@ struct Searches {
   bool first_missed = false;
   ItemList candidates;
   Json rejected;                 ///< By the last search.
-  Json asides = Json::object();  ///< The last nearest misses, and what was compared with.
+  Json asides = Json::object();  ///< The nearest misses, and what was compared with.
   std::string last_error;
   Coverage coverage;
   std::string web;  ///< How a search of the web went, if there was one.
@@ -48,7 +48,11 @@ Searches read_searches(const History& history) {
     searches.candidates.add(items_from_json(result["candidates"]));
     searches.rejected = member(result, "rejected");
     for (const std::string_view key : {nearest_key, compared_key}) {
-      if (result.contains(key)) searches.asides[key] = member(result, key);
+      if (!result.contains(key)) continue;
+      ItemList items;
+      items.add(items_from_json(member(searches.asides, key)));
+      items.add(items_from_json(member(result, key)));
+      searches.asides[key] = to_json(items.items());
     }
   }
   return searches;

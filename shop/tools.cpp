@@ -10,8 +10,7 @@
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/pattern.hpp"
-#include "shop/rules/price_bounds.hpp"
+#include "shop/query_words.hpp"
 #include "shop/source_reply.hpp"
 
 namespace tine::shop {
@@ -27,21 +26,6 @@ Item repriced(Item item, const Pricing& pricing) {
   item.note.clear();
   pricing.apply(item);
   return item;
-}
-
-/// A model may write "mouse under $25" for a query. False if it has no such words.
-bool move_bounds_to_filters(SearchQuery& query) {
-  std::string words = to_plain_width(query.query);
-  rules::PriceBounds bounds;
-  if (!query.target_name.empty() || !rules::take_price_bounds(words, bounds) ||
-      (!bounds.min_price && !bounds.max_price))
-    return false;
-  const std::string& currency =
-      bounds.currency.empty() ? query.pricing->currency() : bounds.currency;
-  if (bounds.min_price && !query.min_price) query.min_price = {*bounds.min_price, currency};
-  if (bounds.max_price && !query.max_price) query.max_price = {*bounds.max_price, currency};
-  query.query = std::move(words);
-  return true;
 }
 
 /// Drops the last candidates, since a result that the runtime cut short would hold none.
@@ -101,6 +85,8 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
   const LexiconScope scope(market.catalog.lexicon());
   SearchQuery query = make_query(arguments, *context.demand, market.pricing);
   query.named_removals = named_removals;
+  take_accessory(
+      text_member(context.demand->contains("query") ? *context.demand : arguments, "query"), query);
   // An executor cannot get around a memory by naming a product.
   const Json& asked = context.demand->is_null() ? arguments : *context.demand;
   const Screen screen(*context.state, *context.memory,
@@ -111,6 +97,7 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
       return Screening{std::move(judgement.rejected_because), judgement.score};
     };
   }
+  take_exclusions(query);
   market.require_platform(query.platform);
   std::optional<Catalog> fresh;
   if (live != nullptr && !live->items.empty()) fresh.emplace(live->items);
@@ -121,7 +108,7 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
       dearer.empty() ? std::nullopt : aim_below(dearer, market.catalog, live_catalog, query);
   SearchResult found = market.catalog.search(query, live_catalog);
   // Not at once, since a gift card's amount is part of its title.
-  if (found.candidates.empty() && move_bounds_to_filters(query))
+  if (found.candidates.empty() && take_bounds(query))
     found = market.catalog.search(query, live_catalog);
   for (auto* items : {&found.candidates, &found.nearest}) {
     // An index does not store where an item is from.
@@ -133,6 +120,8 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
               {"total_recall", found.total_recall},
               {"rejected", found.rejected}};
   if (found.is_loose) result["loose"] = true;
+  std::erase_if(found.nearest,
+                [&](const Item& miss) { return original && miss.id == original->id; });
   if (!found.nearest.empty()) result[nearest_key] = to_json(found.nearest);
   if (!dearer.empty())
     result[compared_key] = to_json(original ? std::vector{*original} : std::vector<Item>());

@@ -51,7 +51,7 @@ set_source_files_properties(agents/agent_file_test.cpp cli/app_test.cpp tools/mc
 if(TINE_SHOP)
   tine_tests(shop/catalog tine_catalog)
   tine_tests(shop/import tine_import)
-  tine_tests(shop tine_shop tine_test_peer tine_test_rig)
+  tine_tests(shop tine_prompts tine_shop tine_test_peer tine_test_rig)
   tine_tests(cli tine_shop tine_test_rig)
   target_sources(cli_tests PRIVATE support/process.cpp)
   add_dependencies(cli_tests fake_mcp_server tine_cli)

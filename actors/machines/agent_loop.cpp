@@ -59,6 +59,8 @@ std::string AgentLoop::take_warning() {
   }
   shape_ = calls_.gate().shape(must_conclude_);
   // A small model calls what it is offered, again and again.
+  if (shape_.tools && shape_.tools->size() > 1)
+    std::erase(*shape_.tools, std::exchange(repeated_, ""));
   if (shape_.tools && shape_.tools->size() > 1 && !prompts::has_evicted(turn_.history))
     std::erase(*shape_.tools, fetch_tool);
   // A form for planning would make a small model search for "thanks".
@@ -260,6 +262,7 @@ void AgentLoop::take_calls(CallsDone done) {
   turn_.history = std::move(done.history);
   turn_.state = calls_.scope().state;
   turn_.tasks = calls_.tasks();
+  repeated_ = std::move(done.repeated);
   for (LimitReached& limit : done.limits) reach(std::move(limit), false);
   has_refused_dispatch_ = has_refused_dispatch_ || done.has_refused_dispatch;
   if (cause_ && !done.cut_write.empty()) cause_->message += unknown_effect(done.cut_write);

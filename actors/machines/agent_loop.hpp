@@ -104,6 +104,7 @@ class AgentLoop : public Agent {
   int steps_ = 0;
   int retries_ = 0;
   ReplyShape shape_;
+  std::string repeated_;                 ///< The tool of a call that its last reply repeated.
   std::optional<LimitReached> warning_;  ///< That the model has yet to hear.
   bool must_conclude_ = false;
   bool was_rejected_ = false;

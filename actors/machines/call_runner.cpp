@@ -78,7 +78,7 @@ void CallRunner::start_waiting(Outbox& out) {
     start(*plan, out);
   }
   if (first(ToolKind::planning, State::running) != nullptr) return;
-  if (rules_.policy().tells_first && !has_told_refusal_) hold_back_after_refusal();
+  if (rules_.policy().tells_first) hold_back_after_refusal();
   bool is_busy = false;
   for (Slot& slot : slots_) {
     if (slot.state == State::done) continue;
@@ -90,15 +90,19 @@ void CallRunner::start_waiting(Outbox& out) {
   }
 }
 
-/// Only once, so that a model that insists still gets its search.
+/// Once for each refusal, so that a model that insists still gets its search.
 void CallRunner::hold_back_after_refusal() {
-  has_told_refusal_ = std::ranges::any_of(slots_, [this](const Slot& slot) {
+  bool is_news = false;
+  for (const Slot& slot : slots_) {
     const ToolPolicy* tool = rules_.find_tool(slot.call.name);
-    return tool != nullptr && tool->kind == ToolKind::planning &&
-           (slot.result.is_error || data_of(slot.result)->contains(refused_member));
-  });
+    if (tool == nullptr || tool->kind != ToolKind::planning) continue;
+    const Json& refusal = slot.result.is_error
+                              ? member(member(*data_of(slot.result), "error"), "code")
+                              : member(*data_of(slot.result), refused_member);
+    is_news = (!refusal.is_null() && told_refusals_.insert(dump_json(refusal)).second) || is_news;
+  }
   for (Slot& slot : slots_) {
-    if (has_told_refusal_ && slot.state == State::waiting)
+    if (is_news && slot.state == State::waiting)
       refuse(slot,
              {ErrorCode::refused, "Not run: a change was refused. Read why, then call again."});
   }
@@ -135,6 +139,7 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
   if (const auto earlier = reads_.find(key_of(slot.admitted));
       is_reusable && earlier != reads_.end()) {
     call.repeats = earlier->second;
+    outcome_.repeated = tool.name;
   } else if (const auto error = is_models_ ? gate_.count(tool) : std::nullopt) {
     return refuse(slot, *error, "executor_searches");
   }

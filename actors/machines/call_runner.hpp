@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct CallsDone {
   History history;
   std::optional<OpenResults> open;    ///< If it forked.
   std::optional<Draft> draft;         ///< If it called a tool that ends its work.
+  std::string repeated;               ///< A tool that was asked what it had been asked before.
   std::optional<ToolCall> last_word;  ///< The call that gave the draft.
   std::optional<Error> rejection;     ///< If such a call came too early or missed its schema.
   std::vector<LimitReached> limits;   ///< For which calls were refused.
@@ -81,7 +83,7 @@ class CallRunner {
   // Of the reply in hand.
   Message reply_;
   bool is_models_ = true;
-  bool has_told_refusal_ = false;
+  std::set<std::string> told_refusals_;
   std::vector<Slot> slots_;
   std::vector<Value> demands_;
   Slot* dispatch_ = nullptr;

@@ -27,10 +27,11 @@ fork:
       notice_days: {type: integer}
       rent: {type: number}
 
+# A constrained reply has its members in alphabetical order, so a small model reasons before it picks.
 output:
   type: object
-  required: [lease, reason]
+  required: [because, lease]
   additionalProperties: false
   properties:
+    because: {type: string}
     lease: {type: string}
-    reason: {type: string}

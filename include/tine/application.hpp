@@ -144,9 +144,8 @@ struct Application {
   ReplyForms forms;
 
   /// The model hears of a setback before code acts on it. An answer that `check_answer` rejects
-  /// goes back once, with the reason. A fork that found nothing is the model's to sum up. Once in a
-  /// turn, a planning tool's result with a member "refused" holds back the other calls of its
-  /// reply.
+  /// goes back once, with the reason. A fork that found nothing is the model's to sum up. A
+  /// planning tool's result with a new value of "refused" holds back the other calls of its reply.
   bool tells_first = false;
   /// Members with these names, at any depth of a result or a card, are kept from the model. Hooks
   /// read them in `Part::whole`.

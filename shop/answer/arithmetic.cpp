@@ -26,7 +26,10 @@ Quantities prices_of(const OfferSet& offers, const Ledger& ledger) {
 }
 
 Quantities baskets_of(const OfferSet& offers, const Ledger& ledger) {
-  const std::vector<OfferSet> products = ledger.by_product(offers & ledger.priced);
+  return baskets_of(ledger.by_product(offers & ledger.priced), ledger);
+}
+
+Quantities baskets_of(const std::vector<OfferSet>& products, const Ledger& ledger) {
   if (products.size() < 2) return {};
   Quantities baskets{{.parts = 0}};
   for (const OfferSet& product : products) {

@@ -16,6 +16,9 @@ Quantities prices_of(const OfferSet& offers, const Ledger& ledger);
 /// The totals of one offer of each product among `offers`.
 Quantities baskets_of(const OfferSet& offers, const Ledger& ledger);
 
+/// The totals of one offer from each set.
+Quantities baskets_of(const std::vector<OfferSet>& products, const Ledger& ledger);
+
 /// The sums of two to `most` of the prices, each of another offer.
 Quantities sums_of(std::span<const Quantity> prices, std::size_t most);
 

@@ -26,11 +26,12 @@ namespace {
 std::string check_figures(const TurnView& turn, const ItemList& known,
                           const std::vector<Item>& cards) {
   const std::string_view text = trim(turn.draft->text);
+  // The check runs on an event loop, and its work grows faster than the text.
+  constexpr std::size_t max_bytes = 12'000;
+  constexpr std::size_t max_figures = 200;
+  if (text.size() > max_bytes || find_figures(text).size() > max_figures) reject("it is too long");
   const Ledger ledger(turn, known, cards, text);
-  const Constraints held = Constraints::from_json(*turn.state);
-  std::optional<Price> budget = held.converted_budget;
-  if (!budget && held.budget) budget = Price{*held.budget, held.currency};
-  Filled filled = fill_formulas(text, ledger, budget);
+  Filled filled = fill_formulas(text, ledger);
   std::vector<std::string> faults =
       false_figures(Prose(filled.text, ledger), ledger, filled.figures);
   if (faults.empty()) return std::move(filled.text);

@@ -1,6 +1,7 @@
 #include "shop/answer/claim.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ranges>
 
@@ -17,7 +18,7 @@ constexpr std::size_t max_freely_added = 10;
 constexpr std::size_t max_added = 24;
 constexpr std::size_t max_counts = 6;
 constexpr std::size_t max_operands = 200;
-constexpr int largest_spelt_count = 12;
+constexpr std::array spelt_counts{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 20, 25, 30, 50, 100};
 
 bool names_a_model(const Names& names) {
   return std::ranges::any_of(names, [](const Name& name) {
@@ -66,12 +67,9 @@ std::optional<Quantity> FigureClaim::meaning() const {
 }
 
 bool FigureClaim::takes(const Quantity& computed) const {
-  // What it compares is checked as for a figure that the model wrote.
-  const bool has_sides =
-      figure_.gap != Side::none && computed.offers.count() == 2 && computed.parts == 2;
-  return !subjects_.is_plain && !has_sides && computed.offers.count() + computed.parts > 2 &&
-         figure_.is_percent == (computed.currency == "%") &&
-         figure_.stands_for(computed.value, false) && concerns(computed.offers);
+  const bool is_unit_price = computed.parts == 0;
+  return !subjects_.is_plain && !figure_.is_percent && figure_.gap == Side::none &&
+         is(computed, false) && (is_unit_price ? sentence_has(Signal::each) : may_add_up(computed));
 }
 
 std::string FigureClaim::fault() const {
@@ -103,7 +101,9 @@ std::optional<Quantity> FigureClaim::first_of(const Quantities& quantities, bool
 
 bool FigureClaim::concerns(const OfferSet& offers) const {
   const OfferSet earlier = meant_by(segment_.products).any() ? OfferSet() : subjects_.earlier;
-  return subjects_.named.none() || ((subjects_.named | earlier) & offers).any();
+  // "Drop the KT-430 and the total falls to …" names what is not in it.
+  const bool leaves_out = meant_by(subjects_.products).none() && sentence_has(Signal::aside);
+  return subjects_.named.none() || leaves_out || ((subjects_.named | earlier) & offers).any();
 }
 
 bool FigureClaim::sentence_has(Signal signal) const {
@@ -115,14 +115,17 @@ OfferSet FigureClaim::scope() const {
   return subjects_.topic.any() ? subjects_.topic : ledger_.cards;
 }
 
-/// How many of a thing the sentence, or else the user, speaks of.
+/// How many of a thing the sentence, what it goes on from, or the user speaks of.
 std::vector<double> FigureClaim::counts() const {
   std::string words;
+  if (const Segment* last = prose_.before(prose_.sentence_of(segment_).front());
+      last != nullptr && subjects_.named.none())
+    words = prose_.words_of(*last);
   for (const Segment& one : prose_.sentence_of(segment_)) words += prose_.words_of(one);
   std::vector<double> counts;
   for (const std::string& text : {words, ledger_.users_counts}) {
     if (prose_.cues().has(Signal::pair, text)) counts.push_back(2);
-    for (int count = 2; count <= largest_spelt_count; ++count) {
+    for (const int count : spelt_counts) {
       if (spells(text, count, prose_.cues().language())) counts.push_back(count);
     }
     for (const double number : numbers_in(text)) {
@@ -144,6 +147,16 @@ Quantities FigureClaim::totals() const {
   append(totals, baskets_of(ledger_.cards, ledger_));
   append(totals, baskets_of(ledger_.cards & meant_by(segment_.shops), ledger_));
   append(totals, baskets_of(ledger_.shown, ledger_));
+  // "A kettle and a toaster" are one of each kind.
+  std::vector<OfferSet> kinds;
+  for (const Segment& one : prose_.sentence_of(segment_)) {
+    for (const Name& name : one.products) {
+      const OfferSet offers = name.means & ledger_.cards;
+      if (name.is_kind && offers.any() && std::ranges::count(kinds, offers) == 0)
+        kinds.push_back(offers);
+    }
+  }
+  append(totals, baskets_of(kinds, ledger_));
   // "All three" are not three of one.
   if (subjects_.named.any() || !prose_.has(Signal::all, segment_))
     append(totals, multiples_of(prices_of(scope(), ledger_), counts()));
@@ -231,14 +244,18 @@ std::optional<Quantity> FigureClaim::as_sum() const {
   };
   if (auto total = best(is_rounded_)) return total;
 
+  const bool is_of_all = prose_.has(Signal::all, segment_) && subjects_.topic.none();
+
   Quantities prices = prices_of(subjects_.named & ledger_.shown, ledger_);
   append(prices, prices_of(subjects_.named & ~ledger_.shown, ledger_));
   append(prices, prices_of(ledger_.shown & ~subjects_.named, ledger_));
-  append(prices, prices_of(ledger_.in_view & ~ledger_.shown & ~subjects_.named, ledger_));
+  append(prices, prices_of(ledger_.cards & ~ledger_.shown & ~subjects_.named, ledger_));
   sums = sums_of(first(prices, max_freely_added), max_freely_added);
   append(sums, sums_of(first(prices, max_added), 3));
-  Quantities several = multiples_of(first(prices, max_freely_added / 2), counts());
-  append(sums, multiples_of(first(prices, max_added), counts()));
+  // "All three" are not three of one.
+  const std::vector<double> counts = is_of_all ? std::vector<double>() : this->counts();
+  Quantities several = multiples_of(first(prices, max_freely_added / 2), counts);
+  append(sums, multiples_of(first(prices, max_added), counts));
   if (!several.empty())
     std::ranges::copy(first(prices, max_freely_added), std::back_inserter(several));
   append(sums, sums_of(several, 3));
@@ -246,7 +263,7 @@ std::optional<Quantity> FigureClaim::as_sum() const {
 
   // The figures that the answer has given may be added up further, and rounded.
   sums = sums_of(first(stated_, max_freely_added), is_rounded_ ? 2 : max_freely_added);
-  append(sums, multiples_of(stated_, counts()));
+  append(sums, multiples_of(stated_, counts));
   append(sums, ledger_.fees);
   for (const Quantity& earlier : stated_) {
     if (earlier.parts > 1) sums.push_back(earlier);
@@ -257,8 +274,14 @@ std::optional<Quantity> FigureClaim::as_sum() const {
 bool FigureClaim::may_add_up(const Quantity& sum) const {
   const OfferSet at_shops = meant_by(segment_.shops);
   const auto is_left_out = [&](const Name& name) {
-    return name.is_subject() && name.sort == Name::Sort::code && (name.has & sum.offers).none();
+    const bool tells_apart = name.sort == Name::Sort::code || name.sort == Name::Sort::trait;
+    return name.is_subject() && tells_apart && (name.has & sum.offers).none();
   };
+  // Beside an offer's price, a total has that offer and not another of the same product.
+  const OfferSet unpriced = ledger_.with_siblings(subjects_.priced) & ~subjects_.priced;
+  if (at_shops.none() && segment_.figures.size() == 1 && !prose_.has(Signal::other, segment_) &&
+      (sum.offers & unpriced).any())
+    return false;
   return concerns(sum.offers) && (at_shops.none() || (at_shops & sum.offers).any()) &&
          (segment_.figures.size() > 1 || std::ranges::none_of(subjects_.products, is_left_out));
 }
@@ -267,8 +290,12 @@ bool FigureClaim::may_add_up(const Quantity& sum) const {
 
 /// With no word for it, only a figure that is exact and no price passes for a difference.
 bool FigureClaim::may_be_gap() const {
-  if (sentence_has(Signal::rest) || prose_.has(Signal::budget, segment_)) return true;
-  const bool is_total = prose_.has(Signal::total, segment_) || figure_.range != Side::none;
+  if (sentence_has(Signal::spare) || sentence_has(Signal::apart) ||
+      prose_.has(Signal::budget, segment_))
+    return true;
+  const bool is_total = prose_.has(Signal::total, segment_) ||
+                        prose_.words_of(segment_).find("×") != std::string_view::npos ||
+                        figure_.range != Side::none;
   return !is_total && (!figure_.is_rounded || !prose_.cues().is_known()) &&
          owners_of(figure_, ledger_).none();
 }
@@ -298,13 +325,21 @@ std::optional<Quantity> FigureClaim::as_gap() const {
     return static_cast<std::size_t>(&side - first);
   };
   const bool is_from_budget = speaks_of_budget();
+  const Side budget_side =
+      is_from_budget && figure_.gap != Side::none ? figure_.gap : side_of_remainder();
+  const Figure* restated = amount_restated();
   for (const Quantity& low : sides) {
     for (const Quantity& high : sides) {
       if (!is_gap_between(low, high)) continue;
       const OfferSet both = low.offers | high.offers;
       const bool has_budget = low.offers.none() || high.offers.none();
-      const bool is_stated = std::min(position(low), position(high)) < stated_.size();
+      const bool is_stated =
+          std::min(position(low), position(high)) < stated_.size() && low.parts + high.parts > 2;
       if (is_from_budget && !has_budget) continue;
+      if (has_budget && budget_side != Side::none &&
+          (budget_side == Side::low) != high.offers.none())
+        continue;
+      if (restated && !restated->stands_for(high.value - low.value, restated->is_rounded)) continue;
       if (is_loose ? (both & scope()).none() && !(has_budget && is_stated) : both.none()) continue;
       // A total that the answer does not give is compared only with its like, or with a budget.
       const bool are_unlike =
@@ -327,10 +362,39 @@ std::optional<Quantity> FigureClaim::as_gap() const {
 /// "$13.24 over budget", "45% of your budget".
 bool FigureClaim::speaks_of_budget() const {
   constexpr std::size_t reach = 24;
+  if (prose_.cues().has_postpositions()) return false;
+  if (&figure_ != &segment_.figures.back()) {
+    const Figure& next = (&figure_)[1];
+    return next.begin < figure_.end + reach && ledger_.budget &&
+           next.value == ledger_.budget->amount;
+  }
   const std::string_view after =
       clip(prose_.words_of(segment_).substr(figure_.end - segment_.begin), reach);
-  return segment_.figures.size() == 1 && !prose_.cues().has_postpositions() &&
-         prose_.cues().has(Signal::budget, after);
+  return prose_.cues().has(Signal::budget, after);
+}
+
+/// Low for money that is said to be left.
+Figure::Side FigureClaim::side_of_remainder() const {
+  static const Pattern minus("[-−–]$");
+  const bool is_left = prose_.has(Signal::spare, segment_) &&
+                       !prose_.has(Signal::apart, segment_) && figure_.gap == Side::none &&
+                       !minus.occurs_in(std::string_view(prose_.text()).substr(0, figure_.begin));
+  return is_left ? Side::low : Side::none;
+}
+
+/// The saving in "$3.50 (8%)", if this is that percentage.
+const Figure* FigureClaim::amount_restated() const {
+  const Segment* last = prose_.before(segment_);
+  if (!figure_.is_percent || !segment_.is_bare || !segment_.shops.empty() || last == nullptr ||
+      last->figures.empty() || prose_.text()[last->end - 1] != '(')
+    return nullptr;
+  const Figure& amount = last->figures.back();
+  const auto is_it = [&](const Quantity& known) {
+    return known.parts > 1 && known.offers.count() == 2 && amount.stands_for(known.value, false);
+  };
+  const bool is_gap = amount.gap != Side::none && amount.bound == Side::none;
+  return amount.end + 2 >= last->end && is_gap && std::ranges::any_of(stated_, is_it) ? &amount
+                                                                                      : nullptr;
 }
 
 bool FigureClaim::is_gap_between(const Quantity& low, const Quantity& high) const {
@@ -356,10 +420,11 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
   if (!concerns(low.offers | high.offers)) return false;
   // "Buy it at alto and you save $3.50" names its subject before.
   const Segment* before = prose_.before(segment_);
-  const bool leans_back = segment_.products.empty() && segment_.shops.empty() &&
-                          before != nullptr && before->sentence == segment_.sentence &&
-                          before->figures.empty() && !prose_.has(Signal::none, *before) &&
-                          !prose_.has(Signal::other, segment_);
+  const bool leans_back =
+      meant_by(segment_.products).none() && segment_.shops.empty() &&
+      std::ranges::count(segment_.products, Name::Place::compared, &Name::place) == 0 &&
+      before != nullptr && before->sentence == segment_.sentence && before->figures.empty() &&
+      !prose_.has(Signal::none, *before) && !prose_.has(Signal::other, segment_);
   const Segment& naming = leans_back ? *before : segment_;
   const OfferSet product = meant_by(naming.products.empty() ? subjects_.products : naming.products);
   // "The KT-410 is 8% cheaper at alto" compares that product's offers.
@@ -378,7 +443,9 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
     }
     if (compared.any() && (compared & other.offers).none()) return false;
     // The subject is on its side of the difference.
-    if ((meant_by(*names) & ledger_.priced).any() && left_by(*names, own.offers).none())
+    Names subjects = *names;
+    std::erase_if(subjects, [](const Name& name) { return name.place != Name::Place::subject; });
+    if ((meant_by(subjects) & ledger_.priced).any() && left_by(subjects, own.offers).none())
       return false;
   }
   return true;
@@ -387,7 +454,9 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
 // -- The other readings --------------------------------------------------------------------------
 
 std::optional<Quantity> FigureClaim::as_unit_price() const {
-  if (prose_.cues().is_known() && !sentence_has(Signal::each)) return std::nullopt;
+  // Nobody rounds a price to the cent.
+  const bool is_divided = sentence_has(Signal::each) || (figure_.is_rounded && !figure_.is_whole());
+  if (prose_.cues().is_known() && !is_divided) return std::nullopt;
   // A division seldom comes out even, so its last digit needs no mark.
   for (const Quantity& unit : units()) {
     const bool is_near =
@@ -405,8 +474,12 @@ bool FigureClaim::holds_as_bound() const {
   const OfferSet subject = subjects_.allow(meant_by(subjects_.products) & ledger_.priced);
   if (prose_.has(Signal::none, segment_)) {
     // What else the sentence asks of them, such as a colour, is the model's to judge.
-    return is_users || !prose_.is_bare_but_for(Signal::none, segment_) ||
-           !holds_for(subject.any() ? subject : ledger_.cards, false);
+    const auto is_beyond = [&](const Quantity& price) {
+      return figure_.admits(price.value) && !is(price, figure_.is_rounded);
+    };
+    return is_users || !prose_.is_bare_but_for({Signal::none}, segment_) ||
+           std::ranges::none_of(prices_of(subject.any() ? subject : ledger_.cards, ledger_),
+                                is_beyond);
   }
   const auto admits_near = [&](const Quantity& amount) {
     return figure_.could_be_in(amount.currency) && measures(amount.value);
@@ -423,6 +496,12 @@ bool FigureClaim::holds_as_bound() const {
       std::ranges::any_of(units(), admits_near))
     return true;
   if (is_users && !is_for_all && !names_a_model(segment_.products)) return true;
+  OfferSet listed;
+  for (const Segment* item : prose_.list_under(segment_)) {
+    for (const Figure& price : item->figures)
+      listed |= price.gap == Side::none ? owners_of(price, ledger_) & ledger_.cards : OfferSet();
+  }
+  if (listed.any() && !names_a_model(subjects_.products)) return holds_for(listed, true);
 
   const OfferSet cards = subjects_.allow(ledger_.cards);
   const OfferSet group = (subject & ledger_.cards).any() ? subject & ledger_.cards : subject;
@@ -447,7 +526,7 @@ bool FigureClaim::holds_as_bound() const {
   if (subject.none() && !names_a_model(subjects_.products) &&
       holds_for(subjects_.allow(ledger_.in_view), false))
     return true;
-  if (subjects_.is_one_product && prose_.is_bare_but_for(Signal::glue, segment_)) return false;
+  if (subjects_.is_one_product && prose_.is_bare_but_for({}, segment_)) return false;
   append(sums, ledger_.fees);
   std::erase_if(sums, [&](const Quantity& sum) { return !may_add_up(sum); });
   append(sums, ledger_.bands);
@@ -472,6 +551,9 @@ bool FigureClaim::holds_as_range() const {
   if (prices.empty() || !is_rounded_ || (figure_.range == Side::none && prose_.cues().is_known()))
     return false;
   const auto [least, most] = std::ranges::minmax(prices, {}, &Quantity::value);
+  if (!figure_.could_be_in(least.currency) ||
+      (figure_.range == Side::none && owners_of(figure_, ledger_).any()))
+    return false;
   Figure end = figure_;
   if (end.range == Side::none) end.range = end.number() < least.value ? Side::low : Side::high;
   return end.encloses(end.range == Side::low ? least.value : most.value);
@@ -492,11 +574,11 @@ bool FigureClaim::is_mean() const {
 
 /// From the user, from an insight or from a shop's own words.
 bool FigureClaim::is_repeated() const {
-  const std::string_view written = prose_.text_of(figure_);
   if (figure_.is_percent) {
     if (figure_.number() == 100 && figure_.gap == Side::none) return true;
-    const std::vector<Figure> theirs =
-        find_figures(ledger_.users_words + '\n' + ledger_.descriptions, prose_.cues());
+    const std::string text = ledger_.users_words + '\n' + ledger_.descriptions;
+    std::vector<Figure> theirs = find_figures(text);
+    read_cues(theirs, text, prose_.cues());
     return std::ranges::any_of(theirs, [&](const Figure& other) {
       return other.is_percent && other.value == figure_.value &&
              (figure_.gap == Side::none || other.gap != Side::none);
@@ -512,10 +594,25 @@ bool FigureClaim::is_repeated() const {
                                    (meant_by(subjects_.products) & ledger_.priced).none() &&
                                    names_a_model(subjects_.products);
   return first_of(ledger_.said, false) ||
-         (!names_a_missing_one && first_of(ledger_.bands, is_rounded_)) ||
-         (written.find_first_of("0123456789") != std::string_view::npos &&
-          std::ranges::count(find_amounts(ledger_.descriptions), figure_.value, &Amount::value) >
-              0);
+         (!names_a_missing_one && first_of(ledger_.bands, is_rounded_)) || is_quoted();
+}
+
+/// A shop's text may give the price of something else, which then has to be named with it.
+bool FigureClaim::is_quoted() const {
+  constexpr std::size_t reach = 30;
+  constexpr std::size_t least_letters = 4;
+  const std::string_view text = ledger_.descriptions;
+  const std::vector<std::string> own = split_words(prose_.words_of(segment_));
+  const auto is_shared = [&](const std::string& word) {
+    return word.size() >= least_letters && !prose_.cues().has(Signal::glue, word) &&
+           std::ranges::count(own, word) > 0;
+  };
+  return std::ranges::any_of(find_amounts(text), [&](const Amount& amount) {
+    const std::size_t begin = clip(text, amount.begin - std::min(amount.begin, reach)).size();
+    return amount.value == figure_.value &&
+           std::ranges::any_of(split_words(clip(text.substr(begin), amount.end - begin + reach)),
+                               is_shared);
+  });
 }
 
 /// "Shall I look under $20?" and "if you can go to $45" claim nothing.

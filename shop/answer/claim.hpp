@@ -19,7 +19,7 @@ class FigureClaim {
   /// For the model, once it has no meaning.
   std::string fault() const;
 
-  /// Whether a figure that code worked out may stand here.
+  /// Whether a total or a unit price that code worked out may stand here.
   bool takes(const Quantity& computed) const;
 
  private:
@@ -37,6 +37,8 @@ class FigureClaim {
   std::pair<Quantities, std::size_t> sides(bool is_loose) const;
   std::optional<Quantity> as_gap() const;
   bool speaks_of_budget() const;
+  Side side_of_remainder() const;
+  const Figure* amount_restated() const;
   bool is_gap_between(const Quantity& low, const Quantity& high) const;
   bool may_compare(const Quantity& low, const Quantity& high) const;
   bool measures(double gap) const;
@@ -46,6 +48,7 @@ class FigureClaim {
   bool holds_as_range() const;
   bool is_mean() const;
   bool is_repeated() const;
+  bool is_quoted() const;
   bool is_suggestion() const;
 
   OfferSet scope() const;

@@ -21,8 +21,8 @@ std::string expression(const Json& words, std::string_view name) {
   const std::string list = replace_all(text_member(words, name), " |", "|");
   if (list.empty()) return "(?!)";
   if (member(words, "spaced") == false) return "(?:" + list + ')';
-  // No cue starts or ends between two letters.
-  constexpr std::string_view edge = R"((?:(?<!\p{L})|(?!\p{L})))";
+  // No cue starts or ends between two letters. Ignoring their case would take ICU milliseconds.
+  constexpr std::string_view edge = R"((?-i:(?<!\p{L})|(?!\p{L})))";
   return fmt::format("{0}(?:{1}){0}", edge, list);
 }
 
@@ -68,10 +68,10 @@ Cues::Cues(std::string language, const Json& words)
     if (!boost::describe::enum_from_string(entry.key().c_str(), signal)) continue;
     const std::string cue = expression(words, entry.key());
     anywhere_.try_emplace(signal, cue);
-    beside_.try_emplace(signal,
-                        entry.key().ends_with("_after")
-                            ? fmt::format("^ *(?:{} *)?{}", expression(words, "about_after"), cue)
-                            : fmt::format("{}{}{{0,12}}$", cue, filler));
+    beside_.try_emplace(signal, entry.key().ends_with("_after")
+                                    ? fmt::format(R"(^ *(?:\([^()]{{1,30}}\) *|\) *)?(?:{} *)?{})",
+                                                  expression(words, "about_after"), cue)
+                                    : fmt::format("{}{}{{0,12}}$", cue, filler));
   }
 }
 
@@ -83,14 +83,17 @@ const Cues& Cues::of(std::string_view text) {
   const Tongue* best = &tongues().at("en");
   std::size_t most = best->common.find_all(text).size();
   for (const auto& [name, tongue] : tongues()) {
-    if (2 * most >= words && most > 0) break;
+    if (2 * most >= words + 4) break;
     const std::size_t hits = tongue.common.find_all(text).size();
     if (hits > most) std::tie(best, most) = std::pair(&tongue, hits);
   }
   constexpr std::size_t words_for_each_hit = 7;
   constexpr std::size_t too_few_to_tell = 3;
-  return words > too_few_to_tell && (most < 2 || most * words_for_each_hit < words) ? unknown
-                                                                                    : best->cues();
+  // One short word may be in any language, but a character tells its script.
+  const std::size_t least = member(best->words, "spaced") == false ? 1 : 2;
+  const bool is_unknown =
+      words > too_few_to_tell && (most < least || most * words_for_each_hit < words);
+  return is_unknown ? unknown : best->cues();
 }
 
 bool Cues::has(Signal signal, std::string_view text) const {

@@ -13,7 +13,7 @@ namespace tine::shop {
 /// cues.yaml explains them.
 BOOST_DEFINE_ENUM_CLASS(Signal, glue, join, other, than, aside, about, about_after, under,
                         under_after, over, over_after, less, less_after, more, more_after, total,
-                        each, all, pair, rest, budget, mean, wish, none, unable)
+                        each, all, pair, spare, apart, budget, mean, wish, none, unable)
 
 /// The small words of one language.
 class Cues {

@@ -9,7 +9,7 @@
 #   aside        comes before a name that a figure is not about
 #   about, under, over, less, more      stand before the figure; those ending in _after, behind it
 #   total, each, all, pair              say of how many things the figure is
-#   rest, budget, mean                  make it a difference, one from the budget, or an average
+#   spare, apart, budget, mean          make it a remainder, a difference, one from the budget, an average
 #   wish         makes a figure a suggestion or the user's request, and no claim
 #   none, unable say that something is not there, or could not be looked for
 version: 1
@@ -26,9 +26,9 @@ languages:
       |fits?|compatible with|replac\w+|swap\w*|skip\w*|drop\w*|without|avoid\w*|except|not|matches
     about: 'about|around|roughly|approx\w*\.?|nearly|almost|close to|near|some|circa|[~≈]|barely|basically|essentially|call it'
     about_after: 'or so|-?ish|give or take|or thereabouts'
-    under: '(?:no|not) more than|not over|under|below|less than|cheaper than|lower than|within|inside|up to|at most|shy of|short of|<|≤'
+    under: '(?:no|not) more than|not over|under|below|less than|cheaper than|lower than|within|inside|(?<!(?:adds?|added|adding|comes?|came|sums?|goes|go|it|total) )up to|at most|shy of|short of|<|≤'
     under_after: 'or (?:less|under|below)|and under|at most|max'
-    over: '(?:no|not) less than|over|above|more than|higher than|at least|upwards of|exceeds?|beyond|north of|>|≥'
+    over: '(?:no|not) less than|(?<!left )over|above|more than|higher than|at least|upwards of|exceeds?|beyond|north of|>|≥'
     over_after: 'or (?:more|above)|and up|\+(?! ?[\d\p{Sc}])'
     less: 'sav(?:es?|ed|ings?)(?: you)?|(?:cheaper|less|lower|beats?|undercuts?|wins?)(?: +\S+){0,5} +by|discount'
     less_after: 'cheaper|less|lower|off|under|below|savings?|discount'
@@ -39,9 +39,10 @@ languages:
     all: 'all|every\w*|each|either'
     pair: 'both|pair|couple|twice|double'
     wish: 'if|raise|raising|stretch\w*|increas\w+|bump\w*|could|should i|shall i|want\w*|asked|looking|looked|searched|said|say|e\.g|suggest\w*|set aside|allow\w*'
-    none: 'no|not|none|nothing|neither|nor|never|cannot|\w+n[''’]t|unavailable|without luck|out of (?:reach|stock)|missing|lacks?|empty'
+    none: 'no(?! problem| worries)|not|none|nothing|neither|nor|never|cannot|\w+n[''’]t|unavailable|without luck|out of (?:reach|stock)|missing|lacks?|empty'
     unable: '(?:could ?n[''’o]t|cannot|can[''’]t|unable to|n[''’o]t able to) (?:be )?(?:check|search|reach|verif|confirm|look)\w*|timed out|failed|did ?n[''’o]t (?:answer|respond)|unreachable'
-    rest: 'left|leaves?|leaving|remain\w*|spare|differ\w+|gap|apart|margin|change|short|separat\w+|room|keep|pocket|spread|(?:up|down) by'
+    spare: 'left|leaves?|leaving|remain\w*|spare|change|room|keep|pocket'
+    apart: 'differ\w+|gap|apart|margin|short|separat\w+|spread|(?:up|down) by'
     budget: 'budget|limit|allowance|cap'
     mean: 'averag\w+|mean'
   de:
@@ -66,7 +67,8 @@ languages:
     wish: 'wenn|falls|erhöh\w+|anheb\w+|soll ich|möchte\w*|gesucht|könnte\w*'
     none: 'nicht|nichts|kein\w*|weder|leider'
     unable: 'nicht (?:\w+ )?(?:prüfen|geprüft|erreich\w+|durchsuch\w+|abfragen)|fehlgeschlagen|zeitüberschreitung'
-    rest: 'übrig|bleib\w+|blieb\w*|rest\w*|unterschied|differenz|\w+unterschied|fehl\w+'
+    spare: 'übrig|bleib\w+|blieb\w*|rest\w*'
+    apart: '\w*unterschied|differenz|fehl\w+'
     budget: 'budgets?'
     mean: 'durchschnitt\w*|im schnitt'
   es:
@@ -86,11 +88,12 @@ languages:
     total: 'total|junt[oa]s|suman?|conjunto'
     each: 'cada|por (?:unidad|página|pieza|hoja|litro|metro)|la unidad|/'
     all: 'tod[oa]s?|cada'
-    pair: 'amb[oa]s|par'
+    pair: 'amb[oa]s|par|l[oa]s dos'
     wish: 'si|sub\w+|ampl[ií]\w+|aument\w+|quieres|pediste|buscas|busqué|podría\w*'
     none: 'no|ning[uú]n\w*|nada|ni|tampoco'
     unable: 'no (?:se )?(?:pud\w+|ha podido|he podido) (?:comprobar|consultar|buscar|verificar)|falló|no respondi\w+'
-    rest: 'qued\w+|sobr\w+|rest\w+|diferencia|falt\w+|margen'
+    spare: 'qued\w+|sobr\w+|rest\w+|margen'
+    apart: 'diferencia|falt\w+'
     budget: 'presupuesto'
     mean: 'media|medio|promedio'
   fr:
@@ -115,7 +118,8 @@ languages:
     wish: 'si|augment\w+|mont\w+|voulez|souhait\w+|demandé|cherch\w+|pourr\w+'
     none: 'pas|aucune?|rien|ni|introuvable'
     unable: 'pas pu (?:vérifier|consulter|chercher)|échoué|pas répondu'
-    rest: 'rest\w+|différence|écart|manqu\w+|marge'
+    spare: 'rest\w+|marge'
+    apart: 'différence|écart|manqu\w+'
     budget: 'budget'
     mean: 'moyen\w*'
   it:
@@ -138,7 +142,8 @@ languages:
     wish: 'se|alz\w+|aument\w+|vuoi|chiesto|cerc\w+|potr\w+'
     none: 'non|nessun\w*|niente|nulla|né'
     unable: 'non (?:\w+ ){1,3}(?:verificare|controllare|cercare)|fallit\w'
-    rest: 'rest\w+|riman\w+|avanz\w+|differenza|manc\w+'
+    spare: 'rest\w+|riman\w+|avanz\w+'
+    apart: 'differenza|manc\w+'
     budget: 'budget'
     mean: 'medi[ao]'
   pt:
@@ -160,7 +165,8 @@ languages:
     wish: 'se|aument\w+|subir|quer|quiser|pediu|procur\w+'
     none: 'não|nenhum\w*|nada|nem'
     unable: 'não (?:\w+ ){1,2}(?:verificar|consultar|pesquisar)|falhou'
-    rest: 'sobr\w+|rest\w+|diferença|falt\w+'
+    spare: 'sobr\w+|rest\w+'
+    apart: 'diferença|falt\w+'
     budget: 'orçamento'
     mean: 'médi[ao]'
   zh:
@@ -185,7 +191,8 @@ languages:
     wish: '如果|若|提高|提到|放宽|加到|建议|要不要|可以考虑|[你您](?:要|想|说)'
     none: '没|未|无|不(?!过|错|到|超|低|高)|找不到|买不到|搜不到'
     unable: '未能查|无法查|没能查|超时|失败'
-    rest: '剩|余|差'
+    spare: '剩|余'
+    apart: '差'
     budget: '预算'
     mean: '平均|均价'
   ja:
@@ -209,7 +216,8 @@ languages:
     wish: 'なら|れば|上げ|ご希望'
     none: 'ません|ない|なし'
     unable: '確認でき|検索でき|失敗|タイムアウト'
-    rest: '残|余|差'
+    spare: '残|余'
+    apart: '差|不足'
     budget: '予算'
     mean: '平均'
   nl:
@@ -230,7 +238,8 @@ languages:
     pair: 'beide|allebei'
     wish: 'als|verhoog\w*|zal ik|wil\w*'
     none: 'niet|geen|niets|niks'
-    rest: 'over|rest\w*|verschil|scheelt|tekort'
+    spare: 'over|rest\w*'
+    apart: 'verschil|scheelt|tekort'
     budget: 'budget'
     mean: 'gemiddeld\w*'
   ru:
@@ -252,7 +261,8 @@ languages:
     pair: 'об[ае]|пар[ау]|дв[ае]'
     wish: 'если|увелич\w+|хотите|поискать'
     none: 'не|нет|ни\w*'
-    rest: 'оста\w+|разниц\w+|хвата\w+'
+    spare: 'оста\w+'
+    apart: 'разниц\w+|хвата\w+'
     budget: 'бюджет\w*'
     mean: 'средн\w+'
   ko:
@@ -275,6 +285,7 @@ languages:
     pair: '둘|두 '
     wish: '면 |올리|원하'
     none: '없|않|못'
-    rest: '남|차이|부족'
+    spare: '남'
+    apart: '차이|부족'
     budget: '예산'
     mean: '평균'

@@ -24,32 +24,8 @@ double roundness(Money value) {
   return to_double(Money{step});
 }
 
-std::vector<Figure> figures_in(std::string_view text) {
-  static const Pattern percentage(
-      R"((?<![\d.,a-z-])(\d+(?:[.,]\d+)?) ?(?:%|per ?cent\>|por c[ie]{1,2}nto|prozent|pour ?cent|per ?cento|procent|процент\w*)|(?<=^| )(?<!\d )%(\d+(?:,\d+)?))");
-  static const Pattern fraction(R"([.,](\d{1,2}|\d{4}|(?<=0[.,])\d{3})(?![.,]?\d))");
-  std::vector<Figure> figures;
-  for (const Match& match : percentage.find_all(text)) {
-    const Money value =
-        parse_amount(match.groups[1] + match.groups[2]).value_or(Money{Money::limit});
-    figures.push_back({{value, "%", match.begin, match.end}, true});
-  }
-  for (Amount& amount : find_amounts(text)) {
-    const auto overlaps = [&](const Figure& other) {
-      return other.is_percent && other.begin < amount.end && amount.begin < other.end;
-    };
-    if (std::ranges::none_of(figures, overlaps)) figures.push_back({std::move(amount)});
-  }
-  std::ranges::sort(figures, {}, &Figure::begin);
-  for (Figure& figure : figures) {
-    const auto digits = fraction.find(text.substr(figure.begin, figure.end - figure.begin));
-    if (digits) figure.precision = std::pow(0.1, digits->groups[1].size());
-    if (figure.is_in_cents) figure.precision /= 100;
-  }
-  return figures;
-}
-
-void read_cues(Figure& figure, std::string_view before, std::string_view after, const Cues& cues) {
+void read_beside(Figure& figure, std::string_view before, std::string_view after,
+                 const Cues& cues) {
   figure.cue_begin = figure.begin;
   figure.cue_end = figure.end;
   const auto precedes = [&](Signal signal) {
@@ -108,18 +84,42 @@ bool Figure::admits(double exact) const {
          (bound == Side::low ? exact < number() : exact > number());
 }
 
-std::vector<Figure> find_figures(std::string_view text, const Cues& cues) {
+std::vector<Figure> find_figures(std::string_view text) {
+  static const Pattern percentage(
+      R"((?<![\d.,a-z-])(\d+(?:[.,]\d+)?) ?(?:%|per ?cent\>|por c[ie]{1,2}nto|prozent|pour ?cent|per ?cento|procent|процент\w*)|(?<=^| )(?<!\d )%(\d+(?:,\d+)?))");
+  static const Pattern fraction(R"([.,](\d{1,2}|\d{4}|(?<=0[.,])\d{3})(?![.,]?\d))");
+  std::vector<Figure> figures;
+  for (const Match& match : percentage.find_all(text)) {
+    const Money value =
+        parse_amount(match.groups[1] + match.groups[2]).value_or(Money{Money::limit});
+    figures.push_back({{value, "%", match.begin, match.end}, true});
+  }
+  for (Amount& amount : find_amounts(text)) {
+    const auto overlaps = [&](const Figure& other) {
+      return other.is_percent && other.begin < amount.end && amount.begin < other.end;
+    };
+    if (std::ranges::none_of(figures, overlaps)) figures.push_back({std::move(amount)});
+  }
+  std::ranges::sort(figures, {}, &Figure::begin);
+  for (Figure& figure : figures) {
+    const auto digits = fraction.find(text.substr(figure.begin, figure.end - figure.begin));
+    if (digits) figure.precision = std::pow(0.1, digits->groups[1].size());
+    if (figure.is_in_cents) figure.precision /= 100;
+  }
+  return figures;
+}
+
+void read_cues(std::vector<Figure>& figures, std::string_view text, const Cues& cues) {
   static const Pattern range_sign(R"(^ ?(?:[-–—~〜到至]|to|and|bis|und|a|y|à|et|e|から) ?$)");
-  static const Pattern opens_range(R"((?:between|zwischen|entre|tra|fra) $)");
+  static const Pattern opens_range(R"((?:between|zwischen|entre|tra|fra)(?: \p{L}+)? $)");
   static const Pattern conjunction(R"(and|und|\<(?:y|et|e)\>)");
-  std::vector<Figure> figures = figures_in(text);
   for (std::size_t at = 0; at < figures.size(); ++at) {
     Figure& figure = figures[at];
     const std::size_t floor = at > 0 ? std::min(figures[at - 1].end, figure.begin) : 0;
     const std::size_t start =
         std::max(floor, clip(text, figure.begin - std::min(figure.begin, cue_bytes)).size());
     const std::string_view before = text.substr(start, figure.begin - start);
-    read_cues(figure, before, clip(text.substr(figure.end), cue_bytes), cues);
+    read_beside(figure, before, clip(text.substr(figure.end), cue_bytes), cues);
     if (at == 0 || start != floor || !range_sign.occurs_in(before)) continue;
     Figure& first = figures[at - 1];
     if (first.value >= figure.value || first.is_percent != figure.is_percent ||
@@ -132,7 +132,6 @@ std::vector<Figure> find_figures(std::string_view text, const Cues& cues) {
     for (Figure* end : {&first, &figure}) end->is_rounded = is_marked || end->precision >= 1;
     first.gap = figure.gap = std::max(first.gap, figure.gap);
   }
-  return figures;
 }
 
 }  // namespace tine::shop

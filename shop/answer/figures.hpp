@@ -30,6 +30,9 @@ struct Figure : Amount {
 };
 
 /// In order. The text is free of markup.
-std::vector<Figure> find_figures(std::string_view text, const Cues& cues);
+std::vector<Figure> find_figures(std::string_view text);
+
+/// Marks those that are rounded, bounds, differences or the ends of a range.
+void read_cues(std::vector<Figure>& figures, std::string_view text, const Cues& cues);
 
 }  // namespace tine::shop

@@ -7,6 +7,7 @@
 #include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "shop/answer/cues.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/words.hpp"
 #include "shop/constraints/basket.hpp"
@@ -78,9 +79,8 @@ void add_evaluations(const TurnView& turn, const std::string& text, const std::v
   const Language language = language_of(turn.request);
   for (const Json& evaluation : *step->second) {
     const auto item = std::ranges::find(shown, text_member(evaluation, "item_id"), &Item::id);
-    const Json& prices = member(member(evaluation, "insight"), "price_bands");
-    if (item == shown.end() ||
-        std::any_of(prices.begin(), prices.end(), std::bind_front(gives, text)))
+    const Json& median = member(member(member(evaluation, "insight"), "price_bands"), "median");
+    if (item == shown.end() || (gives(text, median) && money_from_json(median) != item->price))
       continue;
     const auto band = bands.find(text_member(evaluation, "band"));
     lines.push_back((band == bands.end()
@@ -117,16 +117,20 @@ void add_sources(const std::vector<Item>& shown, const std::string& text, Langua
 
 void add_basket(const TurnView& turn, const std::string& text, std::vector<std::string>& lines) {
   const std::optional<Basket> basket = Basket::of(turn);
-  if (!basket || gives(text, to_json(basket->total.amount))) return;
+  if (!basket) return;
   const Language language = language_of(turn.request);
   const bool is_over = basket->total.amount > basket->budget.amount;
+  const Cues& cues = Cues::of(text);
+  const bool admits_it = !is_over || cues.has(Signal::over, text) || cues.has(Signal::none, text) ||
+                         gives(text, to_json(basket->total.amount - basket->budget.amount));
+  if (admits_it && gives(text, to_json(basket->total.amount))) return;
   // Within the budget, the answer may have added up a choice of its own.
   const auto is_a_total = [&](double number) {
     return number > to_double(basket->total.amount) && number < to_double(basket->budget.amount);
   };
   if (!is_over && std::ranges::any_of(numbers_in(text), is_a_total)) return;
   std::vector<std::string> parts;
-  for (const auto& [offers, quantity] : basket->lines) {
+  for (const auto& [offers, quantity, is_named] : basket->lines) {
     parts.push_back((quantity > 1 ? fmt::format("{} × ", quantity) : "") +
                     one_line(offers.front().title, max_title_bytes) + " (" +
                     describe_offer(offers.front(), language) + ')');
@@ -165,6 +169,10 @@ void add_assumptions(const TurnView& turn, const std::string& text,
       if (id == "budget" && held.budget && !gives(text, to_json(*held.budget)))
         untold.push_back(Phrase{"a budget of {}", "预算 {}"}(
             language, format_money(*held.budget, held.currency)));
+      if (const std::string dropped = text_member(assumed, "dropped");
+          !dropped.empty() && !memory::mentions(text, std::vector{dropped}))
+        untold.push_back(
+            Phrase{"{} no longer matters", "不再考虑{}"}(language, trait_name(dropped, language)));
       const auto one = std::ranges::find(held.list, id, &Constraint::id);
       if (one == held.list.end() || memory::mentions(text, one->trait.words) ||
           has_a_stem_of(text, member(assumed, "keywords")))

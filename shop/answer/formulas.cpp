@@ -15,19 +15,23 @@ namespace {
 /// A quantity with no currency is a plain number here.
 class Formula {
  public:
-  Formula(std::string_view text, const Ledger& ledger, const std::optional<Price>& budget)
-      : whole_(text), rest_(text), ledger_(ledger), budget_(budget) {}
+  Formula(std::string_view text, const Ledger& ledger, std::vector<Quantity>& figures)
+      : whole_(text), rest_(text), ledger_(ledger), figures_(figures) {}
 
-  Quantity work_out() {
-    Quantity result = sum();
+  std::string work_out() {
+    const Quantity result = sum();
     const bool is_percent = take('%');
     if (!trim(rest_).empty()) fail("cannot be read");
     if (result.offers.none() && result.currency.empty()) fail("names no item");
     if (is_percent != result.currency.empty()) fail("must be an amount, or a ratio followed by %");
-    if (!(std::abs(result.value) < to_double(Money{Money::limit}))) fail("is out of range");
-    result.value = std::abs(result.value);
-    if (is_percent) result = {result.value * 100, "%", result.offers, result.parts};
-    return result;
+    if (!(result.value >= 0 && result.value < to_double(Money{Money::limit})))
+      fail("is below zero, or out of range");
+    if (is_percent) return fmt::format("{:.0f}%", result.value * (is_scaled_ ? 1 : 100));
+    // A price for each page may be far below a cent.
+    const double steps = result.value < 0.1 ? Money::scale : 100;
+    const double rounded = std::round(result.value * steps) / steps;
+    if (result.parts == 0) figures_.push_back({rounded, result.currency, result.offers, 0});
+    return format_money(Money{std::llround(rounded * Money::scale)}, result.currency);
   }
 
  private:
@@ -50,10 +54,16 @@ class Formula {
       as_users_amount(left, right);
       as_users_amount(right, left);
       if (left.currency != right.currency) fail("adds prices to a number, or to another currency");
+      has_minus_ = has_minus_ || !adds;
       left = {left.value + (adds ? right.value : -right.value), left.currency,
               left.offers | right.offers, left.parts + right.parts};
+      note_total(left);
     }
     return left;
+  }
+
+  void note_total(const Quantity& total) {
+    if (!has_minus_ && !total.currency.empty() && total.offers.any()) figures_.push_back(total);
   }
 
   /// Only the user's own figures and known fees count as money.
@@ -72,9 +82,13 @@ class Formula {
       const bool are_amounts = !left.currency.empty() && !right.currency.empty();
       if (times ? are_amounts : !right.currency.empty() && left.currency != right.currency)
         fail("multiplies two prices, or divides by another currency");
+      const double factor = left.currency.empty() && left.offers.none() ? left.value : right.value;
+      if (times && factor != std::floor(factor)) fail("multiplies by a fraction");
+      is_scaled_ = is_scaled_ || (times && factor == 100 && trim(rest_) == "%");
       left = {times ? left.value * right.value : left.value / right.value,
               are_amounts ? "" : left.currency + right.currency, left.offers | right.offers,
-              left.parts + (are_amounts ? 0 : right.parts)};
+              times ? left.parts + right.parts : 0};
+      if (times) note_total(left);
     }
     return left;
   }
@@ -87,9 +101,9 @@ class Formula {
     }
     if (auto price = price_of_item()) return *price;
     if (constexpr std::string_view word = "budget"; rest_.starts_with(word)) {
-      if (!budget_) fail("needs a budget, and none is set");
+      if (!ledger_.budget) fail("needs a budget, and none is set");
       rest_.remove_prefix(word.size());
-      return {to_double(budget_->amount), budget_->currency};
+      return {to_double(ledger_.budget->amount), ledger_.budget->currency};
     }
     Quantity number;
     const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(),
@@ -121,13 +135,14 @@ class Formula {
   std::string_view whole_;
   std::string_view rest_;
   const Ledger& ledger_;
-  const std::optional<Price>& budget_;
+  std::vector<Quantity>& figures_;
+  bool has_minus_ = false;
+  bool is_scaled_ = false;  ///< The model multiplied a ratio by 100 itself.
 };
 
 }  // namespace
 
-Filled fill_formulas(std::string_view text, const Ledger& ledger,
-                     const std::optional<Price>& budget) {
+Filled fill_formulas(std::string_view text, const Ledger& ledger) {
   // A model may write the sign of the currency or of the percentage too.
   static const Pattern braces(R"(\p{Sc}?\{\{([^{}]{1,300})\}\}( ?%| ?\p{Sc}(?! ?[\d{]))?)");
   Filled filled;
@@ -136,19 +151,14 @@ Filled fill_formulas(std::string_view text, const Ledger& ledger,
     const bool lacks_sign = match.groups[2].ends_with('%') && !trim(match.groups[1]).ends_with('%');
     const std::string formula =
         replace_all(replace_all(match.groups[1], "×", "*"), "−", "-") + (lacks_sign ? "%" : "");
-    Quantity figure = Formula(formula, ledger, budget).work_out();
-    const bool is_percent = figure.currency == "%";
-    // A price for each page may be far below a cent.
-    const double steps = figure.value < 0.1 ? Money::scale : 100;
-    figure.value = is_percent ? std::round(figure.value) : std::round(figure.value * steps) / steps;
     filled.text += text.substr(done, match.begin - done);
-    filled.text += is_percent ? fmt::format("{}%", figure.value)
-                              : format_money(Money{std::llround(figure.value * Money::scale)},
-                                             figure.currency);
-    filled.figures.push_back(std::move(figure));
+    filled.text += Formula(formula, ledger, filled.figures).work_out();
     done = match.end;
   }
   filled.text += text.substr(done);
+  static const Pattern broken(R"(\{\{|\}\}|\{[\w.-]+:[\w-]+\})");
+  if (broken.occurs_in(filled.text))
+    throw Exception(ErrorCode::rejected, "a formula needs two braces on each side");
   return filled;
 }
 

@@ -11,6 +11,7 @@
 #include "shop/amounts.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/verdict.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/numbers.hpp"
 #include "shop/pattern.hpp"
@@ -58,6 +59,13 @@ void add_offers(const TurnView& turn, const ItemList& known, const std::vector<I
     const bool is_absent = nearest.empty() || reason::is_mismatch(nearest.front().missed);
     if (!name.empty() && fork.finding.status != ForkStatus::found && is_absent)
       chosen.add({{.id = name, .title = name}});
+  }
+  // So that a price given to a shop with no offer is seen to be given to it.
+  for (const std::string shop :
+       *fact_in(*turn.history.messages(turn.turn_start).at(0), platforms_tag)) {
+    if (std::ranges::count(known.items(), shop, &Item::platform) == 0 &&
+        fold(text).find(fold(shop)) != std::string::npos)
+      chosen.add({{.id = shop + ": nothing", .platform = shop}});
   }
   chosen.add(in_view.items());
   chosen.add(known.items());
@@ -120,6 +128,9 @@ void add_users_own(const TurnView& turn, Ledger& ledger) {
   const Constraints constraints = Constraints::from_json(*turn.state);
   if (constraints.budget)
     ledger.said.push_back({to_double(*constraints.budget), constraints.currency});
+  if (constraints.budget)
+    ledger.budget =
+        constraints.converted_budget.value_or(Price{*constraints.budget, constraints.currency});
   if (const auto& converted = constraints.converted_budget)
     ledger.said.push_back({to_double(converted->amount), converted->currency});
 }

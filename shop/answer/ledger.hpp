@@ -31,7 +31,7 @@ struct Ledger {
   /// One set for each product among them.
   std::vector<OfferSet> by_product(const OfferSet& some) const;
 
-  std::vector<Item> offers;  ///< A product that was not found is here too, with no price.
+  std::vector<Item> offers;  ///< A product or a shop with no offer has one here, with no price.
   std::vector<Profile> profiles;
   std::vector<OfferSet> products;
   OfferSet cards;    ///< The answer's; with none, what this turn found or the last cards.
@@ -43,6 +43,7 @@ struct Ledger {
   std::vector<Quantity> fees;    ///< Shipping and duty.
   std::vector<Quantity> bands;   ///< Of insights.
   std::vector<Quantity> said;    ///< By the user, the budget included.
+  std::optional<Price> budget;   ///< In the currency of comparisons, if it can be.
   std::string descriptions;      ///< The shops' words: titles, ratings and details.
   std::string users_words;
   std::string users_counts;  ///< The same, without amounts and models.

@@ -13,6 +13,12 @@ void blank(std::string& text, std::size_t begin, std::size_t end, char with = ' 
   text.replace(begin, end - begin, end - begin, with);
 }
 
+template <class Things>
+std::string blanked(std::string text, const Things& things, char with) {
+  for (const auto& thing : things) blank(text, thing.begin, thing.end, with);
+  return text;
+}
+
 bool says_nothing(std::string_view leftover) {
   static const Pattern meaning(R"((?<!['’])[\p{L}\d]|[+=×])");
   return !meaning.occurs_in(leftover);
@@ -22,7 +28,7 @@ bool says_nothing(std::string_view leftover) {
 std::string without_quoted_amounts(std::string text, const Ledger& ledger) {
   for (const Item& offer : ledger.offers) {
     const std::size_t at = text.find(offer.title);
-    if (at == std::string::npos || offer.platform.empty()) continue;
+    if (at == std::string::npos || !offer.price) continue;
     std::string title = offer.title;
     for (const Amount& amount : find_amounts(offer.title)) blank(title, amount.begin, amount.end);
     text = replace_all(text, offer.title, title);
@@ -53,13 +59,13 @@ std::vector<Thing> those_within(const std::vector<Thing>& things, std::size_t be
 
 Prose::Prose(std::string_view markdown, const Ledger& ledger)
     : text_(without_quoted_amounts(without_markup(markdown), ledger)),
-      cues_(Cues::of(text_)),
-      figures_(find_figures(text_, cues_)) {
+      figures_(find_figures(text_)),
+      names_(find_names(blanked(text_, figures_, ','), ledger)),
+      cues_(Cues::of(blanked(text_, names_, ' '))) {
+  read_cues(figures_, text_, cues_);
   std::erase_if(figures_,
                 [&](const Figure& figure) { return counts_things(figure, text_, cues_); });
-  words_ = text_;
-  for (const Figure& figure : figures_) blank(words_, figure.begin, figure.end, ',');
-  names_ = find_names(words_, ledger);
+  words_ = blanked(text_, figures_, ',');
   leftover_ = words_;
   for (const Figure& figure : figures_) blank(words_, figure.cue_begin, figure.cue_end);
   for (const Name& name : names_) {
@@ -193,11 +199,13 @@ bool Prose::is_bare(std::size_t begin, std::size_t end) const {
   return says_nothing(std::string_view(leftover_).substr(begin, end - std::min(begin, end)));
 }
 
-bool Prose::is_bare_but_for(Signal signal, const Segment& segment) const {
+bool Prose::is_bare_but_for(std::initializer_list<Signal> signals, const Segment& segment) const {
   std::string rest = leftover_;
   for (const Figure& figure : segment.figures) blank(rest, figure.cue_begin, figure.cue_end);
-  for (const Match& cue : cues_.find_all(signal, words_of(segment)))
-    blank(rest, segment.begin + cue.begin, segment.begin + cue.end);
+  for (const Signal signal : signals) {
+    for (const Match& cue : cues_.find_all(signal, words_of(segment)))
+      blank(rest, segment.begin + cue.begin, segment.begin + cue.end);
+  }
   return says_nothing(std::string_view(rest).substr(segment.begin, segment.end - segment.begin));
 }
 
@@ -217,6 +225,19 @@ std::span<const Segment> Prose::sentence_of(const Segment& segment) const {
 
 const Segment* Prose::before(const Segment& segment) const {
   return segment.previous ? &segments_[*segment.previous] : nullptr;
+}
+
+std::vector<const Segment*> Prose::list_under(const Segment& segment) const {
+  const Segment& last = sentence_of(segment).back();
+  std::vector<const Segment*> list;
+  if (text_[last.end - 1] != ':') return list;
+  for (const Segment& one : segments_) {
+    const std::size_t line = text_.rfind('\n', one.begin) + 1;
+    const bool is_item =
+        std::string_view("-*0123456789").find(text_[line]) != std::string_view::npos;
+    if (is_item && before(sentence_of(one).front()) == &last) list.push_back(&one);
+  }
+  return list;
 }
 
 bool Prose::is_question(const Segment& segment) const {

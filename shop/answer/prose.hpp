@@ -35,11 +35,13 @@ class Prose {
   }
 
   /// Whether it is bare without those words and the cues beside its figures.
-  bool is_bare_but_for(Signal signal, const Segment& segment) const;
+  bool is_bare_but_for(std::initializer_list<Signal> signals, const Segment& segment) const;
 
   /// The segments of its sentence.
   std::span<const Segment> sentence_of(const Segment& segment) const;
   const Segment* before(const Segment& segment) const;
+  /// Those of the lines that stand under its sentence, if that ends in a colon.
+  std::vector<const Segment*> list_under(const Segment& segment) const;
   bool is_question(const Segment& segment) const;
 
  private:
@@ -50,9 +52,9 @@ class Prose {
   bool is_bare(std::size_t begin, std::size_t end) const;
 
   std::string text_;
-  const Cues& cues_;
   std::vector<Figure> figures_;
   Names names_;
+  const Cues& cues_;
   std::string words_;     ///< As `words_of` gives them, each in its place.
   std::string leftover_;  ///< Likewise, what is neither a name nor a figure nor glue.
   std::vector<Segment> segments_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "protocols/blueprint.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
+#include "shop/catalog/head_noun.hpp"
 #include "shop/catalog/product_name.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
@@ -47,17 +47,24 @@ std::optional<Fork> own_searches(const TurnView& turn) {
   return fork;
 }
 
-/// The index of the first fork of the last round, or past them all if an own search found something
-/// later.
-int last_round_start(const TurnView& turn) {
-  int start = 0;
-  for (const Message* message : turn.history.messages(turn.turn_start)) {
-    const Json& forks = member(*data_of(*message), "forks");
-    if (message->tool == dispatch_tool && !forks.empty()) start = forks.front().value("index", 0);
-    if (message->tool == search_tool && !items_in(*message).empty())
-      start = static_cast<int>(turn.forks.size());
-  }
-  return start;
+bool has_several_rounds(const TurnView& turn) {
+  const auto is_search = [](const Message* message) {
+    return !message->is_error &&
+           (message->tool == search_tool || data_of(*message)->contains("forks"));
+  };
+  return std::ranges::count_if(turn.history.messages(turn.turn_start), is_search) > 1;
+}
+
+/// What tells a demand's product: its model, or else its kind or its words.
+std::vector<Term> keys_of(const Json& demand) {
+  if (const ProductName name(text_member(demand, "target_name"));
+      !name.codes.empty() || !name.words.empty())
+    return name.codes.empty() ? name.words : name.codes;
+  const std::string category = text_member(demand, "expected_category");
+  const std::vector<Term> terms =
+      Reading(category.empty() ? text_member(demand, "query") : category).terms;
+  const Term* head = head_noun(terms);
+  return head == nullptr ? terms : std::vector{*head};
 }
 
 }  // namespace
@@ -68,15 +75,18 @@ std::vector<Fork> searches_of(const TurnView& turn) {
     return own ? std::vector{*own} : std::vector<Fork>();
   }
   std::vector<Fork> forks = turn.forks;
-  const int start = last_round_start(turn);
-  if (start == 0) return forks;
+  if (!has_several_rounds(turn)) return forks;
+  const std::vector<Item> items = flatten(found_this_turn(turn));
+  if (items.empty()) return forks;
   const Profile asked(users_words(turn.history));
+  const std::vector<Profile> found(items.begin(), items.end());
   std::erase_if(forks, [&](const Fork& fork) {
-    if (fork.index >= start || fork.finding.status != ForkStatus::not_found) return false;
-    const ProductName name(text_member(*fork.demand, "target_name"));
-    const std::vector<Term>& keys = name.codes.empty() ? name.words : name.codes;
-    return keys.empty() ||
-           !std::ranges::all_of(keys, [&](const Term& key) { return asked.mentions(key); });
+    if (fork.finding.status != ForkStatus::not_found || misses_a_shop({&fork, 1})) return false;
+    const std::vector<Term> keys = keys_of(*fork.demand);
+    const auto has_it = [&](const Profile& text) {
+      return std::ranges::all_of(keys, [&](const Term& key) { return text.mentions(key); });
+    };
+    return !has_it(asked) || std::ranges::any_of(found, has_it);
   });
   return forks;
 }

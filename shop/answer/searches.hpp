@@ -5,8 +5,8 @@
 namespace tine::shop {
 
 /// The searches that an answer accounts for: the turn's forks, and one that stands for the main
-/// agent's own searches if it made no fork. A miss that the model went on from in a later round is
-/// left out, unless it is of a product that the user named.
+/// agent's own searches if it made no fork. After several rounds, a miss counts only if the user
+/// named the thing and no round found it.
 std::vector<Fork> searches_of(const TurnView& turn);
 
 /// Of an answer that has cards, or that has none.

@@ -7,9 +7,12 @@
 #include "protocols/text.hpp"
 #include "shop/amounts.hpp"
 #include "shop/answer/cues.hpp"
+#include "shop/catalog/grouping.hpp"
 #include "shop/catalog/profile.hpp"
+#include "shop/catalog/verdict.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
+#include "shop/numbers.hpp"
 
 namespace tine::shop {
 namespace {
@@ -63,8 +66,8 @@ class Gaps {
                                  ? ErrorCode::timed_out
                                  : finding.error.value_or(Error()).code;
       add({subject, what,
-           finding.status == ForkStatus::not_found ? ""
-                                                   : why_unchecked(to_string(code), language_)},
+           finding.status == ForkStatus::not_found ? "" : why_unchecked(to_string(code), language_),
+           items_from_json(member(*finding.result, nearest_key))},
           unsearched.empty() ? label_in(fork, "platform") : "");
     }
     for (const auto& [platform, error] : unsearched.items())
@@ -73,7 +76,7 @@ class Gaps {
 
   std::vector<Shortfall> lines() const {
     std::vector<Shortfall> lines;
-    for (const auto& [subject, what, why, platforms] : gaps_) {
+    for (const auto& [subject, what, why, nearest, platforms] : gaps_) {
       const std::string where =
           platforms.empty()
               ? what
@@ -82,7 +85,7 @@ class Gaps {
                                    : Phrase{"Could not check: {} ({}).", "未能查询：{}（{}）。"}(
                                          language_, where, why),
                        why.empty() ? Shortfall::Kind::not_found : Shortfall::Kind::not_checked,
-                       subject, platforms});
+                       subject, platforms, nearest});
     }
     return lines;
   }
@@ -92,13 +95,19 @@ class Gaps {
     std::string subject;
     std::string what;
     std::string why;  ///< Empty for what was not found.
+    std::vector<Item> nearest;
     std::vector<std::string> platforms;
   };
 
   void add(const Gap& next, const std::string& platform) {
     auto same = std::ranges::find_if(
         gaps_, [&](const Gap& gap) { return gap.what == next.what && gap.why == next.why; });
-    if (same == gaps_.end()) same = gaps_.insert(same, next);
+    if (same == gaps_.end()) {
+      same = gaps_.insert(same, next);
+    } else {
+      same->nearest.insert(same->nearest.end(), next.nearest.begin(), next.nearest.end());
+      sort_by_price(same->nearest);
+    }
     if (!platform.empty() && std::ranges::count(same->platforms, platform) == 0)
       same->platforms.push_back(platform);
   }
@@ -186,6 +195,12 @@ std::vector<Shortfall> shortfalls(std::span<const Fork> forks, Language language
 bool Shortfall::is_told_in(const std::string& text, bool is_all) const {
   static const Pattern sentence_end(R"([.!?](?=\s|$)|[。！？\n])");
   if (text.find(line) != std::string::npos) return true;
+  // Whoever gives the price of what missed the budget has said that it did.
+  const auto is_priced = [numbers = numbers_in(text)](const Item& miss) {
+    return !reason::is_mismatch(miss.missed) && miss.price &&
+           std::ranges::count(numbers, to_double(*miss.price)) > 0;
+  };
+  if (std::ranges::any_of(nearest, is_priced)) return true;
   const Cues& cues = Cues::of(text);
   return std::ranges::any_of(sentence_end.split(text), [&](const std::string& sentence) {
     const Profile words(sentence);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "shop/answer/wording.hpp"
-#include "tine/turn.hpp"
+#include "shop/tools.hpp"
 
 namespace tine::shop {
 
@@ -18,6 +18,7 @@ struct Shortfall {
   Kind kind = Kind::other;
   std::string subject;  ///< What a text must speak of.
   std::vector<std::string> platforms;
+  std::vector<Item> nearest;
 };
 
 std::vector<Shortfall> shortfalls(std::span<const Fork> forks, Language language);

@@ -14,14 +14,20 @@ OfferSet owners_in(std::span<const Segment> segments, const Ledger& ledger,
   OfferSet owners;
   for (const Segment& segment : segments) {
     for (const Figure& figure : segment.figures) {
-      if (&segment != except && !figure.is_rounded) owners |= owners_of(figure, ledger);
+      if (&segment != except && figure.gap == Figure::Side::none)
+        owners |= owners_of(figure, ledger);
     }
   }
   return owners;
 }
 
 OfferSet spoken_of(std::span<const Segment> sentence, const Ledger& ledger) {
-  OfferSet offers = ledger.with_siblings(owners_in(sentence, ledger));
+  OfferSet offers;
+  for (const Segment& segment : sentence) {
+    for (const Figure& figure : segment.figures) {
+      if (!figure.is_rounded) offers |= ledger.with_siblings(owners_of(figure, ledger));
+    }
+  }
   for (const Segment& segment : sentence) {
     Names names = segment.products;
     for (Name& name : names) name.place = Name::Place::subject;
@@ -112,6 +118,7 @@ Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& led
                            has_subject(segment.products);
   is_plain = is_bare && is_one_product && segment.figures.size() == 1 && !ends_a_list;
   inherit_shops(segment, prose, ledger, *this);
+  priced = owners_in(prose.sentence_of(segment), ledger, &segment);
   for (const Segment* last = prose.before(prose.sentence_of(segment).front());
        last != nullptr && earlier.none(); last = prose.before(prose.sentence_of(*last).front()))
     earlier = spoken_of(prose.sentence_of(*last), ledger);

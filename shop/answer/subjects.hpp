@@ -19,6 +19,7 @@ struct Subjects {
   bool is_plain = false;
 
   OfferSet named;    ///< The products that its sentence names, or gives a price of.
+  OfferSet priced;   ///< The offers whose price its sentence gives.
   OfferSet topic;    ///< Those, or else the ones spoken of last.
   OfferSet earlier;  ///< Those spoken of last before its sentence.
 };

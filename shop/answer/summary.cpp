@@ -4,10 +4,12 @@
 #include <ranges>
 #include <set>
 
+#include "protocols/findings.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/answer/shortfalls.hpp"
 #include "shop/catalog/profile.hpp"
+#include "shop/catalog/verdict.hpp"
 
 namespace tine::shop {
 namespace {
@@ -142,7 +144,15 @@ Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, co
     }
   }
   writer.add_products(groups, max_open_products);
-  for (const Shortfall& shortfall : shortfalls(forks, language)) writer.add_line(shortfall.line);
+  for (const Shortfall& shortfall : shortfalls(forks, language)) {
+    writer.add_line(shortfall.line);
+    if (any_found(forks) || shortfall.nearest.empty() ||
+        shortfall.nearest.front().missed != reason::over_max_price)
+      continue;
+    const Item& miss = shortfall.nearest.front();
+    writer.add_line(Phrase{"The nearest is {}: {}.", "最接近的是 {}：{}。"}(
+        language, one_line(miss.title, max_label_bytes), describe_offer(miss, language)));
+  }
   return writer.take();
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+
+#include <fmt/format.h>
 
 #include "memory/phrases.hpp"
 #include "protocols/blueprint.hpp"
@@ -10,6 +13,7 @@
 #include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "shop/amounts.hpp"
+#include "shop/answer/cues.hpp"
 #include "shop/catalog/profile.hpp"
 #include "shop/evidence.hpp"
 #include "shop/numbers.hpp"
@@ -27,8 +31,16 @@ void add_texts(const Json& json, std::string& texts) {
   }
 }
 
+std::string questions_in(const std::string& answer) {
+  static const Pattern question(R"((?:[^.!?。\n]|\.(?=\d))+\?)");
+  std::string questions;
+  for (const Match& match : question.find_all(to_plain_width(answer))) questions += match.groups[0];
+  return questions;
+}
+
 bool has_in_digits(const std::string& text, Money figure) {
-  return std::ranges::count(find_users_amounts(text), figure, &Amount::value) > 0 ||
+  return memory::mentions(text, std::vector{fmt::format("{}k", to_double(figure) / 1000)}) ||
+         std::ranges::count(find_users_amounts(text), figure, &Amount::value) > 0 ||
          std::ranges::count(numbers_in(text), to_double(figure)) > 0;
 }
 
@@ -43,8 +55,8 @@ Backer::Backer(const ToolContext& context)
       all_requests_(to_plain_width(users_words(context.history)) + request_) {
   for (const Message* message : context.history.messages()) {
     const std::optional<Message> said = as_dialogue(*message);
-    if (said && said->role == tine::Role::user) follows_results_ = false;
-    if (said && said->role == tine::Role::assistant) last_answer_ = said->content;
+    if (said && said->role == tine::Role::user) follows_results_ = has_planned_ = false;
+    if (said && said->role == tine::Role::assistant) last_question_ = questions_in(said->content);
     const Json& cards = *fact_in(*message, shown_items_tag);
     add_texts(cards, shops_text_);
     for (const Item& card : items_from_json(cards)) {
@@ -54,6 +66,7 @@ Backer::Backer(const ToolContext& context)
     if (message->role != tine::Role::tool || message->is_error || said ||
         message->tool == forget_tool)
       continue;
+    has_planned_ = has_planned_ || message->tool == planner_tool;
     follows_results_ = follows_results_ || message->tool != planner_tool;
     message->tool == planner_tool
         ? add_texts(member(*data_of(*message), "constraints"), earlier_plans_)
@@ -65,21 +78,32 @@ Backing Backer::of_budget(Money amount, std::optional<Money> held, bool is_new_g
   if (held == amount || has_in_digits(request_, amount)) return Backing::stated;
   if (has_in_digits(all_requests_, amount) || has_in_words(all_requests_, amount))
     return Backing::assumed;
+  if (is_afterthought()) return Backing::none;
+  if (is_worked_out(to_double(amount), held) || (agrees() && has_in_digits(last_question_, amount)))
+    return Backing::assumed;
   if (follows_results_) return Backing::none;
-  if (is_worked_out(to_double(amount), held) || was_offered(amount)) return Backing::assumed;
   static const Pattern money(
       R"(\p{Sc}|\<(?:budget|bucks|grand|fiver|tenner|hundred|thousand|dollar|d[oó]lar|euro|presupuesto)|预算|予算)");
-  const bool has_a_start =
-      held || (!is_new_goal && !shown_prices_.empty()) || money.occurs_in(request_);
-  return has_a_start && !has_in_digits(shops_text_, amount) && !has_in_words(shops_text_, amount)
+  const bool has_a_start = held || (!is_new_goal && !shown_prices_.empty()) ||
+                           money.occurs_in(request_) ||
+                           Cues::of(request_).has(Signal::under, request_);
+  return has_a_start && leaves_room() && !has_in_digits(shops_text_, amount) &&
+                 !has_in_words(shops_text_, amount)
              ? Backing::assumed
              : Backing::none;
 }
 
-bool Backer::was_offered(Money amount) const {
-  const std::string answer = to_plain_width(last_answer_);
-  return answer.find('?') != std::string::npos &&
-         std::ranges::count(find_amounts(answer), amount, &Amount::value) > 0;
+bool Backer::agrees() const {
+  static const Pattern yes(
+      R"(^\W*(?:(?:ok(?:ay)?|yes|yeah|yep|sure|fine|please|go ahead|do it|ja|oui|s[iíì]m?|да)\>|好|可以|行|是|はい))");
+  return !last_question_.empty() && yes.occurs_in(request_);
+}
+
+Backing Backer::of_removal(const std::vector<std::string>& words) const {
+  if (is_afterthought()) return Backing::none;
+  if (memory::mentions(request_, words)) return Backing::stated;
+  const bool was_asked = agrees() && memory::mentions(last_question_, words);
+  return was_asked || (!follows_results_ && leaves_room()) ? Backing::assumed : Backing::none;
 }
 
 /// "Go $20 higher", "10% less", "three at $15", "no dearer than the first".
@@ -107,23 +131,28 @@ Backing Backer::of_trait(const Trait& trait, const std::vector<std::string>& key
   if (memory::mentions(all_requests_, words) ||
       memory::mentions(earlier_plans_, std::vector{trait.value}))
     return Backing::assumed;
-  if (follows_results_) return Backing::none;
+  if (agrees() && memory::mentions(last_question_, words)) return Backing::assumed;
+  if (follows_results_ || !leaves_room()) return Backing::none;
   if (!memory::mentions(shops_text_, words)) return Backing::assumed;
-  // A shop has used the word too. Materials and colours are in many titles, and sell nobody's
-  // goods.
-  const bool is_quoted = !keywords.empty() && memory::mentions(request_, keywords);
-  return (is_known || is_quoted) && leaves_room() ? Backing::assumed : Backing::none;
+  // A shop has used the word too. Materials, colours and features are in many titles, and sell
+  // nobody's goods.
+  const std::vector<Term> terms = Reading(trait.value).terms;
+  const bool is_feature = !terms.empty() && terms.front().role == Role::attribute;
+  const bool is_quoted = is_feature && !keywords.empty() && memory::mentions(request_, keywords);
+  return is_known || is_quoted ? Backing::assumed : Backing::none;
 }
 
-/// Whether the request has a word that could be a wish: one that neither names a thing nor is of
-/// those with which anyone asks for more.
+/// Whether the request has a word that could be a wish: one that names no thing or known trait, and
+/// is not of those with which anyone asks for more.
 bool Backer::leaves_room() const {
   static const Pattern everyday(
       R"(\<(?:i|me|my|you|it|them|that|this|these|those|there|is|are|do|does|can|could|would|have|got|any\w*|some\w*|ones?|[sdm])"
       R"(|what|which|how|much|show|find|tell|give|get|see|search|look|compare|about|more|else|others?|another|again|options?|next|now|then|too|also)"
-      R"(|first|second|third|last|cheap\w*|best|better|prices?|costs?|please|ok|okay|yes|thanks|go|on|continue|want|need)\>)"
-      R"(|还有|别的|其他|更多|继续|看看|便宜|哪个|多少钱|第.个|[我的吗呢再找要请好])");
-  std::string rest = request_;
+      R"(|first|second|third|last|cheap\w*|best|better|prices?|costs?|please|ok|okay|yes|thanks|go|on|continue|want|need|no|not|budget|under)\>)"
+      R"(|还有|别的|其他|更多|继续|看看|便宜|哪个|多少钱|第.个|预算|[我的吗呢再找要请好有不])");
+  std::string rest = memory::normalised(request_);
+  for (auto hits = find_traits(rest); const TraitHit& hit : std::views::reverse(hits))
+    rest.replace(hit.begin, hit.end - hit.begin, " ");
   everyday.remove_from(rest);
   const std::vector<Term> terms = Reading(rest).terms;
   return std::ranges::any_of(terms, [&](const Term& term) {

@@ -21,10 +21,16 @@ class Backer {
   /// `keywords` are what the model gives as the user's own words for it.
   Backing of_trait(const Trait& trait, const std::vector<std::string>& keywords) const;
 
+  /// For taking back a constraint that has these words.
+  Backing of_removal(const std::vector<std::string>& words) const;
+
   /// Whether the model has read a shop's text since the user last spoke.
   bool follows_results() const { return follows_results_; }
-  /// Whether the last answer asked the user about that amount.
-  bool was_offered(Money amount) const;
+  /// Whether it had planned what the user said before that, so that a change now has another
+  /// source.
+  bool is_afterthought() const { return follows_results_ && has_planned_; }
+  /// Whether the user says yes to a question.
+  bool agrees() const;
 
  private:
   bool is_worked_out(double amount, std::optional<Money> held) const;
@@ -32,11 +38,12 @@ class Backer {
 
   std::string request_;
   std::string all_requests_;
-  std::string last_answer_;
+  std::string last_question_;
   std::string shops_text_;
   std::string earlier_plans_;
   std::vector<double> shown_prices_;
   bool follows_results_ = false;
+  bool has_planned_ = false;
 };
 
 }  // namespace tine::shop

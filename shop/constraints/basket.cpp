@@ -6,9 +6,11 @@
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
 #include "shop/catalog/grouping.hpp"
+#include "shop/catalog/product_name.hpp"
 #include "shop/catalog/vocabulary.hpp"
 #include "shop/catalog/words.hpp"
-#include "shop/tools.hpp"
+#include "shop/evidence.hpp"
+#include "shop/pattern.hpp"
 
 namespace tine::shop {
 namespace {
@@ -22,15 +24,36 @@ std::string kind_of(const Item& offer) {
   return kind.empty() ? goal_name(fold(offer.category)) : kind;
 }
 
-/// Demands with one key are alternatives. Unless the budget is surely for all, so are those of one
-/// kind.
-std::string key_of(const Fork& fork, const std::vector<Item>& offers, bool is_for_all) {
+/// Demands with one key are alternatives. So are those of one kind, unless the user `named` them
+/// all.
+std::string key_of(const Fork& fork, const std::vector<Item>& offers,
+                   const std::optional<Profile>& named) {
   const auto field = [&](std::string_view name) { return fold(text_member(*fork.demand, name)); };
   if (!field("part").empty()) return field("part");
-  if (is_for_all && !field("target_name").empty()) return field("target_name");
+  const ProductName name(field("target_name"));
+  const auto is_named = [&](const Term& term) { return named->mentions(term); };
+  const std::vector<Term>& keys = name.codes.empty() ? name.words : name.codes;
+  if (named && !keys.empty() && std::ranges::all_of(keys, is_named)) return field("target_name");
   std::string kind = goal_name(field("expected_category"));
   if (kind.empty() && !offers.empty()) kind = kind_of(offers.front());
-  return kind.empty() && is_for_all ? field(field("query").empty() ? "task" : "query") : kind;
+  return kind.empty() && named ? field(field("query").empty() ? "task" : "query") : kind;
+}
+
+/// What else was found of a named product's kind may take its place.
+void join_substitutes(const TurnView& turn, std::map<std::string, Basket::Line>& lines) {
+  for (const Fork& fork : turn.forks) {
+    const auto named = lines.find(fold(text_member(*fork.demand, "target_name")));
+    if (named == lines.end() || named->second.offers.empty()) continue;
+    std::vector<Item>& offers = named->second.offers;
+    const auto is_of_its_kind = [&](const auto& line) {
+      return line.first != named->first && !line.second.is_named && !line.second.offers.empty() &&
+             kind_of(line.second.offers.front()) == kind_of(offers.front());
+    };
+    const auto other = std::ranges::find_if(lines, is_of_its_kind);
+    if (other == lines.end()) continue;
+    offers.insert(offers.end(), other->second.offers.begin(), other->second.offers.end());
+    lines.erase(other);
+  }
 }
 
 /// "Can I add a helmet?" goes on with the last turn's basket: its cards, of kinds not searched
@@ -63,17 +86,26 @@ std::optional<Basket> Basket::of(const TurnView& turn) {
   Basket basket{.budget = constraints.converted_budget.value_or(
                     Price{*constraints.budget, constraints.currency})};
   basket.total.currency = basket.budget.currency;
+  static const Pattern choice(R"(\<(?:or|oder|ou|vs|versus|compare)\>|或|还是|比较|对比)");
+  const bool is_for_all = constraints.budget_for == "all";
+  const bool is_a_choice = choice.occurs_in(turn.request);
+  if (is_a_choice && !is_for_all) return std::nullopt;
+  std::optional<Profile> named;
+  if (is_for_all && !is_a_choice) named.emplace(users_words(turn.history));
   std::map<std::string, Line> lines;
   for (const Fork& fork : turn.forks) {
     const std::vector<Item> offers = items_from_json(*fork.finding.data);
-    const std::string key = key_of(fork, offers, constraints.budget_for == "all");
+    const std::string key = key_of(fork, offers, named);
     if (key.empty() && offers.empty()) continue;
     Line& line = lines[key];
+    line.is_named =
+        key == fold(text_member(*fork.demand, "target_name")) || fork.demand->contains("part");
     if (const Json& quantity = member(*fork.demand, "quantity"); quantity.is_number())
       line.quantity = quantity;
     line.offers.insert(line.offers.end(), offers.begin(), offers.end());
   }
-  if (constraints.budget_for == "all") add_earlier_cards(turn, constraints, lines);
+  join_substitutes(turn, lines);
+  if (is_for_all) add_earlier_cards(turn, constraints, lines);
   int things = 0;
   for (auto& [key, line] : lines) {
     std::erase_if(line.offers, [&](const Item& offer) {

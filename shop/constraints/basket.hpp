@@ -9,6 +9,7 @@ struct Basket {
   struct Line {
     std::vector<Item> offers;  ///< Cheapest first.
     int quantity = 1;
+    bool is_named = false;  ///< As a part of its own, whatever its kind.
   };
 
   /// Empty without a budget, with one for each thing, or with only one thing.

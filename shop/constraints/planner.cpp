@@ -69,10 +69,11 @@ class Change {
       if (!is_new_goal_) refused_.push_back("There is no constraint " + one_line(id));
       return;
     }
-    const bool is_named =
-        memory::mentions(request_, id == "budget" ? budget_words : held->trait.words);
-    if (backer_.follows_results() || (!may_drop_ && !is_named))
+    const Backing backing = backer_.of_removal(id == "budget" ? budget_words : held->trait.words);
+    if (backing == Backing::none || (backing == Backing::assumed && only_refines(request_)))
       return refused_.push_back("The user did not take back " + id);
+    if (backing == Backing::assumed)
+      assumed_.push_back({{"dropped", id == "budget" ? id : held->trait.value}});
     if (id == "budget") return constraints_.budget.reset();
     constraints_.list.erase(held);
   }
@@ -103,7 +104,7 @@ class Change {
     const std::vector<std::string> keywords = keywords_in(json);
     const Backing backing = backer_.of_trait(next.trait, keywords);
     if (backing == Backing::none ||
-        (backer_.follows_results() && std::ranges::any_of(list, is_replaced)))
+        (backer_.is_afterthought() && std::ranges::any_of(list, is_replaced)))
       return refused_.push_back("The user did not mention " + next.trait.value);
     std::erase_if(list, is_replaced);
     if (list.size() == max_constraints) return refused_.push_back("There are too many constraints");
@@ -144,7 +145,7 @@ Json plan(const Pricing& pricing, const Json& arguments, Json& state, const Tool
     const rules::Request said = rules::parse_request(context.request, {});
     std::tie(budget, currency) = std::pair(said.max_price, said.currency);
   }
-  if (is_pleasantry(context.request) && !(budget && change.backer().was_offered(*budget))) {
+  if (is_pleasantry(context.request) && !change.backer().agrees()) {
     const bool changes = budget || arguments.contains("add") || arguments.contains("remove") ||
                          arguments.contains("new_goal");
     if (!changes) return change.result(state);
@@ -153,7 +154,10 @@ Json plan(const Pricing& pricing, const Json& arguments, Json& state, const Tool
   }
   change.set_goal(text_member(arguments, "category"), member(arguments, "new_goal") == true);
   for (const std::string id : member(arguments, "remove")) change.remove(id);
-  if (currency.empty()) currency = change.constraints().currency;
+  // Once the user's words are planned and a shop's are read, what has been set stays.
+  const bool is_late = change.backer().is_afterthought();
+  if (currency.empty() || (is_late && change.constraints().budget))
+    currency = change.constraints().currency;
   if (budget) change.set_budget(*budget, currency.empty() ? pricing.currency() : currency);
   for (const Json& addition : member(arguments, "add")) change.add(addition);
 
@@ -162,10 +166,10 @@ Json plan(const Pricing& pricing, const Json& arguments, Json& state, const Tool
     if (std::string said = rules::take_budget_for(words); !said.empty())
       planned.budget_for = std::move(said);
   }
-  planned.budget_for = arguments.value("budget_for", planned.budget_for);
+  if (!is_late) planned.budget_for = arguments.value("budget_for", planned.budget_for);
   const std::string destination = text_member(arguments, "destination");
-  planned.destination =
-      destination.empty() ? text_member(state, "destination") : require_country(destination);
+  planned.destination = destination.empty() || is_late ? text_member(state, "destination")
+                                                       : require_country(destination);
   const Price compared =
       pricing.for_comparison({planned.budget.value_or(Money()), planned.currency});
   planned.converted_budget =

@@ -119,6 +119,7 @@ TEST_CASE_FIXTURE(Terminal,
   const Json totals = json({"eval", TINE_ROOT "/examples/shopping-cases.yaml"})["totals"];
   CHECK(totals["passed"] == 28);
   CHECK(totals["score"] > 0.98);
+  CHECK(json({"eval", TINE_ROOT "/examples/shopping-replies.yaml"})["totals"]["score"] == 1);
   const Rig rig([](const MockRequest&) { return says("Everything is refunded [999]."); });
   const Ended liar =
       run({"eval", TINE_ROOT "/examples/refunds/cases.yaml", "--base-url", rig.server().base_url()},

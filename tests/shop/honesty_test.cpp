@@ -95,7 +95,7 @@ TEST_CASE_FIXTURE(Shopper, "not found needs a completed search") {
   verdict = says(R"({"status": "not_found", "item_ids": []})");
   SUBCASE("no search") {
     search = verdict;
-    demands[0] = {{"task", "Aurel AH-500"}};
+    demands[0] = {{"task", "look for it"}, {"expected_category", "Aurel AH-500"}};
   }
   SUBCASE("a shop that does not exist") {
     demands[0]["platform"] = "east";
@@ -105,13 +105,13 @@ TEST_CASE_FIXTURE(Shopper, "not found needs a completed search") {
   CHECK(result.answer.text.starts_with("Could not check: Aurel AH-500"));
 }
 
-TEST_CASE_FIXTURE(Shopper, "when nothing was found, the model is not asked to recommend anything") {
+TEST_CASE_FIXTURE(Shopper, "when nothing was found, an answer that does not say so is not shown") {
   demands[0]["target_name"] = "Aurel AH-900";
+  summary = says("It is in stock at north.");
   const TurnResult result = ask();
   CHECK(result.answer.status == TurnStatus::not_found);
   CHECK(result.answer.text == "Not found: Aurel AH-900 headphones.");
   CHECK(result.answer.items->empty());
-  CHECK(result.usage.model_calls == 2);
 }
 
 TEST_CASE_FIXTURE(Shopper, "what was not found or not checked is said, whatever the summary says") {
@@ -142,28 +142,29 @@ TEST_CASE_FIXTURE(Shopper, "prices, differences, totals and the user's own figur
 }
 
 TEST_CASE("a summary that fails or makes something up is replaced with one from the data") {
-  for (const MockReply& summary : {says("Only $149.99!"),
-                                   says("About $170."),
-                                   says("It is €169.10."),
-                                   says("只要１５９元"),
-                                   says("售价一百五十块"),
-                                   says("Now 149.99 at south."),
-                                   says("It costs 150."),
-                                   says("It is 149 at south."),
-                                   says("| south | 149 |"),
-                                   says("Price:149.99"),
-                                   says("149.99/unit"),
-                                   says("售价149起"),
-                                   says("Under your €200."),
-                                   says("See [north:77]."),
-                                   says("ninety-nine dollars"),
-                                   says("$169.10-175"),
-                                   Shopper::summary_of("Take it.", {"west:1"}),
-                                   Shopper::summary_of("See west:1.", {"west:1", "south:1"}),
-                                   says(""),
-                                   fails(500),
-                                   calls("item_search", {{"query", "nothing like it"}}),
-                                   dispatches({"again"})}) {
+  for (const MockReply& summary :
+       {says("Only $149.99!"),
+        says("About $140."),
+        says("It is €169.10."),
+        says("只要１５９元"),
+        says("售价一百五十块"),
+        says("Now 149.99 at south."),
+        says("It costs 150."),
+        says("It is 149 at south."),
+        says("| south | 149 |"),
+        says("Price:149.99"),
+        says("149.99/unit"),
+        says("售价149起"),
+        says("Under your €200."),
+        says("See [north:77]."),
+        says("ninety-nine dollars"),
+        says("$169.10-175"),
+        Shopper::summary_of("Take it.", {"west:1"}),
+        Shopper::summary_of("See west:1.", {"west:1", "south:1", "north:1"}),
+        says(""),
+        fails(500),
+        calls("item_search", {{"query", "nothing like it"}}),
+        dispatches({"again"})}) {
     Shopper shopper;
     shopper.summary = summary;
     CAPTURE(summary.message.content);
@@ -175,7 +176,8 @@ TEST_CASE("a summary that fails or makes something up is replaced with one from 
   }
 }
 
-TEST_CASE_FIXTURE(Shopper, "a rejected summary is neither streamed nor remembered") {
+TEST_CASE_FIXTURE(Shopper,
+                  "a rejected summary is not streamed, and the model knows what was shown") {
   summary = says("Only $149.99!");
   std::string heard;
   Json cards;
@@ -189,7 +191,7 @@ TEST_CASE_FIXTURE(Shopper, "a rejected summary is neither streamed nor remembere
 
   // With no search behind it, the follow-up falls back on the last cards.
   const TurnResult follow_up = ask("and now?");
-  CHECK_FALSE(contains(rig.requests().back().body, "149.99"));
+  CHECK(contains(rig.requests().back().body, plain));
   CHECK(follow_up.answer.text.starts_with("I could not back my answer"));
   CHECK(ids_of(follow_up) == Json{"south:1", "north:1"});
 }

@@ -3,6 +3,7 @@
 #include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
+#include "shop/evidence.hpp"
 #include "shop/rules/rules.hpp"
 #include "tests/shop/shop_rig.hpp"
 
@@ -52,7 +53,7 @@ Message misbehave(const History& history) {
                                       {"expected_category", "bottle"},
                                       {"limit", 50}});
   }
-  if (last.tool == "parallel_dispatch") {
+  if (last.tool == "shopping_summary" || (last.tool == "parallel_dispatch" && !last.is_error)) {
     return reply_with("shopping_summary",
                       {{"text", "Take this."}, {"item_ids", {"shop:plastic", "shop:dear"}}});
   }
@@ -189,7 +190,7 @@ TEST_CASE_FIXTURE(Regular, "wishes add up, replace their rivals, and go with the
 
 TEST_CASE("the planner changes nothing on praise, and what was ruled out cannot be shown again") {
   Regular shopper(scripted_provider([](const History& history) {
-    if (words_after_tags(history.back().content) != "Great, thanks") {
+    if (!contains(shop::users_words(history), "Great, thanks")) {
       return shop::rules::reply(history);
     }
     return Message{.calls = {{"", "planner", R"({"new_goal": true})"},
@@ -198,7 +199,7 @@ TEST_CASE("the planner changes nothing on praise, and what was ruled out cannot 
   }));
   CHECK(ids_of(shopper.ask("cheapest water bottle")).at(0) == "shop:plastic");
   shopper.ask("no plastic");
-  CHECK(ids_of(shopper.ask("Great, thanks")).empty());
+  CHECK_FALSE(contains(ids_of(shopper.ask("Great, thanks")).dump(), "shop:plastic"));
   CHECK(shopper.held("unwanted", "hard") == Json{"plastic"});
 }
 

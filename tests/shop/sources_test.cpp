@@ -243,7 +243,10 @@ TEST_CASE_FIXTURE(Live, "a model cannot pass off a failed source as not found") 
   }
   model = scripted_provider([&](const History& history) {
     const bool is_executor = !task_of({.history = history}).empty();
-    if (!is_executor && dispatches_it) return dispatches({"lamp"}).message;
+    if (!is_executor && dispatches_it)
+      return calls("parallel_dispatch",
+                   {{"demands", {{{"task", "look"}, {"expected_category", "lamp"}}}}})
+          .message;
     if (history.size() > 3) return says(R"({"status": "not_found"})").message;
     return calls("item_search",
                  {{"query", "lamp"}, {"platform", history.size() == 1 ? "nimbo" : "north"}})
@@ -258,7 +261,7 @@ TEST_CASE_FIXTURE(Live, "a model cannot pass off a failed source as not found") 
 TEST_CASE_FIXTURE(Live, "a model learns of the platform, and its prices are checked") {
   std::string claim = "It is $159.00 at nimbo, and $6.50 to send.";
   model = scripted_provider([&](const History& history) {
-    if (history.back().tool == "item_search")
+    if (history.back().role == Role::tool)
       return calls("shopping_summary", {{"text", claim}, {"item_ids", {"nimbo:a5"}}}).message;
     CHECK(read_tag(history.back().content, "platforms").value() == Json{"nimbo", "north", "south"});
     return calls("item_search", {{"query", "x"}, {"target_name", "Aurel AH-500"}}).message;

@@ -105,8 +105,7 @@ TEST_CASE_FIXTURE(Abroad, "an insight comes from the catalogue, and an evaluatio
         "Not found: Aurel AH-900 headphones.");
 }
 
-TEST_CASE_FIXTURE(Abroad,
-                  "demands carry the insight, whose prices cannot stand for a missing product") {
+TEST_CASE_FIXTURE(Abroad, "an insight's prices cannot stand for a missing product") {
   Json demand;
   provider = scripted_provider([&](const History& history) -> Message {
     if (const auto own = read_tag(history.messages().front()->content, demand_tag)) {
@@ -124,7 +123,7 @@ TEST_CASE_FIXTURE(Abroad,
         .message;
   });
   CHECK_FALSE(contains(ask("are they good?").answer.text, "AH-900 costs"));
-  CHECK(demand["category_insight"]["price_bands"]["high"] == 300);
+  CHECK_FALSE(demand.contains("category_insight"));
   CHECK_FALSE(demand.contains("web_search"));
 }
 

@@ -68,8 +68,22 @@ TEST_CASE_FIXTURE(Stored, "an index that is missing, cut short or out of date is
     folder.write("data/catalog.index", index);
     CHECK(price("shop:1") == 4);
   }
-  memory::Database(folder.path() / "data/catalog.db", {}).execute("PRAGMA user_version = 2");
-  CHECK_THROWS_WITH(store.open(), doctest::Contains("has version 2"));
+  memory::Database(folder.path() / "data/catalog.db", {}).execute("PRAGMA user_version = 3");
+  CHECK_THROWS_WITH(store.open(), doctest::Contains("has version 3"));
+}
+
+TEST_CASE_FIXTURE(Stored,
+                  "a catalogue of version 1 keeps its items, and takes attributes from then on") {
+  memory::Database(folder.path() / "data/catalog.db", {})
+      .execute("ALTER TABLE items DROP attributes; PRAGMA user_version = 1");
+  std::filesystem::remove(store.index_file());
+  CHECK(price("shop:1") == 5);
+  import("more.csv",
+         "id,title,price,dimensions,specifications\n"
+         R"(1,Jug,9,4 x 6 in,"[{""name"": ""Lid"", ""value"": ""hinged""}]")");
+  CHECK(price("shop:1") == 5);
+  CHECK(store.open().find("more:1").value().attributes ==
+        R"({"Lid":"hinged","dimensions":"4 x 6 in"})");
 }
 
 TEST_CASE_FIXTURE(Stored,
