@@ -6,9 +6,10 @@ tine_library(tine_shop
     alternatives.cpp amounts.cpp application.cpp coverage.cpp details.cpp evidence.cpp explain.cpp
     insight.cpp market.cpp numbers.cpp pattern.cpp query_words.cpp result_check.cpp shipping.cpp
     shipping_table.cpp simulated_shop.cpp source_reply.cpp sources.cpp tools.cpp web.cpp
-    answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/cues.cpp answer/figure_check.cpp
-    answer/figures.cpp answer/footnotes.cpp answer/formulas.cpp answer/ledger.cpp answer/markup.cpp
-    answer/names.cpp answer/prose.cpp answer/searches.cpp answer/shortfalls.cpp answer/subjects.cpp
+    answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/claim_gaps.cpp
+    answer/claim_others.cpp answer/cues.cpp answer/figure_check.cpp answer/figures.cpp
+    answer/footnotes.cpp answer/formulas.cpp answer/ledger.cpp answer/markup.cpp answer/names.cpp
+    answer/prose.cpp answer/searches.cpp answer/shortfalls.cpp answer/subjects.cpp
     answer/summary.cpp answer/wording.cpp
     constraints/backing.cpp constraints/basket.cpp constraints/constraints.cpp
     constraints/picker.cpp constraints/planner.cpp constraints/screen.cpp constraints/stances.cpp

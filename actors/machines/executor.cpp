@@ -14,7 +14,8 @@ std::optional<ToolCall> first_call(const std::optional<FirstSearch>& search, con
   Json arguments = Json::object();
   for (const auto& [argument, source] : search->arguments) {
     const Json& value = member(demand, source);
-    if (value.is_null() || value == "") return std::nullopt;
+    if (value.is_null() || (value.is_string() && text_member(demand, source).empty()))
+      return std::nullopt;
     arguments[argument] = value;
   }
   return ToolCall{.name = search->tool, .arguments = dump_json(arguments)};

@@ -69,9 +69,12 @@ class Mender {
  private:
   const Json& resolved(const Json& schema) const {
     const std::string target = text_member(schema, "$ref");
-    if (target != "#" && !target.starts_with("#/")) return schema;
-    const Json::json_pointer pointer(target.substr(1));
-    return root_.contains(pointer) ? root_[pointer] : schema;
+    const Json* found = &schema;
+    if (target == "#" || target.starts_with("#/")) {
+      const Json::json_pointer pointer(target.substr(1));
+      if (root_.contains(pointer)) found = &root_[pointer];
+    }
+    return *found;
   }
 
   static const Json& branches_of(const Json& schema) {
@@ -104,9 +107,10 @@ class Mender {
       return true;
     }
     // Such text is a list that went wrong, and not an item.
+    const bool is_blank = value.is_string() && value.get_ref<const std::string&>().empty();
     const bool is_broken_list =
         value.is_string() && trim(value.get_ref<const std::string&>()).starts_with('[');
-    if (value.is_null() || value == "" || is_broken_list || !lists(types, "array")) return false;
+    if (value.is_null() || is_blank || is_broken_list || !lists(types, "array")) return false;
     value = Json::array({std::move(value)});
     return true;
   }

@@ -53,7 +53,7 @@ bool may_stand(const ToolCall& call, const Rulebook& rules, const ReplyShape& sh
   const ToolPolicy& tool = *rules.find_tool(call.name);
   const bool is_due = !shape.tools || !shape.form->is_null() || tool.is_last_word() ||
                       std::ranges::count(*shape.tools, call.name) > 0;
-  return is_due && !(is_quoted && tool.kind == ToolKind::ordinary && !tool.read_only);
+  return is_due && (!is_quoted || tool.kind != ToolKind::ordinary || tool.read_only);
 }
 
 bool has_prose(std::string_view reply) {
@@ -87,7 +87,7 @@ Calls only_fitting_call(const Json& json, const Rulebook& rules, int depth) {
 /// Sets `fault`, if it is empty, to why `json` is no such result.
 Calls typed_call(const Json& json, const ToolPolicy& tool, const Rulebook& rules,
                  std::string& fault) {
-  const bool is_bare = tool.wraps && !(json.size() == 1 && json.contains(wrapped_member));
+  const bool is_bare = tool.wraps && (json.size() != 1 || !json.contains(wrapped_member));
   Json arguments = is_bare ? Json{{wrapped_member, json}} : json;
   const auto violation = rules.conform(tool, arguments);
   if (!violation) return {call_of(tool.name, arguments)};

@@ -2,6 +2,7 @@
 
 // What can be worked out from prices. Few things are, so that a false figure seldom meets one.
 
+#include <algorithm>
 #include <span>
 
 #include "shop/answer/ledger.hpp"
@@ -9,6 +10,9 @@
 namespace tine::shop {
 
 using Quantities = std::vector<Quantity>;
+
+/// Any of this many prices may be added up.
+inline constexpr std::size_t max_freely_added = 10;
 
 /// The prices of those offers.
 Quantities prices_of(const OfferSet& offers, const Ledger& ledger);
@@ -29,6 +33,10 @@ Quantities unit_prices(std::span<const Quantity> amounts, std::span<const double
 
 inline bool share_a_currency(const Quantity& a, const Quantity& b) {
   return a.currency.empty() || b.currency.empty() || a.currency == b.currency;
+}
+
+inline std::span<const Quantity> first(const Quantities& quantities, std::size_t most) {
+  return std::span(quantities).first(std::min(quantities.size(), most));
 }
 
 inline void append(Quantities& list, const Quantities& more) {

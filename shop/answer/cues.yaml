@@ -38,7 +38,7 @@ languages:
     each: 'each|per|apiece|an? (?:page|sheet|piece|unit|foot|metre|meter|litre|liter|roll|disc|gigabyte|gb|cartridge)|unit|/'
     all: 'all|every\w*|each|either'
     pair: 'both|pair|couple|twice|double'
-    wish: 'if|raise|raising|stretch\w*|increas\w+|bump\w*|could|should i|shall i|want\w*|asked|looking|looked|searched|said|say|e\.g|suggest\w*|set aside|allow\w*'
+    wish: 'if|a budget of|raise|raising|stretch\w*|increas\w+|bump\w*|could|should i|shall i|want\w*|asked|looking|looked|searched|said|say|e\.g|suggest\w*|set aside|allow\w*'
     none: 'no(?! problem| worries)|not|none|nothing|neither|nor|never|cannot|\w+n[''’]t|unavailable|without luck|out of (?:reach|stock)|missing|lacks?|empty'
     unable: '(?:could ?n[''’o]t|cannot|can[''’]t|unable to|n[''’o]t able to) (?:be )?(?:check|search|reach|verif|confirm|look)\w*|timed out|failed|did ?n[''’o]t (?:answer|respond)|unreachable'
     spare: 'left|leaves?|leaving|remain\w*|spare|change|room|keep|pocket'

@@ -30,7 +30,10 @@ std::string row_as_list(const Cells& header, const Cells& row) {
     const bool is_label = figures.empty() || row[at].find(' ') == std::string::npos;
     if (figure.occurs_in(row[at])) {
       figures.push_back(at);
-      if (row[at].size() <= 2 && at > 0) labels += row[at] + " x; ";
+      // A quantity counts for the totals beside it.
+      static const Pattern count(R"(^(\d{1,3})(?: ?[×x]|$))");
+      if (const auto times = count.find(row[at]); times && at > 0)
+        labels += times->groups[1] + " x; ";
     } else if (is_label && !row[at].empty()) {
       labels += row[at] + "; ";
     }

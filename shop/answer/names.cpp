@@ -129,6 +129,12 @@ OfferSet left_by(std::span<const Name> names, OfferSet offers) {
   return offers;
 }
 
+bool names_a_model(const Names& names) {
+  return std::ranges::any_of(names, [](const Name& name) {
+    return name.is_subject() && name.sort >= Name::Sort::brand && !name.is_kind;
+  });
+}
+
 OfferSet meant_by(std::span<const Name> names) {
   OfferSet meant;
   for (const Name& name : names) {

@@ -36,6 +36,9 @@ bool rule_out(std::span<const Name> names, std::size_t offer);
 /// Those of `offers` that they do not rule out.
 OfferSet left_by(std::span<const Name> names, OfferSet offers);
 
+/// Whether a subject among them is a brand or a code, and not just a kind or a trait.
+bool names_a_model(const Names& names);
+
 /// The offers that the subjects among them are about.
 OfferSet meant_by(std::span<const Name> names);
 

@@ -94,13 +94,10 @@ void inherit_shops(const Segment& segment, const Prose& prose, const Ledger& led
 
 bool names_one_product(const Names& names) {
   OfferSet common = ~OfferSet();
-  bool is_particular = false;
   for (const Name& name : names) {
     if (name.means.any()) common &= name.has;
-    is_particular =
-        is_particular || (name.is_subject() && name.sort >= Name::Sort::brand && !name.is_kind);
   }
-  return is_particular && common.any();
+  return names_a_model(names) && common.any();
 }
 
 }  // namespace

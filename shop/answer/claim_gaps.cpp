@@ -1,0 +1,177 @@
+// A figure as a difference, in money or in percent.
+
+#include <algorithm>
+
+#include "protocols/text.hpp"
+#include "shop/answer/claim.hpp"
+
+namespace tine::shop {
+
+/// With no word for it, only a figure that is exact and no price passes for a difference.
+bool FigureClaim::may_be_gap() const {
+  if (sentence_has(Signal::spare) || sentence_has(Signal::apart) ||
+      prose_.has(Signal::budget, segment_))
+    return true;
+  const bool is_total = prose_.has(Signal::total, segment_) ||
+                        prose_.words_of(segment_).find("×") != std::string_view::npos ||
+                        figure_.range != Side::none;
+  return !is_total && (!figure_.is_rounded || !prose_.cues().is_known()) &&
+         owners_of(figure_, ledger_).none();
+}
+
+/// What a difference may be taken between: first single figures, then totals that the answer does
+/// not give.
+std::pair<Quantities, std::size_t> FigureClaim::sides(bool is_loose) const {
+  constexpr std::size_t max_operands = 200;
+  Quantities sides = stated_;
+  append(sides, ledger_.said);
+  append(sides, ledger_.bands);
+  const OfferSet further = is_loose ? OfferSet() : ledger_.in_view;
+  append(sides, prices_of(ledger_.cards | subjects_.named | subjects_.earlier | further, ledger_));
+  if (figure_.is_percent) append(sides, ledger_.fees);
+  const std::size_t singles = sides.size();
+  append(sides, totals());
+  Quantities parts = stated_;
+  std::erase_if(parts, [](const Quantity& part) { return part.parts > 1; });
+  if (!is_loose) append(sides, sums_of(first(parts, max_freely_added / 2), max_freely_added));
+  sides.resize(std::min(sides.size(), max_operands));
+  return {std::move(sides), singles};
+}
+
+std::optional<Quantity> FigureClaim::as_gap() const {
+  const bool is_loose = is_rounded_ || figure_.is_percent || figure_.bound != Side::none;
+  const auto [sides, singles] = this->sides(is_loose);
+  const auto position = [first = sides.data()](const Quantity& side) {
+    return static_cast<std::size_t>(&side - first);
+  };
+  const bool is_from_budget = speaks_of_budget();
+  const Side budget_side =
+      is_from_budget && figure_.gap != Side::none ? figure_.gap : side_of_remainder();
+  const Figure* restated = amount_restated();
+  for (const Quantity& low : sides) {
+    for (const Quantity& high : sides) {
+      if (!is_gap_between(low, high)) continue;
+      const OfferSet both = low.offers | high.offers;
+      const bool has_budget = low.offers.none() || high.offers.none();
+      const bool is_stated =
+          std::min(position(low), position(high)) < stated_.size() && low.parts + high.parts > 2;
+      if (is_from_budget && !has_budget) continue;
+      if (has_budget && both.any() && budget_side != Side::none &&
+          (budget_side == Side::low) != high.offers.none())
+        continue;
+      if (restated && !restated->stands_for(high.value - low.value, restated->is_rounded)) continue;
+      // With no offer on either side, it is between the user's figure and an insight's.
+      const bool is_in_scope = !is_loose || (both & scope()).any() || (has_budget && is_stated);
+      if (both.none() ? figure_.gap == Side::none : !is_in_scope) continue;
+      // A total that the answer does not give is compared only with its like, or with a budget.
+      const bool are_unlike =
+          std::max(position(low), position(high)) >= singles && !has_budget &&
+          ledger_.with_siblings(low.offers) != ledger_.with_siblings(high.offers);
+      if (are_unlike && (is_loose || figure_.gap == Side::none || (low.offers & high.offers).any()))
+        continue;
+      if (!may_compare(low, high)) continue;
+      return is_loose ? Quantity()
+                      : Quantity{high.value - low.value,
+                                 low.currency.empty() ? high.currency : low.currency, both, 2};
+    }
+  }
+  // A gap that the answer has given may be multiplied: "for four of them you save …".
+  Quantities gaps = multiples_of(stated_, counts());
+  std::erase_if(gaps, [&](const Quantity& gap) { return figure_.is_percent || gap.parts < 3; });
+  return first_of(gaps, false);
+}
+
+/// "$13.24 over budget", "45% of your budget".
+bool FigureClaim::speaks_of_budget() const {
+  constexpr std::size_t reach = 24;
+  if (prose_.cues().has_postpositions()) return false;
+  if (&figure_ != &segment_.figures.back()) {
+    const Figure& next = (&figure_)[1];
+    return next.begin < figure_.end + reach && ledger_.budget &&
+           next.value == ledger_.budget->amount;
+  }
+  const std::string_view after =
+      clip(prose_.words_of(segment_).substr(figure_.end - segment_.begin), reach);
+  return prose_.cues().has(Signal::budget, after);
+}
+
+/// Low for money that is said to be left.
+Figure::Side FigureClaim::side_of_remainder() const {
+  static const Pattern minus("[-−–]$");
+  const bool is_left = prose_.has(Signal::spare, segment_) &&
+                       !prose_.has(Signal::apart, segment_) && figure_.gap == Side::none &&
+                       !minus.occurs_in(std::string_view(prose_.text()).substr(0, figure_.begin));
+  return is_left ? Side::low : Side::none;
+}
+
+/// The saving in "$3.50 (8%)", if this is that percentage.
+const Figure* FigureClaim::amount_restated() const {
+  const Segment* last = prose_.before(segment_);
+  if (!figure_.is_percent || !segment_.is_bare || !segment_.shops.empty() || last == nullptr ||
+      last->figures.empty() || prose_.text()[last->end - 1] != '(')
+    return nullptr;
+  const Figure& amount = last->figures.back();
+  const auto is_it = [&](const Quantity& known) {
+    return known.parts > 1 && known.offers.count() == 2 && amount.stands_for(known.value, false);
+  };
+  const bool is_gap = amount.gap != Side::none && amount.bound == Side::none;
+  return amount.end + 2 >= last->end && is_gap && std::ranges::any_of(stated_, is_it) ? &amount
+                                                                                      : nullptr;
+}
+
+bool FigureClaim::is_gap_between(const Quantity& low, const Quantity& high) const {
+  const double gap = high.value - low.value;
+  if (gap <= 0 || low.value <= 0 || !share_a_currency(low, high)) return false;
+  if (!figure_.is_percent) {
+    const std::string& currency = low.currency.empty() ? high.currency : low.currency;
+    return measures(gap) && (currency.empty() || figure_.could_be_in(currency));
+  }
+  return (figure_.gap != Side::high && measures(100 * gap / high.value)) ||
+         (figure_.gap != Side::low && measures(100 * gap / low.value)) ||
+         (figure_.gap == Side::none &&
+          (measures(100 * low.value / high.value) ||
+           (low.offers.none() && measures(100 * high.value / low.value))));
+}
+
+bool FigureClaim::measures(double gap) const {
+  if (figure_.bound == Side::none) return figure_.stands_for(gap, is_rounded_);
+  return figure_.admits(gap) && gap < 2 * figure_.number() + 1 && 2 * gap > figure_.number();
+}
+
+bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
+  if ((low.offers | high.offers).none()) return !names_a_model(segment_.products);
+  if (!concerns(low.offers | high.offers)) return false;
+  // "Buy it at alto and you save $3.50" names its subject before.
+  const Segment* before = prose_.before(segment_);
+  const bool leans_back =
+      meant_by(segment_.products).none() && segment_.shops.empty() &&
+      std::ranges::count(segment_.products, Name::Place::compared, &Name::place) == 0 &&
+      before != nullptr && before->sentence == segment_.sentence && before->figures.empty() &&
+      !prose_.has(Signal::none, *before) && !prose_.has(Signal::other, segment_);
+  const Segment& naming = leans_back ? *before : segment_;
+  const OfferSet product = meant_by(naming.products.empty() ? subjects_.products : naming.products);
+  // "The KT-410 is 8% cheaper at alto" compares that product's offers.
+  const bool is_within_product = segment_.figures.size() == 1 && meant_by(naming.shops).any() &&
+                                 ledger_.by_product(product).size() == 1 &&
+                                 (product & ledger_.priced).count() > 1 &&
+                                 ((subjects_.named | subjects_.earlier) & ~product).none();
+  if (is_within_product && ((low.offers | high.offers) & ~product).any()) return false;
+  if (figure_.gap == Side::none) return true;
+
+  const auto& [own, other] = figure_.gap == Side::low ? std::tie(low, high) : std::tie(high, low);
+  for (const Names* names : {&naming.products, &naming.shops}) {
+    OfferSet compared;
+    for (const Name& name : *names) {
+      if (name.place == Name::Place::compared) compared |= name.means & ledger_.priced;
+    }
+    if (compared.any() && (compared & other.offers).none()) return false;
+    // The subject is on its side of the difference.
+    Names subjects = *names;
+    std::erase_if(subjects, [](const Name& name) { return name.place != Name::Place::subject; });
+    if ((meant_by(subjects) & ledger_.priced).any() && left_by(subjects, own.offers).none())
+      return false;
+  }
+  return true;
+}
+
+}  // namespace tine::shop
