@@ -7,6 +7,7 @@
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
+#include "protocols/tags.hpp"
 #include "protocols/tokens.hpp"
 
 namespace tine::prompts {

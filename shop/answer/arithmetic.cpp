@@ -7,6 +7,9 @@ namespace {
 
 constexpr std::size_t max_baskets = 512;
 
+/// A larger number in a title is a model or a rating, and no amount of goods.
+constexpr double largest_scaled = 2000;
+
 /// `sums` and each of them with `price` added, unless it has that offer already.
 void add_to_each(const Quantities& sums, const Quantity& price, Quantities& result) {
   for (const Quantity& sum : sums) {
@@ -73,7 +76,8 @@ Quantities unit_prices(std::span<const Quantity> amounts, std::span<const double
   for (const double size : sizes) {
     for (const Quantity& amount : amounts) {
       for (const double scale : {1, 100, 1000}) {
-        if (size > 0 && size != scale && (scale == 1 || size * 10 >= scale))
+        if (size > 0 && size != scale &&
+            (scale == 1 || (size * 10 >= scale && size <= largest_scaled)))
           units.push_back({amount.value / size * scale, amount.currency, amount.offers});
       }
     }

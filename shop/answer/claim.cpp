@@ -168,6 +168,7 @@ Quantities FigureClaim::units() const {
     append(units, unit_prices(prices, sizes));
   }
   append(units, unit_prices(stated_, counts));
+  append(units, unit_prices(baskets_of(scope(), ledger_), counts));
   return units;
 }
 

@@ -1,6 +1,7 @@
 // A figure as a difference, in money or in percent.
 
 #include <algorithm>
+#include <cmath>
 
 #include "protocols/text.hpp"
 #include "shop/answer/claim.hpp"
@@ -24,6 +25,7 @@ bool FigureClaim::may_be_gap() const {
 std::pair<Quantities, std::size_t> FigureClaim::sides(bool is_loose) const {
   constexpr std::size_t max_operands = 200;
   Quantities sides = stated_;
+  std::erase_if(sides, [&](const Quantity& side) { return is_loose && side.is_gap; });
   append(sides, ledger_.said);
   append(sides, ledger_.bands);
   const OfferSet further = is_loose ? OfferSet() : ledger_.in_view;
@@ -34,6 +36,8 @@ std::pair<Quantities, std::size_t> FigureClaim::sides(bool is_loose) const {
   Quantities parts = stated_;
   std::erase_if(parts, [](const Quantity& part) { return part.parts > 1; });
   if (!is_loose) append(sides, sums_of(first(parts, max_freely_added / 2), max_freely_added));
+  if (!is_loose && !figure_.is_whole() && side_of_remainder() != Side::none)
+    append(sides, sums_of(first(prices_of(ledger_.cards, ledger_), max_freely_added), 2));
   sides.resize(std::min(sides.size(), max_operands));
   return {std::move(sides), singles};
 }
@@ -44,22 +48,26 @@ std::optional<Quantity> FigureClaim::as_gap() const {
   const auto position = [first = sides.data()](const Quantity& side) {
     return static_cast<std::size_t>(&side - first);
   };
-  const bool is_from_budget = speaks_of_budget();
+  const bool is_from_budget =
+      speaks_of_budget() || (side_of_remainder() != Side::none && !ledger_.said.empty());
   const Side budget_side =
       is_from_budget && figure_.gap != Side::none ? figure_.gap : side_of_remainder();
-  const Figure* restated = amount_restated();
+  const Quantities restated = is_from_budget ? Quantities() : gaps_restated();
   for (const Quantity& low : sides) {
     for (const Quantity& high : sides) {
       if (!is_gap_between(low, high)) continue;
       const OfferSet both = low.offers | high.offers;
       const bool has_budget = low.offers.none() || high.offers.none();
       const bool is_stated =
-          std::min(position(low), position(high)) < stated_.size() && low.parts + high.parts > 2;
+          std::max(position(low), position(high)) < singles && low.parts + high.parts > 2;
       if (is_from_budget && !has_budget) continue;
       if (has_budget && both.any() && budget_side != Side::none &&
           (budget_side == Side::low) != high.offers.none())
         continue;
-      if (restated && !restated->stands_for(high.value - low.value, restated->is_rounded)) continue;
+      const auto is_same = [&](const Quantity& gap) {
+        return std::abs(high.value - low.value - gap.value) < 0.005;
+      };
+      if (!restated.empty() && std::ranges::none_of(restated, is_same)) continue;
       // With no offer on either side, it is between the user's figure and an insight's.
       const bool is_in_scope = !is_loose || (both & scope()).any() || (has_budget && is_stated);
       if (both.none() ? figure_.gap == Side::none : !is_in_scope) continue;
@@ -70,9 +78,10 @@ std::optional<Quantity> FigureClaim::as_gap() const {
       if (are_unlike && (is_loose || figure_.gap == Side::none || (low.offers & high.offers).any()))
         continue;
       if (!may_compare(low, high)) continue;
-      return is_loose ? Quantity()
-                      : Quantity{high.value - low.value,
-                                 low.currency.empty() ? high.currency : low.currency, both, 2};
+      return is_loose
+                 ? Quantity()
+                 : Quantity{high.value - low.value,
+                            low.currency.empty() ? high.currency : low.currency, both, 2, true};
     }
   }
   // A gap that the answer has given may be multiplied: "for four of them you save …".
@@ -104,19 +113,29 @@ Figure::Side FigureClaim::side_of_remainder() const {
   return is_left ? Side::low : Side::none;
 }
 
-/// The saving in "$3.50 (8%)", if this is that percentage.
-const Figure* FigureClaim::amount_restated() const {
-  const Segment* last = prose_.before(segment_);
-  if (!figure_.is_percent || !segment_.is_bare || !segment_.shops.empty() || last == nullptr ||
-      last->figures.empty() || prose_.text()[last->end - 1] != '(')
-    return nullptr;
-  const Figure& amount = last->figures.back();
-  const auto is_it = [&](const Quantity& known) {
-    return known.parts > 1 && known.offers.count() == 2 && amount.stands_for(known.value, false);
+/// In "You save $3.50, or 8%" the percentage is that saving again, unless it names something new.
+Quantities FigureClaim::gaps_restated() const {
+  const bool names_more = !segment_.shops.empty() || prose_.has(Signal::than, segment_) ||
+                          prose_.has(Signal::each, segment_) || segment_.figures.size() > 1;
+  if (!figure_.is_percent || names_more) return {};
+  std::span<const Segment> near(prose_.sentence_of(segment_).data(), &segment_);
+  const Segment* last = prose_.before(prose_.sentence_of(segment_).front());
+  const auto has_amount = [&](const Segment& one) {
+    return &one != &segment_ && !one.figures.empty();
   };
-  const bool is_gap = amount.gap != Side::none && amount.bound == Side::none;
-  return amount.end + 2 >= last->end && is_gap && std::ranges::any_of(stated_, is_it) ? &amount
-                                                                                      : nullptr;
+  if (last != nullptr && std::ranges::none_of(prose_.sentence_of(segment_), has_amount))
+    near = prose_.sentence_of(*last);
+  const OfferSet own = meant_by(segment_.products);
+  Quantities gaps;
+  for (const Segment& one : near) {
+    for (const Figure& amount : one.figures) {
+      std::ranges::copy_if(stated_, std::back_inserter(gaps), [&](const Quantity& gap) {
+        return gap.is_gap && !amount.is_percent && amount.stands_for(gap.value, false) &&
+               (own.none() || (own & gap.offers).any());
+      });
+    }
+  }
+  return gaps;
 }
 
 bool FigureClaim::is_gap_between(const Quantity& low, const Quantity& high) const {
@@ -156,10 +175,23 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
                                  (product & ledger_.priced).count() > 1 &&
                                  ((subjects_.named | subjects_.earlier) & ~product).none();
   if (is_within_product && ((low.offers | high.offers) & ~product).any()) return false;
-  if (figure_.gap == Side::none) return true;
+  if (figure_.gap == Side::none || prose_.has(Signal::apart, segment_)) return true;
 
   const auto& [own, other] = figure_.gap == Side::low ? std::tie(low, high) : std::tie(high, low);
-  for (const Names* names : {&naming.products, &naming.shops}) {
+  // Less than what? If that is not said, a rounded figure is against something just spoken of.
+  const OfferSet at_hand =
+      ledger_.with_siblings(own.offers) | subjects_.named | subjects_.earlier | subjects_.opening;
+  const bool says_than =
+      prose_.cues().has(
+          Signal::than,
+          std::string_view(prose_.text()).substr(segment_.begin, segment_.end - segment_.begin)) ||
+      figure_.cue_end + 2 < segment_.end;
+  const bool is_loose = is_rounded_ || figure_.is_percent;
+  if (is_loose && !says_than && subjects_.topic.any() && other.offers.any() &&
+      (other.offers & at_hand).none())
+    return false;
+  const Names& products = meant_by(naming.products).any() ? naming.products : subjects_.products;
+  for (const Names* names : {&products, &naming.shops}) {
     OfferSet compared;
     for (const Name& name : *names) {
       if (name.place == Name::Place::compared) compared |= name.means & ledger_.priced;

@@ -14,11 +14,12 @@ std::optional<Quantity> FigureClaim::as_unit_price() const {
   const bool is_divided = sentence_has(Signal::each) || (figure_.is_rounded && !figure_.is_whole());
   if (prose_.cues().is_known() && !is_divided) return std::nullopt;
   // A division seldom comes out even, so its last digit needs no mark.
+  const bool is_round = figure_.value.units % (Money::scale / 2) == 0;
   for (const Quantity& unit : units()) {
     const bool is_near =
         !figure_.is_whole() && std::abs(unit.value - figure_.number()) < figure_.precision * 0.99;
     if (figure_.could_be_in(unit.currency) &&
-        (is_near || figure_.stands_for(unit.value, figure_.is_rounded)))
+        (is_near || figure_.stands_for(unit.value, figure_.is_rounded && is_round)))
       return unit;
   }
   return std::nullopt;

@@ -24,7 +24,8 @@ class Formula {
     if (!trim(rest_).empty()) fail("cannot be read");
     if (result.offers.none() && result.currency.empty()) fail("names no item");
     if (is_percent != result.currency.empty()) fail("must be an amount, or a ratio followed by %");
-    if (!(result.value >= 0 && result.value < to_double(Money{Money::limit})))
+    if (!std::isfinite(result.value) || result.value < 0 ||
+        result.value >= to_double(Money{Money::limit}))
       fail("is below zero, or out of range");
     if (is_percent) return fmt::format("{:.0f}%", result.value * (is_scaled_ ? 1 : 100));
     // A price for each page may be far below a cent.

@@ -19,6 +19,7 @@ struct Quantity {
   std::string currency;  ///< Empty for any.
   OfferSet offers;
   std::size_t parts = 1;  ///< How many prices were added up.
+  bool is_gap = false;
 };
 
 /// What the tools and the user have said in this session.

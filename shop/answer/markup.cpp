@@ -23,7 +23,7 @@ Cells cells_of(std::string_view row) {
 std::string row_as_list(const Cells& header, const Cells& row) {
   static const Pattern figure(R"(\p{Sc}|%|\d[.,]\d\d(?!\d)|^\P{L}*\d\P{L}*(?:\p{L}{1,7})?$)");
   const auto named = [&](std::size_t at) { return at < header.size() ? header[at] + ' ' : ""; };
-  std::string labels;
+  std::string labels = named(0) + "; ";
   std::vector<std::size_t> figures;
   for (std::size_t at = 0; at < row.size(); ++at) {
     // A remark further right may be about any cell, where one word is mostly the shop.

@@ -79,7 +79,9 @@ Prose::Prose(std::string_view markdown, const Ledger& ledger)
   static const Pattern lines(R"((?m)^( *)(?:(#+)|(\d{1,2}[.)])|([-*•+]))? *(?<=^|[ #])(\S.*)$)");
   std::vector<std::pair<std::size_t, std::size_t>> open;  // Each level, with its last segment.
   for (const Match& line : lines.find_all(text_)) {
-    const auto has = [&](std::size_t group) { return line.groups[group].empty() ? 0U : 1U; };
+    const auto has = [&](std::size_t group) -> std::size_t {
+      return line.groups[group].empty() ? 0 : 1;
+    };
     const std::size_t level = has(2) == 1 ? 0 : 1 + 3 * line.groups[1].size() + has(3) + 2 * has(4);
     // A paragraph goes on from the one before it, and an item does not.
     const bool is_item = has(2) + has(3) + has(4) > 0;

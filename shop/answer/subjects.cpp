@@ -113,12 +113,22 @@ Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& led
   const bool ends_a_list = last != nullptr && last->sentence == segment.sentence &&
                            last->figures.empty() && has_subject(last->products) &&
                            has_subject(segment.products);
-  is_plain = is_bare && is_one_product && segment.figures.size() == 1 && !ends_a_list;
+  // "Per litre, the KT-410 is …"
+  const bool is_qualified =
+      std::any_of(prose.sentence_of(segment).data(), &segment, [&](const Segment& one) {
+        return one.figures.empty() &&
+               (prose.has(Signal::each, one) || prose.has(Signal::total, one) ||
+                prose.has(Signal::pair, one));
+      });
+  is_plain =
+      is_bare && is_one_product && segment.figures.size() == 1 && !ends_a_list && !is_qualified;
   inherit_shops(segment, prose, ledger, *this);
   priced = owners_in(prose.sentence_of(segment), ledger, &segment);
   for (const Segment* last = prose.before(prose.sentence_of(segment).front());
        last != nullptr && earlier.none(); last = prose.before(prose.sentence_of(*last).front()))
     earlier = spoken_of(prose.sentence_of(*last), ledger);
+  for (auto one = prose.segments().begin(); opening.none() && &*one < &segment; ++one)
+    opening = spoken_of({&*one, 1}, ledger);
   topic = named.any() ? named : earlier;
 }
 

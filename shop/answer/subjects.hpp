@@ -21,6 +21,7 @@ struct Subjects {
   OfferSet named;    ///< The products that its sentence names, or gives a price of.
   OfferSet priced;   ///< The offers whose price its sentence gives.
   OfferSet topic;    ///< Those, or else the ones spoken of last.
+  OfferSet opening;  ///< Those that the answer speaks of first.
   OfferSet earlier;  ///< Those spoken of last before its sentence.
 };
 

@@ -168,7 +168,7 @@ class Stage {
         {.answer = end.answer, .error = end.error, .forks = end.forks, .limits = end.limits});
     show(id, "ends " + text_member(json, "status"));
     for (const char* key : {"text", "output", "error", "limits", "forks"}) {
-      if (member(json, key).empty() || json[key] == "") continue;
+      if (member(json, key).empty() || json[key].dump() == R"("")") continue;
       shown_ += fmt::format("      {}: {}\n", key,
                             replace_all(dump_json(json[key]), R"("item_ids":[],)", ""));
     }
