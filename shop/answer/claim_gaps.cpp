@@ -77,7 +77,7 @@ std::optional<Quantity> FigureClaim::as_gap() const {
           ledger_.with_siblings(low.offers) != ledger_.with_siblings(high.offers);
       if (are_unlike && (is_loose || figure_.gap == Side::none || (low.offers & high.offers).any()))
         continue;
-      if (!may_compare(low, high)) continue;
+      if (restated.empty() && !may_compare(low, high)) continue;
       return is_loose
                  ? Quantity()
                  : Quantity{high.value - low.value,
@@ -187,7 +187,7 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
           std::string_view(prose_.text()).substr(segment_.begin, segment_.end - segment_.begin)) ||
       figure_.cue_end + 2 < segment_.end;
   const bool is_loose = is_rounded_ || figure_.is_percent;
-  if (is_loose && !says_than && subjects_.topic.any() && other.offers.any() &&
+  if (is_loose && !says_than && subjects_.earlier.any() && other.offers.any() &&
       (other.offers & at_hand).none())
     return false;
   const Names& products = meant_by(naming.products).any() ? naming.products : subjects_.products;

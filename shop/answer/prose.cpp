@@ -70,7 +70,8 @@ Prose::Prose(std::string_view markdown, const Ledger& ledger)
   for (const Figure& figure : figures_) blank(words_, figure.cue_begin, figure.cue_end);
   for (const Name& name : names_) {
     blank(leftover_, name.begin, name.end);
-    if (name.sort >= Name::Sort::code) blank(words_, name.begin, name.end);
+    if (name.sort >= Name::Sort::code || (name.sort == Name::Sort::trait && name.means.any()))
+      blank(words_, name.begin, name.end);
   }
   for (const Signal signal : {Signal::about, Signal::join, Signal::glue}) {
     for (const Match& cue : cues_.find_all(signal, leftover_)) blank(leftover_, cue.begin, cue.end);
@@ -156,6 +157,17 @@ void Prose::add_segment(Segment segment) {
     const std::string_view before = words_of(segment).substr(0, figure.begin - segment.begin);
     if (figure.gap == Figure::Side::none && cues_.beside(Signal::less, before))
       figure.gap = Figure::Side::low;
+  }
+  // In "You save $3.50, or 8%" both are savings.
+  const Segment* last = before(segment);
+  if (last != nullptr && last->sentence == segment.sentence && !last->figures.empty() &&
+      segment.figures.size() == 1) {
+    Figure& figure = segment.figures.front();
+    const auto amount = std::ranges::find_if(
+        last->figures, [](const Figure& one) { return one.gap != Figure::Side::none; });
+    if (figure.is_percent && figure.gap == Figure::Side::none && amount != last->figures.end() &&
+        is_bare(segment.begin, segment.end))
+      figure.gap = amount->gap;
   }
   Names names = those_within(names_, segment.begin, segment.end);
   place(names, segment);

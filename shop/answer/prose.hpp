@@ -28,7 +28,7 @@ class Prose {
   const std::vector<Segment>& segments() const { return segments_; }
 
   std::string_view text_of(const Amount& figure) const;
-  /// Without its figures, the cues beside them and its models' codes.
+  /// Without its figures, the cues beside them and the names that tell offers apart.
   std::string_view words_of(const Segment& segment) const;
   bool has(Signal signal, const Segment& segment) const {
     return cues_.has(signal, words_of(segment));

@@ -87,7 +87,9 @@ Backing Backer::of_budget(Money amount, std::optional<Money> held, bool is_new_g
   const bool has_a_start = held || (!is_new_goal && !shown_prices_.empty()) ||
                            money.occurs_in(request_) ||
                            Cues::of(request_).has(Signal::under, request_);
-  return has_a_start && leaves_room() && !has_in_digits(shops_text_, amount) &&
+  // Vague words give no cents.
+  const bool is_round = amount.units % Money::scale == 0;
+  return is_round && has_a_start && leaves_room() && !has_in_digits(shops_text_, amount) &&
                  !has_in_words(shops_text_, amount)
              ? Backing::assumed
              : Backing::none;

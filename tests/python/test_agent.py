@@ -133,7 +133,7 @@ def test_a_bad_setting_is_named(
 
 def test_the_typed_limits_are_the_runtimes() -> None:
     header = (ROOT / "include/tine/limits.hpp").read_text()
-    assert set(re.findall(r"^  \w+ (\w+) = ", header, re.MULTILINE)) == set(
+    assert set(re.findall(r"^  \w+ (\w+) =\s", header, re.MULTILINE)) == set(
         tine.Limits.__annotations__
     )
 

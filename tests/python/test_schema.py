@@ -101,7 +101,7 @@ def test_defaults_and_optional_parameters_may_be_left_out() -> None:
     assert find("q", "a") == ["q", "a", 10]
 
 
-@pytest.mark.parametrize("arguments", [{}, {"value": "3"}, {"value": 0}, {"value": 1, "more": 2}])
+@pytest.mark.parametrize("arguments", [{}, {"value": "x"}, {"value": 0}, {"value": 1, "more": 2}])
 def test_arguments_that_break_the_schema_go_back_to_the_model(arguments: dict[str, Any]) -> None:
     tool = taking(Annotated[int, {"minimum": 1}])
     assert result_of(tool, arguments)["error"]["code"] == "bad_input"

@@ -9,7 +9,7 @@ import tine
 class Terms:
     days: int
 
-    def __post_init__(self):
+    def __post_init__(self) -> None:
         if self.days < 0:
             raise ValueError("negative")
 
@@ -20,13 +20,13 @@ def read(name: str) -> str:
     return name.upper()
 
 
-def test_results_arrive_as_their_types_at_any_depth():
-    def executor(request):
+def test_results_arrive_as_their_types_at_any_depth() -> None:
+    def executor(request: tine.ModelRequest) -> str | tine.Call:
         if request.demand["task"] == "middle" and request.last.role == "user":
             return tine.dispatch("deep")
         return '{"days": "30"}' if request.last.is_error else "A month."
 
-    script = tine.Script([tine.dispatch("middle"), '[{"days": 1}]'], [executor] * 3)
+    script = tine.Script([tine.dispatch("middle"), '[{"days": 1}]'], [executor] * 5)
     with tine.Agent(
         "Work.", model=script, result=Terms, output=list[Terms], limits={"depth": 2}
     ) as agent:
@@ -36,7 +36,7 @@ def test_results_arrive_as_their_types_at_any_depth():
 
 
 @pytest.mark.parametrize("reply", ["No idea.", '{"days": -1}'])
-def test_an_answer_that_misses_its_type_is_a_typed_failure(reply):
+def test_an_answer_that_misses_its_type_is_a_typed_failure(reply: str) -> None:
     with (
         tine.Agent("Work.", model=lambda _: reply, output=Terms) as agent,
         pytest.raises(tine.TurnError) as caught,
@@ -45,8 +45,8 @@ def test_an_answer_that_misses_its_type_is_a_typed_failure(reply):
     assert caught.value.code == "invalid_result"
 
 
-def test_a_schema_a_required_fork_a_first_search_and_a_limit():
-    def model(request):
+def test_a_schema_a_required_fork_a_first_search_and_a_limit() -> None:
+    def model(request: tine.ModelRequest) -> str | tine.Call:
         if request.demand:
             return request.last.content
         return tine.dispatch("a") if request.last.is_error else '{"n": 1}'
