@@ -101,7 +101,7 @@ void apply_removals(const Picks& picks, std::vector<Fork>& forks) {
   for (Fork& fork : forks) {
     const auto is_removed = [&](const Item& item) { return picks.removed.contains(item.id); };
     const std::vector<Item> found = items_from_json(*fork.finding.data);
-    if (found.empty() || !std::ranges::all_of(found, is_removed)) continue;
+    if (fork.finding.error || found.empty() || !std::ranges::all_of(found, is_removed)) continue;
     Json result{{"rejected", {{picks.removed.at(found.front().id), 1}}}};
     if (misses_a_shop({&fork, 1}))
       result[unsearched_key] = member(*fork.finding.result, unsearched_key);
