@@ -266,7 +266,10 @@ bool FigureClaim::may_add_up(const Quantity& sum) const {
   const OfferSet at_shops = meant_by(segment_.shops);
   const auto is_left_out = [&](const Name& name) {
     const bool tells_apart = name.sort == Name::Sort::code || name.sort == Name::Sort::trait;
-    return name.is_subject() && tells_apart && (name.has & sum.offers).none();
+    return name.is_subject() &&
+           (tells_apart ||
+            (name.is_kind && name.begin >= segment_.begin && sum.offers.count() > 1)) &&
+           (name.has & ledger_.priced).any() && (name.has & sum.offers).none();
   };
   // Beside an offer's price, a total has that offer and not another of the same product.
   const OfferSet unpriced = ledger_.with_siblings(subjects_.priced) & ~subjects_.priced;

@@ -38,6 +38,7 @@ class FigureClaim {
   std::optional<Quantity> as_gap() const;
   bool speaks_of_budget() const;
   Side side_of_remainder() const;
+  const Figure* amount_compared() const;
   Quantities gaps_restated() const;
   bool is_gap_between(const Quantity& low, const Quantity& high) const;
   bool may_compare(const Quantity& low, const Quantity& high) const;

@@ -25,7 +25,10 @@ bool FigureClaim::may_be_gap() const {
 std::pair<Quantities, std::size_t> FigureClaim::sides(bool is_loose) const {
   constexpr std::size_t max_operands = 200;
   Quantities sides = stated_;
-  std::erase_if(sides, [&](const Quantity& side) { return is_loose && side.is_gap; });
+  std::erase_if(sides, [&](const Quantity& side) {
+    return side.is_gap && (is_loose || (figure_.gap == Side::none && !sentence_has(Signal::spare) &&
+                                        !sentence_has(Signal::apart)));
+  });
   append(sides, ledger_.said);
   append(sides, ledger_.bands);
   const OfferSet further = is_loose ? OfferSet() : ledger_.in_view;
@@ -52,6 +55,7 @@ std::optional<Quantity> FigureClaim::as_gap() const {
       speaks_of_budget() || (side_of_remainder() != Side::none && !ledger_.said.empty());
   const Side budget_side =
       is_from_budget && figure_.gap != Side::none ? figure_.gap : side_of_remainder();
+  const Figure* start = amount_compared();
   const Quantities restated = is_from_budget ? Quantities() : gaps_restated();
   for (const Quantity& low : sides) {
     for (const Quantity& high : sides) {
@@ -61,6 +65,9 @@ std::optional<Quantity> FigureClaim::as_gap() const {
       const bool is_stated =
           std::max(position(low), position(high)) < singles && low.parts + high.parts > 2;
       if (is_from_budget && !has_budget) continue;
+      if (start != nullptr && !start->stands_for(low.value, start->is_rounded) &&
+          !start->stands_for(high.value, start->is_rounded))
+        continue;
       if (has_budget && both.any() && budget_side != Side::none &&
           (budget_side == Side::low) != high.offers.none())
         continue;
@@ -76,6 +83,11 @@ std::optional<Quantity> FigureClaim::as_gap() const {
           std::max(position(low), position(high)) >= singles && !has_budget &&
           ledger_.with_siblings(low.offers) != ledger_.with_siblings(high.offers);
       if (are_unlike && (is_loose || figure_.gap == Side::none || (low.offers & high.offers).any()))
+        continue;
+      // Nor is a total rounded against one price, unless that is named.
+      const bool is_uneven = !has_budget && (low.offers.count() > 1) != (high.offers.count() > 1);
+      if (is_loose && is_uneven && restated.empty() && segment_.products.empty() &&
+          figure_.gap != Side::none)
         continue;
       if (restated.empty() && !may_compare(low, high)) continue;
       return is_loose
@@ -111,6 +123,23 @@ Figure::Side FigureClaim::side_of_remainder() const {
                        !prose_.has(Signal::apart, segment_) && figure_.gap == Side::none &&
                        !minus.occurs_in(std::string_view(prose_.text()).substr(0, figure_.begin));
   return is_left ? Side::low : Side::none;
+}
+
+/// In "It comes to $97.50, about $43 less" the first amount is one side of the difference.
+const Figure* FigureClaim::amount_compared() const {
+  const Segment* last = prose_.before(segment_);
+  if (last == nullptr || last->sentence != segment_.sentence || last->figures.size() != 1 ||
+      figure_.gap == Side::none || figure_.cue_end == figure_.end || !segment_.products.empty() ||
+      !prose_.is_bare_but_for({Signal::budget}, segment_) ||
+      prose_.cues().has(Signal::join, prose_.words_of(segment_)))
+    return nullptr;
+  const Figure& amount = last->figures.front();
+  const auto is_it = [&](const Quantity& known) {
+    return !known.is_gap && amount.stands_for(known.value, false);
+  };
+  return !amount.is_percent && amount.gap == Side::none && std::ranges::any_of(stated_, is_it)
+             ? &amount
+             : nullptr;
 }
 
 /// In "You save $3.50, or 8%" the percentage is that saving again, unless it names something new.

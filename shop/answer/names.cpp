@@ -25,7 +25,14 @@ bool answer_one_question(const Term& a, const Term& b) {
   return a.role == b.role && (a.role != Role::measure || dimension(a) == dimension(b));
 }
 
-Name name_of(const Term& term, const Ledger& ledger) {
+/// "Ripcord" and "Campus" name a model as a code does.
+bool starts_with_name(const Profile& item, const Term& word) {
+  constexpr std::size_t leading_terms = 2;
+  return std::ranges::count(std::span(item.terms).first(std::min(item.terms.size(), leading_terms)),
+                            word.text, &Term::text) > 0;
+}
+
+Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
   const auto where = [&](const auto& test) { return offers_where(ledger, test); };
   const bool is_kind = term.role == Role::kind;
   Name name{.is_kind = is_kind};
@@ -46,6 +53,9 @@ Name name_of(const Term& term, const Ledger& ledger) {
   } else if (makers.any()) {
     name.sort = Name::Sort::brand;
     name.means = makers;
+  } else if (term.role == Role::word && is_capitalised) {
+    name.means = where([&](const Profile& item) { return starts_with_name(item, term); });
+    if (name.means.any()) name.sort = Name::Sort::brand;
   } else if (term.role == Role::variant || term.role == Role::color ||
              term.role == Role::material || term.role == Role::measure) {
     name.sort = Name::Sort::trait;
@@ -93,7 +103,8 @@ Names find_names(std::string_view text, const Ledger& ledger) {
   for (const Term& term : reading.terms) {
     const bool is_scrap = term.role == Role::word && term.text.size() < 3;
     if (is_function_word(term) || is_short_number(term) || is_scrap) continue;
-    Name name = name_of(term, ledger);
+    const char initial = rest[reading.tokens[term.first_token].begin];
+    Name name = name_of(term, initial >= 'A' && initial <= 'Z', ledger);
     if (name.has.none()) continue;
     name.begin = reading.tokens[term.first_token].begin;
     name.end = reading.tokens[term.first_token + term.token_count - 1].end;
