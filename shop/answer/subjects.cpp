@@ -52,6 +52,13 @@ bool inherit_products(const Segment& segment, const Prose& prose, const Ledger& 
     heard.insert(heard.end(), source->products.begin(), source->products.end());
     if (!has_subject(heard)) is_bare = is_bare && source->is_bare;
   }
+  // In "Jaxon (large, black): $65" the colour is not the whole subject.
+  for (const Segment* last = prose.before(*source);
+       source != &segment && segment.is_bare && !names_a_model(heard) && last != nullptr &&
+       last->sentence == segment.sentence && last->figures.empty() &&
+       !prose.has(Signal::none, *last);
+       last = prose.before(*last))
+    heard.insert(heard.end(), last->products.begin(), last->products.end());
   if (source != &segment && !is_bare &&
       (meant_by(heard) & owners_in(prose.sentence_of(segment), ledger, &segment)).any())
     return false;
