@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 
 #include <unicode/utf8.h>
 
@@ -30,8 +31,18 @@ std::string replace_characters(std::string_view text, Predicate unwanted, std::s
 }  // namespace
 
 bool is_utf8(std::string_view text) {
+  constexpr std::uint64_t high_bits = 0x8080808080808080;
   for (std::size_t offset = 0; offset < text.size();) {
-    if (next_character(text, offset) < 0) return false;
+    // Most text is ASCII, which passes eight bytes at a time.
+    std::uint64_t word = high_bits;
+    if (text.size() - offset >= sizeof word) std::memcpy(&word, text.data() + offset, sizeof word);
+    if ((word & high_bits) == 0) {
+      offset += sizeof word;
+    } else if (static_cast<unsigned char>(text[offset]) < 0x80) {
+      ++offset;
+    } else if (next_character(text, offset) < 0) {
+      return false;
+    }
   }
   return true;
 }
