@@ -13,8 +13,10 @@ template <class Struct, class Visitor>
 void for_each_field(Struct& object, Visitor visit) {
   using Fields =
       boost::describe::describe_members<std::remove_const_t<Struct>, boost::describe::mod_public>;
-  boost::mp11::mp_for_each<Fields>(
-      [&](auto field) { visit(std::string_view(field.name), object.*field.pointer); });
+  boost::mp11::mp_for_each<Fields>([&](auto field) {
+    constexpr std::string_view name = decltype(field)::name;
+    visit(name, object.*field.pointer);
+  });
 }
 
 }  // namespace tine
