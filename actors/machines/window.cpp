@@ -203,6 +203,8 @@ std::variant<CallModel, Error> Window::end_shortening() {
   }
   const std::int64_t left = conversation.tokens();
   if (was_recovering && (brief_failed ? left > limits.ceiling : left >= tokens)) return *overflow_;
+  // A brief's request may have been the one refused, so the set window is yet to be met.
+  if (was_recovering && !fits(conversation.history())) return *overflow_;
   if (!was_recovering && left > limits.ceiling) {
     return Error{ErrorCode::context_too_long,
                  fmt::format("the conversation is about {} tokens too long for "
