@@ -182,27 +182,14 @@ std::string dump_json(const Json& json) {
 }
 
 void append_json_string(std::string& out, std::string_view text) {
-  // JSON within a string has a quote every few bytes, so it is escaped in a buffer, not by appends.
-  constexpr std::size_t piece_bytes = 256;
-  constexpr std::size_t longest_escape = 6;
-  std::array<char, piece_bytes * longest_escape> buffer;
   out += '"';
-  while (!text.empty()) {
-    const std::size_t plain = plain_bytes(text);
-    out.append(text.substr(0, plain));
-    const std::string_view piece = text.substr(plain, piece_bytes);
-    char* end = buffer.data();
-    for (const char c : piece) {
-      const char escape = escapes[static_cast<unsigned char>(c)];
-      *end = '\\';
-      end += escape == 0 ? 0 : 1;
-      *end++ = escape == 0 ? c : escape;
-      if (escape == 'u') end = fmt::format_to(end, "{:04x}", static_cast<unsigned char>(c));
-    }
-    out.append(buffer.data(), end - buffer.data());
-    text.remove_prefix(plain + piece.size());
+  for (std::size_t plain = 0; (plain = plain_bytes(text)) < text.size();) {
+    const auto byte = static_cast<unsigned char>(text[plain]);
+    (out.append(text.substr(0, plain)) += '\\') += escapes[byte];
+    if (escapes[byte] == 'u') fmt::format_to(std::back_inserter(out), "{:04x}", byte);
+    text.remove_prefix(plain + 1);
   }
-  out += '"';
+  out.append(text) += '"';
 }
 
 void keep_fields(Json& json, const std::vector<std::string>& paths) {
