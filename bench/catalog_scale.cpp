@@ -8,12 +8,12 @@
 #include <random>
 
 #include "bench/measure.hpp"
+#include "files/csv.hpp"
+#include "files/text_file.hpp"
 #include "memory/sqlite.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
-#include "shop/import/csv.hpp"
-#include "shop/import/text_file.hpp"
+#include "text/words.hpp"
 
 namespace tine::bench {
 namespace {
@@ -98,9 +98,9 @@ bool import_into_fts(const fs::path& file, const fs::path& folder) {
   database.execute(
       "CREATE VIRTUAL TABLE offers USING fts5 (id UNINDEXED, platform UNINDEXED, title, brand, "
       "price UNINDEXED); BEGIN");
-  const std::string text = shop::read_bytes(file, shop::FileReport(file));
-  shop::CsvReader reader(text, ',');
-  for (reader.next(); const auto row = reader.next();) {
+  const std::string text = read_bytes(file, FileReport(file));
+  CsvReader reader(text, ',');
+  for (reader(); const auto row = reader();) {
     auto insert = database.query("INSERT INTO offers VALUES (?, ?, ?, ?, ?)");
     for (const std::string& cell : row->cells) insert.bind(cell);
     insert.step();

@@ -76,6 +76,7 @@ Json next_task(const Context& context, std::int64_t session) {
   Json task = layer_task(context, row->user);
   if (task.is_null()) {
     row->due_ms.reset();
+    row->failures = 0;
     context.rows.put(*row);
   }
   return task;
@@ -94,13 +95,22 @@ Json commit(const Context& context, std::int64_t session, const Json& task, cons
   return {{"decided", decided}};
 }
 
-void postpone(const Context& context, std::int64_t session) {
+void postpone(const Context& context, std::int64_t session, bool was_last_try) {
   constexpr std::int64_t max_doublings = 10;
   std::optional<SessionRow> row = context.rows.session(session);
   if (!row || !row->due_ms) return;
   const double factor = std::exp2(std::min(row->failures++, max_doublings)) - 1;
   row->due_ms = context.now + to_ms(context.options.retry_s * factor);
+  if (was_last_try) row->due_ms.reset();
   context.rows.put(*row);
+}
+
+bool is_last_try(const SessionRow& session, ErrorCode error) {
+  constexpr std::int64_t max_tries = 6;
+  const bool may_be_its_own = error == ErrorCode::provider || error == ErrorCode::bad_reply ||
+                              error == ErrorCode::context_too_long || error == ErrorCode::limit ||
+                              error == ErrorCode::internal;
+  return may_be_its_own && session.failures + 1 >= max_tries;
 }
 
 }  // namespace tine::memory

@@ -20,6 +20,11 @@ Json next_task(const Context& context, std::int64_t session);
 Json commit(const Context& context, std::int64_t session, const Json& task, const Json& proposal);
 
 /// The first failure leaves the session due for the next run; later ones wait longer and longer.
-void postpone(const Context& context, std::int64_t session);
+/// After the last try it leaves the queue, and keeps its messages.
+void postpone(const Context& context, std::int64_t session, bool was_last_try);
+
+/// Whether a run that ends in `error` is the session's last. A fault that would stop any session,
+/// such as a server that is down, is waited out.
+bool is_last_try(const SessionRow& session, ErrorCode error);
 
 }  // namespace tine::memory

@@ -9,6 +9,10 @@
 namespace tine::memory {
 namespace {
 
+bool is_set_aside(const SessionRow& session) {
+  return !session.due_ms && session.failures > 0;
+}
+
 void end(const Context& context, SessionRow& session) {
   if (!session.ended_ms) {
     session.expired = session.expires_ms <= context.now;
@@ -85,6 +89,7 @@ void end_session(const Context& context, const std::string& name) {
   std::optional<SessionRow> session = context.rows.latest_session(name);
   if (!session) throw Exception(ErrorCode::bad_input, "there is no session " + one_line(name));
   session->needs_model = context.has_model;
+  if (is_set_aside(*session)) session->due_ms = context.now;
   end(context, *session);
 }
 
@@ -104,13 +109,15 @@ void mark_announced(const Context& context, std::int64_t session) {
 Json session_json(const SessionRow& session, UnixMs now) {
   const bool expired = session.ended_ms ? session.expired : session.expires_ms <= now;
   const std::string_view state = session.ended_ms ? "ended" : "open";
-  return {{"id", session.name},
-          {"user", session.user},
-          {"status", expired ? "expired" : state},
-          {"turns", session.turns},
-          {"opened", iso_time(session.opened_ms)},
-          {"last_active", iso_time(session.active_ms)},
-          {"to_curate", session.due_ms.has_value()}};
+  Json json{{"id", session.name},
+            {"user", session.user},
+            {"status", expired ? "expired" : state},
+            {"turns", session.turns},
+            {"opened", iso_time(session.opened_ms)},
+            {"last_active", iso_time(session.active_ms)},
+            {"to_curate", session.due_ms.has_value()}};
+  if (is_set_aside(session)) json["set_aside"] = true;
+  return json;
 }
 
 }  // namespace tine::memory

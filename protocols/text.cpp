@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include <fmt/format.h>
 #include <unicode/utf8.h>
 
 namespace tine {
@@ -15,6 +16,11 @@ UChar32 next_character(std::string_view text, std::size_t& offset) {
   UChar32 character = 0;
   U8_NEXT(bytes, offset, text.size(), character);  // NOLINT(bugprone-*): ICU's macro
   return character;
+}
+
+bool is_obeyed(UChar32 c) {
+  return (c < 0x20 && c != '\n') || (c >= 0x7f && c < 0xa0) || (c >= 0x202a && c <= 0x202e) ||
+         (c >= 0x2066 && c <= 0x2069);
 }
 
 template <class Predicate>
@@ -73,10 +79,21 @@ std::string one_line(std::string_view text, std::size_t max_bytes) {
 }
 
 std::string printable(std::string_view text) {
-  const auto is_control = [](UChar32 c) {
-    return (c < 0x20 && c != '\n') || (c >= 0x7f && c < 0xa0);
-  };
-  return replace_characters(text, is_control, " ");
+  return replace_characters(text, is_obeyed, " ");
+}
+
+std::string with_controls_escaped(std::string_view text) {
+  std::string out;
+  for (std::size_t offset = 0; offset < text.size();) {
+    const std::size_t start = offset;
+    const UChar32 character = next_character(text, offset);
+    if (character > 0 && character != '\t' && is_obeyed(character)) {
+      out += fmt::format("\\u{:04x}", character);
+    } else {
+      out += text.substr(start, offset - start);
+    }
+  }
+  return out;
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {

@@ -4,7 +4,7 @@ add_subdirectory(import)
 tine_library(tine_shop
   SOURCES
     alternatives.cpp amounts.cpp application.cpp coverage.cpp details.cpp evidence.cpp explain.cpp
-    insight.cpp market.cpp numbers.cpp pattern.cpp query_words.cpp result_check.cpp shipping.cpp
+    insight.cpp market.cpp numbers.cpp query_words.cpp result_check.cpp shipping.cpp
     shipping_table.cpp simulated_shop.cpp source_reply.cpp sources.cpp tools.cpp web.cpp
     answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/claim_gaps.cpp
     answer/claim_others.cpp answer/cues.cpp answer/figure_check.cpp answer/figures.cpp
@@ -14,8 +14,8 @@ tine_library(tine_shop
     constraints/backing.cpp constraints/basket.cpp constraints/constraints.cpp
     constraints/picker.cpp constraints/planner.cpp constraints/screen.cpp constraints/stances.cpp
     constraints/traits.cpp
-    rules/curator.cpp rules/description.cpp rules/extras.cpp rules/grammar.cpp
-    rules/planning.cpp rules/price_bounds.cpp rules/rules.cpp
+    rules/curator.cpp rules/extras.cpp rules/grammar.cpp
+    rules/phrases.cpp rules/planning.cpp rules/price_bounds.cpp rules/rules.cpp
   USES tine_import tine_runtime tine_simulation tine_tools
   USES_PRIVATELY ICU::i18n ICU::uc tine_prompts)
 tine_embed(tine_shop answer_cues ${CMAKE_CURRENT_SOURCE_DIR}/answer/cues.yaml)

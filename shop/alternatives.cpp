@@ -1,8 +1,7 @@
-#include "shop/alternatives.hpp"
-
 #include <algorithm>
 
 #include "shop/catalog/profile.hpp"
+#include "shop/tools.hpp"
 #include "tine/error.hpp"
 
 namespace tine::shop {
@@ -15,27 +14,25 @@ std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, c
                                           .pricing = query.pricing},
                                          fresh)
                                  .candidates;
-  const Profile named(name);
-  // With the product missing, its maker's accessories come back.
-  std::erase_if(offers, [&](const Item& offer) {
-    return Profile(offer).is_accessory() && !named.is_accessory();
-  });
-  const Profile original = offers.empty() ? named : Profile(offers.front());
+  const Profile named(name, catalog.lexicon());
+  std::erase_if(offers, [](const Item& offer) { return !offer.doubt.empty(); });
+  const Profile original = offers.empty() ? named : Profile(offers.front(), catalog.lexicon());
   query.target_name.clear();
   if (query.expected_category.empty() && original.kind != nullptr)
     query.expected_category = original.kind->name;
 
   // Its brand or its model in the query would find nothing but itself.
-  const bool names_it = std::ranges::any_of(Reading(query.query).terms, [&](const Term& term) {
-    return (term.role == Role::code || term.text == named.brand) && named.mentions(term);
-  });
+  const bool names_it =
+      std::ranges::any_of(Reading(query.query, catalog.lexicon()).terms, [&](const Term& term) {
+        return (term.role == Role::code || term.text == named.brand) && named.mentions(term);
+      });
   if (names_it || query.query.empty()) {
     if (query.expected_category.empty())
       throw Exception(
           ErrorCode::bad_input,
           "cheaper_than needs expected_category, since that product's kind is not known");
     query.query.clear();
-    for (const Term& term : original.terms) {
+    for (const Term& term : original.title()) {
       if (term.role == Role::attribute && term.clause == Clause::own)
         query.query += term.text + ' ';
     }

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {

@@ -30,4 +30,10 @@ std::vector<Amount> find_amounts(std::string_view text);
 /// The same for a user's words, where "1.000" is a thousand: nobody budgets in tenths of a cent.
 std::vector<Amount> find_users_amounts(std::string_view text);
 
+/// Every number in digits, in order, whatever it counts.
+std::vector<double> numbers_in(std::string_view text);
+
+/// Whether `text` has the number in words, in `language` or, if that is empty, in any common one.
+bool spells(std::string_view text, std::int64_t number, std::string_view language = "");
+
 }  // namespace tine::shop

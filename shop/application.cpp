@@ -6,17 +6,13 @@
 #include "protocols/text.hpp"
 #include "shop/answer/check.hpp"
 #include "shop/catalog/grouping.hpp"
-#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/kinds.hpp"
+#include "shop/constraints/backing.hpp"
 #include "shop/constraints/picker.hpp"
-#include "shop/constraints/planner.hpp"
-#include "shop/details.hpp"
 #include "shop/evidence.hpp"
-#include "shop/insight.hpp"
-#include "shop/result_check.hpp"
 #include "shop/rules/rules.hpp"
-#include "shop/shipping.hpp"
 #include "shop/sources.hpp"
-#include "shop/web.hpp"
+#include "shop/tools.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::embedded {
@@ -37,26 +33,10 @@ auto on_market(const SharedMarkets& markets, Work work) {
       [markets, work](const auto&... arguments) { return work(*markets->current(), arguments...); };
 }
 
-/// Makes each function that is set run with that lexicon in force.
-template <class... Functions>
-void lend(const SharedLexicon& lexicon, Functions&... functions) {
-  const auto wrap = [&](auto& function) {
-    if (!function) return;
-    function = [lexicon, inner = std::move(function)](auto&&... arguments) {
-      const LexiconScope scope(lexicon);
-      return inner(std::forward<decltype(arguments)>(arguments)...);
-    };
-  };
-  (wrap(functions), ...);
-}
-
-/// Covers every way in which the runtime calls the shop, but `run_async`, which changes threads.
-Application with_lexicon(const SharedLexicon& lexicon, Application shop) {
-  for (Tool& tool : shop.tools) lend(lexicon, tool.run, tool.plan);
-  for (MergeStep& step : shop.merge_steps) lend(lexicon, step.run);
-  lend(lexicon, shop.brief, shop.turn_context, shop.check_result, shop.check_answer, shop.fallback,
-       shop.memory->subject_of, shop.memory->scope_of, shop.memory->forget_in_state);
-  return shop;
+/// Runs `work(lexicon, arguments...)`.
+template <class Work>
+auto with_lexicon(const SharedLexicon& lexicon, Work work) {
+  return [lexicon, work](const auto&... arguments) { return work(*lexicon, arguments...); };
 }
 
 Tool with_sources(Tool search, const Json& texts, const SharedMarkets& markets) {
@@ -84,7 +64,7 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
     return item_search(market, arguments, context);
   };
   const auto make_plan = [markets](const Json& arguments, Json& state, const ToolContext& context) {
-    return plan(markets->current()->pricing, arguments, state, context);
+    return plan(*markets->current(), arguments, state, context);
   };
   std::vector<Tool> tools{
       described(planner_tool, {.plan = make_plan}),
@@ -96,7 +76,8 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
       for_main_agent(compare_tool,
                      [](const Market& market, const Json& arguments, const ToolContext& context) {
                        return comparison_json(
-                           group_offers(named_items(market, arguments, context.history)));
+                           group_offers(named_items(market, arguments, context.history),
+                                        market.catalog.index()));
                      }),
       for_main_agent(shipping_tool,
                      [](const Market& market, const Json& arguments, const ToolContext& context) {
@@ -111,32 +92,41 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
       described(summary_tool, {.ends_turn = true}),
       described(chat_tool, {.ends_turn = true})};
   if (!web.provider.empty()) {
-    tools.push_back(described(web_tool, {.run = std::bind_front(web_search, tools::WebSearch(web)),
-                                         .callers = Callers::executors,
-                                         .read_only = true,
-                                         .is_search = true}));
+    tools.push_back(described(
+        web_tool, {.run = std::bind_front(web_search, tools::WebSearch(web), markets->lexicon()),
+                   .callers = Callers::executors,
+                   .read_only = true,
+                   .is_search = true}));
   }
   return tools;
 }
 
 std::vector<MergeStep> make_steps(const SharedMarkets& markets) {
-  const auto compare = [](const TurnView& turn) {
-    return comparison_json(group_offers(items_of(turn.forks)));
+  const auto compare = [](const Market& market, const TurnView& turn) {
+    std::map<std::string, int> found_as;
+    for (const Fork& fork : turn.forks) {
+      for (const Item& offer : items_from_json(*fork.finding.data)) {
+        if (offer.doubt.empty() && !text_member(*fork.demand, "target_name").empty())
+          found_as[offer.id] = fork.index;
+      }
+    }
+    return comparison_json(group_offers(items_of(turn.forks), market.catalog.index(), found_as));
   };
   const auto ship = [](const Market& market, const TurnView& turn) {
     return landed_costs(market, items_of(turn.forks), text_member(*turn.state, "destination"));
   };
-  return {
-      {.name = std::string(compare_tool), .run = compare, .tasks = {"price_compare", "shipping"}},
-      {.name = std::string(shipping_tool),
-       .run = on_market(markets, ship),
-       .tasks = {"shipping"},
-       .by_default = false},
-      {.name = std::string(insight_tool),
-       .run = on_market(markets, evaluate),
-       .tasks = {"evaluate"},
-       .by_default = false},
-      {.name = std::string(picker_step), .run = item_picker}};
+  return {{.name = std::string(compare_tool),
+           .run = on_market(markets, compare),
+           .tasks = {"price_compare", "shipping"}},
+          {.name = std::string(shipping_tool),
+           .run = on_market(markets, ship),
+           .tasks = {"shipping"},
+           .by_default = false},
+          {.name = std::string(insight_tool),
+           .run = on_market(markets, evaluate),
+           .tasks = {"evaluate"},
+           .by_default = false},
+          {.name = std::string(picker_step), .run = with_lexicon(markets->lexicon(), item_picker)}};
 }
 
 /// Null takes out what a model may have written under these names.
@@ -157,14 +147,14 @@ ReplyForms reply_forms(bool has_web) {
           replace_all(text_member(forms, "result"), " WEB", web)};
 }
 
-MemoryPolicy memory_policy(const Json& texts) {
+MemoryPolicy memory_policy(const Json& texts, const SharedLexicon& lexicon) {
   const auto subject_of = [](const std::string& word) {
     const Trait* trait = known_trait(word);
     return trait != nullptr ? std::optional(Subject{trait->attribute, trait->value, trait->words})
                             : std::nullopt;
   };
-  const auto scope_of = [](const std::string& scope) {
-    const std::string english = english_category(scope);
+  const auto scope_of = [lexicon](const std::string& scope) {
+    const std::string english = english_category(scope, *lexicon);
     return english.empty() ? scope : english;
   };
   return {texts.at("guidance"), texts.at("dimensions"), subject_of, scope_of, drop_constraints};
@@ -182,27 +172,26 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
   const auto list_platforms = [markets](const TurnView& /*turn*/) {
     return std::map<std::string, Json>{{std::string(platforms_tag), markets->current()->platforms}};
   };
-  Application shop{
-      .prompt = prompts::render(embedded::shopping_prompt),
-      .tools = make_tools(texts, markets, web),
-      .merge_steps = make_steps(markets),
-      .brief = std::bind_front(brief, !web.provider.empty()),
-      .dispatch_description = dispatch.at("description"),
-      .demand_schema = dispatch.at("demand"),
-      .finish_hint = dispatch.at("finish_hint"),
-      .may_ask_user = true,
-      .state_name = std::string(constraints_tag),
-      .memory = memory_policy(prompts::yaml_to_json(embedded::shopping_prompt).at("memory")),
-      .turn_context = list_platforms,
-      .check_result = check_result,
-      .check_answer = check_answer,
-      .fallback = fallback_answer,
-      .data_version = [markets] { return markets->version(); },
-      .first_search = FirstSearch{std::string(search_tool), {{"query", "query"}}},
-      .forms = reply_forms(!web.provider.empty()),
-      .tells_first = true,
-      .hidden_members = {"url", std::string(details_key)}};
-  return with_lexicon(markets->lexicon(), std::move(shop));
+  return {.prompt = prompts::render(embedded::shopping_prompt),
+          .tools = make_tools(texts, markets, web),
+          .merge_steps = make_steps(markets),
+          .brief = std::bind_front(brief, !web.provider.empty()),
+          .dispatch_description = dispatch.at("description"),
+          .demand_schema = dispatch.at("demand"),
+          .finish_hint = dispatch.at("finish_hint"),
+          .may_ask_user = true,
+          .state_name = std::string(constraints_tag),
+          .memory = memory_policy(prompts::yaml_to_json(embedded::shopping_prompt).at("memory"),
+                                  markets->lexicon()),
+          .turn_context = list_platforms,
+          .check_result = check_result,
+          .check_answer = with_lexicon(markets->lexicon(), check_answer),
+          .fallback = with_lexicon(markets->lexicon(), fallback_answer),
+          .data_version = [markets] { return markets->version(); },
+          .first_search = FirstSearch{std::string(search_tool), {{"query", "query"}}},
+          .forms = reply_forms(!web.provider.empty()),
+          .tells_first = true,
+          .hidden_members = {"url", std::string(details_key)}};
 }
 
 std::string_view prompt_file() {
@@ -210,8 +199,8 @@ std::string_view prompt_file() {
 }
 
 Application application_without_catalog(const std::filesystem::path& data_dir) {
-  const LexiconScope scope(load_lexicon(data_dir));
-  return application_over(std::make_shared<const Markets>(Catalog()));
+  return application_over(
+      std::make_shared<const Markets>(Catalog(std::vector<Item>(), load_lexicon(data_dir))));
 }
 
 std::shared_ptr<const Provider> rules_provider() {
@@ -219,9 +208,7 @@ std::shared_ptr<const Provider> rules_provider() {
 }
 
 std::shared_ptr<const Provider> rules_provider(const std::filesystem::path& data_dir) {
-  std::function<Message(const History&)> reply = rules::reply;
-  lend(load_lexicon(data_dir), reply);
-  return scripted_provider(std::move(reply), "rules");
+  return scripted_provider(with_lexicon(load_lexicon(data_dir), rules::reply), "rules");
 }
 
 }  // namespace tine::shop

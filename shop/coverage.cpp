@@ -6,8 +6,8 @@
 
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/source_reply.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 

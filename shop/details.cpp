@@ -1,8 +1,7 @@
-#include "shop/details.hpp"
-
 #include <cmath>
 
 #include "protocols/json.hpp"
+#include "shop/tools.hpp"
 
 namespace tine::shop {
 namespace {

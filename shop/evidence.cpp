@@ -60,18 +60,18 @@ std::vector<Item> items_of(std::span<const Fork> forks) {
   return kept.items();
 }
 
-std::vector<Group> found_this_turn(const TurnView& turn) {
+std::vector<Item> found_this_turn(const TurnView& turn) {
   ItemList found;
   found.add(items_of(turn.forks));
   for (const Message* message : turn.history.messages(turn.turn_start)) {
     if (message->tool != dispatch_tool) found.add(items_in(*message));
   }
-  return group_offers(found.items());
+  return found.items();
 }
 
 std::vector<Item> found_and_missed(const TurnView& turn) {
   ItemList items;
-  items.add(flatten(found_this_turn(turn)));
+  items.add(found_this_turn(turn));
   for (const Message* message : turn.history.messages(turn.turn_start))
     items.add(asides_in(*message));
   return items.items();
@@ -119,6 +119,34 @@ std::vector<Json> results_of(std::string_view name, const History& history, std:
     if (is_direct || result.contains(name)) results.push_back(is_direct ? result : result[name]);
   }
   return results;
+}
+
+std::vector<Group> as_compared(const std::vector<Item>& items, const History& history,
+                               const Lexicon& lexicon) {
+  std::map<std::string, std::size_t> numbers;
+  std::size_t count = 0;
+  for (const Json& result : results_of(compare_tool, history, 0)) {
+    for (const Json& group : member(result, "groups")) {
+      ++count;
+      for (const Json& offer : member(group, "offers")) numbers[text_member(offer, "id")] = count;
+    }
+  }
+  std::vector<Item> others;
+  std::ranges::copy_if(items, std::back_inserter(others),
+                       [&](const Item& item) { return !numbers.contains(item.id); });
+  // They are their own catalogue here, so that an answer is judged alike wherever it is replayed.
+  for (const Group& group :
+       group_offers(others, Catalog(others, {SharedLexicon(), &lexicon}).index())) {
+    ++count;
+    for (const Item& offer : group) numbers[offer.id] = count;
+  }
+  std::vector<Group> groups;
+  for (std::map<std::size_t, std::size_t> places; const Item& item : items) {
+    const auto [place, is_new] = places.try_emplace(numbers[item.id], groups.size());
+    (is_new ? groups.emplace_back() : groups[place->second]).push_back(item);
+  }
+  for (Group& group : groups) sort_by_price(group);
+  return groups;
 }
 
 std::vector<Item> flatten(const std::vector<Group>& groups) {

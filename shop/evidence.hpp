@@ -29,8 +29,8 @@ std::vector<Item> items_in(const Message& message);
 /// What the executors kept.
 std::vector<Item> items_of(std::span<const Fork> forks);
 
-/// What this turn found, through executors or the main agent's own calls, grouped by product.
-std::vector<Group> found_this_turn(const TurnView& turn);
+/// What this turn found, through executors or the main agent's own calls.
+std::vector<Item> found_this_turn(const TurnView& turn);
 
 /// Those, and the items that its searches missed narrowly or compared with.
 std::vector<Item> found_and_missed(const TurnView& turn);
@@ -46,6 +46,10 @@ ItemList items_in_session(const History& history);
 
 /// What the tool or the merge step of that name gave, from position `first` on.
 std::vector<Json> results_of(std::string_view name, const History& history, std::size_t first);
+
+/// The items by product, in order of first appearance, as price_compare has grouped them if it has.
+std::vector<Group> as_compared(const std::vector<Item>& items, const History& history,
+                               const Lexicon& lexicon);
 
 std::vector<Item> flatten(const std::vector<Group>& groups);
 

@@ -1,5 +1,3 @@
-#include "shop/insight.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -7,9 +5,9 @@
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/catalog/grouping.hpp"
-#include "shop/catalog/vocabulary.hpp"
-#include "shop/catalog/words.hpp"
+#include "shop/catalog/kinds.hpp"
 #include "shop/tools.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {
@@ -51,10 +49,13 @@ void add_prices(const Market& market, std::vector<Item>& items, Json& insight) {
                             {"max", quartile(4)}};
 }
 
-Json leading_brands(const std::vector<Item>& items) {
+Json leading_brands(const std::vector<Item>& items, const Lexicon& lexicon) {
   std::map<std::string, std::pair<std::size_t, std::string>> counts;
   for (const Item& item : items) {
-    const std::string brand = item.brand.empty() ? brand_in(item.title) : item.brand;
+    std::string brand = item.brand;
+    if (const Reading title(brand.empty() ? item.title : "", lexicon);
+        !title.terms.empty() && title.terms[0].role == Role::brand)
+      brand = title.written(title.terms[0], item.title);
     if (!brand.empty())
       ++counts.try_emplace(fold(brand), 0, one_line(brand, max_category_bytes)).first->second.first;
   }
@@ -107,7 +108,7 @@ Json category_insight(const Market& market, const std::string& category,
                {"items", found.total_recall}};
   if (!found.candidates.empty()) {
     add_prices(market, found.candidates, insight);
-    insight["brands"] = leading_brands(found.candidates);
+    insight["brands"] = leading_brands(found.candidates, market.catalog.lexicon());
     insight["rating"] = ratings(found.candidates);
   }
   if (market.insights.size() == max_kept_insights) market.insights.clear();
@@ -127,7 +128,8 @@ Json evaluate(const Market& market, const TurnView& turn) {
     const Item& best = offers.front();
     std::string category = text_member(*fork.demand, "expected_category");
     for (const std::string& other :
-         {english_category(best.title), english_category(best.category), best.category}) {
+         {english_category(best.title, market.catalog.lexicon()),
+          english_category(best.category, market.catalog.lexicon()), best.category}) {
       if (category.empty()) category = other;
     }
     if (category.empty()) continue;

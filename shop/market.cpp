@@ -11,10 +11,10 @@
 #include "protocols/digest.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
 #include "shop/import/item_reader.hpp"
 #include "shop/import/rate_files.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {
@@ -75,7 +75,6 @@ void Market::require_platform(const std::string& platform) const {
 
 Markets::Markets(Options options)
     : options_(std::move(options)), lexicon_(load_lexicon(options_.data_dir)) {
-  const LexiconScope scope(lexicon_);
   options_.currency = require_currency(options_.currency);
   check_sources(options_);
   if (!options_.destination.empty()) options_.destination = require_country(options_.destination);
@@ -83,14 +82,15 @@ Markets::Markets(Options options)
     const auto notice = [this](const std::string& line) {
       if (options_.log) options_.log(LogLevel::warning, line);
     };
-    fixed_ = load_catalog(options_.catalogs, {.currency = options_.currency, .notice = notice});
+    fixed_ = load_catalog(options_.catalogs,
+                          {.lexicon = lexicon_, .currency = options_.currency, .notice = notice});
   }
   stamp_ = stamp();
   market_ = load();
 }
 
 Markets::Markets(Catalog catalog)
-    : lexicon_(catalog.lexicon()), fixed_(std::move(catalog)), market_(load()) {}
+    : lexicon_(catalog.index().shared_lexicon()), fixed_(std::move(catalog)), market_(load()) {}
 
 std::shared_ptr<const Market> Markets::current() const {
   const std::string now = stamp();
@@ -109,8 +109,9 @@ std::shared_ptr<const Market> Markets::current() const {
 std::string Markets::version() const {
   const std::shared_ptr<const Market> market = current();
   std::call_once(market->has_version, [&] {
-    market->version = fmt::format("catalogue {:08x} in {}", market->catalog.digest_of_items() >> 32,
-                                  options_.currency);
+    market->version =
+        fmt::format("catalogue {:08x} in {}",
+                    market->catalog.index().image().digest_of_items() >> 32, options_.currency);
     if (!options_.destination.empty()) market->version += " to " + options_.destination;
     for (const ProductSource& source : options_.sources) market->version += ", " + source.platform;
     if (options_.data_dir.empty()) return;

@@ -1,5 +1,3 @@
-#include "shop/numbers.hpp"
-
 #include <algorithm>
 #include <array>
 #include <map>
@@ -9,9 +7,10 @@
 #include <unicode/rbnf.h>
 
 #include "protocols/text.hpp"
+#include "shop/amounts.hpp"
 #include "shop/catalog/money.hpp"
-#include "shop/catalog/words.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {

@@ -1,26 +1,25 @@
-#include "shop/query_words.hpp"
-
+#include "shop/catalog/kinds.hpp"
 #include "shop/catalog/profile.hpp"
-#include "shop/catalog/vocabulary.hpp"
 #include "shop/constraints/screen.hpp"
-#include "shop/pattern.hpp"
-#include "shop/rules/price_bounds.hpp"
+#include "shop/rules/grammar.hpp"
+#include "shop/tools.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 
-void take_accessory(const std::string& words, SearchQuery& query) {
+void take_kind_and_exclusions(const std::string& words, SearchQuery& query,
+                              const Lexicon& lexicon) {
   constexpr std::size_t longest_kind = 3;
-  if (query.target_name.empty() || !query.expected_category.empty() || words == query.target_name ||
-      split_words(words).size() > longest_kind)
+  if (!query.target_name.empty()) {
+    const Kind* kind =
+        split_words(words).size() > longest_kind ? nullptr : kind_named(words, lexicon);
+    if (query.expected_category.empty() && words != query.target_name && kind != nullptr &&
+        kind->is_accessory && same_goal(words, kind->name, lexicon))
+      query.expected_category = kind->name;
     return;
-  const Kind* kind = kind_named(words);
-  if (kind != nullptr && kind->is_accessory && same_goal(words, kind->name))
-    query.expected_category = kind->name;
-}
-
-void take_exclusions(SearchQuery& query) {
-  if (!query.target_name.empty() || find_traits(fold(query.query)).empty()) return;
-  const Remarks remarks = read_stances(query.query);
+  }
+  if (find_traits(fold(query.query)).empty()) return;
+  const Remarks remarks = read_stances(query.query, lexicon);
   for (const Stance& stance : remarks.stances) {
     if (stance.polarity != Polarity::unwanted || known_trait(stance.trait.value) == nullptr)
       continue;

@@ -1,5 +1,3 @@
-#include "shop/result_check.hpp"
-
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
@@ -7,6 +5,7 @@
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
+#include "shop/tools.hpp"
 
 namespace tine::shop {
 namespace {

@@ -1,10 +1,9 @@
-#include "shop/shipping.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "shop/catalog/price_order.hpp"
+#include "shop/catalog/grouping.hpp"
+#include "shop/tools.hpp"
 
 namespace tine::shop {
 namespace {
@@ -130,7 +129,7 @@ Json landed_costs(const Market& market, const std::vector<Item>& items,
     }
     offers.emplace_back(std::move(landed), std::move(offer));
   }
-  order_by_price(offers, [](const auto& offer) -> const Item& { return offer.first; });
+  sort_by_price(offers, &std::pair<Item, Json>::first);
   Json result{{"destination", country.empty() ? Json() : Json(country)}, {"offers", Json::array()}};
   for (auto& offer : offers) result["offers"].push_back(std::move(offer.second));
   return result;

@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 #include <unicode/locid.h>
 
+#include "files/text_file.hpp"
 #include "prompts/prompt.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/import/item_reader.hpp"
-#include "shop/import/text_file.hpp"
+#include "text/words.hpp"
 #include "tine/error.hpp"
 
 namespace tine::shop {

@@ -6,7 +6,6 @@
 #include "protocols/json.hpp"
 #include "shop/application.hpp"
 #include "shop/constraints/constraints.hpp"
-#include "shop/rules/replies.hpp"
 #include "shop/rules/rules.hpp"
 #include "shop/tools.hpp"
 
@@ -25,11 +24,11 @@ Catalog made_up_catalog() {
     return Item{platform + ':' + std::to_string(id), platform, title, money_from_json(price),
                 "USD"};
   };
-  return Catalog({offer("north", 1, "Aurel AH-500 Headphones", 179.99),
-                  offer("south", 1, "Aurel AH500 Headphones", 169),
-                  offer("north", 2, "Korvo K2 Keyboard", 84),
-                  offer("north", 3, "Plastic Water Bottle", 8.5),
-                  offer("south", 2, "Steel Water Bottle", 24)});
+  return Catalog(
+      {offer("north", 1, "Aurel AH-500 Headphones", 179.99),
+       offer("south", 1, "Aurel AH500 Headphones", 169), offer("north", 2, "Korvo K2 Keyboard", 84),
+       offer("north", 3, "Plastic Water Bottle", 8.5), offer("south", 2, "Steel Water Bottle", 24)},
+      load_lexicon());
 }
 
 std::string audit(const Catalog& catalog, const Answer& answer, const Json& state,
@@ -89,7 +88,8 @@ Application lean_shop(const Catalog& catalog) {
 }
 
 Message reply_by_rules(const History& history) {
-  return remembered(std::to_string(history.digest()), [&] { return rules::reply(history); });
+  return remembered(std::to_string(history.digest()),
+                    [&] { return rules::reply(*load_lexicon(), history); });
 }
 
 }  // namespace

@@ -61,12 +61,14 @@ std::string without_advice(const std::string& message) {
   return flag == std::string::npos ? message : message.substr(0, message.rfind("; ", flag));
 }
 
-std::vector<Item> read_offers(const ProductSource& source, const std::string& rows,
-                              const Log& log) {
+std::vector<Item> read_offers(const ProductSource& source, const std::string& rows, const Log& log,
+                              const SharedLexicon& lexicon) {
   std::vector<Item> items;
   // An offer cannot pass for another shop's.
-  ItemReader reader(
-      {.currency = source.currency, .platform = source.platform, .columns = {{"platform", ""}}});
+  ItemReader reader({.lexicon = lexicon,
+                     .currency = source.currency,
+                     .platform = source.platform,
+                     .columns = {{"platform", ""}}});
   const FileReport report =
       reader.read_json_rows("the reply", rows, [&](Item item, bool is_numbered) {
         if (is_numbered) item.id = id_by_content(item);
@@ -87,7 +89,8 @@ std::vector<Item> read_offers(const ProductSource& source, const std::string& ro
 }  // namespace
 
 void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
-                           const Credentials& credentials, const Log& log) {
+                           const Credentials& credentials, const Log& log,
+                           const SharedLexicon& lexicon) {
   const auto refuse = [&](const std::string& why) {
     add_failure(source, {ErrorCode::bad_reply, why}, credentials, log);
   };
@@ -95,8 +98,9 @@ void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
     return refuse(fmt::format("the reply must be an array of offers, not {}", offers.type_name()));
   try {
     if (!offers.empty()) {
-      std::ranges::move(read_offers(source, Secrets(credentials).in_text(as_rows(offers)), log),
-                        std::back_inserter(items));
+      std::ranges::move(
+          read_offers(source, Secrets(credentials).in_text(as_rows(offers)), log, lexicon),
+          std::back_inserter(items));
     }
     answered.push_back(source.platform);
   } catch (const std::exception& cause) {

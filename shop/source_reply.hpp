@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "shop/catalog/item.hpp"
+#include "shop/catalog/profile.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::shop {
@@ -16,7 +16,7 @@ inline constexpr std::size_t max_source_offers = 200;
 struct LiveOffers {
   /// Reads offers as a catalogue's rows. A reply of which none is usable counts as a failure.
   void add_reply(const ProductSource& source, const Json& offers, const Credentials& credentials,
-                 const Log& log);
+                 const Log& log, const SharedLexicon& lexicon);
   void add_failure(const ProductSource& source, const Error& error, const Credentials& credentials,
                    const Log& log);
 

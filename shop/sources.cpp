@@ -41,18 +41,18 @@ void guarded(const ToolReply& reply, const Work& work) {
 
 /// A shop's search wants every word, so the category is added only where the name alone would find
 /// another thing: the printer in place of its toner.
-std::string keywords_of(const SearchQuery& query) {
+std::string keywords_of(const SearchQuery& query, const Lexicon& lexicon) {
   if (query.target_name.empty())
     return trim(query.query).empty() ? query.expected_category : query.query;
-  const Kind* kind = kind_named(query.expected_category);
+  const Kind* kind = kind_named(query.expected_category, lexicon);
   const bool adds_kind =
-      kind != nullptr && kind->is_accessory && kind != kind_named(query.target_name);
+      kind != nullptr && kind->is_accessory && kind != kind_named(query.target_name, lexicon);
   return adds_kind ? query.target_name + ' ' + query.expected_category : query.target_name;
 }
 
 ProductQuery product_query(const SearchQuery& query, const ToolContext& context,
-                           const std::string& currency) {
-  ProductQuery asked{.text = one_line(keywords_of(query), max_query_bytes),
+                           const std::string& currency, const Lexicon& lexicon) {
+  ProductQuery asked{.text = one_line(keywords_of(query, lexicon), max_query_bytes),
                      .category = one_line(query.expected_category, max_query_bytes),
                      .brand = one_line(query.brand, max_query_bytes),
                      .session = context.session,
@@ -136,7 +136,6 @@ void Sources::search(const Json& arguments, const ToolContext& context, ToolRepl
 void Sources::prepare(const std::shared_ptr<Search>& search) {
   const ToolContext& context = search->context;
   if (context.stop.stop_requested()) return;
-  const LexiconScope scope(markets_->lexicon());
   search->market = markets_->current();
   const SearchQuery query = make_query(search->arguments, *context.demand, search->market->pricing);
   search->market->require_platform(query.platform);
@@ -145,7 +144,7 @@ void Sources::prepare(const std::shared_ptr<Search>& search) {
     if (!query.platform.empty() && fold(query.platform) != fold(sources[at].platform)) continue;
     Question& question = search->questions.emplace_back();
     question.source = at;
-    question.query = product_query(query, context, sources[at].currency);
+    question.query = product_query(query, context, sources[at].currency, *markets_->lexicon());
     question.query.deadline = deadline_for(sources[at], context);
     question.query.stop = question.stop.get_token();
     if (question.query.text.empty())
@@ -215,13 +214,13 @@ void Sources::abandon(SearchId id) {
 
 void Sources::conclude(const Search& search) const {
   if (search.context.stop.stop_requested()) return;
-  const LexiconScope scope(markets_->lexicon());
   const Options& options = markets_->options();
   LiveOffers live;
   for (const Question& question : search.questions) {
     const ProductSource& source = options.sources[question.source];
     if (question.offers) {
-      live.add_reply(source, *question.offers, search.context.credentials, options.log);
+      live.add_reply(source, *question.offers, search.context.credentials, options.log,
+                     markets_->lexicon());
     } else {
       live.add_failure(source, question.error, search.context.credentials, options.log);
     }

@@ -6,11 +6,9 @@
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
-#include "shop/alternatives.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/query_words.hpp"
 #include "shop/source_reply.hpp"
 
 namespace tine::shop {
@@ -82,25 +80,26 @@ SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing&
 
 Json item_search(const Market& market, const Json& arguments, const ToolContext& context,
                  std::size_t named_removals, const LiveOffers* live) {
-  const LexiconScope scope(market.catalog.lexicon());
   SearchQuery query = make_query(arguments, *context.demand, market.pricing);
   query.named_removals = named_removals;
-  take_accessory(
-      text_member(context.demand->contains("query") ? *context.demand : arguments, "query"), query);
+  const Lexicon& lexicon = market.catalog.lexicon();
   // An executor cannot get around a memory by naming a product.
   const Json& asked = context.demand->is_null() ? arguments : *context.demand;
   const Screen screen(*context.state, *context.memory,
-                      {context.request, !text_member(asked, "target_name").empty()});
+                      {context.request, !text_member(asked, "target_name").empty()}, lexicon);
   if (!screen.is_idle()) {
     query.screen = [&screen](const Item& item) {
       Judgement judgement = screen.judge(item);
       return Screening{std::move(judgement.rejected_because), judgement.score};
     };
   }
-  take_exclusions(query);
+  take_kind_and_exclusions(
+      text_member(context.demand->contains("query") ? *context.demand : arguments, "query"), query,
+      lexicon);
   market.require_platform(query.platform);
   std::optional<Catalog> fresh;
-  if (live != nullptr && !live->items.empty()) fresh.emplace(live->items);
+  if (live != nullptr && !live->items.empty())
+    fresh.emplace(live->items, market.catalog.index().shared_lexicon());
   const Catalog* const live_catalog = fresh ? &*fresh : nullptr;
   std::string dearer = text_member(*context.demand, "cheaper_than");
   if (dearer.empty()) dearer = text_member(arguments, "cheaper_than");
@@ -108,7 +107,7 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
       dearer.empty() ? std::nullopt : aim_below(dearer, market.catalog, live_catalog, query);
   SearchResult found = market.catalog.search(query, live_catalog);
   // Not at once, since a gift card's amount is part of its title.
-  if (found.candidates.empty() && take_bounds(query))
+  if ((found.candidates.empty() || !found.candidates[0].doubt.empty()) && take_bounds(query))
     found = market.catalog.search(query, live_catalog);
   for (auto* items : {&found.candidates, &found.nearest}) {
     // An index does not store where an item is from.
@@ -119,7 +118,8 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
               {"candidates", to_json(found.candidates)},
               {"total_recall", found.total_recall},
               {"rejected", found.rejected}};
-  if (found.is_loose) result["loose"] = true;
+  if (query.target_name.empty() && !found.candidates.empty() && !found.candidates[0].doubt.empty())
+    result["loose"] = true;
   std::erase_if(found.nearest,
                 [&](const Item& miss) { return original && miss.id == original->id; });
   if (!found.nearest.empty()) result[nearest_key] = to_json(found.nearest);
@@ -159,13 +159,13 @@ Json comparison_json(const std::vector<Group>& groups) {
 }
 
 std::optional<Price> saving(const Group& group) {
-  const std::optional<Price> cheapest = group.front().compared_price();
+  std::optional<Price> cheapest;
   Money most;
   std::set<std::string> shops;
   for (const Item& offer : group) {
-    const std::optional<Price> price = offer.compared_price();
-    if (cheapest && price && price->currency == cheapest->currency &&
-        shops.insert(offer.platform).second)
+    const std::optional<Price> price = offer.doubt.empty() ? offer.compared_price() : std::nullopt;
+    if (!cheapest) cheapest = price;
+    if (price && price->currency == cheapest->currency && shops.insert(offer.platform).second)
       most = std::max(most, price->amount - cheapest->amount);
   }
   return most > Money() ? std::optional(Price{most, cheapest->currency}) : std::nullopt;

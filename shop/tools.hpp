@@ -5,6 +5,7 @@
 
 #include "shop/market.hpp"
 #include "tine/application.hpp"
+#include "tools/web_search.hpp"
 
 namespace tine::shop {
 
@@ -28,9 +29,6 @@ inline constexpr std::size_t traced_removals = 100;
 
 inline constexpr std::string_view platforms_tag = "platforms";
 
-/// Offers of one product, cheapest first.
-using Group = std::vector<Item>;
-
 struct LiveOffers;
 
 /// The demand, if there is one, overrides the arguments. The query points to `pricing`.
@@ -46,10 +44,52 @@ std::vector<Item> named_items(const Market& market, const Json& arguments, const
 /// price_compare's result: the groups, each with its `saving`.
 Json comparison_json(const std::vector<Group>& groups);
 
-/// What the cheapest offer saves on the best offer of the dearest other shop; empty if nothing.
+/// What the cheapest sure offer saves on the best offer of the dearest other shop; empty if
+/// nothing.
 std::optional<Price> saving(const Group& group);
 
 Json to_json(const std::vector<Item>& items);
 std::vector<Item> items_from_json(const Json& array);
+
+// A model may put into a query what belongs in another argument.
+
+/// With a target name and no category, a query such as "ink" gives the category. "Not plastic"
+/// leaves plastic out, where as a keyword it would ask for it.
+void take_kind_and_exclusions(const std::string& words, SearchQuery& query, const Lexicon& lexicon);
+
+/// Makes "under $25" a filter. False if the query has no such words.
+bool take_bounds(SearchQuery& query);
+
+/// Makes `query` one for products like the named one that cost less. Returns that one's cheapest
+/// offer; with none, the query is only for its kind.
+std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, const Catalog* fresh,
+                              SearchQuery& query);
+
+// The other tools. docs/shopping.md gives their results.
+
+/// An unknown id gets an "error" of its own, unless all are unknown: then it throws.
+Json item_details(const Market& market, const Json& arguments, const ToolContext& context);
+
+/// Lowest landed cost first. What is not known is null.
+Json landed_costs(const Market& market, const std::vector<Item>& items,
+                  const std::string& destination);
+
+/// It names no item, so it can vouch for none.
+Json category_insight(const Market& market, const std::string& category,
+                      const std::string& platform = "");
+
+/// For each named product that was found: {"item_id", "band": "low"|"middle"|"high"|null,
+/// "insight"}.
+Json evaluate(const Market& market, const TurnView& turn);
+
+/// Pages about a product, as items with no price. It refuses an executor whose demand names no
+/// product, or whose own catalogue searches have not all come back empty.
+Json web_search(const tools::WebSearch& web, const SharedLexicon& lexicon, const Json& arguments,
+                const ToolContext& context);
+
+/// Holds an executor's last reply to what its searches returned. The finding's result is
+/// {"item_ids", "note"?, "relaxed"?, "rejected"?, "nearest"?, "compared_with"?,
+/// "could_not_search"?} and its data the items. Throws if no search completed.
+Finding check_result(const Json& demand, const History& history);
 
 }  // namespace tine::shop

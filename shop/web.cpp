@@ -1,5 +1,3 @@
-#include "shop/web.hpp"
-
 #include <fmt/format.h>
 
 #include "protocols/dialogue.hpp"
@@ -9,6 +7,7 @@
 #include "shop/catalog/verdict.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
+#include "shop/tools.hpp"
 
 namespace tine::shop {
 namespace {
@@ -35,7 +34,8 @@ void require_empty_search(const ToolContext& context) {
 
 }  // namespace
 
-Json web_search(const tools::WebSearch& web, const Json& arguments, const ToolContext& context) {
+Json web_search(const tools::WebSearch& web, const SharedLexicon& lexicon, const Json& arguments,
+                const ToolContext& context) {
   if (!context.demand->is_null()) require_empty_search(context);
   ItemList pages;
   for (const auto& [title, url] : web.search(text_member(arguments, "query"), context.stop)) {
@@ -53,8 +53,8 @@ Json web_search(const tools::WebSearch& web, const Json& arguments, const ToolCo
                             .expected_category = text_member(*context.demand, "expected_category"),
                             .limit = max_pages};
     kept.clear();
-    for (const Item& page : Catalog(pages.items()).search(query).candidates)
-      kept.push_back(*pages.find(page.id));
+    for (const Item& page : Catalog(pages.items(), lexicon).search(query).candidates)
+      kept.emplace_back(*pages.find(page.id)).doubt = page.doubt;
   }
   return {{"status", kept.empty() ? "not_found" : "found"}, {"candidates", to_json(kept)}};
 }

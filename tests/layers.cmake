@@ -1,7 +1,7 @@
 # Checks that a folder includes only those above it, and that libraries stay where they belong.
 cmake_minimum_required(VERSION 3.22)
 
-set(layers include protocols prompts net llm memory trace postgres tools actors agents server shop bench apps)
+set(layers include protocols text files prompts net llm memory trace postgres tools actors agents server shop bench apps)
 
 function(forbid file include rule)
   message(SEND_ERROR "${file} includes ${include}: ${rule}")

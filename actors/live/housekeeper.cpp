@@ -104,7 +104,7 @@ void Housekeeper::sweep() {
 }
 
 Housekeeper::Agenda Housekeeper::read_agenda(const std::vector<std::int64_t>& announced,
-                                             const std::vector<std::int64_t>& failed) const {
+                                             const std::map<std::int64_t, bool>& failed) const {
   using memory::Context;
   const auto any_expired = [](const Context& context) {
     return !context.rows.sessions_past_expiry(context.now, 1).empty();
@@ -113,7 +113,7 @@ Housekeeper::Agenda Housekeeper::read_agenda(const std::vector<std::int64_t>& an
   if (!announced.empty() || !failed.empty() || setup_.keeper.read(any_expired)) {
     setup_.keeper.write([&](const Context& context) {
       for (const std::int64_t id : announced) memory::mark_announced(context, id);
-      for (const std::int64_t id : failed) memory::postpone(context, id);
+      for (const auto& [id, was_last_try] : failed) memory::postpone(context, id, was_last_try);
       memory::expire_sessions(context, rows_per_sweep);
     });
   }
@@ -224,8 +224,11 @@ void Housekeeper::end_run(const SessionRow& session, const std::optional<Error>&
       setup_.keeper.now() +
       (is_busy ? busy_rest_ms : memory::to_ms(setup_.keeper.options().retry_s));
   if (is_busy) return;
-  failed_.push_back(session.id);
-  warn(fmt::format("session {} stays queued for the curator: {}", session.name, error->message));
+  const bool gives_up = failed_[session.id] = memory::is_last_try(session, error->code);
+  warn(fmt::format("session {} {}: {}", session.name,
+                   gives_up ? "is set aside, and ending it again gives the curator another try"
+                            : "stays queued for the curator",
+                   error->message));
 }
 
 /// Decides what comes next, after anything has happened.

@@ -47,7 +47,7 @@ class Housekeeper {
 
   void sweep();
   Agenda read_agenda(const std::vector<std::int64_t>& announced,
-                     const std::vector<std::int64_t>& failed) const;
+                     const std::map<std::int64_t, bool>& failed) const;
   void follow(const Agenda& agenda);
   void announce(const SessionRow& session);
   void curate(const SessionRow& session);
@@ -79,7 +79,7 @@ class Housekeeper {
   std::map<std::int64_t, UnixMs> resting_until_;
   // For the next sweep to store.
   std::vector<std::int64_t> announced_;
-  std::vector<std::int64_t> failed_;
+  std::map<std::int64_t, bool> failed_;  ///< With whether it was the last try.
 };
 
 }  // namespace tine::live

@@ -14,8 +14,6 @@
 namespace tine::cli {
 namespace {
 
-using shop::FileReport;
-
 constexpr std::size_t max_printed_rows = 20;
 
 shop::CatalogStore open_store(const Invocation& invocation) {
@@ -87,10 +85,11 @@ int catalog_import(const Invocation& invocation) {
       store.import({invocation.names.begin(), invocation.names.end()}, options, invocation.replace);
   Json files = Json::array();
   for (FileReport& report : import.files) {
-    if (report.in_default_currency > 0)
+    if (report.defaults > 0)
       report.assume(fmt::format("assumed {} for {} prices that name no currency (--currency)",
-                                options.currency, report.in_default_currency));
-    if (!report.columns.contains("id") && report.format != "Shopify export")
+                                options.currency, report.defaults));
+    if (!report.columns.contains("id") && !report.format.starts_with("Shopify") &&
+        !report.format.starts_with("Wix"))
       report.assume("found no ids, and numbered the rows (--map id=COLUMN)");
     files.push_back(report_json(report));
     if (!invocation.json) print_report(report, "items");

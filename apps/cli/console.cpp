@@ -80,6 +80,8 @@ void print_answer(const TurnResult& result) {
     print_line(fmt::format("{:2}. {:>10}  {}  [{}]", position++, price_of(item),
                            one_line(item.title),
                            one_line(item.source == "web" ? "web: " + item.url : item.id)));
+    if (!item.doubt.empty())
+      print_line(fmt::format("{:16}not sure ({})", "", one_line(item.doubt)));
     // Only a card that a constraint bears on has a reason worth a line.
     if (card.contains("score")) {
       print_line(fmt::format("{:16}{}", "", one_line(text_member(card, "reason"))));
@@ -89,7 +91,8 @@ void print_answer(const TurnResult& result) {
 
 }  // namespace
 
-void print_line(std::string_view line) {
+void print_line(std::string_view text) {
+  const std::string line = with_controls_escaped(text);
   if (std::fwrite(line.data(), 1, line.size(), stdout) == line.size() &&
       std::fputc('\n', stdout) != EOF && std::fflush(stdout) == 0) {
     return;
@@ -143,7 +146,7 @@ std::string describe_usage(const Usage& usage) {
 
 OpenQuestion::OpenQuestion(const std::string& text) {
   const std::scoped_lock lock(stderr_mutex);
-  std::ignore = std::fputs(text.c_str(), stderr);
+  std::ignore = std::fputs(with_controls_escaped(text).c_str(), stderr);
   held_lines.emplace();
 }
 
@@ -152,7 +155,8 @@ OpenQuestion::~OpenQuestion() {
   std::ignore = std::fputs(std::exchange(held_lines, std::nullopt)->c_str(), stderr);
 }
 
-void print_to_stderr(const std::string& line) {
+void print_to_stderr(const std::string& text) {
+  const std::string line = with_controls_escaped(text);
   const std::scoped_lock lock(stderr_mutex);
   if (!held_lines) {
     std::ignore = std::fputs((line + '\n').c_str(), stderr);

@@ -8,7 +8,7 @@
 namespace tine::cli {
 
 /// Writes and flushes one line. Throws if standard output takes no more.
-void print_line(std::string_view line);
+void print_line(std::string_view text);
 
 /// Returns the exit status for success.
 int print_json(const Json& json);
@@ -33,7 +33,7 @@ class OpenQuestion {
 };
 
 /// One whole line on standard error.
-void print_to_stderr(const std::string& line);
+void print_to_stderr(const std::string& text);
 
 void print_notice(const std::string& line);
 void print_error(const Error& error);

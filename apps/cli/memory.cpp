@@ -4,8 +4,8 @@
 #include "apps/cli/setup.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/lexicon_scope.hpp"
-#include "shop/rules/curator.hpp"
+#include "shop/catalog/lexicon.hpp"
+#include "shop/rules/rules.hpp"
 
 namespace tine::cli {
 namespace {
@@ -44,8 +44,9 @@ std::vector<Statement> statements_in(const Invocation& invocation) {
   if (!invocation.key.empty()) {
     statements.push_back({.key = invocation.key});
   } else {
-    const shop::LexiconScope scope(shop::load_lexicon(invocation.settings.data));
-    for (const shop::Stance& stance : shop::read_stances(invocation.text).stances) {
+    for (const shop::Stance& stance :
+         shop::read_stances(invocation.text, *shop::load_lexicon(invocation.settings.data))
+             .stances) {
       if (stance.polarity != shop::Polarity::allowed) {
         statements.push_back(shop::rules::to_statement(stance));
       }

@@ -21,7 +21,8 @@ bench::MockReply reply_to(const bench::MockRequest& request) {
     return std::ranges::count(request.tools, tool) > 0;
   };
   if (has(load::scenario_tool)) return load::scenario_reply(request);
-  if (has(shop::summary_tool) || has("save_memories")) return {shop::rules::reply(request.history)};
+  if (has(shop::summary_tool) || has("save_memories"))
+    return {shop::rules::reply(*shop::load_lexicon(), request.history)};
   return {bench::standard_reply(request.history, request.tools)};
 }
 

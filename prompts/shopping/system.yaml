@@ -37,7 +37,7 @@ blocks:
     {"status": "found" or "not_found", "item_ids": [...], "note": "a few words, if needed"}
     The main agent ends in a few sentences: with shopping_summary if it has items to show, each
     product's offers cheapest first, and else with chat_fallback. Say what was not found or could
-    not be searched, what came nearest, and what you assumed.
+    not be searched, what came nearest, any doubt about an item, and what you assumed.
 
   constraints: |
     When these conflict, the earlier one wins:

@@ -3,7 +3,7 @@ import { html, link } from "./dom.js";
 /**
  * @typedef {{price: number | null, currency: string}} Price
  * @typedef {Price & {id: string, title: string, platform: string, url?: string, rating?: number,
- *   reason?: string, score?: number, note?: string, converted?: Price}} Item
+ *   reason?: string, score?: number, note?: string, doubt?: string, converted?: Price}} Item
  * @typedef {{n: number, source: string, version?: string, valid_from?: string, valid_until?: string}} Source
  * @typedef {{status: string, text: string, items: Item[], sources?: Source[], error?: {message: string},
  *   forks: {index: number, demand: object, status: string}[]}} Result
@@ -34,6 +34,7 @@ function card(item, index) {
     html("span", {}, `${index + 1}. `, link(item.url, item.title)),
     html("span", { class: "price" }, priceOf(item)),
     html("span", { class: "soft" }, facts.join(" · ")),
+    item.doubt && html("span", { class: "soft" }, `Not sure (${item.doubt})`),
     remark && html("span", { class: "soft" }, remark),
   );
 }

@@ -6,10 +6,9 @@
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
 #include "protocols/text.hpp"
-#include "shop/answer/figure_check.hpp"
+#include "shop/answer/claim.hpp"
 #include "shop/answer/footnotes.hpp"
 #include "shop/answer/formulas.hpp"
-#include "shop/answer/searches.hpp"
 #include "shop/answer/shortfalls.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/constraints/picker.hpp"
@@ -23,14 +22,14 @@ namespace {
 }
 
 /// Returns the text with its formulas filled in.
-std::string check_figures(const TurnView& turn, const ItemList& known,
+std::string check_figures(const Lexicon& lexicon, const TurnView& turn, const ItemList& known,
                           const std::vector<Item>& cards) {
   const std::string_view text = trim(turn.draft->text);
   // The check runs on an event loop, and its work grows faster than the text.
   constexpr std::size_t max_bytes = 12'000;
   constexpr std::size_t max_figures = 200;
   if (text.size() > max_bytes || find_figures(text).size() > max_figures) reject("it is too long");
-  const Ledger ledger(turn, known, cards, text);
+  const Ledger ledger(turn, known, cards, text, lexicon);
   Filled filled = fill_formulas(text, ledger);
   std::vector<std::string> faults =
       false_figures(Prose(filled.text, ledger), ledger, filled.figures);
@@ -71,9 +70,11 @@ std::vector<Item> listed_cards(const TurnView& turn, const ItemList& known) {
   return cards.items();
 }
 
-std::vector<Item> fill_cards(const TurnView& turn, const ItemList& known) {
+std::vector<Item> fill_cards(const Lexicon& lexicon, const TurnView& turn, const ItemList& known) {
   const Draft& draft = *turn.draft;
-  if (draft.tool.empty()) return pick(turn, flatten(found_this_turn(turn))).items;
+  if (draft.tool.empty())
+    return pick(turn, flatten(as_compared(found_this_turn(turn), turn.history, lexicon)), lexicon)
+        .items;
   if (draft.tool != summary_tool) return {};
   const Json& ids = member(*draft.arguments, "item_ids");
   const auto is_known = [&](const std::string& id) { return known.find(id) != nullptr; };
@@ -83,12 +84,12 @@ std::vector<Item> fill_cards(const TurnView& turn, const ItemList& known) {
 }
 
 /// With nothing found, an answer that does not say so can only mislead.
-std::string with_shortfalls(std::string text, const TurnView& turn,
+std::string with_shortfalls(const Lexicon& lexicon, std::string text, const TurnView& turn,
                             const std::vector<Fork>& searches, TurnStatus status) {
   const bool is_all = status == TurnStatus::not_found || status == TurnStatus::failed;
   const std::string own = text;
   for (const Shortfall& shortfall : shortfalls(searches, language_of(turn.request))) {
-    if (shortfall.is_told_in(own, is_all)) continue;
+    if (shortfall.is_told_in(own, is_all, lexicon)) continue;
     if (is_all && shortfall.kind != Shortfall::Kind::other && turn.draft->tool != ask_tool)
       reject("it must say this, in the user's language: " + shortfall.line);
     text += '\n' + shortfall.line;
@@ -110,10 +111,12 @@ void apply_removals(const Picks& picks, std::vector<Fork>& forks) {
 }
 
 /// For a rejected reply that searched for nothing: its cards, or else the last ones.
-Answer withheld(const TurnView& turn, const Picks& chosen, Language language) {
+Answer withheld(const Lexicon& lexicon, const TurnView& turn, const Picks& chosen,
+                Language language) {
   const Picks picks =
-      chosen.items.empty() ? pick(turn, items_from_json(*turn.shown_items)) : chosen;
-  const Summary summary = plain_summary({}, group_offers(picks.items), picks.scores, language);
+      chosen.items.empty() ? pick(turn, items_from_json(*turn.shown_items), lexicon) : chosen;
+  const Summary summary =
+      plain_summary({}, as_compared(picks.items, turn.history, lexicon), picks.scores, language);
   const Phrase apology{"I could not back my answer with the shops' data.",
                        "我无法用商品数据证实刚才的回答。"};
   return {TurnStatus::partial, std::string(trim(apology(language) + '\n' + summary.text)),
@@ -122,46 +125,49 @@ Answer withheld(const TurnView& turn, const Picks& chosen, Language language) {
 
 }  // namespace
 
-Answer check_answer(const TurnView& turn) {
+Answer check_answer(const Lexicon& lexicon, const TurnView& turn) {
   if (trim(turn.draft->text).empty()) reject("it has no text");
   const ItemList known = known_items(turn);
-  const std::vector<Item> cards = fill_cards(turn, known);
-  const Picks picks = pick(turn, cards);
+  const std::vector<Item> cards = fill_cards(lexicon, turn, known);
+  const Picks picks = pick(turn, cards, lexicon);
   if (!picks.removed.empty()) {
     const auto& [id, why] = *picks.removed.begin();
     reject(fmt::format("the user has ruled out its card {} ({})", id, why));
   }
   check_ids_in_text(turn, known);
-  const std::vector<Fork> searches = searches_of(turn);
+  const std::vector<Fork> searches = searches_of(turn, lexicon);
   const TurnStatus status = status_of_answer(turn, searches, !cards.empty());
   const bool asks = turn.draft->tool == ask_tool;
   if (status == TurnStatus::failed && turn.forks.empty() && !asks) reject("no search succeeded");
-  std::string text = with_shortfalls(check_figures(turn, known, cards), turn, searches, status);
+  std::string text =
+      with_shortfalls(lexicon, check_figures(lexicon, turn, known, cards), turn, searches, status);
   return with_footnotes(
-      {asks ? TurnStatus::answered : status, std::move(text), Value(picks.cards(cards))}, turn);
+      {asks ? TurnStatus::answered : status, std::move(text), Value(picks.cards(cards))}, turn,
+      lexicon);
 }
 
-std::optional<Answer> fallback_answer(const TurnView& turn) {
+std::optional<Answer> fallback_answer(const Lexicon& lexicon, const TurnView& turn) {
   const Language language = language_of(turn.request);
   const Picks chosen =
-      pick(turn, turn.draft ? listed_cards(turn, known_items(turn)) : std::vector<Item>());
-  const Picks found = pick(turn, flatten(found_this_turn(turn)));
-  std::vector<Fork> searches = searches_of(turn);
+      pick(turn, turn.draft ? listed_cards(turn, known_items(turn)) : std::vector<Item>(), lexicon);
+  const Picks found = pick(turn, found_this_turn(turn), lexicon);
+  std::vector<Fork> searches = searches_of(turn, lexicon);
   if (searches.empty() && found.items.empty()) {
     const bool was_rejected = turn.draft && !trim(turn.draft->text).empty();
-    return was_rejected ? std::optional(with_footnotes(withheld(turn, chosen, language), turn))
+    return was_rejected ? std::optional(with_footnotes(withheld(lexicon, turn, chosen, language),
+                                                       turn, lexicon))
                         : std::nullopt;
   }
   apply_removals(found, searches);
   const Picks& picks = chosen.items.empty() ? found : chosen;
-  const Summary summary =
-      plain_summary(searches, group_offers(picks.items), picks.scores, language);
+  const Summary summary = plain_summary(searches, as_compared(picks.items, turn.history, lexicon),
+                                        picks.scores, language);
   if (summary.text.empty()) return std::nullopt;
   TurnStatus status = status_of_answer(turn, searches, !picks.items.empty());
   if (status == TurnStatus::answered && picks.items.empty()) status = TurnStatus::not_found;
   return with_footnotes({status, summary.text,
                          Value(picks.cards(chosen.items.empty() ? summary.items : chosen.items))},
-                        turn);
+                        turn, lexicon);
 }
 
 }  // namespace tine::shop

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "shop/catalog/lexicon.hpp"
 #include "tine/application.hpp"
 
 namespace tine::shop {
@@ -9,10 +10,10 @@ namespace tine::shop {
 /// Fills the draft's cards and formulas from tool results, and adds what it leaves out. Throws
 /// `rejected`, with a reason for the model, if it has an item or a figure that they do not bear
 /// out.
-Answer check_answer(const TurnView& turn);
+Answer check_answer(const Lexicon& lexicon, const TurnView& turn);
 
 /// A plain summary of the draft's cards, or else of what this turn found. Empty if there was
 /// neither a search nor a reply.
-std::optional<Answer> fallback_answer(const TurnView& turn);
+std::optional<Answer> fallback_answer(const Lexicon& lexicon, const TurnView& turn);
 
 }  // namespace tine::shop

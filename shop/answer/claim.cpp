@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
-#include "shop/numbers.hpp"
+#include "shop/amounts.hpp"
 
 namespace tine::shop {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "protocols/text.hpp"
+#include "shop/amounts.hpp"
 #include "shop/answer/claim.hpp"
-#include "shop/numbers.hpp"
 
 namespace tine::shop {
 

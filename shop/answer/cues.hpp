@@ -5,7 +5,7 @@
 
 #include <boost/describe/enum.hpp>
 
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
 #include "tine/json.hpp"
 
 namespace tine::shop {

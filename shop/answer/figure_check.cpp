@@ -1,5 +1,3 @@
-#include "shop/answer/figure_check.hpp"
-
 #include <algorithm>
 #include <list>
 

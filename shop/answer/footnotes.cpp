@@ -7,14 +7,14 @@
 #include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "shop/amounts.hpp"
 #include "shop/answer/cues.hpp"
 #include "shop/catalog/grouping.hpp"
-#include "shop/catalog/words.hpp"
+#include "shop/constraints/backing.hpp"
 #include "shop/constraints/basket.hpp"
-#include "shop/constraints/planner.hpp"
 #include "shop/evidence.hpp"
-#include "shop/numbers.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {
@@ -41,14 +41,14 @@ std::string describe_cost(const Json& cost, const Item& offer, Language language
   return text;
 }
 
-void add_landed_costs(const TurnView& turn, const std::string& text, Json& cards,
-                      std::vector<std::string>& lines) {
+void add_landed_costs(const TurnView& turn, const Lexicon& lexicon, const std::string& text,
+                      Json& cards, std::vector<std::string>& lines) {
   const std::vector<Json> results = results_of(shipping_tool, turn.history, turn.turn_start);
   if (results.empty()) return;
   const Language language = language_of(turn.request);
   const Json& costs = member(results.back(), "offers");
   const std::string destination = text_member(results.back(), "destination");
-  for (const Group& group : group_offers(items_from_json(cards))) {
+  for (const Group& group : as_compared(items_from_json(cards), turn.history, lexicon)) {
     std::vector<std::string> offers;
     for (const Json& cost : costs) {
       const auto offer = std::ranges::find(group, text_member(cost, "id"), &Item::id);
@@ -115,8 +115,9 @@ void add_sources(const std::vector<Item>& shown, const std::string& text, Langua
   }
 }
 
-void add_basket(const TurnView& turn, const std::string& text, std::vector<std::string>& lines) {
-  const std::optional<Basket> basket = Basket::of(turn);
+void add_basket(const TurnView& turn, const Lexicon& lexicon, const std::string& text,
+                std::vector<std::string>& lines) {
+  const std::optional<Basket> basket = Basket::of(turn, lexicon);
   if (!basket) return;
   const Language language = language_of(turn.request);
   const bool is_over = basket->total.amount > basket->budget.amount;
@@ -190,12 +191,12 @@ void add_assumptions(const TurnView& turn, const std::string& text,
 
 }  // namespace
 
-Answer with_footnotes(Answer answer, const TurnView& turn) {
+Answer with_footnotes(Answer answer, const TurnView& turn, const Lexicon& lexicon) {
   Json cards = *answer.items;
   const std::vector<Item> shown = items_from_json(cards);
   std::vector<std::string> lines;
-  add_basket(turn, answer.text, lines);
-  add_landed_costs(turn, answer.text, cards, lines);
+  add_basket(turn, lexicon, answer.text, lines);
+  add_landed_costs(turn, lexicon, answer.text, cards, lines);
   add_evaluations(turn, answer.text, shown, lines);
   add_sources(shown, answer.text, language_of(turn.request), lines);
   add_assumptions(turn, answer.text, lines);

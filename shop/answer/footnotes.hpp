@@ -8,7 +8,7 @@
 namespace tine::shop {
 
 /// Adds the lines that the answer's cards call for, and gives each card its landed cost.
-Answer with_footnotes(Answer answer, const TurnView& turn);
+Answer with_footnotes(Answer answer, const TurnView& turn, const Lexicon& lexicon);
 
 /// One line from a result of category_insight.
 std::string describe_insight(const Json& insight, Language language);

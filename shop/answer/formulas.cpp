@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 namespace {

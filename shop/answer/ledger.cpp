@@ -11,10 +11,9 @@
 #include "shop/amounts.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/verdict.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/constraints/constraints.hpp"
-#include "shop/numbers.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {
@@ -77,7 +76,7 @@ void add_offers(const TurnView& turn, const ItemList& known, const std::vector<I
   for (const auto* items : {&shown, &found, &last_cards}) {
     if (ledger.cards.none()) ledger.cards = positions_of(*items, ledger.offers);
   }
-  for (const Group& group : group_offers(ledger.offers))
+  for (const Group& group : as_compared(ledger.offers, turn.history, ledger.lexicon))
     ledger.products.push_back(positions_of(group, ledger.offers));
 }
 
@@ -138,11 +137,12 @@ void add_users_own(const TurnView& turn, Ledger& ledger) {
 }  // namespace
 
 Ledger::Ledger(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
-               std::string_view text) {
+               std::string_view text, const Lexicon& words)
+    : lexicon(words) {
   add_offers(turn, known, shown, text, *this);
   for (std::size_t at = 0; const Item& offer : offers) {
     const OfferSet own = OfferSet().set(at++);
-    profiles.emplace_back(offer);
+    profiles.emplace_back(offer, lexicon);
     descriptions += fmt::format("{} {} {}\n", offer.title, offer.size, offer.rating.value_or(0));
     if (!offer.price) continue;
     priced |= own;

@@ -25,13 +25,14 @@ struct Quantity {
 /// What the tools and the user have said in this session.
 struct Ledger {
   Ledger(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
-         std::string_view text);
+         std::string_view text, const Lexicon& lexicon);
 
   /// Every offer of the products that these are offers of.
   OfferSet with_siblings(const OfferSet& some) const;
   /// One set for each product among them.
   std::vector<OfferSet> by_product(const OfferSet& some) const;
 
+  const Lexicon& lexicon;
   std::vector<Item> offers;  ///< A product or a shop with no offer has one here, with no price.
   std::vector<Profile> profiles;
   std::vector<OfferSet> products;

@@ -1,10 +1,9 @@
-#include "shop/answer/markup.hpp"
-
 #include <algorithm>
 #include <ranges>
 
 #include "protocols/text.hpp"
-#include "shop/pattern.hpp"
+#include "shop/answer/prose.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 namespace {

@@ -14,17 +14,6 @@ OfferSet offers_where(const Ledger& ledger, const Test& test) {
   return set;
 }
 
-bool gives_as_own(const Profile& item, const Term& code) {
-  return std::ranges::count(item.spelling.find(code.text), Clause::own,
-                            &Spelling::Occurrence::clause) > 0;
-}
-
-/// Two colours, or two amounts of bytes.
-bool answer_one_question(const Term& a, const Term& b) {
-  const auto dimension = [](const Term& term) { return term.text.substr(0, term.text.find('=')); };
-  return a.role == b.role && (a.role != Role::measure || dimension(a) == dimension(b));
-}
-
 /// "Ripcord" and "Campus" name a model as a code does.
 bool starts_with_name(const Profile& item, const Term& word) {
   constexpr std::size_t leading_terms = 2;
@@ -44,8 +33,9 @@ Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
   const OfferSet makers = where([&](const Profile& item) { return item.brand == term.text; });
   if (term.role == Role::code) {
     name.sort = Name::Sort::code;
-    name.means =
-        where([&](const Profile& item) { return item.mentions(term) && gives_as_own(item, term); });
+    name.means = where([&](const Profile& item) {
+      return item.mentions(term) && item.find(term)->clause != Clause::fits;
+    });
   } else if (is_kind) {
     name.sort = Name::Sort::brand;
     name.means = where([&](const Profile& item) { return item.is_a(*term.kind); });
@@ -62,7 +52,7 @@ Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
     name.means = term.is_vague ? OfferSet() : name.has;
     name.excludes &= where([&](const Profile& item) {
       return term.role == Role::variant ||
-             std::ranges::any_of(item.terms, std::bind_front(answer_one_question, term));
+             std::ranges::any_of(item.terms, std::bind_front(&Term::answers_same_question, term));
     });
   }
   name.means = ledger.with_siblings(name.means);
@@ -99,10 +89,10 @@ Names find_names(std::string_view text, const Ledger& ledger) {
   Names names;
   std::string rest(text);
   take_addresses(rest, ledger, names);
-  const Reading reading(rest);
+  const Reading reading(rest, ledger.lexicon);
   for (const Term& term : reading.terms) {
     const bool is_scrap = term.role == Role::word && term.text.size() < 3;
-    if (is_function_word(term) || is_short_number(term) || is_scrap) continue;
+    if (term.is_function_word() || term.is_short_number() || is_scrap) continue;
     const char initial = rest[reading.tokens[term.first_token].begin];
     Name name = name_of(term, initial >= 'A' && initial <= 'Z', ledger);
     if (name.has.none()) continue;

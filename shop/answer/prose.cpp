@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "protocols/text.hpp"
-#include "shop/answer/markup.hpp"
 
 namespace tine::shop {
 namespace {

@@ -1,12 +1,11 @@
-#include "shop/answer/searches.hpp"
-
 #include <algorithm>
 
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
-#include "shop/catalog/head_noun.hpp"
-#include "shop/catalog/product_name.hpp"
+#include "shop/answer/shortfalls.hpp"
+#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/profile.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 
@@ -56,33 +55,34 @@ bool has_several_rounds(const TurnView& turn) {
 }
 
 /// What tells a demand's product: its model, or else its kind or its words.
-std::vector<Term> keys_of(const Json& demand) {
-  if (const ProductName name(text_member(demand, "target_name"));
-      !name.codes.empty() || !name.words.empty())
-    return name.codes.empty() ? name.words : name.codes;
+std::vector<Term> keys_of(const Json& demand, const Lexicon& lexicon) {
+  if (auto name = Profile(text_member(demand, "target_name"), lexicon).naming_terms();
+      !name.empty())
+    return name;
   const std::string category = text_member(demand, "expected_category");
   const std::vector<Term> terms =
-      Reading(category.empty() ? text_member(demand, "query") : category).terms;
+      Reading(category.empty() ? text_member(demand, "query") : category, lexicon).terms;
   const Term* head = head_noun(terms);
   return head == nullptr ? terms : std::vector{*head};
 }
 
 }  // namespace
 
-std::vector<Fork> searches_of(const TurnView& turn) {
+std::vector<Fork> searches_of(const TurnView& turn, const Lexicon& lexicon) {
   if (turn.forks.empty()) {
     const std::optional<Fork> own = own_searches(turn);
     return own ? std::vector{*own} : std::vector<Fork>();
   }
   std::vector<Fork> forks = turn.forks;
   if (!has_several_rounds(turn)) return forks;
-  const std::vector<Item> items = flatten(found_this_turn(turn));
+  const std::vector<Item> items = found_this_turn(turn);
   if (items.empty()) return forks;
-  const Profile asked(users_words(turn.history));
-  const std::vector<Profile> found(items.begin(), items.end());
+  const Profile asked(users_words(turn.history), lexicon);
+  std::vector<Profile> found;
+  for (const Item& item : items) found.emplace_back(item, lexicon);
   std::erase_if(forks, [&](const Fork& fork) {
     if (fork.finding.status != ForkStatus::not_found || misses_a_shop({&fork, 1})) return false;
-    const std::vector<Term> keys = keys_of(*fork.demand);
+    const std::vector<Term> keys = keys_of(*fork.demand, lexicon);
     const auto has_it = [&](const Profile& text) {
       return std::ranges::all_of(keys, [&](const Term& key) { return text.mentions(key); });
     };

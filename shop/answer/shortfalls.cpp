@@ -12,7 +12,6 @@
 #include "shop/catalog/verdict.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
-#include "shop/numbers.hpp"
 
 namespace tine::shop {
 namespace {
@@ -147,12 +146,12 @@ void add_memory_lines(std::span<const Fork> forks, Language language,
 }
 
 /// By its model or its maker if it has one, and else by any word of it.
-bool speaks_of(const Profile& text, const std::string& subject) {
-  const Reading reading(subject);
+bool speaks_of(const Profile& text, const std::string& subject, const Lexicon& lexicon) {
+  const Reading reading(subject, lexicon);
   const bool has_model = std::ranges::count(reading.terms, Role::code, &Term::role) > 0;
   return std::ranges::any_of(reading.terms, [&](const Term& term) {
     const bool is_key = has_model ? term.role == Role::code || &term == &reading.terms.front()
-                                  : !is_function_word(term);
+                                  : !term.is_function_word();
     return is_key && text.mentions(term);
   });
 }
@@ -192,7 +191,7 @@ std::vector<Shortfall> shortfalls(std::span<const Fork> forks, Language language
   return lines;
 }
 
-bool Shortfall::is_told_in(const std::string& text, bool is_all) const {
+bool Shortfall::is_told_in(const std::string& text, bool is_all, const Lexicon& lexicon) const {
   static const Pattern sentence_end(R"([.!?](?=\s|$)|[。！？\n])");
   if (text.find(line) != std::string::npos) return true;
   // Whoever gives the price of what missed the budget has said that it did.
@@ -203,12 +202,12 @@ bool Shortfall::is_told_in(const std::string& text, bool is_all) const {
   if (std::ranges::any_of(nearest, is_priced)) return true;
   const Cues& cues = Cues::of(text);
   return std::ranges::any_of(sentence_end.split(text), [&](const std::string& sentence) {
-    const Profile words(sentence);
+    const Profile words(sentence, lexicon);
     const auto names_shop = [&](const std::string& shop) {
       return fold(sentence).find(fold(shop)) != std::string::npos;
     };
     const bool is_about_it =
-        speaks_of(words, subject) || std::ranges::any_of(platforms, names_shop);
+        speaks_of(words, subject, lexicon) || std::ranges::any_of(platforms, names_shop);
     if (kind == Kind::other) return is_about_it && cues.has(Signal::none, sentence);
     if (!is_about_it && !is_all) return false;
     if (kind == Kind::not_checked) return cues.has(Signal::unable, sentence);

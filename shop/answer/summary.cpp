@@ -8,7 +8,6 @@
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/answer/shortfalls.hpp"
-#include "shop/catalog/profile.hpp"
 #include "shop/catalog/verdict.hpp"
 
 namespace tine::shop {
@@ -20,13 +19,6 @@ constexpr std::size_t max_label_bytes = 120;
 bool is_named(const Fork& fork) {
   return !text_member(*fork.demand, "target_name").empty() &&
          !fork.demand->contains("cheaper_than");
-}
-
-/// With no toner for it, a search gives the printer, which must not be listed as "HL-2270DW toner".
-bool is_called_so(const Item& offer, const Fork& fork) {
-  const Kind* wanted = kind_named(text_member(*fork.demand, "expected_category"));
-  return offer.fits_by.empty() &&
-         (wanted == nullptr || !wanted->is_accessory || Profile(offer).is_accessory());
 }
 
 bool holds_any(const Fork& fork, const Group& group) {
@@ -46,8 +38,8 @@ std::vector<Group> take_groups(std::vector<Group>& groups, const Scores& scores,
   std::ranges::stable_sort(taken, {}, [&](const Group& group) {
     const Item& best = group.front();
     const Price price = best.compared_price().value_or(Price());
-    return std::tuple(-score_of(scores, best), !best.price, !best.note.empty(), price.currency,
-                      price.amount);
+    return std::tuple(std::ranges::count(best.doubt, ','), -score_of(scores, best), !best.price,
+                      !best.note.empty(), price.currency, price.amount);
   });
   return taken;
 }
@@ -84,30 +76,52 @@ class Writer {
   std::vector<Item> items_;
 };
 
-/// Writes the finds of the forks that looked for `subject` in different shops. What a loosened
-/// search found is shown only if there is nothing better.
-void add_open_request(const std::string& subject, std::span<const Fork> forks,
-                      std::vector<Group>& groups, const Scores& scores, Writer& writer,
-                      Language language) {
-  const auto take = [&](bool relaxed) {
-    std::vector<const Fork*> finders;
-    for (const Fork& fork : forks) {
-      if (fork.finding.result->contains("relaxed") == relaxed &&
-          subject_of(fork, language) == subject) {
-        finders.push_back(&fork);
-      }
-    }
+/// Each doubtful offer becomes a group of its own.
+void part_doubtful(std::vector<Group>& groups) {
+  for (Group& group : std::exchange(groups, {})) {
+    const auto doubtful = std::ranges::stable_partition(group, &std::string::empty, &Item::doubt);
+    if (doubtful.size() < group.size()) groups.emplace_back(group.begin(), doubtful.begin());
+    for (const Item& offer : doubtful) groups.push_back({offer});
+  }
+}
+
+/// Writes the finds of the forks that looked for `subject`, in one shop each or in all. The
+/// doubtful ones come apart, and what a loosened search found only if there is nothing better.
+void add_request(const std::string& subject, std::span<const Fork> forks,
+                 std::vector<Group>& groups, const Scores& scores, Writer& writer,
+                 Language language) {
+  constexpr std::size_t enough = 3;
+  std::vector<const Fork*> finders;
+  for (const Fork& fork : forks) {
+    if (subject_of(fork, language) == subject) finders.push_back(&fork);
+  }
+  const auto take = [&](bool relaxed, bool sure) {
     return take_groups(groups, scores, [&](const Group& group) {
-      return std::ranges::any_of(finders,
-                                 [&](const Fork* fork) { return holds_any(*fork, group); });
+      return (relaxed || group.front().doubt.empty() == sure) &&
+             std::ranges::any_of(finders, [&](const Fork* fork) {
+               return fork->finding.result->contains("relaxed") == relaxed &&
+                      holds_any(*fork, group);
+             });
     });
   };
-  const std::vector<Group> exact = take(false);
-  const std::vector<Group> loose = take(true);
-  if (exact.empty() && !loose.empty())
-    writer.add_line(Phrase{"Nothing matched exactly. These come closest:",
-                           "没有完全符合的商品，以下是最接近的："}(language));
-  writer.add_products(exact.empty() ? loose : exact, max_open_products);
+  const std::vector<Group> sure = take(false, true);
+  const std::vector<Group> doubtful = take(false, false);
+  const std::vector<Group> loose = take(true, true);
+  const bool is_open = !is_named(*finders.front());
+  if (!is_open && sure.size() == 1 && sure[0][0].fits_by.empty()) {
+    writer.add_product(subject, sure[0]);
+  } else {
+    writer.add_products(sure, is_open ? max_open_products : sure.size());
+  }
+  if (!doubtful.empty() && (!is_open || sure.size() < enough)) {
+    writer.add_line(
+        Phrase{"Not sure that these are \"{}\":", "以下商品不确定是否为“{}”："}(language, subject));
+    writer.add_products(doubtful, max_open_products - (is_open ? sure.size() : 0));
+  }
+  if (!sure.empty() || !doubtful.empty() || loose.empty()) return;
+  writer.add_line(Phrase{"Nothing matched \"{}\". These come closest:",
+                         "没有完全符合“{}”的商品，以下是最接近的："}(language, subject));
+  writer.add_products(loose, max_open_products);
 }
 
 }  // namespace
@@ -120,28 +134,15 @@ int score_of(const Scores& scores, const Item& item) {
 Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, const Scores& scores,
                       Language language) {
   Writer writer(language);
-  std::set<std::string> open_subjects;
-  for (const Fork& fork : forks) {
+  part_doubtful(groups);
+  for (std::set<std::string> subjects; const Fork& fork : forks) {
     const std::string subject = subject_of(fork, language);
-    if (!is_named(fork)) {
-      const std::vector<Item> dearer = items_from_json(member(*fork.finding.result, compared_key));
-      if (!dearer.empty() && !open_subjects.contains(subject)) {
-        writer.add_line(Phrase{"For comparison, {}: {}.", "作为对比，{}：{}。"}(
-            language, one_line(dearer.front().title, max_label_bytes),
-            describe_offer(dearer.front(), language)));
-      }
-      if (open_subjects.insert(subject).second) {
-        add_open_request(subject, forks, groups, scores, writer, language);
-      }
-      continue;
+    if (!subjects.insert(subject).second) continue;
+    for (const Item& dearer : items_from_json(member(*fork.finding.result, compared_key))) {
+      writer.add_line(Phrase{"For comparison, {}: {}.", "作为对比，{}：{}。"}(
+          language, one_line(dearer.title, max_label_bytes), describe_offer(dearer, language)));
     }
-    const auto variants =
-        take_groups(groups, scores, [&](const Group& group) { return holds_any(fork, group); });
-    if (variants.size() == 1 && is_called_so(variants.front().front(), fork)) {
-      writer.add_product(subject, variants.front());
-    } else {
-      writer.add_products(variants, variants.size());
-    }
+    add_request(subject, forks, groups, scores, writer, language);
   }
   writer.add_products(groups, max_open_products);
   for (const Shortfall& shortfall : shortfalls(forks, language)) {
@@ -164,7 +165,9 @@ std::string describe_offer(const Item& offer, Language language) {
   if (offer.converted)
     price = Phrase{"{} (about {})", "{}（约 {}）"}(language, price, format_money(*offer.converted));
   std::string text = Phrase{"{} at {}", "{1} {0}"}(language, price, offer.platform);
-  if (!offer.condition.empty()) text += fmt::format(" ({})", offer.condition);
+  for (const std::string& remark : {offer.condition, one_line(offer.doubt, max_label_bytes)}) {
+    if (!remark.empty()) text += fmt::format(" ({})", remark);
+  }
   return offer.in_stock == false ? Phrase{"{} (out of stock)", "{}（缺货）"}(language, text) : text;
 }
 

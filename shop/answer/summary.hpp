@@ -22,8 +22,7 @@ struct Summary {
   std::vector<Item> items;  ///< In the order in which the text names them.
 };
 
-/// Each named product's offers in the order asked, then the best and cheapest finds of open
-/// requests, then `shortfalls`.
+/// For each thing asked for, its sure offers and then the doubtful ones; then `shortfalls`.
 Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, const Scores& scores,
                       Language language);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "shop/constraints/traits.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 

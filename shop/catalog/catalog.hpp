@@ -9,13 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "shop/catalog/lexicon_scope.hpp"
+#include "shop/catalog/grouping.hpp"
 #include "shop/catalog/pricing.hpp"
 
 namespace tine::shop {
-
-class Image;
-class Index;
 
 /// A caller's verdict on an item that matches the query.
 struct Screening {
@@ -41,12 +38,11 @@ struct SearchQuery {
 };
 
 struct SearchResult {
-  std::vector<Item> candidates;
+  std::vector<Item> candidates;  ///< The sure ones first.
   std::vector<Item>
       nearest;  ///< With no candidate: a few that fail only a filter, or else other models.
-  bool is_loose = false;         ///< No candidate of an open query has most of its words.
-  std::size_t total_recall = 0;  ///< Items examined, rejected ones included.
-  std::map<std::string, std::size_t> rejected;              ///< How many for each reason.
+  std::size_t total_recall = 0;                 ///< Items examined, rejected ones included.
+  std::map<std::string, std::size_t> rejected;  ///< How many for each reason.
   std::map<std::string, std::vector<std::string>> removed;  ///< Their ids, best matches first.
 };
 
@@ -56,13 +52,13 @@ std::string_view check_bound(const Item& item, const Price& bound, const Price& 
                              bool is_upper);
 
 /// Indexed items of one or more shops. Immutable, so any thread may search it; copies are cheap.
-/// It keeps the lexicon that was in force when it was made, and reads queries with that.
 class Catalog {
  public:
-  explicit Catalog(Image image);
+  Catalog(Image image, SharedLexicon lexicon)
+      : index_(std::make_shared<const Index>(std::move(image), std::move(lexicon))) {}
 
   /// The items' ids must differ.
-  explicit Catalog(std::vector<Item> items = {});
+  Catalog(std::vector<Item> items, const SharedLexicon& lexicon);
 
   /// The items of `fresh`, which has the same lexicon, are ranked with these, and take the place of
   /// any with their ids.
@@ -74,16 +70,16 @@ class Catalog {
   /// evenly. `total_recall` is then an estimate of their number.
   SearchResult sample(std::string_view category, std::string_view platform, std::size_t most) const;
 
+  /// Whether the phrase is a product's whole title, or names one maker's product in full.
+  bool knows_as_name(std::string_view phrase) const;
+
   /// Sorted.
-  const std::vector<std::string>& platforms() const;
-
-  std::size_t size() const;
-  std::uint64_t digest_of_items() const;
-
-  const SharedLexicon& lexicon() const { return lexicon_; }
+  const std::vector<std::string>& platforms() const { return index_->image().platforms(); }
+  std::size_t size() const { return index_->image().size(); }
+  const Index& index() const { return *index_; }
+  const Lexicon& lexicon() const { return *index_->shared_lexicon(); }
 
  private:
-  SharedLexicon lexicon_ = LexiconScope::current();
   std::shared_ptr<const Index> index_;
 };
 

@@ -5,7 +5,7 @@
 
 #include "protocols/text.hpp"
 #include "shop/catalog/money.hpp"
-#include "shop/catalog/words.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {

@@ -1,30 +1,25 @@
 #include "shop/catalog/fitting.hpp"
 
 #include <algorithm>
-#include <map>
-
-#include "shop/catalog/model_code.hpp"
+#include <ranges>
 
 namespace tine::shop {
 namespace {
 
-/// Of a code that more items mention than this, no more are read.
-constexpr std::size_t max_listings = 200;
-
 bool is_part_code(const Term& term) {
-  return term.role == Role::code && is_distinctive(term.text) &&
-         term.text.find_first_not_of("0123456789") != std::string::npos;
+  return term.role == Role::code && term.text.size() >= 5 && !is_number(term.text);
 }
 
-template <class Use>
-void each_listing(const Term& code, const Kind& kind, const Index& index, const Use& use) {
-  std::vector<Position> positions = index.recall(code);
-  positions.resize(std::min(positions.size(), max_listings));
-  for (const Position position : positions) {
-    const auto entry = index.entry(position);
-    if (entry->profile.is_accessory() && entry->profile.is_a(kind) && entry->profile.mentions(code))
-      use(*entry);
+std::vector<std::shared_ptr<const Entry>> listings_of(const std::string& code, const Kind& kind,
+                                                      const Index& index) {
+  constexpr std::size_t max_listings = 200;
+  std::vector<std::shared_ptr<const Entry>> listings;
+  for (const Position position : index.with(code) | std::views::take(max_listings)) {
+    if (auto entry = index.entry(position);
+        entry->profile.is_accessory() && entry->profile.is_a(kind))
+      listings.push_back(std::move(entry));
   }
+  return listings;
 }
 
 /// Whether it is the code that its title gives first, and as its own.
@@ -35,39 +30,32 @@ bool is_called(const Profile& item, const std::string& code) {
 
 }  // namespace
 
-std::vector<FittingPart> fitting_parts(std::string_view request, std::string_view category,
-                                       const Index& index) {
-  const Profile asked(request);
-  const Kind* kind = asked.is_accessory() ? asked.kind : kind_named(category);
+std::map<Position, std::string> fitting_parts(std::string_view request, std::string_view category,
+                                              const Index& index) {
+  const Profile asked(request, index.lexicon());
+  const Kind* kind = asked.is_accessory() ? asked.kind : kind_named(category, index.lexicon());
   const auto model = std::ranges::find_if(asked.terms, is_part_code);
   if (kind == nullptr || !kind->is_accessory || model == asked.terms.end()) return {};
-
   std::map<std::string, std::shared_ptr<const Entry>> witnesses;
-  bool is_a_part = false;
-  each_listing(*model, *kind, index, [&](const Entry& listing) {
-    const std::vector<Term>& terms = listing.profile.terms;
-    is_a_part = is_a_part || is_called(listing.profile, model->text);
-    const auto fitted = std::ranges::find(terms, model->text, &Term::text);
-    if (fitted == terms.end() || fitted->clause == Clause::own) return;
-    for (auto term = terms.begin(); term->clause == Clause::own; ++term) {
+  for (const auto& listing : listings_of(model->text, *kind, index)) {
+    if (is_called(listing->profile, model->text)) return {};
+    const Term* fitted = listing->profile.find(*model);
+    if (fitted == nullptr || fitted->clause == Clause::own) continue;
+    for (auto term = listing->profile.terms.begin(); term->clause == Clause::own; ++term) {
       if (is_part_code(*term) && !term->text.starts_with(model->text.substr(0, 2)))
-        witnesses.try_emplace(term->text, index.entry(listing.position));
+        witnesses.try_emplace(term->text, listing);
     }
-  });
-  std::vector<FittingPart> parts;
-  if (is_a_part) return parts;
+  }
+  std::map<Position, std::string> parts;
   const auto maker = std::ranges::find(asked.terms, Role::brand, &Term::role);
-  for (const auto& witnessed : witnesses) {
-    const Entry& witness = *witnessed.second;
-    each_listing(
-        {.text = witnessed.first, .role = Role::code}, *kind, index, [&](const Entry& part) {
-          const std::string& brand = part.profile.brand;
-          const bool is_makers =
-              maker == asked.terms.end() ? witness.profile.has_word(brand) : maker->text == brand;
-          if (is_makers && is_called(part.profile, witnessed.first) &&
-              !part.profile.mentions(*model))
-            parts.push_back({part.position, witness.item.id});
-        });
+  for (const auto& [code, witness] : witnesses) {
+    for (const auto& part : listings_of(code, *kind, index)) {
+      const std::string& brand = part->profile.brand;
+      const bool is_makers =
+          maker == asked.terms.end() ? witness->profile.mentions({brand}) : maker->text == brand;
+      if (is_makers && is_called(part->profile, code) && !part->profile.mentions(*model))
+        parts[part->position] = witness->item.id;
+    }
   }
   return parts;
 }

@@ -1,48 +1,132 @@
 #include "shop/catalog/grouping.hpp"
 
-#include <algorithm>
-#include <functional>
-
-#include "shop/catalog/likeness.hpp"
-#include "shop/catalog/price_order.hpp"
-
 namespace tine::shop {
 namespace {
 
-/// One member must vouch for the offer and none object, so that a title that names no capacity
-/// cannot join two capacities.
-bool belongs(const Offer& offer, const std::vector<Offer>& group) {
-  bool vouched = false;
-  for (const auto& member : group) {
-    const auto likeness = compare(offer, member);
-    if (likeness == Likeness::different) return false;
-    vouched = vouched || likeness == Likeness::same;
+// Logs of odds.
+constexpr float certain = 20;
+constexpr float alike = -0.45F;
+constexpr float unlike = -3;
+
+std::string condition_of(const Entry& offer) {
+  const auto stated = std::ranges::find(offer.profile.terms, Role::condition, &Term::role);
+  return stated == offer.profile.terms.end() ? offer.item.condition : stated->text;
+}
+
+/// "2-Pack" multiplies a product, where "200 Pack" only says what is in the box.
+double pack_of(const Entry& offer) {
+  constexpr double max_multipack = 12;
+  const auto count = std::ranges::find_if(
+      offer.profile.terms, [](const Term& term) { return term.text.starts_with("count="); });
+  return count == offer.profile.terms.end() || count->amount > max_multipack ? 1 : count->amount;
+}
+
+/// Far cheaper than a comparison, and most pairs of a list end here: `b` has a code of `a`, or a
+/// good part of its words.
+bool resembles(const Entry& a, const Entry& b) {
+  float balance = 0;
+  for (std::size_t at = 0; at < a.rarities.size(); ++at) {
+    const std::string_view text = a.profile.text_of(a.profile.words[at]).substr(0, 6);
+    const bool is_shared = b.profile.letters.find(text) != std::string::npos;
+    if (is_shared && text.size() > 3 &&
+        a.profile.terms[a.profile.words[at].term].role == Role::code)
+      return true;
+    balance += a.rarities[at] * (is_shared ? 4.0F : -1.0F);
   }
-  return vouched;
+  return balance > 0;
+}
+
+/// A product and its accessory, or a part of it that costs a fraction.
+bool are_whole_and_part(const Comparison& comparison) {
+  const Profile& a = comparison.first.entry.profile;
+  const Profile& b = comparison.second.entry.profile;
+  const auto is_only_part = [](const Profile& part, const Profile& whole) {
+    const Term* named = whole.find({part.kind->name, Role::kind, {}, part.kind});
+    return part.is_accessory() && part.kind->name != "accessory" && !whole.is_accessory() &&
+           (named == nullptr || named->clause == Clause::extras);
+  };
+  constexpr float eightfold = 2.08F;
+  return comparison[Bond::model] + comparison[Bond::last_word] == 0 &&
+         (comparison[Bond::other_price] > eightfold ||
+          (comparison[Bond::other_use] > 0 && (a.kind == nullptr) != (b.kind == nullptr) &&
+           !a.is_accessory() && !b.is_accessory()) ||
+          (a.kind != nullptr && b.kind != nullptr && (is_only_part(a, b) || is_only_part(b, a))));
+}
+
+/// With no code to tie them: two kinds of thing, or one title with one word of its name exchanged,
+/// or a model and a title that names none.
+bool are_siblings(const Comparison& comparison) {
+  const auto& [a, b] = std::tie(comparison.first, comparison.second);
+  const auto lacks_one = [](const Comparison::Side& side) {
+    return std::ranges::count(side.met, 0.0F) == 1 &&
+           side[Trace::lacks_name_word] + side[Trace::lacks_kind] > 0;
+  };
+  const auto place = [](const Comparison::Side& side) {
+    return std::ranges::find(side.met, 0.0F) - side.met.begin();
+  };
+  const auto names_none = [&](const Comparison::Side& side, const Comparison::Side& other) {
+    return other[Trace::has_key] > 0 && comparison[Bond::measures] == 0 &&
+           side.entry.profile.naming_terms().empty();
+  };
+  return !comparison.is_tied() && (comparison[Bond::other_kind] > 0 ||
+                                   (lacks_one(a) && lacks_one(b) && place(a) == place(b)) ||
+                                   names_none(a, b) || names_none(b, a));
 }
 
 }  // namespace
 
-std::vector<std::vector<Item>> group_offers(std::vector<Item> offers) {
-  std::vector<std::vector<Item>> groups;
-  std::vector<std::vector<Offer>> members;
-  for (auto& item : offers) {
-    Offer offer(item);
-    std::size_t at = 0;
-    while (at < groups.size() && !belongs(offer, members[at])) ++at;
-    if (at == groups.size()) {
-      groups.emplace_back();
-      members.emplace_back();
-    }
-    groups[at].push_back(std::move(item));
-    members[at].push_back(std::move(offer));
-  }
-  for (auto& group : groups) sort_by_price(group);
-  return groups;
+float likeness(const Entry& a, const Entry& b, const Index& index, const Weights& weights,
+               std::vector<std::vector<float>>* inputs) {
+  // Shops sell used goods and multipacks under the single item's number.
+  if (condition_of(a) != condition_of(b)) return -certain;
+  if (!a.item.gtin.empty() && a.item.gtin == b.item.gtin)
+    return pack_of(a) == pack_of(b) ? certain : -certain;
+  if (!a.item.size.empty() && !b.item.size.empty() && squeeze(a.item.size) != squeeze(b.item.size))
+    return -certain;
+  if (a.profile.letters == b.profile.letters) return certain;
+  if (!resembles(a, b) && !resembles(b, a) && a.summary.empty() && b.summary.empty())
+    return -certain;
+  const Comparison comparison(a, b, index);
+  if (!comparison.contradiction().empty() || are_whole_and_part(comparison) ||
+      are_siblings(comparison) ||
+      (pack_of(a) != pack_of(b) &&
+       comparison[Bond::model] + comparison[Bond::last_word] * comparison[Bond::key] == 0))
+    return -certain;
+  const std::vector both{comparison.inputs(), comparison.inputs(true)};
+  if (inputs != nullptr) *inputs = both;
+  return (weights.pair(both[0]) + weights.pair(both[1])) / 2;
 }
 
-void sort_by_price(std::vector<Item>& offers) {
-  order_by_price(offers, std::identity());
+std::vector<Group> group_offers(std::vector<Item> offers, const Index& index,
+                                const std::map<std::string, int>& found_as,
+                                const Weights& weights) {
+  std::vector<std::vector<Entry>> products;
+  for (Item& item : offers) {
+    Entry offer(std::move(item), index);
+    // One member must vouch for the offer and none object, so that a title that names no capacity
+    // cannot join two capacities.
+    auto product = std::ranges::find_if(products, [&](const std::vector<Entry>& members) {
+      float best = unlike;
+      for (const Entry& member : members) {
+        const float score = likeness(offer, member, index, weights);
+        if (score < unlike) return false;
+        const auto name = found_as.find(offer.item.id);
+        const auto other = found_as.find(member.item.id);
+        const bool is_named_alike =
+            name != found_as.end() && other != found_as.end() && name->second == other->second;
+        best = std::max(best, is_named_alike ? certain : score);
+      }
+      return best > alike;
+    });
+    (product == products.end() ? products.emplace_back() : *product).push_back(std::move(offer));
+  }
+  std::vector<Group> groups;
+  for (std::vector<Entry>& members : products) {
+    Group& group = groups.emplace_back();
+    for (Entry& member : members) group.push_back(std::move(member.item));
+    sort_by_price(group);
+  }
+  return groups;
 }
 
 }  // namespace tine::shop

@@ -6,15 +6,13 @@
 
 #include "protocols/digest.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/head_noun.hpp"
-#include "shop/catalog/profile.hpp"
 #include "tine/error.hpp"
 
 namespace tine::shop {
 namespace {
 
 /// Raise it with any change to the layout, or to the words under which an item is filed.
-constexpr std::uint64_t image_version = 2;
+constexpr std::uint64_t image_version = 3;
 
 /// Ends each text. No stored text holds one.
 constexpr char text_end = '\0';
@@ -30,8 +28,8 @@ struct Footer {
   std::uint64_t maker = 0;
 };
 
-std::uint64_t this_maker() {
-  return digest(TINE_VERSION, Lexicon::get().fingerprint() + image_version);
+std::uint64_t maker_of(const Lexicon& lexicon) {
+  return digest(TINE_VERSION, lexicon.fingerprint() + image_version);
 }
 
 std::uint64_t key_of(Facet facet, std::string_view text) {
@@ -60,6 +58,36 @@ bool read_array(std::string_view bytes, Section section, std::span<const T>& arr
 
 }  // namespace
 
+std::vector<std::pair<std::string, float>> keys_of(const Profile& profile) {
+  constexpr float piece_weight = 0.4F;
+  std::vector<std::pair<std::string, float>> keys;
+  for (const Term& term : profile.terms) {
+    if (!term.is_function_word()) keys.emplace_back(term.text, 1);
+    // Without its ending.
+    if (term.role == Role::code)
+      keys.emplace_back(term.text.substr(0, term.text.find_last_of("0123456789") + 1), 1);
+  }
+  for (const Kind* kind : {profile.kind, profile.shelf}) {
+    for (; kind != nullptr; kind = kind->family) keys.emplace_back(kind->name, piece_weight);
+  }
+  for (const Word& word : profile.words) {
+    const Term& term = profile.terms[word.term];
+    const std::string_view text = profile.text_of(word);
+    if (term.is_function_word() || (text == term.text && term.role != Role::code)) continue;
+    keys.emplace_back(text, term.role == Role::code ? 1 : piece_weight);
+    // "AH 500"
+    if (word.begin > 0 && is_digit(text[0]) && profile.text_of((&word)[-1]).size() <= 4)
+      keys.emplace_back(std::string(profile.text_of((&word)[-1])).append(text), 1);
+    // However a code is spaced, its runs of letters and of digits stay.
+    for (std::size_t begin = 0, end = 1; begin < text.size(); ++end) {
+      if (end < text.size() && is_digit(text[end]) == is_digit(text[begin])) continue;
+      keys.emplace_back(text.substr(begin, end - begin), piece_weight);
+      begin = end;
+    }
+  }
+  return keys;
+}
+
 void ImageWriter::add(Item item) {
   index(item, static_cast<Position>(starts_.size()));
   starts_.push_back(written_);
@@ -75,27 +103,31 @@ void ImageWriter::index(const Item& item, Position position) {
   };
   file(Facet::id, item.id);
   file(Facet::platform, fold(item.platform));
+  const Profile profile(item, lexicon_);
+  file(Facet::title, squeeze(item.title));
   if (!item.gtin.empty()) file(Facet::word, item.gtin);
-  for (const auto field : searched_fields) {
-    if ((item.*field).empty()) continue;
-    const Reading reading(item.*field);
-    reading.each_word([&](std::string_view word) { file(Facet::word, word); });
-    if (field == &Item::brand) file(Facet::brand, leading_name(reading));
-    if (field != &Item::title) continue;
-    if (const Term* head = head_noun(reading.terms); head != nullptr && head->kind->is_accessory)
-      file(Facet::accessory, "");
-    for (const auto& term : reading.terms) {
-      if (term.role == Role::word && may_be_noun(term) &&
-          std::ranges::none_of(rest_of_phrase(reading.terms, term), may_be_noun)) {
-        file(Facet::phrase_end, term.text);
-      }
+  if (!item.category.empty()) file(Facet::shelf, item.category);
+  if (!profile.brand.empty()) file(Facet::brand, profile.brand);
+  if (profile.is_accessory()) file(Facet::accessory, "");
+  for (const auto& [key, weight] : keys_of(profile)) file(Facet::word, key);
+  for (const Term& term : profile.title()) {
+    if (term.role != Role::word) continue;
+    if (const std::string gist = term.gist(); gist != term.text) file(Facet::gist, gist);
+    if (may_be_noun(term) &&
+        std::ranges::none_of(rest_of_phrase(profile.title(), term), may_be_noun))
+      file(Facet::phrase_end, term.text);
+  }
+  for (const std::string* text : {&item.category, &item.description, &item.attributes}) {
+    for (const Term& term : Reading(*text, lexicon_).terms) {
+      if (!term.is_function_word()) file(Facet::gist, term.gist());
     }
   }
 }
 
 void ImageWriter::finish(std::uint64_t revision) {
-  Footer footer{
-      .platforms = {written_, platforms_.size()}, .revision = revision, .maker = this_maker()};
+  Footer footer{.platforms = {written_, platforms_.size()},
+                .revision = revision,
+                .maker = maker_of(lexicon_)};
   for (const std::string& platform : platforms_) write(platform + text_end);
   const Postings postings = postings_.seal();
   footer.starts = {write_array<std::uint64_t>(starts_), starts_.size()};
@@ -117,12 +149,13 @@ std::uint64_t ImageWriter::write_array(std::span<const T> array) {
   return begin;
 }
 
-std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const void> owner) {
+std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const void> owner,
+                                 const Lexicon& lexicon) {
   Footer footer;
   if (bytes.size() < sizeof footer) return std::nullopt;
   std::memcpy(&footer, bytes.data() + bytes.size() - sizeof footer, sizeof footer);
   Image image;
-  if (footer.maker != this_maker() || !read_array(bytes, footer.starts, image.starts_) ||
+  if (footer.maker != maker_of(lexicon) || !read_array(bytes, footer.starts, image.starts_) ||
       !read_array(bytes, footer.slots, image.postings_.slots) ||
       !read_array(bytes, footer.positions, image.postings_.positions) ||
       !std::has_single_bit(footer.slots.count) || footer.platforms.begin > bytes.size()) {

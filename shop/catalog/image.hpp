@@ -11,17 +11,31 @@
 #include <string_view>
 #include <vector>
 
-#include "shop/catalog/item.hpp"
 #include "shop/catalog/postings.hpp"
+#include "shop/catalog/profile.hpp"
 
 namespace tine::shop {
 
 /// What an item is filed under.
-enum class Facet { word, brand, phrase_end, id, platform, accessory };
+enum class Facet {
+  word,
+  gist,        ///< That of a term, in the description too.
+  brand,       ///< In its column, or at the start of the title.
+  phrase_end,  ///< An unknown word that ends a phrase.
+  title,
+  shelf,  ///< The category column.
+  id,
+  platform,
+  accessory
+};
+
+/// The texts under which a profile is filed as `Facet::word`, each with its weight in a search: 1,
+/// or less for a piece of a word. Some come more than once.
+std::vector<std::pair<std::string, float>> keys_of(const Profile& profile);
 
 class ImageWriter {
  public:
-  explicit ImageWriter(std::ostream& out) : out_(out) {}
+  ImageWriter(std::ostream& out, const Lexicon& lexicon) : out_(out), lexicon_(lexicon) {}
 
   void add(Item item);
 
@@ -35,6 +49,7 @@ class ImageWriter {
   std::uint64_t write_array(std::span<const T> array);
 
   std::ostream& out_;
+  const Lexicon& lexicon_;
   std::uint64_t written_ = 0;
   std::vector<std::uint64_t> starts_;
   std::set<std::string> platforms_;
@@ -45,7 +60,8 @@ class Image {
  public:
   /// `bytes` stay valid as long as `owner`. Empty if they are no whole image made by this build
   /// with this vocabulary.
-  static std::optional<Image> open(std::string_view bytes, std::shared_ptr<const void> owner);
+  static std::optional<Image> open(std::string_view bytes, std::shared_ptr<const void> owner,
+                                   const Lexicon& lexicon);
 
   std::uint64_t revision() const { return revision_; }
   /// Equal for the same items in the same order. It reads them all.

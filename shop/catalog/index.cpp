@@ -3,85 +3,108 @@
 #include <algorithm>
 #include <cmath>
 
+#include "protocols/text.hpp"
+
 namespace tine::shop {
 namespace {
 
-/// Up to this many items are cheaper to judge than to lose one by narrowing them down.
-constexpr std::size_t few_items = 24;
+constexpr std::size_t summary_bytes = 160;
+
+/// A small catalogue says little about its words, so it counts as if it had this many items more.
+constexpr float unseen_items = 50;
 
 }  // namespace
 
+Entry::Entry(Item stored, const Index& index, Position at)
+    : position(at),
+      item(std::move(stored)),
+      profile(item, index.lexicon()),
+      summary(squeeze(clip(item.description, summary_bytes))) {
+  for (const Word& word : profile.words) {
+    const Term& term = profile.terms[word.term];
+    rarities.push_back(
+        term.is_function_word()
+            ? 0
+            : index.rarity(term.role == Role::code ? profile.text_of(word) : term.text));
+  }
+}
+
 std::shared_ptr<const Entry> Index::entry(Position position) const {
-  std::shared_ptr<const Entry>& slot = kept_[position % kept_entries];
+  std::shared_ptr<const Entry>& slot = kept_[position % kept_.size()];
   if (const std::scoped_lock lock(mutex_); slot && slot->position == position) return slot;
-  auto made = std::make_shared<const Entry>(position, image_.item(position));
+  auto made = std::make_shared<const Entry>(image_.item(position), *this, position);
   const std::scoped_lock lock(mutex_);
   return slot = std::move(made);
 }
 
-std::vector<Run> Index::whole_runs(const Term& term) const {
-  std::vector<Run> runs{with_word(term.text)};
-  if (term.kind != nullptr && term.kind->family != nullptr)
-    runs.push_back(with_word(term.kind->family->name));
-  return runs;
-}
-
-/// However a code is spaced, its runs of letters and digits stay. The last may have grown.
-std::vector<Run> Index::part_runs(const Term& term) const {
-  std::vector<Run> runs;
-  if (term.role != Role::code) return runs;
-  const auto parts = tokenize(term.text);
-  for (const auto& part : parts) {
-    if (&part == &parts.back() && part.script == Script::letters) break;
-    if (const Run found = with_word(singular(part.text)); !found.empty()) runs.push_back(found);
+std::vector<Lead> Index::leads_of(const Profile& profile) const {
+  auto keys = keys_of(profile);
+  // A title may join what the request parts.
+  for (std::size_t at = 1; at < profile.words.size(); ++at)
+    keys.emplace_back(std::string(profile.text_of(profile.words[at - 1]))
+                          .append(profile.text_of(profile.words[at])),
+                      1);
+  std::ranges::sort(keys, std::greater());
+  std::vector<Lead> leads;
+  for (std::string_view last; const auto& [key, weight] : keys) {
+    if (std::exchange(last, key) != key)
+      leads.push_back({with(key), weight * rarity(key) * rarity(key)});
   }
-  std::ranges::sort(runs, {}, &Run::size);
-  return runs;
+  return leads;
 }
 
-std::vector<Position> Index::recall(const Term& term) const {
-  std::vector<Position> positions;
-  for (const Run run : part_runs(term)) {
-    if (positions.empty()) {
-      positions.assign(run.begin(), run.end());
-    } else if (positions.size() > few_items) {
-      positions = intersect(positions, run);
-      if (positions.empty()) break;
+float Index::rarity(std::string_view word) const {
+  const float items = static_cast<float>(image_.size()) + unseen_items;
+  return std::log(items / static_cast<float>(with(word).size() + 1)) / std::log(items);
+}
+
+float Index::share(std::string_view word, Facet facet) const {
+  return static_cast<float>(with(word, facet).size()) /
+         static_cast<float>(std::max<std::size_t>(with(word).size(), 1));
+}
+
+float Index::overlap(Run some, Run others) {
+  const std::size_t sample = std::min<std::size_t>(some.size(), 16);
+  float found = 0;
+  for (std::size_t at = 0; at < sample; ++at)
+    found +=
+        static_cast<float>(std::ranges::binary_search(others, some[at * some.size() / sample]));
+  return found / static_cast<float>(sample + 1);
+}
+
+std::vector<std::pair<float, Position>> Index::rank(std::vector<Lead> leads, std::size_t budget) {
+  std::ranges::stable_sort(leads, {}, [](const Lead& lead) { return lead.items.size(); });
+  std::vector<Position> seeds;
+  std::vector<Position> narrowed;
+  Run common;
+  for (const auto& [items, weight] : leads) {
+    if (weight <= 0) continue;
+    if (seeds.size() + items.size() <= budget) {
+      seeds.insert(seeds.end(), items.begin(), items.end());
+    } else if (common.empty()) {
+      common = items;
+    } else if (auto both =
+                   common.size() > budget ? intersect(common, items) : std::vector<Position>();
+               !both.empty()) {
+      common = narrowed = std::move(both);
     }
   }
-  for (const Run run : whole_runs(term)) unite(positions, run);
-  return positions;
-}
+  seeds.insert(seeds.end(), common.begin(),
+               common.begin() + static_cast<std::ptrdiff_t>(std::min(common.size(), 2 * budget)));
+  std::ranges::sort(seeds);
+  seeds.erase(std::ranges::unique(seeds).begin(), seeds.end());
 
-void Index::narrow(std::vector<Position>& positions, const Term& term) const {
-  std::vector<Position> kept;
-  if (const std::vector<Run> parts = part_runs(term); !parts.empty()) {
-    kept = positions;
-    for (const Run run : parts) kept = intersect(kept, run);
+  std::vector<std::pair<float, Position>> ranked;
+  for (const Position seed : seeds) ranked.emplace_back(0, seed);
+  for (const auto& [items, weight] : leads) {
+    auto next = ranked.begin();
+    for (const Position position : intersect(seeds, items)) {
+      while (next->second != position) ++next;
+      next->first += weight;
+    }
   }
-  for (const Run run : whole_runs(term)) unite(kept, intersect(positions, run));
-  positions = std::move(kept);
-}
-
-double Index::rarity(std::string_view word) const {
-  return std::log(1 + (static_cast<double>(image_.size() + 1) /
-                       static_cast<double>(with_word(word).size() + 1)));
-}
-
-bool Index::is_brand(std::string_view word) const {
-  return image_.find(Facet::brand, word).size() * 2 > with_word(word).size();
-}
-
-double Index::ending_share(std::string_view word) const {
-  return static_cast<double>(image_.find(Facet::phrase_end, word).size()) /
-         static_cast<double>(std::max<std::size_t>(with_word(word).size(), 1));
-}
-
-void unite(std::vector<Position>& positions, Run more) {
-  std::vector<Position> both;
-  both.reserve(positions.size() + more.size());
-  std::ranges::set_union(positions, more, std::back_inserter(both));
-  positions = std::move(both);
+  std::ranges::stable_sort(ranked, std::greater(), &std::pair<float, Position>::first);
+  return ranked;
 }
 
 }  // namespace tine::shop

@@ -1,63 +1,73 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <mutex>
 #include <string_view>
 #include <vector>
 
 #include "shop/catalog/image.hpp"
-#include "shop/catalog/profile.hpp"
 
 namespace tine::shop {
 
-/// An item as a search looks at it.
+class Index;
+
+/// An item or a name, as it is compared with others.
 struct Entry {
-  Entry(Position at, Item stored) : position(at), item(std::move(stored)), profile(item) {}
+  Entry(Item stored, const Index& index, Position at = 0);
 
   Position position;
   Item item;
   Profile profile;
+  std::vector<float> rarities;  ///< Of the profile's words.
+  std::string summary;  ///< The letters that start the description, where shops repeat the model.
+};
+
+/// Items that count for, or against, a search.
+struct Lead {
+  Run items;
+  float weight = 0;
 };
 
 /// Finds items by their words, and knows how this catalogue uses each word. Any thread may use it.
 class Index {
  public:
-  explicit Index(Image image) : image_(std::move(image)) {}
+  Index(Image image, SharedLexicon lexicon)
+      : image_(std::move(image)), lexicon_(std::move(lexicon)) {}
 
   const Image& image() const { return image_; }
+  const Lexicon& lexicon() const { return *lexicon_; }
+  const SharedLexicon& shared_lexicon() const { return lexicon_; }
+  Run with(std::string_view text, Facet facet = Facet::word) const {
+    return image_.find(facet, text);
+  }
 
-  /// Reading an item costs far more than judging it, so recent ones are kept.
+  /// Reading an item costs more than judging it, so recent ones are kept.
   std::shared_ptr<const Entry> entry(Position position) const;
 
-  /// The items that may mention `term`, however they space it. Rising.
-  std::vector<Position> recall(const Term& term) const;
+  /// One for each of the profile's keys, weighted by rarity.
+  std::vector<Lead> leads_of(const Profile& profile) const;
 
-  /// Keeps those of `positions` that `recall` would give for `term`.
-  void narrow(std::vector<Position>& positions, const Term& term) const;
+  /// From near 0 for a word that all items have, to 1 for one that none has.
+  float rarity(std::string_view word) const;
 
-  /// Higher for words that fewer items have; always above zero.
-  double rarity(std::string_view word) const;
+  /// How often an item with that word has it as its brand, or at the end of a phrase.
+  float share(std::string_view word, Facet facet) const;
 
-  /// Whether most items that have the word have it in their brand column.
-  bool is_brand(std::string_view word) const;
+  /// The share of `some` that is among `others`, from a sample.
+  static float overlap(Run some, Run others);
 
-  /// How often the word ends a phrase, from 0 to 1: high for "riser" and low for "optical".
-  double ending_share(std::string_view word) const;
+  /// Items by the sum of their leads, best first. It starts from the rarest leads, as many as hold
+  /// `budget` items together, and from the items that have most of the others.
+  static std::vector<std::pair<float, Position>> rank(std::vector<Lead> leads, std::size_t budget);
 
  private:
   static constexpr std::size_t kept_entries = 16'384;
 
-  Run with_word(std::string_view word) const { return image_.find(Facet::word, word); }
-  std::vector<Run> whole_runs(const Term& term) const;
-  std::vector<Run> part_runs(const Term& term) const;
-
   Image image_;
+  SharedLexicon lexicon_;
   mutable std::mutex mutex_;
-  mutable std::array<std::shared_ptr<const Entry>, kept_entries> kept_;
+  mutable std::vector<std::shared_ptr<const Entry>> kept_{
+      std::min(image_.size() + 1, kept_entries)};
 };
-
-/// Adds `more` to `positions`. Both are rising, and so is the result.
-void unite(std::vector<Position>& positions, Run more);
 
 }  // namespace tine::shop

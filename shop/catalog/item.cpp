@@ -21,6 +21,7 @@ constexpr std::array shown_texts = {std::pair{"brand", &Item::brand},
                                     std::pair{"gtin", &Item::gtin},
                                     std::pair{"url", &Item::url},
                                     std::pair{"note", &Item::note},
+                                    std::pair{"doubt", &Item::doubt},
                                     std::pair{"missed", &Item::missed},
                                     std::pair{"fits_according_to", &Item::fits_by}};
 

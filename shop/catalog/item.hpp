@@ -46,6 +46,7 @@ struct Item {
   std::string note;  ///< Why its price cannot be compared with others.
 
   // Set by a search.
+  std::string doubt;    ///< Why it may not be what was asked for. Empty if it surely is.
   std::string missed;   ///< The filter that it failed, if it only came close.
   std::string fits_by;  ///< The listing that says it fits the model, where its own does not.
 

@@ -1,12 +1,22 @@
 #include "shop/catalog/lexicon.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <set>
+#include <sstream>
 
 #include <yaml-cpp/yaml.h>
 
 #include "protocols/digest.hpp"
-#include "shop/catalog/lexicon_scope.hpp"
+#include "protocols/text.hpp"
+#include "tine/error.hpp"
+
+namespace tine::embedded {
+extern const std::string_view catalog_brands;
+extern const std::string_view catalog_categories;
+extern const std::string_view catalog_columns;
+extern const std::string_view catalog_modifiers;
+}  // namespace tine::embedded
 
 namespace tine::shop {
 namespace {
@@ -24,9 +34,10 @@ void each_spelling(const YAML::Node& section, const Use& use) {
 
 void check_sections(const YAML::Node& data) {
   static const std::set<std::string> sections{
-      "accessories", "attributes", "brands",   "choices", "code_endings",   "colors",   "columns",
-      "conditions",  "extras",     "families", "fillers", "fits",           "lines",    "materials",
-      "products",    "standards",  "units",    "vague",   "vague_variants", "variants", "version"};
+      "accessories",    "attributes", "brands",   "choices",    "code_endings", "colors",
+      "columns",        "conditions", "extras",   "families",   "fillers",      "fits",
+      "lines",          "materials",  "products", "standards",  "units",        "vague",
+      "vague_variants", "variants",   "version",  "conversions"};
   if (!data.IsMap()) throw std::runtime_error("it must be a map of sections, such as products");
   if (data["version"] && data["version"].Scalar() != "1")
     throw std::runtime_error("this build reads vocabularies of version 1");
@@ -45,16 +56,6 @@ void extend_key(std::string& key, const Token& token) {
 
 bool related(const Kind& a, const Kind& b) {
   return &a == &b || a.family == &b || b.family == &a;
-}
-
-std::string squeeze(std::string_view name) {
-  std::string squeezed;
-  for (const auto& word : split_words(name)) squeezed += word;
-  return squeezed;
-}
-
-const Lexicon& Lexicon::get() {
-  return *LexiconScope::current();
 }
 
 Lexicon::Lexicon(const std::vector<std::string>& files) {
@@ -140,6 +141,13 @@ void Lexicon::add_modifiers(const YAML::Node& data) {
       units_[unit.first.Scalar()] = {dimension.first.Scalar(), unit.second.as<double>()};
     }
   }
+  for (const auto& conversion : data["conversions"])
+    conversions_[conversion.first.Scalar()] = {conversion.second[0].Scalar(),
+                                               conversion.second[1].as<double>()};
+  for (auto& [name, unit] : units_) {
+    if (const auto to = conversions_.find(unit.dimension); to != conversions_.end())
+      unit = {to->second.dimension, unit.size * to->second.size};
+  }
   for (const auto& question : data["choices"]) {
     each_spelling(question.second, [&](auto& answer, auto& term) {
       choices_[term] = {question.first.Scalar(), answer};
@@ -186,15 +194,30 @@ bool Lexicon::is_standard(std::string_view code) const {
                              [&](const auto& start) { return code.starts_with(start); });
 }
 
-bool Lexicon::is_color_ending(std::string_view ending) const {
-  return color_endings_.contains(std::string(ending));
+bool Lexicon::is_region_ending(const std::string& ending) const {
+  for (std::size_t skip = 0; skip <= 2 && skip < ending.size(); ++skip) {
+    if (market_endings_.contains(ending.substr(skip))) return true;
+  }
+  return region_endings_.contains(ending);
 }
 
-bool Lexicon::is_region_ending(std::string_view ending) const {
-  for (std::size_t skip = 0; skip <= 2 && skip < ending.size(); ++skip) {
-    if (market_endings_.contains(std::string(ending.substr(skip)))) return true;
+SharedLexicon load_lexicon(const std::filesystem::path& data_dir) {
+  std::vector files{std::string(embedded::catalog_categories),
+                    std::string(embedded::catalog_modifiers), std::string(embedded::catalog_brands),
+                    std::string(embedded::catalog_columns)};
+  const std::filesystem::path file = data_dir / "vocabulary.yaml";
+  if (std::error_code ignored; data_dir.empty() || !exists(file, ignored)) {
+    static const SharedLexicon built_in = std::make_shared<const Lexicon>(files);
+    return built_in;
   }
-  return region_endings_.contains(std::string(ending));
+  try {
+    const std::ifstream stream(file);
+    if (!stream) throw std::runtime_error("cannot be read");
+    files.push_back((std::ostringstream() << stream.rdbuf()).str());
+    return std::make_shared<const Lexicon>(files);
+  } catch (const std::exception& cause) {
+    throw Exception(ErrorCode::bad_setting, one_line(file.string() + ": " + cause.what()));
+  }
 }
 
 }  // namespace tine::shop

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,7 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "shop/catalog/words.hpp"
+#include "text/words.hpp"
 
 namespace YAML {  // NOLINT(readability-identifier-naming): yaml-cpp's name
 class Node;
@@ -68,9 +70,6 @@ struct ColumnClaim {
   std::size_t rank = 0;  ///< Among that field's names. Lower is better.
 };
 
-/// "Product_Name", "productName" and "product name" are one name.
-std::string squeeze(std::string_view name);
-
 /// The vocabulary of the files in data/, and of the user's.
 class Lexicon {
  public:
@@ -78,9 +77,6 @@ class Lexicon {
     const Meaning* meaning = nullptr;
     std::size_t tokens = 0;
   };
-
-  /// The one that a `LexiconScope` has put in force; else the built-in one.
-  static const Lexicon& get();
 
   /// Throws if a file is not valid.
   explicit Lexicon(const std::vector<std::string>& files);
@@ -103,8 +99,8 @@ class Lexicon {
   /// Whether a code names a standard that many products meet, such as "cat5e".
   bool is_standard(std::string_view code) const;
 
-  bool is_color_ending(std::string_view ending) const;
-  bool is_region_ending(std::string_view ending) const;
+  bool is_color_ending(const std::string& ending) const { return color_endings_.contains(ending); }
+  bool is_region_ending(const std::string& ending) const;
 
  private:
   void add(std::string_view phrase, const Meaning& meaning);
@@ -119,11 +115,18 @@ class Lexicon {
   /// The starts of longer phrases are here too, with no name.
   std::unordered_map<std::string, Meaning> phrases_;
   std::unordered_map<std::string, Unit> units_;
+  std::unordered_map<std::string, Unit> conversions_;  ///< By dimension.
   std::unordered_map<std::string, Choice> choices_;
   std::vector<std::string> standards_;
   std::unordered_set<std::string> color_endings_;
   std::unordered_set<std::string> region_endings_;
   std::unordered_set<std::string> market_endings_;
 };
+
+using SharedLexicon = std::shared_ptr<const Lexicon>;
+
+/// The files in data/, and the folder's vocabulary.yaml if it has one. Throws `bad_setting` if that
+/// is not valid.
+SharedLexicon load_lexicon(const std::filesystem::path& data_dir = {});
 
 }  // namespace tine::shop

@@ -1,170 +1,238 @@
 #include "shop/catalog/open_query.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
-#include "shop/catalog/head_noun.hpp"
-#include "shop/catalog/kind_check.hpp"
+#include <fmt/format.h>
 
 namespace tine::shop {
 namespace {
 
-/// Of a query that names no known kind, weighted by rarity.
-constexpr double min_coverage = 0.65;
+constexpr std::size_t seed_budget = 25'000;
 
-/// Lowers an item that is only perhaps what was meant, such as a case for the model asked for.
-constexpr double perhaps = 0.6;
+/// Beyond this many items, only those that tie with the best are read.
+constexpr std::size_t crowd = 600;
+constexpr std::size_t max_wishes = 40;
 
-/// Beyond this many items, the postings decide which of them are read.
-constexpr std::size_t crowd = 2000;
+/// Lowers an item that is only perhaps what was meant.
+constexpr float perhaps = 0.6F;
 
-/// "Computer peripherals" are no computers, and a shop's "accessories" hold products too.
-bool is_department(std::string_view category) {
-  const Reading reading(category);
-  const Kind* last = reading.terms.back().kind;
-  return last == nullptr || last->name == "accessory";
+/// A query ends in what it asks for, known or not: a "keyboard tray" is no keyboard. An unknown
+/// word far behind a known noun is a wish: "backpack that lasts".
+const Term* last_noun(std::span<const Term> terms) {
+  const Term* last = nullptr;
+  for (const Term& term : terms) {
+    if (last != nullptr && (term.clause != Clause::own || term.after_pause)) break;
+    if (!term.is_denied && (term.role == Role::kind || term.role == Role::word)) last = &term;
+  }
+  const Term* head = head_noun(terms);
+  return head != nullptr && (last != head + 1 || !may_be_noun(*last)) ? head : last;
 }
 
 }  // namespace
 
-OpenQuery::OpenQuery(std::string_view text, std::string_view expected_category, const Index& index)
-    : index_(index),
-      query_(split_words(text).empty() ? expected_category : text),
-      kind_(kind_named(expected_category)) {
-  // The query's own noun wins if it is the narrower: "boots" among shoes, or a phone's "case".
-  if (const auto* head = head_noun(query_.terms)) {
-    if (kind_ == nullptr || head->kind->family == kind_ || head->kind->is_accessory ||
-        is_department(expected_category)) {
-      kind_ = head->kind;
-    }
+OpenQuery::OpenQuery(std::string_view text, std::string_view category, const Index& index)
+    : index_(index), query_(text = squeeze(text).empty() ? category : text, index.lexicon()) {
+  const Reading reading(text, index.lexicon());
+  const Term* noun = last_noun(reading.terms);
+  if (noun != nullptr) noun_ = wish_of(*noun, reading.written(*noun, text));
+  // The category gives the noun only to a query that has none that is known, and not a
+  // department's.
+  const Reading shelf(category, index.lexicon());
+  if (const Term* kind = last_noun(shelf.terms);
+      kind != nullptr && kind->role == Role::kind && kind->text != "accessory" &&
+      head_noun(reading.terms) == nullptr &&
+      (noun == nullptr || index.share(noun->text, Facet::phrase_end) < 0.5)) {
+    noun = nullptr;
+    noun_ = wish_of(*kind, shelf.written(*kind, category));
   }
-  for (const auto& term : query_.terms) {
-    if (is_function_word(term)) continue;
-    if (term.role == Role::kind && term.kind == kind_) continue;
-    wants_.push_back({term, index.rarity(term.text), is_required(term)});
+  for (const Term& term : reading.terms) {
+    if (&term != noun && !term.is_function_word() && wishes_.size() < max_wishes)
+      wishes_.push_back(wish_of(term, reading.written(term, text)));
   }
-  require_last_noun();
+  if (noun == nullptr) return;
+  const Term* start = noun > reading.terms.data() && may_be_noun(noun[-1]) ? noun - 1 : noun;
+  for (const Token& token :
+       std::span(reading.tokens)
+           .subspan(start->first_token, noun->first_token + noun->token_count - start->first_token))
+    subject_.push_back(wish_of(Reading(token.text, index.lexicon()).terms.at(0), token.text));
 }
 
-bool OpenQuery::is_required(const Term& term) const {
-  switch (term.role) {
-    case Role::brand:
-      return true;
-    case Role::color:
-    case Role::material:
-      return term.clause == Clause::own;
-    case Role::code:
-      return term.text.find_first_not_of("0123456789") != std::string::npos || numbers_a_line(term);
-    case Role::word:
-      return term.kind != nullptr || index_.is_brand(term.text);
-    default:
-      return false;
-  }
+OpenQuery::Wish OpenQuery::wish_of(const Term& term, std::string_view written) const {
+  return {term, (term.is_denied ? "no " : "") + std::string(written), index_.rarity(term.text),
+          index_.with(term.gist(), Facet::gist)};
 }
 
-/// The 630 of "Epson WorkForce 630" is a model, where that of "paper 500" may be anything.
-bool OpenQuery::numbers_a_line(const Term& number) const {
-  const auto at = static_cast<std::size_t>(&number - query_.terms.data());
-  if (at < 2 || number.after_pause || number.text.size() < 2) return false;
-  const Term& maker = query_.terms[at - 2];
-  const Term& line = query_.terms[at - 1];
-  return line.role == Role::word && (maker.role == Role::brand || index_.is_brand(maker.text));
-}
-
-/// A query ends in what it asks for, known or not: a "keyboard tray" is no keyboard.
-void OpenQuery::require_last_noun() {
-  const Term* last = nullptr;
-  for (const auto& term : query_.terms) {
-    if (term.clause != Clause::own || (term.after_pause && last != nullptr)) break;
-    if (term.role == Role::word || term.role == Role::kind) last = &term;
+std::vector<Position> OpenQuery::recall(std::string_view platform) const {
+  std::vector<Lead> leads = index_.leads_of(query_);
+  for (const auto* list : {&wishes_, &subject_}) {
+    for (const Wish& wish : *list) leads.push_back({wish.described, wish.weight / 2});
   }
-  if (last == nullptr) return;
-  // An unknown word far behind the noun is a wish: "backpack that lasts".
-  const auto* head = head_noun(query_.terms);
-  if (head != nullptr && (last > head + 1 || last->script == Script::ideograph)) return;
-  if (head == nullptr && kind_ != nullptr) return;
-  asks_for_unknown_noun_ = last->kind == nullptr;
-  last_noun_ = last->text;
-  for (auto& want : wants_) {
-    if (want.term.first_token == last->first_token) want.required = true;
+  const Kind* kind = noun_.term.kind;
+  leads.push_back({index_.with(kind == nullptr ? noun_.term.text : kind->name), 2});
+  leads.push_back({noun_.described, 1});
+  if (kind != nullptr && !kind->is_accessory)
+    leads.push_back({index_.with("", Facet::accessory), -2});
+  // A shelf that mostly holds such things holds others that are named otherwise.
+  std::set<std::string> shelves{""};
+  for (const Position position : index_.with(noun_.term.text) | std::views::take(20)) {
+    const std::string shelf = index_.entry(position)->item.category;
+    const Run items = index_.with(shelf, Facet::shelf);
+    if (shelves.insert(shelf).second && Index::overlap(items, index_.with(noun_.term.text)) > 0.5)
+      leads.push_back({items, 1});
   }
-}
-
-std::vector<Position> OpenQuery::recall() const {
+  auto ranked = Index::rank(std::move(leads), seed_budget);
+  // A few of other shops are read, so that the result can say where else there are some.
+  if (!platform.empty() && ranked.size() > crowd) {
+    const Run own = index_.with(platform, Facet::platform);
+    std::erase_if(ranked,
+                  [&](const auto& item) { return !std::ranges::binary_search(own, item.second); });
+  }
   std::vector<Position> positions;
-  if (kind_ != nullptr) positions = index_.recall({.text = kind_->name, .kind = kind_});
-  // An item that does not name the kind needs every word, so the rarest one finds it.
-  if (kind_ != nullptr && !wants_.empty()) {
-    unite(positions, index_.recall(std::ranges::max(wants_, {}, &Want::weight).term));
-  } else {
-    for (const auto& want : wants_) unite(positions, index_.recall(want.term));
+  for (const auto& [weight, position] : ranked) {
+    if (positions.size() >= crowd && weight < 0.75 * ranked.front().first) break;
+    positions.push_back(position);
   }
   return positions;
 }
 
-void OpenQuery::narrow(std::vector<Position>& positions) const {
-  const auto is_crowd = [&] { return positions.size() > crowd; };
-  if (is_crowd() && kind_ != nullptr) {
-    index_.narrow(positions, {.text = kind_->name, .kind = kind_});
-    if (!kind_->is_accessory) {
-      std::vector<Position> products;
-      std::ranges::set_difference(positions, index_.image().find(Facet::accessory, ""),
-                                  std::back_inserter(products));
-      positions = std::move(products);
-    }
-  }
-  std::vector<Want> wants = wants_;
-  std::ranges::stable_sort(wants, std::greater(),
-                           [](const Want& want) { return std::pair(want.required, want.weight); });
-  for (const Want& want : wants) {
-    if (!is_crowd()) break;
-    std::vector<Position> fewer = positions;
-    index_.narrow(fewer, want.term);
-    if (want.required || !fewer.empty()) positions = std::move(fewer);
-  }
-}
-
-Verdict OpenQuery::judge_kind(const Profile& item, double coverage) const {
-  if (kind_ == nullptr) {
-    if (coverage < min_coverage) return {0, reason::not_relevant};
-    // "Paddle for Rice Cooker", whether or not either is a known kind.
-    const auto noun = std::ranges::find(item.terms, last_noun_, &Term::text);
-    if (noun != item.terms.end() && noun != item.terms.begin() && noun->clause == Clause::fits &&
-        item.terms.front().clause == Clause::own)
-      return {0, reason::accessory};
-    return {item.is_accessory() ? perhaps : 1, reason::accessory};
-  }
-  if (item.is_a(*kind_)) {
-    const bool is_broader = item.kind == kind_->family && !item.has_word(kind_->name);
-    // The query's own last noun may be the later one: "monitor riser".
-    const bool is_other = !asks_for_unknown_noun_ && only_mentions_kind(item, index_);
-    return {is_broader || is_other ? 0.0 : 1.0, reason::other_category};
-  }
-  if (item.is_accessory() && !kind_->is_accessory) return {0, reason::accessory};
-  // A title with no noun may still be the model that was asked for.
-  const auto is_model = [](const Want& want) {
-    return want.required && want.term.role == Role::code;
+/// 1 if the title or a column says so, a little less for what only comes with the product or is
+/// only in its description, and 0 if nothing does.
+float OpenQuery::confirmation(const Wish& wish, const Entry& offer) const {
+  const Term* found = offer.profile.find(wish.term);
+  if (found != nullptr && found->is_denied != wish.term.is_denied) return 0;
+  if (found != nullptr)
+    return found->clause == Clause::own || wish.term.clause != Clause::own ? 1 : 0.8F;
+  const auto is_near = [gist = wish.term.gist()](const Term& term) {
+    return term.text.starts_with(gist.substr(0, 3)) && term.gist() == gist;
   };
-  const bool is_named = item.kind == nullptr && !kind_->is_accessory && coverage == 1 &&
-                        std::ranges::any_of(wants_, is_model);
-  return {is_named ? perhaps : 0, reason::other_category};
+  if (std::ranges::any_of(offer.profile.terms, is_near)) return 1;
+  return std::ranges::binary_search(wish.described, offer.position) ? 0.9F : 0;
 }
 
-Verdict OpenQuery::judge(const Profile& item) const {
-  double all = 0;
-  double found = 0;
-  for (const auto& want : wants_) {
-    const bool has_it = item.mentions(want.term);
-    if (want.required && !has_it) return {0, reason::not_relevant};
-    all += want.weight;
-    if (has_it) found += want.weight;
+std::string_view OpenQuery::contradiction(const Wish& wish, const Entry& offer) const {
+  const Term& term = wish.term;
+  const Profile& item = offer.profile;
+  if (item.mentions(term)) return reason::other_variant;
+  if (term.role == Role::brand || (term.role == Role::word && term.text == query_.brand &&
+                                   index_.share(term.text, Facet::brand) > 0.8))
+    return item.brand.empty() ? "" : reason::other_brand;
+  // A model, or a line of them, is what is asked about.
+  const bool is_model = term.role == Role::code && !index_.lexicon().is_standard(term.text) &&
+                        (!is_number(term.text) || query_.terms[0].role == Role::brand ||
+                         query_.terms[0].kind != nullptr);
+  if (is_model || (term.role == Role::word && term.kind != nullptr)) return reason::other_model;
+  const Choice* choice = index_.lexicon().choice(term.text);
+  const bool is_exclusive =
+      term.role == Role::color || term.role == Role::material || term.role == Role::measure;
+  const auto says_otherwise = [&](const Term& stated) {
+    const Choice* made = choice == nullptr ? nullptr : index_.lexicon().choice(stated.text);
+    if (made != nullptr)
+      return made->question == choice->question && made->answer != choice->answer;
+    const auto [less, more] = std::minmax(stated.amount, term.amount);
+    return is_exclusive && stated.answers_same_question(term) && more <= 10 * less &&
+           !query_.mentions(stated);
+  };
+  return term.clause == Clause::own && !term.is_denied &&
+                 std::ranges::any_of(item.terms, says_otherwise)
+             ? reason::other_variant
+             : "";
+}
+
+/// Whether the title has the noun only to describe something else: "monitor riser", "Feather for
+/// iPad". A word counts as a noun if it often ends a phrase in this catalogue.
+bool OpenQuery::only_mentions(const Profile& item, const Term& noun) const {
+  if (noun.clause != Clause::own) return !item.is_accessory() || noun.kind != item.kind;
+  if (noun.is_vague && std::ranges::count(item.terms, Role::brand, &Term::role) == 0 &&
+      std::ranges::count(item.terms, noun.kind, &Term::kind) == 1)
+    return true;
+  const auto rest = rest_of_phrase(item.title(), noun);
+  for (const Term& term : rest) {
+    if (term.role == Role::color || term.role == Role::measure) break;
+    if (!may_be_noun(term) || query_.mentions(term)) continue;
+    if (term.kind != nullptr
+            ? noun.kind == nullptr || !related(*term.kind, *noun.kind)
+            : index_.share(term.text, Facet::phrase_end) > (&term == rest.data() ? 0.25 : 0.6))
+      return true;
   }
-  const double coverage = wants_.empty() ? 1 : found / all;
-  const auto kind = judge_kind(item, coverage);
-  if (kind.score == 0) return kind;
-  double score = kind.score * (kind_ == nullptr ? coverage : (1 + coverage) / 2);
-  if (adds_variant(item, query_)) score *= perhaps;
-  return {score, kind.score < 1 ? kind.reason : reason::not_relevant,
-          coverage == 1 && kind.score == 1};
+  return false;
+}
+
+/// 1 for a thing of the kind asked for, `perhaps` for one that may be, and 0 for another.
+float OpenQuery::kind_fit(const Entry& offer) const {
+  const Profile& item = offer.profile;
+  const Kind* kind = noun_.term.role == Role::kind ? noun_.term.kind : nullptr;
+  if (noun_.term.text.empty()) return item.is_accessory() ? perhaps : 1;
+  const Term* noun = item.find(noun_.term);
+  if (noun != nullptr && noun >= item.title().data() + item.title_terms) noun = nullptr;
+  const bool is_shelved = kind != nullptr
+                              ? item.shelf != nullptr && related(*item.shelf, *kind)
+                              : squeeze(offer.item.category).ends_with(noun_.term.text + 's');
+  if (kind != nullptr && item.is_a(*kind)) {
+    // A bag is not yet a backpack.
+    if (item.kind == kind->family && noun == nullptr && item.shelf != kind) return 0;
+    return is_shelved || noun == nullptr || !only_mentions(item, *noun) ? 1 : 0;
+  }
+  if (kind == nullptr && noun != nullptr && !only_mentions(item, *noun))
+    return item.is_accessory() && !query_.mentions({item.kind->name}) && item.kind != noun->kind
+               ? perhaps
+               : 1;
+  if (kind != nullptr && !kind->is_accessory && item.is_accessory()) return 0;
+  if (noun != nullptr && kind == nullptr) return 0;
+  if (is_shelved || (item.kind == nullptr && !offer.item.category.empty() &&
+                     Index::overlap(index_.with(offer.item.category, Facet::shelf),
+                                    index_.with(noun_.term.text)) > 0.5))
+    return perhaps;
+  // A near wording has two of the words, and is not just what the thing is for: a "laptop cooler".
+  const auto met = std::ranges::count_if(
+      subject_, [&](const Wish& word) { return confirmation(word, offer) == 1; });
+  const Term* head = head_noun(item.title());
+  const bool is_other = head != nullptr && !item.is_accessory() && !only_mentions(item, *head) &&
+                        std::ranges::none_of(rest_of_phrase(item.title(), *head), may_be_noun);
+  // A title with no noun may still be the model that was asked for.
+  const bool is_model =
+      item.kind == nullptr && kind != nullptr && !kind->is_accessory &&
+      std::ranges::any_of(query_.terms, [&](const Term& term) {
+        return term.role == Role::code && !term.is_short_number() && item.mentions(term);
+      });
+  return (met >= 2 && !is_other) || is_model ? perhaps : 0;
+}
+
+Verdict OpenQuery::judge(Position position) const {
+  Verdict verdict{index_.entry(position)};
+  const Entry& offer = *verdict.entry;
+  const float fit = kind_fit(offer);
+  std::vector<std::string_view> unconfirmed;
+  if (fit < 1 && !noun_.written.empty()) unconfirmed.push_back(noun_.written);
+  float all = 0.001F;
+  float found = all;
+  // The word before the noun says most: an audio cable is little like an HDMI cable.
+  bool lacks_modifier = false;
+  for (const Wish& wish : wishes_) {
+    const float confirmed = confirmation(wish, offer);
+    all += wish.weight;
+    found += wish.weight * confirmed;
+    if (confirmed == 0) unconfirmed.push_back(wish.written);
+    if (wish.term.first_token + wish.term.token_count == noun_.term.first_token)
+      lacks_modifier = confirmed == 0;
+    if (confirmed == 0 && verdict.reason.empty()) verdict.reason = contradiction(wish, offer);
+  }
+  if (fit == 0)
+    verdict.reason = offer.profile.is_accessory() ? reason::accessory : reason::other_category;
+  if ((noun_.written.empty() || fit == perhaps) && 2 * found < all)
+    verdict.reason = reason::not_relevant;
+  // "iPhone 14" does not ask for the iPhone 14 Pro.
+  const auto varies = [&](const Term& name, const Term& next) {
+    return next.role == Role::variant && name.role == Role::code && query_.mentions(name) &&
+           !query_.mentions(next);
+  };
+  const bool is_variant =
+      std::ranges::adjacent_find(offer.profile.title(), varies) != offer.profile.title().end();
+  verdict.score = fit * (1 + 2 * found / all) / 3 * (is_variant || lacks_modifier ? perhaps : 1);
+  if (!unconfirmed.empty())
+    verdict.doubt = fmt::format("not confirmed: {}", fmt::join(unconfirmed, ", "));
+  return verdict;
 }
 
 }  // namespace tine::shop

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,34 +9,34 @@
 
 namespace tine::shop {
 
-/// A description such as "leather backpack", and the test of how relevant an item is to it.
+/// A description such as "leather backpack": a kind of thing, and wishes.
 class OpenQuery {
  public:
-  OpenQuery(std::string_view text, std::string_view expected_category, const Index& index);
+  OpenQuery(std::string_view text, std::string_view category, const Index& index);
 
-  std::vector<Position> recall() const;
-  /// Drops those of a great many items that lack the kind or the rarest words.
-  void narrow(std::vector<Position>& positions) const;
-  Verdict judge(const Profile& item) const;
+  /// The items worth reading, best first; those of `platform` if one is named.
+  std::vector<Position> recall(std::string_view platform) const;
+  Verdict judge(Position position) const;
 
  private:
-  struct Want {
+  struct Wish {
     Term term;
-    double weight = 0;
-    bool required = false;
+    std::string written;
+    float weight = 0;
+    Run described;  ///< The items that have its gist, in their descriptions too.
   };
 
-  bool is_required(const Term& term) const;
-  bool numbers_a_line(const Term& number) const;
-  void require_last_noun();
-  Verdict judge_kind(const Profile& item, double coverage) const;
+  Wish wish_of(const Term& term, std::string_view written) const;
+  float confirmation(const Wish& wish, const Entry& offer) const;
+  std::string_view contradiction(const Wish& wish, const Entry& offer) const;
+  float kind_fit(const Entry& offer) const;
+  bool only_mentions(const Profile& item, const Term& noun) const;
 
   const Index& index_;
   Profile query_;
-  const Kind* kind_;
-  std::vector<Want> wants_;  ///< Everything asked for but the kind.
-  bool asks_for_unknown_noun_ = false;
-  std::string last_noun_;
+  Wish noun_;                  ///< What is asked for. It has no text if the query has no noun.
+  std::vector<Wish> wishes_;   ///< Everything else.
+  std::vector<Wish> subject_;  ///< The last words of what is asked for: "laptop", "cooling", "pad".
 };
 
 }  // namespace tine::shop

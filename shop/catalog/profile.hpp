@@ -1,70 +1,56 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "shop/catalog/item.hpp"
-#include "shop/catalog/spelling.hpp"
-#include "shop/catalog/terms.hpp"
+#include "shop/catalog/kinds.hpp"
 
 namespace tine::shop {
 
-inline constexpr std::array searched_fields = {&Item::title,    &Item::model,    &Item::brand,
-                                               &Item::category, &Item::material, &Item::color,
-                                               &Item::size};
+/// What stands between two spaces or hyphens. A known phrase or a measure is one word.
+struct Word {
+  std::uint32_t begin = 0;  ///< In its profile's `letters`.
+  std::uint32_t end = 0;
+  std::uint32_t term = 0;  ///< Its place in `terms`. The parts of "HL-4570CDW" share one.
+  Gap gap = Gap::pause;
+};
 
-/// The signals that say which product an offer or a request is about.
+/// An offer or a request, read.
 struct Profile {
-  explicit Profile(const Item& item);
-  explicit Profile(std::string_view text) : Profile(Item{.title = std::string(text)}) {}
+  Profile(const Item& item, const Lexicon& lexicon);
+  Profile(std::string_view text, const Lexicon& lexicon)
+      : Profile(Item{.title = std::string(text)}, lexicon) {}
 
-  bool has_word(std::string_view word) const;
+  std::span<const Term> title() const { return std::span(terms).first(title_terms); }
+  std::string_view text_of(const Word& word) const {
+    return std::string_view(letters).substr(word.begin, word.end - word.begin);
+  }
 
-  /// Whether `term` is here, however it is spaced.
-  bool mentions(const Term& term) const;
+  /// The word that holds that place of `letters`.
+  const Word& word_at(std::size_t place) const;
+
+  /// The term that says the same as `term`, however it is spaced, or null. A code may be the end of
+  /// a longer one: "XM5" is in "WH1000XM5".
+  const Term* find(const Term& term) const;
+  bool mentions(const Term& term) const { return find(term) != nullptr; }
 
   bool is_accessory() const { return kind != nullptr && kind->is_accessory; }
 
   /// Whether the title or the category column says that this is such a product.
   bool is_a(const Kind& wanted) const;
 
-  std::vector<Term> terms;         ///< Of the title.
-  std::vector<std::string> words;  ///< Of every field but the description; sorted.
-  Spelling spelling;               ///< Of title, model and brand.
-  std::string model;               ///< The model column's longest code.
-  std::string brand;               ///< From its column, else the name that starts the title.
-  bool has_brand_column = false;
+  /// What tells its product: its codes, or else its unknown words.
+  std::vector<Term> naming_terms() const;
+
+  std::vector<Term> terms;  ///< Of the title, then of model, brand, material, colour and size.
+  std::size_t title_terms = 0;
+  std::vector<Word> words;
+  std::string letters;  ///< Of all words, with nothing between them.
+  std::string brand;    ///< From its column, else the name that starts the title.
   const Kind* kind = nullptr;
   const Kind* shelf = nullptr;  ///< What the category column names.
 };
-
-/// The word or brand that starts a field, or "".
-std::string leading_name(const Reading& field);
-
-/// The kind that is the head noun of `text`, or null.
-const Kind* kind_named(std::string_view text);
-
-/// Whether each states a colour, material or amount of one dimension that the other
-/// lacks.
-bool colors_differ(const Profile& a, const Profile& b);
-bool materials_differ(const Profile& a, const Profile& b);
-
-bool measures_differ(const Profile& a, const Profile& b);
-
-/// Whether they answer one of the vocabulary's choices differently: men's and women's, box and
-/// tray.
-bool choices_differ(const Profile& a, const Profile& b);
-
-/// Whether `a` numbers a name that `b` ends with a word: "AirPods Pro 2" and "AirPods Pro".
-bool adds_generation(const Profile& a, const Profile& b);
-
-/// The name that both share and that only `a` follows with a variant word, or null.
-const Term* varied_name(const Profile& a, const Profile& b);
-
-inline bool adds_variant(const Profile& a, const Profile& b) {
-  return varied_name(a, b) != nullptr;
-}
 
 }  // namespace tine::shop

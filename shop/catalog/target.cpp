@@ -1,419 +1,259 @@
 #include "shop/catalog/target.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <cmath>
+#include <map>
 
-#include "shop/catalog/head_noun.hpp"
+#include <fmt/format.h>
 
 namespace tine::shop {
 namespace {
 
-constexpr double doubtful = 0.5;
+constexpr std::size_t seed_budget = 1500;
 
-/// Below every other score, for what stands only if nothing else does.
-constexpr double last_resort = 0.01;
+/// Reading ends after this many items in a row that are not the product.
+constexpr std::size_t patience = 50;
+constexpr std::size_t max_read = 2000;
 
-/// One maker may give a shorter code to products of two kinds.
-constexpr std::size_t own_code_size = 4;
+// Logs of odds.
+constexpr float certain = 20;
+constexpr float convincing = 0.9F;
+constexpr float sure = 0.5;
+constexpr float doubtful = -0.3F;
+constexpr float near = -6;
 
-/// Of a name's words, weighted by rarity: one word of a long name may be missing.
-constexpr double min_name_coverage = 0.85;
-
-/// Of the words of a name and a title, where the title lacks the name's part number.
-constexpr double min_likeness = 0.5;
-
-/// Two makers hardly ever share a code of this size.
-constexpr std::size_t unique_code_size = 7;
-
-/// More than a search should read without first trying the postings.
-constexpr std::size_t many_items = 80;
-
-bool leads_with_known_brand(const Profile& profile) {
-  return !profile.terms.empty() && profile.terms.front().role == Role::brand;
+const Kind* kind_asked(const Profile& name, std::string_view category, const Lexicon& lexicon) {
+  const Kind* kind = kind_named(category, lexicon);
+  // "Computer accessories" is where a shop keeps its mice, and "iPhone 14 case" asks for a case.
+  return kind == nullptr || kind->name == "accessory" || name.is_accessory() ? name.kind : kind;
 }
 
-bool is_own_code(const Term& term) {
-  return term.role == Role::code && term.clause == Clause::own && term.text.size() >= own_code_size;
+bool carries_on(const Comparison::Side& side) {
+  return side[Trace::lacks_variant] + side[Trace::lacks_mark] + side[Trace::lacks_letter] +
+             side[Trace::lacks_letters] + side[Trace::lacks_digits] >
+         0;
 }
 
-/// The codes of a name as it spaces them, for those that read as words: "DVISPL1VV".
-std::vector<std::string> written_codes(std::string_view text, const Profile& name) {
-  std::vector<std::string> codes;
-  if (std::ranges::count(name.terms, Clause::fits, &Term::clause) > 0) return codes;
-  for (const auto piece : std::views::split(text, ' ')) {
-    std::string code = squeeze(std::string_view(piece.begin(), piece.end()));
-    if (code.size() >= own_code_size && code.find_first_of("0123456789") != std::string::npos)
-      codes.push_back(std::move(code));
-  }
-  return codes;
+/// Whether the other side has every word but for those that only say what kind of thing it is.
+bool has_all_but_kind(const Comparison::Side& name, bool may_lack_brand) {
+  const Profile& profile = name.entry.profile;
+  return std::ranges::all_of(profile.words, [&](const Word& word) {
+    const Term& term = profile.terms[word.term];
+    return name.met[&word - profile.words.data()] > 0.85 || term.role == Role::kind ||
+           term.is_function_word() || (may_lack_brand && term.role == Role::brand);
+  });
 }
 
-/// "Computer accessories" is where a shop keeps its mice: it asks for nothing that fits a mouse.
-const Kind* kind_asked_by(std::string_view category) {
-  const Kind* kind = kind_named(category);
-  return kind != nullptr && kind->name == "accessory" ? nullptr : kind;
-}
-
-bool is_accessory_of_kind(const Profile& item, const Kind& kind) {
-  return item.is_a(kind) || (item.is_accessory() && item.has_word(kind.name));
+std::string doubt_of(const Comparison& comparison) {
+  const bool lacks = !comparison.first.telling.empty();
+  std::vector<std::string_view> words = (lacks ? comparison.first : comparison.second).telling;
+  words.resize(std::min<std::size_t>(words.size(), 4));
+  words.erase(std::ranges::unique(words).begin(), words.end());
+  if (words.empty()) return "its title is worded otherwise";
+  return fmt::format("its title {}: {}", lacks ? "lacks" : "adds", fmt::join(words, ", "));
 }
 
 }  // namespace
 
-Target::Target(std::string_view name, std::string_view expected_category, const Index& index)
+Target::Target(std::string_view name, std::string_view category, const Index& index,
+               const Weights& weights)
     : index_(index),
-      name_(name),
-      gtin_(read_gtin(name)),
-      has_code_(!name_.keys.empty() || std::ranges::any_of(name_.profile.terms, is_own_code)) {
-  // "iPhone 14 case" asks for a case, even if the category says phone.
-  const Kind* kind = name_.profile.is_accessory() ? nullptr : kind_asked_by(expected_category);
-  if (kind == nullptr) kind = name_.profile.kind;
-  wants_product_ = kind != nullptr && !kind->is_accessory;
-  accessory_ = wants_product_ ? nullptr : kind;
-  recalled_ = recall_all();
-  learn_from_offers(written_codes(name, name_.profile));
-}
-
-/// Only the offers tell "TN-315 toner", which is a toner, from "HL-4570CDW toner", which takes one.
-void Target::learn_from_offers(const std::vector<std::string>& codes) {
-  if (!has_code_ && codes.empty()) return;
-  for (const Position position : recalled_) {
-    const auto offer = index_.entry(position);
-    const Profile& item = offer->profile;
-    if (item.kind == nullptr) continue;
-    const bool is_own = owns_code(*offer, codes);
-    has_code_ = has_code_ || is_own;
-    if (is_own && item.is_accessory()) {
-      own_kinds_.push_back(item.kind);
-      if (accessory_ != nullptr && is_accessory_of_kind(item, *accessory_)) accessory_ = nullptr;
-    } else if (accessory_ != nullptr && !item.is_accessory()) {
-      names_product_ = names_product_ || judge_model(item, false).score == 1;
-    }
+      weights_(weights),
+      name_({.title = std::string(name)}, index),
+      kind_(kind_asked(name_.profile, category, index.lexicon())),
+      is_for_a_product_(name_.profile.is_accessory() &&
+                        name_.profile.title().back().clause == Clause::fits) {
+  const std::string gtin = read_gtin(name);
+  const Run exact = gtin.empty() ? index.with(squeeze(name), Facet::title) : index.with(gtin);
+  for (const Position position : exact.first(std::min(exact.size(), max_read)))
+    suspects_.push_back({.verdict = {index.entry(position), certain}, .is_whole = true});
+  if (!gtin.empty()) return;
+  const auto ranked = Index::rank(leads(), seed_budget);
+  for (std::size_t misses = 0; const auto& [weight, position] : ranked) {
+    if (misses == patience || suspects_.size() >= max_read || 4 * weight < ranked.front().first)
+      break;
+    if (std::ranges::binary_search(exact, position)) continue;
+    const Suspect& suspect = suspects_.emplace_back(examine(position));
+    misses =
+        suspect.verdict.reason.empty() && (suspect.is_whole || suspect.verdict.score > 2 * doubtful)
+            ? 0
+            : misses + 1;
   }
+  weigh_field();
+  decide();
 }
 
-std::vector<Position> Target::recall_all() const {
-  if (!gtin_.empty()) return index_.recall({.text = gtin_});
-  std::vector<Position> positions = recall_by_name();
-  for (const auto& key : name_.keys) unite(positions, index_.recall(key));
-  if (name_.keys.empty() || !name_.part_number.empty()) unite(positions, recall_alike());
-  return positions;
+std::vector<Lead> Target::leads() const {
+  std::vector<Lead> leads = index_.leads_of(name_.profile);
+  // A phone's thousand cases must not use up the patience.
+  const bool seeks_accessory = kind_ != nullptr && kind_->is_accessory;
+  leads.push_back(seeks_accessory ? Lead{index_.with(kind_->name), 0.3F}
+                                  : Lead{index_.with("", Facet::accessory), -0.3F});
+  return leads;
 }
 
-/// The items that may have all the name's codes and words.
-std::vector<Position> Target::recall_by_name() const {
-  const auto rarity = [this](const Term& term) { return index_.rarity(term.text); };
-  std::vector<Term> needed = name_.codes;
-  double all_words = 0;
-  for (const auto& word : name_.words) all_words += rarity(word);
-  for (const auto& word : name_.words) {
-    if (rarity(word) > (1 - min_name_coverage) * all_words) needed.push_back(word);
-  }
-  std::vector<Position> positions;
-  if (!name_.codes.empty()) {
-    positions = index_.recall(
-        std::ranges::max(name_.codes, {}, [](const Term& term) { return term.text.size(); }));
-  } else {
-    for (const auto& word : name_.words) unite(positions, index_.recall(word));
-  }
-  // A word may be spaced otherwise in a title, so words rule items out only where there are many.
-  std::ranges::sort(needed, std::greater(), rarity);
-  for (const auto& term : needed) {
-    if (positions.size() > many_items) index_.narrow(positions, term);
-  }
-  return positions;
+Target::Suspect Target::examine(Position position) {
+  Suspect suspect{{index_.entry(position)}};
+  const Comparison comparison(name_, *suspect.verdict.entry, index_);
+  const Comparison::Side& name = comparison.first;
+  const Comparison::Side& offer = comparison.second;
+  const bool has_code = std::ranges::count(name_.profile.terms, Role::code, &Term::role) > 0;
+  // "iPhone 14" and "WH-1000XM5" name no maker.
+  const bool names_maker = !name_.profile.brand.empty() && name_.profile.terms[0].kind == nullptr;
+  const bool is_makers = offer[Trace::lacks_lead] == 0 || !names_maker;
+  const bool omits_brand = is_makers && offer[Trace::lacks_opening] == 0 &&
+                           comparison[Bond::words] > 0 && name[Trace::lacks_kind] == 0 &&
+                           has_all_but_kind(name, true);
+  suspect.is_exact = has_code && is_makers && !carries_on(offer) && has_all_but_kind(name, false);
+  // A shop may leave out the start of a code, or the colour, and word the rest as it likes.
+  suspect.shares_code =
+      !carries_on(offer) && comparison[Bond::lead] > 0 &&
+      (comparison.is_tied(true) || (comparison[Bond::key] >= 1 && offer.telling.empty())) &&
+      !carries_on(name) &&
+      name[Trace::lacks_key] + name[Trace::lacks_code] + name[Trace::lacks_number] +
+              name[Trace::lacks_start] + offer[Trace::lacks_start] +
+              comparison[Bond::other_measure] + comparison[Bond::other_color] ==
+          0;
+  suspect.is_whole =
+      suspect.is_exact || ((name[Trace::coverage] > 0.95 || omits_brand) && !carries_on(offer));
+  suspect.verdict.reason = comparison.contradiction();
+  if (suspect.verdict.reason.empty()) judge_kind(comparison, suspect);
+  suspect.inputs = comparison.inputs();
+  suspect.verdict.score = weights_.name(suspect.inputs);
+  suspect.is_unproven =
+      carries_on(name) || carries_on(offer) ||
+      (name[Trace::lacks_color] > 0 && offer[Trace::lacks_code_part] > 0) ||
+      !suspect.verdict.doubt.empty() ||
+      ((!name.telling.empty() || name[Trace::lacks_start] > 0) && !comparison.is_tied(true)) ||
+      (offer[Trace::lacks_next_word] > 0 && offer.met.size() == name.met.size() + 1 &&
+       comparison[Bond::key] < 1) ||
+      (!is_makers &&
+       (!offer.entry.item.brand.empty() || offer.entry.profile.terms[0].role == Role::brand)) ||
+      (!has_code && offer[Trace::lacks_number] > 0 && !offer.telling.empty());
+  if (suspect.verdict.doubt.empty()) suspect.verdict.doubt = doubt_of(comparison);
+  suspect.verdict.is_near = name[Trace::lacks_lead] == 0 && comparison[Bond::lead] > 0;
+  return suspect;
 }
 
-/// The items that share the most of the name's rarest words. They also bring up the near misses, so
-/// that the rejections explain a "not found".
-std::vector<Position> Target::recall_alike() const {
-  std::vector<Term> words;
-  std::ranges::copy_if(name_.profile.terms, std::back_inserter(words), [](const Term& term) {
-    return term.role != Role::code && term.role != Role::filler;
-  });
-  std::ranges::stable_sort(words, std::greater(),
-                           [this](const Term& term) { return index_.rarity(term.text); });
-  std::vector<Position> positions;
-  for (const auto& word : words) {
-    if (positions.empty()) positions = index_.recall(word);
-    if (positions.size() <= many_items) continue;
-    std::vector<Position> fewer = positions;
-    index_.narrow(fewer, word);
-    if (!fewer.empty()) positions = std::move(fewer);
-  }
-  // A name with neither codes nor words of its own has no other way to be found.
-  if (!name_.codes.empty() || !name_.words.empty())
-    positions.resize(std::min(positions.size(), many_items));
-  return positions;
-}
-
-Fit Target::fit(const Term& code, const Profile& item, bool fits_count) const {
-  if (code.needs_exact_spelling && !item.spelling.has(code.text)) return Fit::none;
-  return fit_code(code.text, name_.profile, item, fits_count || code.clause == Clause::fits);
-}
-
-Fit Target::fit_keys(const Profile& item, bool fits_count) const {
-  auto best = Fit::none;
-  for (const auto& key : name_.keys) {
-    const auto found = fit(key, item, fits_count);
-    if (found == Fit::other_color && !has_part_number(item)) return found;
-    best = std::max(best, found);
-  }
-  if (best == Fit::none && !name_.short_form.text.empty())
-    return fit(name_.short_form, item, fits_count);
-  return best;
-}
-
-Fit Target::fit_name(const Profile& item, bool fits_count) const {
-  auto worst = Fit::exact;
-  for (const auto& code : name_.codes) worst = std::min(worst, fit(code, item, fits_count));
-  if (worst == Fit::none || !has_name_words(item) || continues_name(item) || has_rival_key(item))
-    return Fit::none;
-  return worst;
-}
-
-/// Whether the item has the name's line but another model in it: the E8200 among "Core 2" chips.
-bool Target::has_rival_key(const Profile& item) const {
-  return std::ranges::any_of(name_.keys, [&](const Term& key) {
-    return std::ranges::any_of(item.terms, [&](const Term& term) {
-      return term.role == Role::code && term.clause == Clause::own &&
-             are_siblings(key.text, term.text) && !name_.profile.mentions(term);
-    });
-  });
-}
-
-bool Target::has_name_words(const Profile& item) const {
-  if (name_.words.empty() && name_.codes.empty()) {
-    return std::ranges::all_of(name_.profile.terms,
-                               [&](const Term& term) { return item.mentions(term); });
-  }
-  double all = 0;
-  double found = 0;
-  for (const auto& word : name_.words) {
-    const double weight = index_.rarity(word.text);
-    all += weight;
-    if (item.mentions(word)) found += weight;
-  }
-  return found >= min_name_coverage * all;
-}
-
-/// Whether the item is "AirPods Pro 2" where the name is "AirPods Pro".
-bool Target::continues_name(const Profile& item) const {
-  if (name_.words.empty() || !name_.codes.empty()) return false;
-  return std::ranges::adjacent_find(item.terms, [&](const Term& term, const Term& next) {
-           // Four digits are more often a year.
-           const bool is_number = next.role == Role::code && next.text.size() <= 3 &&
-                                  next.text.find_first_not_of("0123456789") == std::string::npos;
-           return term.text == name_.words.back().text && is_number && !next.after_pause;
-         }) != item.terms.end();
-}
-
-/// Whether the item gives the name's part number as its own.
-bool Target::has_part_number(const Profile& item) const {
-  const auto& number = name_.part_number;
-  if (number.empty()) return false;
-  return item.model == number ||
-         (item.spelling.ends_first_field(number) && item.terms.back().clause != Clause::fits);
-}
-
-bool Target::is_by_named_maker(const Profile& item) const {
-  const auto& name = name_.profile;
-  return name.brand == item.brand || name.has_word(item.brand);
-}
-
-/// Whether the maker's offer gives a code of the name as its own model.
-bool Target::owns_code(const Entry& offer, const std::vector<std::string>& codes) const {
+void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
+  const Entry& offer = *suspect.verdict.entry;
   const Profile& item = offer.profile;
-  if (!is_by_named_maker(item)) return false;
-  const auto is_model = [&](const Term& term) { return term.text == item.model; };
-  const auto is_named = [&](const Term& term) { return is_model(term) && is_own_code(term); };
-  if (std::ranges::none_of(name_.profile.terms, is_named) &&
-      std::ranges::count(codes, squeeze(offer.item.model)) == 0) {
-    return false;
-  }
-  // Some shops fill the column with the model that the item fits. A title that has already said
-  // what it fits, as in "Case for Laptops CV617", ends in its own.
-  const auto fitted = std::ranges::find_if(item.terms, [&](const Term& term) {
-    return term.clause == Clause::fits && (term.kind != nullptr || is_model(term));
-  });
-  return fitted == item.terms.end() || !is_model(*fitted);
-}
-
-/// Whether the item is the maker's, and of a kind under which a shop sells the named code.
-bool Target::is_of_own_kind(const Profile& item) const {
-  const bool starts_with_maker = !item.terms.empty() && item.terms[0].text == name_.profile.brand;
-  return (starts_with_maker || is_by_named_maker(item)) &&
-         std::ranges::any_of(own_kinds_, [&](const Kind* kind) { return item.is_a(*kind); });
-}
-
-bool Target::has_other_brand(const Profile& item) const {
-  const auto& name = name_.profile;
-  if (name.brand.empty() || item.has_word(name.brand) || item.spelling.has(name.brand)) {
-    return false;
-  }
-  if (item.brand.empty()) {
-    // A mere word in common is too little where the title starts with a model of its own, or with
-    // anything else while the name's maker is well known.
-    const auto is_other_start = [&](const Term& first) {
-      return (first.role == Role::code && is_distinctive(first.text)) ||
-             (leads_with_known_brand(name) && !name.mentions(first));
-    };
-    const bool starts_otherwise =
-        name_.codes.empty() && !item.terms.empty() && is_other_start(item.terms[0]);
-    return fit_keys(item, true) == Fit::none && (name_.words.empty() || starts_otherwise);
-  }
-  if (name.has_word(item.brand) || name.spelling.has(item.brand)) return false;
-  // Either may start with a product line, as in "Bravia KD-55X85".
-  const bool both_are_brands = (leads_with_known_brand(name) || index_.is_brand(name.brand)) &&
-                               (leads_with_known_brand(item) || index_.is_brand(item.brand));
-  return both_are_brands || std::ranges::none_of(name_.keys, [](const Term& key) {
-           return key.text.size() >= unique_code_size;
-         });
-}
-
-/// Whether another maker's item names the product: "HP Intel Xeon", or a guide to a camera. It
-/// gives way to the named maker's own.
-bool Target::is_other_edition(const Profile& item) const {
-  const auto& name = name_.profile;
-  if (name.brand == item.brand) return false;
-  const bool names_line = name.kind != nullptr && head_noun(name.terms) == nullptr;
-  if (names_line && item.kind == nullptr) return true;
-  return leads_with_known_brand(name) &&
-         (leads_with_known_brand(item) || (item.has_brand_column && item.kind == nullptr));
-}
-
-/// The share of the words of `from` that `in` has too, weighted by rarity.
-double Target::share_found(const Profile& from, const Profile& in) const {
-  double all = 0;
-  double found = 0;
-  for (const auto& term : from.terms) {
-    if (is_function_word(term) || (term.role == Role::code && is_distinctive(term.text))) continue;
-    const double weight = index_.rarity(term.text);
-    all += weight;
-    if (in.mentions(term)) found += weight;
-  }
-  return all == 0 ? 0 : found / all;
-}
-
-/// An item without the name's part number may still be the product, if it has the name's other
-/// codes, no rival code, and words that say the same.
-Verdict Target::judge_description(const Profile& item, bool fits_count) const {
-  const auto& name = name_.profile;
-  const auto is_rival = [&](const Term& term) {
-    return term.role == Role::code && !name.mentions(term) &&
-           std::ranges::any_of(name.terms, [&](const Term& own) {
-             return own.role == Role::code && are_siblings(own.text, term.text);
-           });
+  const Profile& name = name_.profile;
+  const bool seeks_accessory = kind_ != nullptr && kind_->is_accessory;
+  const auto stand_in = [&](std::string why) {
+    suspect.is_stand_in = true;
+    suspect.verdict.doubt = std::move(why);
   };
-  const auto has_code = [&](const Term& code) {
-    return fit(code, item, fits_count) >= Fit::same_model;
+  if (seeks_accessory &&
+      (item.is_a(*kind_) || item.mentions({kind_->name, Role::kind, {}, kind_}))) {
+    // Any maker's will do.
+    suspect.is_exact =
+        suspect.is_exact || (comparison.is_made_for() && comparison[Bond::codes] > 0 &&
+                             comparison.first[Trace::lacks_key] == 0 &&
+                             !carries_on(comparison.first) && !carries_on(comparison.second));
+    suspect.is_whole = suspect.is_whole || suspect.is_exact;
+    is_for_a_product_ = is_for_a_product_ || (suspect.is_exact && comparison.is_made_for());
+    return;
+  }
+  // The maker's item whose model column has the name's code is that product, whatever its noun.
+  const bool is_makers = comparison.second[Trace::lacks_lead] == 0 || name.brand.empty();
+  const std::string model = squeeze(offer.item.model);
+  const bool owns_code =
+      is_makers && model.size() > 3 && has_digit(model) && name.mentions({model, Role::code});
+  const bool is_product = item.kind != nullptr && !item.is_accessory();
+  is_for_a_product_ = is_for_a_product_ || (seeks_accessory && is_product && suspect.is_exact);
+  if (comparison.is_made_for()) {
+    if (!seeks_accessory || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
+  } else if (name.is_accessory()) {
+    // In "Slim Camera Pouch LCS-40" the code is the pouch's own.
+    const Term& last = name.title().back();
+    const bool is_own_code = last.clause == Clause::own && (last.role <= Role::code || owns_code);
+    if (item.kind == nullptr || (comparison[Bond::key] >= 1.2 && is_own_code)) return;
+    suspect.verdict.reason = item.is_accessory() ? reason::accessory : reason::other_category;
+  } else if (item.is_accessory() && !owns_code) {
+    if (name.mentions({item.kind->name, Role::kind, {}, item.kind})) return;
+    stand_in("it may be an accessory: " + item.kind->name);
+    if (!is_makers || (kind_ != nullptr && !seeks_accessory && comparison[Bond::key] < 2))
+      suspect.verdict.reason = reason::accessory;
+  } else if (seeks_accessory && is_product) {
+    stand_in("it is the product itself, and no " + kind_->name);
+  } else if (comparison[Bond::other_kind] > 0 && comparison[Bond::codes] == 0 &&
+             head_noun(name.title()) != nullptr) {
+    stand_in("it is another kind of thing: " + item.kind->name);
+  }
+}
+
+/// An offer is less likely the product if another fits better, above all in the same shop, or if
+/// its shop has many that fit alike.
+void Target::weigh_field() {
+  const auto counts = [](const Suspect& one) {
+    return one.verdict.reason.empty() && !one.is_stand_in && !one.inputs.empty();
   };
-  if (std::ranges::any_of(item.terms, is_rival) || are_siblings(item.model, name_.part_number) ||
-      !std::ranges::all_of(name_.codes, has_code) || continues_name(item)) {
-    return {0, reason::other_model};
+  std::map<std::string_view, std::vector<float>> by_shop;
+  float best = near;
+  for (const Suspect& suspect : suspects_) {
+    if (!counts(suspect)) continue;
+    best = std::max(best, suspect.verdict.score);
+    by_shop[suspect.verdict.entry->item.platform].push_back(suspect.verdict.score);
   }
-  const auto ends_number = [&](const Term& term) {
-    return term.role == Role::code && term.text.size() >= 4 &&
-           name_.part_number.ends_with(term.text);
+  for (Suspect& suspect : suspects_) {
+    if (suspect.inputs.empty()) continue;
+    const float score = suspect.verdict.score;
+    float shops_best = score;
+    float alike = 0;
+    for (const float rival : by_shop[suspect.verdict.entry->item.platform]) {
+      shops_best = std::max(shops_best, rival);
+      alike += rival > score - 0.5 ? 1 : 0;
+    }
+    suspect.field_inputs = suspect.inputs;
+    suspect.field_inputs.insert(
+        suspect.field_inputs.end(),
+        {std::min(std::max(best - score, 0.0F), 8.0F) / 4, std::min(shops_best - score, 8.0F) / 4,
+         std::log(std::max(alike, 1.0F)), best / 4});
+    suspect.verdict.score = weights_.field(suspect.field_inputs);
+  }
+}
+
+void Target::decide() {
+  for (Suspect& suspect : suspects_) {
+    Verdict& verdict = suspect.verdict;
+    if (suspect.is_exact && !suspect.is_stand_in) verdict.score = std::max(verdict.score, sure);
+    if (!is_for_a_product_ || suspect.inputs.empty() || !verdict.reason.empty()) continue;
+    if (suspect.is_stand_in && verdict.entry->profile.is_accessory())
+      verdict.reason = reason::accessory;
+    // Where others say what they are for, a title with no noun is the product itself.
+    if (verdict.entry->profile.kind != nullptr) continue;
+    suspect.is_stand_in = suspect.is_unproven = true;
+    verdict.doubt = "it may be the product itself, and no " + kind_->name;
+    if (name_.profile.is_accessory()) verdict.reason = reason::other_category;
+  }
+  const auto best_of = [this](bool stand_ins) {
+    float best = -certain;
+    for (const Suspect& one : suspects_) {
+      const bool is_stand_in = one.is_stand_in || (is_for_a_product_ && one.inputs.empty());
+      if (one.verdict.reason.empty() && is_stand_in == stand_ins)
+        best = std::max(best, one.verdict.score);
+    }
+    return best;
   };
-  const bool shares_code = !name_.codes.empty() || std::ranges::any_of(item.terms, ends_number);
-  const double likeness = (share_found(name, item) + share_found(item, name)) / 2;
-  return {shares_code && likeness >= min_likeness ? likeness * doubtful * doubtful : 0,
-          reason::other_model};
-}
-
-Verdict Target::judge_model(const Profile& item, bool fits_count) const {
-  auto found = fit_keys(item, fits_count);
-  if (found == Fit::none && !name_.part_number.empty()) return judge_description(item, fits_count);
-  if (found == Fit::none) found = fit_name(item, fits_count);
-  switch (found) {
-    case Fit::none:
-      return {0, reason::other_model};
-    case Fit::made_for:
-      return {0, reason::accessory};
-    case Fit::other_color:
-      return {0, reason::other_variant};
-    default:
-      // The part number tells one colour or kit of a model from the next.
-      const bool lacks_number = !name_.part_number.empty() && !item.spelling.has(name_.part_number);
-      return {lacks_number ? doubtful : 1, reason::other_variant};
+  const bool has_offer = best_of(false) >= doubtful;
+  // With no convincing offer, the product is more likely absent than worded oddly.
+  const bool is_present = best_of(!has_offer) >= convincing;
+  const bool is_code_rare = std::ranges::count(suspects_, true, &Suspect::shares_code) == 1;
+  for (Suspect& suspect : suspects_) {
+    Verdict& verdict = suspect.verdict;
+    const bool stands = is_present ? verdict.score >= doubtful ||
+                                         (suspect.is_whole && verdict.score >= 2 * doubtful - 1)
+                                   : suspect.is_whole || (suspect.shares_code && is_code_rare);
+    if (verdict.reason.empty() && suspect.is_stand_in && has_offer)
+      verdict.reason =
+          verdict.entry->profile.is_accessory() ? reason::accessory : reason::other_category;
+    if (verdict.reason.empty() && !stands) verdict.reason = reason::other_model;
+    if (!verdict.reason.empty() || (verdict.score >= sure && !suspect.is_unproven))
+      verdict.doubt.clear();
+    verdict.is_near =
+        verdict.is_near && verdict.score > near && verdict.reason != reason::accessory;
   }
-}
-
-/// Whether an item that has the model is the thing itself. Which kind of product the category
-/// names does not count: shops disagree on what to call a product, but not on its code.
-Verdict Target::judge_as_itself(const Profile& item) const {
-  const auto& name = name_.profile;
-  if (is_of_own_kind(item)) return {1};
-  if (item.is_accessory()) {
-    // With no kind to go by, the name may be that of its maker's accessory: "Brother TN-315".
-    const bool own_brand = name.brand.empty() || name.brand == item.brand;
-    const bool may_be_meant = has_part_number(item) || (own_brand && !wants_product_);
-    return {may_be_meant ? doubtful : 0, reason::accessory};
-  }
-  if (has_code_ || name.kind == nullptr || item.kind == nullptr || item.is_a(*name.kind))
-    return {1};
-  // Without a code the noun is part of the name: a "Steel Kettle" is no "Steel Bottle".
-  return {item.has_word(name.kind->name) ? doubtful : 0, reason::other_category};
-}
-
-Verdict Target::judge_as_accessory(const Profile& item) const {
-  if (is_accessory_of_kind(item, *accessory_)) return {1};
-  const auto why = item.is_accessory() ? reason::accessory : reason::other_category;
-  // A category may be wrong, so only what is surely of its kind displaces the model.
-  if (!name_.profile.is_accessory()) return {0, why};
-  if (has_part_number(item)) return {doubtful, why};
-  if (item.is_accessory()) {
-    const bool has_number = !name_.part_number.empty() && item.spelling.has(name_.part_number);
-    return {has_number || is_of_own_kind(item) ? doubtful : 0, why};
-  }
-  if (item.kind != nullptr) return {0, why};
-  // With no known noun, it may be made for the model, or be the accessory that the code names.
-  const bool is_made_for = std::ranges::any_of(name_.codes, [&](const Term& code) {
-    return fit_code(code.text, name_.profile, item, false) == Fit::made_for;
-  });
-  return {is_made_for || (has_code_ && !names_product_) ? doubtful : 0, why};
-}
-
-bool Target::has_as_sibling(const Profile& item, const Verdict& verdict) const {
-  if (accessory_ != nullptr || item.is_accessory() || item.brand.empty() ||
-      !is_by_named_maker(item))
-    return false;
-  const auto is_like = [&](const Term& code) {
-    return std::ranges::any_of(item.terms, [&](const Term& term) {
-      return term.role == Role::code && term.clause == Clause::own &&
-             term.text.starts_with(code.text.substr(0, 2)) && are_siblings(code.text, term.text);
-    });
-  };
-  return verdict.reason == reason::other_variant ||
-         (verdict.reason == reason::other_model && std::ranges::any_of(name_.codes, is_like));
-}
-
-Verdict Target::judge(const Profile& item) const {
-  if (!gtin_.empty()) return {item.has_word(gtin_) ? 1.0 : 0.0, reason::other_model};
-  const Verdict verdict = judge(item, accessory_ != nullptr);
-  if (verdict.score > 0 || accessory_ == nullptr || name_.profile.is_accessory()) return verdict;
-  // Only the category asks for an accessory. If none fits, the model itself is the answer.
-  return {judge(item, false).score * last_resort, verdict.reason};
-}
-
-Verdict Target::judge(const Profile& item, bool as_accessory) const {
-  const auto& name = name_.profile;
-  const auto model = judge_model(item, as_accessory);
-  if (model.score == 0) return model;
-  const auto kind = as_accessory ? judge_as_accessory(item) : judge_as_itself(item);
-  if (kind.score == 0) return kind;
-  if (has_other_brand(item)) return {0, reason::other_brand};
-  if (!has_part_number(item) && (adds_variant(item, name) || adds_variant(name, item))) {
-    return {0, reason::other_model};
-  }
-  if (measures_differ(name, item) || colors_differ(name, item) || choices_differ(name, item)) {
-    return {0, reason::other_variant};
-  }
-  if (!(as_accessory && names_product_) && is_other_edition(item)) {
-    return {model.score * kind.score * doubtful, reason::other_brand};
-  }
-  return {model.score * kind.score, kind.score < 1 ? kind.reason : model.reason};
 }
 
 }  // namespace tine::shop

@@ -15,214 +15,183 @@ using Tokens = std::span<const Token>;
 /// Longer runs of letters are words, even beside a number.
 constexpr std::size_t max_code_letters = 4;
 
-/// A run of this many letters is a word even when it touches a number.
-constexpr std::size_t min_word_letters = 6;
-
 bool ends_word(Tokens tokens, std::size_t count) {
   return count >= tokens.size() || tokens[count].gap != Gap::none;
 }
 
-bool is_number(const Token& token) {
+bool is_digits(const Token& token) {
   return token.script == Script::digits;
 }
 
-Term make_term(std::string text, Role role, std::size_t tokens) {
-  return {.text = std::move(text), .role = role, .token_count = static_cast<std::uint32_t>(tokens)};
-}
-
-Term make_measure(const Token& number, const Unit& unit, std::size_t tokens) {
+Term make_measure(std::string_view number, const Unit& unit, std::uint32_t tokens) {
   double amount = 0;
-  std::from_chars(number.text.data(), number.text.data() + number.text.size(), amount);
+  std::from_chars(number.begin(), number.end(), amount);
   amount *= unit.size;
-  // Shops round these: 14.2 megapixels are 14, and 1024 MB are 1 GB.
-  if (unit.dimension == "pixels") amount = std::floor(amount);
-  const int digits = unit.dimension == "bytes" ? 2 : 6;
-  return make_term(fmt::format("{}={:.{}g}", unit.dimension, amount, digits), Role::measure,
-                   tokens);
-}
-
-/// "2-line" and "16-channel" count something, even in no known unit.
-bool is_counted_word(Tokens tokens) {
-  const auto& word = tokens[1];
-  return tokens[0].text.size() <= 2 && word.gap == Gap::link && word.text.size() >= 3 &&
-         word.text.find_first_of("aeiou") != std::string::npos &&
-         Lexicon::get().longest_phrase(tokens.subspan(1)).meaning == nullptr;
+  return {.text = fmt::format("{}={:.3g}", unit.dimension, amount),
+          .role = Role::measure,
+          .amount = amount,
+          .token_count = tokens};
 }
 
 /// "64GB", "2-pack", "500 毫升", "pack of 2", "twin pack"
-std::optional<Term> read_measure(Tokens tokens) {
-  const auto& lexicon = Lexicon::get();
-  if (tokens.size() >= 3 && tokens[1].text == "of" && is_number(tokens[2])) {
-    if (const auto* unit = lexicon.unit(tokens[0].text)) return make_measure(tokens[2], *unit, 3);
+std::optional<Term> read_measure(Tokens tokens, const Lexicon& lexicon) {
+  if (tokens.size() < 2 || tokens[1].gap == Gap::pause) return {};
+  const std::string& first = tokens[0].text;
+  const std::string& second = tokens[1].text;
+  if (tokens.size() >= 3 && second == "of" && is_digits(tokens[2])) {
+    if (const Unit* unit = lexicon.unit(first)) return make_measure(tokens[2].text, *unit, 3);
   }
-  if (tokens.size() >= 2 && tokens[1].text == "pack" &&
-      (tokens[0].text == "twin" || tokens[0].text == "dual" || tokens[0].text == "double")) {
-    return make_measure({.text = "2"}, *lexicon.unit("pack"), 2);
-  }
-  if (tokens.size() < 2 || !is_number(tokens[0]) || tokens[1].gap == Gap::pause) return {};
+  if (second == "pack" && (first == "twin" || first == "dual" || first == "double"))
+    return make_measure("2", *lexicon.unit("pack"), 2);
+  if (!is_digits(tokens[0])) return {};
   if (tokens.size() >= 3 && tokens[1].script == Script::ideograph) {
-    const auto* unit = lexicon.unit(tokens[1].text + tokens[2].text);
-    if (unit != nullptr) return make_measure(tokens[0], *unit, 3);
+    if (const Unit* unit = lexicon.unit(second + tokens[2].text))
+      return make_measure(first, *unit, 3);
   }
   // Apart from its number, "in" is a word and a single letter belongs to a model code.
-  const bool must_touch = tokens[1].text.size() == 1 || tokens[1].text == "in";
-  if (!ends_word(tokens, 2) || (must_touch && tokens[1].gap != Gap::none)) return {};
-  const auto* unit = lexicon.unit(tokens[1].text);
-  if (unit != nullptr) return make_measure(tokens[0], *unit, 2);
-  if (is_counted_word(tokens)) return make_measure(tokens[0], {singular(tokens[1].text)}, 2);
-  return {};
+  const bool must_touch = second.size() == 1 || second == "in";
+  const Unit* unit = lexicon.unit(second);
+  if (unit == nullptr || !ends_word(tokens, 2) || (must_touch && tokens[1].gap != Gap::none))
+    return {};
+  return make_measure(first, *unit, 2);
 }
 
 /// Whether the word that starts `tokens` says something of its own, and so ends a code.
-bool stands_alone(Tokens tokens) {
+bool ends_code(Tokens tokens, const Lexicon& lexicon) {
   if (tokens[0].script == Script::ideograph) return true;
   // The "L" of "E5-2630L" is no litre.
-  if (is_number(tokens[0])) return read_measure(tokens) && tokens[1].text.size() > 1;
+  if (is_digits(tokens[0])) return read_measure(tokens, lexicon) && tokens[1].text.size() > 1;
   if (tokens[0].text.size() > max_code_letters && ends_word(tokens, 1)) return true;
-  const auto* known = Lexicon::get().longest_phrase(tokens).meaning;
+  const Meaning* known = lexicon.longest_phrase(tokens).meaning;
   return known != nullptr && (known->role == Role::variant || tokens[0].text.size() > 2);
 }
 
-/// Whether "WH 1000" is a code with a space in it. A short first word is more likely a brand.
-bool is_spaced_prefix(Tokens tokens, bool is_first) {
-  return tokens.size() >= 2 && tokens[0].script == Script::letters && tokens[0].text != "x" &&
-         tokens[0].text.size() <= (is_first ? 2 : max_code_letters) && is_number(tokens[1]) &&
-         tokens[1].gap == Gap::space && tokens[1].text.find('.') == std::string::npos &&
-         !read_measure(tokens.subspan(1)) &&
-         Lexicon::get().longest_phrase(tokens.subspan(1)).meaning == nullptr;
-}
-
-/// Whether the token after "AMW 439" is the code's ending, such as "IX".
-bool is_spaced_suffix(Tokens tokens) {
-  return !tokens.empty() && tokens[0].gap == Gap::space && tokens[0].script == Script::letters &&
-         tokens[0].text.size() <= 2 && ends_word(tokens, 1) &&
-         Lexicon::get().longest_phrase(tokens).meaning == nullptr;
-}
-
-std::optional<Term> read_code(Tokens tokens, bool is_first) {
-  if (tokens[0].script == Script::ideograph) return {};
-  if (tokens[0].text.size() > max_code_letters && !is_number(tokens[0]) && ends_word(tokens, 1)) {
-    return {};
+std::optional<Term> read_code(Tokens tokens, const Lexicon& lexicon) {
+  const bool is_word =
+      tokens[0].text.size() > max_code_letters && !is_digits(tokens[0]) && ends_word(tokens, 1);
+  if (is_word || tokens[0].script == Script::ideograph) return {};
+  constexpr std::uint32_t max_tokens = 16;
+  Term code{.text = tokens[0].text, .role = Role::code};
+  for (auto& count = code.token_count; count < std::min<std::size_t>(tokens.size(), max_tokens);
+       ++count) {
+    const Gap gap = tokens[count].gap;
+    if (gap > Gap::link || (gap == Gap::link && ends_code(tokens.subspan(count), lexicon))) break;
+    code.text += tokens[count].text;
   }
-  const bool spaced = is_spaced_prefix(tokens, is_first);
-  std::size_t count = spaced ? 2 : 1;
-  while (!ends_word(tokens, count) || (count < tokens.size() && tokens[count].gap == Gap::link &&
-                                       !stands_alone(tokens.subspan(count)))) {
-    ++count;
-  }
-  if (std::ranges::none_of(tokens.first(count), is_number)) return {};
-  if (spaced && count == 2 && is_spaced_suffix(tokens.subspan(count))) ++count;
-
-  std::string text;
-  for (const auto& token : tokens.first(count)) text += token.text;
-  // 2.5 is a size or a version, where 010.052.01 is a code.
-  if (count == 1 && std::ranges::count(text, '.') == 1) return make_term(text, Role::attribute, 1);
-  std::erase(text, '.');
-  return make_term(std::move(text), Role::code, count);
+  std::erase(code.text, '.');
+  return has_digit(code.text) ? std::optional(code) : std::nullopt;
 }
 
-Term read_term(Tokens tokens, bool is_first) {
-  if (auto measure = read_measure(tokens)) return *measure;
-  const auto [known, count] = Lexicon::get().longest_phrase(tokens);
+Term read_term(Tokens tokens, const Lexicon& lexicon) {
+  const auto [known, count] = lexicon.longest_phrase(tokens);
+  if (auto measure = read_measure(tokens, lexicon); measure && measure->token_count > count)
+    return *measure;
   // "HD" is known, but "HD-650" is a code.
-  const bool may_start_code = count == 1 && tokens.size() > 1 && tokens[0].text.size() <= 3 &&
-                              tokens[1].gap == Gap::link && known->role != Role::brand;
-  if (known == nullptr || may_start_code) {
-    if (auto code = read_code(tokens, is_first)) return *code;
+  if (known == nullptr || (count == 1 && tokens.size() > 1 && tokens[0].text.size() <= 3 &&
+                           tokens[1].gap == Gap::link && known->role != Role::brand)) {
+    if (auto code = read_code(tokens, lexicon)) return *code;
   }
-  if (known == nullptr) return make_term(singular(tokens[0].text), Role::word, 1);
-  auto term = make_term(known->name, known->role, count);
-  term.kind = known->kind;
-  term.is_vague = known->is_vague;
-  return term;
+  if (known == nullptr) return {singular(tokens[0].text)};
+  return {.text = known->name,
+          .role = known->role,
+          .kind = known->kind,
+          .is_vague = known->is_vague,
+          .token_count = static_cast<std::uint32_t>(count)};
 }
 
-/// "AirPods Pro (2nd generation)" is "AirPods Pro 2", and the first generation has no number.
-void shorten_generations(std::vector<Token>& tokens) {
-  for (std::size_t i = 1; i + 2 < tokens.size(); ++i) {
-    if (!is_number(tokens[i]) || tokens[i + 1].gap != Gap::none) continue;
-    if (tokens[i + 2].text != "gen" && tokens[i + 2].text != "generation") continue;
-    const auto number = tokens.begin() + static_cast<std::ptrdiff_t>(i);
-    number->gap = Gap::space;
-    tokens.erase(number->text == "1" ? number : number + 1, number + 3);
+/// Parts "iPhone14Pro". "AirPods Pro (2nd generation)" becomes "AirPods Pro 2", and the first
+/// generation has no number.
+std::vector<Token> title_tokens(std::string_view text, const Lexicon& lexicon) {
+  constexpr std::size_t min_word_letters = 6;
+  std::vector<Token> tokens = tokenize(text);
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    const auto token = tokens.begin() + static_cast<std::ptrdiff_t>(at);
+    const auto is_word = [](const Token& one) {
+      return !is_digits(one) && one.text.size() >= min_word_letters;
+    };
+    if (token->gap == Gap::none &&
+        ((is_word(token[-1]) && token[-1].gap != Gap::none) ||
+         (is_word(*token) && ends_word(tokens, at + 1) && token->text.find_first_of("aeiou") < 3) ||
+         (token->text.size() >= 3 && lexicon.is_variant(token->text))))
+      token->gap = Gap::space;
+    // "Felco No. 6" is the Felco 6.
+    if (at + 1 < tokens.size() && is_digits(token[1]) && token->gap == Gap::space &&
+        (token->text == "no" || token->text == "nr" || token->text == "model")) {
+      tokens.erase(token)->gap = Gap::space;
+      continue;
+    }
+    // "2x16GB", "80x202"
+    if (token->text == "x" && at + 1 < tokens.size() && is_digits(token[-1]) &&
+        token[-1].gap >= Gap::space && is_digits(token[1]))
+      token->gap = token[1].gap = Gap::space;
+    if (is_digits(*token) && at + 2 < tokens.size() && token[1].gap == Gap::none &&
+        (token[2].text == "gen" || token[2].text == "generation")) {
+      token->gap = Gap::space;
+      tokens.erase(token->text == "1" ? token : token + 1, token + 3);
+    }
   }
-}
-
-std::vector<Token> title_tokens(std::string_view text) {
-  auto tokens = tokenize(text);
-  for (std::size_t i = 1; i < tokens.size(); ++i) {
-    auto& token = tokens[i];
-    if (token.gap != Gap::none) continue;
-    const bool follows_word = is_number(token) && !is_number(tokens[i - 1]) &&
-                              tokens[i - 1].text.size() >= min_word_letters &&
-                              tokens[i - 1].gap != Gap::none;
-    const bool is_variant = token.text.size() >= 3 && Lexicon::get().is_variant(token.text);
-    if (follows_word || is_variant) token.gap = Gap::space;
-  }
-  shorten_generations(tokens);
   return tokens;
 }
 
-/// "Mouse for laptops - 910-0298" ends in its own number, unlike a list of models that it fits.
-bool ends_in_own_number(std::span<const Term> terms) {
-  if (terms.size() < 2 || terms.back().role != Role::code || !terms.back().after_pause)
-    return false;
-  const auto before = terms[terms.size() - 2].role;
-  return before != Role::code && before != Role::variant && before != Role::fits &&
-         before != Role::brand;
+void mark_denial(Term& last, Term& term) {
+  if (term.after_pause) return;
+  if (last.text == "no" || last.text == "non" || last.text == "without") {
+    term.is_denied = term.role != Role::code;
+    if (term.is_denied) last.role = Role::filler;
+  } else if (term.text == "free" && (last.role == Role::word || last.role == Role::material)) {
+    last.is_denied = true;
+    term.role = Role::filler;
+  }
 }
 
-std::vector<Term> read_terms(Tokens tokens) {
-  std::vector<Term> terms;
+}  // namespace
+
+bool Term::answers_same_question(const Term& other) const {
+  return role == other.role &&
+         (role != Role::measure || other.text.starts_with(text.substr(0, text.find('=') + 1)));
+}
+
+bool Term::means_same(const Term& other) const {
+  constexpr double rounding = 0.025;
+  return text == other.text ||
+         (role == Role::measure && answers_same_question(other) &&
+          (std::abs(amount - other.amount) < rounding * std::max(amount, other.amount) ||
+           (amount >= 10 && std::floor(amount) == std::floor(other.amount))));
+}
+
+Reading::Reading(std::string_view text, const Lexicon& lexicon)
+    : tokens(title_tokens(text, lexicon)) {
   terms.reserve(tokens.size());
   auto clause = Clause::own;
   for (std::uint32_t at = 0; at < tokens.size(); at += terms.back().token_count) {
-    auto term = read_term(tokens.subspan(at), at == 0);
+    Term term = read_term(Tokens(tokens).subspan(at), lexicon);
     term.first_token = at;
     term.script = tokens[at].script;
     term.after_pause = tokens[at].gap == Gap::pause;
     // A list of fitting models goes on past its commas.
     if (term.after_pause && clause == Clause::extras) clause = Clause::own;
-    // "Printer compatible cable" goes on about the product itself.
-    if (term.text == "compatible" && !terms.empty() && terms.back().role == Role::kind &&
-        !term.after_pause) {
+    // A "Printer Compatible Cable" is a cable.
+    if (term.token_count == 1 && tokens[at].text == "compatible" && at > 0 && !term.after_pause &&
+        terms.back().kind != nullptr && !terms.back().kind->is_accessory)
       term.role = Role::filler;
-    }
     if (term.role == Role::fits) clause = Clause::fits;
     if (term.role == Role::extras) clause = Clause::extras;
     term.clause = clause;
+    if (!terms.empty()) mark_denial(terms.back(), term);
     terms.push_back(std::move(term));
   }
-  if (ends_in_own_number(terms)) terms.back().clause = Clause::own;
-  return terms;
-}
-
-}  // namespace
-
-bool is_short_number(const Term& term) {
-  return term.role == Role::code && term.text.size() <= 2 &&
-         term.text.find_first_not_of("0123456789") == std::string::npos;
-}
-
-bool is_function_word(const Term& term) {
-  return term.role == Role::filler || term.role == Role::fits || term.role == Role::extras;
-}
-
-std::string Reading::joined_run(std::size_t last) const {
-  constexpr std::size_t max_tokens = 4;
-  const auto script = tokens[last].script;
-  const bool precedes_number = last + 1 < tokens.size() && is_number(tokens[last + 1]);
-  if (script == Script::ideograph || (script == Script::letters && !precedes_number)) return "";
-  auto first = last;
-  while (first > 0 && last - first + 1 < (script == Script::digits ? max_tokens : 2) &&
-         tokens[first].gap != Gap::pause && tokens[first - 1].script == script) {
-    --first;
+  // "Mouse for laptops - 910-0298" ends in its own number, unlike a list of models that it fits.
+  if (terms.size() > 1 && terms.back().role == Role::code && terms.back().after_pause) {
+    const Role before = terms[terms.size() - 2].role;
+    if (before != Role::code && before != Role::variant && before != Role::fits &&
+        before != Role::brand)
+      terms.back().clause = Clause::own;
   }
-  std::string run;
-  for (auto i = first; i <= last && first < last; ++i) run += tokens[i].text;
-  return run;
 }
 
-Reading::Reading(std::string_view text) : tokens(title_tokens(text)), terms(read_terms(tokens)) {}
+std::string_view Reading::written(const Term& term, std::string_view text) const {
+  const std::size_t begin = tokens[term.first_token].begin;
+  return text.substr(begin, tokens[term.first_token + term.token_count - 1].end - begin);
+}
 
 }  // namespace tine::shop

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <string>
 #include <string_view>
 
 namespace tine::shop {
@@ -30,11 +32,15 @@ inline bool is_mismatch(std::string_view why) {
 }
 }  // namespace reason
 
+struct Entry;
+
 /// How well an item answers a search.
 struct Verdict {
-  double score = 0;          ///< Up to 1. Zero rejects the item.
-  std::string_view reason;   ///< What to say if it is rejected, or loses to better items.
-  bool is_complete = false;  ///< The item meets every word, and so shuts out those that do not.
+  std::shared_ptr<const Entry> entry;
+  float score = 0;
+  std::string_view reason;  ///< Why it is removed. Empty for a candidate.
+  std::string doubt;        ///< Of a candidate that is not sure: why.
+  bool is_near = false;     ///< It is removed, but worth a mention if there is no candidate.
 };
 
 }  // namespace tine::shop

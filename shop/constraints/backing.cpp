@@ -16,8 +16,7 @@
 #include "shop/answer/cues.hpp"
 #include "shop/catalog/profile.hpp"
 #include "shop/evidence.hpp"
-#include "shop/numbers.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 namespace {
@@ -50,8 +49,9 @@ bool has_in_words(const std::string& text, Money figure) {
 
 }  // namespace
 
-Backer::Backer(const ToolContext& context)
-    : request_(to_plain_width(context.request)),
+Backer::Backer(const ToolContext& context, const Lexicon& lexicon)
+    : lexicon_(lexicon),
+      request_(to_plain_width(context.request)),
       all_requests_(to_plain_width(users_words(context.history)) + request_) {
   for (const Message* message : context.history.messages()) {
     const std::optional<Message> said = as_dialogue(*message);
@@ -138,7 +138,7 @@ Backing Backer::of_trait(const Trait& trait, const std::vector<std::string>& key
   if (!memory::mentions(shops_text_, words)) return Backing::assumed;
   // A shop has used the word too. Materials, colours and features are in many titles, and sell
   // nobody's goods.
-  const std::vector<Term> terms = Reading(trait.value).terms;
+  const std::vector<Term> terms = Reading(trait.value, lexicon_).terms;
   const bool is_feature = !terms.empty() && terms.front().role == Role::attribute;
   const bool is_quoted = is_feature && !keywords.empty() && memory::mentions(request_, keywords);
   return is_known || is_quoted ? Backing::assumed : Backing::none;
@@ -156,13 +156,13 @@ bool Backer::leaves_room() const {
   for (auto hits = find_traits(rest); const TraitHit& hit : std::views::reverse(hits))
     rest.replace(hit.begin, hit.end - hit.begin, " ");
   everyday.remove_from(rest);
-  const std::vector<Term> terms = Reading(rest).terms;
+  const std::vector<Term> terms = Reading(rest, lexicon_).terms;
   return std::ranges::any_of(terms, [&](const Term& term) {
     const bool starts_a_name =
         &term != &terms.back() && (&term)[1].role == Role::code && !(&term)[1].after_pause;
     const bool names_a_thing = term.role == Role::kind || term.role == Role::brand ||
                                term.role == Role::code || starts_a_name;
-    return !names_a_thing && !is_function_word(term);
+    return !names_a_thing && !term.is_function_word();
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "shop/constraints/constraints.hpp"
+#include "shop/market.hpp"
 
 namespace tine::shop {
 
@@ -14,7 +15,7 @@ enum class Backing {
 /// Who has said what in a session, as the planner needs it.
 class Backer {
  public:
-  explicit Backer(const ToolContext& context);
+  Backer(const ToolContext& context, const Lexicon& lexicon);
 
   /// `held` is the budget so far, and `is_new_goal` says that earlier cards are beside the point.
   Backing of_budget(Money amount, std::optional<Money> held, bool is_new_goal) const;
@@ -36,6 +37,7 @@ class Backer {
   bool is_worked_out(double amount, std::optional<Money> held) const;
   bool leaves_room() const;
 
+  const Lexicon& lexicon_;
   std::string request_;
   std::string all_requests_;
   std::string last_question_;
@@ -45,5 +47,13 @@ class Backer {
   bool follows_results_ = false;
   bool has_planned_ = false;
 };
+
+/// In the planner's result: the changes that rest on the model's reading, as {"id", "keywords"?} or
+/// {"dropped"}.
+inline constexpr std::string_view assumed_key = "assumed";
+
+/// The planner tool: applies the changes that the user's words may mean. Given "phrases", as the
+/// offline rules do, it only says which of them the catalogue knows as "names".
+Json plan(const Market& market, const Json& arguments, Json& state, const ToolContext& context);
 
 }  // namespace tine::shop

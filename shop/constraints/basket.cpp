@@ -6,11 +6,11 @@
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
 #include "shop/catalog/grouping.hpp"
-#include "shop/catalog/product_name.hpp"
-#include "shop/catalog/vocabulary.hpp"
-#include "shop/catalog/words.hpp"
+#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/profile.hpp"
 #include "shop/evidence.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 namespace {
@@ -19,35 +19,35 @@ Money cost_of(const Item& offer, int quantity) {
   return times(offer.compared_price()->amount, quantity);
 }
 
-std::string kind_of(const Item& offer) {
-  const std::string kind = english_category(offer.title);
-  return kind.empty() ? goal_name(fold(offer.category)) : kind;
+std::string kind_of(const Item& offer, const Lexicon& lexicon) {
+  const std::string kind = english_category(offer.title, lexicon);
+  return kind.empty() ? goal_name(fold(offer.category), lexicon) : kind;
 }
 
 /// Demands with one key are alternatives. So are those of one kind, unless the user `named` them
 /// all.
 std::string key_of(const Fork& fork, const std::vector<Item>& offers,
-                   const std::optional<Profile>& named) {
+                   const std::optional<Profile>& named, const Lexicon& lexicon) {
   const auto field = [&](std::string_view name) { return fold(text_member(*fork.demand, name)); };
   if (!field("part").empty()) return field("part");
-  const ProductName name(field("target_name"));
   const auto is_named = [&](const Term& term) { return named->mentions(term); };
-  const std::vector<Term>& keys = name.codes.empty() ? name.words : name.codes;
+  const std::vector<Term> keys = Profile(field("target_name"), lexicon).naming_terms();
   if (named && !keys.empty() && std::ranges::all_of(keys, is_named)) return field("target_name");
-  std::string kind = goal_name(field("expected_category"));
-  if (kind.empty() && !offers.empty()) kind = kind_of(offers.front());
+  std::string kind = goal_name(field("expected_category"), lexicon);
+  if (kind.empty() && !offers.empty()) kind = kind_of(offers.front(), lexicon);
   return kind.empty() && named ? field(field("query").empty() ? "task" : "query") : kind;
 }
 
 /// What else was found of a named product's kind may take its place.
-void join_substitutes(const TurnView& turn, std::map<std::string, Basket::Line>& lines) {
+void join_substitutes(const TurnView& turn, std::map<std::string, Basket::Line>& lines,
+                      const Lexicon& lexicon) {
   for (const Fork& fork : turn.forks) {
     const auto named = lines.find(fold(text_member(*fork.demand, "target_name")));
     if (named == lines.end() || named->second.offers.empty()) continue;
     std::vector<Item>& offers = named->second.offers;
     const auto is_of_its_kind = [&](const auto& line) {
       return line.first != named->first && !line.second.is_named && !line.second.offers.empty() &&
-             kind_of(line.second.offers.front()) == kind_of(offers.front());
+             kind_of(line.second.offers.front(), lexicon) == kind_of(offers.front(), lexicon);
     };
     const auto other = std::ranges::find_if(lines, is_of_its_kind);
     if (other == lines.end()) continue;
@@ -59,7 +59,7 @@ void join_substitutes(const TurnView& turn, std::map<std::string, Basket::Line>&
 /// "Can I add a helmet?" goes on with the last turn's basket: its cards, of kinds not searched
 /// anew.
 void add_earlier_cards(const TurnView& turn, const Constraints& now,
-                       std::map<std::string, Basket::Line>& lines) {
+                       std::map<std::string, Basket::Line>& lines, const Lexicon& lexicon) {
   const std::vector<const Message*> messages = turn.history.messages(turn.turn_start);
   const Constraints before = Constraints::from_json(
       messages.empty() ? Json() : *fact_in(*messages.front(), constraints_tag));
@@ -69,17 +69,17 @@ void add_earlier_cards(const TurnView& turn, const Constraints& now,
   std::set<std::string> searched;
   for (const auto& [key, line] : lines) {
     searched.insert(key);
-    for (const Item& offer : line.offers) searched.insert(kind_of(offer));
+    for (const Item& offer : line.offers) searched.insert(kind_of(offer, lexicon));
   }
   for (const Item& card : items_from_json(*turn.shown_items)) {
-    if (const std::string kind = kind_of(card); !searched.contains(kind))
+    if (const std::string kind = kind_of(card, lexicon); !searched.contains(kind))
       lines[kind].offers.push_back(card);
   }
 }
 
 }  // namespace
 
-std::optional<Basket> Basket::of(const TurnView& turn) {
+std::optional<Basket> Basket::of(const TurnView& turn, const Lexicon& lexicon) {
   if (!turn.state->contains("budget")) return std::nullopt;
   const Constraints constraints = Constraints::from_json(*turn.state);
   if (!constraints.budget || constraints.budget_for == "each") return std::nullopt;
@@ -91,11 +91,11 @@ std::optional<Basket> Basket::of(const TurnView& turn) {
   const bool is_a_choice = choice.occurs_in(turn.request);
   if (is_a_choice && !is_for_all) return std::nullopt;
   std::optional<Profile> named;
-  if (is_for_all && !is_a_choice) named.emplace(users_words(turn.history));
+  if (is_for_all && !is_a_choice) named.emplace(users_words(turn.history), lexicon);
   std::map<std::string, Line> lines;
   for (const Fork& fork : turn.forks) {
     const std::vector<Item> offers = items_from_json(*fork.finding.data);
-    const std::string key = key_of(fork, offers, named);
+    const std::string key = key_of(fork, offers, named, lexicon);
     if (key.empty() && offers.empty()) continue;
     Line& line = lines[key];
     line.is_named =
@@ -104,8 +104,8 @@ std::optional<Basket> Basket::of(const TurnView& turn) {
       line.quantity = quantity;
     line.offers.insert(line.offers.end(), offers.begin(), offers.end());
   }
-  join_substitutes(turn, lines);
-  if (is_for_all) add_earlier_cards(turn, constraints, lines);
+  join_substitutes(turn, lines, lexicon);
+  if (is_for_all) add_earlier_cards(turn, constraints, lines, lexicon);
   int things = 0;
   for (auto& [key, line] : lines) {
     std::erase_if(line.offers, [&](const Item& offer) {

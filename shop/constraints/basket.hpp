@@ -13,7 +13,7 @@ struct Basket {
   };
 
   /// Empty without a budget, with one for each thing, or with only one thing.
-  static std::optional<Basket> of(const TurnView& turn);
+  static std::optional<Basket> of(const TurnView& turn, const Lexicon& lexicon);
 
   /// False if with this offer and the cheapest of all else the total is over the budget.
   bool affords(const Item& offer) const;

@@ -5,7 +5,7 @@
 #include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/kinds.hpp"
 
 namespace tine::shop {
 namespace {
@@ -72,10 +72,6 @@ Json Constraints::to_json() const {
     list_for(state, polarity, hard).push_back(std::move(json));
   }
   return state;
-}
-
-bool Constraints::covers(std::string_view other_category) const {
-  return category.empty() || other_category.empty() || same_goal(category, other_category);
 }
 
 void drop_constraints(Json& state, const std::vector<std::string>& keywords) {

@@ -35,9 +35,6 @@ struct Constraints {
   /// Null reads as none.
   static Constraints from_json(const Json& state);
   Json to_json() const;
-
-  /// False if both name a category, and those differ.
-  bool covers(std::string_view other_category) const;
 };
 
 /// Removes the constraints on what the user had forgotten.

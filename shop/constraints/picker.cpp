@@ -15,8 +15,10 @@ namespace {
 class Screens {
  public:
   // An item from an earlier turn was already shown, so memory does not take it back.
-  explicit Screens(const TurnView& turn)
-      : turn_(turn), earlier_(*turn.state, *turn.memory, {turn.request, true}) {}
+  Screens(const TurnView& turn, const Lexicon& lexicon)
+      : turn_(turn),
+        lexicon_(lexicon),
+        earlier_(*turn.state, *turn.memory, {turn.request, true}, lexicon) {}
 
   const Screen& of(const std::string& id) {
     for (const Fork& fork : turn_.forks) {
@@ -24,13 +26,15 @@ class Screens {
       if (std::find(ids.begin(), ids.end(), id) == ids.end()) continue;
       const Screen::Occasion occasion{turn_.request,
                                       !text_member(*fork.demand, "target_name").empty()};
-      return by_fork_.try_emplace(fork.index, *turn_.state, *turn_.memory, occasion).first->second;
+      return by_fork_.try_emplace(fork.index, *turn_.state, *turn_.memory, occasion, lexicon_)
+          .first->second;
     }
     return earlier_;
   }
 
  private:
   const TurnView& turn_;
+  const Lexicon& lexicon_;
   Screen earlier_;
   std::map<int, Screen> by_fork_;
 };
@@ -47,11 +51,11 @@ Json Picks::cards(const std::vector<Item>& shown) const {
   return array;
 }
 
-Picks pick(const TurnView& turn, const std::vector<Item>& items) {
+Picks pick(const TurnView& turn, const std::vector<Item>& items, const Lexicon& lexicon) {
   const Language language = language_of(turn.request);
   const bool chinese = language == Language::chinese;
-  const std::optional<Basket> basket = items.empty() ? std::nullopt : Basket::of(turn);
-  Screens screens(turn);
+  const std::optional<Basket> basket = items.empty() ? std::nullopt : Basket::of(turn, lexicon);
+  Screens screens(turn, lexicon);
   Picks picks;
   for (const Item& item : items) {
     Judgement judgement = screens.of(item.id).judge(item);
@@ -75,8 +79,8 @@ Picks pick(const TurnView& turn, const std::vector<Item>& items) {
   return picks;
 }
 
-Json item_picker(const TurnView& turn) {
-  Picks picks = pick(turn, items_of(turn.forks));
+Json item_picker(const Lexicon& lexicon, const TurnView& turn) {
+  Picks picks = pick(turn, items_of(turn.forks), lexicon);
   std::ranges::stable_sort(picks.items, std::greater(),
                            [&](const Item& item) { return score_of(picks.scores, item); });
   Json result;
@@ -91,7 +95,7 @@ Json item_picker(const TurnView& turn) {
     }
   }
   if (!picks.removed.empty()) result["removed"] = picks.removed;
-  if (const auto basket = Basket::of(turn)) result["basket"] = basket->to_json();
+  if (const auto basket = Basket::of(turn, lexicon)) result["basket"] = basket->to_json();
   return result;
 }
 

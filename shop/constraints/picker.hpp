@@ -21,10 +21,10 @@ struct Picks {
   Json cards(const std::vector<Item>& shown) const;
 };
 
-Picks pick(const TurnView& turn, const std::vector<Item>& items);
+Picks pick(const TurnView& turn, const std::vector<Item>& items, const Lexicon& lexicon);
 
 /// The merge step: {"picks"?, "removed"?, "basket"?}, best first. After price_compare it names only
 /// the items that it has a reason for.
-Json item_picker(const TurnView& turn);
+Json item_picker(const Lexicon& lexicon, const TurnView& turn);
 
 }  // namespace tine::shop

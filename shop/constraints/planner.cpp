@@ -1,5 +1,3 @@
-#include "shop/constraints/planner.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -8,10 +6,11 @@
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/kinds.hpp"
 #include "shop/constraints/backing.hpp"
 #include "shop/rules/grammar.hpp"
 #include "shop/shipping_table.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 namespace {
@@ -30,27 +29,30 @@ bool conflict(const Constraint& old, const Constraint& next, bool same_call) {
 }
 
 /// Plainly no more than a wish or a budget, such as "any in metal?".
-bool only_refines(const std::string& request) {
-  const Remarks remarks = read_stances(request);
-  const rules::Request rest = rules::parse_request(remarks.rest, {});
+bool only_refines(const std::string& request, const Lexicon& lexicon) {
+  const Remarks remarks = read_stances(request, lexicon);
+  const rules::Request rest = rules::parse_request(remarks.rest, {}, lexicon);
   const bool names_a_kind = std::ranges::any_of(
       remarks.stances, [](const Stance& stance) { return !stance.scope.empty(); });
-  return rest.sought.empty() && !names_a_kind && (!remarks.stances.empty() || rest.max_price);
+  return rest.sought.empty() && rest.ignored.empty() && !names_a_kind &&
+         (!remarks.stances.empty() || rest.max_price);
 }
 
 /// One call of the planner.
 class Change {
  public:
-  Change(Constraints constraints, const ToolContext& context)
-      : constraints_(std::move(constraints)),
+  Change(Constraints constraints, const ToolContext& context, const Lexicon& lexicon)
+      : lexicon_(lexicon),
+        constraints_(std::move(constraints)),
         request_(context.request),
-        backer_(context),
+        backer_(context, lexicon),
         // What the user said has been planned by now, and the rest may be a shop's idea.
-        may_drop_(!backer_.follows_results() && !only_refines(request_)) {}
+        may_drop_(!backer_.follows_results() && !only_refines(request_, lexicon_)) {}
 
   void set_goal(const std::string& category, bool is_new) {
     first_new_id_ = constraints_.next_id;
-    if (is_new || !constraints_.covers(category)) {
+    if (const std::string& held = constraints_.category;
+        is_new || (!held.empty() && !category.empty() && !same_goal(held, category, lexicon_))) {
       const bool loses_any = constraints_.budget || !constraints_.list.empty();
       if (!may_drop_ && loses_any) {
         if (is_new || !backer_.follows_results()) refused_.push_back("The user named no new goal");
@@ -59,7 +61,8 @@ class Change {
       constraints_ = {.next_id = constraints_.next_id};
       is_new_goal_ = true;
     }
-    if (!category.empty()) constraints_.category = goal_name(one_line(category, max_value_bytes));
+    if (!category.empty())
+      constraints_.category = goal_name(one_line(category, max_value_bytes), lexicon_);
   }
 
   void remove(const std::string& id) {
@@ -70,7 +73,8 @@ class Change {
       return;
     }
     const Backing backing = backer_.of_removal(id == "budget" ? budget_words : held->trait.words);
-    if (backing == Backing::none || (backing == Backing::assumed && only_refines(request_)))
+    if (backing == Backing::none ||
+        (backing == Backing::assumed && only_refines(request_, lexicon_)))
       return refused_.push_back("The user did not take back " + id);
     if (backing == Backing::assumed)
       assumed_.push_back({{"dropped", id == "budget" ? id : held->trait.value}});
@@ -125,6 +129,7 @@ class Change {
   }
 
  private:
+  const Lexicon& lexicon_;
   Constraints constraints_;
   const std::string& request_;
   Backer backer_;
@@ -137,13 +142,23 @@ class Change {
 
 }  // namespace
 
-Json plan(const Pricing& pricing, const Json& arguments, Json& state, const ToolContext& context) {
-  Change change(Constraints::from_json(state), context);
+Json plan(const Market& market, const Json& arguments, Json& state, const ToolContext& context) {
+  if (const Json& phrases = member(arguments, "phrases"); phrases.is_array()) {
+    Json names = Json::array();
+    for (std::size_t at = 0; at < std::min(phrases.size(), rules::max_phrases); ++at) {
+      if (phrases[at].is_string() && market.catalog.knows_as_name(phrases[at].get<std::string>()))
+        names.push_back(phrases[at]);
+    }
+    return {{"names", names}};
+  }
+  const Pricing& pricing = market.pricing;
+  Change change(Constraints::from_json(state), context, market.catalog.lexicon());
   std::optional<Money> budget = money_from_json(member(arguments, "budget"));
   std::string currency = text_member(arguments, "currency");
   if (member(arguments, "budget_as_said") == true) {
-    const rules::Request said = rules::parse_request(context.request, {});
-    std::tie(budget, currency) = std::pair(said.max_price, said.currency);
+    rules::PriceBounds said;
+    if (std::string words = to_plain_width(context.request); rules::take_price_bounds(words, said))
+      std::tie(budget, currency) = std::pair(said.max_price, said.currency);
   }
   if (is_pleasantry(context.request) && !change.backer().agrees()) {
     const bool changes = budget || arguments.contains("add") || arguments.contains("remove") ||

@@ -9,7 +9,7 @@
 #include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/kinds.hpp"
 
 namespace tine::shop {
 namespace {
@@ -19,14 +19,13 @@ constexpr int hard_points = 40;
 constexpr int soft_points = 20;
 constexpr int remembered_points = 10;
 
-bool is_in_scope(const Item& item, const std::vector<std::string>& scope) {
-  return scope.empty() ||
-         std::ranges::any_of(scope,
-                             [&](const std::string& kind) {
-                               return same_category(kind, category_in(item.title)) ||
-                                      same_category(kind, item.category);
-                             }) ||
-         memory::mentions(item.title, scope);
+bool is_in_scope(const Item& item, const std::vector<std::string>& scope, const Lexicon& lexicon) {
+  const auto is_one = [&](const std::string& name) {
+    const Kind* kind = kind_named(name, lexicon);
+    return (kind != nullptr && Profile(item, lexicon).is_a(*kind)) ||
+           same_goal(name, item.category, lexicon);
+  };
+  return scope.empty() || std::ranges::any_of(scope, is_one) || memory::mentions(item.title, scope);
 }
 
 /// "A plastic bottle". Any other mention lifts a dislike only through the planner.
@@ -39,10 +38,13 @@ bool is_asked_for(const Trait& trait, const std::vector<Stance>& stances) {
 
 }  // namespace
 
-Screen::Screen(const Json& state, const Json& memory, const Occasion& occasion)
-    : constraints_(Constraints::from_json(state)), language_(language_of(occasion.request)) {
+Screen::Screen(const Json& state, const Json& memory, const Occasion& occasion,
+               const Lexicon& lexicon)
+    : lexicon_(lexicon),
+      constraints_(Constraints::from_json(state)),
+      language_(language_of(occasion.request)) {
   const auto stances =
-      memory.empty() ? std::vector<Stance>() : read_stances(occasion.request).stances;
+      memory.empty() ? std::vector<Stance>() : read_stances(occasion.request, lexicon).stances;
   for (const Json& entry : memory) {
     const auto key = memory::Key::parse(text_member(entry, "key"));
     if (!key || !key->is_preference()) continue;
@@ -118,9 +120,9 @@ void Screen::apply_memory(const Item& item, const ItemText& text, Judgement& jud
   for (const Remembered& entry : remembered_) {
     const auto is_exception = [&](const Remembered& other) {
       return entry.scope.empty() && !other.scope.empty() &&
-             other.trait.value == entry.trait.value && is_in_scope(item, other.scope);
+             other.trait.value == entry.trait.value && is_in_scope(item, other.scope, lexicon_);
     };
-    if (!text.has(entry.trait) || !is_in_scope(item, entry.scope) ||
+    if (!text.has(entry.trait) || !is_in_scope(item, entry.scope, lexicon_) ||
         std::ranges::any_of(remembered_, is_exception)) {
       continue;
     }

@@ -28,7 +28,7 @@ class Screen {
     bool is_named = false;  ///< Memory never hides a product that was asked for by name.
   };
 
-  Screen(const Json& state, const Json& memory, const Occasion& occasion);
+  Screen(const Json& state, const Json& memory, const Occasion& occasion, const Lexicon& lexicon);
 
   bool is_idle() const {
     return !constraints_.budget && constraints_.list.empty() && remembered_.empty();
@@ -50,6 +50,7 @@ class Screen {
   std::string phrase(std::string_view english, std::string_view chinese,
                      const std::string& value) const;
 
+  const Lexicon& lexicon_;
   Constraints constraints_;
   std::vector<Remembered> remembered_;
   Language language_;

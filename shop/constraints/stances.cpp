@@ -5,8 +5,8 @@
 
 #include "memory/phrases.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/vocabulary.hpp"
-#include "shop/pattern.hpp"
+#include "shop/catalog/kinds.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 namespace {
@@ -19,11 +19,11 @@ const Pattern& cues() {
       R"(|(?:don'?t|do not|never|no longer)(?: really)? (?:liked?|love)|dislike[sd]?)\>)"
       R"(|不太?喜欢|不再喜欢|尽量不要?|最好不要?|最好别))"
       R"(|(\<(?:(?:don'?t|do not|never|won'?t) (?:want|need|buy|wear|use)|can(?:'?t|not) stand)"
-      R"(|hate[sd]?|detest|avoid|allergic to|(?:tired|sick) of|anything but|other than|(?:is|are)n'?t)"
+      R"(|hate[sd]?|detest|avoid(?:ing)?|allergic to|(?:tired|sick) of|anything but|other than|(?:is|are)n'?t)"
       R"(|without|nothing|no|not|non|except)\>)"
       R"(|不想要|不要|不买|不穿|不用|讨厌|受不了|避免|不含|不能是|不是|别用|别给我|别买))"
       R"(|(\<(?:must|only|has to|have to)\>|必须|一定要|只要))"
-      R"(|(\<(?:love[sd]?|liked?|prefer(?:red)?|want|need|but|find|show)\>|喜欢|偏爱|想要|但|找))");
+      R"(|(\<(?:love[sd]?|(?<!materials |fabrics |colors |colours |things )liked?|prefer(?:red)?|want|need|but|find|show)\>|喜欢|偏爱|想要|但|找))");
   return pattern;
 }
 
@@ -45,7 +45,7 @@ struct Mention {
 std::vector<Mention> mentions_in(const std::string& clause, const std::string& plain) {
   static const Pattern unknown(
       R"((?:\<(?:no|without|hated?|can't stand|dislike|avoid) |(?:\<(?:love|prefer) |喜欢 ?)(?=(?-i:[A-Z]))|(?:不要|讨厌) ?))"
-      R"((?!(?:the|an?|it|that|this|them|those|these|any|more|longer|less|over|thanks|thank|idea|problem|one|budget|to|my)\>))"
+      R"((?!(?:the|an?|it|that|this|them|those|these|any|more|longer|less|over|thanks|thank|idea|problem|one|budget|to|my|materials|fabrics|colou?rs|things|anything|[a-z]{2,}ing)\>))"
       R"(([a-z]{2,}[a-z0-9-]*))");
   std::vector<Mention> found;
   for (const TraitHit& hit : find_traits(plain)) found.push_back({*hit.trait, hit.begin, hit.end});
@@ -88,25 +88,42 @@ bool praises_an_item(std::string_view clause) {
 }
 
 /// The product after a trait, as in "leather shoes", or else before it: "shoes made of leather".
-void find_scope(const std::string& clause, std::size_t cue_end, std::size_t begin, std::size_t end,
-                Stance& stance) {
-  static const Pattern noun(
-      R"(^ (?!(?:any|and|or|but|is|are|so|now|at|in|on|of|to|for|since|because|very|too|a|stuff|things?|products?|items?|ones?)\>|anymore)([a-z]{3,})\W*$)");
-  stance.scope = english_category(category_in(std::string_view(clause).substr(begin)));
+void find_scope(std::string_view clause, std::size_t cue_end, const Mention& mention,
+                const Lexicon& lexicon, Stance& stance) {
+  stance.scope = english_category(clause.substr(mention.begin), lexicon);
   stance.names_a_product = !stance.scope.empty();
-  if (stance.scope.empty()) {
-    stance.scope =
-        english_category(category_in(std::string_view(clause).substr(cue_end, begin - cue_end)));
-  }
-  const auto unknown = noun.find(std::string_view(clause).substr(end));
-  if (stance.scope.empty() && unknown && stance.lasting &&
-      known_trait(unknown->groups[1]) == nullptr) {
-    stance.scope = unknown->groups[1];
-  }
+  if (stance.scope.empty())
+    stance.scope = english_category(clause.substr(cue_end, mention.begin - cue_end), lexicon);
 }
 
-/// Adds the clause's stances, and returns it without those that name what not to search for.
-std::string read_clause(std::string clause, std::vector<Stance>& stances) {
+/// Whether the clause has nothing but traits, at most one cue before each, kinds of product and
+/// small words. Any other word may turn it round: "I prefer anything to leather".
+bool is_fully_understood(std::string clause, const std::vector<Mention>& mentions,
+                         const std::vector<Match>& all_cues, const Lexicon& lexicon) {
+  static const Pattern small_words(
+      R"(^\W*(?:(?:please|can you|could you) )*forget (?:that|about|what)?|^\W*[请你]*忘[掉记]|\<(?:i|am|m|ve|have|really|just|also|still|actually|absolutely|totally|strongly|so|very much|a lot|at all|always|usually|ever|now|any ?more|in general|from now on)"
+      R"(|(?:these|nowa) ?days|today|this time|for now|wear(?:ing)?|buy(?:ing)?|us(?:e|ing)|to (?:wear|buy|use)|(?:materials|fabrics|colou?rs|things)(?: like| such as)?|stuff|products|items|ones)"
+      R"(|anything|(?:made )?(?:of|from)|in|for|the|an?|my|and|or|nor|s|free)\>|一直|从来|总是|真的|特别|非常|再也|现在|以后|东西|材质|过敏|[我最很也都就对的和或与了做])");
+  for (std::size_t at = 1; at < all_cues.size(); ++at) {
+    const auto is_between = [&](const Mention& one) {
+      return one.begin >= all_cues[at - 1].end && one.begin < all_cues[at].begin;
+    };
+    if (std::ranges::none_of(mentions, is_between) && all_cues[at - 1].groups[0] != "but")
+      return false;
+  }
+  for (const Mention& one : mentions)
+    clause.replace(one.begin, one.end - one.begin, one.end - one.begin, ',');
+  for (const Match& cue : all_cues)
+    clause.replace(cue.begin, cue.end - cue.begin, cue.end - cue.begin, ',');
+  small_words.remove_from(clause);
+  return std::ranges::all_of(Reading(clause, lexicon).terms,
+                             [](const Term& term) { return term.role == Role::kind; });
+}
+
+/// Adds the clause's stances, and takes out of it those that name what not to search for. False if
+/// it has words that were not understood. `last` is the stance that a list of traits goes on from.
+bool read_clause(std::string& clause, const Stance* last, const Lexicon& lexicon,
+                 std::vector<Stance>& stances) {
   static const Pattern free_of(R"(^s?[ -]free\>|^过敏)");
   static const Pattern accepted(
       R"(^s? (?:is|are|would be) (?:fine|ok|okay)\>|^的?也?(?:可以|行|没关系))");
@@ -114,51 +131,105 @@ std::string read_clause(std::string clause, std::vector<Stance>& stances) {
   std::string plain = clause;
   for (char& c : plain) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   const std::vector<Match> all_cues = cues().find_all(plain);
-  const bool lasting = is_about_the_user(plain);
-  const std::string original(trim(clause.substr(0, clause.find_last_not_of(",.;!? ") + 1)));
   const std::vector<Mention> mentions = mentions_in(clause, plain);
-
-  for (const auto& [trait, begin, end] : mentions) {
-    const auto cue = std::ranges::find_if(std::views::reverse(all_cues),
-                                          [&](const Match& match) { return match.end <= begin; });
-    const std::string_view after = std::string_view(plain).substr(end);
+  const bool is_understood =
+      !mentions.empty() && is_fully_understood(plain, mentions, all_cues, lexicon);
+  const bool is_personal = is_about_the_user(plain);
+  const std::string original(trim(clause.substr(0, clause.find_last_not_of(",.;!? ") + 1)));
+  for (const Mention& mention : mentions) {
+    const auto cue = std::ranges::find_if(std::views::reverse(all_cues), [&](const Match& match) {
+      return match.end <= mention.begin;
+    });
+    const std::string_view after = std::string_view(plain).substr(mention.end);
     const auto denial = free_of.find(after);
     const auto suffix = denial ? denial : accepted.find(after);
-    Cue kind = cue == all_cues.rend() ? Cue::wishes : kind_of(*cue);
-    if (suffix) kind = denial ? Cue::excludes : Cue::allows;
-
-    Stance stance{.trait = trait,
+    const bool has_cue = cue != all_cues.rend();
+    const Cue kind = denial    ? Cue::excludes
+                     : suffix  ? Cue::allows
+                     : has_cue ? kind_of(*cue)
+                               : Cue::wishes;
+    Stance stance{.trait = mention.trait,
                   .hard = kind == Cue::excludes || kind == Cue::demands,
-                  .lasting = lasting,
+                  .lasting = is_personal,
                   .clause = original};
     if (kind == Cue::allows) stance.polarity = Polarity::allowed;
     if (kind == Cue::dislikes || kind == Cue::excludes) stance.polarity = Polarity::unwanted;
-    find_scope(plain, cue == all_cues.rend() ? 0 : cue->end, begin, end, stance);
-    if (stance.polarity != Polarity::wanted) {
-      const std::size_t from = suffix ? begin : cue->begin;
-      const std::size_t length = end + (suffix ? suffix->end : 0) - from;
+    find_scope(plain, has_cue ? cue->end : 0, mention, lexicon, stance);
+    // "I hate wool, silk and leather", but not "no wool, blue".
+    if (last != nullptr && last->lasting && is_understood && !has_cue && !suffix)
+      std::tie(stance.polarity, stance.hard, stance.lasting) =
+          std::tie(last->polarity, last->hard, last->lasting);
+    if (stance.polarity != Polarity::wanted && (suffix || has_cue)) {
+      const std::size_t from = suffix ? mention.begin : cue->begin;
+      const std::size_t length = mention.end + (suffix ? suffix->end : 0) - from;
       clause.replace(from, length, length, ' ');
     }
     stances.push_back(std::move(stance));
   }
-  return lasting && !mentions.empty() ? "" : clause;
+  if (!stances.empty() && stances.back().lasting && !mentions.empty()) clause.clear();
+  return is_understood;
+}
+
+void read_sentence(std::span<const std::string_view> clauses, const Lexicon& lexicon,
+                   Remarks& remarks) {
+  static const Pattern shoe_size(
+      R"((?:my shoe size is(?: now)?|i (?:now )?wear (?:a )?size|我(?:现在)?穿|我的鞋码是) ?(\d{1,2}(?:\.5)?))");
+  static const Pattern not_a_wish(
+      R"(^\W*(?:does (?:it|that|this)|is (?:it|that|this)|do you think(?! you))\>|\<used to\>|以前|曾经)");
+  // Such a clause beside a statement leaves it as it is.
+  static const Pattern is_apart(
+      R"(^\W*(?:(?:and|so|but|please|also|now) )*(?:find|show|compare|search|recommend|remember|i (?:want|need)|i'?m looking|under|my budget|(?:just|only) for|today|this time|from now on|actually|hi|hello|by the way|please)\>|^\W*(?:帮我|请|找|推荐|我想|我要|预算|记住|这次|今天))");
+  std::vector<Stance> stances;
+  std::string rest;
+  bool is_understood = true;
+  bool is_personal = false;
+  for (const std::string_view clause : clauses) {
+    if (const auto size = shoe_size.find(clause)) {
+      remarks.shoe_size = {size->groups[1], size->groups[0]};
+    } else if (not_a_wish.occurs_in(clause)) {
+      remarks.unread += clause;
+    } else if (!is_pleasantry(clause)) {
+      std::string left(clause);
+      const std::optional<Stance> last =
+          stances.empty() ? std::nullopt : std::optional(stances.back());
+      const bool is_read = read_clause(left, last ? &*last : nullptr, lexicon, stances);
+      const bool speaks_of_user = is_about_the_user(fold(clause));
+      is_personal = is_personal || speaks_of_user;
+      is_understood = is_understood && (is_read || (!speaks_of_user && is_apart.occurs_in(clause)));
+      if (!speaks_of_user || is_read) rest += left;
+    }
+  }
+  if (is_personal && !is_understood) {
+    // What is left of it can only be a request.
+    stances.clear();
+    rest.clear();
+    for (const std::string_view clause : clauses) {
+      std::string left(clause);
+      const bool is_request = is_apart.occurs_in(clause) && !is_about_the_user(fold(clause));
+      if (is_request) read_clause(left, nullptr, lexicon, stances);
+      (is_request ? rest : remarks.unread) += left;
+    }
+  }
+  remarks.rest += rest;
+  remarks.stances.insert(remarks.stances.end(), stances.begin(), stances.end());
 }
 
 }  // namespace
 
-Remarks read_stances(std::string_view words) {
-  static const Pattern shoe_size(
-      R"((?:my shoe size is(?: now)?|i (?:now )?wear (?:a )?size|我(?:现在)?穿|我的鞋码是) ?(\d{1,2}(?:\.5)?))");
-  static const Pattern not_a_wish(
-      R"(^\W*(?:does (?:it|that|this)|is (?:it|that|this)|do you think)\>|\<used to\>|以前|曾经)");
+Remarks read_stances(std::string_view words, const Lexicon& lexicon) {
+  // The work on a sentence grows faster than its length.
+  constexpr std::ptrdiff_t max_sentence_bytes = 1000;
   Remarks remarks;
   const std::string text = replace_all(to_plain_width(words), "’", "'");
-  for (const std::string_view clause : memory::clauses(text)) {
-    if (const auto size = shoe_size.find(clause)) {
-      remarks.shoe_size = {size->groups[1], size->groups[0]};
-    } else if (!is_pleasantry(clause) && !not_a_wish.occurs_in(clause)) {
-      remarks.rest += read_clause(std::string(clause), remarks.stances);
+  const std::vector<std::string_view> clauses = memory::clauses(text);
+  for (auto first = clauses.begin(), last = first; last != clauses.end(); ++last) {
+    if (last->ends_with(',') && last + 1 != clauses.end()) continue;
+    if (last->end() - first->begin() > max_sentence_bytes) {
+      remarks.rest.append(first->begin(), last->end());
+    } else {
+      read_sentence({first, last + 1}, lexicon, remarks);
     }
+    first = last + 1;
   }
   return remarks;
 }
@@ -170,7 +241,8 @@ bool is_pleasantry(std::string_view words) {
       R"(|so much|a lot|very|really|so|all|job)\>|谢谢你?|多谢|好的|不错|很好|真好|太棒了|真棒|好看|嗯+|知道了|看起来|这些|这个|都|挺|很|真|的|啊|呀|了)");
   static const Pattern word(R"([\p{L}\p{N}])");
   const std::string text = replace_all(to_plain_width(words), "’", "'");
-  return word.occurs_in(text) &&
+  constexpr std::size_t max_bytes = 400;
+  return text.size() <= max_bytes && word.occurs_in(text) &&
          std::ranges::all_of(memory::clauses(text), [](std::string_view clause) {
            std::string rest(clause);
            filler.remove_from(rest);

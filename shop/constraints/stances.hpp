@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shop/catalog/lexicon.hpp"
 #include "shop/constraints/traits.hpp"
 
 namespace tine::shop {
@@ -31,10 +32,11 @@ struct Fact {
 struct Remarks {
   std::vector<Stance> stances;
   std::optional<Fact> shoe_size;
-  std::string rest;  ///< Without the remarks and the exclusions: what may still name a product.
+  std::string unread;  ///< What the user says of themselves in words that were not all understood.
+  std::string rest;    ///< Without the remarks and the exclusions: what may still name a product.
 };
 
-Remarks read_stances(std::string_view words);
+Remarks read_stances(std::string_view words, const Lexicon& lexicon);
 
 /// Nothing but praise, thanks or a neutral noise.
 bool is_pleasantry(std::string_view words);

@@ -6,7 +6,7 @@
 #include "memory/phrases.hpp"
 #include "prompts/prompt.hpp"
 #include "protocols/text.hpp"
-#include "shop/pattern.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::embedded {
 extern const std::string_view constraint_traits;

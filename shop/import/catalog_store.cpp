@@ -32,7 +32,7 @@ const std::string& item_columns() {
   return names;
 }
 
-std::optional<Image> map_image(const fs::path& file) {
+std::optional<Image> map_image(const fs::path& file, const Lexicon& lexicon) {
   const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return std::nullopt;
   const auto size = static_cast<std::size_t>(::lseek(descriptor, 0, SEEK_END));
@@ -40,7 +40,7 @@ std::optional<Image> map_image(const fs::path& file) {
   ::close(descriptor);
   if (bytes == MAP_FAILED) return std::nullopt;
   return Image::open({static_cast<const char*>(bytes), size},
-                     {bytes, [size](void* mapped) { ::munmap(mapped, size); }});
+                     {bytes, [size](void* mapped) { ::munmap(mapped, size); }}, lexicon);
 }
 
 bool sync_file(const fs::path& file) {
@@ -56,7 +56,9 @@ bool sync_file(const fs::path& file) {
 class CatalogStore::Connection {
  public:
   explicit Connection(const CatalogStore& store)
-      : index_file_(store.index_file()), database_(store.folder_ / "catalog.db", lock_wait) {
+      : lexicon_(*store.lexicon_),
+        index_file_(store.index_file()),
+        database_(store.folder_ / "catalog.db", lock_wait) {
     if (stored_version() == schema_version) return;
     database_.enable_wal();
     database_.execute("BEGIN IMMEDIATE");
@@ -88,7 +90,7 @@ class CatalogStore::Connection {
 
   /// Empty if it is not that of the stored items.
   std::optional<Image> current_image() {
-    auto image = map_image(index_file_);
+    auto image = map_image(index_file_, lexicon_);
     return image && std::cmp_equal(image->revision(), revision()) ? std::move(image) : std::nullopt;
   }
 
@@ -129,7 +131,7 @@ class CatalogStore::Connection {
     number("UPDATE catalog SET revision = ?", revision);
     const fs::path draft = index_file_.string() + ".new";
     std::ofstream out(draft, std::ios::binary);
-    ImageWriter writer(out);
+    ImageWriter writer(out, lexicon_);
     each_item("", [&](Item item) { writer.add(std::move(item)); });
     writer.finish(revision);
     out.close();
@@ -157,6 +159,7 @@ class CatalogStore::Connection {
     return version;
   }
 
+  const Lexicon& lexicon_;
   fs::path index_file_;
   Database database_;
 };
@@ -166,9 +169,9 @@ bool CatalogStore::exists() const {
   return fs::exists(folder_ / "catalog.db", ignored);
 }
 
-CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files,
-                                          const ReadOptions& options, bool replace) const {
-  const LexiconScope scope(lexicon_);
+CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, ReadOptions options,
+                                          bool replace) const {
+  options.lexicon = lexicon_;
   std::error_code problem;
   if (fs::create_directories(folder_, problem))
     fs::permissions(folder_, fs::perms::owner_all, problem);
@@ -216,7 +219,6 @@ CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files,
 }
 
 std::size_t CatalogStore::remove(const std::vector<std::string>& names) const {
-  const LexiconScope scope(lexicon_);
   if (!exists()) throw Exception(ErrorCode::bad_input, "no catalogue has been imported");
   Connection connection(*this);
   const std::int64_t revision = connection.begin();
@@ -235,19 +237,18 @@ std::size_t CatalogStore::remove(const std::vector<std::string>& names) const {
 }
 
 Catalog CatalogStore::open() const {
-  const LexiconScope scope(lexicon_);
-  if (!exists()) return Catalog();
+  if (!exists()) return {std::vector<Item>(), lexicon_};
   Connection connection(*this);
-  if (connection.revision() == 0) return Catalog();
+  if (connection.revision() == 0) return {std::vector<Item>(), lexicon_};
   std::optional<Image> image = connection.current_image();
   if (!image) {
     // An import may be about to commit, so the image is looked at again under the lock.
     connection.begin();
     if (!connection.current_image()) connection.commit(connection.revision());
-    image = map_image(index_file());
+    image = map_image(index_file(), *lexicon_);
   }
   if (!image) throw Exception(ErrorCode::storage, "cannot read " + index_file().string());
-  return Catalog(std::move(*image));
+  return {std::move(*image), lexicon_};
 }
 
 void CatalogStore::each_item(const std::string& platform,

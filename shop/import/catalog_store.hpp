@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
+#include "files/file_report.hpp"
 #include "shop/catalog/catalog.hpp"
-#include "shop/import/file_report.hpp"
-#include "shop/import/read_options.hpp"
+#include "shop/import/columns.hpp"
 
 namespace tine::shop {
 
@@ -30,7 +30,7 @@ class CatalogStore {
         lexicon_(lexicon ? std::move(lexicon) : load_lexicon(folder_)) {}
 
   /// An item takes the place of one with its id. With `replace`, the platforms' other items go.
-  Import import(const std::vector<std::filesystem::path>& files, const ReadOptions& options,
+  Import import(const std::vector<std::filesystem::path>& files, ReadOptions options,
                 bool replace) const;
 
   /// Each name is a platform or an item's id; none means all. Returns how many items went. Throws

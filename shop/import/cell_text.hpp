@@ -21,6 +21,9 @@ std::string flatten_cell(std::string cell, std::string_view separator);
 /// The days that a date may mean, as YYYY-MM-DD: 2/1/20 is in January or in February.
 std::vector<std::string> read_days(std::string_view text);
 
+/// YYYY-MM-DD, in UTC.
+std::string today(int days_ahead = 0);
+
 /// A number that is known to have a decimal point, written so that 1.299 cannot pass for a
 /// thousand.
 std::string exact_number(std::string number);

@@ -8,166 +8,137 @@
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
-#include "shop/catalog/lexicon.hpp"
-#include "shop/catalog/money.hpp"
+#include "shop/import/platform.hpp"
 #include "tine/error.hpp"
 
 namespace tine::shop {
 namespace {
 
-constexpr std::size_t longest_heading = 100;
-
-struct Claim {
-  std::size_t cell = 0;
-  std::size_t rank = 0;  ///< Lower is better.
-};
-
-std::vector<Claim> claims_of(const std::string& squeezed_name) {
-  std::vector<Claim> claims;
-  for (const auto& [name, rank] : Lexicon::get().claims_of(squeezed_name)) {
-    if (Field field{}; boost::describe::enum_from_string(name.c_str(), field))
-      claims.push_back({cell_of(field), rank});
-    if (Link link{}; boost::describe::enum_from_string(name.c_str(), link))
-      claims.push_back({cell_of(link), rank});
-  }
-  return claims;
-}
-
-bool is_known(const std::string& squeezed_name) {
-  return !claims_of(squeezed_name).empty();
-}
+using boost::describe::enum_from_string;
 
 /// Of several, the last in the order of `Field`.
-std::optional<Field> field_of(const std::string& squeezed_name) {
-  std::optional<Field> field;
-  for (const Claim& claim : claims_of(squeezed_name)) {
-    if (claim.cell < field_count && (!field || claim.cell > cell_of(*field)))
-      field = static_cast<Field>(claim.cell);
+std::optional<Field> field_of(const std::string& squeezed_name, const Lexicon& lexicon) {
+  std::optional<Field> last;
+  for (Field field{}; const ColumnClaim& claim : lexicon.claims_of(squeezed_name)) {
+    if (enum_from_string(claim.field.c_str(), field) && field <= Field::shipping)
+      last = std::max(field, last.value_or(field));
   }
-  return field;
+  return last;
 }
 
-struct Heading {
-  std::string name;
-  std::string unit;
-};
-
-bool is_unit(const std::string& word) {
-  return currency_code(word) || word == "kg" || word == "g" || word == "grams" || word == "lb" ||
-         word == "lbs" || word == "oz";
-}
-
-Heading read_heading(std::string_view text) {
+/// Its squeezed name and its unit.
+std::pair<std::string, std::string> read_heading(std::string_view text, const Lexicon& lexicon) {
+  constexpr std::size_t longest_heading = 100;
+  const auto is_known = [&](const std::string& name) { return !lexicon.claims_of(name).empty(); };
   text = clip(trim(text), longest_heading);
-  if (text.starts_with("g:")) text.remove_prefix(2);
-  const std::string plain = fold(text);
+  const std::string plain = fold(text.substr(text.starts_with("g:") ? 2 : 0));
   const std::string bare = plain.substr(0, plain.find_last_not_of(")] *:") + 1);
-  if (const auto cut = bare.find_last_of("([ _");
-      cut != std::string::npos && is_unit(bare.substr(cut + 1))) {
+  const std::size_t cut = bare.find_last_of("([ _");
+  if (const std::string unit = bare.substr(cut + 1);
+      cut != std::string::npos &&
+      (currency_code(unit) ||
+       std::ranges::count(std::array{"kg", "g", "grams", "lb", "lbs", "oz"}, unit) > 0)) {
     std::string name = squeeze(bare.substr(0, cut));
     if (!is_known(name) && name.ends_with("in")) name.resize(name.size() - 2);
-    if (is_known(name)) return {name, bare.substr(cut + 1)};
+    if (is_known(name)) return {name, unit};
   }
-  Heading whole{squeeze(plain), plain.find("grams") != std::string::npos ? "g" : ""};
-  // A symbol is lost with the punctuation: "Preis€", "Price in $".
-  for (const std::string_view symbol : {"€", "£", "¥", "₹"}) {
-    if (plain.find(symbol) != std::string::npos) whole.unit = symbol;
-  }
-  // A remark in brackets, as in "Price (incl. VAT)", does not change the name.
-  const std::string start = squeeze(plain.substr(0, plain.find_first_of("([")));
   const auto says = [&](std::string_view word) { return plain.find(word) != std::string::npos; };
-  // That of a price may also change its unit, as "(pence)" does.
-  const bool is_harmless =
-      (field_of(start) != Field::price && field_of(start) != Field::sale_price) ||
-      !whole.unit.empty() || says("$") ||
-      std::ranges::any_of(
-          std::array{"vat", "tax", "mwst", "ttc", "net", "gross", "brutto", "税", "(元"}, says);
-  if (!is_known(whole.name) && is_known(start) && is_harmless) whole.name = start;
-  return whole;
+  std::string unit = says("grams") ? "g" : "";
+  // A symbol is lost with the punctuation: "Preis€", "Price in $".
+  for (const char* symbol : {"€", "£", "¥", "₹"}) unit = says(symbol) ? symbol : unit;
+  // A remark in brackets does not change the name, but that of a price may change its unit, as
+  // "(pence)" does.
+  const std::string start = squeeze(plain.substr(0, plain.find_first_of("([")));
+  const auto field = field_of(start, lexicon);
+  const bool is_harmless = (field != Field::price && field != Field::sale_price) || !unit.empty() ||
+                           std::ranges::any_of(std::array{"$", "vat", "tax", "mwst", "ttc", "net",
+                                                          "gross", "brutto", "税", "(元"},
+                                               says);
+  return {!is_known(squeeze(plain)) && is_harmless && !start.empty() ? start : squeeze(plain),
+          unit};
 }
 
-std::size_t cell_named(const std::string& field) {
+Field mapped_field(const std::string& name) {
   std::vector<std::string> names;
-  for (std::size_t cell = 0; cell < field_count; ++cell) {
-    if (names.emplace_back(cell_name(cell)) == field) return cell;
+  for (Field field{}; field <= Field::shipping; field = static_cast<Field>(names.size())) {
+    if (names.emplace_back(boost::describe::enum_to_string(field, "")) == name) return field;
   }
   throw Exception(ErrorCode::bad_input, fmt::format("--map takes one of the fields {}; not {}",
-                                                    fmt::join(names, ", "), one_line(field)));
+                                                    fmt::join(names, ", "), one_line(name)));
 }
 
-std::optional<std::size_t> find_column(const std::vector<std::string>& header,
-                                       const std::string& column) {
+/// The header's size if there is none.
+std::size_t find_column(const std::vector<std::string>& header, const std::string& column) {
   std::size_t number = 0;
-  const char* end = column.data() + column.size();
-  if (!column.empty() && std::from_chars(column.data(), end, number).ptr == end) {
-    return number >= 1 && number <= header.size() ? std::optional(number - 1) : std::nullopt;
-  }
-  auto found = std::ranges::find(header, trim(column), trim);
-  if (found == header.end()) found = std::ranges::find(header, squeeze(column), squeeze);
-  return found == header.end() ? std::nullopt : std::optional(found - header.begin());
+  std::from_chars(column.data(), column.data() + column.size(), number);
+  if (is_number(column)) return std::min(number - 1, header.size());
+  const auto found = std::ranges::find(header, trim(column), trim);
+  return (found != header.end() ? found : std::ranges::find(header, squeeze(column), squeeze)) -
+         header.begin();
 }
 
 }  // namespace
 
-std::string cell_name(std::size_t cell) {
-  return cell < field_count
-             ? boost::describe::enum_to_string(static_cast<Field>(cell), "")
-             : boost::describe::enum_to_string(static_cast<Link>(cell - field_count), "");
+std::optional<Field> field_named(std::string_view name, const Lexicon& lexicon) {
+  return field_of(read_heading(name, lexicon).first, lexicon);
 }
 
-std::optional<Field> field_named(std::string_view name) {
-  return field_of(read_heading(name).name);
-}
-
-Columns::Columns(const std::vector<std::string>& header,
-                 const std::map<std::string, std::string>& map) {
-  std::array<bool, cell_count> is_mapped{};
-  std::vector<bool> is_taken(header.size());
-  for (const auto& [field, column] : map) {
-    const std::size_t cell = cell_named(field);
-    is_mapped[cell] = true;
-    if (column.empty()) continue;  // Says that the file has no such field.
-    positions_[cell] = find_column(header, column);
-    if (!positions_[cell]) {
-      missing_column_ = column;
-      continue;
-    }
-    is_taken[*positions_[cell]] = true;
-    const std::string& name = header[*positions_[cell]];
-    units_[cell] = read_heading(name).unit;
-    if (field_named(name) || squeeze(name) == squeeze(column)) ++known_;
-  }
-  // The user's choice of the price is not overruled by a column that they did not name.
-  is_mapped[cell_of(Field::sale_price)] |= is_mapped[cell_of(Field::price)];
-
-  std::array<std::size_t, cell_count> ranks{};
-  std::array<bool, cell_count> is_repeated{};
-  for (std::size_t position = 0; position < header.size(); ++position) {
-    if (is_taken[position]) continue;
-    const auto [name, unit] = read_heading(header[position]);
-    for (const auto [cell, rank] : claims_of(name)) {
-      if (is_mapped[cell] || (positions_[cell] && rank > ranks[cell])) continue;
-      is_repeated[cell] = positions_[cell] && rank == ranks[cell];
-      if (is_repeated[cell]) continue;
-      if (!positions_[cell] && cell < field_count) ++known_;
-      positions_[cell] = position;
-      ranks[cell] = rank;
-      units_[cell] = unit;
+Columns::Columns(std::vector<std::string> own_header, const ReadOptions& options)
+    : header(std::move(own_header)) {
+  std::multimap<std::size_t, std::pair<Field, std::size_t>> by_rank;
+  for (const std::string& heading : header) {
+    std::tie(names.emplace_back(), units.emplace_back()) = read_heading(heading, *options.lexicon);
+    for (Field field{}; const auto& [name, rank] : options.lexicon->claims_of(names.back())) {
+      if (enum_from_string(name.c_str(), field))
+        by_rank.emplace(rank, std::pair(field, names.size() - 1));
     }
   }
+  for (const auto& [rank, claim] : by_rank) positions[claim.first].push_back(claim.second);
   // "Amount" and "Cost" are the price only where no other column could be.
-  if (const auto price = at(cell_of(Field::price)); price && !is_mapped[cell_of(Field::price)]) {
-    const std::string name = squeeze(header[*price]);
-    const auto says_price = [](const std::string& other) {
-      return fold(other).find("price") != std::string::npos;
-    };
-    if ((name == "amount" || name == "cost") && std::ranges::any_of(header, says_price))
-      positions_[cell_of(Field::price)].reset();
+  if (std::ranges::any_of(
+          names, [](const std::string& name) { return name.find("price") != std::string::npos; }))
+    std::erase_if(positions[Field::price],
+                  [&](std::size_t at) { return names[at] == "amount" || names[at] == "cost"; });
+
+  platform = Platform::of(*this);
+  for (const auto& [field, wanted] : platform->columns) {
+    positions[field].clear();
+    for (const std::string& name : wanted) {
+      if (const auto found = std::ranges::find(names, name); found != names.end())
+        positions[field].push_back(found - names.begin());
+    }
   }
-  for (const Field field :
-       {Field::id, Field::title, Field::price, Field::sale_price, Field::currency}) {
-    if (is_repeated[cell_of(field)] && has(field)) repeated_name_ = header[*at(cell_of(field))];
+
+  for (const auto& [name, column] : options.columns) {
+    const Field field = mapped_field(name);
+    const std::size_t at = column.empty() ? header.size() : find_column(header, column);
+    if (at == header.size() && !column.empty()) missing_column = column;
+    for (auto& others : positions) {
+      if (!options.columns.contains(
+              boost::describe::enum_to_string(positions.field_of(others), "")) &&
+          positions.field_of(others) <= Field::shipping)
+        std::erase(others, at);
+    }
+    positions[field].assign(at < header.size() ? 1 : 0, at);
+    // The user's choice of the price is not overruled by a column that they did not name.
+    if (field != Field::price) continue;
+    for (const Field other : {Field::sale_price, Field::discount_amount, Field::discount_percent})
+      positions[other].clear();
   }
+  for (const auto& found : positions) {
+    const auto mapped =
+        options.columns.find(boost::describe::enum_to_string(positions.field_of(found), ""));
+    const bool is_by_number = mapped != options.columns.end() && is_number(mapped->second);
+    if (!found.empty() && positions.field_of(found) <= Field::shipping &&
+        (!is_by_number || field_of(names[found[0]], *options.lexicon)))
+      ++known;
+  }
+}
+
+std::vector<std::size_t> Columns::named(const std::string& name) const {
+  if (Field field{}; enum_from_string(name.c_str(), field)) return positions[field];
+  const auto found = std::ranges::find(names, squeeze(name));
+  return std::vector<std::size_t>(found == names.end() ? 0 : 1, found - names.begin());
 }
 
 }  // namespace tine::shop

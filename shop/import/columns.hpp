@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,62 +9,64 @@
 
 #include <boost/describe/enum.hpp>
 
+#include "shop/catalog/lexicon.hpp"
+#include "shop/catalog/money.hpp"
+
 namespace tine::shop {
 
+/// What the user says about their files. All but the currency is found out if left empty.
+struct ReadOptions {
+  SharedLexicon lexicon;
+  std::string currency = "USD";  ///< Of prices that name none.
+  std::string platform;
+  std::map<std::string, std::string> columns;  ///< By field: a header name, or a number from 1.
+  std::string encoding;
+  std::optional<DecimalMark> decimal_mark;
+  /// Gets one line for each thing assumed and for the first rows that have a fault.
+  std::function<void(std::string)> notice;
+  std::function<void(std::string)> progress;
+};
+
+/// Those after `shipping` only say which rows are offers, and at what price.
 BOOST_DEFINE_ENUM_CLASS(Field, id, platform, title, price, sale_price, sale_start, sale_end,
                         currency, brand, model, gtin, category, material, color, size, condition,
-                        description, attributes, dimensions, url, rating, stock, weight, shipping)
+                        description, attributes, dimensions, url, rating, stock, weight, shipping,
+                        surcharge, discount_amount, discount_percent, handle, parent, children, sku,
+                        row_type, status, visible, stock_tracker, stock_policy, options,
+                        option1_name, option1, option2_name, option2, option3_name, option3,
+                        option4_name, option4, option5_name, option5, option6_name, option6)
 
-/// These serve only to tie a variant to its product.
-BOOST_DEFINE_ENUM_CLASS(Link, handle, parent, sku, row_type, status, stock_tracker, stock_policy,
-                        option1_name, option1, option2_name, option2, option3_name, option3)
+/// One value for each field.
+template <class T>
+struct ByField : std::array<T, static_cast<std::size_t>(Field::option6) + 1> {
+  T& operator[](Field field) { return this->at(static_cast<std::size_t>(field)); }
+  const T& operator[](Field field) const { return this->at(static_cast<std::size_t>(field)); }
+  Field field_of(const T& value) const { return static_cast<Field>(&value - this->data()); }
+};
 
-inline constexpr std::size_t field_count = static_cast<std::size_t>(Field::shipping) + 1;
-inline constexpr std::size_t cell_count = field_count + static_cast<std::size_t>(Link::option3) + 1;
+/// The field of an item that a header name stands for.
+std::optional<Field> field_named(std::string_view name, const Lexicon& lexicon);
 
-constexpr std::size_t cell_of(Field field) {
-  return static_cast<std::size_t>(field);
-}
-constexpr std::size_t cell_of(Link link) {
-  return field_count + static_cast<std::size_t>(link);
-}
+struct Platform;
 
-std::string cell_name(std::size_t cell);
+/// Which columns hold each field, going by the user's map, then by the platform that the header
+/// shows, and then by the vocabulary.
+struct Columns {
+  /// Throws `bad_input` if the map names no field.
+  Columns(std::vector<std::string> header, const ReadOptions& options);
 
-/// The field that a header name stands for.
-std::optional<Field> field_named(std::string_view name);
+  bool has(Field field) const { return !positions[field].empty(); }
 
-/// Which column holds each field, going by the user's map and then by the vocabulary's header
-/// names.
-class Columns {
- public:
-  /// Throws `bad_input` if `map` names no field.
-  Columns(const std::vector<std::string>& header, const std::map<std::string, std::string>& map);
+  /// The columns of a field, or else those that have this header name.
+  std::vector<std::size_t> named(const std::string& name) const;
 
-  std::optional<std::size_t> at(std::size_t cell) const { return positions_[cell]; }
-  template <class Cell>
-  bool has(Cell cell) const {
-    return at(cell_of(cell)).has_value();
-  }
-
-  /// How many columns were known by their names.
-  std::size_t known() const { return known_; }
-
-  /// What a header such as "Price (EUR)" or "Weight (kg)" adds to its name, or "".
-  const std::string& unit(Field field) const { return units_[cell_of(field)]; }
-
-  /// A header name that would be used but that two columns have, or "".
-  const std::string& repeated_name() const { return repeated_name_; }
-
-  /// A column that the map names and the header lacks, or "".
-  const std::string& missing_column() const { return missing_column_; }
-
- private:
-  std::array<std::optional<std::size_t>, cell_count> positions_;
-  std::array<std::string, cell_count> units_;
-  std::size_t known_ = 0;
-  std::string repeated_name_;
-  std::string missing_column_;
+  std::vector<std::string> header;
+  std::vector<std::string> names;               ///< Squeezed, and without a unit or a remark.
+  std::vector<std::string> units;               ///< As in "Price (EUR)" or "Weight (kg)".
+  ByField<std::vector<std::size_t>> positions;  ///< The best first.
+  const Platform* platform = nullptr;
+  std::size_t known = 0;       ///< How many fields were known by their names.
+  std::string missing_column;  ///< One that the map names and the header lacks.
 };
 
 }  // namespace tine::shop

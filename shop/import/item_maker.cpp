@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <sstream>
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/catalog/terms.hpp"
@@ -19,11 +20,6 @@ namespace {
 constexpr std::size_t max_field_bytes = 1000;
 constexpr std::size_t max_url_bytes = 2000;
 
-bool has_any(const std::string& text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(
-      parts, [&](std::string_view part) { return text.find(part) != std::string::npos; });
-}
-
 std::optional<double> leading_number(std::string_view text) {
   if (text.empty()) return std::nullopt;
   const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.,"));
@@ -33,71 +29,32 @@ std::optional<double> leading_number(std::string_view text) {
   return amount ? std::optional(static_cast<double>(amount->units) / Money::scale) : std::nullopt;
 }
 
-bool is_one_of(const std::string& text, std::initializer_list<std::string_view> values) {
-  return std::ranges::count(values, text) > 0;
-}
-
-/// Folded, with nothing between its words, and without the address of a schema.org value.
-std::string squeezed(std::string_view cell) {
+/// Whether the squeezed cell is one of the `words`, which spaces part. A schema.org value counts
+/// without its address. Only whole values count, since a word more may say the opposite.
+bool says(std::string_view cell, std::string_view words) {
   if (cell.starts_with("http")) cell.remove_prefix(cell.rfind('/') + 1);
-  return fmt::format("{}", fmt::join(split_words(cell), ""));
+  std::string text = squeeze(cell);
+  std::erase_if(text, is_digit);
+  return fmt::format(" {} ", words).find(' ' + text + ' ') != std::string::npos;
 }
 
-/// Only whole values count, since a word more may say the opposite. Any other is unknown.
 std::optional<bool> read_stock(const std::string& cell) {
   if (cell.empty()) return std::nullopt;
   if (cell.find_first_not_of("-+0123456789.,") == std::string::npos)
     return leading_number(cell) > 0;
-  std::string text = squeezed(cell);
-  const bool is_none = text.starts_with('0');
-  std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
-  if (is_one_of(text, {"true",       "yes",
-                       "y",          "ja",
-                       "oui",        "si",
-                       "是",         "instock",
-                       "available",  "limitedavailability",
-                       "lowstock",   "left",
-                       "onlyleft",   "onlyleftinstock",
-                       "auflager",   "vorratig",
-                       "verfugbar",  "lieferbar",
-                       "disponible", "enstock",
-                       "有货",       "现货",
-                       "あり",       "在庫あり"}))
-    return !is_none;
-  if (is_one_of(text, {"false",
-                       "no",
-                       "n",
-                       "nein",
-                       "non",
-                       "否",
-                       "outofstock",
-                       "temporarilyoutofstock",
-                       "soldout",
-                       "nostock",
-                       "notinstock",
-                       "unavailable",
-                       "currentlyunavailable",
-                       "notavailable",
-                       "nolongeravailable",
-                       "discontinued",
-                       "nichtauflager",
-                       "nichtvorratig",
-                       "nichtverfugbar",
-                       "ausverkauft",
-                       "indisponible",
-                       "nondisponible",
-                       "rupturedestock",
-                       "agotado",
-                       "sinstock",
-                       "无货",
-                       "没有货",
-                       "缺货",
-                       "售罄",
-                       "なし",
-                       "在庫なし",
-                       "在庫切れ",
-                       "売り切れ",
-                       "在庫がありません"}))
+  if (says(cell,
+           "true yes y ja oui si 是 instock available unlimited limitedavailability lowstock left "
+           "onlyleft "
+           "onlyleftinstock auflager vorratig verfugbar lieferbar disponible enstock 有货 现货 "
+           "あり 在庫あり"))
+    return !cell.starts_with('0');
+  if (says(cell,
+           "false no n nein non 否 outofstock temporarilyoutofstock soldout nostock notinstock "
+           "unavailable "
+           "currentlyunavailable notavailable nolongeravailable discontinued nichtauflager "
+           "nichtvorratig "
+           "nichtverfugbar ausverkauft indisponible nondisponible rupturedestock agotado sinstock "
+           "无货 没有货 缺货 售罄 なし 在庫なし 在庫切れ 売り切れ 在庫がありません"))
     return false;
   return std::nullopt;
 }
@@ -119,23 +76,35 @@ std::optional<double> read_weight(const std::string& cell) {
 }
 
 /// Whatever is not known to mean new is kept, so that such an offer stays apart from new ones.
-std::string read_condition(const std::string& cell) {
-  if (cell.empty()) return "";
-  const std::string text = squeezed(cell);
-  if (is_one_of(text, {"new", "brandnew", "newcondition", "newwithtags", "newwithbox", "newinbox",
-                       "neverused", "unused", "neu", "neuf", "nuevo", "novo", "nuovo", "nieuw",
-                       "baru", "全新", "新品"}))
+std::string read_condition(const std::string& cell, const Lexicon& lexicon) {
+  if (cell.empty() ||
+      says(cell,
+           "new brandnew newcondition newwithtags newwithbox newinbox neverused unused neu "
+           "neuf nuevo novo nuovo nieuw baru 全新 新品"))
     return "";
-  if (text == "usedcondition" || text == "refurbishedcondition")
-    return text.substr(0, text.find("condition"));
-  const std::vector<Term> terms = Reading(cell).terms;
+  if (says(cell, "usedcondition")) return "used";
+  if (says(cell, "refurbishedcondition")) return "refurbished";
+  const std::vector<Term> terms = Reading(cell, lexicon).terms;
   return terms.size() == 1 && terms[0].role == Role::condition ? terms[0].text
                                                                : fold(clip(cell, 40));
 }
 
+/// Cards show an id and models must copy it, so a long one, such as a list of SKUs, is cut.
+std::string read_id(std::string id, const std::string& platform) {
+  constexpr std::size_t max_id_bytes = 80;
+  // An export of ours has whole ids.
+  if (id.starts_with(platform + ':')) return id;
+  // A spreadsheet marks text so, and a data frame writes whole numbers so.
+  if (id.starts_with('\'')) id.erase(0, 1);
+  if (id.ends_with(".0") && is_number(id.substr(0, id.size() - 2))) id.resize(id.size() - 2);
+  if (id.size() <= max_id_bytes) return platform + ':' + id;
+  return fmt::format("{}:{}-{:08x}", platform, clip(id.substr(0, id.find_first_of(", ")), 32),
+                     digest(id) >> 32);
+}
+
 /// From a list of {"name", "value"}, an object or plain text. Returns as many as fit, as a JSON
 /// object.
-std::string take_attributes(Record& record) {
+std::string take_attributes(Record& record, const Lexicon& lexicon) {
   Json kept;
   std::size_t bytes = 0;
   const auto keep = [&](const std::string& name, const std::string& value) {
@@ -153,7 +122,7 @@ std::string take_attributes(Record& record) {
     const std::string name = clean_cell(entry.is_object() ? text_member(entry, "name") : key);
     const std::string value =
         clean_cell(json_cell(entry.is_object() ? member(entry, "value") : entry));
-    const auto field = field_named(name);
+    const auto field = field_named(name, lexicon);
     if ((field == Field::material || field == Field::color || field == Field::brand) &&
         record[*field].empty())
       record[*field] = value;
@@ -192,19 +161,8 @@ bool is_japanese(const std::string& title) {
 
 }  // namespace
 
-std::string today() {
-  return fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr)));
-}
-
-ItemMaker::ItemMaker(std::string platform, std::string currency, Survey& survey, FileReport& report)
-    : platform_(std::move(platform)),
-      currency_(std::move(currency)),
-      today_(today()),
-      survey_(survey),
-      report_(report) {}
-
 Item ItemMaker::make(Record& record) {
-  std::string attributes = take_attributes(record);
+  std::string attributes = take_attributes(record, *options_.lexicon);
   for (const Field field : {Field::price, Field::sale_price}) unwrap_price(record[field]);
   const auto text = [&](Field field, std::string_view separator = ", ") {
     std::string cell = field == Field::title && !record[field].starts_with('{')
@@ -215,14 +173,14 @@ Item ItemMaker::make(Record& record) {
   };
   Item item{.platform = record[Field::platform].empty() ? platform_ : text(Field::platform),
             .title = text(Field::title),
-            .currency = currency_,
+            .currency = options_.currency,
             .brand = text(Field::brand),
             .model = text(Field::model),
             .category = text(Field::category, " > "),
             .material = text(Field::material),
             .color = text(Field::color),
             .size = text(Field::size),
-            .condition = read_condition(record[Field::condition]),
+            .condition = read_condition(record[Field::condition], *options_.lexicon),
             .gtin = read_gtin(record[Field::gtin]),
             .description = text(Field::description, " "),
             .attributes = std::move(attributes),
@@ -230,25 +188,17 @@ Item ItemMaker::make(Record& record) {
             .rating = read_rating(record[Field::rating]),
             .in_stock = read_stock(record[Field::stock]),
             .weight_kg = read_weight(record[Field::weight])};
-  if (has_any(fold(item.brand), {"no brand", "unbranded", "tidak ada mer"})) item.brand.clear();
-  std::string id = record[Field::id].empty() ? std::to_string(record.number) : text(Field::id);
-  if (id.starts_with('\''))
-    id.erase(0, 1);  // A spreadsheet's mark for text.
-                     // A data frame writes whole numbers so.
-  if (id.ends_with(".0") && id.find_first_not_of("0123456789") == id.size() - 2)
-    id.resize(id.size() - 2);
-  // An export of ours has whole ids.
-  item.id = id.starts_with(item.platform + ':') ? id : item.platform + ':' + id;
+  if (says(item.brand, "nobrand unbranded tidakadamerek tidakadamerk") && !has_digit(item.brand))
+    item.brand.clear();
+  item.id = read_id(record[Field::id].empty() ? std::to_string(record.number) : text(Field::id),
+                    item.platform);
   if (const auto problem = set_price(item, record); !problem.empty())
     report_.warn(record.line, problem + "; the price is unknown");
   if (!record[Field::shipping].empty()) set_shipping(item, record);
   return item;
 }
 
-const std::string& ItemMaker::price_text(const Record& record) const {
-  const std::string& sale = record[Field::sale_price];
-  // Exports write 0 for "not on sale".
-  if (sale.find_first_of("123456789") == std::string::npos) return record[Field::price];
+bool ItemMaker::is_on_sale(const Record& record) const {
   std::string_view start = record[Field::sale_start];
   std::string_view end = record[Field::sale_end];
   // Google gives both days in one cell.
@@ -261,8 +211,28 @@ const std::string& ItemMaker::price_text(const Record& record) const {
   const bool is_off = std::ranges::any_of(read_days(start), is_ahead) ||
                       std::ranges::any_of(read_days(end), is_past) ||
                       (!end.empty() && read_days(end).empty());
-  if (is_off) report_.assume("a sale price whose dates do not surely cover today is not used");
-  return is_off ? record[Field::price] : sale;
+  if (is_off)
+    report_.assume("a sale price or discount whose dates do not surely cover today is not used");
+  return !is_off;
+}
+
+/// With its surcharge, and then less its discount. Empty if one of them cannot be read.
+std::optional<Money> ItemMaker::adjusted(Money amount, const Record& record) {
+  const auto read = [&](Field field) -> std::optional<Money> {
+    const auto value = record[field].empty()
+                           ? Money()
+                           : parse_amount(PriceCell(record[field]).number,
+                                          options_.decimal_mark.value_or(DecimalMark::point));
+    return value && record[field].find('-') != std::string::npos ? Money() - *value : value;
+  };
+  const auto surcharge = read(Field::surcharge);
+  const auto off = read(Field::discount_amount);
+  const auto percent = read(Field::discount_percent);
+  if (!surcharge || !off || !percent || *percent >= Money{100 * Money::scale}) return std::nullopt;
+  amount = amount + *surcharge;
+  if ((*off > Money() || *percent > Money()) && is_on_sale(record))
+    amount = *off > Money() ? amount - *off : times(amount, 1 - (to_double(*percent) / 100));
+  return amount < Money() || amount.units >= Money::limit ? std::nullopt : std::optional(amount);
 }
 
 std::optional<Money> ItemMaker::read_amount(const Record& record, const std::string& text,
@@ -285,14 +255,17 @@ std::optional<double> ItemMaker::read_rating(const std::string& cell) {
 
 std::string ItemMaker::set_price(Item& item, const Record& record) {
   const std::string& stated = record[Field::currency];
-  const std::string& text = price_text(record);
+  // Exports write 0 for "not on sale".
+  const bool has_sale = record[Field::sale_price].find_first_of("123456789") != std::string::npos;
+  const std::string& text =
+      record[has_sale && is_on_sale(record) ? Field::sale_price : Field::price];
   saw_a_price_ = saw_a_price_ || !text.empty();
   if (!stated.empty()) {
     // Its price stays, and is never compared with another currency's.
     const bool is_code = stated.size() == 3 && std::ranges::all_of(stated, [](unsigned char c) {
                            return std::isupper(c) != 0;
                          });
-    const auto code = resolve_currency(stated, currency_);
+    const auto code = resolve_currency(stated, options_.currency);
     if (!code && !is_code) return fmt::format("\"{}\" is no known currency", stated);
     item.currency = code.value_or(stated);
   }
@@ -308,24 +281,26 @@ std::string ItemMaker::set_price(Item& item, const Record& record) {
   if (!amount) return fmt::format("cannot read \"{}\" as a price", clip(text, 60));
   if (!stated.empty() && code != item.currency)
     return fmt::format("\"{}\" is not in {}", text, item.currency);
-  if (stated.empty() && unit.empty()) ++report_.in_default_currency;
+  if (stated.empty() && unit.empty()) ++report_.defaults;
   if (stated.empty() && unit == "¥")
     report_.assume(fmt::format("assumed {} for prices in ¥ (--currency)", *code));
+  const std::optional<Money> paid = adjusted(*amount, record);
+  if (!paid) return "its surcharge or discount makes no price";
   // Exports write 0 for "no price", and it would win every comparison.
-  if (amount->units != 0) item.price = amount;
+  if (paid->units != 0) item.price = paid;
   item.currency = *code;
   return "";
 }
 
-/// One fee; Google's "US:::5 USD,CA:::9 USD"; or a JSON object of fees by country.
+/// One fee; lines such as "US:5 USD"; or a JSON object of fees by country.
 void ItemMaker::set_shipping(Item& item, const Record& record) {
   const auto add = [&](std::string country, const std::string& fee) {
     const std::string unit = PriceCell(fee).unit;
     std::optional<Money> amount;
     if (PriceCell(fee).number.empty()) {
-      if (is_one_of(squeezed(fee),
-                    {"free", "freeshipping", "freedelivery", "gratis", "gratuit", "kostenlos",
-                     "versandkostenfrei", "包邮", "免运费", "免邮", "無料", "送料無料"}))
+      if (says(fee,
+               "free freeshipping freedelivery gratis gratuit kostenlos versandkostenfrei "
+               "包邮 免运费 免邮 無料 送料無料"))
         amount = Money();
     } else if (unit.empty() || resolve_currency(unit, item.currency) == item.currency) {
       amount = read_amount(record, fee, item.currency);
@@ -348,19 +323,10 @@ void ItemMaker::set_shipping(Item& item, const Record& record) {
     }
     return;
   }
-  if (cell.find(':') != 2 && !cell.starts_with(':')) return add("", cell);
-  for (std::size_t begin = 0; begin < cell.size();) {
-    // A comma before a digit belongs to the fee.
-    std::size_t end = cell.find(',', begin);
-    while (end != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[end + 1])) != 0)
-      end = cell.find(',', end + 1);
-    const std::string entry(trim(cell.substr(begin, end - begin)));
-    const std::size_t colon = entry.find(':');
-    // A region's fee is not the country's.
-    const bool has_region = std::ranges::count(entry, ':') >= 3 && entry[colon + 1] != ':';
-    if (!has_region) add(colon == 2 ? entry.substr(0, 2) : "", entry.substr(entry.rfind(':') + 1));
-    begin = end == std::string::npos ? end : end + 1;
-  }
+  if (!cell.ends_with('\n')) return add("", cell);
+  std::istringstream lines(cell);
+  for (std::string country, fee; std::getline(std::getline(lines, country, ':'), fee);)
+    add(country, fee);
 }
 
 }  // namespace tine::shop

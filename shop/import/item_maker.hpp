@@ -1,6 +1,7 @@
 #pragma once
 
 #include "shop/catalog/item.hpp"
+#include "shop/import/cell_text.hpp"
 #include "shop/import/survey.hpp"
 
 namespace tine::shop {
@@ -8,14 +9,16 @@ namespace tine::shop {
 /// Turns the records of one file into items.
 class ItemMaker {
  public:
-  ItemMaker(std::string platform, std::string currency, Survey& survey, FileReport& report);
+  ItemMaker(std::string platform, const ReadOptions& options, Survey& survey, FileReport& report)
+      : platform_(std::move(platform)), options_(options), survey_(survey), report_(report) {}
 
   Item make(Record& record);
 
   bool saw_a_price() const { return saw_a_price_; }
 
  private:
-  const std::string& price_text(const Record& record) const;
+  bool is_on_sale(const Record& record) const;
+  std::optional<Money> adjusted(Money amount, const Record& record);
   /// Returns why the price could not be read, or "".
   std::string set_price(Item& item, const Record& record);
   void set_shipping(Item& item, const Record& record);
@@ -24,14 +27,11 @@ class ItemMaker {
   std::optional<double> read_rating(const std::string& cell);
 
   std::string platform_;
-  std::string currency_;
-  std::string today_;
+  const ReadOptions& options_;
+  std::string today_ = today();
   Survey& survey_;
   FileReport& report_;
   bool saw_a_price_ = false;
 };
-
-/// YYYY-MM-DD, in UTC.
-std::string today();
 
 }  // namespace tine::shop

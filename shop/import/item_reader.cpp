@@ -5,16 +5,13 @@
 
 #include <fmt/format.h>
 
+#include "files/json_objects.hpp"
+#include "files/workbook.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
-#include "shop/import/feed.hpp"
 #include "shop/import/item_maker.hpp"
-#include "shop/import/json_rows.hpp"
-#include "shop/import/table.hpp"
-#include "shop/import/text_file.hpp"
+#include "shop/import/price_cell.hpp"
 #include "shop/import/variants.hpp"
-#include "shop/import/workbook.hpp"
 #include "tine/error.hpp"
 
 namespace tine::shop {
@@ -22,63 +19,33 @@ namespace {
 
 constexpr std::size_t items_per_progress = 100'000;
 
-/// A file's tables as text, which can be walked more than once.
-class Source {
- public:
-  Source(const std::filesystem::path& file, const ReadOptions& options, FileReport& report)
-      : options_(options) {
-    std::string bytes = read_bytes(file, report);
-    std::vector<Sheet> sheets = is_zip(bytes) ? read_workbook(bytes, report) : std::vector<Sheet>();
-    const bool is_packed_text = sheets.size() == 1 && sheets[0].name.empty();
-    report.format = is_zip(bytes) && !is_packed_text ? "xlsx" : "CSV";
-    if (report.format == "CSV") {
-      texts_.push_back(
-          to_text(std::move(is_packed_text ? sheets[0].csv : bytes), options.encoding, report));
-      return;
-    }
-    std::erase_if(sheets, [](const Sheet& sheet) { return trim(sheet.csv).empty(); });
-    if (sheets.empty()) report.fail("is empty");
-    const auto promise = [&](const Sheet& sheet) { return table_promise(sheet.csv, options); };
-    const int best = promise(*std::ranges::max_element(sheets, {}, promise));
-    for (Sheet& sheet : sheets) {
-      const bool is_read = best > 0 ? promise(sheet) == best : texts_.empty();
-      if (sheets.size() > 1)
-        report.assume(fmt::format("{} the sheet {}", is_read ? "read" : "left out", sheet.name));
-      if (is_read) texts_.push_back(to_text(std::move(sheet.csv), "", report));
-    }
+/// Keeps those with the best header, or else the first.
+void choose_sheets(std::vector<Sheet>& sheets, const ReadOptions& options, FileReport& report) {
+  int best = 0;
+  for (const Sheet& sheet : sheets) best = std::max(best, table_promise(sheet.rows, options));
+  std::vector<Sheet> kept;
+  for (const Sheet& sheet : sheets) {
+    const bool is_read = best > 0 ? table_promise(sheet.rows, options) == best : kept.empty();
+    if (sheets.size() > 1)
+      report.assume(fmt::format("{} the sheet {}", is_read ? "read" : "left out", sheet.name));
+    if (is_read) kept.push_back(sheet);
   }
+  sheets = std::move(kept);
+}
 
-  void walk(FileReport& report, const std::function<void(Record&)>& use) const {
-    std::size_t earlier_rows = 0;
-    for (const std::string& text : texts_) {
-      const std::size_t offset = earlier_rows;
-      const Pass pass{options_, report, [&](Record& record) {
-                        earlier_rows = record.number += offset;
-                        use(record);
-                      }};
-      if (is_json(text)) {
-        read_json(text, pass);
-      } else if (trim(text).starts_with('<')) {
-        read_feed(text, pass);
-      } else {
-        read_table(text, pass);
-      }
-    }
+void walk_content(const FileContent& content, const Pass& pass) {
+  if (is_json(content.text)) return read_json(content.text, pass);
+  if (trim(content.text).starts_with('<')) return read_feed(content.text, pass);
+  pass.report.format = content.sheets.empty() ? "CSV" : "xlsx";
+  if (content.sheets.empty()) return read_table(csv_readings(content.text), content.text, pass);
+  for (std::size_t earlier_rows = 0; const Sheet& sheet : content.sheets) {
+    const auto number_on = [&, offset = earlier_rows](Record& record) {
+      earlier_rows = record.number += offset;
+      pass.use(record);
+    };
+    read_table({sheet.rows}, fmt::format("{}", fmt::join(RowReader(sheet.rows)()->cells, ", ")),
+               {pass.options, pass.report, number_on});
   }
-
- private:
-  const ReadOptions& options_;
-  std::vector<std::string> texts_;
-};
-
-/// Why a row with a title is still no offer, or "".
-std::string_view why_no_offer(const Record& record) {
-  const std::string status = fold(record[Link::status]);
-  if (status == "draft" || status == "archived" || status == "disabled" || status == "-1")
-    return "a draft, or archived";
-  static const std::set<std::string> totals{"total", "total:", "subtotal", "grand total", "sum",
-                                            "summe", "gesamt", "合计",     "总计",        "合計"};
-  return record[Field::id].empty() && totals.contains(fold(record[Field::title])) ? "a total" : "";
 }
 
 }  // namespace
@@ -97,18 +64,16 @@ ItemReader::ItemReader(ReadOptions options) : options_(std::move(options)) {
 
 FileReport ItemReader::read(const std::filesystem::path& file, const Use& use) {
   FileReport report(file, options_.notice);
-  const Source source(file, options_, report);
-  read_rows(std::bind_front(&Source::walk, &source), file, report, use);
+  FileContent content(file, options_.encoding, spell_cell, report);
+  choose_sheets(content.sheets, options_, report);
+  read_rows([&](const Pass& pass) { walk_content(content, pass); }, file, report, use);
   return report;
 }
 
 FileReport ItemReader::read_json_rows(const std::string& name, std::string_view rows,
                                       const Use& use) {
   FileReport report(name, options_.notice);
-  const auto walk = [&](FileReport& heard, const std::function<void(Record&)>& look) {
-    read_json(rows, {options_, heard, look});
-  };
-  read_rows(walk, name, report, use);
+  read_rows(std::bind_front(read_json, rows), name, report, use);
   return report;
 }
 
@@ -116,22 +81,23 @@ void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, 
                            const Use& use) {
   const Walk walk_again = [&](const auto& look) {
     FileReport unheard(file);
-    walk(unheard, look);
+    walk({options_, unheard, look});
   };
   Survey survey(walk_again, options_, report);
-  Variants variants(walk_again, report);
+  Variants variants(walk_again, *options_.lexicon, report);
   ItemMaker maker(options_.platform.empty() ? one_line(file.stem().string()) : options_.platform,
-                  options_.currency, survey, report);
-  walk(report, [&](Record& record) {
+                  options_, survey, report);
+  const auto add = [&](Record& record) {
     if (!variants.complete(record)) return;
     if (record[Field::title].empty()) return report.skip(record.line, "no title");
-    if (const auto why = why_no_offer(record); !why.empty()) return report.skip(record.line, why);
+    if (!record.skip.empty()) return report.skip(record.line, record.skip);
     Item item = maker.make(record);
     if (!claim_id(item, record.line, report)) return;
     use(std::move(item), record[Field::id].empty());
     if (++report.items % items_per_progress == 0 && options_.progress)
       options_.progress(fmt::format("{}: read {} items", report.file, report.items));
-  });
+  };
+  walk({options_, report, add});
 
   if (report.items == 0 && report.skipped.count == 0) report.fail("has no items");
   if (report.items == 0 && !report.skipped.first.front().reason.starts_with("repeats")) {
@@ -170,7 +136,7 @@ Catalog load_catalog(const std::vector<std::filesystem::path>& files, const Read
   std::vector<Item> items;
   for (const auto& file : files)
     reader.read(file, [&](Item item, bool /*is_numbered*/) { items.push_back(std::move(item)); });
-  return Catalog(std::move(items));
+  return {std::move(items), options.lexicon};
 }
 
 }  // namespace tine::shop

@@ -4,13 +4,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "files/file_report.hpp"
 #include "shop/catalog/catalog.hpp"
-#include "shop/import/file_report.hpp"
-#include "shop/import/read_options.hpp"
+#include "shop/import/record.hpp"
 
 namespace tine::shop {
-
-struct Record;
 
 /// Reads files of any known format, and gives each of their items an id of its own. Its errors are
 /// `bad_input`, and name the file and the cause.
@@ -32,7 +30,7 @@ class ItemReader {
     int count = 1;
   };
 
-  using Rows = std::function<void(FileReport&, const std::function<void(Record&)>&)>;
+  using Rows = std::function<void(const Pass&)>;
 
   void read_rows(const Rows& walk, const std::filesystem::path& file, FileReport& report,
                  const Use& use);
@@ -45,8 +43,7 @@ class ItemReader {
 };
 
 /// A catalogue in memory.
-Catalog load_catalog(const std::vector<std::filesystem::path>& files,
-                     const ReadOptions& options = {});
+Catalog load_catalog(const std::vector<std::filesystem::path>& files, const ReadOptions& options);
 
 /// Throws `bad_setting` unless `text` names a currency.
 std::string require_currency(const std::string& text);

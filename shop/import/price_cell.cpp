@@ -3,7 +3,8 @@
 #include <map>
 
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
+#include "shop/import/cell_text.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 
@@ -46,6 +47,27 @@ std::optional<DecimalMark> PriceCell::evident_mark() const {
 
 bool PriceCell::is_ambiguous() const {
   return parse_amount(number, DecimalMark::point) != parse_amount(number, DecimalMark::comma);
+}
+
+std::string spell_cell(std::string value, bool is_number, std::string_view format) {
+  // The locale after the symbol says whose dollar or yen it is.
+  static const std::map<std::string_view, const char*> local{
+      {"¥-411", "JPY"},  {"￥-411", "JPY"}, {"$-1009", "CAD"}, {"$-C09", "AUD"},
+      {"$-1409", "NZD"}, {"$-1004", "SGD"}, {"$-C04", "HKD"},  {"$-404", "TWD"},
+      {"$-80A", "MXN"},  {"kr-41D", "SEK"}, {"kr-414", "NOK"}, {"kr.-406", "DKK"}};
+  format = format.substr(0, format.find(';'));
+  if (const auto at = format.find("[$"); at != std::string_view::npos) {
+    format = format.substr(at + 2, format.find(']', at) - at - 2);
+    format = local.contains(format) ? local.at(format) : format.substr(0, format.find('-'));
+  }
+  std::string symbol(format);
+  std::erase_if(symbol, [](char c) {
+    return std::string_view("#0,.\\\" _()*-?").find(c) != std::string_view::npos;
+  });
+  if (is_number) value = exact_number(std::move(value));
+  return !symbol.empty() && currency_code(symbol) && parse_amount(fold(value))
+             ? value + ' ' + symbol
+             : value;
 }
 
 std::optional<std::string> resolve_currency(std::string_view unit, const std::string& context) {

@@ -22,6 +22,9 @@ struct PriceCell {
   std::string unit;  ///< Whatever stands around the number.
 };
 
+/// A spreadsheet's cell with the currency that its format shows, as in `#,##0.00\ [$€-407]`.
+std::string spell_cell(std::string value, bool is_number, std::string_view format);
+
 /// The ISO code for `unit`. A symbol such as "$" or "kr" gives `context` if that currency is
 /// written so.
 std::optional<std::string> resolve_currency(std::string_view unit, const std::string& context);

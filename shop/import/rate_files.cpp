@@ -10,14 +10,16 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "files/csv.hpp"
+#include "files/text_file.hpp"
+#include "files/workbook.hpp"
+#include "files/xml.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/import/cell_text.hpp"
-#include "shop/import/csv.hpp"
-#include "shop/import/text_file.hpp"
-#include "shop/import/workbook.hpp"
-#include "shop/import/xml.hpp"
+#include "shop/import/price_cell.hpp"
+#include "shop/import/record.hpp"
+#include "text/words.hpp"
 #include "tine/error.hpp"
 
 namespace tine::shop {
@@ -60,6 +62,7 @@ class RateReader {
       : defaults_(defaults), report_(report) {}
 
   void read_xml(std::string_view xml) {
+    is_ecbs_ = true;
     each_element(xml, {"Cube"}, report_, [this](const XmlElement& days) {
       for (const XmlElement& day : days.children) {
         for (const XmlElement& entry : day.children)
@@ -69,61 +72,79 @@ class RateReader {
     });
   }
 
-  void read_table(std::string_view text) {
+  void read_table(const std::vector<RowReader>& readings, bool may_group_with_points) {
     constexpr int max_rows_above_header = 30;
-    for (const char separator : {',', ';', '\t', '|'}) {
-      CsvReader reader(text, separator);
+    may_group_with_points_ = may_group_with_points;
+    for (RowReader next : readings) {
       for (int rows = 0; rows < max_rows_above_header; ++rows) {
-        auto header = reader.next();
-        if (!header) break;
-        for (std::string& name : header->cells) name = fold(clean_cell(name));
-        if (read_rows(header->cells, reader)) return;
+        Row header = next().value_or(Row());
+        for (std::string& name : header.cells) name = fold(clean_cell(name));
+        if (read_wide(header.cells, next) || read_long(header.cells, next)) return;
       }
     }
     report_.fail("has no header with the columns currency and rate, and is no file of the ECB's");
   }
 
+  /// A history has currencies that are no longer quoted.
+  void drop_discontinued() {
+    if (rates.empty() || !is_ecbs_) return;
+    const std::string last = std::ranges::max(rates, {}, &Rate::date).date;
+    std::erase_if(rates, [&](const Rate& rate) {
+      const bool is_old = std::stoi(rate.date) * 12 + std::stoi(rate.date.substr(5)) + 1 <
+                          std::stoi(last) * 12 + std::stoi(last.substr(5));
+      if (is_old)
+        report_.assume(
+            fmt::format("left out {}, whose last rate is of {}", rate.currency, rate.date));
+      return is_old;
+    });
+  }
+
   std::vector<Rate> rates;
 
  private:
-  /// False if that is no header.
-  bool read_rows(const Cells& header, CsvReader reader) {
+  /// The ECB's: a row for each day, and a column such as "USD" or "… (EXR.D.USD.EUR.SP00.A)".
+  bool read_wide(const Cells& header, const RowReader& rows) {
+    static const Pattern series(R"((?:^|\(exr\.\w\.)([a-z]{3})(?:$|\.eur\.))");
+    std::map<std::size_t, std::string> currencies;
+    for (std::size_t at = 1; at < header.size() && header[0] == "date"; ++at) {
+      if (const auto code = series.find(header[at]); code && currency_code(code->groups[1]))
+        currencies[at] = code->groups[1];
+    }
+    if (!currencies.contains(1) && (header.size() < 2 || header[1] != "time period")) return false;
+    for (RowReader next = rows; const auto row = next();) {
+      for (const auto& [at, code] : currencies) {
+        if (at < row->cells.size() && !clean_cell(row->cells[at]).empty())
+          add(row->line, {code, "EUR", clean_cell(row->cells[at]), row->cells[0]});
+      }
+    }
+    return is_ecbs_ = true;
+  }
+
+  /// A row for each rate.
+  bool read_long(const Cells& header, const RowReader& rows) {
     const auto column = [&](std::initializer_list<std::string_view> names) {
       return static_cast<std::size_t>(std::ranges::find_first_of(header, names) - header.begin());
     };
     const std::size_t currency = column({"currency", "code", "to", "quote"});
-    const std::size_t rate = column({"rate", "exchange rate", "exchange_rate"});
-    const std::size_t base = column({"base", "from", "base currency", "base_currency"});
-    const std::size_t date = column({"date", "as of", "as_of"});
-    const bool is_ecb =
-        date == 0 && header.size() > 1 && header[1].size() == 3 && currency_code(header[1]);
-    if (!is_ecb && std::max(currency, rate) == header.size()) return false;
+    const std::size_t rate = column({"rate", "exchange rate", "exchange_rate", "obs_value"});
+    const std::size_t base =
+        column({"base", "from", "base currency", "base_currency", "currency_denom"});
+    const std::size_t date = column({"date", "as of", "as_of", "time_period"});
+    if (std::max(currency, rate) == header.size()) return false;
+    is_ecbs_ = header[rate] == "obs_value";
     if (const std::size_t unit = column({"unit", "units", "amount", "per", "nominal"});
-        unit < header.size()) {
+        unit < header.size() && !is_ecbs_)
       report_.fail(fmt::format("has a column \"{}\"; give each rate as what one of its base buys",
                                header[unit]));
-    }
-    while (const auto row = reader.next()) {
+    for (RowReader next = rows; const auto row = next();) {
       const auto cell = [&](std::size_t at) {
         return at < std::min(header.size(), row->cells.size()) ? clean_cell(row->cells[at]) : "";
       };
-      if (is_ecb) {
-        // A history has columns for currencies that are gone.
-        for (std::size_t at = 1; at < header.size(); ++at) {
-          if (!cell(at).empty() && currency_code(header[at]))
-            add(row->line, {header[at], "EUR", cell(at), cell(date)});
-        }
-      } else if (row->cells.size() > header.size() && !trim(row->cells[header.size()]).empty()) {
+      if (row->cells.size() > header.size() && !trim(row->cells[header.size()]).empty()) {
         report_.skip(row->line, "more cells than the header has");
-      } else if (const std::string text = cell(rate);
-                 reader.separator() == ';' &&
-                 parse_amount(text, DecimalMark::comma) != parse_amount(text) &&
-                 text.find(',') == std::string::npos) {
-        report_.skip(row->line, fmt::format("the point in \"{}\" could mark decimals or thousands; "
-                                            "add a digit or drop the point",
-                                            text));
-      } else if (!cell(currency).empty() || !cell(rate).empty()) {
-        add(row->line, {cell(currency), cell(base), cell(rate), cell(date)});
+      } else if (!cell(rate).empty() || (!cell(currency).empty() && !is_ecbs_)) {
+        add(row->line, {cell(currency), is_ecbs_ && cell(base).empty() ? "EUR" : cell(base),
+                        cell(rate), cell(date)});
       }
     }
     return true;
@@ -141,20 +162,14 @@ class RateReader {
         std::from_chars(rate.rate.data(), std::to_address(rate.rate.end()), number).ptr ==
             std::to_address(rate.rate.end()))
       rate.rate = fmt::format("{:.12g}", number);
-    if (rate.rate.find(',') != std::string::npos) {
-      const bool has_point = rate.rate.find('.') != std::string::npos;
-      if (!has_point && !rate.rate.starts_with('0') &&
-          rate.rate.size() - rate.rate.rfind(',') == 4) {
-        return report_.skip(
-            line,
-            fmt::format(
-                "the comma in \"{}\" could mark decimals or thousands; write a point or no mark",
-                rate.rate));
-      }
-      const bool groups = has_point && rate.rate.rfind('.') > rate.rate.rfind(',');
-      rate.rate = groups ? replace_all(rate.rate, ",", "")
-                         : replace_all(replace_all(rate.rate, ".", ""), ",", ".");
-    }
+    const bool has_comma = rate.rate.find(',') != std::string::npos;
+    if ((has_comma || (may_group_with_points_ && !is_ecbs_)) && PriceCell(rate.rate).is_ambiguous())
+      return report_.skip(
+          line, fmt::format("\"{}\" could have decimals or thousands; add a digit or drop the mark",
+                            rate.rate));
+    const bool groups = !has_comma || (rate.rate.rfind('.') + 1 > rate.rate.rfind(',') + 1);
+    rate.rate = groups ? replace_all(rate.rate, ",", "")
+                       : replace_all(replace_all(rate.rate, ".", ""), ",", ".");
     const auto currency = currency_code(rate.currency);
     const auto base = currency_code(rate.base);
     const std::string date = read_date(rate.date);
@@ -172,8 +187,9 @@ class RateReader {
   }
 
   const RateDefaults& defaults_;
-  const std::string tomorrow_ =
-      fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr) + 86'400));
+  const std::string tomorrow_ = today(1);
+  bool is_ecbs_ = false;
+  bool may_group_with_points_ = false;
   FileReport& report_;
 };
 
@@ -181,14 +197,17 @@ class RateReader {
 
 std::vector<Rate> read_rates(const fs::path& file, const RateDefaults& defaults,
                              FileReport& report) {
-  std::string bytes = read_bytes(file, report);
-  if (is_zip(bytes)) {
-    std::vector<Sheet> sheets = read_workbook(bytes, report);
-    bytes = sheets.empty() ? "" : std::move(sheets.front().csv);
-  }
-  const std::string text = to_text(std::move(bytes), "", report);
+  const FileContent content(file, "", spell_cell, report);
   RateReader reader(defaults, report);
-  trim(text).starts_with('<') ? reader.read_xml(text) : reader.read_table(text);
+  if (trim(content.text).starts_with('<')) {
+    reader.read_xml(content.text);
+  } else {
+    // Where semicolons part the cells, a comma usually marks the decimals.
+    reader.read_table(
+        content.sheets.empty() ? csv_readings(content.text) : std::vector{content.sheets[0].rows},
+        content.text.find(';') != std::string::npos);
+  }
+  reader.drop_discontinued();
   if (reader.rates.empty()) {
     const auto& skipped = report.skipped.first;
     report.fail(skipped.empty() ? "holds no rate"

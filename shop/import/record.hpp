@@ -1,27 +1,19 @@
 #pragma once
 
-#include <functional>
-
-#include "shop/import/columns.hpp"
-#include "shop/import/file_report.hpp"
-#include "shop/import/read_options.hpp"
+#include "files/csv.hpp"
+#include "files/file_report.hpp"
+#include "shop/import/platform.hpp"
 
 namespace tine::shop {
 
 /// One row's text, field by field, whatever format it came from.
-struct Record {
+struct Record : ByField<std::string> {
   std::size_t line = 0;
-  std::size_t number = 0;  ///< Among the rows of data, from 1.
-  std::array<std::string, cell_count> cells;
-
-  template <class Cell>
-  std::string& operator[](Cell cell) {
-    return cells[cell_of(cell)];
-  }
-  template <class Cell>
-  const std::string& operator[](Cell cell) const {
-    return cells[cell_of(cell)];
-  }
+  std::size_t number = 0;              ///< Among the rows of data, from 1.
+  const Platform* platform = nullptr;  ///< If the row is that of one with a name.
+  bool is_variant = false;
+  bool is_parent = false;  ///< It is no offer even with no variants in the file.
+  std::string skip;        ///< Why it is no offer.
 };
 
 using Walk = std::function<void(const std::function<void(Record&)>& use)>;
@@ -34,15 +26,24 @@ struct Pass {
   std::function<void(Record&)> use;
 };
 
-/// Makes records of rows that have these names, and tells the report which it uses.
+/// Makes records of rows under one header, by its platform's rules.
 class RecordMaker {
  public:
-  RecordMaker(const std::vector<std::string>& names, Columns columns, FileReport& report);
+  /// Of a field's columns it takes the best that `is_filled`, and tells the report which.
+  RecordMaker(Columns columns, const std::function<bool(std::size_t)>& is_filled, const Pass& pass);
 
-  Record make(const std::vector<std::string>& cells, std::size_t line, std::size_t number) const;
+  void add(const Row& row, std::size_t number);
 
  private:
+  bool holds(const Platform::Condition& condition, const Row& row, bool is_repeated) const;
+  void read_cells(const Row& row, Record& record) const;
+
   Columns columns_;
+  const Pass& pass_;
+  std::map<std::string, std::vector<std::size_t>> tested_;  ///< The columns of the rules' names.
+  std::vector<std::size_t> hints_;  ///< Unused columns that look as if they changed prices.
+  std::string currency_;            ///< From the header.
+  std::string last_handle_;
 };
 
 /// For formats in which each row names its own cells.
@@ -50,14 +51,30 @@ class NamedRows {
  public:
   explicit NamedRows(const Pass& pass) : pass_(pass) {}
 
-  void add(const std::vector<std::string>& names, const std::vector<std::string>& cells,
-           std::size_t line);
+  void add(std::map<std::string, std::string> cells, std::size_t line);
   void skip(std::size_t line, std::string_view reason);
+  std::size_t count() const { return count_; }
 
  private:
   const Pass& pass_;
   std::size_t count_ = 0;
-  std::map<std::vector<std::string>, RecordMaker> makers_;
+  std::map<std::pair<std::vector<std::string>, std::vector<bool>>, RecordMaker> makers_;
 };
+
+/// Reads a Google Merchant feed in RSS or Atom, or other XML with one element for each product.
+void read_feed(std::string_view xml, const Pass& pass);
+
+/// Reads JSON Lines, an array of objects, or an object that holds such an array.
+void read_json(std::string_view text, const Pass& pass);
+
+/// Reads whichever of the `readings` has the best header: a sheet, or a text under each separator.
+/// Broken rows are reported and left out. `start` is for the message if none has a header.
+void read_table(const std::vector<RowReader>& readings, std::string_view start, const Pass& pass);
+
+/// The text under each usual separator.
+std::vector<RowReader> csv_readings(std::string_view text);
+
+/// 2 for a table with titles and prices, 1 for one with titles, otherwise 0.
+int table_promise(const RowReader& rows, const ReadOptions& options);
 
 }  // namespace tine::shop

@@ -1,12 +1,12 @@
-#include "shop/import/table.hpp"
-
 #include <algorithm>
 
+#include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
-#include "shop/import/csv.hpp"
+#include "shop/import/cell_text.hpp"
 #include "shop/import/price_cell.hpp"
+#include "shop/import/record.hpp"
 
 namespace tine::shop {
 namespace {
@@ -14,140 +14,160 @@ namespace {
 constexpr std::size_t max_rows_above_header = 30;
 constexpr std::size_t max_columns = 2000;
 constexpr std::string_view separators = ",;\t|:~^\x1F";
+constexpr std::size_t usual_separators = 4;
 
 /// The number of cells up to the last one that holds something.
-std::size_t used_width(const CsvRow& row) {
-  auto width = row.cells.size();
-  while (width > 0 && trim(row.cells[width - 1]).empty()) --width;
+std::size_t used_width(const std::vector<std::string>& cells) {
+  auto width = cells.size();
+  while (width > 0 && trim(cells[width - 1]).empty()) --width;
   return width;
 }
 
 struct Header {
-  CsvRow row;
+  std::size_t line = 0;
   Columns columns;
-  CsvReader rows_below;
+  RowReader rows_below;
 };
 
 /// The first rows that are not empty, each as if it were the header.
-std::vector<Header> top_rows(std::string_view text, char separator, const ReadOptions& options) {
+std::vector<Header> top_rows(RowReader next, const ReadOptions& options) {
   std::vector<Header> rows;
-  for (CsvReader reader(text, separator); rows.size() < max_rows_above_header;) {
-    const auto row = reader.next();
-    if (!row || row->cells.size() > max_columns) break;
-    if (used_width(*row) > 0) rows.push_back({*row, Columns(row->cells, options.columns), reader});
+  for (auto row = next();
+       row && row->cells.size() <= max_columns && rows.size() < max_rows_above_header;
+       row = next()) {
+    if (used_width(row->cells) > 0) rows.push_back({row->line, Columns(row->cells, options), next});
   }
   return rows;
 }
 
-/// The separator and the row near the top that give the most known column names.
-std::optional<Header> find_header(std::string_view text, const ReadOptions& options) {
+/// The reading and the row near the top that give the most known column names.
+std::optional<Header> find_header(const std::vector<RowReader>& readings,
+                                  const ReadOptions& options) {
   std::optional<Header> best;
   const auto merit = [](const Header& header) {
-    return std::pair(header.columns.known(), header.columns.missing_column().empty());
+    return std::pair(header.columns.known, header.columns.missing_column.empty());
   };
-  for (const char separator : separators) {
-    const std::vector<Header> rows = top_rows(text, separator, options);
-    for (const Header& header : rows) {
+  for (std::size_t at = 0; at < readings.size(); ++at) {
+    for (const std::vector<Header> rows = top_rows(readings[at], options);
+         const Header& header : rows) {
       // Further down, or split at an unusual mark, one known name is more likely a product's word.
-      const std::size_t least = &header == rows.data() && separators.find(separator) < 4 ? 1 : 2;
-      if (header.columns.has(Field::title) && header.columns.known() >= least &&
-          (!best || merit(header) > merit(*best)))
+      const std::size_t least = &header == rows.data() && at < usual_separators ? 1 : 2;
+      const bool is_one =
+          header.columns.has(Field::title) || !header.columns.platform->refusal.empty();
+      if (is_one && header.columns.known >= least && (!best || merit(header) > merit(*best)))
         best = header;
     }
   }
   return best;
 }
 
-/// For columns that the user gave by number: the separator that gives the most rows of one width.
-std::optional<Header> number_columns(std::string_view text, const Pass& pass) {
+/// For columns that the user gave by number: the reading that gives the most rows of one width.
+std::optional<Header> number_columns(const std::vector<RowReader>& readings,
+                                     const ReadOptions& options) {
   std::optional<Header> best;
   std::ptrdiff_t most = 0;
-  for (const char separator : separators) {
-    const std::vector<Header> rows = top_rows(text, separator, pass.options);
-    for (const Header& first : rows) {
+  for (const RowReader& reading : readings) {
+    for (const std::vector<Header> rows = top_rows(reading, options); const Header& first : rows) {
+      const std::vector<std::string>& cells = first.columns.header;
       const auto alike = std::ranges::count(
-          rows, first.row.cells.size(), [](const Header& other) { return other.row.cells.size(); });
+          rows, cells.size(), [](const Header& other) { return other.columns.header.size(); });
       if (alike <= most || !first.columns.has(Field::title) ||
-          !first.columns.missing_column().empty())
+          !first.columns.missing_column.empty())
         continue;
       most = alike;
       std::vector<std::string> names;
-      while (names.size() < first.row.cells.size())
+      while (names.size() < cells.size())
         names.push_back(fmt::format("column {}", names.size() + 1));
-      best = {{.cells = names}, Columns(names, pass.options.columns), CsvReader(text, separator)};
-      const auto price = first.columns.at(cell_of(Field::price));
-      if (price && !trim(first.row.cells[*price]).empty() &&
-          PriceCell(first.row.cells[*price]).number.empty())
-        best = first;
+      // A word in place of the price shows a header.
+      const std::string price =
+          first.columns.has(Field::price) ? cells[first.columns.positions[Field::price][0]] : "";
+      best = !trim(price).empty() && PriceCell(price).number.empty()
+                 ? first
+                 : Header{0, Columns(names, options), reading};
     }
   }
   return best;
 }
 
-[[noreturn]] void refuse_header(std::string_view text, const Pass& pass) {
-  text = trim(text);
-  const std::string_view start = clip(text.substr(0, text.find('\n')), 120);
-  if (const auto title = pass.options.columns.find("title"); title != pass.options.columns.end()) {
+Header require_header(const std::vector<RowReader>& readings, std::string_view start,
+                      const Pass& pass) {
+  std::optional<Header> header = find_header(readings, pass.options);
+  if (!header) header = number_columns(readings, pass.options);
+  start = clip(trim(start).substr(0, trim(start).find('\n')), 120);
+  if (const auto title = pass.options.columns.find("title");
+      !header && title != pass.options.columns.end())
     pass.report.fail(
-        fmt::format("lacks a column that --map names, such as \"{}\"; it starts with \"{}\"",
+        fmt::format(R"(lacks a column that --map names, such as "{}"; it starts with "{}")",
                     title->second, start));
+  if (!header) {
+    pass.report.fail(
+        fmt::format("has no header row with a title or name column; import it with the columns' "
+                    "names or numbers, as in --map title=2 --map price=3. It starts with \"{}\"",
+                    start));
   }
-  pass.report.fail(
-      fmt::format("has no header row with a title or name column; import it with the columns' "
-                  "names or numbers, as in --map title=2 --map price=3. It starts with \"{}\"",
-                  start));
+  const Columns& columns = header->columns;
+  if (!columns.has(Field::title)) pass.report.fail(columns.platform->refusal);
+  if (!columns.missing_column.empty())
+    pass.report.fail(fmt::format("has no column \"{}\" for --map; it has {}",
+                                 columns.missing_column, fmt::join(columns.header, ", ")));
+  for (const Field field :
+       {Field::id, Field::title, Field::price, Field::sale_price, Field::currency}) {
+    if (const auto& found = columns.positions[field];
+        found.size() > 1 && columns.names[found[0]] == columns.names[found[1]]) {
+      pass.report.fail(
+          fmt::format("has two columns named like \"{}\"; choose one by its number with --map {}=N",
+                      columns.header[found[0]], boost::describe::enum_to_string(field, "")));
+    }
+  }
+  if (header->line > 1) pass.report.assume(fmt::format("took line {} as the header", header->line));
+  return std::move(*header);
 }
 
 }  // namespace
 
-int table_promise(std::string_view text, const ReadOptions& options) {
-  const std::optional<Header> header = find_header(text, options);
+std::vector<RowReader> csv_readings(std::string_view text) {
+  std::vector<RowReader> readings;
+  for (const char separator : separators) readings.emplace_back(CsvReader(text, separator));
+  return readings;
+}
+
+int table_promise(const RowReader& rows, const ReadOptions& options) {
+  const std::optional<Header> header = find_header({rows}, options);
   return header ? 1 + static_cast<int>(header->columns.has(Field::price)) : 0;
 }
 
-void read_table(std::string_view text, const Pass& pass) {
-  FileReport& report = pass.report;
-  std::optional<Header> header = find_header(text, pass.options);
-  if (!header) header = number_columns(text, pass);
-  if (!header) refuse_header(text, pass);
-  if (const auto& name = header->columns.missing_column(); !name.empty()) {
-    report.fail(fmt::format("has no column \"{}\" for --map; it has {}", name,
-                            fmt::join(header->row.cells, ", ")));
-  }
-  if (const auto& name = header->columns.repeated_name(); !name.empty()) {
-    report.fail(
-        fmt::format("has two columns named like \"{}\"; choose one by its number with --map {}=N",
-                    name, cell_name(cell_of(*field_named(name)))));
-  }
-  if (header->row.line > 1)
-    report.assume(fmt::format("took line {} as the header", header->row.line));
-
-  const RecordMaker maker(header->row.cells, header->columns, report);
-  const std::size_t width = used_width(header->row);
-  std::size_t number = 0;
-  while (const auto row = header->rows_below.next()) {
-    if (used_width(*row) == 0 || row->cells == header->row.cells) continue;
-    ++number;
-    if (row->has_unclosed_quote) {
-      report.skip(row->line, "a quote is not closed");
-    } else if (used_width(*row) > header->row.cells.size() ||
-               row->cells.size() <
-                   std::max(width, *header->columns.at(cell_of(Field::title)) + 1)) {
-      // Nothing tells which cells moved, so any of them could be read as the price.
-      report.skip(row->line, fmt::format("{} cells, but the header has {}", row->cells.size(),
-                                         header->row.cells.size()));
-    } else {
-      const std::string& title = row->cells[*header->columns.at(cell_of(Field::title))];
-      if (title.find('\n') != std::string::npos && width > 1 &&
-          std::cmp_greater_equal(std::ranges::count(title, header->rows_below.separator()),
-                                 width - 1) &&
-          trim(title) == title) {
-        report.warn(row->line,
-                    "its title runs over several lines; a stray quote may have joined rows");
-      }
-      Record record = maker.make(row->cells, row->line, number);
-      pass.use(record);
+void read_table(const std::vector<RowReader>& readings, std::string_view start, const Pass& pass) {
+  Header header = require_header(readings, start, pass);
+  const std::vector<std::string>& names = header.columns.header;
+  const auto is_filled = [&](std::size_t at) {
+    for (RowReader next = header.rows_below; const auto row = next();) {
+      if (at < row->cells.size() && !clean_cell(row->cells[at]).empty()) return true;
     }
+    return false;
+  };
+  RecordMaker maker(header.columns, is_filled, pass);
+  const std::size_t title_at = header.columns.positions[Field::title][0];
+  const std::size_t width = std::max(used_width(names), title_at + 1);
+  for (std::size_t number = 0; const auto row = header.rows_below();) {
+    if (used_width(row->cells) == 0 || row->cells == names) continue;
+    ++number;
+    // Nothing tells which cells moved, so any of them could be read as the price.
+    if (row->has_unclosed_quote || used_width(row->cells) > names.size() ||
+        row->cells.size() < width) {
+      pass.report.skip(row->line, row->has_unclosed_quote
+                                      ? "a quote is not closed"
+                                      : fmt::format("{} cells, but the header has {}",
+                                                    row->cells.size(), names.size()));
+      continue;
+    }
+    const std::string& title = row->cells[title_at];
+    const auto is_separator = [](char c) { return separators.find(c) < usual_separators; };
+    if (title.find('\n') != std::string::npos && width > 1 && trim(title) == title &&
+        readings.size() > 1 &&
+        std::cmp_greater_equal(std::ranges::count_if(title, is_separator), width - 1))
+      pass.report.warn(row->line,
+                       "its title runs over several lines; a stray quote may have joined rows");
+    maker.add(*row, number);
   }
 }
 

@@ -1,47 +1,87 @@
 #include "shop/import/variants.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
-#include "shop/catalog/words.hpp"
 
 namespace tine::shop {
 namespace {
 
 constexpr std::size_t max_inherited_bytes = 1000;
 
-constexpr std::array options = {std::pair(Link::option1_name, Link::option1),
-                                std::pair(Link::option2_name, Link::option2),
-                                std::pair(Link::option3_name, Link::option3)};
-
-constexpr std::array inherited = {
-    cell_of(Field::title),       cell_of(Field::brand),       cell_of(Field::category),
-    cell_of(Field::description), cell_of(Field::material),    cell_of(Field::condition),
-    cell_of(Field::url),         cell_of(Field::rating),      cell_of(Field::weight),
-    cell_of(Link::status),       cell_of(Link::option1_name), cell_of(Link::option2_name),
-    cell_of(Link::option3_name)};
-
-std::vector<std::string> legacy_of(const Record& product) {
-  std::vector<std::string> cells;
-  cells.reserve(inherited.size());
-  for (const std::size_t cell : inherited)
-    cells.emplace_back(clip(product.cells[cell], max_inherited_bytes));
-  return cells;
-}
+/// Those from the price on pass only from a product that is not itself a variant.
+constexpr std::array inherited{
+    Field::title,           Field::brand,           Field::category,     Field::description,
+    Field::material,        Field::condition,       Field::url,          Field::rating,
+    Field::weight,          Field::currency,        Field::option1_name, Field::option2_name,
+    Field::option3_name,    Field::option4_name,    Field::option5_name, Field::option6_name,
+    Field::price,           Field::sale_price,      Field::sale_start,   Field::sale_end,
+    Field::discount_amount, Field::discount_percent};
 
 void inherit(Record& variant, const std::vector<std::string>& legacy) {
-  for (std::size_t at = 0; at < inherited.size(); ++at) {
-    if (variant.cells[inherited[at]].empty()) variant.cells[inherited[at]] = legacy[at];
+  const bool has_own_price = variant.platform->product_is_variant || !variant[Field::price].empty();
+  for (std::size_t at = 0;
+       at < legacy.size() && (inherited.at(at) != Field::price || !has_own_price); ++at) {
+    if (variant[inherited.at(at)].empty()) variant[inherited.at(at)] = legacy[at];
   }
 }
 
+}  // namespace
+
+/// Its own key, if it is a product. `above` is that of the last one.
+std::string Variants::product_key(const Record& record, std::string& above) const {
+  if (!record[Field::handle].empty()) return record[Field::handle];
+  const bool is_child = keys_.contains("child " + record[Field::sku]);
+  if (!record.is_variant && !is_child) return above = fmt::format("row {}", record.number);
+  const std::string& parent = record[Field::parent];
+  const auto named = keys_.find(is_child ? "child " + record[Field::sku] : parent);
+  return named != keys_.end() ? named->second : parent.empty() ? above : parent;
+}
+
+void Variants::survey() {
+  std::string above;
+  auto& products = products_.emplace();
+  walk_again_([&](Record& row) {
+    if (row.platform == nullptr) return;
+    const std::string key =
+        row[Field::handle].empty() ? fmt::format("row {}", row.number) : row[Field::handle];
+    if (row.is_variant || products.contains(key)) return;
+    for (const Field field : inherited)
+      products[key].legacy.emplace_back(clip(row[field], max_inherited_bytes));
+    products[key].skip = row.skip;
+    for (const std::string& name : {row[Field::sku], "id:" + row[Field::id], row[Field::id]})
+      keys_.try_emplace(name, key);
+    if (row[Field::children].empty()) return;
+    for (const Match& child :
+         row.platform->patterns.at(Field::children)->find_all(row[Field::children]))
+      keys_["child " + child.groups[1]] = key;
+  });
+  keys_.erase("");
+  walk_again_([&](const Record& row) {
+    const std::string key = product_key(row, above);
+    if (row.is_variant || keys_.contains("child " + row[Field::sku]))
+      ++products[key].variant_ids[row[Field::id]];
+  });
+}
+
 /// Moves the options into their fields, and returns those that choose this variant.
-std::vector<std::string> take_options(Record& record, bool is_variant) {
+std::vector<std::string> Variants::take_options(Record& record, bool is_variant) const {
+  std::vector<std::pair<std::string, std::string>> options;
+  for (const std::string* name = &record[Field::option1_name]; name < &record[Field::option6];
+       name += 2)
+    options.emplace_back(*name, name[1]);
+  if (!record[Field::options].empty() && record.platform != nullptr &&
+      record.platform->patterns.contains(Field::options)) {
+    for (const Match& match :
+         record.platform->patterns.at(Field::options)->find_all(record[Field::options]))
+      options.emplace_back(match.groups[1], match.groups[2]);
+  }
   std::vector<std::string> values;
-  for (const auto& [name, option] : options) {
-    const std::string& value = record[option];
+  for (const auto& [name, value] : options) {
     if (value.empty() || value == "Default Title") continue;
-    const auto field = field_named(record[name]);
+    const auto field = field_named(name, lexicon_);
     if (field == Field::color || field == Field::material || field == Field::brand) {
       if (record[*field].empty()) record[*field] = value;
     } else if (is_variant || field == Field::size) {
@@ -52,79 +92,35 @@ std::vector<std::string> take_options(Record& record, bool is_variant) {
   return values;
 }
 
-void add_to_title(Record& record, const std::vector<std::string>& values) {
-  if (!values.empty() && !record[Field::title].empty())
-    record[Field::title] += fmt::format(" - {}", fmt::join(values, " / "));
-}
-
-bool has_type(const Record& record, std::string_view type) {
-  return record[Link::row_type] == type ||
-         record[Link::row_type].starts_with(std::string(type) + ',');
-}
-
-}  // namespace
-
 bool Variants::complete(Record& record) {
-  if (!record[Link::handle].empty()) return complete_by_handle(record);
-  const bool is_woocommerce = has_type(record, "simple") || has_type(record, "variable") ||
-                              has_type(record, "variation") || has_type(record, "grouped") ||
-                              has_type(record, "external");
-  if (is_woocommerce) return complete_by_parent(record);
-  add_to_title(record, take_options(record, true));
-  return true;
-}
+  const Platform* platform = record.platform;
+  if (platform != nullptr && !products_) survey();
+  const Product* product =
+      platform == nullptr ? nullptr : &(*products_)[product_key(record, above_)];
+  const bool is_child = record.is_variant || keys_.contains("child " + record[Field::sku]);
+  const bool is_variant = platform == nullptr || is_child || platform->product_is_variant;
+  if (!is_variant && !product->variant_ids.empty()) return false;
+  if (record.is_parent) record.skip = "a parent with no price of its own";
+  if (is_child && product->legacy.empty())
+    report_.warn(record.line, fmt::format("its parent \"{}\" is not in the file",
+                                          record[Field::parent] + record[Field::handle]));
+  if (product != nullptr && is_variant) inherit(record, product->legacy);
+  if (is_child && record.skip.empty()) record.skip = product->skip;
 
-bool Variants::complete_by_handle(Record& record) {
-  report_.format = "Shopify export";
-  const std::string& handle = record[Link::handle];
-  if (!products_.contains(handle) && record[Field::title].empty() &&
-      !std::exchange(has_all_products_, true)) {
-    walk_again_([this](const Record& row) {
-      if (!row[Field::title].empty()) products_.try_emplace(row[Link::handle], legacy_of(row));
-    });
-  }
-  const bool is_image =
-      record[Field::title].empty() && record[Field::price].empty() && record[Link::option1].empty();
-  if (is_image) return false;
-  if (!record[Field::title].empty()) products_.try_emplace(handle, legacy_of(record));
-  if (const auto product = products_.find(handle); product != products_.end())
-    inherit(record, product->second);
-  const std::vector<std::string> values = take_options(record, true);
-  add_to_title(record, values);
-  if (!record[Field::id].empty()) return true;
-  record[Field::id] = handle;
-  for (const std::string& value : values)
-    record[Field::id] += fmt::format("-{}", fmt::join(split_words(value), "-"));
-  return true;
-}
-
-bool Variants::complete_by_parent(Record& record) {
-  report_.format = "WooCommerce export";
-  if (record[Field::category] == record[Link::row_type]) record[Field::category].clear();
-  if (has_type(record, "variable") || has_type(record, "grouped")) {
-    report_.assume("variable and grouped products are no items; their variations and members are");
-    return false;
-  }
-  const bool is_variant = has_type(record, "variation");
-  if (is_variant && !std::exchange(has_all_products_, true)) {
-    walk_again_([this](const Record& row) {
-      if (!has_type(row, "variable")) return;
-      for (const std::string& key : {row[Link::sku], "id:" + row[Field::id], row[Field::id]})
-        products_.try_emplace(key, legacy_of(row));
-    });
-    products_.erase("");
-  }
-  const auto product = is_variant ? products_.find(record[Link::parent]) : products_.end();
-  if (product != products_.end()) {
-    inherit(record, product->second);
-  } else if (is_variant) {
-    report_.warn(record.line,
-                 fmt::format("its parent \"{}\" is not in the file", record[Link::parent]));
-  }
   const std::vector<std::string> values = take_options(record, is_variant);
-  // With many attributes, a variation's name is only its parent's.
-  if (product != products_.end() && record[Field::title] == product->second.front())
-    add_to_title(record, values);
+  // A variant's own name may say what it is already.
+  const bool has_own_name =
+      is_child && !product->legacy.empty() &&
+      clip(record[Field::title], max_inherited_bytes) != product->legacy.front();
+  if (!values.empty() && !record[Field::title].empty() && !has_own_name)
+    record[Field::title] += fmt::format(" - {}", fmt::join(values, " / "));
+  std::string& id = record[Field::id];
+  const bool is_shared = record.is_variant && !platform->product_is_variant &&
+                         product->variant_ids.contains(id) && product->variant_ids.at(id) > 1;
+  if (id.empty() ? record[Field::handle].empty() : !is_shared) return true;
+  if (id.empty()) id = record[Field::handle];
+  for (const std::string& value : values)
+    id += fmt::format("-{}", fmt::join(split_words(value), "-"));
   return true;
 }
 

@@ -1,5 +1,3 @@
-#include "shop/rules/curator.hpp"
-
 #include <algorithm>
 #include <map>
 
@@ -7,9 +5,9 @@
 
 #include "memory/phrases.hpp"
 #include "protocols/tags.hpp"
-#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/kinds.hpp"
 #include "shop/rules/grammar.hpp"
-#include "shop/rules/replies.hpp"
+#include "shop/rules/rules.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -30,9 +28,10 @@ void add_part(std::string& topic, std::string_view part) {
   }
 }
 
-void note_request(const Request& request, std::string& topic) {
+void note_request(const Request& request, const Lexicon& lexicon, std::string& topic) {
   for (const Sought& sought : request.sought) {
-    const std::string kind = english_category(sought.category);
+    const std::string kind =
+        english_category(sought.category.empty() ? sought.phrase : sought.category, lexicon);
     if (topic.empty()) add_part(topic, kind.empty() ? sought.phrase : kind);
     if (!sought.target_name.empty()) add_part(topic, names_models);
   }
@@ -52,14 +51,14 @@ void propose_shoe_size(const Fact& size, const Json& known, Json& memories) {
   memories.push_back(fact);
 }
 
-Message learn(const Json& task) {
+Message learn(const Json& task, const Lexicon& lexicon) {
   Json memories = Json::array();
   std::string topic = text_member(task, "topic_so_far");
   std::vector<std::string> feelings;
   for (const std::string message : member(task, "messages")) {
     if (wants_forgetting(message)) continue;
-    const Remarks remarks = read_stances(message);
-    note_request(parse_request(remarks.rest, {}), topic);
+    const Remarks remarks = read_stances(message, lexicon);
+    note_request(parse_request(remarks.rest, {}, lexicon), lexicon, topic);
     if (remarks.shoe_size) propose_shoe_size(*remarks.shoe_size, member(task, "known"), memories);
     for (const Stance& stance : remarks.stances) {
       if (!stance.lasting) continue;
@@ -120,8 +119,8 @@ Message score(const Json& task) {
 
 }  // namespace
 
-std::optional<Message> curate(std::string_view request) {
-  if (const auto task = read_tag(request, "learn")) return learn(*task);
+std::optional<Message> curate(const Lexicon& lexicon, std::string_view request) {
+  if (const auto task = read_tag(request, "learn")) return learn(*task, lexicon);
   if (const auto task = read_tag(request, "cluster")) return cluster(*task);
   if (const auto task = read_tag(request, "score")) return score(*task);
   return std::nullopt;

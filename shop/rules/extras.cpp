@@ -1,7 +1,6 @@
-#include "shop/rules/extras.hpp"
-
-#include "shop/pattern.hpp"
+#include "shop/rules/grammar.hpp"
 #include "shop/shipping_table.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop::rules {
 namespace {

@@ -7,10 +7,33 @@
 #include <string_view>
 #include <vector>
 
-#include "shop/rules/extras.hpp"
-#include "shop/rules/price_bounds.hpp"
+#include "shop/catalog/lexicon.hpp"
+#include "shop/catalog/money.hpp"
 
 namespace tine::shop::rules {
+
+/// A longer request is not read, which bounds the time that one can take.
+inline constexpr std::size_t max_request_bytes = 1500;
+
+/// How many phrases of a request the catalogue is asked about.
+inline constexpr std::size_t max_phrases = 40;
+
+struct PriceBounds {
+  std::optional<Money> min_price;
+  std::optional<Money> max_price;
+  std::string currency;
+};
+
+/// What a request asks for besides a search.
+struct Extras {
+  bool shipping = false;
+  std::string destination;
+  std::string unknown_place;  ///< Named as the destination, but no country.
+  bool evaluation = false;
+  bool insight = false;  ///< Into a kind of product, in place of a search.
+  std::optional<double> min_rating;
+  bool in_stock = false;
+};
 
 struct Sought {
   std::string phrase;
@@ -18,21 +41,39 @@ struct Sought {
   std::string category;
 };
 
-struct Request : PriceBounds {
-  std::vector<Sought> sought;  ///< Empty if the request was not understood.
+struct Request : PriceBounds, Extras {
+  std::vector<Sought> sought;
   std::vector<std::string> platforms;
+  std::string brand;  ///< Of a follow-up.
   std::string budget_for;
+  std::vector<std::string> ignored;  ///< Words that were not understood. The answer must say so.
   bool cheapest = false;
   bool wants_alternative = false;  ///< A cheaper one than what is sought.
-  Extras extras;
-  bool asks = false;  ///< For a search, whether or not it says for what.
+  bool asks = false;               ///< For a search, whether or not it says for what.
 };
 
-/// `platforms` are the shops that the request might name.
-Request parse_request(std::string_view words, const std::vector<std::string>& platforms);
+/// `platforms` are the shops that the request might name. `names` are those that `hide_names` hid.
+Request parse_request(std::string_view words, const std::vector<std::string>& platforms,
+                      const Lexicon& lexicon, const std::vector<std::string>& names = {});
 
-/// "Forget that I …", 忘掉….
-bool wants_forgetting(std::string_view words);
+/// The runs of words that might be a product's name, longest first.
+std::vector<std::string> possible_names(std::string_view words);
+
+/// Puts a mark that no rule will take apart in the place of each name, and drops those of `names`
+/// that lie within a longer one.
+std::string hide_names(std::string words, std::vector<std::string>& names);
+
+/// Adds what `text` names to the request. It holds no verbs or filters any more.
+void read_products(const std::string& text, bool is_comparison, const Lexicon& lexicon,
+                   const std::vector<std::string>& names, Request& request);
+
+// These take the words that they understand out of `text`.
+
+/// "Under $50", "between 20 and 40 euros", "300元以内". False if the text holds several budgets.
+bool take_price_bounds(std::string& text, PriceBounds& bounds);
+Extras take_extras(std::string& text);
+/// "For everything" gives "all", and "apiece" "each".
+std::string take_budget_for(std::string& text);
 
 /// Points at one of the cards shown before.
 struct Reference {
@@ -42,5 +83,8 @@ struct Reference {
 };
 
 std::vector<Reference> parse_references(std::string_view words);
+
+/// "Forget that I …", 忘掉….
+bool wants_forgetting(std::string_view words);
 
 }  // namespace tine::shop::rules

@@ -1,5 +1,3 @@
-#include "shop/rules/planning.hpp"
-
 #include <algorithm>
 #include <ranges>
 
@@ -12,12 +10,12 @@
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "shop/catalog/grouping.hpp"
-#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/kinds.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/evidence.hpp"
-#include "shop/pattern.hpp"
 #include "shop/rules/grammar.hpp"
-#include "shop/rules/replies.hpp"
+#include "shop/rules/rules.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -27,59 +25,63 @@ constexpr std::size_t max_platform_forks = 12;
 
 /// The user's message, taken apart.
 struct Utterance {
-  explicit Utterance(const History& whole)
-      : history(whole),
+  Utterance(const Lexicon& known_words, const History& whole, const Json& known_names)
+      : lexicon(known_words),
+        history(whole),
         words(words_after_tags(whole.back().content)),
         language(language_of(words)),
         platforms(read_tag(whole.back().content, platforms_tag).value_or(Json::array())),
         constraints(Constraints::from_json(
             read_tag(whole.back().content, constraints_tag).value_or(nullptr))),
-        remarks(read_stances(words)),
-        request(parse_request(remarks.rest, platforms)) {}
+        names(known_names.begin(), known_names.end()),
+        remarks(read_stances(hide_names(words, names), lexicon)),
+        request(parse_request(remarks.rest, platforms, lexicon, names)) {}
 
+  const Lexicon& lexicon;
   const History& history;
   std::string words;
   Language language;
   std::vector<std::string> platforms;
   Constraints constraints;
+  std::vector<std::string> names;
   Remarks remarks;
   Request request;
 };
 
-Json make_demand(const Request& request, const Sought& sought, const std::string& platform) {
-  Json demand{{"task", sought.phrase}};
+/// Adds the request's filters to a demand.
+Json with_filters(Json demand, const Request& request, const std::string& platform) {
   if (!platform.empty()) demand["platform"] = platform;
-  if (sought.target_name.empty()) {
-    demand["query"] = sought.phrase;
-  } else {
-    demand[request.wants_alternative ? "cheaper_than" : "target_name"] = sought.target_name;
-  }
-  if (!sought.category.empty()) demand["expected_category"] = sought.category;
+  if (!request.brand.empty()) demand["brand"] = request.brand;
   if (request.min_price) demand["min_price"] = to_json(*request.min_price);
   if (request.min_price && !request.currency.empty()) demand["currency"] = request.currency;
   if (request.cheapest) demand["sort"] = "price";
-  if (request.extras.min_rating) demand["min_rating"] = *request.extras.min_rating;
-  if (request.extras.in_stock) demand["in_stock"] = true;
+  if (request.min_rating) demand["min_rating"] = *request.min_rating;
+  if (request.in_stock) demand["in_stock"] = true;
   return demand;
 }
 
 Json new_demands(const Utterance& said) {
   Json demands = Json::array();
   for (const Sought& sought : said.request.sought) {
+    Json demand{{"task", sought.phrase}};
+    const bool is_open = sought.target_name.empty();
+    demand[is_open                          ? "query"
+           : said.request.wants_alternative ? "cheaper_than"
+                                            : "target_name"] =
+        is_open ? sought.phrase : sought.target_name;
+    if (!sought.category.empty()) demand["expected_category"] = sought.category;
     std::vector<std::string> platforms = said.request.platforms;
-    if (platforms.empty() && sought.target_name.empty() &&
-        said.platforms.size() <= max_platform_forks) {
+    if (platforms.empty() && is_open && said.platforms.size() <= max_platform_forks)
       platforms = said.platforms;
-    }
     if (platforms.empty()) platforms.emplace_back();
-    for (const std::string& platform : platforms) {
-      demands.push_back(make_demand(said.request, sought, platform));
-    }
+    for (const std::string& platform : platforms)
+      demands.push_back(with_filters(demand, said.request, platform));
   }
   return demands;
 }
 
-/// The last search again, without the colours and materials that the user now speaks of.
+/// The last search again with the new filters, and without the colours and materials that the user
+/// now speaks of.
 Json refined_demands(const Utterance& said) {
   Json demands = Json::array();
   for (const Message* message : said.history.messages()) {
@@ -111,7 +113,15 @@ Json refined_demands(const Utterance& said) {
     }
     if (demand.contains("query")) demand["query"] = demand["task"];
   }
-  return demands;
+  Json refined = Json::array();
+  for (const Json& demand : demands) {
+    for (const std::string& platform :
+         said.request.platforms.empty() ? std::vector<std::string>(1) : said.request.platforms) {
+      Json next = with_filters(demand, said.request, platform);
+      if (std::count(refined.begin(), refined.end(), next) == 0) refined.push_back(std::move(next));
+    }
+  }
+  return refined;
 }
 
 Json changes_in(const Utterance& said) {
@@ -135,11 +145,12 @@ Json changes_in(const Utterance& said) {
 
 Message search(const Utterance& said, Json plan, const Json& demands) {
   const Json& first = demands.front();
-  std::string goal =
-      first.value("expected_category", first.value("target_name", first.value("task", "")));
-  if (const std::string query = text_member(first, "query");
-      !query.empty() && whole_category(query).empty())
-    goal = query;
+  const std::string task = text_member(first, "task");
+  const std::string goal =
+      first.value("expected_category",
+                  first.contains("target_name") && kind_named(task, said.lexicon) != nullptr
+                      ? category_in(task, said.lexicon)
+                      : task.substr(0, task.find(',')));
   // Constraints that are to hold for things of several kinds belong to none of them.
   const bool one_goal = std::ranges::all_of(demands, [&](const Json& demand) {
     return member(demand, "expected_category") == member(first, "expected_category");
@@ -150,7 +161,7 @@ Message search(const Utterance& said, Json plan, const Json& demands) {
   if (!one_goal && !said.constraints.category.empty()) plan["new_goal"] = true;
   const bool compares = first.contains("target_name") || first.contains("sort");
   plan["tasks"] = {compares ? "price_compare" : "recommend"};
-  const Extras& extras = said.request.extras;
+  const Extras& extras = said.request;
   if (extras.evaluation) plan["tasks"].push_back("evaluate");
   if (extras.shipping) plan["tasks"].push_back("shipping");
   if (!extras.destination.empty()) plan["destination"] = extras.destination;
@@ -207,7 +218,7 @@ Message point_at(const std::vector<Reference>& references, const Utterance& said
     }
     meant.add({ordered[position - 1]});
   }
-  if (const Extras& extras = said.request.extras; extras.shipping) {
+  if (const Extras& extras = said.request; extras.shipping) {
     Json arguments{{"item_ids", Json::array()}};
     for (const Item& item : meant.items()) {
       if (item.source != "web") arguments["item_ids"].push_back(item.id);
@@ -217,80 +228,139 @@ Message point_at(const std::vector<Reference>& references, const Utterance& said
     if (!destination.empty()) arguments["destination"] = destination;
     return call(shipping_tool, arguments);
   }
-  return show(plain_summary({}, group_offers(meant.items()), {}, said.language));
+  return show(
+      plain_summary({}, as_compared(meant.items(), said.history, said.lexicon), {}, said.language));
 }
 
 Message not_understood(Language language) {
   return say(language,
              "I did not understand that. I am a set of offline rules, not a language model. Try "
-             "\"find a water bottle\", \"cheapest headphones\" or \"compare A and B\".",
-             "我没有理解这个请求。我是离线规则，不是语言模型。"
-             "可以试试“找水杯”、“最便宜的耳机”或“比较 A 和 B”。");
+             "\"find a water bottle\", \"cheapest headphones\" or \"what can you do?\".",
+             "我没有理解这个请求。我是离线规则，不是语言模型。可以试试“找水杯”、“最便宜的耳机”或“你"
+             "能做什么？”。");
 }
 
-}  // namespace
-
-Message open_turn(const History& history) {
+/// The reply to a message that asks for no search, if it is one.
+std::optional<Message> small_talk(const Utterance& said) {
   static const Pattern asks_for_memory(
       R"(what do you (?:remember|know) about me|你记得我?(?:什么|哪些))");
-  const Utterance said(history);
-  if (asks_for_memory.occurs_in(said.words)) return recite(said);
-  if (wants_forgetting(said.words)) {
-    return said.remarks.stances.empty() ? not_understood(said.language) : forget(said);
-  }
-  if (const std::string& place = said.request.extras.unknown_place; !place.empty()) {
+  static const Pattern asks_for_help(
+      R"(^\W*(?:(?:hi|hello)\W+)?(?:help|what (?:else )?can you (?:do|help(?: me)? with)(?: for me)?|what do you do|how does this work|who are you|你(?:能|会|可以)做什么|帮助)\W*$)");
+  if (said.words.size() > max_request_bytes) {
     return say(
         said.language,
-        fmt::format("I know no country called \"{}\", so I cannot work out shipping to it. Ask "
-                    "again with a country, as in \"shipped to Germany\".",
-                    place),
-        fmt::format("我不知道“{}”是哪个国家，无法计算运费。请写明国家再问一次，例如“寄到德国”。",
-                    place));
+        "I did not understand that: it is too long for the offline rules. Ask in a few sentences.",
+        "请求太长，离线规则无法理解。请用几句话来问。");
   }
+  if (asks_for_memory.occurs_in(said.words)) return recite(said);
+  if (asks_for_help.occurs_in(said.words)) {
+    return say(
+        said.language,
+        "I am a set of offline rules that searches the shops' catalogues. I can find a product by "
+        "its name "
+        "or by a description, compare prices, keep to a budget, leave out a material, work out "
+        "shipping, and "
+        "remember what you like. Try \"find a steel water bottle\", \"compare A and B\" or \"I "
+        "hate plastic\".",
+        "我是搜索商品库的离线规则。我可以按名称或描述找商品、比价、遵守预算、排除材质、计算运费，"
+        "并记住你的喜好。可以试试“找不锈钢水杯”、“比较 A 和 B”或“我讨厌塑料”。");
+  }
+  if (wants_forgetting(said.words))
+    return said.remarks.stances.empty() ? not_understood(said.language) : forget(said);
+  const std::string& place = said.request.unknown_place;
+  if (place.empty()) return std::nullopt;
+  return say(
+      said.language,
+      fmt::format("I know no country called \"{}\", so I cannot work out shipping to it. Ask "
+                  "again with a country, as in \"shipped to Germany\".",
+                  place),
+      fmt::format("我不知道“{}”是哪个国家，无法计算运费。请写明国家再问一次，例如“寄到德国”。",
+                  place));
+}
 
-  Json changes = changes_in(said);
-  const bool names_a_product = std::ranges::any_of(said.request.sought, [](const Sought& sought) {
-    return !sought.category.empty() || !sought.target_name.empty();
-  });
-  if (const auto references = parse_references(said.words);
-      (!references.empty() || (said.request.extras.shipping && !last_list(history).empty())) &&
-      !names_a_product && changes.empty()) {
-    return said.request.platforms.empty() ? point_at(references, said)
-                                          : not_understood(said.language);
-  }
+/// Whether the grammar alone can be trusted: in a short request, each thing sought has a model code
+/// or only words that describe.
+bool is_obvious(const Utterance& said) {
+  constexpr std::size_t few_words = 14;
+  const Request& request = said.request;
+  const auto is_clear = [&](const Sought& sought) {
+    const std::vector<Term> terms = Reading(sought.phrase, said.lexicon).terms;
+    const auto has = [&](Role role) { return std::ranges::count(terms, role, &Term::role) > 0; };
+    return terms.size() < 5 && (sought.target_name.empty() ? !has(Role::word) : has(Role::code));
+  };
+  const auto is_named = [](const Sought& sought) { return !sought.target_name.empty(); };
+  const bool is_list = request.sought.size() > 1;
+  return request.ignored.empty() && said.remarks.unread.empty() &&
+         std::ranges::all_of(request.sought, is_clear) &&
+         (is_list ? std::ranges::all_of(request.sought, is_named) &&
+                        (fold(said.words).find("compare") != std::string::npos ||
+                         said.language == Language::chinese)
+                  : split_words(said.words).size() <= few_words);
+}
 
-  if (const auto& sought = said.request.sought;
-      said.request.extras.insight && !sought.empty() && sought[0].target_name.empty()) {
-    Json arguments{{"category", sought[0].phrase}};
-    if (!said.request.platforms.empty()) arguments["platform"] = said.request.platforms.front();
-    return call(insight_tool, arguments);
-  }
-  if (!said.request.sought.empty()) return search(said, changes, new_demands(said));
-  if (changes.empty()) {
+/// For a message that names no product.
+Message follow_up(const Utterance& said, Json changes) {
+  const Request& request = said.request;
+  const bool has_filter = !request.brand.empty() || !request.platforms.empty() ||
+                          request.cheapest || request.min_price || request.min_rating ||
+                          request.in_stock;
+  const Json demands = refined_demands(said);
+  if (changes.empty() && (!has_filter || demands.empty() || !request.ignored.empty())) {
     if (said.remarks.shoe_size) return say(said.language, "Noted.", "记下了。");
-    if ((said.request.asks || said.request.extras.shipping) && !is_pleasantry(said.words)) {
-      const bool chinese = said.language == Language::chinese;
-      return call(ask_tool,
-                  {{"question", chinese ? "你想找什么商品？" : "Which product do you mean?"}});
-    }
-    return is_pleasantry(said.words) ? say(said.language, "Glad to help.", "很高兴能帮到你。")
-                                     : not_understood(said.language);
+    if (is_pleasantry(said.words)) return say(said.language, "Glad to help.", "很高兴能帮到你。");
+    if (!request.asks && !request.shipping) return not_understood(said.language);
+    return call(
+        ask_tool,
+        {{"question", Phrase{"Which product do you mean?", "你想找什么商品？"}(said.language)}});
   }
   // "I never wear leather shoes" says nothing about the backpacks that were shown.
   const auto scoped = std::ranges::find_if(
       said.remarks.stances, [](const Stance& stance) { return !stance.scope.empty(); });
   if (scoped != said.remarks.stances.end()) changes["category"] = scoped->scope;
-  if (const Json demands = refined_demands(said);
-      !demands.empty() && !changes.contains("category")) {
-    return search(said, changes, demands);
-  }
-  Message reply = say(said.language, "Noted. What are you looking for?", "记下了。你想找什么？");
-  reply.calls.insert(reply.calls.begin(), tool_call(planner_tool, changes));
-  return reply;
+  if (!demands.empty() && !changes.contains("category")) return search(said, changes, demands);
+  const std::string text =
+      Phrase{"Noted. What are you looking for?", "记下了。你想找什么？"}(said.language);
+  return {.calls = {tool_call(planner_tool, changes),
+                    tool_call(chat_tool, {{"text", text + left_out(said.lexicon, said.history,
+                                                                   said.names)}})}};
 }
 
-Message say(Language language, std::string_view english, std::string_view chinese) {
-  return call(chat_tool, {{"text", language == Language::chinese ? chinese : english}});
+}  // namespace
+
+Message open_turn(const Lexicon& lexicon, const History& history, const Json& names) {
+  const Utterance said(lexicon, history, names);
+  const Request& request = said.request;
+  if (auto reply = small_talk(said)) return *reply;
+  Json changes = changes_in(said);
+  const bool names_a_product = std::ranges::any_of(request.sought, [](const Sought& sought) {
+    return !sought.category.empty() || !sought.target_name.empty();
+  });
+  if (const auto references = parse_references(said.words);
+      (!references.empty() || (request.shipping && !last_list(history).empty())) &&
+      !names_a_product && changes.empty())
+    return request.platforms.empty() ? point_at(references, said) : not_understood(said.language);
+  if (names.is_null() && !is_obvious(said)) {
+    if (const auto phrases = possible_names(said.words); !phrases.empty())
+      return call(planner_tool, {{"phrases", phrases}});
+  }
+  if (request.sought.empty()) return follow_up(said, std::move(changes));
+  if (!request.insight || !request.sought[0].target_name.empty())
+    return search(said, changes, new_demands(said));
+  Json arguments{{"category", request.sought[0].phrase}};
+  if (!request.platforms.empty()) arguments["platform"] = request.platforms.front();
+  return call(insight_tool, arguments);
+}
+
+std::string left_out(const Lexicon& lexicon, const History& history, const Json& names) {
+  const Utterance said(lexicon, history, names);
+  std::vector<std::string> words = said.request.ignored;
+  if (!said.remarks.unread.empty()) words.emplace_back(trim(said.remarks.unread));
+  if (words.empty()) return "";
+  // Braces would be taken for a formula.
+  std::string quoted = one_line(fmt::format("{}", fmt::join(words, " … ")));
+  std::erase_if(quoted, [](char c) { return c == '{' || c == '}'; });
+  return Phrase{"\nI did not understand, and left out: \"{}\"", "\n没有理解，已忽略：“{}”"}(
+      said.language, quoted);
 }
 
 Message show(const Summary& summary) {

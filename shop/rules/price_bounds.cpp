@@ -1,11 +1,10 @@
-#include "shop/rules/price_bounds.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "protocols/text.hpp"
 #include "shop/amounts.hpp"
-#include "shop/pattern.hpp"
+#include "shop/rules/grammar.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop::rules {
 

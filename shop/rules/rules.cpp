@@ -14,14 +14,11 @@
 #include "protocols/tags.hpp"
 #include "shop/answer/footnotes.hpp"
 #include "shop/catalog/grouping.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/rules/curator.hpp"
-#include "shop/rules/description.hpp"
-#include "shop/rules/planning.hpp"
-#include "shop/rules/replies.hpp"
+#include "shop/rules/grammar.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -36,10 +33,11 @@ Message execute(const Json& demand, const std::vector<const Message*>& results) 
   for (const Item& item : items_in(*results.back())) {
     if (!keeps_few || ids.size() < candidates_per_shop) ids.push_back(item.id);
   }
+  // What is asked for, without its wishes.
   std::string looser = text_member(demand, "expected_category");
-  if (looser.empty()) looser = bare_noun(task);
+  if (looser.empty()) looser = task.substr(0, std::min(task.find(','), task.find(" for ")));
   const bool can_relax = !demand.contains("target_name") && !demand.contains("cheaper_than") &&
-                         !looser.empty() && fold(looser) != fold(task);
+                         fold(looser) != fold(task);
   // Other words would not bring back a shop that is down.
   const bool tries_again =
       ids.empty() && results.size() == 1 && reached_a_shop(*data_of(*results[0]));
@@ -51,7 +49,8 @@ Message execute(const Json& demand, const std::vector<const Message*>& results) 
               dump_json({{"status", ids.empty() ? "not_found" : "found"}, {"item_ids", ids}})};
 }
 
-Message sum_up(const Message& dispatched, Language language) {
+Summary sum_up(const History& history, const Message& dispatched, const Lexicon& lexicon,
+               Language language) {
   const Json result = *data_of(dispatched);
   if (dispatched.is_error) {
     throw std::runtime_error(text_member(member(result, "error"), "message"));
@@ -75,18 +74,19 @@ Message sum_up(const Message& dispatched, Language language) {
   std::erase_if(items, [&](const Item& item) { return removed.contains(item.id); });
   if (items.empty() && any_found(forks))
     throw std::runtime_error("the dispatch's result holds no items");
-  return show(plain_summary(forks, group_offers(items), scores, language));
+  return plain_summary(forks, as_compared(items, history, lexicon), scores, language);
 }
 
 /// The costs themselves are a footnote, which code adds.
-Message show_shipped(const Message& result, const History& history, Language language) {
+Message show_shipped(const Message& result, const History& history, const Lexicon& lexicon,
+                     Language language) {
   const ItemList known = known_items({.history = history});
   std::vector<Item> items;
   for (const Json costs = *data_of(result); const Json& offer : member(costs, "offers")) {
     if (const Item* item = known.find(text_member(offer, "id"))) items.push_back(*item);
   }
   if (items.empty()) return say(language, "I cannot work out shipping for that.", "无法计算运费。");
-  return show(plain_summary({}, group_offers(items), {}, language));
+  return show(plain_summary({}, as_compared(items, history, lexicon), {}, language));
 }
 
 Message confirm_forgetting(const Message& result, Language language) {
@@ -116,14 +116,14 @@ History with_answer_as_request(const History& history, const Message& request,
   History merged = history;
   while (merged.size() > last_request_at(history)) merged = merged.without_last();
   const std::string answer = as_dialogue(*messages[after_answer - 1])->content;
-  merged = merged.with({Role::user, request.content + ' ' + escape_tags_in_text(answer)});
+  merged = merged.with({tine::Role::user, request.content + ' ' + escape_tags_in_text(answer)});
   for (const Message* later : history.messages(after_answer)) merged = merged.with(*later);
   return merged;
 }
 
 }  // namespace
 
-Message reply(const History& history) {
+Message reply(const Lexicon& lexicon, const History& history) {
   if (prompts::asks_for_brief(history)) return prompts::quoting_brief(history);
   const std::vector<const Message*> messages = history.messages();
   const auto newest = std::find_if(messages.rbegin(), messages.rend(),
@@ -133,15 +133,20 @@ Message reply(const History& history) {
     return later->tool == ask_tool && !later->is_error;
   });
   if (answer != newest)
-    return reply(with_answer_as_request(history, **newest, answer.base() - messages.begin()));
+    return reply(lexicon,
+                 with_answer_as_request(history, **newest, answer.base() - messages.begin()));
   const std::string& request = (*newest)->content;
   std::vector<const Message*> results;
   std::copy_if(newest.base(), messages.end(), std::back_inserter(results),
                [](const Message* later) { return later->role == tine::Role::tool; });
 
-  if (const auto proposal = curate(request)) return *proposal;
+  if (const auto proposal = curate(lexicon, request)) return *proposal;
   if (const auto demand = read_tag(request, demand_tag)) return execute(*demand, results);
-  if (results.empty()) return open_turn(history);
+  History asked = history;
+  while (!is_request(asked.back())) asked = asked.without_last();
+  const Json names = results.empty() ? Json() : member(*data_of(*results.front()), "names");
+  if (!names.is_null()) results.erase(results.begin());
+  if (results.empty()) return open_turn(lexicon, asked, names);
   const Language language = language_of(words_after_tags(request));
   if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), language);
   if (member(member(*data_of(*results.back()), "error"), "code") == "refused" &&
@@ -151,8 +156,10 @@ Message reply(const History& history) {
     return call(chat_tool, {{"text", describe_insight(*data_of(*results.back()), language)}});
   }
   if (results.back()->tool == shipping_tool)
-    return show_shipped(*results.back(), history, language);
-  return sum_up(*results.back(), language);
+    return show_shipped(*results.back(), history, lexicon, language);
+  Summary summary = sum_up(history, *results.back(), lexicon, language);
+  summary.text += left_out(lexicon, asked, names);
+  return show(summary);
 }
 
 }  // namespace tine::shop::rules

@@ -41,4 +41,21 @@ TEST_CASE_FIXTURE(Terminal, "a user's vocabulary reaches a catalogue that was im
   CHECK(contains(search().err, "vocabulary.yaml: there is no section product"));
 }
 
+TEST_CASE_FIXTURE(Terminal, "no control or override character of a file reaches the terminal") {
+  home.write("odd.json", R"([{"title": "Steel Kettle \u202e", "price": 9, "platform": "a\u009b2J",
+                              "id": "\u2066"}, {"title": "Cup", "price": "\u009b\u202e"}])");
+  for (const std::vector<std::string>& command :
+       std::vector<std::vector<std::string>>{{"catalog", "import", "odd.json"},
+                                             {"catalog", "stats"},
+                                             {"catalog", "export"},
+                                             {"ask", "find a kettle"},
+                                             {"ask", "find a kettle", "--json"}}) {
+    const Ended ended = run(command);
+    CHECK(ended.status == 0);
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): they are what is looked for
+    for (const char* character : {"\u009b", "\u202e", "\u2066"})
+      CHECK_FALSE(contains(ended.out + ended.err, character));
+  }
+}
+
 }  // namespace tine::test

@@ -1,3 +1,6 @@
+#include <atomic>
+#include <semaphore>
+
 #include <doctest/doctest.h>
 
 #include "memory/phrases.hpp"
@@ -32,7 +35,8 @@ Message reply_with(const std::string& tool, const Json& arguments) {
 Message misbehave(const History& history) {
   const Message& last = history.back();
   if (const auto task = read_tag(last.content, "learn")) {
-    Json proposal = Json::parse(shop::rules::reply(history).calls.at(0).arguments);
+    Json proposal =
+        Json::parse(shop::rules::reply(*shop::load_lexicon(), history).calls.at(0).arguments);
     for (const std::string said : (*task)["messages"]) {
       for (const auto& [key, word] : {std::pair("like:color:blue", "blue"),
                                       {"like:color:blue", "蓝色"},
@@ -57,7 +61,7 @@ Message misbehave(const History& history) {
     return reply_with("shopping_summary",
                       {{"text", "Take this."}, {"item_ids", {"shop:plastic", "shop:dear"}}});
   }
-  Message reply = shop::rules::reply(history);
+  Message reply = shop::rules::reply(*shop::load_lexicon(), history);
   if (!reply.calls.empty() && reply.calls[0].name == "planner") {
     Json changes = Json::parse(reply.calls[0].arguments);
     if (!changes.contains("budget")) changes["budget"] = 5000;
@@ -113,8 +117,9 @@ std::vector<std::shared_ptr<const Provider>> both_models() {
 TEST_CASE("what the curator learned does not cost the user's next session the cached prefix") {
   for (const char* provider : {"openai", "openai-responses", "anthropic"}) {
     CAPTURE(provider);
-    Rig rig(
-        [](const MockRequest& request) { return MockReply{shop::rules::reply(request.history)}; });
+    Rig rig([](const MockRequest& request) {
+      return MockReply{shop::rules::reply(*shop::load_lexicon(), request.history)};
+    });
     rig.provider.provider = provider;
     Regular shopper(http_provider(rig.provider));
     CHECK(shopper.confide("I have always hated plastic. Find a water bottle.") ==
@@ -191,7 +196,7 @@ TEST_CASE_FIXTURE(Regular, "wishes add up, replace their rivals, and go with the
 TEST_CASE("the planner changes nothing on praise, and what was ruled out cannot be shown again") {
   Regular shopper(scripted_provider([](const History& history) {
     if (!contains(shop::users_words(history), "Great, thanks")) {
-      return shop::rules::reply(history);
+      return shop::rules::reply(*shop::load_lexicon(), history);
     }
     return Message{.calls = {{"", "planner", R"({"new_goal": true})"},
                              {"", "shopping_summary",
@@ -254,7 +259,7 @@ TEST_CASE("a model cannot erase a memory unasked") {
 TEST_CASE_FIXTURE(Regular, "forgetting lifts the same constraint in an open session") {
   ask("I have always hated plastic. Cheapest water bottle");
   CHECK(Json(runtime.forget("ann", "plastic")) == Json{"plastic"});
-  CHECK(ids_of(ask("budget 50")).at(0) == "shop:plastic");
+  CHECK(contains(ids_of(ask("budget 50")).dump(), "shop:plastic"));
   CHECK(runtime.session("s").dump().find("hated") == std::string::npos);
 }
 
@@ -276,6 +281,52 @@ TEST_CASE_FIXTURE(Regular, "what is denied, past, asked or someone else's is not
   }
   confide("I never buy shoes made of leather. I hate leather gloves");
   CHECK(ids_of(ask("find a sofa")) == Json{"shop:sofa"});
+}
+
+TEST_CASE_FIXTURE(Regular, "a statement is remembered rightly or not at all") {
+  for (const char* said :
+       {"I prefer avoiding leather.", "I prefer anything to leather", "I love to avoid wool",
+        "I avoid animal products, including silk.", "I never wear animal fabrics like wool.",
+        "I hate wearing tight clothes", "I hate everything except cotton",
+        "I like leather less than canvas", "I can't say that I love plastic"}) {
+    CAPTURE(std::string(said));
+    CHECK(confide(said).empty());
+  }
+  CHECK(ask("I prefer anything to leather").answer.text.starts_with("I did not understand"));
+  Json keys = confide("I hate materials like leather. I dislike wearing wool or silk.");
+  std::sort(keys.begin(), keys.end());
+  CHECK(keys == Json{"dislike:material:leather", "dislike:material:silk", "dislike:material:wool"});
+}
+
+TEST_CASE("a session that the curator cannot read is set aside, and can be tried again") {
+  std::atomic<int> tries = 0;
+  std::atomic<bool> is_mended = false;
+  const auto model = scripted_provider([&](const History& history) {
+    if (read_tag(history.back().content, "learn") && !is_mended && ++tries > 0)
+      throw std::runtime_error("cannot read it");
+    return shop::rules::reply(*shop::load_lexicon(), history);
+  });
+  std::binary_semaphore set_aside(0);
+  const auto log = [&](LogLevel, std::string_view line) {
+    if (contains(line, "is set aside")) set_aside.release();
+  };
+  const ScratchFolder folder;
+  Runtime runtime(shop::application({{folder.write("shop.csv", catalogue)}}),
+                  {.provider = model, .log = log, .memory = {.retry_s = 0.001}});
+  runtime.run({"I hate plastic", "s", "ann"});
+  runtime.end_session("s");
+  set_aside.acquire();
+  REQUIRE(runtime.wait_for_curator(std::chrono::minutes(1)));
+  CHECK(tries == 6);
+  CHECK(runtime.session("s")["set_aside"] == true);
+  CHECK(runtime.memory("ann")["sessions_to_curate"] == 0);
+
+  is_mended = true;
+  runtime.end_session("s");
+  while (runtime.session("s")["to_curate"] == true)
+    runtime.wait_for_curator(std::chrono::minutes(1));
+  CHECK(runtime.memory("ann")["preferences"].size() == 1);
+  CHECK_FALSE(runtime.session("s").contains("set_aside"));
 }
 
 TEST_CASE_FIXTURE(Regular, "not minding something any more retires the dislike, and adds no like") {

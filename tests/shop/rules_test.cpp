@@ -7,9 +7,13 @@
 namespace tine::test {
 namespace {
 
+shop::rules::Request request_in(std::string_view words) {
+  return shop::rules::parse_request(words, {"north", "south"}, *shop::load_lexicon());
+}
+
 /// Each thing sought as target/category or (phrase), then the filters.
 std::string parsed(std::string_view words) {
-  const auto request = shop::rules::parse_request(words, {"north", "south"});
+  const auto request = request_in(words);
   std::vector<std::string> parts;
   parts.reserve(request.sought.size());
   for (const auto& [phrase, target, category] : request.sought) {
@@ -35,7 +39,7 @@ struct Offline {
 
 TEST_CASE("named products are split from lists and from their categories") {
   CHECK(parsed("Compare prices for the Aurel AH-500 headphones, the Korvo K2 and a Nimbo Phone 14 "
-               "Pro") == "Aurel AH-500/headphones; Korvo K2/; Nimbo Phone 14 Pro/Phone");
+               "Pro") == "Aurel AH-500/headphones; Korvo K2/; Nimbo Phone 14 Pro/");
   CHECK(parsed("aurel ah500 vs korvo k2") == "aurel ah500/; korvo k2/");
   CHECK(parsed("How much is the Korvo K2 keyboard at south?") == "Korvo K2/keyboard; @south");
   CHECK(parsed("find toner for Inkly LP-4570") == "Inkly LP-4570/toner");
@@ -105,23 +109,70 @@ TEST_CASE_FIXTURE(Offline, "what is outside the grammar is not guessed at") {
   CHECK(ask("今天天气怎么样").answer.text.starts_with("我没有理解"));
 }
 
-TEST_CASE("a long description is searched by the product that it names") {
+TEST_CASE_FIXTURE(Offline, "a request may be worded in many ways, and end in a polite sentence") {
+  for (const char* text :
+       {"Find all offers for the Aurel AH-500.", "What is the cheapest offer for the Aurel AH-500?",
+        "Find the Aurel AH-500. Thanks in advance for your help!"}) {
+    CAPTURE(std::string(text));
+    const TurnResult result = ask(text);
+    CHECK(ids_of(result) == Json{"south:1", "north:1"});
+    CHECK_FALSE(contains(result.answer.text, "left out"));
+  }
+  CHECK(contains(ask("What can you do?").answer.text, "compare prices"));
+}
+
+TEST_CASE_FIXTURE(Offline, "no word is dropped in silence") {
+  CHECK(contains(ask("Find the Korvo K2. It has to arrive before Easter.").answer.text, "Easter"));
+  CHECK(contains(ask("find a dishwasher safe water bottle").answer.text, "dishwasher"));
+}
+
+TEST_CASE_FIXTURE(Offline, "a follow-up by brand or shop keeps the search and its budget") {
+  CHECK(ids_of(ask("find a water bottle under $30")).size() == 2);
+  CHECK(ids_of(ask("any from Pellin?")) == Json{"north:5"});
+  ask("find headphones under $170");
+  CHECK(ids_of(ask("what about at south?")) == Json{"south:1"});
+}
+
+TEST_CASE("the catalogue says where a name ends") {
+  const std::vector<std::string> titles{"Tarnby Salt and Pepper Mill for Two", "Tarnby Herb Mill",
+                                        "Norvik Kit (2 x 16GB) under Glass, in Black"};
+  std::string file = "id|title|price\n";
+  for (std::size_t at = 0; at < titles.size(); ++at)
+    file += fmt::format("{}|{}|5\n", at, titles[at]);
+  const ScratchFolder folder;
+  Runtime runtime(shop::application({{folder.write("shop.csv", file)}}), {shop::rules_provider()});
+  for (std::size_t at = 0; at < titles.size(); ++at) {
+    CHECK(ids_of(runtime.run({"Find all offers for the " + titles[at] + '.'})) ==
+          Json{fmt::format("shop:{}", at)});
+  }
+}
+
+TEST_CASE_FIXTURE(Offline, "a very long request is declined, and not read") {
+  for (const char* piece : {"1.", "red steel ", "no wool, "}) {
+    std::string text = "find ";
+    while (text.size() < 30'000) text += piece;
+    CHECK(contains(runtime.run({text}).answer.text, "too long"));
+  }
+}
+
+TEST_CASE("a long description keeps its wishes, after the product that it names") {
   const auto sought = [](const char* text) {
-    const auto all = shop::rules::parse_request(text, {}).sought;
+    const auto all = request_in(text).sought;
     REQUIRE(all.size() == 1);
     return all[0].phrase + '|' + all[0].category + '|' + all[0].target_name;
   };
   CHECK(sought("i need a pack of three brass shoe racks that are easy to clean") ==
-        "brass shoe racks||");
+        "pack of three brass shoe racks, easy clean||");
   CHECK(sought("im interested in a wool scarf for the winter. also choose the green one") ==
-        "green wool scarf|scarf|");
+        "wool scarf for winter, green|scarf|");
   CHECK(sought("i would like a 20 x 30 inch door mat with a rubber back in the color style-7") ==
-        "door mat||");
+        "20 x 30 inch door mat, rubber back style-7||");
+  CHECK(sought("do you think you can find me a fast charger for Nimbo 12") ==
+        "fast charger for Nimbo 12|charger|");
   CHECK(sought("is the Nimbo A54 a good deal") == "Nimbo A54||Nimbo A54");
-  CHECK(shop::rules::parse_request("比较 星河14 和 Nimbo 15", {}).sought.size() == 2);
-  CHECK(shop::rules::parse_request("Nimbo NS-10 寄到美国", {}).extras.destination == "US");
-  CHECK(shop::rules::parse_request("find 4.5 star headphones in stock", {}).extras.min_rating ==
-        4.5);
+  CHECK(request_in("比较 星河14 和 Nimbo 15").sought.size() == 2);
+  CHECK(request_in("Nimbo NS-10 寄到美国").destination == "US");
+  CHECK(request_in("find 4.5 star headphones in stock").min_rating == 4.5);
 }
 
 TEST_CASE_FIXTURE(Offline, "a point before three digits groups thousands in a budget") {

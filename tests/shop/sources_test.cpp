@@ -131,7 +131,8 @@ TEST_CASE_FIXTURE(Live, "a live offer is known only to the session that found it
     if (last.tool == "price_compare") {
       return calls("shopping_summary", {{"text", "This."}, {"item_ids", {"nimbo:a5"}}}).message;
     }
-    if (words_after_tags(last.content) != "compare them") return shop::rules::reply(history);
+    if (words_after_tags(last.content) != "compare them")
+      return shop::rules::reply(*shop::load_lexicon(), history);
     return calls("price_compare", {{"item_ids", {"north:1", "nimbo:a5"}}}).message;
   });
   ask("find the Aurel AH-500");

@@ -1,9 +1,9 @@
+#include "shop/tools.hpp"
+
 #include <doctest/doctest.h>
 
 #include "protocols/tags.hpp"
 #include "shop/import/rate_files.hpp"
-#include "shop/insight.hpp"
-#include "shop/shipping.hpp"
 #include "tests/shop/shop_rig.hpp"
 
 namespace tine::test {

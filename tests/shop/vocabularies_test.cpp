@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "shop/catalog/vocabulary.hpp"
+#include "shop/catalog/kinds.hpp"
 #include "shop/import/catalog_store.hpp"
 #include "tests/shop/shop_rig.hpp"
 
@@ -46,7 +46,7 @@ TEST_CASE("applications with different vocabularies run side by side") {
   brass_shop.remember("ann", {.key = "like:color:red", .scope = {"zorb"}});
   CHECK(boat_shop.memory("ann")["preferences"][0]["scope"] == Json{"kayak"});
   CHECK(brass_shop.memory("ann")["preferences"][0]["scope"] == Json{"tuba"});
-  CHECK(shop::english_category("zorb").empty());
+  CHECK(shop::english_category("zorb", *shop::load_lexicon()).empty());
 }
 
 TEST_CASE("the rules know the words of the folder that they are given") {

@@ -2,7 +2,7 @@
 columns:
   id: [id, item id, product id, offer id, listing id, sku, variant sku, asin, item code, product code,
        item no, item number, article number, artikelnummer, artikelnr, art nr, référence, réf,
-       referencia, código, codice, артикул, 商品id, 商品编号, 商品编码, 货号, 编号, 商品番号, 商品コード,
+       reference, bestandseinheit, referencia, código, codice, артикул, 商品id, 商品编号, 商品编码, 货号, 编号, 商品番号, 商品コード,
        商品管理番号, 상품번호]
   platform: [platform, marketplace, 平台]
   title: [title, product title, product name, item title, item name, name, goods name, product, item,
@@ -10,10 +10,12 @@ columns:
           nom, nom du produit, désignation, libellé, produit, título, nombre, nombre del producto,
           producto, nome, nome do produto, nome prodotto, titolo, produto, prodotto, naam,
           productnaam, nazwa, nama produk, nama, tên sản phẩm, ชื่อสินค้า, название, наименование,
-          назва, 商品名称, 商品名稱, 商品标题, 商品名, 产品名称, 品名, 标题, 名称, 商品, 製品名, 상품명]
-  price: [final price, current price, price, selling price, unit price, product price, item price,
-          variant price, our price, price incl vat, price including tax, gross price,
-          price per unit, price each, price excl vat, net price, retail, tarif régulier,
+          назва, 商品名称, 商品名稱, 商品标题, 商品名, 产品名称, 品名, 标题, 名称, 商品, 製品名, 상품명,
+          structured title]
+  price: [final price, current price, price, selling price, product price, item price,
+          variant price, our price, price incl vat, price including tax, price tax included,
+          price tax incl, montant ttc, gross price, price excl vat, price tax excluded, price tax excl,
+          net price, prix ht, montant ht, unit price, price per unit, price each, retail, tarif régulier,
           regular price, retail price, actual price, list price,
           initial price, original price, mrp, amount, cost, preis, verkaufspreis, bruttopreis,
           regulärer preis, prix, prix ttc, prix de vente, tarif, precio, precio normal, pvp, prezzo,
@@ -25,41 +27,42 @@ columns:
                "datum, an dem angebotspreis beginnt", date de début de promo]
   sale_end: [date sale price ends, special price to date,
              "datum, an dem angebotspreis endet", date de fin de promo]
-  currency: [currency, currency code, price currency, währung, devise, moneda, moeda, valuta, waluta,
+  currency: [currency, currency code, price currency, currency id, code devise, währungscode, währung, devise, moneda, moeda, valuta, waluta,
              валюта, 货币, 币种, 通貨]
   brand: [brand, brand name, manufacturer, make, vendor, brands, marke, hersteller, marque, marca, merk,
           merek, бренд, 品牌, ブランド, メーカー, 브랜드]
   model: [model, model no, model number, model name, mpn, google shopping mpn, part number, modell,
           modèle, modelo, 型号, 型番]
-  gtin: [gtin, ean, upc, ean13, gtin13, barcode, variant barcode, "gtin, upc, ean, or isbn", isbn, jan,
+  gtin: [gtin, ean, upc, ean13, gtin13, barcode, variant barcode, barcodes, variant barcodes, upc/ean, "gtin, upc, ean, or isbn", isbn, jan,
          janコード, 条形码, 条码]
   category: [category, category name, categories, product category, google product category,
-             product type, breadcrumb, breadcrumbs, category tree, type, kategorie, catégorie,
+             product type, breadcrumb, breadcrumbs, category tree, type, kategorie, catégorie, catégories,
              categoría, categorie, kategori, категория, 类别, 分类, 类目, 品类, カテゴリ, カテゴリー]
-  material: [material, materials, fabric, matière, bahan, 材质, 材料, 素材]
+  material: [material, materials, fabric, matière, matériaux, materialien, bahan, 材质, 材料, 素材]
   color: [color, colour, farbe, couleur, colore, cor, kleur, warna, цвет, 颜色, カラー, 色]
   size: [size, größe, taille, talla, taglia, tamanho, maat, ukuran, размер, 尺码, サイズ]
-  condition: [condition, google shopping condition, zustand, état, 成色]
+  condition: [condition, product condition, google shopping condition, zustand, état, 成色]
   description: [description, product description, body html, short description, desc, details,
                 summary, beschreibung, descripción, descrição, descrizione, описание, 描述, 商品描述,
-                商品説明]
+                商品説明, structured description]
   attributes: [attributes, other attributes, specifications, product specifications]
   dimensions: [dimensions, product dimensions, abmessungen, maße, dimensiones, 规格]
   url: [url, product url, item url, link, product link, external url, 链接, 商品链接]
   rating: [rating, average rating, avg rating, stars, review score, review average, bewertung, 评分, 評価]
   stock: [in stock, is in stock, availability, available, stock status, stock, quantity, qty, inventory,
-          variant inventory qty, inventory quantity, bestand, lagerbestand, verfügbarkeit,
+          variant inventory qty, inventory quantity, available quantity, quantité, stückzahl, bestand, lagerbestand, verfügbarkeit,
           vorrätig, en stock, disponibilité, 库存, 在庫]
   weight: [shipping weight, weight, variant grams, weight value, grams, gewicht, poids, peso, 重量]
   shipping: [shipping, shipping cost, shipping fee, shipping price, delivery fee, versand,
              versandkosten, frais de port, envío, 运费, 邮费, 送料]
 
-  # What ties a variant to its product in Shopify's and WooCommerce's exports.
+  # What tells offers from other rows. import/platforms.yaml adds each platform's own.
   handle: [handle, url handle]
   parent: [parent, übergeordnetes produkt, superior, 父级]
   sku: [sku, artikelnummer, ugs]
   row_type: [type, typ, tipo, 类型]
-  status: [status, published, veröffentlicht, publié]
+  status: [status]
+  visible: [visible, is visible, published, active, is active, enabled, veröffentlicht, publié, actif]
   stock_tracker: [variant inventory tracker, inventory tracker]
   stock_policy: [variant inventory policy, continue selling when out of stock]
   option1_name: [option1 name, attribute 1 name]

@@ -12,12 +12,14 @@ variants:
 vague_variants: [air, compact, edge, life, mini, performance, ultra, zoom]
 
 colors:
-  {black: [黑色, ブラック], white: [白色, ホワイト], red: [红色, レッド], blue: [蓝色, ブルー], green: [绿色, グリーン],
-   yellow: [黄色, イエロー], pink: [粉色, ピンク], purple: [紫色, パープル], orange: [橙色, オレンジ], brown: [棕色, ブラウン],
-   grey: [gray, 灰色], silver: [银色, シルバー], gold: [金色, ゴールド], cyan: [], magenta: [], beige: [],
-   cream: [], violet: [], graphite: [], charcoal: [], navy: [], teal: [], turquoise: [], aqua: [],
-   burgundy: [], plum: [], ivory: []}
-
+  {black: [黑色, ブラック, schwarz, noir, negro, nero, zwart], white: [白色, ホワイト, weiß, blanc, blanco, bianco, wit],
+   red: [红色, レッド, rot, rouge, rojo, rosso, rood], blue: [蓝色, ブルー, blau, bleu, azul, blu, blauw],
+   green: [绿色, グリーン, grün, vert, verde, groen], yellow: [黄色, イエロー, gelb, jaune, amarillo, giallo, geel],
+   pink: [粉色, ピンク, rosa, roze], purple: [紫色, パープル, lila, morado, paars], orange: [橙色, オレンジ, naranja, arancione, oranje],
+   brown: [棕色, ブラウン, braun, marron, marrone, bruin], grey: [gray, 灰色, grau, gris, grigio, grijs],
+   silver: [银色, シルバー, silber, argent, plata, argento, zilver], gold: [金色, ゴールド, oro, dorado, goud],
+   cyan: [], magenta: [], beige: [], cream: [], violet: [], graphite: [], charcoal: [], navy: [], teal: [],
+   turquoise: [], aqua: [], burgundy: [], plum: [], ivory: []}
 materials:
   {plastic: [塑料], metal: [金属], leather: [皮革, 真皮, 牛皮, レザー, 本革], canvas: [帆布], glass: [玻璃],
    steel: [stainless steel, stainless, 不锈钢, ステンレス], aluminium: [aluminum, 铝合金], silicone: [硅胶],
@@ -40,7 +42,7 @@ attributes:
    noise cancelling: [noise canceling, anc, 降噪], waterproof: [防水], portable: [便携],
    insulated: [保温], gaming: [游戏], sport: [运动], running: [跑步], travel: [旅行],
    hiking: [登山, 徒步], laser: [激光], inkjet: [喷墨], color: [colour, 彩色], digital: [数码],
-   men: [男士, 男款, メンズ], women: [ladies, 女士, 女款, レディース],
+   men: [mens, herren, homme, hombre, uomo, heren, 男士, 男款, メンズ], women: [ladies, damen, femme, mujer, donna, dames, 女士, 女款, レディース],
    kids: [children, 儿童], lightweight: [轻便],
    over ear: [头戴式], in ear: [入耳式],
    integrated: [built in], freestanding: [free standing], dual sim: [], sim free: [unlocked],
@@ -52,7 +54,7 @@ attributes:
    series: [w series], dual core: [], quad core: [],
    long sleeve: [长袖], short sleeve: [短袖], sensitive skin: [], dry skin: [], dead skin: [],
    skin care: [],
-   system: [], set: [], combo: [], bundle: [], edition: [], model: [], version: [], tv out: []}
+   system: [], set: [], bundle: [combo, 套装], generation: [gen], edition: [], model: [], version: [], tv out: []}
 
 # What follows names the product that this one is made for.
 fits: [for, fits, fit for, compatible, compatible with, works with, to fit, to protect,
@@ -68,15 +70,15 @@ fillers: [a, an, the, and, or, of, in, on, to, by, from, my, me, some, any, new,
 
 # For each dimension its units, with their sizes. Amounts of one dimension can be compared.
 units:
-  bytes: {mb: 0.001, gb: 1, tb: 1000}
-  volume: {ml: 1, l: 1000, liter: 1000, litre: 1000, 毫升: 1, 升: 1000}
+  bytes: {mb: 0.001, gb: 1, go: 1, tb: 1000}
+  volume: {ml: 1, cl: 10, qt: 946, quart: 946, l: 1000, liter: 1000, litre: 1000, 毫升: 1, 升: 1000}
   ounces: {oz: 1, ounce: 1}
-  weight: {kg: 1, 公斤: 1}
+  weight: {kg: 1, 公斤: 1, g: 0.001, gram: 0.001, 克: 0.001}
   dose: {mg: 1, mcg: 0.001}
-  pounds: {lb: 1, lbs: 1}
-  inches: {inch: 1, in: 1, 英寸: 1, 寸: 1}
+  pounds: {lb: 1, lbs: 1, pound: 1}
+  inches: {inch: 1, in: 1, zoll: 1, 英寸: 1, 寸: 1}
   feet: {ft: 1, feet: 1, foot: 1}
-  length: {mm: 1, cm: 10, meter: 1000, metre: 1000, 米: 1000}
+  length: {mm: 1, cm: 10, m: 1000, meter: 1000, metre: 1000, 米: 1000}
   count: {pack: 1, pk: 1, pcs: 1, piece: 1, count: 1, ct: 1, pair: 1, 个装: 1, 只装: 1}
   sheets: {sheet: 1}
   pages: {page: 1}
@@ -91,6 +93,8 @@ units:
   rate: {mbps: 1, gbps: 1000}
   hours: {hour: 1, hr: 1, 小时: 1}
 
+# One unit of the first dimension is so many of the second.
+conversions: {inches: [length, 25.4], feet: [length, 304.8], pounds: [weight, 0.4536]}
 # Starts of codes that name a standard, not a product.
 standards: [cat5, cat6, cat7, ddr, gddr, lga, pc2, pc3, pc4, rj11, rj45, usb2, usb3, 80211]
 

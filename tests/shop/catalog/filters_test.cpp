@@ -1,8 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "shop/catalog/catalog.hpp"
-#include "shop/catalog/grouping.hpp"
+#include "tests/shop/catalog/catalogs.hpp"
 
 namespace tine::shop {
 namespace {
@@ -28,7 +27,7 @@ TEST_CASE("brand, rating and stock filter an open query, each with its reason") 
   items[0].rating = items[3].rating = items[4].rating = 4.5;
   items[1].rating = 3;
   items[3].in_stock = false;
-  const SearchResult found = Catalog(items).search(
+  const SearchResult found = catalog_of(items).search(
       {.query = "ＨＥＡＤＰＨＯＮＥＳ", .brand = "aurél", .min_rating = 4, .in_stock = true});
   CHECK(ids(found) == "a");
   CHECK(found.rejected == std::map<std::string, std::size_t>{{"other_brand", 1},
@@ -38,8 +37,9 @@ TEST_CASE("brand, rating and stock filter an open query, each with its reason") 
 }
 
 TEST_CASE("offers are ordered as converted, then those with no rate, then those with no price") {
-  const Catalog catalog({offer("a", "Korvo K2", ""), offer("b", "Korvo K2", "1", "VND"),
-                         offer("c", "Korvo K2", "9", "EUR"), offer("d", "Korvo K2")});
+  const Catalog catalog =
+      catalog_of({offer("a", "Korvo K2", ""), offer("b", "Korvo K2", "1", "VND"),
+                  offer("c", "Korvo K2", "9", "EUR"), offer("d", "Korvo K2")});
   const Pricing pricing("USD", {{"USD", "EUR", "1.25", "2026-05-28"}});
   SearchQuery query{.target_name = "Korvo K2", .pricing = &pricing};
   const SearchResult found = catalog.search(query);
@@ -55,21 +55,23 @@ TEST_CASE("a GTIN finds and joins offers whatever their titles say, but not acro
                           offer("c", "Highlighter pen")};
   for (Item& item : items) item.gtin = read_gtin("4006381333931");
   items[2].condition = "used";
-  CHECK(ids(Catalog(items).search({.target_name = "4006381333931"})).size() == 3);
-  CHECK(group_offers(items).size() == 2);
+  CHECK(ids(catalog_of(items).search({.target_name = "4006381333931"})).size() == 3);
+  CHECK(groups_of(items).size() == 2);
   CHECK(read_gtin("4006381333932").empty());
 }
 
-TEST_CASE("another model of the same line does not stand in") {
-  const Catalog catalog({offer("a", "Nimbo Core 2 Duo N8200 processor"),
-                         offer("b", "Nimbo Vela X Performance"), offer("c", "Nimbo Drift 320")});
+TEST_CASE("another model of the same line is never taken for sure") {
+  const Catalog catalog =
+      catalog_of({offer("a", "Nimbo Core 2 Duo N8200 processor"),
+                  offer("b", "Nimbo Vela X Performance"), offer("c", "Nimbo Drift 320")});
   for (const char* name : {"Nimbo Core 2 Duo N9450", "Nimbo Vela X", "Nimbo Drift"})
-    CHECK(ids(catalog.search({.target_name = name})).empty());
+    CHECK(std::ranges::count(catalog.search({.target_name = name}).candidates, "", &Item::doubt) ==
+          0);
 }
 
 TEST_CASE("counts, sizes, wearers and parts keep offers apart") {
   const auto joined = [](const char* first, const char* second, const char* price = "10") {
-    return group_offers({offer("a", first), offer("b", second, price)}).size() == 1;
+    return groups_of({offer("a", first), offer("b", second, price)}).size() == 1;
   };
   CHECK(joined("Pellin Fish Oil 1200mg 100 Softgels", "Pellin Fish Oil 100 Softgels, 1200 mg"));
   CHECK_FALSE(joined("Pellin Fish Oil 1200mg 100 Softgels", "Pellin Fish Oil 1200mg 300 Softgels"));
@@ -88,8 +90,8 @@ TEST_CASE("an unknown accessory is known by its shelf, or by what it is for") {
                           offer("b", "Nimbo KS150P Artisan"), offer("c", "Paddle for Bread Maker"),
                           offer("d", "Nimbo Bread Maker")};
   items[0].category = "Kitchen > Mixer Accessories";
-  CHECK(ids(Catalog(items).search({.target_name = "Nimbo KS150P"})) == "b");
-  CHECK(ids(Catalog(items).search({.query = "bread maker", .cheapest_first = true})) == "d");
+  CHECK(ids(catalog_of(items).search({.target_name = "Nimbo KS150P"})) == "b");
+  CHECK(ids(catalog_of(items).search({.query = "bread maker", .cheapest_first = true})) == "d");
 }
 
 TEST_CASE("among thousands of near misses, a search reads few items and loses no offer") {
@@ -100,7 +102,7 @@ TEST_CASE("among thousands of near misses, a search reads few items and loses no
                           fmt::format("Aurel {}-{} headphones", number % 2 == 0 ? "AH" : "ZX",
                                       number % 2 == 0 ? 1000 + number : 500)));
   }
-  const Catalog catalog(items);
+  const Catalog catalog = catalog_of(items);
   const SearchResult named = catalog.search({.target_name = "Aurel AH500"});
   CHECK(ids(named) == "ab");
   CHECK(named.total_recall < 100);

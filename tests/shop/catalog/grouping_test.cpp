@@ -1,6 +1,6 @@
-#include "shop/catalog/grouping.hpp"
-
 #include <doctest/doctest.h>
+
+#include "tests/shop/catalog/catalogs.hpp"
 
 namespace tine::shop {
 namespace {
@@ -9,9 +9,9 @@ Item listing(const char* id, const char* title, const char* price, const char* c
   return {.id = id, .title = title, .price = parse_amount(price), .currency = currency};
 }
 
-std::string grouped(std::vector<Item> offers) {
+std::string grouped(const std::vector<Item>& offers) {
   std::string text;
-  for (const auto& group : group_offers(std::move(offers))) {
+  for (const auto& group : groups_of(offers)) {
     if (!text.empty()) text += ' ';
     for (const auto& item : group) text += item.id;
   }

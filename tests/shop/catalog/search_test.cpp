@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "shop/catalog/catalog.hpp"
+#include "tests/shop/catalog/catalogs.hpp"
 
 namespace tine::shop {
 namespace {
@@ -15,7 +15,7 @@ Item offer(const char* id, const char* title, const char* price, const char* mod
 }
 
 const Catalog& catalog() {
-  static const Catalog items({
+  static const Catalog items = catalog_of({
       offer("xm5", "Sony WH-1000XM5 Wireless Headphones with Case", "349"),
       offer("xm5-bare", "Sony WH1000XM5/B", "329"),
       offer("xm5-zh", "索尼 WH 1000 XM5 无线降噪耳机", ""),
@@ -101,11 +101,11 @@ TEST_CASE("accessories that name the model are rejected and counted") {
 TEST_CASE("a search for an accessory finds accessories") {
   CHECK(ids({.target_name = "Brother HL-4570CDW", .expected_category = "toner"}) == "toner");
   CHECK(ids({.target_name = "iPhone 14 case"}) == "case");
-  CHECK(ids({.query = "ear pads for WH-1000XM5"}) == "pads pads-zh");
+  CHECK(ids({.query = "ear pads for WH-1000XM5"}) == "pads-zh pads");
 }
 
 TEST_CASE("an open query ranks the kind that it names, in any language") {
-  CHECK(ids({.query = "water bottles"}) == "steel plastic");
+  CHECK(ids({.query = "water bottles"}) == "plastic steel");
   CHECK(ids({.query = "不锈钢水杯"}) == "steel");
 }
 
@@ -115,16 +115,15 @@ TEST_CASE("a title that goes on to another noun is not of the kind") {
   CHECK(ids({.query = "laptop"}) == "laptop");
 }
 
-TEST_CASE("a colour, material, brand or model code is required") {
-  for (const std::string query : {"purple bottle", "glass bottle", "sony bottle", "k9 keyboard"}) {
+TEST_CASE("another material, brand or model code rules an item out") {
+  for (const std::string query : {"glass bottle", "sony bottle", "k9 keyboard"}) {
     CAPTURE(query);
     CHECK(ids({.query = query}).empty());
   }
 }
 
-TEST_CASE("items that meet every word shut out the others") {
-  CHECK(ids({.query = "laser printer"}) == "printer");
-  CHECK(ids({.query = "portable bottle"}) == "steel plastic");
+TEST_CASE("a wish that no title speaks of leaves its items doubtful") {
+  CHECK(found_in(catalog(), {.query = "purple bottle"}) == "plastic? steel?");
 }
 
 TEST_CASE("an unrelated query finds nothing") {

@@ -1,8 +1,8 @@
-#include "shop/catalog/vocabulary.hpp"
-
 #include <doctest/doctest.h>
 
-#include "shop/catalog/words.hpp"
+#include "shop/catalog/kinds.hpp"
+#include "tests/shop/catalog/catalogs.hpp"
+#include "text/words.hpp"
 
 namespace tine::shop {
 
@@ -17,21 +17,21 @@ TEST_CASE("words part at digits and at each ideograph") {
 }
 
 TEST_CASE("the category is the head noun as written") {
-  CHECK(category_in("Brother HL-4570CDW Printer") == "Printer");
-  CHECK(category_in("索尼 WH-1000XM5 耳机") == "耳机");
-  CHECK(category_in("steel water bottles") == "water bottles");
-  CHECK(category_in("case for a phone") == "case");
-  CHECK(category_in("laptop backpack with charger") == "backpack");
-  CHECK(category_in("laptop sleeve netbook") == "sleeve");
-  CHECK(category_in("Sony WH-1000XM5").empty());
+  CHECK(category_in("Brother HL-4570CDW Printer", *load_lexicon()) == "Printer");
+  CHECK(category_in("索尼 WH-1000XM5 耳机", *load_lexicon()) == "耳机");
+  CHECK(category_in("steel water bottles", *load_lexicon()) == "water bottles");
+  CHECK(category_in("case for a phone", *load_lexicon()) == "case");
+  CHECK(category_in("laptop backpack with charger", *load_lexicon()) == "backpack");
+  CHECK(category_in("laptop sleeve netbook", *load_lexicon()) == "sleeve");
+  CHECK(category_in("Sony WH-1000XM5", *load_lexicon()).empty());
 }
 
 TEST_CASE("categories meet across synonyms, plurals and languages") {
-  CHECK(same_category("耳机", "Headsets"));
-  CHECK(same_category("theremins", "Theremin"));
-  CHECK_FALSE(same_category("printer", "toner"));
-  CHECK(english_category("水杯") == "water bottle");
-  CHECK(english_category("theremin").empty());
+  CHECK(same_goal("耳机", "Headsets", *load_lexicon()));
+  CHECK(same_goal("theremins", "Theremin", *load_lexicon()));
+  CHECK_FALSE(same_goal("printer", "toner", *load_lexicon()));
+  CHECK(english_category("水杯", *load_lexicon()) == "water bottle");
+  CHECK(english_category("theremin", *load_lexicon()).empty());
 }
 
 }  // namespace tine::shop

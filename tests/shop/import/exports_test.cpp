@@ -20,7 +20,7 @@ TEST_CASE("a Shopify export gives one item for each priced variant") {
   CHECK(loaded.price("RG-L") == "$32.00");
   CHECK(loaded.item("mug").title == "Camp Mug");
   CHECK_FALSE(loaded.item("mug").in_stock.has_value());
-  CHECK(group_offers({medium, large}).size() == 2);
+  CHECK(groups_of({medium, large}).size() == 2);
   CHECK(Loaded(samples::products_json).item("12").title == "Ridge Glove - L");
 }
 

@@ -101,7 +101,7 @@ TEST_CASE("a damaged file gives sound items or a refusal, and nothing else") {
         Pricing("USD", read_rates(file, {"USD", "2026-01-31"}, report))
             .convert({{Money::limit - 1}, "JPY"}, "USD");
       } else {
-        ItemReader({}).read(file, check_item);
+        ItemReader({load_lexicon()}).read(file, check_item);
       }
       ++read;
     } catch (const Exception& refusal) {

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "shop/import/item_reader.hpp"
+#include "tests/shop/catalog/catalogs.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tine/error.hpp"
 
@@ -12,6 +13,7 @@ namespace tine::shop {
 struct Loaded {
   explicit Loaded(std::string_view bytes, ReadOptions options = {}) {
     const test::ScratchFolder folder;
+    options.lexicon = load_lexicon();
     options.notice = [this](const std::string& line) { notices += line + '\n'; };
     catalog = load_catalog({folder.write("shop.csv", bytes)}, options);
   }
@@ -22,9 +24,20 @@ struct Loaded {
     return item(id).price ? format_money(*item(id).price, item(id).currency) : "unknown";
   }
 
+  /// Each title with its price, in the file's order.
+  std::string offers() const {
+    std::string list;
+    for (Position at = 0; at < catalog.size(); ++at) {
+      const Item offer = catalog.index().image().item(at);
+      list += (at == 0 ? "" : "; ") + offer.title + ' ' +
+              price(offer.id.substr(offer.id.find(':') + 1));
+    }
+    return list;
+  }
+
   bool noted(std::string_view text) const { return notices.find(text) != std::string::npos; }
 
-  Catalog catalog;
+  Catalog catalog = catalog_of({});
   std::string notices;
 };
 

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "shop/import/text_file.hpp"
+#include "files/text_file.hpp"
 #include "tests/shop/import/loaded.hpp"
 
 namespace tine::shop {
@@ -14,7 +14,7 @@ TEST_CASE("a file gives the same item however it was saved") {
            "Spring list\n\nid|name|price\n||\n7|Caf\xE9 mug|$1,299.50",
            "id,title,price\n7,\"Café\nmug\",\"1,299.50\"\n",
            R"({"id": 7, "title": "Café mug", "price": 1299.5})",
-           "id,title,price\n7,CafÃ© mug,1.2995e+03\n",
+           "id,title,price\n7,Café mug,1.2995e+03\n",
            "sep=^\nid^title^price\n7^<b>Caf&eacute;</b><br>mug^1299.5\n",
            R"([{"id": 7, "name": "Café mug", "price": {"amount": 1299.5, "currency": "USD"}}])",
            "{\"shop\": {\"name\": \"Ours\"},\n \"products\": [\n{\"id\": 7,\n\"title\": \"Café "
@@ -41,7 +41,8 @@ TEST_CASE("Chinese and Japanese encodings are told from each other and from Lati
   CHECK(Loaded("title,price\n\xCA\xF0\xF3\xE6\xEA\xE0,5\n", {.encoding = "windows-1251"})
             .item("1")
             .title == "Кружка");
-  CHECK(Loaded("title,price\nè€³æœº,5\n").item("1").title == "耳机");
+  CHECK(Loaded("title,price\nCaf\xE9,5\n").noted("assumed the encoding windows-1252 (--encoding)"));
+  CHECK(Loaded("title,price\nCafÃ©,5\n").item("1").title == "CafÃ©");
   CHECK(Loaded("title,price\nCAFÉ’S <New> R&D mug,5\n").item("1").title == "CAFÉ’S <New> R&D mug");
 }
 
@@ -153,19 +154,18 @@ TEST_CASE("two items with one id are both kept") {
 
 TEST_CASE("an unusable file is refused with its name and the cause") {
   check_refused(" \n", "shop.csv: is empty");
-  check_refused(std::string("\1\2\0\0", 4), "not a text file");
+  check_refused(std::string("\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\1\0", 20), "not a text file");
   check_refused(std::string("PK\3\4\0\0", 6), "damaged xlsx");
   check_refused("1,Mug,5\n", "no header row");
   check_refused("title,price\n", "no items");
   check_refused("title,price,Price\nMug,1,2\n", "two columns");
-  check_refused("title,price\n\xCA\xF0\xF3\xE6\xEA\xE0,5\n", "--encoding");
   check_refused(R"([{"title": "Mug"}, {"tit)", "cut off");
   check_refused("<rss><item><title>Mug</item></rss>", "line 1: the XML is broken");
   const test::ScratchFolder folder;
   const auto huge = folder.write("huge.csv", "");
-  std::filesystem::resize_file(huge, max_catalog_file_bytes + 1);
-  CHECK_THROWS_WITH(load_catalog({huge}), doctest::Contains("limit of 512 MiB"));
-  CHECK_THROWS_WITH(load_catalog({"absent.csv"}), "absent.csv: no such file");
+  std::filesystem::resize_file(huge, max_file_bytes + 1);
+  CHECK_THROWS_WITH(load_catalog({huge}, {load_lexicon()}), doctest::Contains("limit of 512 MiB"));
+  CHECK_THROWS_WITH(load_catalog({"absent.csv"}, {load_lexicon()}), "absent.csv: no such file");
 }
 
 }  // namespace tine::shop

@@ -109,4 +109,17 @@ TEST_CASE_FIXTURE(Stored,
   CHECK(in_dollars("5", "TWD") == "unknown");
 }
 
+TEST_CASE("the ECB's portal is read, and its history without the currencies that it has dropped") {
+  const test::ScratchFolder folder;
+  const auto read = [&](std::string_view bytes) {
+    FileReport report("rates");
+    return to_json(read_rates(folder.write("rates", bytes), {"USD", "2026-03-01"}, report));
+  };
+  const Json dollar = to_json(std::vector<Rate>{{"USD", "EUR", "1.25", "2026-02-06"}});
+  CHECK(read("KEY,FREQ,CURRENCY,CURRENCY_DENOM,TIME_PERIOD,OBS_VALUE,UNIT\n"
+             "EXR.D.USD.EUR.SP00.A,D,USD,EUR,2026-02-05,1.24,USD\n"
+             "EXR.D.USD.EUR.SP00.A,D,USD,EUR,2026-02-06,1.25,USD\n") == dollar);
+  CHECK(read("Date,USD,RUB,\n2026-02-06,1.25,N/A,\n2022-03-01,1.11,117.2,\n") == dollar);
+}
+
 }  // namespace tine::shop

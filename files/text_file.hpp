@@ -1,0 +1,18 @@
+#pragma once
+
+#include "files/file_report.hpp"
+
+namespace tine {
+
+/// A file, or an unpacked sheet, is held in memory while it is read.
+inline constexpr std::size_t max_file_bytes = std::size_t{512} << 20U;
+
+std::string read_bytes(const std::filesystem::path& file, const FileReport& report);
+
+/// The text in UTF-8, with no byte order mark and with "\n" between lines. An empty `encoding` is
+/// found out.
+std::string to_text(std::string bytes, const std::string& encoding, FileReport& report);
+
+[[noreturn]] void refuse_size(const FileReport& report);
+
+}  // namespace tine

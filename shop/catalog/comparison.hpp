@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include <boost/describe/enum.hpp>
+
+#include "shop/catalog/index.hpp"
+
+namespace tine::shop {
+
+// The inputs of the fitted model. Each list has three parts: those that may only raise a score,
+// those that may only lower it, and those that may do either.
+
+/// What one side has, and the other has or lacks.
+BOOST_DEFINE_ENUM_CLASS(Trace, name_coverage, is_whole, in_summary, lacks_key, lacks_code_part,
+                        lacks_mark, lacks_variant, lacks_later_variant, lacks_lead, lacks_name_word,
+                        lacks_own_word, lacks_inserted_word, lacks_next_word, lacks_next_attribute,
+                        lacks_letter, lacks_letters, lacks_digits, lacks_start, lacks_bundle,
+                        lacks_accessory, coverage, letter_coverage, opening, harmless_ending,
+                        inside_code, lacks_code, lacks_number, lacks_adjective, lacks_name_words,
+                        lacks_words, lacks_kind, lacks_attribute, lacks_color, lacks_measure,
+                        lacks_choice, lacks_neighbour, lacks_opening, lacks_noun, lacks_last_code,
+                        has_key, length)
+
+/// What holds of both.
+BOOST_DEFINE_ENUM_CLASS(Bond, key, model, last_word, lead, other_ending, other_digits, other_key,
+                        other_code, other_word, other_count, other_color, other_material,
+                        other_measure, other_choice, other_brand, other_kind, other_model,
+                        other_use, other_price, codes, words, name_run, measures, colors, kind,
+                        common_run, near_code, catalog_size)
+
+inline constexpr std::size_t trace_count = static_cast<std::size_t>(Trace::length) + 1;
+inline constexpr std::size_t bond_count = static_cast<std::size_t>(Bond::catalog_size) + 1;
+
+/// Aligns the words of two entries, and says what speaks for and against their being one product.
+class Comparison {
+ public:
+  struct Side {
+    float& operator[](Trace trace) { return traces[static_cast<std::size_t>(trace)]; }
+    float operator[](Trace trace) const { return traces[static_cast<std::size_t>(trace)]; }
+
+    const Entry& entry;
+    /// For each word: 1 if the other side has it, and less for a near spelling.
+    std::vector<float> met = std::vector<float>(entry.profile.words.size());
+    std::vector<const Word*> partners = std::vector<const Word*>(met.size());
+    std::vector<std::string_view> telling;  ///< Words of its name that the other lacks.
+    bool is_carried_on = false;             ///< By a letter or a digit: "Theta S", "AirPods Pro 2".
+    float whole_key = 0;  ///< Like `Bond::key`, of the codes that the other has in full.
+    std::array<float, trace_count> traces{};
+  };
+
+  Comparison(const Entry& a, const Entry& b, const Index& index);
+
+  float operator[](Bond bond) const { return bonds_[static_cast<std::size_t>(bond)]; }
+
+  /// The traces of one side, those of the other, and the bonds.
+  std::vector<float> inputs(bool from_second = false) const;
+
+  /// By a long code, which outweighs what the words around it say.
+  bool is_tied(bool by_whole_code = false) const;
+
+  /// Why they cannot be one product whatever else they share, or "".
+  std::string_view contradiction() const;
+
+  /// Whether `second` has the name of `first` only as what it is made for.
+  bool is_made_for() const { return is_made_for_; }
+
+  Side first;
+  Side second;
+
+ private:
+  float& bond(Bond bond) { return bonds_[static_cast<std::size_t>(bond)]; }
+  void match_loosely(Side& own, Side& other);
+  void match_code(Side& own, std::size_t at, Side& other);
+  void trace(Side& own, const Side& other);
+  void trace_lack(Side& own, std::size_t at, bool is_in_name, const Side& other);
+  void compare_facts();
+
+  const Index& index_;
+  std::array<float, bond_count> bonds_{};
+  bool has_other_brand_ = false;
+  bool has_other_variant_ = false;
+  bool is_made_for_ = false;
+};
+
+}  // namespace tine::shop

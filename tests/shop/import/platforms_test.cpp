@@ -1,0 +1,117 @@
+// Small files of our own, in the forms that the platforms export.
+
+#include <fmt/format.h>
+
+#include "tests/shop/import/loaded.hpp"
+
+namespace tine::shop {
+
+TEST_CASE(
+    "Wix: surcharges add, discounts subtract, and hidden products take their variants along") {
+  const Loaded loaded(
+      "handleId,fieldType,name,sku,price,surcharge,visible,discountMode,discountValue,inventory,"
+      "productOptionName1,productOptionDescription1\n"
+      "a,Product,Lamp,L1,50.0,,true,AMOUNT,5.0,InStock,,\n"
+      "b,Product,Vase,,20.0,,true,PERCENT,10.0,InStock,Color,#ffc0cb:Pink;#000000:Black\n"
+      "b,Variant,,V1,,0.0,true,,,InStock,,#ffc0cb:Pink\n"
+      "b,Variant,,V2,,10.0,true,,,OutOfStock,,#000000:Black\n"
+      "b,Variant,,V3,,1.0,false,,,InStock,,#ffffff:White\n"
+      "c,Product,Old Rug,,9.0,,false,PERCENT,0.0,InStock,Size,S\n"
+      "c,Variant,,R1,,2.0,true,,,InStock,,S\n");
+  CHECK(loaded.offers() == "Lamp $45.00; Vase - Pink $18.00; Vase - Black $27.00");
+  CHECK(loaded.item("V1").color == "Pink");
+  CHECK(loaded.item("V2").in_stock == false);
+}
+
+TEST_CASE("PrestaShop: the price is not the empty unit price, and a discount counts in its days") {
+  const Loaded loaded(
+      "Product ID;Active (0/1);Name *;Price tax excluded;Wholesale price;Discount amount;Discount "
+      "percent;Discount from (yyyy-mm-dd);Discount to (yyyy-mm-dd);UPC;EAN13;Quantity;Unit price\n"
+      "1;1;Lamp;50;20;;;;;;4006381333931;5;\n"
+      "2;1;Tea;6;3;;50;2001-01-01;2999-01-01;;;9;24\n"
+      "3;1;Vase;20;9;5;;2001-01-01;2001-02-01;;;0;\n"
+      "4;0;Rug;9;4;;;;;;;1;\n");
+  CHECK(loaded.offers() == "Lamp $50.00; Tea $3.00; Vase $20.00");
+  CHECK(loaded.item("1").gtin == "04006381333931");
+  CHECK(loaded.item("3").in_stock == false);
+  CHECK(loaded.noted("before tax"));
+  check_refused("Product ID*;Attribute (Name:Type:Position)*;Impact on price\n1;Color:color:0;2\n",
+                "file of combinations");
+}
+
+TEST_CASE("Magento: store views, disabled products and parents are no offers") {
+  const Loaded loaded(
+      "sku,store_view_code,attribute_set_code,product_type,name,product_online,price,special_price,"
+      "qty,is_in_stock,description,configurable_variations\n"
+      "L,,Default,simple,Lamp,1,50.000000,45.000000,5.0000,1,,\n"
+      "L,fr,Default,simple,Lampe,,,,,,,\n"
+      "R,,Default,simple,Rug,2,9.000000,,5.0000,1,,\n"
+      "V-P,,Default,simple,Vase-Pink,1,20.000000,,0.0000,0,,\n"
+      "V,,Default,configurable,Vase,1,20.000000,,0.0000,1,Blown glass,\"sku=V-P,color=Pink\"\n");
+  CHECK(loaded.offers() == "Lamp $45.00; Vase-Pink $20.00");
+  CHECK(loaded.item("V-P").description == "Blown glass");
+  CHECK(loaded.item("V-P").in_stock == false);
+}
+
+TEST_CASE("eBay: variations have their own prices, and a bid is no price") {
+  const Loaded report(
+      "Item number,Title,Variation details,Custom label (SKU),Available quantity,Format,Currency,"
+      "Start price,Auction Buy It Now price,Current price,Condition\n"
+      "110000000001,Vase,Color=Pink;Black,,5,FIXED_PRICE,USD,20.0,,20.0,New\n"
+      "110000000001,Vase,Color=Pink,V1,5,FIXED_PRICE,USD,20.0,,20.0,New\n"
+      "110000000001,Vase,Color=Black,V2,0,FIXED_PRICE,USD,24.0,,24.0,New\n"
+      "110000000002,Old Clock,,,1,AUCTION,USD,0.99,,3.5,Used\n");
+  CHECK(report.offers() == "Vase - Pink $20.00; Vase - Black $24.00; Old Clock unknown");
+  const Loaded listings(
+      "*Action(SiteID=UK|Country=GB|Currency=GBP|Version=1193),CustomLabel,*Title,*ConditionID,"
+      "Relationship,RelationshipDetails,*StartPrice,*Quantity\n"
+      "Add,T,Tee,3000,,Size=S;M,,\n"
+      ",T-S,,,Variation,Size=S,8,2\n"
+      ",T-M,,,Variation,Size=M,9,2\n");
+  CHECK(listings.offers() == "Tee - S £8.00; Tee - M £9.00");
+  CHECK(listings.item("T-S").condition == "used");
+}
+
+TEST_CASE("Etsy: a list of SKUs makes a short id, and variations get a notice") {
+  std::string skus = "TEE_0";
+  for (int number = 1; number < 60; ++number) skus += fmt::format(",TEE_{}", number);
+  const Loaded loaded(
+      "TITLE,PRICE,CURRENCY_CODE,QUANTITY,VARIATION 1 NAME,VARIATION 1 VALUES,SKU\n"
+      "Tee,12.5,EUR,9,Size,\"S,M\",\"" +
+      skus + "\"\n");
+  CHECK(loaded.offers() == "Tee €12.50");
+  CHECK(loaded.catalog.index().image().item(0).id.size() < 30);
+  CHECK(loaded.noted("some may cost more"));
+}
+
+TEST_CASE("Shopify and WooCommerce: barcodes, overselling, and private or pending rows") {
+  const Item item =
+      Loaded(
+          "Handle,Title,Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,"
+          "Variant Price,Barcodes\nmug,Mug,shopify,0,CONTINUE,5,4006381333931\n")
+          .item("mug");
+  CHECK(item.gtin == "04006381333931");
+  CHECK(item.in_stock != false);
+  CHECK(Loaded("ID,Type,Name,Published,Regular price\n1,simple,Mug,1,5\n2,simple,Cup,0,5\n"
+               "3,simple,Jug,2,5\n4,simple,Pan,'-1,5\n")
+            .offers() == "Mug $5.00");
+}
+
+TEST_CASE("a Merchant fee is read from its own place, and a postcode's is not the country's") {
+  const auto fees = [](const std::string& heading, const std::string& cell) {
+    const Loaded loaded("id\ttitle\tprice\t" + heading + "\n1\tMug\t5 USD\t" + cell + '\n');
+    return to_json(loaded.item("1"), true)["shipping"];
+  };
+  CHECK(fees("shipping", "US::Standard:16.00 USD:1:1:2:3") == Json{{"US", 16}});
+  CHECK(fees("shipping(country:price:min_handling_time)", "US:7 USD:1") == Json{{"US", 7}});
+  CHECK(fees("shipping(country:postal_code:price)", "US:80302:1 USD,US::9 USD") == Json{{"US", 9}});
+  CHECK(Loaded("id\tstructured_title\tprice\n1\tdefault:\"Mug\"\t5 USD\n").offers() == "Mug $5.00");
+}
+
+TEST_CASE("an empty column gives way to a full one, and an unread discount gets a notice") {
+  CHECK(Loaded("title,name,price,regular price\n,Mug,,5\n").offers() == "Mug $5.00");
+  CHECK(Loaded("title,price,member discount\nMug,5,10\n").noted("\"member discount\" may change"));
+  CHECK(Loaded("title,price,member discount\nMug,5,0\n").notices.empty());
+}
+
+}  // namespace tine::shop

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tine {
+
+/// `text` without differences of case, width and accents.
+std::string fold(std::string_view text);
+
+enum class Script { letters, digits, ideograph };
+
+/// What parts a token from the one before it.
+enum class Gap {
+  none,   ///< "XM5"
+  link,   ///< "WH-1000", "10/100"
+  space,  ///< "WH 1000"
+  pause,  ///< A comma, a bracket, a dash between spaces, or the start of the text.
+};
+
+struct Token {
+  std::string text;  ///< Folded.
+  Script script = Script::letters;
+  Gap gap = Gap::pause;
+  std::size_t begin = 0;  ///< Where it stands in the text as written, in bytes.
+  std::size_t end = 0;
+};
+
+/// Splits as `split_words` does. The "+" of "S9+" becomes "plus", and the mark in 15" "inch".
+std::vector<Token> tokenize(std::string_view text);
+
+/// A folded word without its English plural ending.
+std::string singular(std::string word);
+
+/// What a folded English word shares with its near forms: "cool" for "coolers" and "cooling".
+std::string stem(std::string word);
+
+/// "Product_Name", "productName" and "product name" all give "productname".
+std::string squeeze(std::string_view text);
+
+inline bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+inline bool has_digit(std::string_view text) {
+  return text.find_first_of("0123456789") != std::string_view::npos;
+}
+
+inline bool is_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// The folded words of `text`. Letters and digits part ("XM5" gives "xm", "5"), and each Chinese
+/// or Japanese character is a word.
+std::vector<std::string> split_words(std::string_view text);
+
+}  // namespace tine
