@@ -42,6 +42,7 @@ function(tine_find_dependencies with_shop)
   tine_find_module(libxxhash-dev xxhash libxxhash)
   if(with_shop)
     tine_find_package(libxml2-dev LibXml2)
+    tine_find_module(libuchardet-dev uchardet uchardet)
     tine_find_module(libzip-dev libzip libzip)
   endif()
 

@@ -1,6 +1,7 @@
 #include "files/html.hpp"
 
 #include <memory>
+#include <set>
 
 #include <libxml/HTMLparser.h>
 
@@ -29,16 +30,24 @@ void add_text(const xmlNode* node, std::string& text) {
 }  // namespace
 
 std::string html_to_text(std::string_view html) {
-  static const Pattern markup(
-      R"(</?([a-z][a-z1-6]{0,9})(?: [^<>]{0,2000})?/?>|<!--|(&#?\w{1,9};))");
-  bool has_tag = false;
-  bool has_entity = false;
-  for (const Match& match : markup.find_all(html, 20)) {
-    has_entity = has_entity || !match.groups[2].empty();
-    has_tag = has_tag || match.groups[0] == "<!--" || tag_named(match.groups[1]) != nullptr;
+  static const Pattern tag(R"(<(/?)([a-z][a-z1-6:-]{0,20})(?:\s[^<>]{0,20000})?/?>|<!--)");
+  static const Pattern entity(R"(&#?\w{1,9};)");
+  const std::vector<Match> tags = tag.find_all(html);
+  std::set<std::string> closed;
+  for (const Match& match : tags) closed.insert(match.groups[1].empty() ? "" : match.groups[2]);
+  // Titles use brackets too: "Tee <S>", "<New>", "A<B".
+  std::string page = "<div>";
+  std::size_t done = 0;
+  for (const Match& match : tags) {
+    const std::string& name = match.groups[2];
+    if (!name.empty() && !closed.contains(name) &&
+        (tag_named(name) == nullptr || name == "S" || name == "B"))
+      continue;
+    page += replace_all(html.substr(done, match.begin - done), "<", "&lt;") + match.groups[0];
+    done = match.end;
   }
-  if (!has_tag && !has_entity) return std::string(html);
-  const std::string page = "<div>" + (has_tag ? std::string(html) : replace_all(html, "<", "&lt;"));
+  if (done == 0 && !entity.occurs_in(html)) return std::string(html);
+  page += replace_all(html.substr(done), "<", "&lt;");
   xmlInitParser();
   const std::unique_ptr<xmlDoc, void (*)(xmlDoc*)> document(
       htmlReadMemory(

@@ -3,30 +3,44 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <memory>
 
 #include <fmt/format.h>
+#include <uchardet.h>
 #include <unicode/ucnv.h>
-#include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
 
 #include "protocols/text.hpp"
+#include "text/pattern.hpp"
 
 namespace tine {
 namespace {
 
-/// ICU's best guess. It needs a few kilobytes to be sure, so a short file is shown to it several
-/// times. On titles it cannot tell the Latin code pages apart, and the Western one stands for all.
-std::string guess_encoding(const std::string& bytes) {
-  std::string sample = bytes.substr(0, 1 << 24);
-  while (sample.size() < 2000) sample += bytes;
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int32_t>(sample.size()), &status);
-  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
-  const std::string name = match == nullptr ? "" : ucsdet_getName(match, &status);
-  constexpr std::array latin{"",           "ISO-8859-1",   "ISO-8859-2",
-                             "ISO-8859-9", "windows-1250", "windows-1254"};
-  return std::ranges::count(latin, name) > 0 ? "windows-1252" : name;
+/// The words that are not ASCII, since only they tell an encoding, repeated up to a few kilobytes.
+std::string foreign_words(std::string_view bytes) {
+  constexpr std::string_view gaps = " ,;\t\r\n\"<>";
+  const auto is_foreign = [](unsigned char c) { return c > 0x7F; };
+  std::string words;
+  while (!bytes.empty() && words.size() < 1U << 16U) {
+    const std::string_view word = bytes.substr(0, bytes.find_first_of(gaps));
+    if (std::ranges::any_of(word, is_foreign)) words.append(word) += ' ';
+    bytes.remove_prefix(std::min(word.size() + 1, bytes.size()));
+  }
+  while (!words.empty() && words.size() < 2000) words += words;
+  return words;
+}
+
+/// Windows saves no ISO-8859 page, so uchardet's name for one means its Western page.
+std::string encoding_of(const std::string& bytes) {
+  static const Pattern declared(R"(^<\?xml[^>]* encoding=["'](?!utf)([\w-]+))");
+  if (const auto name = declared.find(to_utf8(bytes.substr(0, 100)))) return name->groups[1];
+  const std::string words = foreign_words(bytes);
+  const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(uchardet_new(), uchardet_delete);
+  uchardet_handle_data(detector.get(), words.data(), words.size());
+  uchardet_data_end(detector.get());
+  const std::string name = uchardet_get_charset(detector.get());
+  if (!name.starts_with("UTF") && bytes[1] == 0) return "UTF-16LE";
+  return name.empty() || name.starts_with("ISO-8859") ? "WINDOWS-1252" : name;
 }
 
 std::string decode(const std::string& bytes, const std::string& encoding, FileReport& report) {
@@ -91,13 +105,17 @@ std::string to_text(std::string bytes, const std::string& encoding, FileReport& 
     report.fail("is an old or encrypted Excel file; save it as xlsx or CSV");
   if (bytes.starts_with("\x1F\x8B")) report.fail("is compressed with gzip; unpack it first");
   const bool is_plain = encoding.empty() && is_utf8(bytes) && bytes.find('\0') == std::string::npos;
-  const std::string name = is_plain || !encoding.empty() ? encoding : guess_encoding(bytes);
+  const std::string name = is_plain || !encoding.empty() ? encoding : encoding_of(bytes);
   std::string text = is_plain ? std::move(bytes) : decode(bytes, name, report);
   if (text.substr(0, 4096).find_first_of("\1\2\3\4\5\6") < 8 ||
       text.find('\0') != std::string::npos)
     report.fail("is not a text file; save it as CSV, JSON, XML or xlsx");
-  if (name != encoding) report.assume("assumed the encoding " + name + " (--encoding)");
   unify_line_ends(text);
+  if (name != encoding) {
+    const std::string words = foreign_words(text);
+    report.assume(fmt::format(R"(assumed the encoding {} (--encoding), and read "{}")", name,
+                              clip(words.substr(0, words.find(' ')), 40)));
+  }
   if (text.ends_with('\x1A')) text.pop_back();  // DOS marks the end of a file so.
   if (trim(text).empty()) report.fail("is empty");
   return text;

@@ -69,7 +69,9 @@ Lexicon::Lexicon(const std::vector<std::string>& files) {
     each_spelling(data["brands"],
                   [&](auto& name, auto& spelling) { add(spelling, {Role::brand, fold(name)}); });
     each_spelling(data["columns"], [&](auto& field, auto& name) {
-      if (&name != &field) claims_[squeeze(name)].push_back({field, ranks[field]++});
+      std::vector<ColumnClaim>& claims = claims_[squeeze(name)];
+      if (&name != &field && std::ranges::count(claims, field, &ColumnClaim::field) == 0)
+        claims.push_back({field, ranks[field]++});
     });
   }
 }

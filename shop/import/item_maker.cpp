@@ -77,7 +77,7 @@ std::optional<double> read_weight(const std::string& cell) {
 
 /// Whatever is not known to mean new is kept, so that such an offer stays apart from new ones.
 std::string read_condition(const std::string& cell, const Lexicon& lexicon) {
-  if (cell.empty() ||
+  if (cell.empty() || is_number(cell) ||
       says(cell,
            "new brandnew newcondition newwithtags newwithbox newinbox neverused unused neu "
            "neuf nuevo novo nuovo nieuw baru 全新 新品"))
@@ -206,6 +206,8 @@ bool ItemMaker::is_on_sale(const Record& record) const {
     end = start.substr(start.find('/') + 1);
     start = start.substr(0, start.find('/'));
   }
+  // PrestaShop's way to write "no end".
+  if (end.starts_with("0000")) end = "";
   const auto is_past = [this](const std::string& day) { return day < today_; };
   const auto is_ahead = [this](const std::string& day) { return day > today_; };
   const bool is_off = std::ranges::any_of(read_days(start), is_ahead) ||
@@ -217,13 +219,13 @@ bool ItemMaker::is_on_sale(const Record& record) const {
 }
 
 /// With its surcharge, and then less its discount. Empty if one of them cannot be read.
-std::optional<Money> ItemMaker::adjusted(Money amount, const Record& record) {
+std::optional<Money> ItemMaker::adjusted(Money amount, const std::string& currency,
+                                         const Record& record) {
   const auto read = [&](Field field) -> std::optional<Money> {
-    const auto value = record[field].empty()
-                           ? Money()
-                           : parse_amount(PriceCell(record[field]).number,
-                                          options_.decimal_mark.value_or(DecimalMark::point));
-    return value && record[field].find('-') != std::string::npos ? Money() - *value : value;
+    const std::string& cell = record[field];
+    const auto value = cell.empty() ? Money() : read_amount(record, cell, currency);
+    const bool is_negative = cell.find_first_of("-(") != std::string::npos || cell.starts_with("−");
+    return value && is_negative ? Money() - *value : value;
   };
   const auto surcharge = read(Field::surcharge);
   const auto off = read(Field::discount_amount);
@@ -284,7 +286,7 @@ std::string ItemMaker::set_price(Item& item, const Record& record) {
   if (stated.empty() && unit.empty()) ++report_.defaults;
   if (stated.empty() && unit == "¥")
     report_.assume(fmt::format("assumed {} for prices in ¥ (--currency)", *code));
-  const std::optional<Money> paid = adjusted(*amount, record);
+  const std::optional<Money> paid = adjusted(*amount, *code, record);
   if (!paid) return "its surcharge or discount makes no price";
   // Exports write 0 for "no price", and it would win every comparison.
   if (paid->units != 0) item.price = paid;

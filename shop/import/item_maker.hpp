@@ -18,7 +18,7 @@ class ItemMaker {
 
  private:
   bool is_on_sale(const Record& record) const;
-  std::optional<Money> adjusted(Money amount, const Record& record);
+  std::optional<Money> adjusted(Money amount, const std::string& currency, const Record& record);
   /// Returns why the price could not be read, or "".
   std::string set_price(Item& item, const Record& record);
   void set_shipping(Item& item, const Record& record);

@@ -6,9 +6,10 @@
 #   patterns   What is kept of a cell: the pattern's first group. That of `options` gives each name and
 #              value, and that of `children` each SKU.
 #   rules      All that hold are applied to a row, in order. In `if`, "*" is anything but an empty cell,
-#              "absent" is a column that the file lacks, and `repeated` is yes if the row above has the same handle.
+#              "absent" is a column that the file lacks, and `repeated` is yes if an earlier row has the same id.
 #                row_is  variant, of the product with its handle or parent, or else of the one above;
-#                        parent, which has no price of its own; or nothing, such as a picture.
+#                        parent, which has no price of its own; part, which is hidden unless it is a variant;
+#                        or nothing, such as a picture.
 #                skip    Why the row is no offer. The variants of such a product are none either.
 #                set     New values for fields.
 #                note    What the user is told once.
@@ -23,7 +24,10 @@ rules:
   - {if: {id: ["", absent], title: [total, "total:", subtotal, grand total, sum, summe, gesamt, 合计, 总计, 合計]}, skip: a total}
   - {if: {stock_policy: [continue, "true", "yes"]}, set: {stock: ""}}
 
-price_hints: discount|surcharge|rebate|markup|(?<!is)markdown|coupon|voucher|promo(?!tionid)|percentoff|impactonprice|priceimpact|pricemodifier|priceadjust|pricecorr|tierprice|groupprice|memberprice|dealprice|ecotax|taxrate|vatrate|rabatt|aufpreis|remise|reduction|descuento|sconto|折扣|优惠|割引
+# Names of columns that may change a price: these words, or any price that is not a cost, a former price or a remark.
+price_hints: "discount|surcharge|rebate|markup|(?<!is)markdown|coupon|voucher|promo(?!tionid)|percentoff|ecotax|taxrate|vatrate|rabatt|aufpreis|remise|reduction|descuento|sconto|折扣|优惠|割引|customoptions|^sale$\
+  |^(?!.*(?:cost|purchase|einkauf|achat|whole|compare|msrp|map|old|was|reserve|unit|currency|display|show|type|view|date|format))\
+  .*(?:price|preis|prix|precio|prezzo)"
 
 platforms:
   - name: Wix export
@@ -71,8 +75,10 @@ platforms:
       options: '(?:^|,)(color|size|material|manufacturer|brand)="?([^,"]+)'
       category: '^(?:.*,)?Default Category/([^,]+)'
     rules: &magento_rules
-      - {if: {store_view_code: [absent, ""], product_online: ["2"]}, skip: disabled}
-      - {if: {store_view_code: ["*"]}, row_is: nothing, note: "a store view's rows are no items; the default rows are"}
+      - {if: {product_online: ["2"]}, skip: disabled}
+      - {if: {store_view_code: ["*"], repeated: ["yes"]}, row_is: nothing, note: &views "a store view's rows are no items; the default rows are"}
+      - {if: {store_view_code: ["*"], price: ["", absent]}, row_is: nothing, note: *views}
+      - {if: {visibility: [not visible individually]}, row_is: part}
       - {if: {product_type: [configurable, grouped, bundle], price: ["", "0", "0.0000", "0.000000"]}, row_is: parent}
       - {if: {bundle_price_type: [dynamic]}, skip: "a bundle that is priced by its parts"}
       - {if: {product_type: [bundle], special_price: ["*"]}, set: {sale_price: ""},
@@ -114,20 +120,20 @@ platforms:
       handle: [Item number]
       id: [Item number]
       price: [Start price, Current price]
-      sale_price: [Auction Buy It Now price]
+      sale_price: [Auction Buy It Now price, Buy It Now price]
       category: [eBay category 1 name]
       gtin: [P:EAN, P:UPC, P:ISBN]
       options: [Variation details]
     patterns: &ebay_patterns {options: '(?:^|[|;])([^=|;]+)=([^|]+?)(?=$|\||;[^=;|]+=)'}
     rules:
-      - {if: {repeated: ["yes"]}, row_is: variant}
+      - {if: {repeated: ["yes"], Variation details: ["*"]}, row_is: variant}
       - &auction {if: {Format: [auction, chinese]}, set: {price: ""}, note: "a bid is no price; an auction has one only with Buy It Now"}
   - name: eBay listing file
     has: [Action, Start price]
     columns:
       id: [Item number, ItemID, Custom label]
       price: [Start price]
-      sale_price: []
+      sale_price: [Buy It Now price]
       category: [Category name]
       brand: [C:Brand]
       model: [C:Model, C:MPN]

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <fmt/format.h>
+
 #include "protocols/text.hpp"
 #include "shop/import/cell_text.hpp"
 #include "text/words.hpp"
@@ -64,6 +66,7 @@ std::string spell_cell(std::string value, bool is_number, std::string_view forma
   std::erase_if(symbol, [](char c) {
     return std::string_view("#0,.\\\" _()*-?").find(c) != std::string_view::npos;
   });
+  if (is_number && symbol == "%") value = fmt::format("{:.13g}", std::stod(value) * 100);
   if (is_number) value = exact_number(std::move(value));
   return !symbol.empty() && currency_code(symbol) && parse_amount(fold(value))
              ? value + ' ' + symbol

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
+#include "shop/catalog/item.hpp"
 #include "shop/import/cell_text.hpp"
 
 namespace tine::shop {
@@ -53,7 +54,7 @@ RecordMaker::RecordMaker(Columns columns, const std::function<bool(std::size_t)>
     // A platform's next column stands in row by row, and a feed may have several for shipping.
     if (!columns_.platform->columns.contains(field))
       std::erase_if(found, [&, best = found[0]](std::size_t at) {
-        return at != best &&
+        return at != best && field != Field::gtin &&
                (field != Field::shipping || columns_.names[at] != columns_.names[best]);
       });
     if (field <= Field::discount_percent)
@@ -84,8 +85,7 @@ void RecordMaker::add(const Row& row, std::size_t number) {
   read_cells(row, record);
   const bool is_own = !platform.name.empty() && holds(platform.when, row, false);
   if (is_own) std::tie(record.platform, pass_.report.format) = std::pair(&platform, platform.name);
-  const bool is_repeated =
-      std::exchange(last_handle_, record[Field::handle]) == record[Field::handle];
+  const bool is_repeated = tested_.contains("repeated") && !ids_.insert(record[Field::id]).second;
   for (const Platform::Rule& rule :
        std::span(platform.rules).subspan(is_own ? 0 : platform.own_rules)) {
     if (!holds(rule.condition, row, is_repeated)) continue;
@@ -93,6 +93,7 @@ void RecordMaker::add(const Row& row, std::size_t number) {
     if (rule.row_is == "nothing") return;
     record.is_variant = record.is_variant || rule.row_is == "variant";
     record.is_parent = record.is_parent || rule.row_is == "parent";
+    record.is_part = record.is_part || rule.row_is == "part";
     if (record.skip.empty()) record.skip = rule.skip;
     for (const auto& [field, value] : rule.set) record[field] = value;
   }
@@ -133,6 +134,7 @@ void RecordMaker::read_cells(const Row& row, Record& record) const {
       std::string cell = field == Field::url || field == Field::attributes
                              ? one_line(row.cells[at], std::string::npos)
                              : clean_cell(row.cells[at]);
+      if (field == Field::gtin) cell = read_gtin(cell);
       const bool takes_unit = field == Field::price || field == Field::sale_price ||
                               field == Field::shipping || field == Field::weight;
       if (takes_unit && !columns_.units[at].empty() && !cell.empty() &&

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "files/csv.hpp"
 #include "files/file_report.hpp"
 #include "shop/import/platform.hpp"
@@ -13,6 +15,7 @@ struct Record : ByField<std::string> {
   const Platform* platform = nullptr;  ///< If the row is that of one with a name.
   bool is_variant = false;
   bool is_parent = false;  ///< It is no offer even with no variants in the file.
+  bool is_part = false;    ///< It is an offer only as a variant of another row.
   std::string skip;        ///< Why it is no offer.
 };
 
@@ -43,7 +46,7 @@ class RecordMaker {
   std::map<std::string, std::vector<std::size_t>> tested_;  ///< The columns of the rules' names.
   std::vector<std::size_t> hints_;  ///< Unused columns that look as if they changed prices.
   std::string currency_;            ///< From the header.
-  std::string last_handle_;
+  std::unordered_set<std::string> ids_;
 };
 
 /// For formats in which each row names its own cells.

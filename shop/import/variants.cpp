@@ -80,7 +80,10 @@ std::vector<std::string> Variants::take_options(Record& record, bool is_variant)
   }
   std::vector<std::string> values;
   for (const auto& [name, value] : options) {
-    if (value.empty() || value == "Default Title") continue;
+    // A product's own row may list all its choices.
+    if (value.empty() || value == "Default Title" ||
+        (!is_variant && value.find(';') != std::string::npos))
+      continue;
     const auto field = field_named(name, lexicon_);
     if (field == Field::color || field == Field::material || field == Field::brand) {
       if (record[*field].empty()) record[*field] = value;
@@ -101,6 +104,7 @@ bool Variants::complete(Record& record) {
   const bool is_variant = platform == nullptr || is_child || platform->product_is_variant;
   if (!is_variant && !product->variant_ids.empty()) return false;
   if (record.is_parent) record.skip = "a parent with no price of its own";
+  if (record.is_part && !is_child) record.skip = "hidden";
   if (is_child && product->legacy.empty())
     report_.warn(record.line, fmt::format("its parent \"{}\" is not in the file",
                                           record[Field::parent] + record[Field::handle]));

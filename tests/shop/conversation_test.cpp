@@ -184,7 +184,7 @@ TEST_CASE("a copy's listing leads to the maker's own parts for a model") {
       "Cartridge,13,Canon\n"
       "3,Canon QG-950 Black Cartridge,15,Canon\n4,Refilled QG-810 Ink Cartridge for Canon ZP240 "
       "ZP495,9,Inkwell\n");
-  CHECK(ids_of(shopper.ask("Ink for my Canon PIXMA ZP495")) == Json{"shop:4", "shop:2"});
+  CHECK(ids_of(shopper.ask("Ink for my Canon PIXMA ZP495")) == Json{"shop:2", "shop:4"});
   CHECK(ids_of(shopper.ask("Find the Canon PIXMA ZP495")) == Json{"shop:1"});
 }
 

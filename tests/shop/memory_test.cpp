@@ -259,7 +259,7 @@ TEST_CASE("a model cannot erase a memory unasked") {
 TEST_CASE_FIXTURE(Regular, "forgetting lifts the same constraint in an open session") {
   ask("I have always hated plastic. Cheapest water bottle");
   CHECK(Json(runtime.forget("ann", "plastic")) == Json{"plastic"});
-  CHECK(contains(ids_of(ask("budget 50")).dump(), "shop:plastic"));
+  CHECK(ids_of(ask("cheapest under $50")).at(0) == "shop:plastic");
   CHECK(runtime.session("s").dump().find("hated") == std::string::npos);
 }
 

@@ -2,7 +2,7 @@
 columns:
   id: [id, item id, product id, offer id, listing id, sku, variant sku, asin, item code, product code,
        item no, item number, article number, artikelnummer, artikelnr, art nr, référence, réf,
-       reference, bestandseinheit, referencia, código, codice, артикул, 商品id, 商品编号, 商品编码, 货号, 编号, 商品番号, 商品コード,
+       bestandseinheit, referencia, código, codice, артикул, 商品id, 商品编号, 商品编码, 货号, 编号, 商品番号, 商品コード,
        商品管理番号, 상품번호]
   platform: [platform, marketplace, 平台]
   title: [title, product title, product name, item title, item name, name, goods name, product, item,

@@ -41,9 +41,33 @@ TEST_CASE("Chinese and Japanese encodings are told from each other and from Lati
   CHECK(Loaded("title,price\n\xCA\xF0\xF3\xE6\xEA\xE0,5\n", {.encoding = "windows-1251"})
             .item("1")
             .title == "Кружка");
-  CHECK(Loaded("title,price\nCaf\xE9,5\n").noted("assumed the encoding windows-1252 (--encoding)"));
+  CHECK(Loaded("title,price\nCaf\xE9,5\n")
+            .noted("encoding WINDOWS-1252 (--encoding), and read \"Café\""));
   CHECK(Loaded("title,price\nCafÃ©,5\n").item("1").title == "CafÃ©");
   CHECK(Loaded("title,price\nCAFÉ’S <New> R&D mug,5\n").item("1").title == "CAFÉ’S <New> R&D mug");
+}
+
+TEST_CASE("an encoding is told by a few words among many, or by a declaration") {
+  std::string plain = "title,price\n";
+  std::string accented = plain;
+  for (int row = 0; row < 200; ++row) {
+    plain += "Steel mug with a lid,5\n";
+    accented += "Café crème,5\n";
+  }
+  CHECK(Loaded(plain + "\xBB\xAA\xCE\xAA Mate,5\n").item("201").title == "华为 Mate");
+  CHECK(Loaded(plain + "\xCA\xF0\xF3\xE6\xEA\xE0,5\n").item("201").title == "Кружка");
+  CHECK(Loaded(accented + "Th\xE9,5\n").item("1").title == "Café crème");
+  CHECK(
+      Loaded("<?xml version='1.0' encoding='windows-1250'?><r><item><title>\xA3</title></item></r>")
+          .item("1")
+          .title == "Ł");
+}
+
+TEST_CASE("markup goes, and a title's own brackets stay") {
+  const Loaded loaded(
+      "Reference,Name\nA,Tee <S> <b>sale</b> A<B\nB,<section>Mug<o:p></o:p></section>\n");
+  CHECK(loaded.item("A").title == "Tee <S> sale A<B");
+  CHECK(loaded.item("B").title == "Mug");
 }
 
 TEST_CASE("a map names columns by header or by number") {

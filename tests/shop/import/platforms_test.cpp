@@ -21,6 +21,9 @@ TEST_CASE(
   CHECK(loaded.offers() == "Lamp $45.00; Vase - Pink $18.00; Vase - Black $27.00");
   CHECK(loaded.item("V1").color == "Pink");
   CHECK(loaded.item("V2").in_stock == false);
+  CHECK(Loaded("handleId;fieldType;name;price;surcharge;discountMode;discountValue\n"
+               "a;Product;Sofa;9.999,00;;AMOUNT;1.000\na;Variant;;;−5;;\n")
+            .offers() == "Sofa $8,994.00");
 }
 
 TEST_CASE("PrestaShop: the price is not the empty unit price, and a discount counts in its days") {
@@ -51,6 +54,9 @@ TEST_CASE("Magento: store views, disabled products and parents are no offers") {
   CHECK(loaded.offers() == "Lamp $45.00; Vase-Pink $20.00");
   CHECK(loaded.item("V-P").description == "Blown glass");
   CHECK(loaded.item("V-P").in_stock == false);
+  CHECK(Loaded("sku,store_view_code,name,price,visibility\nL,default,Lamp,5,Catalog\n"
+               "B,default,Bulb,1,Not Visible Individually\n")
+            .offers() == "Lamp $5.00");
 }
 
 TEST_CASE("eBay: variations have their own prices, and a bid is no price") {
@@ -60,8 +66,10 @@ TEST_CASE("eBay: variations have their own prices, and a bid is no price") {
       "110000000001,Vase,Color=Pink;Black,,5,FIXED_PRICE,USD,20.0,,20.0,New\n"
       "110000000001,Vase,Color=Pink,V1,5,FIXED_PRICE,USD,20.0,,20.0,New\n"
       "110000000001,Vase,Color=Black,V2,0,FIXED_PRICE,USD,24.0,,24.0,New\n"
-      "110000000002,Old Clock,,,1,AUCTION,USD,0.99,,3.5,Used\n");
-  CHECK(report.offers() == "Vase - Pink $20.00; Vase - Black $24.00; Old Clock unknown");
+      "1.1E+11,Old Clock,,,1,AUCTION,USD,0.99,,3.5,Used\n"
+      "1.1E+11,Old Lamp,,,1,AUCTION,USD,0.99,30.0,3.5,Used\n");
+  CHECK(report.offers() ==
+        "Vase - Pink $20.00; Vase - Black $24.00; Old Clock unknown; Old Lamp $30.00");
   const Loaded listings(
       "*Action(SiteID=UK|Country=GB|Currency=GBP|Version=1193),CustomLabel,*Title,*ConditionID,"
       "Relationship,RelationshipDetails,*StartPrice,*Quantity\n"
@@ -111,7 +119,10 @@ TEST_CASE("a Merchant fee is read from its own place, and a postcode's is not th
 TEST_CASE("an empty column gives way to a full one, and an unread discount gets a notice") {
   CHECK(Loaded("title,name,price,regular price\n,Mug,,5\n").offers() == "Mug $5.00");
   CHECK(Loaded("title,price,member discount\nMug,5,10\n").noted("\"member discount\" may change"));
-  CHECK(Loaded("title,price,member discount\nMug,5,0\n").notices.empty());
+  CHECK(Loaded("title,price,Aktionspreis\nMug,5,4\n").noted("\"Aktionspreis\" may change"));
+  CHECK(Loaded("title,price,member discount,cost price\nMug,5,0,2\n").notices.empty());
+  CHECK(Loaded("title,EAN,UPC\nMug,Does not apply,036000291452\n").item("1").gtin ==
+        "00036000291452");
 }
 
 }  // namespace tine::shop
