@@ -21,7 +21,8 @@ std::string label_in(const Fork& fork, std::string_view field) {
   constexpr std::size_t max_bytes = 120;
   std::string label = to_plain_width(one_line(text_member(*fork.demand, field), max_bytes));
   for (auto amounts = find_amounts(label); const Amount& amount : std::views::reverse(amounts)) {
-    if (field != "target_name" || !amount.mark.empty()) {
+    // "RM850" is a model more often than ringgit.
+    if (field != "target_name" || (!amount.mark.empty() && fold(amount.mark) != "rm")) {
       label.replace(amount.begin, amount.end - amount.begin, "…");
     }
   }

@@ -1,7 +1,7 @@
 tine_library(tine_catalog
   SOURCES
     catalog.cpp currency.cpp fitting.cpp image.cpp item.cpp money.cpp postings.cpp pricing.cpp
-    comparison.cpp grouping.cpp index.cpp kinds.cpp lexicon.cpp open_query.cpp profile.cpp scorer.cpp
+    alignment.cpp comparison.cpp grouping.cpp index.cpp kinds.cpp lexicon.cpp open_query.cpp profile.cpp scorer.cpp
     target.cpp terms.cpp
   USES tine_text
   USES_PRIVATELY ICU::uc ICU::i18n yaml-cpp)

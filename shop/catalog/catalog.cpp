@@ -9,6 +9,7 @@
 #include "shop/catalog/fitting.hpp"
 #include "shop/catalog/open_query.hpp"
 #include "shop/catalog/target.hpp"
+#include "text/pattern.hpp"
 
 namespace tine::shop {
 namespace {
@@ -237,14 +238,19 @@ bool Catalog::knows_as_name(std::string_view phrase) const {
   if (name.terms.size() >= own_title_terms && !index_->with(squeeze(phrase), Facet::title).empty())
     return true;
   if (name.naming_terms().empty()) return false;
+  const Entry asked({.title = std::string(phrase)}, *index_);
   std::set<std::string> makers;
   for (const Target target(phrase, "", *index_);
        const Target::Suspect& suspect : target.suspects()) {
-    if (suspect.verdict.reason.empty() && suspect.is_whole)
+    // Every word counts here, or "Find the" would pass for a part of the name.
+    if (suspect.verdict.reason.empty() && suspect.is_whole &&
+        std::ranges::count(Comparison(asked, *suspect.verdict.entry, *index_).first.met, 0.0F) == 0)
       makers.insert(suspect.verdict.entry->profile.brand);
   }
+  static const Pattern lowercase_word(R"((?:^| )(?-i:\p{Ll}))");
   const auto is_named = [&](const std::string& maker) { return name.mentions({maker}); };
-  return makers.size() <= 2 && std::ranges::any_of(makers, is_named);
+  return (makers.size() <= 2 && std::ranges::any_of(makers, is_named)) ||
+         (makers.size() == 1 && !lowercase_word.occurs_in(phrase));
 }
 
 std::optional<Item> Catalog::find(std::string_view id) const {

@@ -11,148 +11,17 @@ namespace tine::shop {
 namespace {
 
 using Side = Comparison::Side;
-constexpr auto npos = std::string_view::npos;
-
-const Term& term_at(const Side& side, std::size_t at) {
-  return side.entry.profile.terms[side.entry.profile.words[at].term];
-}
-
-std::string_view text_at(const Side& side, std::size_t at) {
-  return side.entry.profile.text_of(side.entry.profile.words[at]);
-}
-
-void raise(float& value, float least) {
-  value = std::max(value, least);
-}
-
-void join(Side& own, std::size_t at, Side& other, const Word& partner, float strength) {
-  const auto place = static_cast<std::size_t>(&partner - other.entry.profile.words.data());
-  if (strength > own.met[at])
-    std::tie(own.met[at], own.partners[at]) = std::pair(strength, &partner);
-  if (strength > other.met[place])
-    std::tie(other.met[place], other.partners[place]) =
-        std::pair(strength, &own.entry.profile.words[at]);
-}
-
-/// Joins each word, or two in a row, to the words that spell the same. A word of one or two
-/// characters could be anything, and counts only beside its neighbour.
-void match_spellings(Side& own, Side& other) {
-  const Profile& here = own.entry.profile;
-  const Profile& there = other.entry.profile;
-  for (std::size_t first = 0; first < here.words.size(); ++first) {
-    for (std::size_t last = first; last < std::min(first + 2, here.words.size()); ++last) {
-      const auto text =
-          std::string_view(here.letters)
-              .substr(here.words[first].begin, here.words[last].end - here.words[first].begin);
-      const float strength = text.size() > 2 || (has_digit(text) && !is_number(text)) ? 1 : 0.5;
-      for (std::size_t at = 0; !text.empty() && (at = there.letters.find(text, at)) != npos; ++at) {
-        const Word* begin = &there.word_at(at);
-        const Word* end = &there.word_at(at + text.size() - 1);
-        if (begin->begin != at || end->end != at + text.size()) continue;
-        join(own, last, other, *end, strength);
-        for (; begin <= end; ++begin) join(own, first, other, *begin, strength);
-      }
-    }
-  }
-}
-
-bool abbreviates(std::string_view short_form, std::string_view word) {
-  if (short_form.empty() || !word.starts_with(short_form.front())) return false;
-  for (const char c : word) short_form.remove_prefix(short_form.starts_with(c) ? 1 : 0);
-  return short_form.empty();
-}
-
-/// "b", "bk" and "blk" abbreviate "black". The "W" of a white, wireless printer could be either.
-bool abbreviates_a_color(std::string_view ending, const Profile& profile) {
-  const auto stands_for = [&](Role role) {
-    return std::ranges::any_of(profile.terms, [&](const Term& term) {
-      return term.role == role && abbreviates(ending, term.text);
-    });
-  };
-  return stands_for(Role::color) && (ending != "w" || !stands_for(Role::attribute));
-}
-
-/// Inside a number, or inside a word that is no code: "IP6" is not in "Flip 6".
-bool starts_midway(const Profile& profile, std::size_t place) {
-  const Word& word = profile.word_at(place);
-  return word.begin != place &&
-         (is_digit(profile.letters[place]) ? is_digit(profile.letters[place - 1])
-                                           : profile.terms[word.term].role != Role::code);
-}
-
-/// -1 for any other word.
-int roman_value(std::string_view word) {
-  return word == "ii" ? 2 : word == "iii" ? 3 : word == "iv" ? 4 : -1;
-}
-
-/// "3200MHz" and "3200", "128GB" and "128G".
-bool gives_same_number(std::string_view measure, std::string_view word) {
-  const std::string_view number = measure.substr(0, measure.find_first_not_of("0123456789"));
-  return number.size() > 1 && measure.size() > number.size() + 1 && word.starts_with(number) &&
-         measure.starts_with(word);
-}
-
-/// Long enough to name one product without further words.
-bool is_key(const Term& term, const Lexicon& lexicon) {
-  return term.role == Role::code && term.text.size() >= 5 && !lexicon.is_standard(term.text);
-}
-
-/// A long title may end in a part number with no digit, which few other items have.
-bool is_lettered_code(const Side& side, std::size_t at) {
-  const Profile& profile = side.entry.profile;
-  const std::string_view text = text_at(side, at);
-  const auto is_consonant = [](char c, bool /*wanted*/) {
-    return std::string_view("bcdfgjklmnpqrstvwxz").find(c) != npos;
-  };
-  return at > 3 && profile.words[at].term + 1 == profile.title_terms &&
-         term_at(side, at).role == Role::word && !is_number(text_at(side, at - 1)) &&
-         side.entry.rarities[at] > 0.7 && text.size() >= 5 &&
-         !std::ranges::search_n(text, 3, true, is_consonant).empty();
-}
 
 /// Whether each has a term of that role that answers one question, and that the other lacks.
 bool disagree(const Side& a, const Side& b, Role role) {
   for (std::size_t at = 0; at < a.met.size(); ++at) {
-    const Term& one = term_at(a, at);
+    const Term& one = a.term(at);
     for (std::size_t to = 0; one.role == role && a.met[at] < 0.9F && to < b.met.size(); ++to) {
-      const Term& other = term_at(b, to);
+      const Term& other = b.term(to);
       // 8 GB of memory say nothing against 256 GB of storage.
       const auto [less, more] = std::minmax(one.amount, other.amount);
       if (b.met[to] < 0.9F && one.answers_same_question(other) && one.clause == other.clause &&
           more <= 10 * less)
-        return true;
-    }
-  }
-  return false;
-}
-
-/// Whether each has a long code that the other lacks, and the two differ only in their last
-/// letters, which are not two ways to write a colour or a market: "FX820R" and "FX820/P".
-bool end_otherwise(const Side& a, const Side& b, const Lexicon& lexicon) {
-  const auto own_codes = [&](const Side& own, const Side& other) {
-    std::set<std::string_view> codes;
-    for (std::size_t at = 0; at < own.met.size(); ++at) {
-      const Term& term = term_at(own, at);
-      if ((is_key(term, lexicon) || is_lettered_code(own, at)) &&
-          other.entry.profile.letters.find(term.text) == npos)
-        codes.insert(term.text);
-    }
-    return codes;
-  };
-  for (const std::string_view one : own_codes(a, b)) {
-    for (const std::string_view other : own_codes(b, a)) {
-      const auto shared =
-          static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
-      const auto is_ending = [&](std::string_view rest) {
-        return !rest.empty() && rest.size() <= 3 && !has_digit(rest) &&
-               (rest.size() == 1 || !lexicon.is_region_ending(std::string(rest)));
-      };
-      const std::string_view letters =
-          one.substr(0, shared).substr(one.substr(0, shared).find_last_of("0123456789") + 1);
-      if (shared >= 5 && is_ending(one.substr(shared)) && is_ending(other.substr(shared)) &&
-          !abbreviates_a_color(letters, a.entry.profile) &&
-          !abbreviates_a_color(letters, b.entry.profile) && !abbreviates(one, other) &&
-          !abbreviates(other, one))
         return true;
     }
   }
@@ -179,7 +48,7 @@ std::size_t common_run(std::string_view a, std::string_view b) {
   std::size_t longest = 0;
   for (std::size_t at = 0; at < a.size(); ++at) {
     const bool starts_number = is_digit(a[at]) && (at == 0 || !is_digit(a[at - 1]));
-    for (std::size_t to = 0; starts_number && (to = b.find(a[at], to)) != npos; ++to) {
+    for (std::size_t to = 0; starts_number && (to = b.find(a[at], to)) != std::string_view::npos; ++to) {
       const auto ahead = std::ranges::mismatch(a.substr(at), b.substr(to)).in1 - a.begin() - at;
       std::size_t back = 0;
       while (back < std::min({at, to, std::size_t{4}}) && a[at - back - 1] == b[to - back - 1])
@@ -203,136 +72,6 @@ Comparison::Comparison(const Entry& a, const Entry& b, const Index& index)
   compare_facts();
 }
 
-/// By meaning, by stem, or as a code with another ending.
-void Comparison::match_loosely(Side& own, Side& other) {
-  const Profile& there = other.entry.profile;
-  for (std::size_t at = 0; at < own.met.size(); ++at) {
-    const Term& term = term_at(own, at);
-    const std::string_view text = text_at(own, at);
-    if (own.met[at] == 1 || term.is_function_word()) continue;
-    if (term.role == Role::code) {
-      const auto is_its_number = [&](const Word& word) {
-        return there.terms[word.term].role == Role::measure &&
-               gives_same_number(there.text_of(word), text);
-      };
-      if (own.met[at] == 0 && text.size() >= 3 && std::ranges::none_of(there.words, is_its_number))
-        match_code(own, at, other);
-      continue;
-    }
-    for (const Word& word : there.words) {
-      const Term& theirs = there.terms[word.term];
-      const auto shared = std::ranges::mismatch(text, there.text_of(word)).in1 - text.begin();
-      if (term.means_same(theirs) && (term.role != Role::word || text.size() > 2)) {
-        join(own, at, other, word, 1);
-      } else if (term.role == Role::word && shared >= 4 && shared + 2 >= std::ssize(text)) {
-        join(own, at, other, word, 0.8F);
-      } else if (term.role == Role::variant &&
-                 theirs.text == std::to_string(roman_value(term.text))) {
-        join(own, at, other, word, 0.9F);
-      } else if (term.role == Role::measure && !term.answers_same_question(theirs) &&
-                 gives_same_number(text, there.text_of(word))) {
-        join(own, at, other, word, 0.9F);
-      } else if (term.role == Role::kind && theirs.kind != nullptr &&
-                 related(*term.kind, *theirs.kind)) {
-        join(own, at, other, word, 0.8F);
-      }
-    }
-    if (term.role == Role::word && text.size() >= 5 && there.letters.find(text) != npos)
-      raise(own.met[at], 0.8F);
-    // The "5600G" need not be grams.
-    if (term.role == Role::measure && own.met[at] == 0 && text.size() > 4 &&
-        is_digit(text[text.size() - 2]))
-      match_code(own, at, other);
-  }
-}
-
-/// Looks for the longest start of a code that the other side has, and weighs what follows in each.
-void Comparison::match_code(Side& own, std::size_t at, Side& other) {
-  const Profile& here = own.entry.profile;
-  const Profile& there = other.entry.profile;
-  const std::string_view code = text_at(own, at);
-  std::size_t size = code.size();
-  std::size_t place = npos;
-  for (; size >= 3 && size + 4 >= code.size() && has_digit(code.substr(0, size)); --size) {
-    place = there.letters.find(code.substr(0, size));
-    while (place != npos && starts_midway(there, place))
-      place = there.letters.find(code.substr(0, size), place + 1);
-    if (place != npos) break;
-  }
-  if (place == npos) return;
-  // The words around it may belong to the same code: "BWC 61452 S" in "BWC61452SUK".
-  std::size_t from = at;
-  std::size_t start = place;
-  while (from > 0 && there.word_at(start).begin < start &&
-         std::string_view(there.letters).substr(0, start).ends_with(text_at(own, from - 1)))
-    start -= text_at(own, --from).size();
-  // A bare number turns up in many a code.
-  if (size < 5 && (is_number(code.substr(0, size)) ? 0 : 4) + there.word_at(start).begin < start)
-    return;
-  const Word& partner = there.word_at(place + size - 1);
-  const std::string own_ending(code.substr(size));
-  std::string ending = there.letters.substr(place + size, partner.end - place - size);
-  std::size_t to = at;
-  while (own_ending.empty() && to + 1 < own.met.size() && !ending.empty() &&
-         ending.starts_with(text_at(own, to + 1)))
-    ending.erase(0, text_at(own, ++to).size());
-  const std::size_t stem_size =
-      std::max((term_at(own, at).role == Role::code ? term_at(own, at).text.size() : code.size()) -
-                   own_ending.size(),
-               partner.end - start - ending.size());
-  if (!own_ending.empty() && other.met[&partner - there.words.data()] == 1 && !ending.empty())
-    return;
-  const auto join_all = [&](float strength) {
-    for (std::size_t word = from; word <= to; ++word) join(own, word, other, partner, strength);
-    // "NU7100" leaves out the start of "UE55NU7100", which the title may give apart: "55 inch".
-    const std::string_view left_out =
-        std::string_view(there.letters).substr(0, start).substr(there.word_at(start).begin);
-    const std::size_t digit = left_out.find_first_of("0123456789");
-    if (left_out.empty()) return;
-    const bool is_apart = digit != npos && here.letters.find(left_out.substr(digit)) != npos;
-    (is_apart ? own[Trace::inside_code] : other[Trace::lacks_start]) = 1;
-    has_other_variant_ =
-        has_other_variant_ || (digit != npos && !is_apart && here.letters.find("inch") != npos);
-  };
-  const auto is_color = [&](const std::string& text, const Profile& profile) {
-    return abbreviates_a_color(text, profile) ||
-           (text.size() > 1 && index_.lexicon().is_color_ending(text));
-  };
-  // The A52s is no silver A52.
-  const auto is_harmless = [&](const std::string& text) {
-    return text.empty() || (stem_size >= 5 && (index_.lexicon().is_region_ending(text) ||
-                                               is_color(text, here) || is_color(text, there)));
-  };
-  const bool are_other_colors = is_color(own_ending, here) && is_color(ending, there);
-  raise(bond(Bond::near_code), static_cast<float>(std::min<std::size_t>(stem_size, 12)) / 4);
-  // "SL" and "SIL", or "W" and "WH".
-  const std::string letters(
-      code.substr(0, size).substr(code.find_last_of("0123456789", size - 1) + 1));
-  const auto [brief, full] =
-      std::minmax({letters + own_ending, letters + ending},
-                  [](const auto& a, const auto& b) { return a.size() < b.size(); });
-  const std::string tail =
-      brief.size() + 1 == full.size() && full.size() > 1 ? full.substr(full.size() - 2) : full;
-  const bool is_one_color = abbreviates(brief, full) &&
-                            (index_.lexicon().is_color_ending(full) ||
-                             abbreviates_a_color(tail, here) || abbreviates_a_color(tail, there));
-  if (is_one_color || (is_harmless(own_ending) && is_harmless(ending) && !are_other_colors)) {
-    if (own_ending != ending) own[Trace::harmless_ending] = 1;
-    return join_all(0.9F);
-  }
-  if (own_ending.empty() || ending.empty()) {
-    const std::string extra = own_ending + ending;
-    (ending.empty() ? own : other)[has_digit(extra)    ? Trace::lacks_digits
-                                   : extra.size() == 1 ? Trace::lacks_letter
-                                                       : Trace::lacks_letters] = 1;
-    (ending.empty() ? own : other)
-        .telling.push_back(ending.empty() ? code : there.text_of(partner));
-    return join_all(0.7F);
-  }
-  bond(has_digit(own_ending + ending) ? Bond::other_digits : Bond::other_ending) = 1;
-  has_other_variant_ = has_other_variant_ || are_other_colors;
-}
-
 void Comparison::trace(Side& own, const Side& other) {
   const Profile& profile = own.entry.profile;
   std::array<float, 2> all{};
@@ -343,18 +82,18 @@ void Comparison::trace(Side& own, const Side& other) {
   float run = 0;
   float letters = 0.01F;
   for (std::size_t at = 0; at < own.met.size(); ++at) {
-    const Term& term = term_at(own, at);
-    const std::string_view text = text_at(own, at);
+    const Term& term = own.term(at);
+    const std::string_view text = own.text(at);
     const float rarity = own.entry.rarities[at];
     if (at > 1 && (profile.words[at].gap == Gap::pause || term.clause != Clause::own ||
-                   term_at(own, at - 1).role == Role::kind))
+                   own.term(at - 1).role == Role::kind))
       is_in_name = false;
     if (term.is_function_word() || !seen.insert(text).second) continue;
     for (const int span : {0, 1}) {
       all[span] += span == 0 || is_in_name ? rarity : 0;
       found[span] += span == 0 || is_in_name ? rarity * own.met[at] : 0;
     }
-    if (is_key(term, index_.lexicon()) || is_lettered_code(own, at)) own[Trace::has_key] = 1;
+    if (is_key(term, index_.lexicon()) || own.is_lettered_code(at)) own[Trace::has_key] = 1;
     if (seen.size() <= 4) own[Trace::opening] += own.met[at] / 2;
     if (found[0] == 0) own[Trace::lacks_opening] += rarity;
     letters += static_cast<float>(text.size());
@@ -362,7 +101,7 @@ void Comparison::trace(Side& own, const Side& other) {
     if (own.met[at] <= 0.5) {
       trace_lack(own, at, is_in_name, other);
     } else if (own.met[at] > 0.6 &&
-               (term.role == Role::code ? has_digit(text) : is_lettered_code(own, at))) {
+               (term.role == Role::code ? has_digit(text) : own.is_lettered_code(at))) {
       const bool is_whole =
           own.met[at] == 1 &&
           (at == 0 || profile.words[at - 1].term != profile.words[at].term || own.met[at - 1] == 1);
@@ -370,13 +109,13 @@ void Comparison::trace(Side& own, const Side& other) {
           rarity *
           static_cast<float>(std::min<std::size_t>(is_whole ? term.text.size() : text.size(), 10)) /
           4;
-      if (!index_.lexicon().is_standard(term.text)) raise(bond(Bond::key), strength);
+      if (!index_.lexicon().is_standard(term.text)) raise_to(bond(Bond::key), strength);
       const auto is_met = [&](const Word& part) {
         return part.term != profile.words[at].term || own.met[&part - profile.words.data()] > 0.85;
       };
       if (!index_.lexicon().is_standard(term.text) && own[Trace::lacks_start] == 0 &&
           std::ranges::all_of(profile.words, is_met))
-        raise(own.whole_key, strength);
+        raise_to(own.whole_key, strength);
       bond(Bond::codes) += rarity / 2;
     } else if (term.role == Role::word || term.role == Role::variant) {
       bond(Bond::words) += rarity / 2;
@@ -386,7 +125,7 @@ void Comparison::trace(Side& own, const Side& other) {
     const bool goes_on = at > 0 && own.partners[at] != nullptr && own.partners[at - 1] != nullptr &&
                          own.partners[at] - own.partners[at - 1] == 1;
     run = own.met[at] < 1 ? 0 : rarity + (goes_on ? run : 0);
-    raise(bond(Bond::name_run), run);
+    raise_to(bond(Bond::name_run), run);
   }
   own[Trace::coverage] = found[0] / std::max(all[0], 0.01F);
   own[Trace::name_coverage] = found[1] / std::max(all[1], 0.01F);
@@ -400,11 +139,11 @@ void Comparison::trace(Side& own, const Side& other) {
 void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Side& other) {
   const Profile& profile = own.entry.profile;
   const Word& word = profile.words[at];
-  const Term& term = term_at(own, at);
-  const std::string_view text = text_at(own, at);
+  const Term& term = own.term(at);
+  const std::string_view text = own.text(at);
   const float rarity = own.entry.rarities[at];
   const auto names = [&](std::size_t place) {
-    const Role role = term_at(own, place).role;
+    const Role role = own.term(place).role;
     return own.met[place] > 0.8 && (role == Role::word || role == Role::code ||
                                     role == Role::variant || role == Role::brand);
   };
@@ -415,8 +154,8 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
   if (const Word* before = follows_name ? own.partners[at - 1] : nullptr) {
     const auto next = static_cast<std::size_t>(before + 1 - other.entry.profile.words.data());
     if (next < other.met.size() && other.met[next] <= 0.5 &&
-        term_at(other, next).role == term.role && term.role <= Role::code)
-      raise(bond(term.role == Role::code ? Bond::other_code : Bond::other_word),
+        other.term(next).role == term.role && term.role <= Role::code)
+      raise_to(bond(term.role == Role::code ? Bond::other_code : Bond::other_word),
             std::min(rarity, other.entry.rarities[next]));
   }
   // "100 softgels" and "300 softgels".
@@ -424,33 +163,34 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
           is_number(text) && at + 1 < own.met.size() ? own.partners[at + 1] : nullptr;
       after != nullptr && after->begin > 0) {
     const auto before = static_cast<std::size_t>(after - 1 - other.entry.profile.words.data());
-    if (is_number(text_at(other, before)) && other.met[before] <= 0.5) bond(Bond::other_count) = 1;
+    if (is_number(other.text(before)) && other.met[before] <= 0.5) bond(Bond::other_count) = 1;
   }
   if (term.text == "bundle") own[Trace::lacks_bundle] = 1;
-  if (follows_name && term.role == Role::attribute) raise(own[Trace::lacks_next_attribute], rarity);
+  if (follows_name && term.role == Role::attribute) raise_to(own[Trace::lacks_next_attribute], rarity);
   if ((term.role == Role::code && word.term + 1 == profile.title_terms && text.size() >= 4) ||
-      is_lettered_code(own, at))
+      own.is_lettered_code(at))
     own[Trace::lacks_last_code] = 1;
   const bool is_part_number = term.role == Role::code
                                   ? term.text.size() >= 4 && text.size() >= 3 && has_digit(text) &&
                                         !index_.lexicon().is_standard(term.text)
-                                  : is_lettered_code(own, at);
+                                  : own.is_lettered_code(at);
   bool tells = false;
   if (index_.lexicon().choice(term.text) != nullptr) {
     own[Trace::lacks_choice] = 1;
   } else if (term.text == profile.brand) {
-    raise(own[Trace::lacks_lead], rarity);
+    raise_to(own[Trace::lacks_lead], rarity);
     tells = term.role != Role::brand;
   } else if (term.role == Role::variant) {
     // After a long code, "compact" only describes.
-    tells = follows_name &&
-            (!term.is_vague || text_at(own, at - 1).size() < 7 || !has_digit(text_at(own, at - 1)));
+    const bool is_generation = roman_value(term.text) > 0 && at > 0 && own.met[at - 1] == 1;
+    tells = (follows_name || is_generation) &&
+            (!term.is_vague || own.text(at - 1).size() < 7 || !has_digit(own.text(at - 1)));
     own[tells                          ? Trace::lacks_variant
         : is_in_name && !term.is_vague ? Trace::lacks_later_variant
                                        : Trace::lacks_adjective] = 1;
-  } else if ((is_part_number && other.entry.summary.find(text) != npos) ||
-             (is_key(term, index_.lexicon()) && other.entry.summary.find(term.text) != npos)) {
-    raise(own[Trace::in_summary], rarity);
+  } else if ((is_part_number && other.entry.summary.find(text) != std::string_view::npos) ||
+             (is_key(term, index_.lexicon()) && other.entry.summary.find(term.text) != std::string_view::npos)) {
+    raise_to(own[Trace::in_summary], rarity);
   } else if (own.met[at] > 0 && (!follows_name || at + 1 < own.met.size())) {
     own[Trace::lacks_neighbour] += follows_name ? 1 : 0.3F;
   } else if (term.role == Role::code && text.size() < term.text.size() &&
@@ -464,8 +204,8 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     const bool is_last = at + 1 == own.met.size() ||
                          (own.met[at + 1] <= 0.5 && profile.words[at + 1].gap != Gap::link);
     if (tells && is_in_name && is_last && text.size() == 1 &&
-        term_at(own, at - 1).role != Role::brand &&
-        (!is_digit(text[0]) || term_at(own, at - 1).role != Role::code))
+        own.term(at - 1).role != Role::brand &&
+        (!is_digit(text[0]) || own.term(at - 1).role != Role::code))
       own.is_carried_on = true;
     own[tells ? Trace::lacks_mark : Trace::lacks_words] += tells ? 1 : rarity / 2;
   } else if (term.role == Role::code) {
@@ -478,12 +218,12 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     own[is_in_name ? Trace::lacks_name_words : Trace::lacks_words] += rarity;
     tells = is_in_name;
     if (follows_name)
-      raise(own[precedes_name ? Trace::lacks_inserted_word : Trace::lacks_next_word], rarity);
+      raise_to(own[precedes_name ? Trace::lacks_inserted_word : Trace::lacks_next_word], rarity);
     if (!is_in_name) return;
-    raise(own[Trace::lacks_name_word], rarity);
-    raise(own[Trace::lacks_noun], index_.share(term.text, Facet::phrase_end));
+    raise_to(own[Trace::lacks_name_word], rarity);
+    raise_to(own[Trace::lacks_noun], index_.share(term.text, Facet::phrase_end));
     // A word that only this maker uses names a line of its products.
-    raise(own[Trace::lacks_own_word],
+    raise_to(own[Trace::lacks_own_word],
           Index::overlap(index_.with(term.text), index_.with(profile.brand)));
   } else {
     own[term.role == Role::kind                                   ? Trace::lacks_kind
@@ -502,7 +242,7 @@ void Comparison::compare_facts() {
   set(Bond::other_color, disagree(first, second, Role::color));
   set(Bond::other_material, disagree(first, second, Role::material));
   set(Bond::other_measure, disagree(first, second, Role::measure));
-  has_other_variant_ = has_other_variant_ || end_otherwise(first, second, index_.lexicon());
+  has_other_variant_ = has_other_variant_ || end_otherwise();
   set(Bond::other_choice, choose_otherwise(a, b, index_.lexicon()));
   bond(Bond::other_key) = std::min(first[Trace::lacks_key], second[Trace::lacks_key]);
   bond(Bond::other_brand) = std::min(first[Trace::lacks_lead], second[Trace::lacks_lead]);
@@ -524,8 +264,8 @@ void Comparison::compare_facts() {
     const auto last = std::ranges::find(profile.words, profile.title_terms, &Word::term) -
                       profile.words.begin() - 1;
     return last > 3 && side.met[last] == 1 &&
-                   (term_at(side, last).role == Role::code || is_lettered_code(side, last)) &&
-                   term_at(side, last).clause != Clause::fits
+                   (side.term(last).role == Role::code || side.is_lettered_code(last)) &&
+                   side.term(last).clause != Clause::fits
                ? side.partners[last]
                : nullptr;
   };
@@ -550,7 +290,7 @@ void Comparison::compare_facts() {
     float most = 0;
     bool fits = false;
     for (std::size_t at = 0; at < own.met.size(); ++at) {
-      const Term& term = term_at(own, at);
+      const Term& term = own.term(at);
       const float weight = own.entry.rarities[at] * (term.role == Role::code ? 2.0F : 1.0F);
       if (own.partners[at] == nullptr || own.met[at] <= 0.5 || term.role > Role::code ||
           weight <= most)

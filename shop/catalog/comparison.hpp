@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -34,12 +35,19 @@ BOOST_DEFINE_ENUM_CLASS(Bond, key, model, last_word, lead, other_ending, other_d
 inline constexpr std::size_t trace_count = static_cast<std::size_t>(Trace::length) + 1;
 inline constexpr std::size_t bond_count = static_cast<std::size_t>(Bond::catalog_size) + 1;
 
+int roman_value(std::string_view word);
+bool is_key(const Term& term, const Lexicon& lexicon);
+
 /// Aligns the words of two entries, and says what speaks for and against their being one product.
 class Comparison {
  public:
   struct Side {
     float& operator[](Trace trace) { return traces[static_cast<std::size_t>(trace)]; }
     float operator[](Trace trace) const { return traces[static_cast<std::size_t>(trace)]; }
+
+    const Term& term(std::size_t at) const { return entry.profile.terms[entry.profile.words[at].term]; }
+    std::string_view text(std::size_t at) const { return entry.profile.text_of(entry.profile.words[at]); }
+    bool is_lettered_code(std::size_t at) const;
 
     const Entry& entry;
     /// For each word: 1 if the other side has it, and less for a near spelling.
@@ -72,6 +80,9 @@ class Comparison {
 
  private:
   float& bond(Bond bond) { return bonds_[static_cast<std::size_t>(bond)]; }
+  static void raise_to(float& value, float least) { value = std::max(value, least); }
+  static void match_spellings(Side& own, Side& other);
+  bool end_otherwise() const;
   void match_loosely(Side& own, Side& other);
   void match_code(Side& own, std::size_t at, Side& other);
   void trace(Side& own, const Side& other);

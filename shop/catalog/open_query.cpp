@@ -18,6 +18,9 @@ constexpr std::size_t max_wishes = 40;
 /// Lowers an item that is only perhaps what was meant.
 constexpr float perhaps = 0.6F;
 
+/// Lowers one so far that it is shown only if there is nothing better.
+constexpr float hardly = 0.4F;
+
 /// A query ends in what it asks for, known or not: a "keyboard tray" is no keyboard. An unknown
 /// word far behind a known noun is a wish: "backpack that lasts".
 const Term* last_noun(std::span<const Term> terms) {
@@ -48,7 +51,8 @@ OpenQuery::OpenQuery(std::string_view text, std::string_view category, const Ind
     noun_ = wish_of(*kind, shelf.written(*kind, category));
   }
   for (const Term& term : reading.terms) {
-    if (&term != noun && !term.is_function_word() && wishes_.size() < max_wishes)
+    const bool is_possessive = term.text == "s" && term.first_token > 0;
+    if (&term != noun && !term.is_function_word() && !is_possessive && wishes_.size() < max_wishes)
       wishes_.push_back(wish_of(term, reading.written(term, text)));
   }
   if (noun == nullptr) return;
@@ -169,17 +173,19 @@ float OpenQuery::kind_fit(const Entry& offer) const {
   const bool is_shelved = kind != nullptr
                               ? item.shelf != nullptr && related(*item.shelf, *kind)
                               : squeeze(offer.item.category).ends_with(noun_.term.text + 's');
+  const float if_mentioned = noun != nullptr && noun->clause == Clause::own && !noun->is_vague ? hardly : 0;
   if (kind != nullptr && item.is_a(*kind)) {
     // A bag is not yet a backpack.
     if (item.kind == kind->family && noun == nullptr && item.shelf != kind) return 0;
-    return is_shelved || noun == nullptr || !only_mentions(item, *noun) ? 1 : 0;
+    return is_shelved || noun == nullptr || !only_mentions(item, *noun) ? 1 : if_mentioned;
   }
+  if (noun != nullptr && noun->text == item.brand && kind == nullptr) return 1;
   if (kind == nullptr && noun != nullptr && !only_mentions(item, *noun))
     return item.is_accessory() && !query_.mentions({item.kind->name}) && item.kind != noun->kind
                ? perhaps
                : 1;
   if (kind != nullptr && !kind->is_accessory && item.is_accessory()) return 0;
-  if (noun != nullptr && kind == nullptr) return 0;
+  if (noun != nullptr && kind == nullptr) return item.kind == nullptr ? if_mentioned : 0;
   if (is_shelved || (item.kind == nullptr && !offer.item.category.empty() &&
                      Index::overlap(index_.with(offer.item.category, Facet::shelf),
                                     index_.with(noun_.term.text)) > 0.5))
@@ -196,7 +202,13 @@ float OpenQuery::kind_fit(const Entry& offer) const {
       std::ranges::any_of(query_.terms, [&](const Term& term) {
         return term.role == Role::code && !term.is_short_number() && item.mentions(term);
       });
-  return (met >= 2 && !is_other) || is_model ? perhaps : 0;
+  // A thing may be named for what it does: a "cooling pad" is a "cooler".
+  const bool does_it = subject_.size() > 1 && std::ranges::any_of(item.title(), [&](const Term& term) {
+    const Term& does = subject_[subject_.size() - 2].term;
+    return term.role == Role::word && term.text != does.text && term.gist() == does.gist() && term.first_token > 0 &&
+           std::ranges::none_of(rest_of_phrase(item.title(), term), may_be_noun);
+  });
+  return (met >= 2 && !is_other) || is_model || does_it ? perhaps : 0;
 }
 
 Verdict OpenQuery::judge(Position position) const {
@@ -220,7 +232,7 @@ Verdict OpenQuery::judge(Position position) const {
   }
   if (fit == 0)
     verdict.reason = offer.profile.is_accessory() ? reason::accessory : reason::other_category;
-  if ((noun_.written.empty() || fit == perhaps) && 2 * found < all)
+  if ((noun_.written.empty() || (fit > 0 && fit < 1)) && 2 * found < all)
     verdict.reason = reason::not_relevant;
   // "iPhone 14" does not ask for the iPhone 14 Pro.
   const auto varies = [&](const Term& name, const Term& next) {

@@ -44,7 +44,17 @@ bool has_all_but_kind(const Comparison::Side& name, bool may_lack_brand) {
   });
 }
 
+/// "Gaming PC Ryzen 9 5900X, RTX 4070": its own noun comes first, and other models come too.
+bool lists_as_part(const Comparison::Side& offer) {
+  const Profile& profile = offer.entry.profile;
+  const Term* head = head_noun(profile.title());
+  const auto first_met = std::ranges::find(offer.met, 1.0F) - offer.met.begin();
+  return head != nullptr && std::cmp_less(first_met, offer.met.size()) && head < &offer.term(first_met) &&
+         offer[Trace::lacks_key] + offer[Trace::lacks_code] + offer[Trace::lacks_number] > 0.5;
+}
+
 std::string doubt_of(const Comparison& comparison) {
+  if (comparison[Bond::other_measure] > 0) return "its title states another size";
   const bool lacks = !comparison.first.telling.empty();
   std::vector<std::string_view> words = (lacks ? comparison.first : comparison.second).telling;
   words.resize(std::min<std::size_t>(words.size(), 4));
@@ -162,7 +172,7 @@ void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
       is_makers && model.size() > 3 && has_digit(model) && name.mentions({model, Role::code});
   const bool is_product = item.kind != nullptr && !item.is_accessory();
   is_for_a_product_ = is_for_a_product_ || (seeks_accessory && is_product && suspect.is_exact);
-  if (comparison.is_made_for()) {
+  if (comparison.is_made_for() && !(owns_code && comparison[Bond::lead] > 0 && model.size() > 4)) {
     if (!seeks_accessory || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
   } else if (name.is_accessory()) {
     // In "Slim Camera Pouch LCS-40" the code is the pouch's own.
@@ -180,6 +190,8 @@ void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
   } else if (comparison[Bond::other_kind] > 0 && comparison[Bond::codes] == 0 &&
              head_noun(name.title()) != nullptr) {
     stand_in("it is another kind of thing: " + item.kind->name);
+  } else if (is_product && !owns_code && (kind_ == nullptr || !item.is_a(*kind_)) && lists_as_part(comparison.second)) {
+    stand_in("it may only contain it: " + item.kind->name);
   }
 }
 
@@ -214,6 +226,16 @@ void Target::weigh_field() {
   }
 }
 
+/// Whether another offer shows that the name is of another kind of thing than this stand-in. A power
+/// supply is an accessory, but does not give way to an offer that has no noun.
+bool Target::gives_way(const Entry& stand_in) const {
+  const Profile& item = stand_in.profile;
+  return item.kind == nullptr || item.kind == item.shelf || std::ranges::any_of(suspects_, [&](const Suspect& other) {
+    const Kind* kind = other.verdict.entry->profile.kind;
+    return !other.is_stand_in && other.verdict.reason.empty() && other.verdict.score >= doubtful && kind != nullptr && !item.is_a(*kind);
+  });
+}
+
 void Target::decide() {
   for (Suspect& suspect : suspects_) {
     Verdict& verdict = suspect.verdict;
@@ -245,7 +267,7 @@ void Target::decide() {
     const bool stands = is_present ? verdict.score >= doubtful ||
                                          (suspect.is_whole && verdict.score >= 2 * doubtful - 1)
                                    : suspect.is_whole || (suspect.shares_code && is_code_rare);
-    if (verdict.reason.empty() && suspect.is_stand_in && has_offer)
+    if (verdict.reason.empty() && suspect.is_stand_in && has_offer && gives_way(*verdict.entry))
       verdict.reason =
           verdict.entry->profile.is_accessory() ? reason::accessory : reason::other_category;
     if (verdict.reason.empty() && !stands) verdict.reason = reason::other_model;

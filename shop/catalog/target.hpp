@@ -35,6 +35,7 @@ class Target {
   Suspect examine(Position position);
   void judge_kind(const Comparison& comparison, Suspect& suspect);
   void weigh_field();
+  bool gives_way(const Entry& stand_in) const;
   void decide();
 
   const Index& index_;

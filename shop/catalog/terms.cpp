@@ -135,7 +135,7 @@ std::vector<Token> title_tokens(std::string_view text, const Lexicon& lexicon) {
 
 void mark_denial(Term& last, Term& term) {
   if (term.after_pause) return;
-  if (last.text == "no" || last.text == "non" || last.text == "without") {
+  if (last.text == "no" || last.text == "non" || last.text == "not" || last.text == "without") {
     term.is_denied = term.role != Role::code;
     if (term.is_denied) last.role = Role::filler;
   } else if (term.text == "free" && (last.role == Role::word || last.role == Role::material)) {

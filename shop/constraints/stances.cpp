@@ -39,16 +39,24 @@ struct Mention {
   Trait trait;
   std::size_t begin;
   std::size_t end;
+  bool is_guess = false;  ///< Nothing but its place says that the word is a trait.
 };
 
-/// Known traits, and the word after a plain cue where no known one follows: "no Aurel".
-std::vector<Mention> mentions_in(const std::string& clause, const std::string& plain) {
+/// Known traits and perhaps brands, and the word after a plain cue where no known one follows: "no Aurel".
+std::vector<Mention> mentions_in(const std::string& clause, const std::string& plain, bool with_brands, const Lexicon& lexicon) {
   static const Pattern unknown(
       R"((?:\<(?:no|without|hated?|can't stand|dislike|avoid) |(?:\<(?:love|prefer) |喜欢 ?)(?=(?-i:[A-Z]))|(?:不要|讨厌) ?))"
-      R"((?!(?:the|an?|it|that|this|them|those|these|any|more|longer|less|over|thanks|thank|idea|problem|one|budget|to|my|materials|fabrics|colou?rs|things|anything|[a-z]{2,}ing)\>))"
+      R"((?!(?:the|an?|it|that|this|them|those|these|any|more|longer|less|over|thanks|thank|idea|problem|one|budget|to|my|materials|fabrics|colou?rs|things|items|products|stuff|clothes|anything|[a-z]{2,}ing)\>))"
       R"(([a-z]{2,}[a-z0-9-]*))");
   std::vector<Mention> found;
   for (const TraitHit& hit : find_traits(plain)) found.push_back({*hit.trait, hit.begin, hit.end});
+  const Reading reading(with_brands ? plain : "", lexicon);
+  for (const Term& term : reading.terms) {
+    const std::string_view word = reading.written(term, plain);
+    const auto begin = static_cast<std::size_t>(word.data() - plain.data());
+    if (term.role == Role::brand && find_traits(word).empty())
+      found.push_back({make_trait("brand", clause.substr(begin, word.size()), {}), begin, begin + word.size()});
+  }
   for (const Match& match : unknown.find_all(clause)) {
     const std::string& word = match.groups[1];
     const std::size_t begin = match.end - word.size();
@@ -58,7 +66,8 @@ std::vector<Mention> mentions_in(const std::string& clause, const std::string& p
       continue;
     }
     const bool is_name = word.front() >= 'A' && word.front() <= 'Z';
-    found.push_back({make_trait(is_name ? "brand" : "feature", word, {}), begin, match.end});
+    found.push_back({make_trait(is_name ? "brand" : "feature", word, {}), begin, match.end,
+                     !is_name && Reading(word, lexicon).terms.at(0).role != Role::attribute});
   }
   std::ranges::sort(found, {}, &Mention::begin);
   return found;
@@ -102,13 +111,22 @@ bool is_fully_understood(std::string clause, const std::vector<Mention>& mention
                          const std::vector<Match>& all_cues, const Lexicon& lexicon) {
   static const Pattern small_words(
       R"(^\W*(?:(?:please|can you|could you) )*forget (?:that|about|what)?|^\W*[请你]*忘[掉记]|\<(?:i|am|m|ve|have|really|just|also|still|actually|absolutely|totally|strongly|so|very much|a lot|at all|always|usually|ever|now|any ?more|in general|from now on)"
-      R"(|(?:these|nowa) ?days|today|this time|for now|wear(?:ing)?|buy(?:ing)?|us(?:e|ing)|to (?:wear|buy|use)|(?:materials|fabrics|colou?rs|things)(?: like| such as)?|stuff|products|items|ones)"
+      R"(|(?:these|nowa) ?days|today|this time|for now|wear(?:ing)?|buy(?:ing)?|us(?:e|ing)|to (?:wear|buy|use)|(?:materials|fabrics|colou?rs|things)(?: like| such as)?|stuff|products|items|clothes|ones)"
       R"(|anything|(?:made )?(?:of|from)|in|for|the|an?|my|and|or|nor|s|free)\>|一直|从来|总是|真的|特别|非常|再也|现在|以后|东西|材质|过敏|[我最很也都就对的和或与了做])");
-  for (std::size_t at = 1; at < all_cues.size(); ++at) {
-    const auto is_between = [&](const Mention& one) {
-      return one.begin >= all_cues[at - 1].end && one.begin < all_cues[at].begin;
-    };
-    if (std::ranges::none_of(mentions, is_between) && all_cues[at - 1].groups[0] != "but")
+  static const Pattern joins(R"(\<(?:and|but|or|nor)\>|[,/和或与但也])");
+  static const Pattern denial(R"(^s?[ -]free\>)");
+  // Each cue needs a trait after it, and two cues or two traits need a word that parts them:
+  // "leather I hate", "I dislike shoes without laces", "black leather".
+  for (const Match& cue : all_cues) {
+    const std::size_t end = &cue == &all_cues.back() ? clause.size() : (&cue)[1].begin;
+    const auto follows = [&](const Mention& one) { return one.begin >= cue.end && one.begin < end; };
+    const bool is_parted = end == clause.size() || joins.occurs_in(clause.substr(cue.end, (&cue)[1].end - cue.end));
+    if (cue.groups[0] != "but" && (std::ranges::none_of(mentions, follows) || !is_parted)) return false;
+  }
+  for (const Mention& one : mentions) {
+    const bool is_denied_twice = denial.occurs_in(clause.substr(one.end)) && !all_cues.empty() && kind_of(all_cues.front()) < Cue::demands;
+    const auto before = std::string_view(clause).substr(0, one.begin);
+    if (one.is_guess || is_denied_twice || (&one != mentions.data() && !joins.occurs_in(before.substr(std::min((&one)[-1].end, one.begin)))))
       return false;
   }
   for (const Mention& one : mentions)
@@ -131,10 +149,10 @@ bool read_clause(std::string& clause, const Stance* last, const Lexicon& lexicon
   std::string plain = clause;
   for (char& c : plain) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   const std::vector<Match> all_cues = cues().find_all(plain);
-  const std::vector<Mention> mentions = mentions_in(clause, plain);
+  const bool is_personal = is_about_the_user(plain);
+  const std::vector<Mention> mentions = mentions_in(clause, plain, is_personal || (last != nullptr && last->lasting), lexicon);
   const bool is_understood =
       !mentions.empty() && is_fully_understood(plain, mentions, all_cues, lexicon);
-  const bool is_personal = is_about_the_user(plain);
   const std::string original(trim(clause.substr(0, clause.find_last_not_of(",.;!? ") + 1)));
   for (const Mention& mention : mentions) {
     const auto cue = std::ranges::find_if(std::views::reverse(all_cues), [&](const Match& match) {

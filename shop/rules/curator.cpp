@@ -56,7 +56,7 @@ Message learn(const Json& task, const Lexicon& lexicon) {
   std::string topic = text_member(task, "topic_so_far");
   std::vector<std::string> feelings;
   for (const std::string message : member(task, "messages")) {
-    if (wants_forgetting(message)) continue;
+    if (message.size() > max_request_bytes || wants_forgetting(message)) continue;
     const Remarks remarks = read_stances(message, lexicon);
     note_request(parse_request(remarks.rest, {}, lexicon), lexicon, topic);
     if (remarks.shoe_size) propose_shoe_size(*remarks.shoe_size, member(task, "known"), memories);

@@ -64,6 +64,8 @@ Request parse_request(std::string_view words, const std::vector<std::string>& pl
   static const Pattern courtesies(
       R"(\<(?:this time|today|tonight|for now|actually|instead|(?:what|how) about|please|(?:do you think )?(?:can|could|would) you|do you think you can|help me|(?:many )?(?:thanks|thank you)(?: (?:in advance|a lot|so much|very much|for (?:your|the) help))*)"
       R"(|hi|hello|hey|cheers|(?:across|in|from) (?:all )?(?:the )?(?:shops|stores|platforms)|costs?(?=\W*$))\>|这次|今天|那么|请问|请|帮我|给我|麻烦|你好|谢谢|一下|我(?= )|[吗呢吧](?=\W*$))");
+  static const Pattern size_bound(
+      R"(\<(?:(?:no |not )?(?:[a-z]+er|more|less) than|at (?:least|most)|up to|over|under|above|below) \d[\d.]* ?(?:[a-z]+|"))");
   Request request;
   std::string text = replace_all(to_plain_width(words), "’", "'");
   if (text.size() > max_request_bytes) return {.ignored = {text}};
@@ -76,7 +78,15 @@ Request parse_request(std::string_view words, const std::vector<std::string>& pl
   request.cheapest = cheapest.remove_from(text);
   request.asks = verbs().remove_from(text) || request.wants_alternative;
   courtesies.remove_from(text);
+  if (const auto shop = std::ranges::find(platforms, squeeze(text), squeeze); shop != platforms.end()) {
+    request.platforms.push_back(*shop);
+    text.clear();
+  }
+  // A search can ask for a size, but not for one above or below it.
+  const std::vector<Match> bounds = size_bound.find_all(text);
+  size_bound.remove_from(text);
   read_products(text, is_comparison, lexicon, names, request);
+  for (const Match& bound : bounds) request.ignored.push_back(bound.groups[0]);
   return request;
 }
 
@@ -125,7 +135,7 @@ std::vector<Reference> parse_references(std::string_view words) {
   static const std::vector<std::string> ordinals = split_words(
       "first second third fourth fifth sixth seventh eighth ninth tenth 一二三四五六七八九十");
   static const Pattern pointer(
-      R"(\<(first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|last|cheapest|cheaper|\d{1,3}(?=st|nd|rd|th))(?:st|nd|rd|th)?(?: (?:one|item|offer|option|card|result)\>|(?=,| and | or | with |\W*$)))"
+      R"(\<(first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|last|cheapest|cheaper|\d{1,3}(?=st|nd|rd|th))(?:st|nd|rd|th)?(?: (?:one|item|offer|option|card|result)\>(?! (?:for|of|on) (?!(?:it|them|th(?:at|is|ese|ose))\>))|(?=,| and | or | with |\W*$)))"
       R"(|(?:^\W*|about |me )(?:number |no\. ?|#)(\d{1,3})\W*$|第([一二三四五六七八九十]|\d{1,3})[个款件项]|(最后|最便宜)的?(?:那|一)[个款件])");
   const auto read = [](const Match& match) {
     const std::string word =

@@ -32,7 +32,7 @@ std::string tidy(std::string phrase) {
 std::string telling_part(std::string text) {
   static const Pattern grammar_words(
       R"(\<(?:any(?:thing)?|some(?:thing)?|ones?|in|it|its|them|they|is|are|was|there|be|must|should|only|made|make|raise|lower|increase|change|set(?= to)|like|would|will|can|this|that|thats|which|'?d|of|from|by|to)"
-      R"(|has|have|having|or|and|but|the|an?|i|im|am|my|me|now|then|ok|just|also|choose|pick|preferably|ideally|prefer|want|need|with|colou?r(?:ed)?|do|you|got|comes?|very|offers?|options?)(?![\w-]))"
+      R"(|has|have|having|or|and|but|the|an?|i|im|am|my|me|now|then|ok|just|also|choose|pick|preferably|ideally|prefer|want|need|with|colou?r(?:ed)?|do|you|got|comes?|very|offers?|options?|brands?|more|else|others?|another)(?![\w-]))"
       R"(|有|的|吗|呢|那|换成|改成|提高|降低|把|还是|必须|一定|只|要|是|最好|[?!])");
   grammar_words.remove_from(text);
   return tidy(text);

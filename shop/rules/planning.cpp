@@ -34,7 +34,7 @@ struct Utterance {
         constraints(Constraints::from_json(
             read_tag(whole.back().content, constraints_tag).value_or(nullptr))),
         names(known_names.begin(), known_names.end()),
-        remarks(read_stances(hide_names(words, names), lexicon)),
+        remarks(read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names), lexicon)),
         request(parse_request(remarks.rest, platforms, lexicon, names)) {}
 
   const Lexicon& lexicon;
@@ -335,14 +335,16 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
   const bool names_a_product = std::ranges::any_of(request.sought, [](const Sought& sought) {
     return !sought.category.empty() || !sought.target_name.empty();
   });
-  if (const auto references = parse_references(said.words);
-      (!references.empty() || (request.shipping && !last_list(history).empty())) &&
-      !names_a_product && changes.empty())
-    return request.platforms.empty() ? point_at(references, said) : not_understood(said.language);
-  if (names.is_null() && !is_obvious(said)) {
+  const std::vector<Reference> references = parse_references(said.words);
+  const bool points = (!references.empty() || (request.shipping && !last_list(history).empty())) &&
+                      !names_a_product && changes.empty();
+  // "The First" may be part of a title, but only in a long message.
+  constexpr std::size_t longest_pointer = 8;
+  if (names.is_null() && !is_obvious(said) && (!points || (request.asks && split_words(said.words).size() > longest_pointer))) {
     if (const auto phrases = possible_names(said.words); !phrases.empty())
       return call(planner_tool, {{"phrases", phrases}});
   }
+  if (points) return request.platforms.empty() ? point_at(references, said) : not_understood(said.language);
   if (request.sought.empty()) return follow_up(said, std::move(changes));
   if (!request.insight || !request.sought[0].target_name.empty())
     return search(said, changes, new_demands(said));

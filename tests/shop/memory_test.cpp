@@ -288,7 +288,7 @@ TEST_CASE_FIXTURE(Regular, "a statement is remembered rightly or not at all") {
        {"I prefer avoiding leather.", "I prefer anything to leather", "I love to avoid wool",
         "I avoid animal products, including silk.", "I never wear animal fabrics like wool.",
         "I hate wearing tight clothes", "I hate everything except cotton",
-        "I like leather less than canvas", "I can't say that I love plastic"}) {
+        "I like leather less than canvas", "Leather I hate.", "皮革我不喜欢", "I hate wool and cotton I love", "I dislike headphones without bluetooth", "I hate leather-free shoes", "I hate black leather", "I hate myself", "I can't say that I love plastic"}) {
     CAPTURE(std::string(said));
     CHECK(confide(said).empty());
   }
@@ -296,6 +296,7 @@ TEST_CASE_FIXTURE(Regular, "a statement is remembered rightly or not at all") {
   Json keys = confide("I hate materials like leather. I dislike wearing wool or silk.");
   std::sort(keys.begin(), keys.end());
   CHECK(keys == Json{"dislike:material:leather", "dislike:material:silk", "dislike:material:wool"});
+  CHECK(confide("I dislike items made of plastic. I hate Samsung and LG").size() == 6);
 }
 
 TEST_CASE("a session that the curator cannot read is set aside, and can be tried again") {

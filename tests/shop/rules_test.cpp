@@ -118,11 +118,14 @@ TEST_CASE_FIXTURE(Offline, "a request may be worded in many ways, and end in a p
     CHECK(ids_of(result) == Json{"south:1", "north:1"});
     CHECK_FALSE(contains(result.answer.text, "left out"));
   }
+  CHECK(ids_of(ask("Find the cheapest offer for the Pellin Steel")) == Json{"north:5"});
+  CHECK(ask("Find the Korvo K2 Mechanical Keyboard").answer.text.starts_with("Korvo K2"));
   CHECK(contains(ask("What can you do?").answer.text, "compare prices"));
 }
 
 TEST_CASE_FIXTURE(Offline, "no word is dropped in silence") {
   CHECK(contains(ask("Find the Korvo K2. It has to arrive before Easter.").answer.text, "Easter"));
+  CHECK(contains(ask("find a bottle larger than 20 oz").answer.text, "left out: \"larger than 20 oz"));
   CHECK(contains(ask("find a dishwasher safe water bottle").answer.text, "dishwasher"));
 }
 

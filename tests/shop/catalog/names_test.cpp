@@ -67,6 +67,13 @@ TEST_CASE("a doubtful offer comes after the sure ones, with its reason") {
   CHECK(to_json(found[0])["doubt"] == "it may be an accessory: toner");
 }
 
+TEST_CASE("a whole does not stand in for its part, and a noun alone removes no offer") {
+  const Catalog catalog = catalog_of_titles(
+      {"Desktop Computer Vexa Ryte 9 5900X, GX4070, 32GB", "Vexa Ryte 9 5900X Processor", "Norvik NM850x 850W Modular Power Supply", "Norvik NM850x Gold 850W"});
+  CHECK(found_in(catalog, {.target_name = "Vexa Ryte 9 5900X"}) == "1");
+  CHECK(catalog.search({.target_name = "Norvik NM850x"}).candidates.size() == 2);
+}
+
 TEST_CASE("the catalogue knows a maker's product as a name, and no description") {
   const Catalog catalog =
       catalog_of_titles({"Tarnby Salt and Pepper Mill Set", "Norvik Storm Rider Tent",
@@ -74,6 +81,7 @@ TEST_CASE("the catalogue knows a maker's product as a name, and no description")
   CHECK(catalog.knows_as_name("Tarnby Salt and Pepper Mill Set"));
   CHECK(catalog.knows_as_name("norvik storm rider"));
   CHECK_FALSE(catalog.knows_as_name("leather wallet"));
+  CHECK_FALSE(catalog.knows_as_name("Find the Norvik Storm Rider"));
   CHECK_FALSE(catalog.knows_as_name("Norvik Storm Rider and Orrick Wallet"));
 }
 

@@ -32,6 +32,14 @@ TEST_CASE("a near wording is met, and a word in common is not enough") {
   REQUIRE(found.size() == 2);
   CHECK(found[0].id == "3");
   CHECK(found[1].id == "0");
+  CHECK(found_in(catalog, {.query = "cooling pad"}) == "3 0?");
+}
+
+TEST_CASE("a title that has the query's noun is at least doubtful, if nothing is better") {
+  const Catalog catalog = catalog_of_titles({"Pellin Oat Milk Barista Edition", "Orrick Hazelnut Spread", "Tarnby Coffee Beans"});
+  CHECK(found_in(catalog, {.query = "oat milk"}).starts_with("0"));
+  CHECK(found_in(catalog, {.query = "orrick"}) == "1");
+  CHECK(found_in(catalog, {.query = "coffee"}) == "2");
 }
 
 TEST_CASE("a brand in a query leaves out other makers") {
