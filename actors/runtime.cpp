@@ -125,7 +125,7 @@ class Runtime::Impl {
         *loops_.front(),
         live::Housekeeper::Setup{shared, archive_.keeper(), archive_.curator_journals(),
                                  application_.memory && options_.memory.curate,
-                                 options_.on_session_end, [this] { archive_.erase_old_traces(); }});
+                                 options_.on_session_end, [this] { archive_.apply_retention(); }});
   }
 
   Impl(const Impl&) = delete;

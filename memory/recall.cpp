@@ -169,6 +169,11 @@ SessionState start_epoch(const Context& context, const std::string& user, Sessio
   return session;
 }
 
+void erase_old_messages(const Context& context, UnixMs time) {
+  context.rows.erase_old_messages(time, false, most_messages);
+  context.rows.erase_old_messages(time, true, most_searches);
+}
+
 Json describe_user(const Context& context, const std::string& user, bool in_full) {
   Json json{{"user", user},
             {"preferences", Json::array()},

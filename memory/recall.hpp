@@ -26,6 +26,9 @@ Recall recall(const Context& context, const std::string& user, std::int64_t sess
 /// What has been forgotten since is also taken out of the state and the earlier messages.
 SessionState start_epoch(const Context& context, const std::string& user, SessionState session);
 
+/// Erases the messages and searches from before `time` that no recall would show any more.
+void erase_old_messages(const Context& context, UnixMs time);
+
 /// All that is stored of a user; with `in_full`, their raw messages and searches too.
 Json describe_user(const Context& context, const std::string& user, bool in_full);
 

@@ -120,8 +120,13 @@ class SqlRows final : public Transaction {
   }
 
   std::vector<SessionRow> sessions_due(UnixMs now, bool has_model, int most) override {
-    return select<SessionRow>("due_ms <= ? AND needs_model <= ? ORDER BY due_ms, id LIMIT ?", now,
-                              has_model, or_all(most));
+    // More than one, since a user's first may be resting after a failure.
+    return select<SessionRow>(
+        R"(id IN (SELECT id FROM (
+             SELECT id, due_ms, row_number() OVER (PARTITION BY "user" ORDER BY due_ms, id) AS place
+             FROM sessions WHERE due_ms <= ? AND needs_model <= ?) AS due
+           WHERE place <= 4 ORDER BY place, due_ms, id LIMIT ?) ORDER BY due_ms, id)",
+        now, has_model, or_all(most));
   }
 
   std::vector<SessionRow> sessions_past_expiry(UnixMs now, int most) override {
@@ -168,6 +173,24 @@ class SqlRows final : public Transaction {
 
   UserRow user(const std::string& user) override {
     return first(select<UserRow>(R"("user" = ?)", user)).value_or(UserRow{user});
+  }
+
+  std::vector<SessionRow> sessions_done(UnixMs time, std::int64_t after_id, int most) override {
+    return select<SessionRow>("id > ? AND ended_ms < ? AND due_ms IS NULL ORDER BY id LIMIT ?",
+                              after_id, time, or_all(most));
+  }
+
+  void erase_session(const SessionRow& row) override {
+    sql_.run("DELETE FROM sessions WHERE id = ?", {row.id});
+  }
+
+  void erase_old_messages(UnixMs time, bool searches, int kept) override {
+    sql_.run(R"(DELETE FROM messages WHERE id IN (SELECT id FROM (
+                  SELECT id, at_ms, session, row_number() OVER (PARTITION BY "user" ORDER BY id DESC) AS place
+                  FROM messages WHERE is_search = ?) AS ranked
+                WHERE place > ? AND at_ms < ? AND session NOT IN (
+                  SELECT id FROM sessions WHERE ended_ms IS NULL OR due_ms IS NOT NULL)))",
+             {to_cell(searches), to_cell(kept), time});
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "server/listener.hpp"
 
+#include <array>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -18,6 +19,7 @@
 #include <boost/beast/http/string_body.hpp>
 #include <boost/url/parse.hpp>
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include "protocols/limits.hpp"
 
@@ -37,6 +39,30 @@ constexpr std::size_t read_bytes = 4096;
 /// Longer than the minute after which most proxies drop an idle connection themselves.
 constexpr auto idle_timeout = 75s;
 constexpr auto heartbeat = 15s;
+
+/// Beyond the limit, this many connections are read before they are refused. Others are not.
+constexpr int spare_connections = 32;
+
+/// Half of the process's files are left to traces, databases and models.
+ServeLimits within_file_limit(ServeLimits limits) {
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+      files.rlim_cur / 2 < static_cast<rlim_t>(limits.connections))
+    limits.connections = std::max(static_cast<int>(files.rlim_cur / 2) - spare_connections, 1);
+  return limits;
+}
+
+void turn_away(tcp::socket& socket) {
+  constexpr std::string_view refusal =
+      "HTTP/1.1 429 Too Many Requests\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: "
+      "close\r\n\r\n";
+  error_code ignored;
+  std::array<char, 4096> request{};
+  std::ignore = socket.non_blocking(true, ignored);
+  // Closing with bytes unread would reset the connection.
+  socket.read_some(asio::buffer(request), ignored);
+  socket.write_some(asio::buffer(refusal), ignored);
+}
 
 /// What the connections share. It outlives them.
 struct Shared {
@@ -279,7 +305,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 class HttpListener::Impl {
  public:
   Impl(const Settings& settings, Handlers handlers)
-      : shared_{settings.limits, std::move(handlers)} {
+      : shared_{within_file_limit(settings.limits), std::move(handlers)} {
     shared_.post = inbox_.sender();
     try {
       const auto address =
@@ -320,6 +346,10 @@ class HttpListener::Impl {
       if (code) {
         rest.expires_after(20ms);  // Out of descriptors, most likely.
         co_await rest.async_wait(asio::use_awaitable);
+        continue;
+      }
+      if (shared_.connections >= shared_.limits.connections + spare_connections) {
+        turn_away(socket);
         continue;
       }
       const auto connection = std::make_shared<Connection>(std::move(socket), shared_);

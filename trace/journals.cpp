@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cctype>
+#include <chrono>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -62,6 +63,16 @@ class FileJournal final : public Journal {
     if (writes && status.st_nlink == 0) throw busy(session);
     size_ = status.st_size;
     is_new_ = size_ == 0;
+    is_locked_ = writes;
+  }
+  FileJournal(const FileJournal&) = delete;
+  FileJournal& operator=(const FileJournal&) = delete;
+
+  /// A refused request leaves no file. With no link left, the path is already another file's.
+  ~FileJournal() override {
+    struct stat status{};
+    if (is_locked_ && size_ == 0 && ::fstat(file_.get(), &status) == 0 && status.st_nlink > 0)
+      ::unlink(path_.c_str());
   }
 
   std::string location() const override { return path_; }
@@ -103,6 +114,7 @@ class FileJournal final : public Journal {
   fs::path path_;
   Descriptor file_;
   std::uint64_t size_ = 0;
+  bool is_locked_ = false;
   std::atomic<bool> is_new_ = false;
 };
 
@@ -160,6 +172,7 @@ struct MemoryFile {
   std::mutex mutex;  ///< A reader copies the bytes while the writer adds to them.
   std::string bytes;
   std::atomic<bool> locked = false;
+  std::chrono::system_clock::time_point written = std::chrono::system_clock::now();
 };
 
 class MemoryJournal final : public Journal {
@@ -180,6 +193,7 @@ class MemoryJournal final : public Journal {
   void append(std::string_view bytes) override {
     const std::scoped_lock lock(file_->mutex);
     file_->bytes += bytes;
+    file_->written = std::chrono::system_clock::now();
   }
   void truncate(std::uint64_t size) override {
     const std::scoped_lock lock(file_->mutex);
@@ -226,7 +240,16 @@ class MemoryJournals final : public JournalStore {
     files_.erase(session);
   }
 
-  std::vector<std::string> idle_since(std::int64_t /*unix_ms*/) override { return {}; }
+  std::vector<std::string> idle_since(std::int64_t unix_ms) override {
+    std::vector<std::string> sessions;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [session, file] : files_) {
+      const std::scoped_lock file_lock(file->mutex);
+      if (file->written.time_since_epoch() < std::chrono::milliseconds(unix_ms))
+        sessions.push_back(session);
+    }
+    return sessions;
+  }
 
  private:
   std::mutex mutex_;

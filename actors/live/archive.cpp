@@ -298,6 +298,8 @@ void Archive::forget_user(const std::string& user) const {
     erase_traces(context.rows.sessions(user));
     context.rows.erase_user(user);
   });
+  // Until the rows were gone, a curator could begin a new trace and copy their words into it.
+  for (const std::string& session : erased) curator_journals_->erase(session);
   keeper_.scrub();
 }
 
@@ -317,9 +319,39 @@ Json Archive::fetch_original(const Json& arguments, const ToolContext& context) 
                               });
 }
 
-void Archive::erase_old_traces() const {
+void Archive::apply_retention() const {
   if (retention_ms_ == 0) return;
-  for (const std::string& session : journals_->idle_since(keeper_.now() - retention_ms_)) {
+  const UnixMs time = keeper_.now() - retention_ms_;
+  erase_old_traces(time);
+  erase_old_rows(time);
+}
+
+/// A row stays as long as its trace, since it tells whose that is.
+void Archive::erase_old_rows(UnixMs time) const {
+  constexpr int rows_at_once = 256;
+  std::int64_t last = 0;
+  while (true) {
+    std::vector<SessionRow> rows = keeper_.read([&](const Context& context) {
+      return context.rows.sessions_done(time, last, rows_at_once);
+    });
+    if (rows.empty()) break;
+    last = rows.back().id;
+    std::erase_if(rows,
+                  [&](const SessionRow& row) { return journals_->peek(row.name) != nullptr; });
+    if (rows.empty()) continue;
+    for (const SessionRow& row : rows) curator_journals_->erase(row.name);
+    keeper_.write([&](const Context& context) {
+      for (const SessionRow& row : rows) context.rows.erase_session(row);
+    });
+  }
+  // Messages grow old with their sessions, so most runs need no write lock.
+  if (last == 0) return;
+  keeper_.write(memory::erase_old_messages, time);
+  keeper_.scrub();
+}
+
+void Archive::erase_old_traces(UnixMs time) const {
+  for (const std::string& session : journals_->idle_since(time)) {
     const auto row =
         keeper_.read([&](const Context& context) { return context.rows.latest_session(session); });
     if (row && (!row->ended_ms || row->due_ms)) continue;

@@ -48,13 +48,16 @@ class Archive {
 
   Json fetch_original(const Json& arguments, const ToolContext& context) const;
 
-  /// Spares those of sessions that are open, running or still to be curated.
-  void erase_old_traces() const;
+  /// Erases old traces, sessions and messages. It spares sessions that are open, running or still
+  /// to be curated.
+  void apply_retention() const;
 
   const memory::Keeper& keeper() const { return keeper_; }
   JournalStore& curator_journals() const { return *curator_journals_; }
 
  private:
+  void erase_old_traces(UnixMs time) const;
+  void erase_old_rows(UnixMs time) const;
   SessionRow session_row(const std::string& id) const;
   void record_searches_at_close(LiveTurn::Setup& turn, std::int64_t session) const;
 

@@ -90,7 +90,7 @@ void Housekeeper::sweep() {
           agenda = read_agenda(announced, failed);
           if (const UnixMs now = setup_.keeper.now(); now >= next_erasure_) {
             next_erasure_ = now + erasure_period_ms;
-            setup_.erase_old_traces();
+            setup_.apply_retention();
           }
         } catch (...) {
           warn(to_error(std::current_exception(), ErrorCode::storage).message);
@@ -130,16 +130,20 @@ Housekeeper::Agenda Housekeeper::read_agenda(const std::vector<std::int64_t>& an
 void Housekeeper::follow(const Agenda& agenda) {
   const UnixMs now = setup_.keeper.now();
   std::erase_if(resting_until_, [now](const auto& entry) { return entry.second <= now; });
-  std::map<std::int64_t, const SessionRow*> ended;
-  for (const SessionRow& session : agenda.unannounced) ended[session.id] = &session;
-  for (const SessionRow& session : agenda.due) {
-    if (session.ended_ms) {
-      ended[session.id] = &session;
-    } else {
+  // Users take turns: those whose last run began longest ago come first.
+  std::vector<SessionRow> due = agenda.due;
+  std::map<std::string, std::uint64_t> last_runs;
+  for (const SessionRow& session : due) last_runs[session.user] = last_runs_[session.user];
+  last_runs_ = std::move(last_runs);
+  std::ranges::stable_sort(due, {}, [this](const SessionRow& row) { return last_runs_[row.user]; });
+  for (const SessionRow& session : agenda.unannounced) deliveries_ += publish_(session);
+  for (const SessionRow& session : due) {
+    if (!session.ended_ms) {
       curate(session);
+    } else if (std::ranges::count(agenda.unannounced, session.id, &SessionRow::id) == 0) {
+      deliveries_ += publish_(session);
     }
   }
-  for (const auto& [id, session] : ended) deliveries_ += publish_(*session);
 
   UnixMs next =
       std::min(agenda.next_deadline.value_or(now + longest_sleep_ms), now + longest_sleep_ms);
@@ -169,6 +173,7 @@ void Housekeeper::curate(const SessionRow& session) {
                    (!session.needs_model || rules_.blueprint().model.dialect != scripted_dialect);
   if (!can || !is_due || closing_ || resting_until_.contains(session.id)) return;
   if (runs_.size() == max_runs || !runs_.emplace(session.user, session.id).second) return;
+  last_runs_[session.user] = ++runs_begun_;
   // The trace's lock also keeps other processes from paying for the same model calls. Taking it may
   // wait for another machine.
   setup_.shared.disk_pool.post([this, session] {
@@ -178,6 +183,14 @@ void Housekeeper::curate(const SessionRow& session) {
       *trace = std::make_unique<trace::SessionTrace>(setup_.journals.open(session.name, false),
                                                      session.name, session.user, preamble_,
                                                      setup_.shared.log);
+      // If its user was erased meanwhile, nobody would erase this trace.
+      if (!setup_.keeper.read([&](const memory::Context& context) {
+            return context.rows.session(session.id).has_value();
+          })) {
+        setup_.journals.erase(session.name);
+        trace->reset();
+        error = Error{ErrorCode::cancelled, "the session was erased"};
+      }
     } catch (...) {
       error = to_error(std::current_exception(), ErrorCode::internal);
     }

@@ -25,7 +25,7 @@ class Housekeeper {
     JournalStore& journals;  ///< For the curator's traces.
     bool curates;
     std::function<void(const SessionEnd&)> subscriber;
-    net::Task erase_old_traces;  ///< It blocks.
+    net::Task apply_retention;  ///< It blocks.
   };
 
   Housekeeper(LoopThread& thread, Setup setup);
@@ -76,6 +76,8 @@ class Housekeeper {
   std::vector<net::Task> when_idle_;
 
   std::map<std::string, std::int64_t> runs_;  ///< By user: each sees what the one before it kept.
+  std::uint64_t runs_begun_ = 0;
+  std::map<std::string, std::uint64_t> last_runs_;  ///< The number of each waiting user's last run.
   std::map<std::int64_t, UnixMs> resting_until_;
   // For the next sweep to store.
   std::vector<std::int64_t> announced_;

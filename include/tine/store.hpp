@@ -102,6 +102,7 @@ class Transaction {
   /// Oldest first; of all users if none is given.
   virtual std::vector<SessionRow> sessions(const std::optional<std::string>& user) = 0;
   virtual std::vector<SessionRow> queued_sessions(const std::string& user) = 0;
+  /// So that no backlog shuts out other users, it should give only the first few of each user.
   virtual std::vector<SessionRow> sessions_due(UnixMs now, bool has_model, int most) = 0;
   virtual std::vector<SessionRow> sessions_past_expiry(UnixMs now, int most) = 0;
   virtual std::vector<SessionRow> sessions_unannounced(int most) = 0;
@@ -122,6 +123,18 @@ class Transaction {
   virtual std::vector<EntryRow> entries(const std::string& user) = 0;
   /// An empty row for a user who has none.
   virtual UserRow user(const std::string& user) = 0;
+
+  // Retention. A store that leaves these as they are keeps its rows for ever.
+
+  /// Those that ended before `time` and that the curator is done with, by id from `after_id` on.
+  virtual std::vector<SessionRow> sessions_done(UnixMs /*time*/, std::int64_t /*after_id*/,
+                                                int /*most*/) {
+    return {};
+  }
+  virtual void erase_session(const SessionRow& /*row*/) {}
+  /// Those from before `time`, but not each user's `kept` latest, nor those of a session that is
+  /// open or that the curator has yet to read.
+  virtual void erase_old_messages(UnixMs /*time*/, bool /*searches*/, int /*kept*/) {}
 };
 
 /// Any thread may use it. Failures throw `storage`, and an exception undoes the transaction.

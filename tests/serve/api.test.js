@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { connect } from "node:net";
 import { test } from "node:test";
 
@@ -189,6 +189,15 @@ test("it refuses another address without tokens, and a weak token without showin
   const { stderr } = folder.run("serve", "--tokens", folder.write("t.yaml", "version: 1\nusers:\n  ann: hunter2"), ...SHOPS);
   assert.match(stderr, /t.yaml:3: a token needs 16/);
   assert(!stderr.includes("hunter2"));
+});
+
+test("idle connections leave the server files to work with", async (t) => {
+  const server = await home(t, ["prlimit", "--nofile=256:256"]).serve(...SHOPS);
+  const idle = Array.from({ length: 300 }, () => connect(new URL(server.url).port, "127.0.0.1").on("error", () => {}));
+  t.after(() => idle.forEach((socket) => socket.destroy()));
+  const [refusal] = await once(idle.at(-1), "data");
+  assert.match(refusal.toString(), /^HTTP\/1.1 429 /);
+  assert.ok(readdirSync(`/proc/${server.child.pid}/fd`).length < 200);
 });
 
 test("each bad request gets its own 4xx, and the server goes on", async (t) => {

@@ -33,8 +33,8 @@ function newStore() {
   return { TINE_STORE: url(name), TINE_CLUSTER_LEASE_S: "2" };
 }
 
-/** A folder for one test, and the commands that run in it. */
-export function home(t) {
+/** A folder for one test, and the commands that run in it. Servers start under `wrapper`, if there is one. */
+export function home(t, wrapper = []) {
   const path = mkdtempSync(join(tmpdir(), "tine-serve-"));
   const children = [];
   t.after(async () => {
@@ -49,7 +49,8 @@ export function home(t) {
     write,
     run: (...words) => spawnSync(TINE, words, { ...options, encoding: "utf8", maxBuffer: 1 << 28 }),
     async start(...words) {
-      const child = spawn(TINE, words, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+      const [program, ...rest] = [...wrapper, TINE, ...words];
+      const child = spawn(program, rest, { ...options, stdio: ["ignore", "pipe", "pipe"] });
       const started = { child, ended: once(child, "exit"), log: "", lines: [] };
       child.stderr.on("data", (bytes) => (started.log += bytes));
       children.push(started);
