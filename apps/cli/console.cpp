@@ -80,8 +80,7 @@ void print_answer(const TurnResult& result) {
     print_line(fmt::format("{:2}. {:>10}  {}  [{}]", position++, price_of(item),
                            one_line(item.title),
                            one_line(item.source == "web" ? "web: " + item.url : item.id)));
-    if (!item.doubt.empty())
-      print_line(fmt::format("{:16}not sure ({})", "", one_line(item.doubt)));
+    if (!item.doubt.empty()) print_line(fmt::format("{:16}{}", "", one_line(item.doubt)));
     // Only a card that a constraint bears on has a reason worth a line.
     if (card.contains("score")) {
       print_line(fmt::format("{:16}{}", "", one_line(text_member(card, "reason"))));

@@ -59,7 +59,7 @@ parallel_dispatch:
 item_search:
   description: >-
     Searches the catalogue, under the demand's filters. Of "total_recall" items read, "rejected" counts those
-    dropped, by reason. "nearest" are misses, and no cards. A "doubt" says why an item may not be right.
+    dropped, by reason. "nearest" are misses, and no cards. A "doubt" says why an item may not be right; "loose": all have one.
   # Follows the description in an application that has product sources.
   with_sources: >-
     It also asks live shops. One under could_not_search gave no answer: never say that it lacks an item.

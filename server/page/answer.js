@@ -34,7 +34,7 @@ function card(item, index) {
     html("span", {}, `${index + 1}. `, link(item.url, item.title)),
     html("span", { class: "price" }, priceOf(item)),
     html("span", { class: "soft" }, facts.join(" · ")),
-    item.doubt && html("span", { class: "soft" }, `Not sure (${item.doubt})`),
+    item.doubt && html("span", { class: "soft" }, item.doubt),
     remark && html("span", { class: "soft" }, remark),
   );
 }

@@ -105,8 +105,12 @@ void add_request(const std::string& subject, std::span<const Fork> forks,
     });
   };
   const std::vector<Group> sure = take(false, true);
-  const std::vector<Group> doubtful = take(false, false);
-  const std::vector<Group> loose = take(true, true);
+  std::vector<Group> doubtful = take(false, false);
+  std::vector<Group> loose = take(true, true);
+  // Those with no doubt come from a search without the wishes, and may go against them.
+  const auto has_doubt = [](const Group& group) { return !group.front().doubt.empty(); };
+  if (std::ranges::any_of(loose, has_doubt)) std::erase_if(loose, std::not_fn(has_doubt));
+  if (!sure.empty()) std::ranges::copy_if(loose, std::back_inserter(doubtful), has_doubt);
   const bool is_open = !is_named(*finders.front());
   if (!is_open && sure.size() == 1 && sure[0][0].fits_by.empty()) {
     writer.add_product(subject, sure[0]);

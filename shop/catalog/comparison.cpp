@@ -48,7 +48,8 @@ std::size_t common_run(std::string_view a, std::string_view b) {
   std::size_t longest = 0;
   for (std::size_t at = 0; at < a.size(); ++at) {
     const bool starts_number = is_digit(a[at]) && (at == 0 || !is_digit(a[at - 1]));
-    for (std::size_t to = 0; starts_number && (to = b.find(a[at], to)) != std::string_view::npos; ++to) {
+    for (std::size_t to = 0; starts_number && (to = b.find(a[at], to)) != std::string_view::npos;
+         ++to) {
       const auto ahead = std::ranges::mismatch(a.substr(at), b.substr(to)).in1 - a.begin() - at;
       std::size_t back = 0;
       while (back < std::min({at, to, std::size_t{4}}) && a[at - back - 1] == b[to - back - 1])
@@ -153,10 +154,10 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
   // The other side has another word in the same place.
   if (const Word* before = follows_name ? own.partners[at - 1] : nullptr) {
     const auto next = static_cast<std::size_t>(before + 1 - other.entry.profile.words.data());
-    if (next < other.met.size() && other.met[next] <= 0.5 &&
-        other.term(next).role == term.role && term.role <= Role::code)
+    if (next < other.met.size() && other.met[next] <= 0.5 && other.term(next).role == term.role &&
+        term.role <= Role::code)
       raise_to(bond(term.role == Role::code ? Bond::other_code : Bond::other_word),
-            std::min(rarity, other.entry.rarities[next]));
+               std::min(rarity, other.entry.rarities[next]));
   }
   // "100 softgels" and "300 softgels".
   if (const Word* after =
@@ -166,7 +167,8 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     if (is_number(other.text(before)) && other.met[before] <= 0.5) bond(Bond::other_count) = 1;
   }
   if (term.text == "bundle") own[Trace::lacks_bundle] = 1;
-  if (follows_name && term.role == Role::attribute) raise_to(own[Trace::lacks_next_attribute], rarity);
+  if (follows_name && term.role == Role::attribute)
+    raise_to(own[Trace::lacks_next_attribute], rarity);
   if ((term.role == Role::code && word.term + 1 == profile.title_terms && text.size() >= 4) ||
       own.is_lettered_code(at))
     own[Trace::lacks_last_code] = 1;
@@ -189,7 +191,8 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
         : is_in_name && !term.is_vague ? Trace::lacks_later_variant
                                        : Trace::lacks_adjective] = 1;
   } else if ((is_part_number && other.entry.summary.find(text) != std::string_view::npos) ||
-             (is_key(term, index_.lexicon()) && other.entry.summary.find(term.text) != std::string_view::npos)) {
+             (is_key(term, index_.lexicon()) &&
+              other.entry.summary.find(term.text) != std::string_view::npos)) {
     raise_to(own[Trace::in_summary], rarity);
   } else if (own.met[at] > 0 && (!follows_name || at + 1 < own.met.size())) {
     own[Trace::lacks_neighbour] += follows_name ? 1 : 0.3F;
@@ -203,6 +206,10 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     // After a code, a number is more often a size.
     const bool is_last = at + 1 == own.met.size() ||
                          (own.met[at + 1] <= 0.5 && profile.words[at + 1].gap != Gap::link);
+    own.has_mark =
+        own.has_mark ||
+        (tells && (&own == &first ||
+                   (is_last && (!is_digit(text[0]) || own.term(at - 1).role != Role::code))));
     if (tells && is_in_name && is_last && text.size() == 1 &&
         own.term(at - 1).role != Role::brand &&
         (!is_digit(text[0]) || own.term(at - 1).role != Role::code))
@@ -224,7 +231,7 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     raise_to(own[Trace::lacks_noun], index_.share(term.text, Facet::phrase_end));
     // A word that only this maker uses names a line of its products.
     raise_to(own[Trace::lacks_own_word],
-          Index::overlap(index_.with(term.text), index_.with(profile.brand)));
+             Index::overlap(index_.with(term.text), index_.with(profile.brand)));
   } else {
     own[term.role == Role::kind                                   ? Trace::lacks_kind
         : term.role == Role::measure                              ? Trace::lacks_measure
@@ -232,7 +239,9 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
                                                                   : Trace::lacks_attribute] +=
         rarity;
   }
-  if (tells) own.telling.push_back(text);
+  own.lacks_condition = own.lacks_condition || term.role == Role::condition;
+  if (tells || term.role == Role::condition || roman_value(term.text) > 0)
+    own.telling.push_back(text);
 }
 
 void Comparison::compare_facts() {

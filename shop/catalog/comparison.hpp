@@ -45,8 +45,12 @@ class Comparison {
     float& operator[](Trace trace) { return traces[static_cast<std::size_t>(trace)]; }
     float operator[](Trace trace) const { return traces[static_cast<std::size_t>(trace)]; }
 
-    const Term& term(std::size_t at) const { return entry.profile.terms[entry.profile.words[at].term]; }
-    std::string_view text(std::size_t at) const { return entry.profile.text_of(entry.profile.words[at]); }
+    const Term& term(std::size_t at) const {
+      return entry.profile.terms[entry.profile.words[at].term];
+    }
+    std::string_view text(std::size_t at) const {
+      return entry.profile.text_of(entry.profile.words[at]);
+    }
     bool is_lettered_code(std::size_t at) const;
 
     const Entry& entry;
@@ -55,6 +59,8 @@ class Comparison {
     std::vector<const Word*> partners = std::vector<const Word*>(met.size());
     std::vector<std::string_view> telling;  ///< Words of its name that the other lacks.
     bool is_carried_on = false;             ///< By a letter or a digit: "Theta S", "AirPods Pro 2".
+    bool has_mark = false;                  ///< By a short word at least: "Sensation XE".
+    bool lacks_condition = false;           ///< It says "used", and the other does not.
     float whole_key = 0;  ///< Like `Bond::key`, of the codes that the other has in full.
     std::array<float, trace_count> traces{};
   };

@@ -173,7 +173,8 @@ float OpenQuery::kind_fit(const Entry& offer) const {
   const bool is_shelved = kind != nullptr
                               ? item.shelf != nullptr && related(*item.shelf, *kind)
                               : squeeze(offer.item.category).ends_with(noun_.term.text + 's');
-  const float if_mentioned = noun != nullptr && noun->clause == Clause::own && !noun->is_vague ? hardly : 0;
+  const float if_mentioned =
+      noun != nullptr && noun->clause == Clause::own && !noun->is_vague ? hardly : 0;
   if (kind != nullptr && item.is_a(*kind)) {
     // A bag is not yet a backpack.
     if (item.kind == kind->family && noun == nullptr && item.shelf != kind) return 0;
@@ -197,17 +198,19 @@ float OpenQuery::kind_fit(const Entry& offer) const {
   const bool is_other = head != nullptr && !item.is_accessory() && !only_mentions(item, *head) &&
                         std::ranges::none_of(rest_of_phrase(item.title(), *head), may_be_noun);
   // A title with no noun may still be the model that was asked for.
-  const bool is_model =
-      item.kind == nullptr && kind != nullptr && !kind->is_accessory &&
-      std::ranges::any_of(query_.terms, [&](const Term& term) {
-        return term.role == Role::code && !term.is_short_number() && item.mentions(term);
-      });
+  const bool is_model = item.kind == nullptr && kind != nullptr && !kind->is_accessory &&
+                        std::ranges::any_of(query_.terms, [&](const Term& term) {
+                          return term.role == Role::code && term.clause == Clause::own &&
+                                 !term.is_short_number() && item.mentions(term);
+                        });
   // A thing may be named for what it does: a "cooling pad" is a "cooler".
-  const bool does_it = subject_.size() > 1 && std::ranges::any_of(item.title(), [&](const Term& term) {
-    const Term& does = subject_[subject_.size() - 2].term;
-    return term.role == Role::word && term.text != does.text && term.gist() == does.gist() && term.first_token > 0 &&
-           std::ranges::none_of(rest_of_phrase(item.title(), term), may_be_noun);
-  });
+  const bool does_it =
+      subject_.size() > 1 && std::ranges::any_of(item.title(), [&](const Term& term) {
+        const Term& does = subject_[subject_.size() - 2].term;
+        return term.role == Role::word && term.text != does.text && term.gist() == does.gist() &&
+               term.first_token > 0 &&
+               std::ranges::none_of(rest_of_phrase(item.title(), term), may_be_noun);
+      });
   return (met >= 2 && !is_other) || is_model || does_it ? perhaps : 0;
 }
 

@@ -29,9 +29,9 @@ const Kind* kind_asked(const Profile& name, std::string_view category, const Lex
 }
 
 bool carries_on(const Comparison::Side& side) {
-  return side[Trace::lacks_variant] + side[Trace::lacks_mark] + side[Trace::lacks_letter] +
-             side[Trace::lacks_letters] + side[Trace::lacks_digits] >
-         0;
+  return side.has_mark || side[Trace::lacks_variant] + side[Trace::lacks_letter] +
+                                  side[Trace::lacks_letters] + side[Trace::lacks_digits] >
+                              0;
 }
 
 /// Whether the other side has every word but for those that only say what kind of thing it is.
@@ -49,7 +49,8 @@ bool lists_as_part(const Comparison::Side& offer) {
   const Profile& profile = offer.entry.profile;
   const Term* head = head_noun(profile.title());
   const auto first_met = std::ranges::find(offer.met, 1.0F) - offer.met.begin();
-  return head != nullptr && std::cmp_less(first_met, offer.met.size()) && head < &offer.term(first_met) &&
+  return head != nullptr && std::cmp_less(first_met, offer.met.size()) &&
+         head < &offer.term(first_met) &&
          offer[Trace::lacks_key] + offer[Trace::lacks_code] + offer[Trace::lacks_number] > 0.5;
 }
 
@@ -59,7 +60,9 @@ std::string doubt_of(const Comparison& comparison) {
   std::vector<std::string_view> words = (lacks ? comparison.first : comparison.second).telling;
   words.resize(std::min<std::size_t>(words.size(), 4));
   words.erase(std::ranges::unique(words).begin(), words.end());
-  if (words.empty()) return "its title is worded otherwise";
+  if (words.empty())
+    return comparison.first[Trace::lacks_lead] > 0 ? "its title does not name the maker"
+                                                   : "its title is worded otherwise";
   return fmt::format("its title {}: {}", lacks ? "lacks" : "adds", fmt::join(words, ", "));
 }
 
@@ -110,7 +113,10 @@ Target::Suspect Target::examine(Position position) {
   const bool has_code = std::ranges::count(name_.profile.terms, Role::code, &Term::role) > 0;
   // "iPhone 14" and "WH-1000XM5" name no maker.
   const bool names_maker = !name_.profile.brand.empty() && name_.profile.terms[0].kind == nullptr;
-  const bool is_makers = offer[Trace::lacks_lead] == 0 || !names_maker;
+  // "Ryzen 9" starts with a line, which its maker's name may precede.
+  const bool names_line = names_maker && name_.profile.terms[0].role != Role::brand &&
+                          name.met[0] == 1 && offer.entry.profile.terms[0].role == Role::brand;
+  const bool is_makers = offer[Trace::lacks_lead] == 0 || !names_maker || names_line;
   const bool omits_brand = is_makers && offer[Trace::lacks_opening] == 0 &&
                            comparison[Bond::words] > 0 && name[Trace::lacks_kind] == 0 &&
                            has_all_but_kind(name, true);
@@ -131,7 +137,8 @@ Target::Suspect Target::examine(Position position) {
   suspect.inputs = comparison.inputs();
   suspect.verdict.score = weights_.name(suspect.inputs);
   suspect.is_unproven =
-      carries_on(name) || carries_on(offer) ||
+      carries_on(name) || carries_on(offer) || name.lacks_condition ||
+      offer[Trace::lacks_later_variant] > 0 ||
       (name[Trace::lacks_color] > 0 && offer[Trace::lacks_code_part] > 0) ||
       !suspect.verdict.doubt.empty() ||
       ((!name.telling.empty() || name[Trace::lacks_start] > 0) && !comparison.is_tied(true)) ||
@@ -141,7 +148,9 @@ Target::Suspect Target::examine(Position position) {
        (!offer.entry.item.brand.empty() || offer.entry.profile.terms[0].role == Role::brand)) ||
       (!has_code && offer[Trace::lacks_number] > 0 && !offer.telling.empty());
   if (suspect.verdict.doubt.empty()) suspect.verdict.doubt = doubt_of(comparison);
-  suspect.verdict.is_near = name[Trace::lacks_lead] == 0 && comparison[Bond::lead] > 0;
+  suspect.verdict.is_near =
+      name[Trace::lacks_lead] == 0 && comparison[Bond::lead] > 0 &&
+      (kind_ == nullptr || offer.entry.profile.is_a(*kind_) || comparison[Bond::key] >= 1);
   return suspect;
 }
 
@@ -182,15 +191,17 @@ void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
     suspect.verdict.reason = item.is_accessory() ? reason::accessory : reason::other_category;
   } else if (item.is_accessory() && !owns_code) {
     if (name.mentions({item.kind->name, Role::kind, {}, item.kind})) return;
-    stand_in("it may be an accessory: " + item.kind->name);
+    stand_in("it may be an accessory" +
+             (item.kind->name == "accessory" ? "" : ": " + item.kind->name));
     if (!is_makers || (kind_ != nullptr && !seeks_accessory && comparison[Bond::key] < 2))
       suspect.verdict.reason = reason::accessory;
   } else if (seeks_accessory && is_product) {
-    stand_in("it is the product itself, and no " + kind_->name);
+    stand_in(fmt::format("this is the {}, not the {} for it", item.kind->name, kind_->name));
   } else if (comparison[Bond::other_kind] > 0 && comparison[Bond::codes] == 0 &&
              head_noun(name.title()) != nullptr) {
     stand_in("it is another kind of thing: " + item.kind->name);
-  } else if (is_product && !owns_code && (kind_ == nullptr || !item.is_a(*kind_)) && lists_as_part(comparison.second)) {
+  } else if (is_product && !owns_code && (kind_ == nullptr || !item.is_a(*kind_)) &&
+             lists_as_part(comparison.second)) {
     stand_in("it may only contain it: " + item.kind->name);
   }
 }
@@ -226,27 +237,30 @@ void Target::weigh_field() {
   }
 }
 
-/// Whether another offer shows that the name is of another kind of thing than this stand-in. A power
-/// supply is an accessory, but does not give way to an offer that has no noun.
+/// Whether another offer shows that the name is of another kind of thing than this stand-in. A
+/// power supply is an accessory, but does not give way to an offer that has no noun.
 bool Target::gives_way(const Entry& stand_in) const {
   const Profile& item = stand_in.profile;
-  return item.kind == nullptr || item.kind == item.shelf || std::ranges::any_of(suspects_, [&](const Suspect& other) {
-    const Kind* kind = other.verdict.entry->profile.kind;
-    return !other.is_stand_in && other.verdict.reason.empty() && other.verdict.score >= doubtful && kind != nullptr && !item.is_a(*kind);
-  });
+  return item.kind == nullptr || item.kind == item.shelf ||
+         std::ranges::any_of(suspects_, [&](const Suspect& other) {
+           const Kind* kind = other.verdict.entry->profile.kind;
+           return !other.is_stand_in && other.verdict.reason.empty() &&
+                  other.verdict.score >= doubtful && kind != nullptr && !item.is_a(*kind);
+         });
 }
 
 void Target::decide() {
   for (Suspect& suspect : suspects_) {
     Verdict& verdict = suspect.verdict;
-    if (suspect.is_exact && !suspect.is_stand_in) verdict.score = std::max(verdict.score, sure);
+    if (suspect.is_exact)
+      verdict.score = std::max(verdict.score, suspect.is_stand_in ? doubtful : sure);
     if (!is_for_a_product_ || suspect.inputs.empty() || !verdict.reason.empty()) continue;
     if (suspect.is_stand_in && verdict.entry->profile.is_accessory())
       verdict.reason = reason::accessory;
     // Where others say what they are for, a title with no noun is the product itself.
     if (verdict.entry->profile.kind != nullptr) continue;
     suspect.is_stand_in = suspect.is_unproven = true;
-    verdict.doubt = "it may be the product itself, and no " + kind_->name;
+    verdict.doubt = "this may be the product itself, not the " + kind_->name + " for it";
     if (name_.profile.is_accessory()) verdict.reason = reason::other_category;
   }
   const auto best_of = [this](bool stand_ins) {

@@ -172,6 +172,7 @@ Reading::Reading(std::string_view text, const Lexicon& lexicon)
     if (term.after_pause && clause == Clause::extras) clause = Clause::own;
     // A "Printer Compatible Cable" is a cable.
     if (term.token_count == 1 && tokens[at].text == "compatible" && at > 0 && !term.after_pause &&
+        at + 1 < tokens.size() && tokens[at + 1].gap != Gap::pause &&
         terms.back().kind != nullptr && !terms.back().kind->is_accessory)
       term.role = Role::filler;
     if (term.role == Role::fits) clause = Clause::fits;

@@ -26,7 +26,7 @@ products:
   coffee maker: [coffeemaker, coffee machine, espresso machine, 咖啡机]
   coffee: [咖啡, コーヒー]
   coffee beans: [咖啡豆]
-  computer: [desktop computer, desktop pc, 电脑, 台式机, パソコン]
+  computer: [gaming pc, mini pc, desktop computer, desktop pc, 电脑, 台式机, パソコン]
   console: [game console, games console, 游戏机, ゲーム機]
   cookies: [biscuits, 饼干, クッキー]
   curtain: [drapes, 窗帘, カーテン]

@@ -69,9 +69,17 @@ TEST_CASE("a doubtful offer comes after the sure ones, with its reason") {
 
 TEST_CASE("a whole does not stand in for its part, and a noun alone removes no offer") {
   const Catalog catalog = catalog_of_titles(
-      {"Desktop Computer Vexa Ryte 9 5900X, GX4070, 32GB", "Vexa Ryte 9 5900X Processor", "Norvik NM850x 850W Modular Power Supply", "Norvik NM850x Gold 850W"});
+      {"Desktop Computer Vexa Ryte 9 5900X, GX4070, 32GB", "Vexa Ryte 9 5900X Processor",
+       "Norvik NM850x 850W Modular Power Supply", "Norvik NM850x Gold 850W"});
   CHECK(found_in(catalog, {.target_name = "Vexa Ryte 9 5900X"}) == "1");
   CHECK(catalog.search({.target_name = "Norvik NM850x"}).candidates.size() == 2);
+}
+
+TEST_CASE("a size after a code raises no doubt, and a condition that only the name states does") {
+  const Catalog catalog = catalog_of_titles({"AMD Ryte 9 5950X 16-Core Processor"});
+  CHECK(found_in(catalog, {.target_name = "AMD Ryte 9 5950X"}) == "0");
+  CHECK(found_in(catalog, {.target_name = "Ryte 9 5950X"}) == "0");
+  CHECK(found_in(catalog, {.target_name = "used AMD Ryte 9 5950X"}) != "0");
 }
 
 TEST_CASE("the catalogue knows a maker's product as a name, and no description") {
