@@ -108,8 +108,7 @@ void postpone(const Context& context, std::int64_t session, bool was_last_try) {
 bool is_last_try(const SessionRow& session, ErrorCode error) {
   constexpr std::int64_t max_tries = 6;
   const bool may_be_its_own = error == ErrorCode::provider || error == ErrorCode::bad_reply ||
-                              error == ErrorCode::context_too_long || 
-                              error == ErrorCode::internal;
+                              error == ErrorCode::context_too_long || error == ErrorCode::internal;
   return may_be_its_own && session.failures + 1 >= max_tries;
 }
 

@@ -70,9 +70,8 @@ bool Comparison::Side::is_lettered_code(std::size_t at) const {
     return std::string_view("bcdfgjklmnpqrstvwxz").find(c) != std::string_view::npos;
   };
   return at > 3 && profile.words[at].term + 1 == profile.title_terms &&
-         term(at).role == Role::word && !is_number(text(at - 1)) &&
-         entry.rarities[at] > 0.7 && word.size() >= 5 &&
-         !std::ranges::search_n(word, 3, true, is_consonant).empty();
+         term(at).role == Role::word && !is_number(text(at - 1)) && entry.rarities[at] > 0.7 &&
+         word.size() >= 5 && !std::ranges::search_n(word, 3, true, is_consonant).empty();
 }
 
 /// Joins each word, or two in a row, to the words that spell the same. A word of one or two
@@ -86,7 +85,8 @@ void Comparison::match_spellings(Side& own, Side& other) {
           std::string_view(here.letters)
               .substr(here.words[first].begin, here.words[last].end - here.words[first].begin);
       const float strength = text.size() > 2 || (has_digit(text) && !is_number(text)) ? 1 : 0.5;
-      for (std::size_t at = 0; !text.empty() && (at = there.letters.find(text, at)) != std::string_view::npos; ++at) {
+      for (std::size_t at = 0;
+           !text.empty() && (at = there.letters.find(text, at)) != std::string_view::npos; ++at) {
         const Word* begin = &there.word_at(at);
         const Word* end = &there.word_at(at + text.size() - 1);
         if (begin->begin != at || end->end != at + text.size()) continue;
@@ -131,7 +131,8 @@ void Comparison::match_loosely(Side& own, Side& other) {
         join(own, at, other, word, 0.8F);
       }
     }
-    if (term.role == Role::word && text.size() >= 5 && there.letters.find(text) != std::string_view::npos)
+    if (term.role == Role::word && text.size() >= 5 &&
+        there.letters.find(text) != std::string_view::npos)
       raise_to(own.met[at], 0.8F);
     // The "5600G" need not be grams.
     if (term.role == Role::measure && own.met[at] == 0 && text.size() > 4 &&
@@ -183,10 +184,12 @@ void Comparison::match_code(Side& own, std::size_t at, Side& other) {
         std::string_view(there.letters).substr(0, start).substr(there.word_at(start).begin);
     const std::size_t digit = left_out.find_first_of("0123456789");
     if (left_out.empty()) return;
-    const bool is_apart = digit != std::string_view::npos && here.letters.find(left_out.substr(digit)) != std::string_view::npos;
+    const bool is_apart = digit != std::string_view::npos &&
+                          here.letters.find(left_out.substr(digit)) != std::string_view::npos;
     (is_apart ? own[Trace::inside_code] : other[Trace::lacks_start]) = 1;
     has_other_variant_ =
-        has_other_variant_ || (digit != std::string_view::npos && !is_apart && here.letters.find("inch") != std::string_view::npos);
+        has_other_variant_ || (digit != std::string_view::npos && !is_apart &&
+                               here.letters.find("inch") != std::string_view::npos);
   };
   const auto is_color = [&](const std::string& text, const Profile& profile) {
     return abbreviates_a_color(text, profile) ||

@@ -42,8 +42,10 @@ struct Mention {
   bool is_guess = false;  ///< Nothing but its place says that the word is a trait.
 };
 
-/// Known traits and perhaps brands, and the word after a plain cue where no known one follows: "no Aurel".
-std::vector<Mention> mentions_in(const std::string& clause, const std::string& plain, bool with_brands, const Lexicon& lexicon) {
+/// Known traits and perhaps brands, and the word after a plain cue where no known one follows: "no
+/// Aurel".
+std::vector<Mention> mentions_in(const std::string& clause, const std::string& plain,
+                                 bool with_brands, const Lexicon& lexicon) {
   static const Pattern unknown(
       R"((?:\<(?:no|without|hated?|can't stand|dislike|avoid) |(?:\<(?:love|prefer) |喜欢 ?)(?=(?-i:[A-Z]))|(?:不要|讨厌) ?))"
       R"((?!(?:the|an?|it|that|this|them|those|these|any|more|longer|less|over|thanks|thank|idea|problem|one|budget|to|my|materials|fabrics|colou?rs|things|items|products|stuff|clothes|anything|[a-z]{2,}ing)\>))"
@@ -55,7 +57,8 @@ std::vector<Mention> mentions_in(const std::string& clause, const std::string& p
     const std::string_view word = reading.written(term, plain);
     const auto begin = static_cast<std::size_t>(word.data() - plain.data());
     if (term.role == Role::brand && find_traits(word).empty())
-      found.push_back({make_trait("brand", clause.substr(begin, word.size()), {}), begin, begin + word.size()});
+      found.push_back(
+          {make_trait("brand", clause.substr(begin, word.size()), {}), begin, begin + word.size()});
   }
   for (const Match& match : unknown.find_all(clause)) {
     const std::string& word = match.groups[1];
@@ -119,14 +122,21 @@ bool is_fully_understood(std::string clause, const std::vector<Mention>& mention
   // "leather I hate", "I dislike shoes without laces", "black leather".
   for (const Match& cue : all_cues) {
     const std::size_t end = &cue == &all_cues.back() ? clause.size() : (&cue)[1].begin;
-    const auto follows = [&](const Mention& one) { return one.begin >= cue.end && one.begin < end; };
-    const bool is_parted = end == clause.size() || joins.occurs_in(clause.substr(cue.end, (&cue)[1].end - cue.end));
-    if (cue.groups[0] != "but" && (std::ranges::none_of(mentions, follows) || !is_parted)) return false;
+    const auto follows = [&](const Mention& one) {
+      return one.begin >= cue.end && one.begin < end;
+    };
+    const bool is_parted =
+        end == clause.size() || joins.occurs_in(clause.substr(cue.end, (&cue)[1].end - cue.end));
+    if (cue.groups[0] != "but" && (std::ranges::none_of(mentions, follows) || !is_parted))
+      return false;
   }
   for (const Mention& one : mentions) {
-    const bool is_denied_twice = denial.occurs_in(clause.substr(one.end)) && !all_cues.empty() && kind_of(all_cues.front()) < Cue::demands;
+    const bool is_denied_twice = denial.occurs_in(clause.substr(one.end)) && !all_cues.empty() &&
+                                 kind_of(all_cues.front()) < Cue::demands;
     const auto before = std::string_view(clause).substr(0, one.begin);
-    if (one.is_guess || is_denied_twice || (&one != mentions.data() && !joins.occurs_in(before.substr(std::min((&one)[-1].end, one.begin)))))
+    if (one.is_guess || is_denied_twice ||
+        (&one != mentions.data() &&
+         !joins.occurs_in(before.substr(std::min((&one)[-1].end, one.begin)))))
       return false;
   }
   for (const Mention& one : mentions)
@@ -150,7 +160,8 @@ bool read_clause(std::string& clause, const Stance* last, const Lexicon& lexicon
   for (char& c : plain) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   const std::vector<Match> all_cues = cues().find_all(plain);
   const bool is_personal = is_about_the_user(plain);
-  const std::vector<Mention> mentions = mentions_in(clause, plain, is_personal || (last != nullptr && last->lasting), lexicon);
+  const std::vector<Mention> mentions =
+      mentions_in(clause, plain, is_personal || (last != nullptr && last->lasting), lexicon);
   const bool is_understood =
       !mentions.empty() && is_fully_understood(plain, mentions, all_cues, lexicon);
   const std::string original(trim(clause.substr(0, clause.find_last_not_of(",.;!? ") + 1)));

@@ -78,7 +78,8 @@ Request parse_request(std::string_view words, const std::vector<std::string>& pl
   request.cheapest = cheapest.remove_from(text);
   request.asks = verbs().remove_from(text) || request.wants_alternative;
   courtesies.remove_from(text);
-  if (const auto shop = std::ranges::find(platforms, squeeze(text), squeeze); shop != platforms.end()) {
+  if (const auto shop = std::ranges::find(platforms, squeeze(text), squeeze);
+      shop != platforms.end()) {
     request.platforms.push_back(*shop);
     text.clear();
   }

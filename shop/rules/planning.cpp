@@ -34,7 +34,8 @@ struct Utterance {
         constraints(Constraints::from_json(
             read_tag(whole.back().content, constraints_tag).value_or(nullptr))),
         names(known_names.begin(), known_names.end()),
-        remarks(read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names), lexicon)),
+        remarks(read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names),
+                             lexicon)),
         request(parse_request(remarks.rest, platforms, lexicon, names)) {}
 
   const Lexicon& lexicon;
@@ -340,11 +341,13 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
                       !names_a_product && changes.empty();
   // "The First" may be part of a title, but only in a long message.
   constexpr std::size_t longest_pointer = 8;
-  if (names.is_null() && !is_obvious(said) && (!points || (request.asks && split_words(said.words).size() > longest_pointer))) {
+  if (names.is_null() && !is_obvious(said) &&
+      (!points || (request.asks && split_words(said.words).size() > longest_pointer))) {
     if (const auto phrases = possible_names(said.words); !phrases.empty())
       return call(planner_tool, {{"phrases", phrases}});
   }
-  if (points) return request.platforms.empty() ? point_at(references, said) : not_understood(said.language);
+  if (points)
+    return request.platforms.empty() ? point_at(references, said) : not_understood(said.language);
   if (request.sought.empty()) return follow_up(said, std::move(changes));
   if (!request.insight || !request.sought[0].target_name.empty())
     return search(said, changes, new_demands(said));

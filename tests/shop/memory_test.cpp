@@ -288,7 +288,10 @@ TEST_CASE_FIXTURE(Regular, "a statement is remembered rightly or not at all") {
        {"I prefer avoiding leather.", "I prefer anything to leather", "I love to avoid wool",
         "I avoid animal products, including silk.", "I never wear animal fabrics like wool.",
         "I hate wearing tight clothes", "I hate everything except cotton",
-        "I like leather less than canvas", "Leather I hate.", "皮革我不喜欢", "I hate wool and cotton I love", "I dislike headphones without bluetooth", "I hate leather-free shoes", "I hate black leather", "I hate myself", "I can't say that I love plastic"}) {
+        "I like leather less than canvas", "Leather I hate.", "皮革我不喜欢",
+        "I hate wool and cotton I love", "I dislike headphones without bluetooth",
+        "I hate leather-free shoes", "I hate black leather", "I hate myself",
+        "I can't say that I love plastic"}) {
     CAPTURE(std::string(said));
     CHECK(confide(said).empty());
   }

@@ -125,7 +125,8 @@ TEST_CASE_FIXTURE(Offline, "a request may be worded in many ways, and end in a p
 
 TEST_CASE_FIXTURE(Offline, "no word is dropped in silence") {
   CHECK(contains(ask("Find the Korvo K2. It has to arrive before Easter.").answer.text, "Easter"));
-  CHECK(contains(ask("find a bottle larger than 20 oz").answer.text, "left out: \"larger than 20 oz"));
+  CHECK(contains(ask("find a bottle larger than 20 oz").answer.text,
+                 "left out: \"larger than 20 oz"));
   CHECK(contains(ask("find a dishwasher safe water bottle").answer.text, "dishwasher"));
 }
 

@@ -36,7 +36,8 @@ TEST_CASE("a near wording is met, and a word in common is not enough") {
 }
 
 TEST_CASE("a title that has the query's noun is at least doubtful, if nothing is better") {
-  const Catalog catalog = catalog_of_titles({"Pellin Oat Milk Barista Edition", "Orrick Hazelnut Spread", "Tarnby Coffee Beans"});
+  const Catalog catalog = catalog_of_titles(
+      {"Pellin Oat Milk Barista Edition", "Orrick Hazelnut Spread", "Tarnby Coffee Beans"});
   CHECK(found_in(catalog, {.query = "oat milk"}).starts_with("0"));
   CHECK(found_in(catalog, {.query = "orrick"}) == "1");
   CHECK(found_in(catalog, {.query = "coffee"}) == "2");
