@@ -10,10 +10,13 @@ tine_library(tine_machines
 
 tine_library(tine_runtime
   SOURCES
-    live/actor_system.cpp live/application_calls.cpp live/archive.cpp live/assembly.cpp
-    live/driver.cpp live/effect_runner.cpp live/originals.cpp
-    live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp live/make_blueprint.cpp
-    live/request_guard.cpp live/tool_run.cpp live/turn_guard.cpp
+    live/actor_system.cpp live/application_calls.cpp live/approvals.cpp live/archive.cpp
+    live/archive_erasure.cpp live/assembly.cpp live/driver.cpp live/editions.cpp
+    live/effect_runner.cpp live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp
+    live/make_blueprint.cpp live/originals.cpp live/request_guard.cpp live/standstill.cpp
+    live/tool_run.cpp live/turn_archive.cpp live/turn_guard.cpp
+    turns/decisions.cpp turns/desk.cpp turns/desk_open_turns.cpp turns/launcher.cpp
+    turns/patrol.cpp turns/requests.cpp turns/roll.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     runtime.cpp turn.cpp
     remote/address.cpp remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp
@@ -23,5 +26,6 @@ tine_library(tine_runtime
   USES_PRIVATELY caf::core caf::io caf::openssl OpenSSL::SSL simdjson::simdjson)
 
 tine_library(tine_simulation
-  SOURCES simulation/invariants.cpp simulation/simulation.cpp simulation/world.cpp
+  SOURCES simulation/faulty_storage.cpp simulation/invariants.cpp simulation/lives.cpp
+    simulation/simulation.cpp simulation/world.cpp
   USES tine_runtime)

@@ -3,51 +3,27 @@
 #include <condition_variable>
 #include <mutex>
 
-#include <fmt/format.h>
-
 #include "actors/live/archive.hpp"
 #include "actors/live/assembly.hpp"
 #include "actors/live/housekeeper.hpp"
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/make_blueprint.hpp"
 #include "actors/remote/gateway.hpp"
-#include "actors/turn_state.hpp"
+#include "actors/turns/desk.hpp"
+#include "actors/turns/requests.hpp"
 #include "actors/valid_options.hpp"
 #include "llm/scheduler.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/recall.hpp"
 #include "postgres/census.hpp"
 #include "postgres/store.hpp"
-#include "protocols/errors.hpp"
-#include "protocols/limits.hpp"
-#include "protocols/text.hpp"
 
 namespace tine {
 namespace {
 
 constexpr int disk_threads = 2;
 
-void check_id(std::string_view kind, const std::string& id) {
-  constexpr std::size_t max_id_bytes = 256;
-  if (one_line(id, max_id_bytes) == id) return;
-  throw Exception(ErrorCode::bad_input,
-                  fmt::format("a {} id must be one line of UTF-8, of at most {} bytes and with no "
-                              "space at either end",
-                              kind, max_id_bytes));
-}
-
-void check_request(const TurnRequest& request, const Limits& limits) {
-  if (trim(request.text).empty()) throw Exception(ErrorCode::bad_input, "the request is empty");
-  if (std::ssize(request.text) > limits.request_bytes) {
-    throw Exception(ErrorCode::bad_input,
-                    fmt::format("the request has {} bytes, and limits.request_bytes allows {}",
-                                request.text.size(), limits.request_bytes));
-  }
-  if (!is_utf8(request.text)) throw Exception(ErrorCode::bad_input, "the request is not UTF-8");
-  check_id("session", request.session);
-  check_id("user", request.user);
-  check_id("request", request.id);
-}
+using turns::check_id;
 
 std::string require_user(const std::string& user) {
   check_id("user", user);
@@ -56,41 +32,6 @@ std::string require_user(const std::string& user) {
   }
   return user;
 }
-
-/// Counts the turns in flight.
-class Admission {
- public:
-  explicit Admission(int limit) : limit_(limit) {}
-
-  void enter() {
-    const std::scoped_lock lock(mutex_);
-    if (closed_) throw Exception(ErrorCode::cancelled, "the runtime is closing");
-    if (count_ == limit_) {
-      throw Exception(ErrorCode::overloaded,
-                      fmt::format("{} turns are running (limits.turns_in_flight)", limit_));
-    }
-    ++count_;
-  }
-
-  void leave() {
-    const std::scoped_lock lock(mutex_);
-    if (--count_ == 0) empty_.notify_all();
-  }
-
-  /// Waits for the turns in flight. Their callbacks may still try to start others.
-  void close() {
-    std::unique_lock lock(mutex_);
-    closed_ = true;
-    empty_.wait(lock, [this] { return count_ == 0; });
-  }
-
- private:
-  int limit_;
-  int count_ = 0;
-  bool closed_ = false;
-  std::mutex mutex_;
-  std::condition_variable empty_;
-};
 
 }  // namespace
 
@@ -108,9 +49,10 @@ class Runtime::Impl {
                             .fetch = std::bind_front(&live::Archive::fetch_original, &archive_)})),
         rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity(),
                                     options_.context)),
-        preamble_(rules_.blueprint()),
-        gates_(application_, options_.limits, options_.approve, options_.tool_threads),
-        admission_(options_.limits.turns_in_flight),
+        turn_archive_(archive_, options_, application_, rules_),
+        gates_(application_, options_.limits, options_.approve, options_.defer_approvals,
+               options_.tool_threads),
+        desk_(options_, turn_archive_, loops_, [this] { housekeeper_->wake(); }),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools),
         disk_pool_(disk_threads, 0) {
     const live::LoopThread::Shared shared{application_,  rules_,     *options_.provider,
@@ -131,45 +73,7 @@ class Runtime::Impl {
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
 
-  ~Impl() {
-    shutdown_.request_stop();
-    admission_.close();
-  }
-
-  Turn start(TurnRequest request, Listener listener) {
-    check_request(request, options_.limits);
-    const auto state = std::make_shared<Turn::State>();
-    Setup setup = make_setup(std::move(request), std::move(listener), state);
-    admit([&] {
-      archive_.lock_session(setup, preamble_);
-      if (!setup.trace->has_open_turn() || !resume_first(setup)) begin(std::move(setup));
-    });
-    return Turn(state);
-  }
-
-  std::optional<Turn> resume(const std::string& session, Listener listener,
-                             Credentials credentials) {
-    const auto state = std::make_shared<Turn::State>();
-    Setup setup = make_setup({.session = session,
-                              .user = archive_.owner_of(session),
-                              .credentials = std::move(credentials)},
-                             std::move(listener), state);
-    archive_.lock_session(setup, preamble_);
-    if (!setup.trace->has_open_turn()) return std::nullopt;
-    if (const auto obstacle = archive_.reopen_turn(setup, rules_)) {
-      throw Exception(ErrorCode::bad_input, "the open turn cannot be resumed: " + *obstacle);
-    }
-    admit([&] { launch(std::move(setup)); });
-    return Turn(state);
-  }
-
-  void import_session(const std::string& id, const std::string& user,
-                      const std::vector<Message>& earlier) {
-    check_id("session", id);
-    check_id("user", user);
-    if (id.empty()) throw Exception(ErrorCode::bad_input, "the session needs an id");
-    archive_.import_session(id, user, earlier, preamble_);
-  }
+  ~Impl() { desk_.close(); }
 
   std::size_t live_actors() const {
     std::size_t count = 0;
@@ -178,12 +82,12 @@ class Runtime::Impl {
   }
 
   const live::Archive& archive() const { return archive_; }
+  const live::TurnArchive& turn_archive() const { return turn_archive_; }
+  turns::Desk& desk() { return desk_; }
   live::Housekeeper& housekeeper() { return *housekeeper_; }
   const std::optional<remote::Gateway>& gateway() const { return gateway_; }
 
  private:
-  using Setup = live::LiveTurn::Setup;
-
   /// With the other runtimes that use the same database and model.
   void share_rate_limit() {
     llm::Scheduler* scheduler = options_.provider->scheduler();
@@ -194,93 +98,15 @@ class Runtime::Impl {
                     std::bind_front(&llm::Scheduler::share_among, scheduler));
   }
 
-  Setup make_setup(TurnRequest request, Listener listener,
-                   const std::shared_ptr<Turn::State>& state) {
-    return {.request = std::move(request),
-            .listener = std::move(listener),
-            .cancel = state->cancel,
-            .on_end = [this, state](TurnResult result) {
-              admission_.leave();
-              state->end(std::move(result), options_.log);
-            }};
-  }
-
-  /// Once `launch_turn` has returned, the turn's end gives its place back.
-  void admit(const std::function<void()>& launch_turn) {
-    admission_.enter();
-    try {
-      launch_turn();
-    } catch (...) {
-      admission_.leave();
-      throw;
-    }
-  }
-
-  void begin(Setup setup) {
-    if (archive_.open_turn(setup)) housekeeper_->wake();
-    launch(std::move(setup));
-  }
-
-  void launch(Setup setup) {
-    loops_[next_loop_++ % loops_.size()]->start(std::move(setup), shutdown_.get_token());
-  }
-
-  /// Finishes the session's open turn with no listener, and then begins `next`. False if it cannot
-  /// go on.
-  bool resume_first(Setup& next) {
-    Setup open{.request = next.request,
-               .sync_answer = true,
-               .trace = std::move(next.trace),
-               .cancel = next.cancel};
-    const auto obstacle = archive_.reopen_turn(open, rules_);
-    if (options_.log) {
-      options_.log(LogLevel::warning,
-                   "the session's last turn was cut short; " +
-                       (obstacle ? "it is closed as interrupted, because " + *obstacle
-                                 : "finishing it first"));
-    }
-    if (obstacle) {
-      next.trace = std::move(open.trace);
-      return false;
-    }
-    next.seen_items = open.resumed->start.session.shown_items;
-    open.on_end = [this, waiting = std::make_shared<Setup>(std::move(next))](TurnResult first) {
-      waiting->on_end =
-          [on_end = std::move(waiting->on_end),
-           resumed = std::make_shared<const TurnResult>(std::move(first))](TurnResult result) {
-            result.resumed = resumed;
-            on_end(std::move(result));
-          };
-      disk_pool_.post([this, waiting] { begin_later(std::move(*waiting)); });
-    };
-    launch(std::move(open));
-    return true;
-  }
-
-  /// With no caller left to throw to, an error is the turn's result.
-  void begin_later(Setup setup) {
-    const auto on_end = setup.on_end;
-    TurnResult failure{.answer = {TurnStatus::failed}, .session = setup.request.session};
-    try {
-      archive_.lock_session(setup, preamble_);
-      begin(std::move(setup));
-    } catch (...) {
-      failure.error = to_error(std::current_exception(), ErrorCode::storage);
-      on_end(std::move(failure));
-    }
-  }
-
   const RuntimeOptions options_;
   const live::Archive archive_;
   const Application application_;
   const Rulebook rules_;
-  const trace::Preamble preamble_;
+  live::TurnArchive turn_archive_;
 
   live::PrefixGuard prefix_guard_;
   const live::ToolGates gates_;
-  Admission admission_;
-  std::stop_source shutdown_;
-  std::atomic<std::size_t> next_loop_ = 0;
+  turns::Desk desk_;  ///< It outlasts the loops, where the last callbacks may still be running.
   // The pools post their results to the loops, so they end first.
   std::vector<std::unique_ptr<live::LoopThread>> loops_;
   net::BlockingPool tool_pool_;
@@ -295,12 +121,41 @@ Storage open_storage(const std::filesystem::path& data_dir) {
 }
 
 Runtime::Runtime(Application application, RuntimeOptions options)
-    : impl_(std::make_unique<Impl>(std::move(application), std::move(options))) {}
+    : impl_(std::make_unique<Impl>(std::move(application), std::move(options))) {
+  impl_->desk().begin();
+}
 
 Runtime::~Runtime() = default;
 
 Turn Runtime::start(TurnRequest request, Listener listener) {
-  return impl_->start(std::move(request), std::move(listener));
+  return impl_->desk().start(std::move(request), std::move(listener));
+}
+
+Turn Runtime::submit(TurnRequest request, Listener listener) {
+  return impl_->desk().submit(std::move(request), std::move(listener));
+}
+
+std::optional<Turn> Runtime::find_turn(const std::string& id,
+                                       const std::optional<std::string>& user) {
+  return impl_->desk().find(id, user);
+}
+
+Json Runtime::open_turns(const std::optional<std::string>& user) const {
+  return {{"turns", impl_->desk().open_turns(user)}};
+}
+
+std::optional<Turn> Runtime::cancel(const std::string& session) {
+  return impl_->desk().cancel(session);
+}
+
+Turn Runtime::decide(const std::string& session, std::vector<Decision> decisions, Listener listener,
+                     Credentials credentials) {
+  return impl_->desk().decide(session, std::move(decisions), std::move(listener),
+                              std::move(credentials));
+}
+
+void Runtime::leave_turns() {
+  impl_->desk().leave_turns();
 }
 
 std::optional<Turn> Runtime::resume(const std::string& session, Listener listener) {
@@ -309,12 +164,16 @@ std::optional<Turn> Runtime::resume(const std::string& session, Listener listene
 
 std::optional<Turn> Runtime::resume(const std::string& session, Listener listener,
                                     Credentials credentials) {
-  return impl_->resume(session, std::move(listener), std::move(credentials));
+  return impl_->desk().resume(session, std::move(listener), std::move(credentials));
 }
 
 void Runtime::import_session(const std::string& id, const std::string& user,
                              const std::vector<Message>& earlier) {
-  impl_->import_session(id, user, earlier);
+  check_id("session", id);
+  check_id("user", user);
+  if (id.empty()) throw Exception(ErrorCode::bad_input, "the session needs an id");
+  turns::check_earlier(earlier);
+  impl_->turn_archive().import_session({.session = id, .user = user, .earlier = earlier});
 }
 
 void Runtime::end_session(const std::string& id) {
@@ -343,7 +202,9 @@ Json Runtime::sessions(const std::optional<std::string>& user) const {
 }
 
 Json Runtime::session(const std::string& id) const {
-  return impl_->archive().session(id);
+  Json session = impl_->archive().session(id);
+  session["open_turn"] = impl_->desk().open_turn_in(id);
+  return session;
 }
 
 Json Runtime::memory(const std::string& user) const {
@@ -357,7 +218,7 @@ Json Runtime::export_memory(const std::string& user) const {
 }
 
 std::string Runtime::remember(const std::string& user, const Statement& statement) {
-  return impl_->archive().keeper().write(memory::remember, require_user(user), statement);
+  return impl_->archive().keeper().write(require_user(user), memory::remember, user, statement);
 }
 
 std::vector<std::string> Runtime::forget(const std::string& user, const std::string& key_or_word) {
@@ -365,7 +226,8 @@ std::vector<std::string> Runtime::forget(const std::string& user, const std::str
 }
 
 void Runtime::forget_user(const std::string& user) {
-  impl_->archive().forget_user(require_user(user));
+  impl_->desk().cancel_all_of(require_user(user));
+  impl_->archive().forget_user(user);
 }
 
 std::size_t Runtime::live_actors() const {

@@ -51,7 +51,7 @@ class Worker::Impl {
         application_(live::assemble(std::move(application), options_.context)),
         rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity(),
                                     options_.context)),
-        gates_(application_, options_.limits, {}, options_.tool_threads),
+        gates_(application_, options_.limits, {}, false, options_.tool_threads),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools) {
     check_worker(worker_, application_);
     const live::LoopThread::Shared shared{application_,  rules_,     *options_.provider,

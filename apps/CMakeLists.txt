@@ -7,7 +7,8 @@ tine_executable(tine_cli
     cli/eval.cpp cli/flags.cpp cli/interrupts.cpp cli/load.cpp cli/main.cpp
     cli/memory.cpp cli/migrate.cpp cli/mock.cpp cli/prompt.cpp cli/prompt_version.cpp
     cli/replay.cpp cli/serve.cpp cli/session.cpp cli/settings.cpp cli/setup.cpp
-    cli/simulate.cpp cli/tool.cpp cli/trace.cpp cli/traces.cpp cli/window_chart.cpp cli/worker.cpp
+    cli/simulate.cpp cli/tool.cpp cli/trace.cpp cli/traces.cpp cli/turn.cpp cli/window_chart.cpp
+    cli/worker.cpp
   USES CLI11::CLI11 ICU::uc spdlog::spdlog tine_eval tine_load tine_prompts tine_server tine_shop)
 target_compile_definitions(tine_cli PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 set_target_properties(tine_cli PROPERTIES OUTPUT_NAME tine RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -109,6 +109,7 @@ void write(const Weights& weights, const std::string& file) {
   for (const auto& [name, scorer] :
        {std::pair("name", &weights.name), {"field", &weights.field}, {"pair", &weights.pair}}) {
     std::vector<std::string> units;
+    units.reserve(scorer->units.size());
     for (const std::vector<float>& unit : scorer->units)
       units.push_back(fmt::format("[{}]", fmt::join(unit, ",")));
     parts.push_back(fmt::format("\"{}\": [\n{}]", name, fmt::join(units, ",\n")));

@@ -50,7 +50,7 @@ memory::Keeper populate(const fs::path& file, int users) {
   memory::Keeper keeper(memory::sqlite_store(file, std::chrono::seconds(1)), {}, {},
                         std::chrono::system_clock::now);
   for (int first = 0; first < users; first += users_per_transaction) {
-    keeper.write([first](const memory::Context& context) {
+    keeper.write("ann", [first](const memory::Context& context) {
       for (int i = 0; i < users_per_transaction; ++i) add_user(context, user_name(first + i));
     });
   }

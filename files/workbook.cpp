@@ -176,7 +176,7 @@ class Workbook {
         last = std::max(column, last + 1);
         std::string text = cell_text(cell);
         if (last > max_columns || text.empty()) continue;
-        bytes += text.size() + sizeof text * (last - row.cells.size());
+        bytes += text.size() + sizeof(std::string) * (last - row.cells.size());
         if (bytes > 2 * max_file_bytes) refuse_size(report_);
         row.cells.resize(last - 1);
         row.cells.push_back(std::move(text));

@@ -63,8 +63,8 @@ Prefix curator_prefix() {
   return prefix;
 }
 
-Json next_task(const Context& context, std::int64_t session) {
-  std::optional<SessionRow> row = context.rows.session(session);
+Json task_of(const Context& context, std::int64_t session) {
+  const std::optional<SessionRow> row = context.rows.session(session);
   if (!row) return nullptr;
   if (const auto messages = next_messages(context, *row); !messages.empty()) {
     return {{"tag", "learn"},
@@ -73,8 +73,12 @@ Json next_task(const Context& context, std::int64_t session) {
             {"after", row->read_up_to},
             {"revision", context.rows.user(row->user).revision}};
   }
-  Json task = layer_task(context, row->user);
-  if (task.is_null()) {
+  return layer_task(context, row->user);
+}
+
+Json next_task(const Context& context, std::int64_t session) {
+  Json task = task_of(context, session);
+  if (auto row = task.is_null() ? context.rows.session(session) : std::nullopt) {
     row->due_ms.reset();
     row->failures = 0;
     context.rows.put(*row);

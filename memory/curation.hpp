@@ -12,7 +12,9 @@ namespace tine::memory {
 /// The curator's system prompt and tools.
 Prefix curator_prefix();
 
-/// {"tag", "input", …}; or null, which also takes the session off the queue.
+/// {"tag", "input", …}; or null.
+Json task_of(const Context& context, std::int64_t session);
+/// The same, but null also takes the session off the queue.
 Json next_task(const Context& context, std::int64_t session);
 
 /// Returns what was decided, or {"stale": true}. Throws `bad_reply` if the proposal answers

@@ -23,15 +23,15 @@ class Keeper {
         clock_(std::move(clock)),
         has_model_(has_model) {}
 
-  /// These return `work(context, arguments...)`.
+  /// These return `work(context, arguments...)`. A write changes only the rows of `owner`.
   template <class Work, class... Arguments>
   auto read(Work work, const Arguments&... arguments) const {
-    return run(&Store::read, work, arguments...);
+    return run([this](const Store::Work& all) { store_->read(all); }, work, arguments...);
   }
 
   template <class Work, class... Arguments>
-  auto write(Work work, const Arguments&... arguments) const {
-    return run(&Store::write, work, arguments...);
+  auto write(const std::string& owner, Work work, const Arguments&... arguments) const {
+    return run([&](const Store::Work& all) { store_->write_for(owner, all); }, work, arguments...);
   }
 
   void scrub() const { store_->scrub(); }
@@ -44,18 +44,17 @@ class Keeper {
   }
 
  private:
-  template <class Work, class... Arguments>
-  auto run(void (Store::*transact)(const Store::Work&), Work& work,
-           const Arguments&... arguments) const {
+  template <class Transact, class Work, class... Arguments>
+  auto run(Transact transact, Work& work, const Arguments&... arguments) const {
     const auto call = [&](Transaction& rows) {
       return work(Context{rows, policy_, options_, now(), has_model_}, arguments...);
     };
     using Result = std::invoke_result_t<decltype(call), Transaction&>;
     if constexpr (std::is_void_v<Result>) {
-      (*store_.*transact)(call);
+      transact(call);
     } else {
       Result result{};
-      (*store_.*transact)([&](Transaction& rows) { result = call(rows); });
+      transact([&](Transaction& rows) { result = call(rows); });
       return result;
     }
   }

@@ -5,6 +5,7 @@
 #include "memory/entries.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/phrases.hpp"
+#include "memory/sessions.hpp"
 #include "prompts/brief.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
@@ -191,7 +192,7 @@ Json describe_user(const Context& context, const std::string& user, bool in_full
       timed_texts(context.rows.latest_notes(user, layer::topic, in_full ? all : most_topics));
   const UserRow row = context.rows.user(user);
   json["profile"] = row.profile;
-  json["sessions_to_curate"] = context.rows.queued_sessions(user).size();
+  json["sessions_to_curate"] = count_queued(context, user);
   if (!in_full) return json;
   json["version"] = 1;
   json["messages"] = timed_texts(context.rows.latest_messages(user, false, all));

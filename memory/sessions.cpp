@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "memory/ledger.hpp"
+#include "memory/sql_rows.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 
@@ -23,39 +25,63 @@ void end(const Context& context, SessionRow& session) {
   context.rows.put(session);
 }
 
+void revive(SessionRow& session) {
+  session.ended_ms.reset();
+  session.expired = session.unannounced = false;
+}
+
 /// A user who opens another session has most likely left the others.
-bool make_due(const Context& context, const std::string& user) {
-  std::vector<SessionRow> queued = context.rows.queued_sessions(user);
-  for (SessionRow& other : queued) {
-    const bool comes_sooner = other.failures == 0 && *other.due_ms > context.now;
-    if (!comes_sooner && other.needs_model == context.has_model) continue;
-    if (comes_sooner) other.due_ms = context.now;
+void make_due(const Context& context, const std::string& user) {
+  // The indexes lead to the rows that change, however long the user's backlog is.
+  if (Sql* sql = sql_of(context.rows)) {
+    const std::int64_t has_model = context.has_model ? 1 : 0;
+    sql->send(
+        R"(UPDATE sessions SET due_ms = ? WHERE "user" = ? AND "user" != '' AND due_ms > ? AND failures = 0)",
+        {context.now, user, context.now});
+    return sql->send(
+        R"(UPDATE sessions SET needs_model = ? WHERE "user" = ? AND needs_model = ? AND due_ms IS NOT NULL)",
+        {has_model, user, 1 - has_model});
+  }
+  for (SessionRow& other : context.rows.queued_sessions(user)) {
+    if (other.failures == 0) other.due_ms = std::min(*other.due_ms, context.now);
     other.needs_model = context.has_model;
     context.rows.put(other);
   }
-  return !queued.empty();
 }
 
 }  // namespace
 
-Visit begin_turn(const Context& context, const TurnRequest& request, bool remembers) {
-  std::optional<SessionRow> last = context.rows.latest_session(request.session);
-  if (last && !last->ended_ms && last->expires_ms <= context.now) end(context, *last);
+std::string owner_of(const std::string& user, const std::string& session) {
+  // No user's id holds a line break.
+  return user.empty() ? '\n' + session : user;
+}
 
-  Visit visit;
+SessionRow current_session(const Context& context, const TurnRequest& request,
+                           std::optional<std::int64_t> waiting) {
+  std::optional<SessionRow> last = context.rows.latest_session(request.session);
+  const bool is_over = last && (last->ended_ms || last->expires_ms <= context.now);
+  const bool was_ended = last && last->ended_ms && !last->expired;
+  if (last && (!is_over || (last->id == waiting && !was_ended))) {
+    if (last->user != request.user)
+      throw Exception(ErrorCode::bad_input, "session " + last->name + " belongs to another user");
+    revive(*last);
+    return *last;
+  }
+  if (last && !last->ended_ms && last->user == request.user) end(context, *last);
+  return {.name = request.session,
+          .user = request.user,
+          .opened_ms = context.now,
+          .reuses_name = last.has_value(),
+          .active_ms = context.now,
+          .expires_ms = context.now + to_ms(context.options.session_ttl_s)};
+}
+
+Visit begin_turn(const Context& context, const TurnRequest& request, bool remembers,
+                 std::optional<std::int64_t> waiting) {
+  Visit visit{current_session(context, request, waiting)};
   SessionRow& session = visit.session;
-  if (last && !last->ended_ms) {
-    session = *last;
-  } else {
-    session = {.name = request.session,
-               .user = request.user,
-               .opened_ms = context.now,
-               .reuses_name = last.has_value()};
-    visit.made_others_due = remembers && make_due(context, request.user);
-  }
-  if (session.user != request.user) {
-    throw Exception(ErrorCode::bad_input, "session " + session.name + " belongs to another user");
-  }
+  visit.made_others_due = remembers && session.turns == 0;
+  if (visit.made_others_due) make_due(context, request.user);
   ++session.turns;
   session.needs_model = context.has_model;
   session.active_ms = context.now;
@@ -70,14 +96,27 @@ Visit begin_turn(const Context& context, const TurnRequest& request, bool rememb
   return visit;
 }
 
-void record_searches(const Context& context, std::int64_t session, const std::vector<Fork>& forks) {
+void keep_open(const Context& context, SessionRow session, double seconds) {
+  if (session.ended_ms && !session.expired) return;
+  revive(session);
+  session.expires_ms = context.now + to_ms(std::max(seconds, context.options.session_ttl_s));
+  context.rows.put(session);
+}
+
+std::int64_t count_queued(const Context& context, const std::string& user) {
+  Sql* sql = sql_of(context.rows);
+  if (sql == nullptr) return std::ssize(context.rows.queued_sessions(user));
+  return sql->number(R"(SELECT count(*) FROM sessions WHERE "user" = ? AND due_ms IS NOT NULL)",
+                     {user});
+}
+
+void record_searches(const Context& context, const SessionRow& session,
+                     const std::vector<Fork>& forks) {
   constexpr std::size_t most_per_turn = 5;
-  const std::optional<SessionRow> row = context.rows.session(session);
-  if (!row) return;  // The user was forgotten during the turn.
   std::set<std::string> seen{""};
   for (const Fork& fork : forks) {
-    MessageRow search{.user = row->user,
-                      .session = session,
+    MessageRow search{.user = session.user,
+                      .session = session.id,
                       .at_ms = context.now,
                       .is_search = true,
                       .text = one_line(text_member(*fork.demand, "task"))};
@@ -90,13 +129,13 @@ void end_session(const Context& context, const std::string& name) {
   if (!session) throw Exception(ErrorCode::bad_input, "there is no session " + one_line(name));
   session->needs_model = context.has_model;
   if (is_set_aside(*session)) session->due_ms = context.now;
+  Ledger(context).close_waiting(name);
   end(context, *session);
 }
 
-void expire_sessions(const Context& context, int most) {
-  for (SessionRow& session : context.rows.sessions_past_expiry(context.now, most)) {
-    end(context, session);
-  }
+void expire_session(const Context& context, std::int64_t session) {
+  std::optional<SessionRow> row = context.rows.session(session);
+  if (row && !row->ended_ms && row->expires_ms <= context.now) end(context, *row);
 }
 
 void mark_announced(const Context& context, std::int64_t session) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +31,16 @@ class Sql {
 
   /// Runs one statement, which is prepared once and kept. Each ? in it takes the next argument.
   virtual std::vector<Cells> run(std::string_view sql, const Cells& arguments) = 0;
+
+  /// A statement whose result nobody needs. It may wait for the next round trip, and fail there.
+  virtual void send(std::string_view sql, const Cells& arguments) { run(sql, arguments); }
+
+  /// Where round trips count, this plays `work` against no rows, with its writes left out, and
+  /// makes all its reads in one trip. When they come again, each is answered as it stood then.
+  virtual void read_ahead(const std::function<void()>& /*work*/) {}
+
+  /// True for PostgreSQL.
+  virtual bool is_shared() const { return false; }
 
   [[noreturn]] virtual void refuse(std::string_view why) const = 0;
 

@@ -81,6 +81,8 @@ class SqlRows final : public Transaction {
   SqlRows(Sql& sql, std::string_view last_message_id_query)
       : sql_(sql), last_message_id_query_(last_message_id_query) {}
 
+  Sql& sql() const { return sql_; }
+
   void put(SessionRow& row) override { replace(row); }
   void put(MessageRow& row) override { replace(row); }
   void put(NoteRow& row) override { replace(row); }
@@ -88,17 +90,17 @@ class SqlRows final : public Transaction {
   void put(UserRow& row) override { replace(row); }
 
   void erase(const MessageRow& row) override {
-    sql_.run("DELETE FROM messages WHERE id = ?", {row.id});
+    sql_.send("DELETE FROM messages WHERE id = ?", {row.id});
   }
-  void erase(const NoteRow& row) override { sql_.run("DELETE FROM notes WHERE id = ?", {row.id}); }
+  void erase(const NoteRow& row) override { sql_.send("DELETE FROM notes WHERE id = ?", {row.id}); }
   void erase(const EntryRow& row) override {
-    sql_.run(R"(DELETE FROM entries WHERE "user" = ? AND key = ?)", {row.user, row.key});
+    sql_.send(R"(DELETE FROM entries WHERE "user" = ? AND key = ?)", {row.user, row.key});
   }
 
   void erase_user(const std::string& user) override {
     for (const auto name :
          {table<SessionRow>, table<MessageRow>, table<EntryRow>, table<NoteRow>, table<UserRow>}) {
-      sql_.run(fmt::format(R"(DELETE FROM {} WHERE "user" = ? AND "user" != '')", name), {user});
+      sql_.send(fmt::format(R"(DELETE FROM {} WHERE "user" = ? AND "user" != '')", name), {user});
     }
   }
 
@@ -120,13 +122,21 @@ class SqlRows final : public Transaction {
   }
 
   std::vector<SessionRow> sessions_due(UnixMs now, bool has_model, int most) override {
-    // More than one, since a user's first may be resting after a failure.
-    return select<SessionRow>(
-        R"(id IN (SELECT id FROM (
-             SELECT id, due_ms, row_number() OVER (PARTITION BY "user" ORDER BY due_ms, id) AS place
-             FROM sessions WHERE due_ms <= ? AND needs_model <= ?) AS due
-           WHERE place <= 4 ORDER BY place, due_ms, id LIMIT ?) ORDER BY due_ms, id)",
-        now, has_model, or_all(most));
+    std::vector<SessionRow> due =
+        select<SessionRow>("due_ms <= ? AND needs_model <= ? ORDER BY due_ms, id LIMIT ?", now,
+                           has_model, or_all(most));
+    if (std::ssize(due) < or_all(most)) return due;
+    // Each user's first. The index leads from one user to the next, past their backlogs.
+    return select<SessionRow>(R"(id IN (
+          WITH RECURSIVE waiting (who) AS (
+            SELECT (SELECT "user" FROM sessions WHERE due_ms IS NOT NULL ORDER BY "user" LIMIT 1)
+            UNION ALL
+            SELECT (SELECT "user" FROM sessions WHERE due_ms IS NOT NULL AND "user" > who
+                    ORDER BY "user" LIMIT 1) FROM waiting WHERE who IS NOT NULL)
+          SELECT (SELECT id FROM sessions WHERE "user" = who AND "user" != '' AND due_ms <= ?
+                  AND needs_model <= ? ORDER BY due_ms LIMIT 1) FROM waiting)
+        ORDER BY due_ms, id LIMIT ?)",
+                              now, has_model, or_all(most));
   }
 
   std::vector<SessionRow> sessions_past_expiry(UnixMs now, int most) override {
@@ -181,16 +191,16 @@ class SqlRows final : public Transaction {
   }
 
   void erase_session(const SessionRow& row) override {
-    sql_.run("DELETE FROM sessions WHERE id = ?", {row.id});
+    sql_.send("DELETE FROM sessions WHERE id = ?", {row.id});
   }
 
   void erase_old_messages(UnixMs time, bool searches, int kept) override {
-    sql_.run(R"(DELETE FROM messages WHERE id IN (SELECT id FROM (
+    sql_.send(R"(DELETE FROM messages WHERE id IN (SELECT id FROM (
                   SELECT id, at_ms, session, row_number() OVER (PARTITION BY "user" ORDER BY id DESC) AS place
                   FROM messages WHERE is_search = ?) AS ranked
                 WHERE place > ? AND at_ms < ? AND session NOT IN (
                   SELECT id FROM sessions WHERE ended_ms IS NULL OR due_ms IS NOT NULL)))",
-             {to_cell(searches), to_cell(kept), time});
+              {to_cell(searches), to_cell(kept), time});
   }
 
  private:
@@ -233,7 +243,11 @@ class SqlRows final : public Transaction {
     for_each_field(row,
                    [&](std::string_view, const auto& field) { cells.push_back(to_cell(field)); });
     if constexpr (requires { row.id; }) {
-      if (row.id == 0) {
+      if (row.id == 0 && sql_.is_shared()) {
+        // As a read, it can be made ahead.
+        static const std::string next = fmt::format("SELECT nextval('{}_id_seq')", table<Row>);
+        cells[0] = row.id = sql_.number(next);
+      } else if (row.id == 0) {
         static const std::string add = insertion<Row>(1) + " RETURNING id";
         cells.erase(cells.begin());
         row.id = sql_.number(add, cells);
@@ -243,7 +257,7 @@ class SqlRows final : public Transaction {
     static const std::string add_or_change =
         fmt::format("{} ON CONFLICT ({}) DO UPDATE SET {}", insertion<Row>(0), primary_key<Row>,
                     for_columns<Row>(R"("{0}" = excluded."{0}")", 1));
-    sql_.run(add_or_change, cells);
+    sql_.send(add_or_change, cells);
   }
 
   Sql& sql_;
@@ -254,6 +268,15 @@ class SqlRows final : public Transaction {
 
 std::unique_ptr<Transaction> sql_rows(Sql& sql, std::string_view last_message_id_query) {
   return std::make_unique<SqlRows>(sql, last_message_id_query);
+}
+
+Sql* sql_of(Transaction& rows) {
+  const auto* ours = dynamic_cast<const SqlRows*>(&rows);
+  return ours != nullptr ? &ours->sql() : nullptr;
+}
+
+void read_ahead(Transaction& rows, const std::function<void()>& work) {
+  if (Sql* sql = sql_of(rows)) sql->read_ahead(work);
 }
 
 }  // namespace memory

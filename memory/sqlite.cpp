@@ -59,7 +59,11 @@ Database::Database(std::string path, std::chrono::milliseconds lock_wait)
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection, sqlite3_close_v2);
   check(code);
-  sqlite3_busy_timeout(connection, static_cast<int>(lock_wait.count()));
+  wait_at_most(lock_wait);
+}
+
+void Database::wait_at_most(std::chrono::milliseconds time) {
+  sqlite3_busy_timeout(connection_.get(), static_cast<int>(time.count()));
 }
 
 Database::~Database() = default;
@@ -105,9 +109,16 @@ void Database::enable_wal() {
   }
 }
 
-void Database::roll_back() {
-  // It fails only if SQLite has already rolled back, as after a full disk.
-  sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+void Database::transact(std::string_view begin, const std::function<void()>& work) {
+  run(begin, {});
+  try {
+    work();
+    run("COMMIT", {});
+  } catch (...) {
+    // It fails only if SQLite has already rolled back, as after a full disk.
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
 }
 
 void Database::refuse(std::string_view why) const {

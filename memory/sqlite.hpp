@@ -52,8 +52,11 @@ class Database final : public Sql {
   void execute(const std::string& sql);
   std::vector<Cells> run(std::string_view sql, const Cells& arguments) override;
 
+  /// For a lock that another connection holds.
+  void wait_at_most(std::chrono::milliseconds time);
   void enable_wal();
-  void roll_back();
+  /// An exception undoes it.
+  void transact(std::string_view begin, const std::function<void()>& work);
 
   [[noreturn]] void refuse(std::string_view why) const override;
 

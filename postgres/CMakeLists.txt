@@ -6,4 +6,6 @@ tine_library(tine_postgres
   USES_PRIVATELY ${CMAKE_DL_LIBS})
 # libpq itself is loaded on first use.
 target_include_directories(tine_postgres SYSTEM PRIVATE ${libpq_INCLUDE_DIRS})
-tine_embed(tine_postgres postgres_schema ${CMAKE_CURRENT_SOURCE_DIR}/schema.sql)
+foreach(version version_1 version_2)
+  tine_embed(tine_postgres postgres_${version} ${CMAKE_CURRENT_SOURCE_DIR}/${version}.sql)
+endforeach()

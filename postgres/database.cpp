@@ -5,17 +5,18 @@
 
 #include <fmt/format.h>
 
+#include "protocols/digest.hpp"
 #include "protocols/limits.hpp"
 
 namespace tine::embedded {
-extern const std::string_view postgres_schema;
+extern const std::string_view postgres_version_1, postgres_version_2;
 }
 
 namespace tine::postgres {
 namespace {
 
-constexpr std::int64_t schema_version = 1;
-constexpr const char* begin_alone = "BEGIN; SELECT pg_advisory_xact_lock(1416195685)";  // "Tine"
+constexpr std::int64_t schema_version = 2;
+constexpr std::int64_t lock_of_all = 0x54696e65;  // "Tine"
 constexpr std::int64_t commits_per_sweep = 1024;
 constexpr std::chrono::milliseconds retry_pause{100};
 
@@ -24,17 +25,34 @@ std::chrono::milliseconds seconds_between(std::string_view setting, double secon
   return to_duration(seconds);
 }
 
-bool has_schema(Connection& connection) {
-  if (connection.number("SELECT count(*) FROM pg_tables WHERE schemaname = 'tine'") == 0)
-    return false;
+void lock_all(Connection& connection) {
+  connection.run("SELECT pg_advisory_xact_lock(?::bigint)", {lock_of_all});
+}
+
+/// 0 if there are no tables.
+std::int64_t stored_version(Connection& connection) {
+  if (connection.number("SELECT count(*) FROM pg_tables WHERE schemaname = 'tine'") == 0) return 0;
   if (connection.number("SELECT to_regclass('tine.version') IS NULL") != 0)
     connection.refuse("has a schema named tine that is not Tine's");
-  if (const auto version = connection.number("SELECT version FROM version");
-      version != schema_version) {
-    connection.refuse(fmt::format("has version {}, and this build reads {}; use a newer Tine",
+  const std::int64_t version = connection.number("SELECT version FROM version");
+  if (version < 1 || version > schema_version) {
+    connection.refuse(fmt::format("has version {}, and this build reads 1 to {}; use a newer Tine",
                                   version, schema_version));
   }
-  return true;
+  return version;
+}
+
+void upgrade(Connection& connection) {
+  connection.begin("BEGIN");
+  lock_all(connection);
+  // Another process may have been quicker.
+  const std::int64_t version = stored_version(connection);
+  // IF NOT EXISTS would ask for the right to create one all the same.
+  if (connection.number("SELECT to_regnamespace('tine') IS NULL") != 0)
+    connection.execute("CREATE SCHEMA tine");
+  if (version < 1) connection.execute(std::string(embedded::postgres_version_1));
+  if (version < 2) connection.execute(std::string(embedded::postgres_version_2));
+  connection.commit();
 }
 
 }  // namespace
@@ -44,11 +62,7 @@ Database::Database(std::string url, const ClusterOptions& options)
       lease_(seconds_between("cluster.lease_s", options.lease_s, 0.2)),
       wait_(seconds_between("cluster.store_wait_s", options.store_wait_s, 0.2)) {
   std::unique_ptr<Connection> connection = take_connection();
-  if (!has_schema(*connection)) {
-    connection->execute(begin_alone);
-    if (!has_schema(*connection)) connection->execute(std::string(embedded::postgres_schema));
-    connection->execute("COMMIT");
-  }
+  if (stored_version(*connection) < schema_version) upgrade(*connection);
   give_back(std::move(connection));
 }
 
@@ -75,20 +89,33 @@ void Database::with_connection(const Work& work) {
 }
 
 void Database::write_alone(const Work& work) {
+  write(lock_all, work);
+}
+
+void Database::write_for(const std::string& owner, const Work& work) {
+  const auto lock = [&](Connection& connection) {
+    connection.send(
+        "SELECT pg_advisory_xact_lock_shared(?::bigint), pg_advisory_xact_lock(?::bigint)",
+        {lock_of_all, static_cast<std::int64_t>(digest(owner))});
+  };
+  write(lock, work);
+}
+
+void Database::write(const Work& lock, const Work& work) {
   const std::int64_t token = random_token();
   bool may_have_committed = false;
   with_connection([&](Connection& connection) {
-    // A process that freezes then holds up the others once, and not once for each of its threads.
-    const std::scoped_lock lock(writing_);
-    connection.execute(begin_alone);
+    connection.begin("BEGIN");
+    lock(connection);
     if (may_have_committed &&
         connection.number("SELECT 1 FROM commits WHERE token = ?", {token}) > 0)
-      return connection.execute("ROLLBACK");
+      return;
     work(connection);
     if (token % commits_per_sweep == 0)
-      connection.execute("DELETE FROM commits WHERE at < now() - interval '2 days'");
+      connection.send("DELETE FROM commits WHERE at < now() - interval '2 days'", {});
     may_have_committed = true;
-    connection.execute(fmt::format("INSERT INTO commits VALUES ({}); COMMIT", token));
+    connection.send("INSERT INTO commits VALUES (?)", {token});
+    connection.commit();
   });
 }
 
@@ -113,10 +140,10 @@ std::unique_ptr<Connection> Database::take_connection() {
   return std::make_unique<Connection>(url_, patience, std::max(wait_, 2 * patience));
 }
 
-/// One that is still in a transaction is closed, which undoes that.
 void Database::give_back(std::unique_ptr<Connection> connection) {
+  if (!connection || !connection->let_go()) return;
   const std::scoped_lock lock(mutex_);
-  if (connection && connection->is_idle()) idle_.push_back(std::move(connection));
+  idle_.push_back(std::move(connection));
 }
 
 std::int64_t random_token() {

@@ -14,27 +14,32 @@ class Database final : public memory::Sql {
  public:
   using Work = std::function<void(Connection&)>;
 
-  /// Creates the schema if there is none. Throws at once if the server is away, and changes nothing
-  /// if the schema is newer.
+  /// Creates the schema, or brings it to this version. Throws at once if the server is away, and
+  /// changes nothing if the schema is newer.
   Database(std::string url, const ClusterOptions& options);
 
   void with_connection(const Work& work);
   /// A transaction that runs alone among those of all processes, and takes effect once.
   void write_alone(const Work& work);
+  /// Likewise, but it waits only for those of the same owner. The lock comes with its first read.
+  void write_for(const std::string& owner, const Work& work);
 
   std::vector<Cells> run(std::string_view sql, const Cells& arguments) override;
   [[noreturn]] void refuse(std::string_view why) const override;
 
+  bool is_shared() const override { return true; }
+
   std::chrono::milliseconds lease() const { return lease_; }
 
  private:
+  void write(const Work& lock, const Work& work);
   std::unique_ptr<Connection> take_connection();
   void give_back(std::unique_ptr<Connection> connection);
 
   const std::string url_;
   const std::chrono::milliseconds lease_;
   const std::chrono::milliseconds wait_;
-  std::mutex writing_;
+
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
 };

@@ -4,12 +4,16 @@
 
 #include <fmt/format.h>
 
+#include "memory/sql_rows.hpp"
 #include "postgres/journal_writer.hpp"
+#include "protocols/json.hpp"
+#include "trace/journals.hpp"
 
 namespace tine::postgres {
 namespace {
 
 constexpr std::uint64_t read_around_bytes = std::uint64_t{128} * 1024;
+constexpr std::size_t cached_bytes = std::size_t{4} << 20;
 
 // With the claim, an attempt whose reply was lost does not lock out the next.
 constexpr std::string_view take_lease = R"(
@@ -19,6 +23,14 @@ constexpr std::string_view take_lease = R"(
       fence = old.fence + 1, claim = excluded.claim, held = true, lease_until = excluded.lease_until
     WHERE NOT old.held OR old.lease_until < now() OR old.claim = excluded.claim
     RETURNING id, size, fence)";
+
+// A turn begins by reading the first line, and then goes back from the end.
+constexpr std::string_view read_ends = R"(
+    WITH leased AS (SELECT id, size FROM journals WHERE kind = $1 AND name = $2 AND claim = $3)
+    SELECT at, bytes FROM chunks WHERE journal = (SELECT id FROM leased) AND at = 0
+    UNION ALL
+    SELECT at, bytes FROM chunks WHERE journal = (SELECT id FROM leased)
+    AND at > (SELECT greatest(size - 1048576, 0) FROM leased))";
 
 constexpr std::string_view read_chunks = R"(
     SELECT at, bytes FROM chunks WHERE journal = $1 AND at < $3
@@ -49,7 +61,24 @@ class LeasedJournal final : public trace::SharedJournal {
   LeasedJournal& operator=(const LeasedJournal&) = delete;
   /// If this fails, the lease runs out by itself.
   ~LeasedJournal() override {
-    if (writer_) store_and_wait(true);
+    if (!writer_) return;
+    try {
+      // A refused request leaves no row.
+      if (size_ == 0)
+        database_->run("DELETE FROM journals WHERE id = ? AND fence = ? AND size = 0",
+                       {lease_->journal, lease_->fence});
+      store_and_wait(true);
+    } catch (const Exception&) {
+      store(true, [](const std::optional<Error>&) {});
+    }
+  }
+
+  void keep(std::vector<Cells> chunks) const {
+    for (Cells& row : chunks) {
+      std::string& bytes = chunks_[std::get<std::int64_t>(row[0])];
+      bytes = memory::bytes_in(std::move(row[1]));
+      fetched_bytes_ += bytes.size();
+    }
   }
 
   std::string location() const override { return location_; }
@@ -87,13 +116,17 @@ class LeasedJournal final : public trace::SharedJournal {
 
   void store(bool releases, Stored on_stored) override {
     const std::scoped_lock lock(mutex_);
+    // The turn has read what it needs.
+    chunks_.clear();
     const std::uint64_t position = size_ - unsent_.size();
     writer_->add({lease_, position, std::exchange(unsent_, {}), releases, std::move(on_stored)});
   }
 
-  void confirm_lease() override {
-    require_owned(database_->number("SELECT id FROM journals WHERE id = ? AND fence = ?",
-                                    {lease_->journal, lease_->fence}));
+  bool has_lease(Transaction& rows) override {
+    memory::Sql* own = memory::sql_of(rows);
+    memory::Sql& sql = own != nullptr && own->is_shared() ? *own : *database_;
+    return sql.number("SELECT id FROM journals WHERE id = ? AND fence = ?",
+                      {lease_->journal, lease_->fence}) != 0;
   }
 
  private:
@@ -115,14 +148,16 @@ class LeasedJournal final : public trace::SharedJournal {
     return std::string_view(bytes).substr(std::min<std::uint64_t>(position - start, bytes.size()));
   }
 
-  /// A turn begins by reading single lines that lie near each other.
   void fetch(std::uint64_t from, std::uint64_t to) const {
-    from -= std::min(from, read_around_bytes);
-    for (Cells& row :
-         database_->run(read_chunks, {lease_->journal, static_cast<std::int64_t>(from),
-                                      static_cast<std::int64_t>(to + read_around_bytes)})) {
-      chunks_[std::get<std::int64_t>(row[0])] = memory::bytes_in(std::move(row[1]));
+    if (fetched_bytes_ > cached_bytes) {
+      chunks_.clear();
+      fetched_bytes_ = 0;
     }
+    // A turn begins by reading single lines that lie near each other.
+    const std::uint64_t around = to - from < read_around_bytes ? read_around_bytes : 0;
+    from -= std::min(from, around);
+    keep(database_->run(read_chunks, {lease_->journal, static_cast<std::int64_t>(from),
+                                      static_cast<std::int64_t>(to + around)}));
   }
 
   std::shared_ptr<Database> database_;
@@ -130,25 +165,37 @@ class LeasedJournal final : public trace::SharedJournal {
   std::string location_;
   std::shared_ptr<JournalWriter::Lease> lease_;
   mutable std::map<std::uint64_t, std::string> chunks_;
+  mutable std::size_t fetched_bytes_ = 0;
 
   std::mutex mutex_;  ///< `sync` may run beside `append`.
   std::uint64_t size_;
   std::string unsent_;
 };
 
-class LeasedJournals final : public JournalStore {
+class LeasedJournals final : public JournalStore, public trace::StrayFinder {
  public:
   LeasedJournals(const std::shared_ptr<Database>& database, std::string_view kind)
       : database_(database), writer_(std::make_shared<JournalWriter>(database)), kind_(kind) {}
 
   std::unique_ptr<Journal> open(const std::string& session, bool /*named*/) override {
-    const auto rows =
-        database_->run(take_lease, {kind_, session, random_token(), database_->lease().count()});
-    if (!rows.empty())
-      return std::make_unique<LeasedJournal>(database_, writer_, location_of(kind_, session),
-                                             rows[0]);
-    throw Exception(ErrorCode::session_busy,
-                    fmt::format("session {} is running another turn", session));
+    const std::int64_t claim = random_token();
+    std::vector<Cells> lease;
+    std::vector<Cells> ends;
+    database_->with_connection([&](Connection& connection) {
+      const auto take = [&] {
+        lease = connection.run(take_lease, {kind_, session, claim, database_->lease().count()});
+        ends = connection.run(read_ends, {kind_, session, claim});
+      };
+      connection.read_ahead(take);
+      take();
+    });
+    if (lease.empty())
+      throw Exception(ErrorCode::session_busy,
+                      fmt::format("session {} is running another turn", session));
+    auto journal =
+        std::make_unique<LeasedJournal>(database_, writer_, location_of(kind_, session), lease[0]);
+    journal->keep(std::move(ends));
+    return journal;
   }
 
   std::unique_ptr<const Journal> peek(const std::string& session) override {
@@ -164,16 +211,28 @@ class LeasedJournals final : public JournalStore {
   }
 
   std::vector<std::string> idle_since(std::int64_t unix_ms) override {
-    std::vector<std::string> sessions;
-    for (Cells& row : database_->run(
-             "SELECT name FROM journals WHERE kind = ? AND extract(epoch FROM written) * 1000 < ?",
-             {kind_, unix_ms})) {
-      sessions.push_back(memory::bytes_in(std::move(row[0])));
-    }
-    return sessions;
+    return names_where("extract(epoch FROM written) * 1000 < ?", unix_ms);
+  }
+
+  std::vector<std::string> strays_of(const std::string& user) override {
+    std::string member = R"(,"user":)";
+    append_json_string(member, user);
+    return names_where(R"(NOT EXISTS (SELECT FROM sessions WHERE name = journals.name) AND EXISTS (
+        SELECT FROM chunks WHERE journal = journals.id AND at = 0
+        AND position(?::bytea IN substring(bytes FOR position('\x0a'::bytea IN bytes))) > 0))",
+                       member + ',');
   }
 
  private:
+  std::vector<std::string> names_where(const std::string& condition,
+                                       const memory::Cell& argument) const {
+    std::vector<std::string> sessions;
+    for (Cells& row : database_->run("SELECT name FROM journals WHERE kind = ? AND " + condition,
+                                     {kind_, argument}))
+      sessions.push_back(memory::bytes_in(std::move(row[0])));
+    return sessions;
+  }
+
   std::shared_ptr<Database> database_;
   std::shared_ptr<JournalWriter> writer_;
   std::string kind_;
@@ -184,6 +243,16 @@ class LeasedJournals final : public JournalStore {
 std::unique_ptr<JournalStore> make_journals(const std::shared_ptr<Database>& database,
                                             std::string_view kind) {
   return std::make_unique<LeasedJournals>(database, kind);
+}
+
+bool are_leased(const JournalStore& journals) {
+  return dynamic_cast<const LeasedJournals*>(&journals) != nullptr;
+}
+
+bool is_leased(Database& database, const std::string& session) {
+  return database.number(
+             "SELECT held AND lease_until >= now() FROM journals WHERE kind = ? AND name = ?",
+             {std::string(session_traces), session}) != 0;
 }
 
 }  // namespace tine::postgres

@@ -16,4 +16,10 @@ inline std::string location_of(std::string_view kind, std::string_view session) 
 std::unique_ptr<JournalStore> make_journals(const std::shared_ptr<Database>& database,
                                             std::string_view kind);
 
+/// Whether `make_journals` made them.
+bool are_leased(const JournalStore& journals);
+
+/// Whether a process has the session's trace now.
+bool is_leased(Database& database, const std::string& session);
+
 }  // namespace tine::postgres

@@ -18,7 +18,9 @@ class Libpq {
   TINE_FIND(PQconninfoParse);
   TINE_FIND(PQconsumeInput);
   TINE_FIND(PQdb);
+  TINE_FIND(PQenterPipelineMode);
   TINE_FIND(PQerrorMessage);
+  TINE_FIND(PQexitPipelineMode);
   TINE_FIND(PQfinish);
   TINE_FIND(PQftype);
   TINE_FIND(PQgetisnull);
@@ -28,15 +30,17 @@ class Libpq {
   TINE_FIND(PQisBusy);
   TINE_FIND(PQnfields);
   TINE_FIND(PQntuples);
+  TINE_FIND(PQpipelineSync);
   TINE_FIND(PQresultErrorField);
   TINE_FIND(PQresultStatus);
   TINE_FIND(PQsendPrepare);
   TINE_FIND(PQsendQuery);
+  TINE_FIND(PQsendQueryParams);
   TINE_FIND(PQsendQueryPrepared);
   TINE_FIND(PQsetNoticeProcessor);
   TINE_FIND(PQsocket);
   TINE_FIND(PQstatus);
-  TINE_FIND(PQtransactionStatus);
+
 #undef TINE_FIND
   // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 };

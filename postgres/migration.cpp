@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "memory/sqlite.hpp"
+#include "memory/sqlite_store.hpp"
 #include "postgres/journals.hpp"
 #include "tine/store.hpp"
 #include "trace/journals.hpp"
@@ -17,14 +18,15 @@ constexpr std::chrono::seconds folder_wait{1};
 constexpr std::size_t chunk_bytes = std::size_t{256} * 1024;
 constexpr std::array stored_tables{"sessions", "messages", "entries", "notes", "users"};
 
-/// Both databases have a table's columns in the same order.
+/// With "*", both databases must have the table's columns in the same order.
 std::int64_t copy_table(memory::Database& from, Connection& to, std::string_view table,
-                        std::string_view order = "1") {
+                        std::string_view columns = "*", std::string_view order = "1") {
   std::int64_t count = 0;
-  for (auto rows = from.query(fmt::format("SELECT * FROM {} ORDER BY {}", table, order));
+  for (auto rows = from.query(fmt::format("SELECT {} FROM {} ORDER BY {}", columns, table, order));
        rows.step(); ++count) {
     const Cells row = rows.row();
-    to.run(fmt::format("INSERT INTO {} VALUES ({})", table,
+    to.run(fmt::format("INSERT INTO {} {} VALUES ({})", table,
+                       columns == "*" ? "" : fmt::format("({})", columns),
                        fmt::join(std::vector(row.size(), '?'), ", ")),
            row);
   }
@@ -33,6 +35,9 @@ std::int64_t copy_table(memory::Database& from, Connection& to, std::string_view
 
 void copy_rows(memory::Database& from, Connection& to, Migration& done) {
   for (const char* table : stored_tables) done.counts[table] = copy_table(from, to, table);
+  done.counts["served_turns"] =
+      copy_table(from, to, "turn",
+                 "id, owner, session, fingerprint, at_s, done, chat, cancelled, waits", "rowid");
   // Tombstones count on no id being used twice, not even an erased one.
   for (const Cells& sequence : from.run("SELECT name, seq FROM sqlite_sequence WHERE seq > 0", {}))
     to.run("SELECT setval(pg_get_serial_sequence(?, 'id'), ?)", sequence);
@@ -65,10 +70,10 @@ std::int64_t copy_traces(const fs::path& folder, Connection& to, std::string_vie
 /// Fails if another process has it open, and keeps others out for as long as the result lives.
 std::unique_ptr<memory::Database> open_alone(const fs::path& file) {
   if (!fs::is_regular_file(file)) return nullptr;
+  memory::sqlite_store(file, folder_wait);  // Brings it to this version.
   auto database = std::make_unique<memory::Database>(file, folder_wait);
   database->execute("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
-  if (database->number("PRAGMA user_version") != 1)
-    database->refuse("has another version than 1; use a newer Tine");
+
   return database;
 }
 
@@ -84,10 +89,10 @@ void require_empty(Connection& to) {
 
 Migration migrate(const fs::path& folder, Database& database) {
   const auto rows = open_alone(folder / "tine.db");
-  const auto ledger = open_alone(folder / "serve.db");
+
   if (!rows && !fs::is_directory(folder / "traces"))
     throw Exception(ErrorCode::bad_input, "there is nothing to move in " + folder.string());
-  Migration done;
+  Migration done{.counts = {{"served_turns", 0}}};
   database.write_alone([&](Connection& to) {
     to.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
     require_empty(to);
@@ -95,7 +100,6 @@ Migration migrate(const fs::path& folder, Database& database) {
     done.counts["traces"] = copy_traces(folder / "traces", to, session_traces, done.left_out);
     done.counts["curator_traces"] =
         copy_traces(folder / "traces/curator", to, curator_traces, done.left_out);
-    done.counts["served_turns"] = ledger ? copy_table(*ledger, to, "turn", "rowid") : 0;
   });
   return done;
 }

@@ -10,14 +10,17 @@ struct PostgresStore final : Store {
 
   void read(const Work& work) override {
     database->with_connection([&](Connection& connection) {
-      connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
+      connection.begin("BEGIN ISOLATION LEVEL REPEATABLE READ");
       work(*rows_of(connection));
-      connection.execute("COMMIT");
     });
   }
 
   void write(const Work& work) override {
     database->write_alone([&](Connection& connection) { work(*rows_of(connection)); });
+  }
+
+  void write_for(const std::string& owner, const Work& work) override {
+    database->write_for(owner, [&](Connection& connection) { work(*rows_of(connection)); });
   }
 
   /// Old row versions, the log and backups are the server's to clear.

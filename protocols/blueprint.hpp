@@ -45,6 +45,7 @@ struct ToolPolicy {
   bool is_search = false;
   bool polled = false;
   bool wraps = false;  ///< A reporting tool whose result is its `wrapped_member`.
+  bool needs_approval = false;
 
   bool is_last_word() const {
     return kind == ToolKind::finishing || kind == ToolKind::asking || kind == ToolKind::reporting;

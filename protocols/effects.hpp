@@ -40,6 +40,17 @@ struct RunTool {
   CallScope scope;
   History history;
   std::optional<EarlierRead> repeats;
+  std::optional<EffectId> approval;  ///< Names the call from then on.
+};
+
+/// Answered by Decided, perhaps days later and in another process.
+struct AskApproval {
+  static constexpr std::string_view tag = "ask_approval";
+  EffectId id;
+  std::string name;
+  Value arguments;
+  CallScope scope;
+  History history;
 };
 
 /// The parts of an application that are neither tools nor data.
@@ -108,6 +119,6 @@ struct EndTurn {
 };
 
 using Effect = std::variant<CallModel, RunTool, CallHook, UseStore, SetTimer, Spawn, StopChild,
-                            Report, Emit, EndTurn>;
+                            Report, Emit, EndTurn, AskApproval>;
 
 }  // namespace tine

@@ -61,6 +61,8 @@ struct TurnStarted {
   SessionState session;
   std::string request_id;
   bool pinned = false;
+  std::string turn_id;
+  bool defers_approvals = false;
 };
 
 struct ExecutorStarted {
@@ -110,6 +112,15 @@ struct ToolFinished {
   Message result;
   std::optional<Value> state;  ///< From a planning tool that succeeded.
   Value notes;
+};
+
+struct Decided {
+  static constexpr std::string_view tag = "decided";
+  EffectId id;
+  bool approved = false;
+  Value arguments;  ///< If the user edited them.
+  std::string reason;
+  std::optional<Error> error;  ///< If nobody could be asked.
 };
 
 /// What a turn's request is put together from.
@@ -178,7 +189,7 @@ struct Stop {
 
 using Event = std::variant<TurnStarted, ExecutorStarted, MergeStarted, CuratorStarted,
                            ModelFinished, StoreReplied, ToolFinished, HookReturned, TimerFired,
-                           ForkFinished, MergeFinished, ChildCrashed, Stop>;
+                           ForkFinished, MergeFinished, ChildCrashed, Stop, Decided>;
 
 /// The id of an effect that is answered, or of the event that answers it.
 template <class Variant>

@@ -22,6 +22,10 @@ inline Usage& operator+=(Usage& total, const Usage& more) {
   return total;
 }
 
+inline TurnResult failed_turn(Error error, std::string session) {
+  return {.answer = {TurnStatus::failed}, .error = std::move(error), .session = std::move(session)};
+}
+
 inline bool any_found(std::span<const Fork> forks) {
   return std::ranges::any_of(
       forks, [](const Fork& fork) { return fork.finding.status == ForkStatus::found; });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/approvals.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
@@ -59,6 +60,8 @@ Json result_json(const TurnResult& result) {
     json["limits"].push_back({{"limit", limit}, {"message", message}});
   if (!result.answer.output->is_null()) json["output"] = *result.answer.output;
   if (!result.answer.sources->empty()) json["sources"] = *result.answer.sources;
+  if (!result.pending.empty()) json["pending"] = pending_json(result.pending);
+  if (result.may_go_on) json["may_go_on"] = true;
   if (result.resumed) json["resumed"] = result_json(*result.resumed);
   if (result.error) json.update(error_json(*result.error));
   return json;

@@ -44,6 +44,11 @@ std::string appendix_of(const Json& result) {
   }
   for (const Json& source : member(result, "sources"))
     text += "\n- " + as_plain_markdown(describe_source(source));
+  for (const Json& call : member(result, "pending")) {
+    text += fmt::format(
+        "\n- Waiting for approval ({}): {}", text_member(call, "id"),
+        as_plain_markdown(text_member(call, "tool") + ' ' + dump_json(call.at("arguments"))));
+  }
   return text.empty() ? "" : '\n' + text;
 }
 
@@ -57,9 +62,15 @@ std::vector<Message> dialogue_in(const Json& messages) {
     dialogue.push_back(
         {role == "user" ? Role::user : Role::assistant, text_in(member(message, "content"))});
   }
+  return dialogue;
+}
+
+std::string take_request(std::vector<Message>& dialogue) {
   if (dialogue.empty() || dialogue.back().role != Role::user)
     throw Refusal(400, "bad_input", "messages must be a list that ends with the user's");
-  return dialogue;
+  std::string text = std::move(dialogue.back().content);
+  dialogue.pop_back();
+  return text;
 }
 
 std::string hash_of(const std::string& user, std::span<const Message> chat) {
@@ -80,20 +91,22 @@ std::string whole_content(const Json& result) {
   return text_member(result, "text") + appendix_of(result);
 }
 
-std::string chat_after(const Ledger::Entry& entry, const EventLog& log, const Json& result) {
-  if (entry.form == ChatForm::thread) return entry.fingerprint;
-  if (entry.form == ChatForm::none || result.contains("error")) return "";
+std::string chat_after(ChatForm form, const std::string& before, const EventLog& log,
+                       const Json& result) {
+  if (form == ChatForm::thread) return before;
+  if (form == ChatForm::none || result.contains("error")) return "";
   std::string streamed;
   Content content;
   std::size_t position = 0;
   for (std::vector<TurnEvent> batch;
-       entry.form == ChatForm::streamed && !(batch = log.read(position)).empty();
+       form == ChatForm::streamed && !(batch = log.read(position)).empty();
        position += batch.size()) {
-    for (const TurnEvent& event : batch) streamed += content.piece_for(event);
+    for (const TurnEvent& event : batch)
+      streamed += event.type == final_event ? "" : content.piece_for(event);
   }
   const std::string text =
       streamed.empty() ? whole_content(result) : streamed + appendix_of(result);
-  return sha256({entry.fingerprint, std::string(trim(text))});
+  return sha256({before, std::string(trim(text))});
 }
 
 }  // namespace tine::server

@@ -5,13 +5,22 @@
 #include <span>
 
 #include "server/event_log.hpp"
-#include "server/ledger.hpp"
 
 namespace tine::server {
 
-/// The words of the user and the assistant among OpenAI's or AG-UI's messages, which end with the
-/// user's. A client's system prompt and tools are left out: every request has the same prefix.
+/// How the client of a turn will name its conversation in the next request.
+enum class ChatForm {
+  none,      ///< By the session's id.
+  whole,     ///< By all its messages, with the answer as one completion gave it.
+  streamed,  ///< Likewise, with the answer as its chunks gave it.
+  thread,    ///< By its user's messages alone.
+};
+
+/// The words of the user and the assistant among OpenAI's or AG-UI's messages. A client's system
+/// prompt and tools are left out: every request has the same prefix.
 std::vector<Message> dialogue_in(const Json& messages);
+/// Takes the last one off, which must be the user's.
+std::string take_request(std::vector<Message>& dialogue);
 
 std::string hash_of(const std::string& user, std::span<const Message> chat);
 
@@ -26,10 +35,11 @@ class Content {
   bool was_text_ = false;
 };
 
-/// The answer, and after it the cards and the sources.
+/// The answer, and after it the cards, the sources and the calls that need approval.
 std::string whole_content(const Json& result);
 
 /// The hash of the chat once it holds this turn. Empty if the client will not count the turn.
-std::string chat_after(const Ledger::Entry& entry, const EventLog& log, const Json& result);
+std::string chat_after(ChatForm form, const std::string& before, const EventLog& log,
+                       const Json& result);
 
 }  // namespace tine::server

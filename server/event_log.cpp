@@ -64,6 +64,24 @@ class LogFeed final : public Feed {
 
 }  // namespace
 
+Json served_result(const std::string& turn, const TurnResult& result) {
+  Json json = result_json(result);
+  // Where the server keeps its files is its own affair.
+  json.erase("trace");
+  json.erase("may_go_on");
+  json["turn"] = turn;
+  if (result.resumed) (json["resumed"] = served_result("", *result.resumed)).erase("turn");
+  if (result.may_go_on) {
+    json["error"] = {{"code", restarting_code},
+                     {"message",
+                      "the server has let go of the turn, which goes on when it starts again or on "
+                      "another replica"}};
+  } else if (result.error && result.error->code == ErrorCode::storage) {
+    json["error"]["message"] = "the server could not store the turn";
+  }
+  return json;
+}
+
 EventLog::EventLog(std::string turn, std::string session)
     : turn_(std::move(turn)),
       session_(std::move(session)),
@@ -89,38 +107,36 @@ void EventLog::add(const Progress& progress) {
 }
 
 void EventLog::finish(const TurnResult& result) {
-  Json json = result_json(result);
-  // Where the server keeps its files is its own affair.
-  json.erase("trace");
-  json.erase("resumed");
-  if (result.error && result.error->code == ErrorCode::storage)
-    json["error"]["message"] = "the server could not store the turn";
-  json.update({{"turn", turn_}, {"session", session_}});
   bool has_text = false;
   {
     const std::scoped_lock lock(mutex_);
     has_text = has_text_;
   }
   if (!has_text && !result.answer.text.empty()) push(text_event, {{"text", result.answer.text}});
-  push(final_event, json);
+  push(final_event, served_result(turn_, result));
 }
 
-void EventLog::finish_for_restart() {
-  Json json = result_json({.answer = {TurnStatus::failed}, .session = session_});
-  json.erase("trace");
-  json["turn"] = turn_;
-  json["error"] = {{"code", restarting_code},
-                   {"message",
-                    "the server has let go of the turn, which goes on when it starts again or on "
-                    "another replica"}};
-  push(final_event, json);
+bool EventLog::ends_with(const TurnResult& result) const {
+  Json last = this->result();
+  // Only its first reader is told of that.
+  if (last.is_object()) last.erase("resumed");
+  Json given = served_result(turn_, result);
+  given.erase("resumed");
+  return last == given;
+}
+
+std::size_t EventLog::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return sizeof(*this) + bytes_ + (events_.capacity() * sizeof(TurnEvent));
 }
 
 void EventLog::push(std::string_view type, const Json& data) {
   TurnEvent event{type, dump_json(data)};
+  event.data.shrink_to_fit();
   std::unique_lock lock(mutex_);
   if (!events_.empty() && events_.back().type == final_event) return;
   has_text_ = has_text_ || type == text_event;
+  bytes_ += event.data.capacity();
   events_.push_back(std::move(event));
   const auto woken = std::exchange(waiting_, {});
   lock.unlock();

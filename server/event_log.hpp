@@ -20,6 +20,9 @@ inline constexpr std::string_view final_event = "finished";
 /// The error of a turn that goes on at the server's next start, or on another replica.
 inline constexpr std::string_view restarting_code = "restarting";
 
+/// A turn's result as a client gets it.
+Json served_result(const std::string& turn, const TurnResult& result);
+
 /// The events of one turn, kept once for all its readers. Any thread may use it.
 class EventLog {
  public:
@@ -33,7 +36,8 @@ class EventLog {
   void add(const Progress& progress);
   /// Only the first counts, and nothing follows it.
   void finish(const TurnResult& result);
-  void finish_for_restart();
+  bool ends_with(const TurnResult& result) const;
+  std::size_t bytes() const;
 
   /// Some of those from that position on.
   std::vector<TurnEvent> read(std::size_t position) const;
@@ -49,6 +53,7 @@ class EventLog {
   const std::string turn_, session_, stamp_;
   mutable std::mutex mutex_;
   std::vector<TurnEvent> events_;
+  std::size_t bytes_ = 0;
   bool has_text_ = false;
   std::map<const void*, net::Task> waiting_;
 };

@@ -78,6 +78,17 @@ Guard::Guard(const Settings& settings) : settings_(settings) {
     throw Exception(ErrorCode::bad_setting,
                     "--host takes an IP address, not " + one_line(settings.host));
   if (!settings.tokens.empty()) users_ = read_tokens(settings.tokens);
+  settings_.user_header = lowered(settings.user_header);
+  if (settings_.user_header.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") !=
+          std::string::npos ||
+      settings_.user_header == "authorization")
+    throw Exception(ErrorCode::bad_setting,
+                    "--user-header takes the name of a header, such as X-User-Id");
+  for (const auto& [token, user] : users_) {
+    if (!settings_.user_header.empty() && user.find('/') != std::string::npos)
+      throw Exception(ErrorCode::bad_setting,
+                      "with --user-header, a / is kept for the ids of end users");
+  }
   if (users_.empty() && !is_loopback(settings.host)) {
     throw Exception(
         ErrorCode::bad_setting,
@@ -113,12 +124,25 @@ void Guard::admit(Request& request) {
     if (found == users_.end())
       throw Refusal(401, "unauthorized", "this needs a valid bearer token");
     request.user = found->second;
-    request.session_suffix = '~' + sha256({request.user}).substr(0, 12);
   }
+  const bool names_end_user = request.headers.contains(settings_.user_header);
+  if (names_end_user) {
+    const std::string end_user = request.header(settings_.user_header);
+    // Below the token's own user, so that no front end reaches another's.
+    request.user += '/' + end_user;
+    if (end_user.empty() || one_line(request.user, 256) != request.user)
+      throw Refusal(400, "bad_input", "the end user's id must be one short line of UTF-8");
+  }
+  if (names_end_user || !users_.empty())
+    request.session_suffix = '~' + sha256({request.user}).substr(0, 12);
   const double per_minute = settings_.limits.requests_per_minute;
   if (per_minute == 0) return;
   constexpr std::chrono::seconds burst{15};
   const auto now = std::chrono::steady_clock::now();
+  if (paid_until_.size() >= sweep_at_) {
+    std::erase_if(paid_until_, [&](const auto& user) { return user.second <= now; });
+    sweep_at_ = 2 * (paid_until_.size() + 512);
+  }
   auto& paid_until = paid_until_[request.user];
   if (paid_until > now + burst) {
     const auto wait = std::chrono::ceil<std::chrono::seconds>(paid_until - now - burst);

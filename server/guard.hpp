@@ -24,6 +24,7 @@ class Guard {
   Settings settings_;
   std::unordered_map<std::string, std::string> users_;  ///< By the token's hash.
   std::unordered_map<std::string, std::chrono::steady_clock::time_point> paid_until_;
+  std::size_t sweep_at_ = 0;
 };
 
 }  // namespace tine::server

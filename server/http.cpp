@@ -1,9 +1,6 @@
 #include "server/http.hpp"
 
-#include <array>
-
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
 #include "protocols/json.hpp"
 
@@ -13,6 +10,7 @@ namespace {
 int status_of(ErrorCode code) {
   using enum ErrorCode;
   if (code == bad_input || code == context_too_long) return 400;
+  if (code == key_reused) return 422;
   if (code == session_busy || code == cancelled) return 409;
   if (code == overloaded || code == rate_limited) return 429;
   if (code == timed_out) return 504;
@@ -36,13 +34,41 @@ Json Request::json() const {
                 fmt::format("the body must be a JSON object, at most {} deep", max_json_depth));
 }
 
+Response Later::response() {
+  return {.feed = shared_from_this(), .after_feed = [this] { return std::move(*made_); }};
+}
+
+void Later::give(Response made) {
+  std::unique_lock lock(mutex_);
+  made_ = std::move(made);
+  const net::Task wake = std::exchange(wake_, {});
+  lock.unlock();
+  if (wake) wake();
+}
+
+bool Later::read(std::string& /*out*/) {
+  const std::scoped_lock lock(mutex_);
+  return made_.has_value();
+}
+
+void Later::wait(net::Task wake) {
+  std::unique_lock lock(mutex_);
+  if (!made_) {
+    wake_ = std::move(wake);
+    return;
+  }
+  lock.unlock();
+  wake();
+}
+
 Response json_response(const Json& json, int status) {
   return {status, "application/json", dump_json(json)};
 }
 
 Refusal::Refusal(const Error& error)
-    : Refusal(status_of(error.code), to_string(error.code), error.message,
-              status_of(error.code) == 429 ? 1 : 0) {}
+    : Refusal(status_of(error.code),
+              to_string(error.code == ErrorCode::key_reused ? ErrorCode::bad_input : error.code),
+              error.message, status_of(error.code) == 429 ? 1 : 0) {}
 
 Response Refusal::response() const {
   const char* type = status < 500 ? "invalid_request_error" : "server_error";
@@ -52,14 +78,6 @@ Response Refusal::response() const {
     response.headers.emplace_back("Retry-After", std::to_string(retry_after_s));
   if (status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   return response;
-}
-
-std::string sha256(const std::vector<std::string>& parts) {
-  std::string bytes;
-  for (const std::string& part : parts) bytes.append(std::to_string(part.size()) + ':') += part;
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> sum{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), sum.data());
-  return fmt::format("{:02x}", fmt::join(sum, ""));
 }
 
 }  // namespace tine::server

@@ -5,10 +5,14 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "net/http_client.hpp"
+#include "protocols/sha256.hpp"
 #include "tine/json.hpp"
 
 namespace tine::server {
@@ -27,13 +31,16 @@ struct Request {
   // Set by the guard.
   std::string user;
   std::string session_suffix;  ///< Keeps the names that users choose apart. Empty with one user.
+
+  std::stop_token hang_up;                    ///< Set once the client has stopped sending.
+  std::function<void(net::Task)> read_later;  ///< On a thread that may wait for the store.
 };
 
 /// A body that the connection pulls at its reader's pace, so nothing piles up for a slow one.
 class Feed {
  public:
   virtual ~Feed() = default;
-  /// Appends some of what is ready. True once that was all.
+  /// Appends some of what is ready. True once that was all. Throwing breaks the connection off.
   virtual bool read(std::string& out) = 0;
   /// Calls `wake` once, from any thread, when there is more to read.
   virtual void wait(net::Task wake) = 0;
@@ -47,6 +54,21 @@ struct Response {
   std::shared_ptr<Feed> feed;
   /// If set, the feed is only waited for, and this then gives the response.
   std::function<Response()> after_feed;
+};
+
+/// A response that any thread gives later. Nothing waits for it on a thread.
+class Later final : public Feed, public std::enable_shared_from_this<Later> {
+ public:
+  Response response();
+  void give(Response made);
+
+  bool read(std::string& out) override;
+  void wait(net::Task wake) override;
+
+ private:
+  std::mutex mutex_;
+  std::optional<Response> made_;
+  net::Task wake_;
 };
 
 Response json_response(const Json& json, int status = 200);
@@ -63,8 +85,5 @@ struct Refusal : std::runtime_error {
   std::string_view code;
   int retry_after_s;
 };
-
-/// Hexadecimal, of parts that cannot run into each other.
-std::string sha256(const std::vector<std::string>& parts);
 
 }  // namespace tine::server

@@ -22,6 +22,7 @@
 #include <sys/resource.h>
 
 #include "protocols/limits.hpp"
+#include "server/byte_budget.hpp"
 
 namespace tine::server {
 namespace {
@@ -74,12 +75,17 @@ struct Shared {
 
   ServeLimits limits;
   Handlers handlers;
+  ByteBudget budget{static_cast<std::size_t>(limits.buffer_bytes)};
   net::Inbox::Sender post;
   int connections = 0;
   std::mutex mutex;
   std::condition_variable quiet;
   int responses = 0;
 };
+
+Refusal out_of_buffers() {
+  return {429, "overloaded", "too many bytes are on their way (serve.buffer_bytes)", 1};
+}
 
 Request head_of(const Parser& parser) {
   const auto& message = parser.get();
@@ -149,7 +155,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     shared_.count_responses(1);
     const std::shared_ptr<void> counted(nullptr,
                                         [&shared = shared_](void*) { shared.count_responses(-1); });
+    user_ = request.user;
     if (!response) {
+      request.hang_up = hang_up_.get_token();
+      watch_for_hang_up();
       shared_.handlers.handle(request,
                               [post = shared_.post, weak = weak_from_this()](Response made) {
                                 post([weak, made = std::move(made)] {
@@ -162,14 +171,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
       while (!handled_) co_await pause();
       response = std::exchange(handled_, std::nullopt);
     }
-    request.body = {};
-    if (response->after_feed) {
-      co_await follow(*response->feed, false);
+    std::string().swap(request.body);
+    buffer_.reset();
+    while (response->after_feed) {
+      co_await follow(*response, false);
       if (code_) co_return;
       response = response->after_feed();
     }
+    buffer_ = shared_.budget.take(user_, response->body.size());
+    // Only what can be asked for again is refused.
+    if (!buffer_ && (request.method == "GET" || !request.header("idempotency-key").empty()))
+      response = out_of_buffers().response();
     shared_.handlers.finish(request, *response);
     co_await send(*response, request.method != "HEAD");
+    buffer_.reset();
   }
 
   Step read_request(Request& request, std::optional<Response>& early) {
@@ -185,6 +200,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     is_chunked_ = parser.get().version() >= 11;
     early = shared_.handlers.screen(request);
     if (early && !parser.is_done()) co_return;
+    const std::size_t body_bytes = parser.content_length().value_or(shared_.limits.body_bytes);
+    buffer_ = shared_.budget.take(request.user, parser.is_done() ? 0 : body_bytes);
+    if (!buffer_) throw out_of_buffers();
     if (!parser.is_done() && request.header("expect") == "100-continue")
       co_await write("HTTP/1.1 100 Continue\r\n\r\n");
     co_await feed_parser(parser, &Parser::is_done);
@@ -216,7 +234,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
-  Step send(const Response& response, bool with_body) {
+  Step send(Response& response, bool with_body) {
     std::string out =
         fmt::format("HTTP/1.1 {} {}\r\n", response.status,
                     std::string_view(http::obsolete_reason(http::int_to_status(response.status))));
@@ -229,11 +247,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
       out += fmt::format("Content-Length: {}\r\n", response.body.size());
     out += "\r\n";
     if (with_body) out += response.body;
+    std::string().swap(response.body);
     co_await write(out);
-    if (response.feed) co_await follow(*response.feed, true);
+    if (response.feed) co_await follow(response, true);
   }
 
-  Step follow(Feed& feed, bool sends) {
+  Step follow(const Response& response, bool sends) {
+    Feed& feed = *response.feed;
     watch_for_hang_up();
     for (bool is_over = false; !is_over && !code_;) {
       std::string out;
@@ -250,24 +270,30 @@ class Connection : public std::enable_shared_from_this<Connection> {
         });
         if (!has_hung_up_) co_await pause();
         if (has_hung_up_) code_ = asio::error::eof;
-        if (has_news_ || code_) continue;
+        if (has_news_ || code_ || response.type != "text/event-stream") continue;
         out = ": waiting\n\n";
       }
       if (!sends) continue;
       if (is_chunked_ && !out.empty()) out = fmt::format("{:x}\r\n{}\r\n", out.size(), out);
       if (is_over && is_chunked_) out += "0\r\n\r\n";
+      const ByteBudget::Share share = shared_.budget.take(user_, out.size());
+      if (!share) throw out_of_buffers();
       co_await write(out);
     }
   }
 
   void watch_for_hang_up() {
+    if (std::exchange(is_watching_, true)) return;
     socket_.async_wait(tcp::socket::wait_read, [weak = weak_from_this()](error_code cancelled) {
       const auto self = weak.lock();
+      if (self) self->is_watching_ = false;
       if (cancelled || !self) return;
       char byte = 0;  // Of the client's next request, if there is one.
       const auto count = ::recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
       self->has_hung_up_ = count == 0 || (count < 0 && errno != EAGAIN);
-      if (self->has_hung_up_) self->signal_.cancel();
+      if (!self->has_hung_up_) return;
+      self->hang_up_.request_stop();
+      self->signal_.cancel();
     });
   }
 
@@ -293,6 +319,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer unread_;
   error_code code_;
   std::optional<Response> handled_;
+  std::string user_;
+  ByteBudget::Share buffer_;
+  std::stop_source hang_up_;
+  bool is_watching_ = false;
   bool keeps_alive_ = true;
   bool is_chunked_ = true;
   bool is_late_ = false;

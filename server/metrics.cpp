@@ -43,7 +43,8 @@ constexpr std::array bounds_s{0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0,
 
 Metrics::Metrics() {
   // So that a rate sees the first of each.
-  for (const char* status : {"answered", "partial", "not_found", "needs_input", "failed"})
+  for (const char* status :
+       {"answered", "partial", "not_found", "needs_input", "needs_approval", "failed"})
     add("turns_total", status, 0);
   for (const char* kind :
        {"passages", "finished_work", "small_talk", "refetchable", "compacted", "cut"}) {

@@ -2,9 +2,11 @@
 
 #include <boost/describe/enum_from_string.hpp>
 
+#include "actors/live/archive.hpp"
 #include "protocols/json.hpp"
 #include "protocols/names.hpp"
 #include "server/chat.hpp"
+#include "server/chat_links.hpp"
 #include "server/routes.hpp"
 
 namespace tine::server {
@@ -69,8 +71,9 @@ Response completion(const EventLog& log, const Json& result, bool has_key) {
     Response response = (goes_on ? Refusal(503, restarting_code, text_member(error, "message"), 1)
                                  : Refusal({code, text_member(error, "message")}))
                             .response();
-    // The runtime has retried already, and tools may have run.
-    response.headers.emplace_back("X-Should-Retry", goes_on && has_key ? "true" : "false");
+    // The runtime has retried already, and tools may have run. Only a key takes the turn up again.
+    const bool is_open = goes_on || code == ErrorCode::storage;
+    response.headers.emplace_back("X-Should-Retry", is_open && has_key ? "true" : "false");
     return response;
   }
   Json json = envelope(log, "chat.completion");
@@ -98,29 +101,37 @@ Response complete_chat(Turns& turns, const Request& request) {
   if (const Json& count = member(body, "n"); !count.is_null() && count != 1)
     throw Refusal(400, "bad_input", "n must be 1");
   const bool is_streamed = member(body, "stream") == true;
-  std::vector<Message> chat = dialogue_in(member(body, "messages"));
-  TurnOrder order{request.user, chat.back().content, request.header("idempotency-key"),
-                  hash_of(request.user, chat)};
-  chat.pop_back();
-  order.session = [&] { return turns.session_for_chat(request.user, hash_of(request.user, chat)); };
-  order.earlier = chat;
-  order.form = is_streamed ? ChatForm::streamed : ChatForm::whole;
-  const std::shared_ptr<EventLog> log = turns.start(order);
-  const std::shared_ptr<void> held = turns.cancel_on_hang_up(request, *log);
-  if (!is_streamed) {
-    const auto respond = [log, has_key = !order.key.empty()](const Json& result) {
-      return completion(*log, result, has_key);
-    };
-    return response_at_end(log, respond, held);
-  }
-  // These chunks have no way to say that the text starts again.
-  if (const std::string last = request.header("last-event-id");
-      !last.empty() && !last.starts_with(log->stamp() + '-'))
-    throw Refusal(409, "bad_input",
-                  "those events are gone; repeat the request without Last-Event-ID");
+  std::vector<Message> earlier = dialogue_in(member(body, "messages"));
+  const Chat chat{is_streamed ? ChatForm::streamed : ChatForm::whole, request.user,
+                  hash_of(request.user, earlier)};
+  TurnRequest turn{.text = take_request(earlier),
+                   .user = request.user,
+                   .key = request.header("idempotency-key"),
+                   .fingerprint = chat.hash};
+  const auto known =
+      earlier.empty() ? std::nullopt
+                      : session_of_chat(*turns.storage().database, hash_of(request.user, earlier));
+  turn.session = known.value_or(live::new_session_id());
+  turn.earlier = std::move(earlier);
+  const bool has_key = !turn.key.empty();
   const bool gives_usage = member(member(body, "stream_options"), "include_usage") == true;
-  return stream_of(log, request, chunks(envelope(*log, "chat.completion.chunk"), gives_usage),
-                   held);
+  const auto respond = [=, head = Request{.headers = request.headers}](
+                           const std::shared_ptr<EventLog>& log, std::shared_ptr<void> held) {
+    if (!is_streamed) {
+      return response_at_end(
+          log, [log, has_key](const Json& result) { return completion(*log, result, has_key); },
+          std::move(held));
+    }
+    // These chunks have no way to say that the text starts again.
+    if (const std::string last = head.header("last-event-id");
+        !last.empty() && !last.starts_with(log->stamp() + '-'))
+      throw Refusal(409, "bad_input",
+                    "those events are gone; repeat the request without Last-Event-ID");
+    return stream_of(log, head, chunks(envelope(*log, "chat.completion.chunk"), gives_usage),
+                     std::move(held));
+  };
+  // Hanging up is how chat clients stop an answer, but one that has sent a key may come back.
+  return turns.start(std::move(turn), chat, !has_key, respond);
 }
 
 }  // namespace tine::server

@@ -6,7 +6,7 @@
 
 namespace tine::embedded {
 extern const std::string_view index_html, viewer_html, style_css, dom_js, api_js, chat_js,
-    answer_js, panels_js, lanes_js, viewer_js, open_viewer_js, openapi_yaml;
+    answer_js, approval_js, panels_js, lanes_js, viewer_js, open_viewer_js, openapi_yaml;
 }
 
 namespace tine::server {
@@ -31,17 +31,12 @@ std::optional<Response> page_named(const std::string& name) {
     return Response{200, "application/json", text};
   }
   const std::map<std::string_view, std::string_view> files{
-      {"", embedded::index_html},
-      {"viewer", embedded::viewer_html},
-      {"style.css", embedded::style_css},
-      {"dom.js", embedded::dom_js},
-      {"api.js", embedded::api_js},
-      {"chat.js", embedded::chat_js},
-      {"answer.js", embedded::answer_js},
-      {"panels.js", embedded::panels_js},
-      {"lanes.js", embedded::lanes_js},
-      {"viewer.js", embedded::viewer_js},
-      {"open_viewer.js", embedded::open_viewer_js}};
+      {"", embedded::index_html},         {"viewer", embedded::viewer_html},
+      {"style.css", embedded::style_css}, {"dom.js", embedded::dom_js},
+      {"api.js", embedded::api_js},       {"chat.js", embedded::chat_js},
+      {"answer.js", embedded::answer_js}, {"approval.js", embedded::approval_js},
+      {"panels.js", embedded::panels_js}, {"lanes.js", embedded::lanes_js},
+      {"viewer.js", embedded::viewer_js}, {"open_viewer.js", embedded::open_viewer_js}};
   const auto file = files.find(name);
   if (file == files.end()) return std::nullopt;
   return Response{200, type_of(name), std::string(file->second)};

@@ -2,10 +2,15 @@
 
 #include "server/http.hpp"
 #include "server/turns.hpp"
+#include "tine/journal.hpp"
 
 namespace tine::server {
 
-/// They run on a pool, and may block and throw.
+/// The user's session that the path names. Throws `Refusal` if there is none.
+SessionRow session_in(const Turns& turns, const Request& request);
+std::unique_ptr<const Journal> trace_of(const Turns& turns, const std::string& session);
+
+/// They may throw. Those that need the store run on a pool, and may block.
 using Handler = Response (*)(Turns& turns, const Request& request);
 
 Response list_models(Turns& turns, const Request& request);
@@ -21,6 +26,8 @@ Response end_session(Turns& turns, const Request& request);
 Response start_turn(Turns& turns, const Request& request);
 Response answer_question(Turns& turns, const Request& request);
 Response cancel_turn(Turns& turns, const Request& request);
+Response decide_calls(Turns& turns, const Request& request);
+Response list_turns(Turns& turns, const Request& request);
 Response show_turn(Turns& turns, const Request& request);
 Response stream_turn(Turns& turns, const Request& request);
 Response download_trace(Turns& turns, const Request& request);

@@ -2,48 +2,57 @@
 
 #include <algorithm>
 
-#include "protocols/errors.hpp"
+#include "memory/sql_rows.hpp"
 #include "protocols/limits.hpp"
 #include "server/guard.hpp"
 #include "server/listener.hpp"
 #include "server/pages.hpp"
+#include "server/readiness.hpp"
 #include "server/routes.hpp"
 
 namespace tine::server {
 namespace {
 
-constexpr int handler_threads = 4;
-constexpr int shared_handler_threads = 12;  ///< They wait for PostgreSQL.
 constexpr int most_backlog = 100'000;
+
+/// Each kind has threads of its own, so that a slow one holds up no other.
+enum class Work { none, reads, writes, reads_a_trace };
 
 struct Route {
   std::string_view method;
   std::string_view path;  ///< A * stands for one segment.
   Handler handler;        ///< Null for the server's own.
+  Work work = Work::reads;
   bool starts_turn = false;
 };
 
 constexpr auto routes = std::to_array<Route>({
-    {"GET", "/v1/models", list_models},
-    {"GET", "/v1/models/*", show_model},
-    {"POST", "/v1/chat/completions", complete_chat, true},
-    {"POST", "/v1/agui", run_agui},
+    {"GET", "/v1/models", list_models, Work::none},
+    {"GET", "/v1/models/*", show_model, Work::none},
+    {"POST", "/v1/chat/completions", complete_chat, Work::reads, true},
+    {"POST", "/v1/agui", run_agui, Work::writes},
     {"GET", "/v1/sessions", list_sessions},
-    {"POST", "/v1/sessions", name_session},
-    {"GET", "/v1/sessions/*", show_session},
-    {"DELETE", "/v1/sessions/*", end_session},
-    {"POST", "/v1/sessions/*/turns", start_turn, true},
-    {"POST", "/v1/sessions/*/answer", answer_question, true},
-    {"POST", "/v1/sessions/*/cancel", cancel_turn},
+    {"POST", "/v1/sessions", name_session, Work::none},
+    {"GET", "/v1/sessions/*", show_session, Work::reads_a_trace},
+    {"DELETE", "/v1/sessions/*", end_session, Work::writes},
+    {"POST", "/v1/sessions/*/turns", start_turn, Work::reads, true},
+    {"POST", "/v1/sessions/*/answer", answer_question, Work::reads, true},
+    {"POST", "/v1/sessions/*/approvals", decide_calls, Work::writes},
+    {"POST", "/v1/sessions/*/cancel", cancel_turn, Work::writes},
     {"GET", "/v1/sessions/*/trace", download_trace},
-    {"GET", "/v1/sessions/*/timeline", show_timeline},
+    {"GET", "/v1/sessions/*/timeline", show_timeline, Work::reads_a_trace},
+    {"GET", "/v1/turns", list_turns, Work::reads_a_trace},
     {"GET", "/v1/turns/*", show_turn},
     {"GET", "/v1/turns/*/events", stream_turn},
     {"GET", "/v1/memory", show_memory},
-    {"DELETE", "/v1/memory/*", forget_entry},
-    {"DELETE", "/v1/user", forget_user},
+    {"DELETE", "/v1/memory/*", forget_entry, Work::writes},
+    {"DELETE", "/v1/user", forget_user, Work::writes},
     {"GET", "/metrics", nullptr},
 });
+
+bool asks_if_ready(const Request& request) {
+  return request.path.size() == 1 && request.path[0] == "readyz";
+}
 
 bool matches(std::string_view pattern, const std::vector<std::string>& path) {
   for (const std::string& segment : path) {
@@ -76,6 +85,10 @@ ServeLimits valid_limits(const Settings& settings, const RuntimeOptions& options
   require_seconds("serve.header_timeout_s", limits.header_timeout_s);
   require_seconds("serve.write_timeout_s", limits.write_timeout_s);
   require_between("serve.drain_s", limits.drain_s, 0, 86'400);
+  require_between("serve.buffer_bytes", limits.buffer_bytes, 1, std::numeric_limits<int>::max());
+  require_between("serve.event_bytes", limits.event_bytes, 0, std::numeric_limits<int>::max());
+  require_between("serve.timeline_bytes", limits.timeline_bytes, 0,
+                  std::numeric_limits<int>::max());
   if (limits.requests_per_minute != 0)
     require_between("serve.requests_per_minute", limits.requests_per_minute, 0.01, 1e9);
   if (limits.turns > options.limits.turns_in_flight)
@@ -90,15 +103,14 @@ class Server::Impl {
  public:
   Impl(Application application, const RuntimeOptions& options, const Settings& settings)
       : limits_(valid_limits(settings, options)),
-        log_(options.log),
+
         guard_(settings),
         // Before any turn is resumed, so that a port that is taken costs none of them.
         listener_(settings,
                   {std::bind_front(&Impl::screen, this), std::bind_front(&Impl::handle, this),
                    std::bind_front(&Impl::finish, this)}),
         turns_(std::move(application), options, limits_, metrics_),
-        pool_(options.store.empty() ? handler_threads : shared_handler_threads,
-              2 * std::max(limits_.turns, 128)) {
+        readiness_(turns_.storage().database, options.store.empty() ? options.data_dir : "") {
     listener_.start();
   }
   Impl(const Impl&) = delete;
@@ -121,9 +133,8 @@ class Server::Impl {
     // A prober knows neither our name nor a token, and learns nothing here.
     if (name == "readyz" && turns_.is_draining())
       throw Refusal(503, "overloaded", "the server is shutting down");
-    if (name == "readyz" && turns_.is_cut_off())
-      throw Refusal(503, "storage", "the database does not answer");
-    if (name == "healthz" || name == "readyz") return json_response({{"status", "ok"}});
+    if (asks_if_ready(request)) return std::nullopt;
+    if (name == "healthz") return json_response({{"status", "ok"}});
     guard_.check_source(request);
     if (request.method == "OPTIONS") {
       return Response{.status = 204,
@@ -142,27 +153,42 @@ class Server::Impl {
     return refusal.response();
   }
 
-  void handle(const Request& request, const std::function<void(Response)>& respond) {
-    if (!pool_.try_post([this, request, respond] { respond(run(request)); }))
+  void handle(Request request, const std::function<void(Response)>& respond) {
+    if (asks_if_ready(request)) {
+      return readiness_.ask([respond](const std::string& trouble) {
+        respond(trouble.empty() ? json_response({{"status", "ok"}})
+                                : Refusal(503, "storage", trouble).response());
+      });
+    }
+    const Work work = route_of(request).work;
+    if (work == Work::none) return respond(run(request));
+    const std::string user = request.user;
+    request.read_later = [this, user](net::Task task) { reads_.post(user, std::move(task)); };
+    net::FairPool& pool = work == Work::reads    ? reads_
+                          : work == Work::writes ? writes_
+                                                 : trace_reads_;
+    const auto most_waiting = 2 * static_cast<std::size_t>(std::max(limits_.turns, 128));
+    if (!pool.post(
+            user, [this, request = std::move(request), respond] { respond(run(request)); },
+            most_waiting))
       respond(Refusal(429, "overloaded", "too many requests are waiting", 1).response());
   }
 
   Response run(const Request& request) try {
-    const Handler handler = route_of(request).handler;
-    return handler != nullptr ? handler(turns_, request) : report_metrics();
-  } catch (const Refusal& refusal) {
-    return refusal.response();
+    const Route& route = route_of(request);
+    if (route.work == Work::reads_a_trace && request.hang_up.stop_requested())
+      throw Refusal(400, "cancelled", "the client has closed its side of the connection");
+    return route.handler != nullptr ? route.handler(turns_, request) : report_metrics();
   } catch (...) {
-    const Error error = to_error(std::current_exception(), ErrorCode::internal);
-    if (Refusal(error).status != 500) return Refusal(error).response();
-    if (log_) log_(LogLevel::warning, error.message);
-    return Refusal({error.code, "the server failed; its log has the cause"}).response();
+    return turns_.response_to(std::current_exception());
   }
 
   Response report_metrics() {
     std::size_t backlog = 0;
     turns_.storage().database->read([&](Transaction& rows) {
-      backlog = rows.sessions_due(1000 * (std::time(nullptr) + 1), true, most_backlog).size();
+      backlog = memory::sql_of(rows)->number(
+          "SELECT count(*) FROM (SELECT 1 FROM sessions WHERE due_ms <= ? LIMIT ?) AS due",
+          {1000 * (std::time(nullptr) + 1), most_backlog});
     });
     return {200, "text/plain; version=0.0.4",
             metrics_.text(turns_.running(), backlog, turns_.runtime().workers())};
@@ -186,12 +212,15 @@ class Server::Impl {
   }
 
   const ServeLimits limits_;
-  const Log log_;
+
   Guard guard_;
   Metrics metrics_;
   HttpListener listener_;
   Turns turns_;
-  net::BlockingPool pool_;
+  Readiness readiness_;
+  net::FairPool reads_{6, 3};
+  net::FairPool writes_{6, 2};
+  net::FairPool trace_reads_{3, 1};
 };
 
 Server::Server(Application application, const RuntimeOptions& options, const Settings& settings)

@@ -22,7 +22,7 @@ class Server {
   int cluster_port() const;
 
   /// Takes no more turns, and waits for those that run and for their readers. False if some are
-  /// left: end the process then, without destroying this, and the next start resumes them.
+  /// left, which the next start resumes.
   bool drain();
 
  private:

@@ -1,15 +1,13 @@
-// Tine's own routes: sessions, turns, traces and memory.
+// Tine's own routes: sessions, turns and memory.
 
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
-#include "protocols/result_json.hpp"
-#include "server/recorded_turns.hpp"
 #include "server/routes.hpp"
-#include "server/viewer.hpp"
 #include "trace/checkpoint.hpp"
+#include "trace/recorded_turns.hpp"
 
 namespace tine::server {
 namespace {
@@ -25,16 +23,6 @@ std::string name_in(const Turns& turns, const Request& request) {
   return row && row->user == request.user ? name : name + request.session_suffix;
 }
 
-SessionRow session_in(const Turns& turns, const Request& request) {
-  if (auto row = turns.own_session(request.user, name_in(turns, request))) return std::move(*row);
-  throw Refusal(404, "not_found", "there is no such session");
-}
-
-std::unique_ptr<const Journal> trace_in(const Turns& turns, const Request& request) {
-  if (auto journal = turns.storage().traces->peek(session_in(turns, request).name)) return journal;
-  throw Refusal(404, "not_found", "the session's trace has been erased");
-}
-
 std::vector<std::string> as_it_is(const TurnEvent& event) {
   return {fmt::format("event: {}\ndata: {}", event.type, event.data)};
 }
@@ -43,24 +31,39 @@ Response result_at_end(const std::shared_ptr<EventLog>& log) {
   return response_at_end(log, [](const Json& result) { return json_response(result); });
 }
 
-Response run_turn(Turns& turns, const Request& request, const std::function<void()>& check) {
+Response run_turn(Turns& turns, const Request& request) {
   const Json body = request.json();
   if (!member(body, "text").is_string()) throw Refusal(400, "bad_input", "it needs a text");
   const std::string text = body["text"];
-  const auto session = [&] {
-    check();
-    return name_in(turns, request);
-  };
-  const auto log = turns.start({.user = request.user,
-                                .text = text,
-                                .key = request.header("idempotency-key"),
-                                .fingerprint = sha256({request.path[2], text}),
-                                .session = session,
-                                .pinned = member(body, "pinned") == true});
-  return member(body, "stream") == true ? stream_of(log, request, as_it_is) : result_at_end(log);
+  TurnRequest turn{.text = text,
+                   .session = name_in(turns, request),
+                   .user = request.user,
+                   .pinned = member(body, "pinned") == true,
+                   .key = request.header("idempotency-key"),
+                   .fingerprint = sha256({request.path[2], text})};
+  return turns.start(
+      std::move(turn), {}, false,
+      [head = Request{.headers = request.headers}, streams = member(body, "stream") == true](
+          const auto& log, const auto& /*held*/) {
+        return streams ? stream_of(log, head, as_it_is) : result_at_end(log);
+      });
+}
+
+Decision decision_in(const Json& json) {
+  const Json& reason = member(json, "reason");
+  if (!member(json, "call").is_string() || !member(json, "approved").is_boolean() ||
+      (!reason.is_null() && !reason.is_string()))
+    throw Refusal(400, "bad_input", "a decision needs a call and approved, and its reason is text");
+  return {json["call"], json["approved"], Value(member(json, "arguments")),
+          text_member(json, "reason")};
 }
 
 }  // namespace
+
+SessionRow session_in(const Turns& turns, const Request& request) {
+  if (auto row = turns.own_session(request.user, name_in(turns, request))) return std::move(*row);
+  throw Refusal(404, "not_found", "there is no such session");
+}
 
 Response list_sessions(Turns& turns, const Request& request) {
   return json_response(turns.runtime().sessions(request.user));
@@ -72,22 +75,23 @@ Response name_session(Turns& /*turns*/, const Request& request) {
 
 Response show_session(Turns& turns, const Request& request) {
   const SessionRow row = session_in(turns, request);
-  const std::string running = turns.running_in(row.name);
   Json json = turns.runtime().session(row.name);
   json.erase("trace");
   json.erase("messages");
-  json["running_turn"] = running.empty() ? Json() : Json(running);
+  const Json open = json["open_turn"];
+  json["running_turn"] = open.contains("pending") ? Json() : member(open, "id");
   json["last_turns"] = Json::array();
   const auto journal = turns.storage().traces->peek(row.name);
-  for (const RecordedTurn& turn :
-       journal ? recorded_turns(*journal, turns_shown) : std::deque<RecordedTurn>()) {
+  if (!journal) return json_response(json);
+  for (const trace::RecordedTurn& turn :
+       trace::last_turns(*journal, turns_shown, request.hang_up)) {
     if (turn.serial != row.id) continue;
-    Json result = turn.result ? result_json(*turn.result) : Json();
-    if (turn.result) {
-      result.erase("trace");
-      result["turn"] = turn.id;
-    }
-    json["last_turns"].push_back({{"id", turn.id}, {"text", turn.text}, {"result", result}});
+    const bool has_result =
+        turn.result && (turn.result->pending.empty() || open.contains("pending"));
+    json["last_turns"].push_back(
+        {{"id", turn.id},
+         {"text", turn.text},
+         {"result", has_result ? served_result(turn.id, *turn.result) : Json()}});
   }
   return json_response(json);
 }
@@ -100,15 +104,32 @@ Response end_session(Turns& turns, const Request& request) {
 }
 
 Response start_turn(Turns& turns, const Request& request) {
-  return run_turn(turns, request, [] {});
+  return run_turn(turns, request);
 }
 
 Response answer_question(Turns& turns, const Request& request) {
-  return run_turn(turns, request, [&] {
-    const SessionState state = trace::read_checkpoints(*trace_in(turns, request)).state;
-    if (open_question(state.history) == nullptr || session_in(turns, request).ended_ms)
+  const std::string key = request.header("idempotency-key");
+  if (key.empty() || !turns.runtime().find_turn(turn_id(request.user, key))) {
+    const SessionRow session = session_in(turns, request);
+    const SessionState state = trace::read_checkpoints(*trace_of(turns, session.name)).state;
+    if (open_question(state.history) == nullptr || (session.ended_ms && !session.expired))
       throw Refusal(409, "bad_input", "the session has asked no question");
-  });
+  }
+  return run_turn(turns, request);
+}
+
+Response decide_calls(Turns& turns, const Request& request) {
+  const Json body = request.json();
+  if (!member(body, "decisions").is_array())
+    throw Refusal(400, "bad_input", "it needs a list of decisions");
+  std::vector<Decision> decisions;
+  std::ranges::transform(body["decisions"], std::back_inserter(decisions), decision_in);
+  const auto log = turns.decide(session_in(turns, request).name, std::move(decisions));
+  return member(body, "stream") == true ? stream_of(log, request, as_it_is) : result_at_end(log);
+}
+
+Response list_turns(Turns& turns, const Request& request) {
+  return json_response(turns.runtime().open_turns(request.user));
 }
 
 Response cancel_turn(Turns& turns, const Request& request) {
@@ -121,16 +142,6 @@ Response show_turn(Turns& turns, const Request& request) {
 
 Response stream_turn(Turns& turns, const Request& request) {
   return stream_of(turns.find(request.user, request.path[2]), request, as_it_is);
-}
-
-Response download_trace(Turns& turns, const Request& request) {
-  const auto journal = trace_in(turns, request);
-  return {200, "application/jsonl", journal->read(0, journal->size())};
-}
-
-Response show_timeline(Turns& turns, const Request& request) {
-  const auto journal = trace_in(turns, request);
-  return json_response(viewer_data(journal->read(0, journal->size())));
 }
 
 Response show_memory(Turns& turns, const Request& request) {

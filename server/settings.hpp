@@ -15,13 +15,18 @@ struct ServeLimits {
   double requests_per_minute =
       1200;  ///< Of one user, who may spend a quarter at once. 0: no limit.
   double drain_s = 25;
+  /// Of the large requests and responses that are on their way. One user may have half.
+  int buffer_bytes = 256 << 20;
+  int event_bytes = 64 << 20;     ///< Of ended turns, for readers who come back.
+  int timeline_bytes = 32 << 20;  ///< The longest trace that has a timeline.
 };
 
 struct Settings {
   std::string host = "127.0.0.1";
   int port = 8420;
   std::filesystem::path tokens;
-  std::string user;  ///< Of every request, if there are no tokens. Empty: "local".
+  std::string user;         ///< Of every request, if there are no tokens. Empty: "local".
+  std::string user_header;  ///< If set, it names an end user of the token's front end.
   std::vector<std::string> allowed_hosts;
   std::vector<std::string> allowed_origins;
   ServeLimits limits;

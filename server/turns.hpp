@@ -1,15 +1,11 @@
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <condition_variable>
-#include <deque>
-#include <set>
 #include <unordered_map>
 
-#include "server/event_log.hpp"
-#include "server/handover.hpp"
-#include "server/ledger.hpp"
+#include "net/fair_pool.hpp"
+#include "server/chat.hpp"
+#include "server/kept_logs.hpp"
 #include "server/metrics.hpp"
 #include "server/settings.hpp"
 #include "tine/runtime.hpp"
@@ -17,114 +13,86 @@
 
 namespace tine::server {
 
-struct TurnOrder {
-  std::string user;
-  std::string text;
-  std::string key;          ///< A repeat with the same one gets the same turn. Empty: none.
-  std::string fingerprint;  ///< Of all that a repeat must have in common.
-  /// Called only if the turn is new. It may throw `Refusal`.
-  std::function<std::string()> session;
-  std::vector<Message> earlier;  ///< For a session that is new.
-  bool pinned = false;
+/// The conversation that a request belongs to.
+struct Chat {
   ChatForm form = ChatForm::none;
+  std::string user;
+  std::string hash;  ///< Up to and with the request.
 };
 
-/// The runtime, and the turns that the server has taken on. Any thread may use it, and all but
-/// `check_room` may block. What a user may not do is thrown as `Refusal`.
+/// The runtime's turns, as HTTP gives them: with one log of events for all readers, and a limit of
+/// their own. Any thread may use it, and all but `check_room` may block. What a user may not do is
+/// thrown as `Refusal`.
 class Turns {
  public:
-  /// Resumes the turns that the last run left unfinished, and from then on those of other replicas.
+  /// `held` is to last as long as the reader.
+  using Respond =
+      std::function<Response(const std::shared_ptr<EventLog>& log, std::shared_ptr<void> held)>;
+
+  /// Takes over the turns that the last run left unfinished, and from then on other replicas'.
   Turns(Application application, RuntimeOptions options, const ServeLimits& limits,
         Metrics& metrics);
 
   Runtime& runtime() { return runtime_; }
   const Storage& storage() const { return storage_; }
+  const ServeLimits& limits() const { return limits_; }
 
   /// Empty if there is no such session. Another user's is refused as if there were none.
   std::optional<SessionRow> own_session(const std::string& user, const std::string& session) const;
 
   void check_room() const;
-  std::shared_ptr<EventLog> start(const TurnOrder& order);
+  /// `respond` is called once the turn has begun.
+  Response start(TurnRequest request, const Chat& chat, bool cancels_on_hang_up, Respond respond);
+  std::shared_ptr<EventLog> decide(const std::string& session, std::vector<Decision> decisions,
+                                   const Chat& chat = {});
   std::shared_ptr<EventLog> find(const std::string& user, const std::string& turn);
 
-  /// The turn's id; empty if none runs on any replica.
-  std::string running_in(const std::string& session);
-  /// Waits until it has ended. False if none ran.
+  /// Waits until it has ended. False if none was open.
   bool cancel_in(const std::string& session);
-  /// Hanging up is how chat clients stop an answer, so the turn is cancelled when the result goes.
-  /// One that sent an Idempotency-Key may come back, and gets null.
-  std::shared_ptr<void> cancel_on_hang_up(const Request& request, const EventLog& log);
-  /// A new one for a chat that is unknown, edited or regenerated, or whose session cannot go on.
-  std::string session_for_chat(const std::string& user, const std::string& chat);
   void forget_user(const std::string& user);
+
+  /// The response to whatever a handler has thrown.
+  Response response_to(const std::exception_ptr& failure) const;
 
   std::size_t running() const;
   bool is_draining() const;
-  /// True if PostgreSQL has not answered for the time of a lease.
-  bool is_cut_off() const;
   /// Takes no more turns, and waits. Those that are left stay open in their traces, and their
-  /// readers are told so. False if there are any.
+  /// readers are told so. False if there were any.
   bool drain(std::chrono::milliseconds time);
 
  private:
-  struct Taken {
-    Ledger::Entry entry;
+  struct Followed {
+    Turn turn;
     std::shared_ptr<EventLog> log;
-    std::stop_source cancel;
-    std::optional<std::stop_callback<net::Task>> on_cancel;
-    std::atomic<bool> is_left_open = false;
-    std::set<std::string> executors;  ///< That run. Used on the turn's loop.
+    Chat chat;
   };
 
-  struct KeptLog {
-    std::shared_ptr<EventLog> log;
-    std::optional<std::int64_t> serial;  ///< The ledger's, once the turn has ended.
-  };
-
-  std::shared_ptr<Taken> take(const Ledger::Entry& entry, bool needs_room);
-  void release(const Taken& taken, bool keeps_log);
-  Listener listener_for(const std::shared_ptr<Taken>& taken);
-  void follow(const Turn& turn, const std::shared_ptr<Taken>& taken);
-  void close(const Taken& taken, const TurnResult& result);
-  std::shared_ptr<EventLog> log_of(const Ledger::Entry& entry);
-  std::shared_ptr<EventLog> repeat(const Ledger::Entry& earlier, const TurnOrder& order);
-  TurnResult recorded_result(const Ledger::Entry& entry) const;
+  RuntimeOptions with_hooks(RuntimeOptions options);
+  void measure(const Turn& turn, bool is_resumed);
+  void take_place(const std::string& turn, bool needs_room);
+  void free_place(const std::string& turn);
   void check_room_locked() const;
-  std::mutex& lock_for(const std::string& turn);
-  void warn(const std::string& line) const;
 
-  // In adoption.cpp: the turns of an earlier run, or of another replica.
-  void resume(const Ledger::Entry& entry);
-  std::shared_ptr<EventLog> watch(const Ledger::Entry& entry);
-  bool cancel_elsewhere(const std::string& session);
-  void patrol(const std::stop_token& stop);
-  void look_around();
+  std::shared_ptr<EventLog> attach(const Turn& turn, const Chat& chat);
+  void finish(const std::shared_ptr<Followed>& followed, const TurnResult& result);
+  void link(const Chat& chat, const EventLog& log, const TurnResult& result) const;
 
   const ServeLimits limits_;
   Metrics& metrics_;
   const Log log_;
   const Storage storage_;
-  const std::shared_ptr<Handover> handover_;
-  const std::chrono::milliseconds lease_;
-  Ledger ledger_;
-  std::array<std::mutex, 64> key_locks_;  ///< So that two copies of a request start one turn.
+  const std::chrono::milliseconds cancel_wait_;
 
   mutable std::mutex mutex_;
-  std::condition_variable ended_;
-  std::unordered_map<std::string, std::shared_ptr<Taken>> running_;  ///< By session.
-  std::unordered_map<std::string, KeptLog> logs_;                    ///< By turn.
-  std::deque<std::string>
-      finished_;  ///< The latest, whose logs are kept for readers who come back.
+  std::condition_variable freed_;
+  std::unordered_map<std::string, int>
+      places_;  ///< By turn: its requests being opened, and its run.
+  std::unordered_map<std::string, std::shared_ptr<Followed>> followed_;  ///< By turn.
+  KeptLogs kept_;
   bool is_draining_ = false;
-  /// By turn: those that another replica runs, and that a reader here waits for.
-  std::map<std::string, std::pair<Ledger::Entry, std::shared_ptr<EventLog>>> watched_;
-  std::atomic<std::chrono::steady_clock::time_point> last_look_ = std::chrono::steady_clock::now();
-  /// The patrol's: since when each turn that this replica cannot resume is left to the others.
-  std::map<std::string, std::chrono::steady_clock::time_point> passed_over_;
 
-  net::BlockingPool closing_;  ///< Keeps the ledger's writes off the runtime's loops.
-  Runtime runtime_;            ///< After all that its turns use, since they end as it does.
-  std::jthread patrol_;
+  net::FairPool linking_{4, 2};
+  Runtime runtime_;  ///< After all that its turns use, since they end as it does.
 };
 
 }  // namespace tine::server

@@ -1,7 +1,6 @@
 #include "server/viewer.hpp"
 
 #include <ranges>
-#include <sstream>
 
 #include <boost/describe/enum_to_string.hpp>
 
@@ -124,30 +123,29 @@ Json span_json(const trace::Span& span, Tables& tables) {
   return json;
 }
 
-Json replay_json(const std::string& trace) {
+Json replay_json(std::istream& trace) {
   try {
-    std::istringstream bytes(trace);
-    const auto at = replay::run(bytes).divergence;
+    const auto at = replay::run(trace).divergence;
     if (!at) return {{"status", "exact"}};
     return {{"status", "diverged"},
             {"step", at->step},
             {"recorded", at->difference.first},
             {"replayed", at->difference.second}};
   } catch (const Exception& cause) {
+    if (cause.error().code == ErrorCode::cancelled) throw;
     return {{"status", "impossible"}, {"cause", cause.what()}};
   }
 }
 
 }  // namespace
 
-Json viewer_data(const std::string& trace) {
-  std::istringstream bytes(trace);
-  const trace::Timeline timeline = trace::read_timeline(bytes);
+Json viewer_data(const std::function<std::unique_ptr<std::istream>()>& open_trace) {
+  const trace::Timeline timeline = trace::read_timeline(*open_trace());
   Steps steps;
   try {
-    trace::read(bytes = std::istringstream(trace), steps);
-  } catch (const Exception&) {
-    if (timeline.damage.empty()) throw;
+    trace::read(*open_trace(), steps);
+  } catch (const Exception& cause) {
+    if (timeline.damage.empty() || cause.error().code == ErrorCode::cancelled) throw;
   }
   Tables tables;
   Json turns = Json::array();
@@ -174,7 +172,7 @@ Json viewer_data(const std::string& trace) {
           {"turns", std::move(turns)},
           {"messages", std::move(tables.messages)},
           {"prefixes", std::move(tables.prefixes)},
-          {"replay", replay_json(trace)}};
+          {"replay", replay_json(*open_trace())}};
 }
 
 }  // namespace tine::server

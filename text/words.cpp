@@ -164,7 +164,7 @@ std::string stem(std::string word) {
   word = singular(std::move(word));
   for (const std::string_view ending : {"ing", "er", "ed", "e"}) {
     if (word.size() < shortest + ending.size() || !word.ends_with(ending)) continue;
-    word.resize(word.size() - ending.size());
+    word.erase(word.size() - ending.size());
     break;
   }
   if (word.size() > shortest && word.back() >= 'a' && word.back() == word[word.size() - 2])

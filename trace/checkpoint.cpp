@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/approvals.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
@@ -68,15 +69,27 @@ std::uint64_t id_in(const Json& record, std::string_view key) {
   return parse_id(text_member(record, key)).value_or(0);
 }
 
+bool is_of_a_turn(const Json& record) {
+  const std::string type = text_member(record, "type");
+  return type == "step" || type == "branch" || type == "suspended" || type == "resumed";
+}
+
 /// Walks back over any turn that a crash cut short.
 void find_last_checkpoint(LineSeeker& lines, std::uint64_t end, Resumption& found) {
   const auto keep_first = [](std::uint64_t& id, std::uint64_t value) { id = id == 0 ? value : id; };
+  bool has_seen_start = false;
   for (std::uint64_t position = end; position > 0 && !found.checkpoint;) {
     position = lines.after_last_break(position - 1);
     const Json record = lines.record_at(position);
-    if (record["type"] == "step" || record["type"] == "branch") {
-      if (found.turns == 0 && found.prefix_id == 0 && found.settings_id == 0)
+    if (is_of_a_turn(record)) {
+      if (!found.has_open_turn && found.prefix_id == 0 && found.settings_id == 0) {
         found.has_open_turn = true;
+        found.pending = pending_in(member(record, "pending"));
+      }
+      const Json& event = member(record, "event");
+      if (text_member(event, "is") == TurnStarted::tag && !std::exchange(has_seen_start, true))
+        found.open_turn_id =
+            text_member(event, event.contains("turn_id") ? "turn_id" : "request_id");
       found.turns = std::max(found.turns, std::stoi(record.value("agent", "0")));
     } else if (record["type"] == "prefix" || record["type"] == "settings") {
       const std::string line = lines.line_at(position);

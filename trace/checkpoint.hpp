@@ -18,6 +18,8 @@ struct Resumption {
   std::string user;
   int turns = 0;               ///< Also counts one that a crash cut short.
   bool has_open_turn = false;  ///< The last turn has no checkpoint, and ran with the ids below.
+  std::string open_turn_id;
+  std::vector<PendingCall> pending;  ///< Set if the open turn is suspended.
   SessionState state;
   Positions positions;  ///< Of the lines that `state` was read from.
   std::optional<std::uint64_t> checkpoint;

@@ -34,13 +34,10 @@ struct Spellings final : Definitions {
 
 struct LastBlueprint final : Visitor {
   void on_start(const std::string& /*session*/, const std::string& /*user*/) override {}
-  void on_blueprint(const Blueprint& blueprint, int /*behaviour*/) override { next = blueprint; }
-  void on_step(const RecordedStep& /*step*/) override {
-    if (next) last = *std::exchange(next, std::nullopt);
-  }
+  void on_blueprint(const Blueprint& blueprint, int /*behaviour*/) override { last = blueprint; }
+  void on_step(const RecordedStep& /*step*/) override {}
   void on_torn_line() override {}
 
-  std::optional<Blueprint> next;
   Blueprint last;
 };
 
@@ -70,10 +67,17 @@ std::string spelled_out(const Effect& effect) {
   return text.substr(1, text.size() - 2);
 }
 
-std::string blueprint_change(std::istream& trace, const Blueprint& today) {
+Blueprint last_blueprint(std::istream& trace) {
   LastBlueprint recorded;
   read(trace, recorded);
-  const auto& [prefix, policy, model] = recorded.last;
+  return recorded.last;
+}
+
+std::optional<std::string> blueprint_change(Blueprint recorded, const Blueprint& today) {
+  auto& [prefix, policy, model] = recorded;
+  policy.limits = today.policy.limits;
+  if (policy.context && today.policy.context)
+    policy.context->options = today.policy.context->options;
   if (model.model != today.model.model || model.dialect != today.model.dialect) {
     return fmt::format("it began with the model {} ({}), not {} ({})", model.model, model.dialect,
                        today.model.model, today.model.dialect);
@@ -86,7 +90,7 @@ std::string blueprint_change(std::istream& trace, const Blueprint& today) {
     const Difference difference = first_difference(before, now);
     return fmt::format("it began with {}: {}, not {}", what, difference.first, difference.second);
   }
-  return "it began with another build";
+  return std::nullopt;
 }
 
 }  // namespace tine::trace

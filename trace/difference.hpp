@@ -21,7 +21,10 @@ Difference first_difference(std::string_view first, std::string_view second);
 /// An effect as JSON, with its messages and values written out where a trace has their ids.
 std::string spelled_out(const Effect& effect);
 
-/// Says how `today` differs from the blueprint of the trace's last step.
-std::string blueprint_change(std::istream& trace, const Blueprint& today);
+/// The one in force at the trace's end.
+Blueprint last_blueprint(std::istream& trace);
+
+/// Says how `today` differs in more than its limits and its window. Empty if it does not.
+std::optional<std::string> blueprint_change(Blueprint recorded, const Blueprint& today);
 
 }  // namespace tine::trace

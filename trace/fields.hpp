@@ -14,7 +14,8 @@ namespace tine {
 BOOST_DESCRIBE_STRUCT(ToolSchema, (), (name, description, parameters))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (system, tools))
 BOOST_DESCRIBE_ENUM(ToolKind, ordinary, planning, dispatch, finishing, asking, reporting)
-BOOST_DESCRIBE_STRUCT(ToolPolicy, (), (name, kind, callers, read_only, is_search, polled, wraps))
+BOOST_DESCRIBE_STRUCT(ToolPolicy, (),
+                      (name, kind, callers, read_only, is_search, polled, wraps, needs_approval))
 BOOST_DESCRIBE_STRUCT(FirstSearch, (), (tool, arguments))
 BOOST_DESCRIBE_STRUCT(ReplyForms, (), (plan, answer, search, result))
 BOOST_DESCRIBE_STRUCT(ReplyShape, (), (tools, form))
@@ -58,13 +59,15 @@ BOOST_DESCRIBE_STRUCT(ModelOutcome, (),
                       (reply, error, usage, attempts, first_byte_us, total_us, queued_us, model,
                        note))
 
-BOOST_DESCRIBE_STRUCT(TurnStarted, (), (text, user, unix_ms, session, request_id, pinned))
+BOOST_DESCRIBE_STRUCT(TurnStarted, (),
+                      (text, user, unix_ms, session, request_id, pinned, turn_id, defers_approvals))
 BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (scope, inherited, sections))
 BOOST_DESCRIBE_STRUCT(MergeStarted, (),
                       (turn, results, summarise, token_scale, passages, shape, stream_text))
 BOOST_DESCRIBE_STRUCT(CuratorStarted, (), (session, unix_ms))
 BOOST_DESCRIBE_STRUCT(ModelFinished, (), (id, outcome, request))
 BOOST_DESCRIBE_STRUCT(ToolFinished, (), (id, result, state, notes))
+BOOST_DESCRIBE_STRUCT(Decided, (), (id, approved, arguments, reason, error))
 BOOST_DESCRIBE_STRUCT(StoreReplied, (), (id, output, error))
 BOOST_DESCRIBE_STRUCT(HookReturned, (), (id, output, context, finding, answer, error))
 BOOST_DESCRIBE_STRUCT(TimerFired, (), (id))
@@ -77,7 +80,8 @@ BOOST_DESCRIBE_STRUCT(Stop, (), (reason))
 BOOST_DESCRIBE_STRUCT(CallModel, (),
                       (id, history, stream_text, rewrite, turns_to_compact, passages, shape,
                        can_conclude))
-BOOST_DESCRIBE_STRUCT(RunTool, (), (id, name, call_id, arguments, scope, repeats))
+BOOST_DESCRIBE_STRUCT(RunTool, (), (id, name, call_id, arguments, scope, repeats, approval))
+BOOST_DESCRIBE_STRUCT(AskApproval, (), (id, name, arguments))
 BOOST_DESCRIBE_STRUCT(CallHook, (), (id, hook, name))
 BOOST_DESCRIBE_STRUCT(UseStore, (), (id, operation, session, task, proposal))
 BOOST_DESCRIBE_STRUCT(SetTimer, (), (id, after_ms, then_ms))

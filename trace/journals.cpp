@@ -64,6 +64,7 @@ class FileJournal final : public Journal {
     size_ = status.st_size;
     is_new_ = size_ == 0;
     is_locked_ = writes;
+    mode_ = status.st_mode;
   }
   FileJournal(const FileJournal&) = delete;
   FileJournal& operator=(const FileJournal&) = delete;
@@ -110,15 +111,25 @@ class FileJournal final : public Journal {
     is_new_ = false;
   }
 
+  /// The sticky bit, which means nothing else on a file.
+  void set_failed(bool has_failed) noexcept override {
+    struct stat status{};
+    if (::fchmod(file_.get(), has_failed ? mode_ | S_ISVTX : mode_ & ~S_ISVTX) == 0 &&
+        ::fstat(file_.get(), &status) == 0)
+      mode_ = status.st_mode;
+  }
+  bool has_failed() const override { return (mode_ & S_ISVTX) != 0; }
+
  private:
   fs::path path_;
   Descriptor file_;
   std::uint64_t size_ = 0;
+  mode_t mode_ = 0;
   bool is_locked_ = false;
   std::atomic<bool> is_new_ = false;
 };
 
-class FileJournals final : public JournalStore {
+class FileJournals final : public JournalStore, public StrayFinder {
  public:
   explicit FileJournals(const fs::path& folder) : folder_(fs::absolute(folder)) {
     std::error_code problem;
@@ -137,7 +148,12 @@ class FileJournals final : public JournalStore {
 
   std::unique_ptr<const Journal> peek(const std::string& session) override {
     const fs::path path = folder_ / file_name(session);
-    return fs::exists(path) ? std::make_unique<FileJournal>(path, session, false) : nullptr;
+    try {
+      return fs::exists(path) ? std::make_unique<FileJournal>(path, session, false) : nullptr;
+    } catch (const Exception&) {
+      if (fs::exists(path)) throw;
+      return nullptr;  // It was erased in between.
+    }
   }
 
   void erase(const std::string& session) override {
@@ -146,17 +162,29 @@ class FileJournals final : public JournalStore {
   }
 
   std::vector<std::string> idle_since(std::int64_t unix_ms) override {
+    return sessions_of(std::nullopt, unix_ms);
+  }
+
+  std::vector<std::string> strays_of(const std::string& user) override {
+    return sessions_of(user, std::numeric_limits<std::int64_t>::max());
+  }
+
+ private:
+  std::vector<std::string> sessions_of(const std::optional<std::string>& user,
+                                       std::int64_t before_ms) const {
     std::vector<std::string> sessions;
     for (const fs::path& path : fs::directory_iterator(folder_)) {
       struct stat status{};
       if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-          status.st_mtime * 1000 >= unix_ms) {
+          status.st_mtime * 1000 >= before_ms) {
         continue;
       }
       std::string start;
       std::getline(std::ifstream(path), start);
+      const Json record = parse_json(start).value_or(nullptr);
+      if (user && text_member(record, "user") != *user) continue;
       // A copy or a stranger's file is not ours to erase.
-      std::string session = text_member(parse_json(start).value_or(nullptr), "session");
+      std::string session = text_member(record, "session");
       if (!session.empty() && file_name(session) == path.filename()) {
         sessions.push_back(std::move(session));
       }
@@ -164,7 +192,6 @@ class FileJournals final : public JournalStore {
     return sessions;
   }
 
- private:
   fs::path folder_;
 };
 
@@ -172,6 +199,7 @@ struct MemoryFile {
   std::mutex mutex;  ///< A reader copies the bytes while the writer adds to them.
   std::string bytes;
   std::atomic<bool> locked = false;
+  std::atomic<bool> has_failed = false;
   std::chrono::system_clock::time_point written = std::chrono::system_clock::now();
 };
 
@@ -200,6 +228,8 @@ class MemoryJournal final : public Journal {
     file_->bytes.resize(size);
   }
   void sync() override {}
+  void set_failed(bool has_failed) noexcept override { file_->has_failed = has_failed; }
+  bool has_failed() const override { return file_->has_failed; }
 
  private:
   std::shared_ptr<MemoryFile> file_;
@@ -232,6 +262,7 @@ class MemoryJournals final : public JournalStore {
     const std::scoped_lock file_lock(file->mutex);
     auto copy = std::make_shared<MemoryFile>();
     copy->bytes = file->bytes;
+    copy->has_failed = file->has_failed.load();
     return std::make_unique<MemoryJournal>(std::move(copy), session);
   }
 

@@ -7,6 +7,14 @@
 
 namespace tine::trace {
 
+/// A store in which an earlier version may have left traces that have no session's row.
+class StrayFinder {
+ public:
+  virtual ~StrayFinder() = default;
+  /// The sessions of at least those traces of the user.
+  virtual std::vector<std::string> strays_of(const std::string& user) = 0;
+};
+
 /// Any id gives a plain name within the folder, and different ids give different names.
 std::string file_name(std::string_view session);
 

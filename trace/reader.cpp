@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/approvals.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "trace/lines.hpp"
@@ -61,6 +62,8 @@ class Reader {
     if (number_ == 1) {
       return visitor_.on_start(text_member(record, "session"), text_member(record, "user"));
     }
+    if (text_member(record, "type") == "suspended")
+      return visitor_.on_suspended(pending_in(record.at("pending")));
     if (!decoder_.define(record) && decoder_.configure(record, blueprint_) &&
         record.contains("behaviour")) {
       visitor_.on_blueprint(blueprint_, record["behaviour"]);

@@ -33,6 +33,8 @@ class Visitor {
   /// The blueprint for the steps that follow, and the behaviour version that recorded them.
   virtual void on_blueprint(const Blueprint& blueprint, int behaviour) = 0;
   virtual void on_step(const RecordedStep& step) = 0;
+  /// The turn of the last step waits from here, until another step follows.
+  virtual void on_suspended(const std::vector<PendingCall>& /*calls*/) {}
   virtual void on_torn_line() = 0;
 };
 

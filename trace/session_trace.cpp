@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/approvals.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "trace/lines.hpp"
@@ -30,7 +31,8 @@ Preamble::Preamble(const Blueprint& blueprint)
 SessionTrace::SessionTrace(std::unique_ptr<Journal> journal, const std::string& session,
                            const std::string& user, const Preamble& preamble, const Log& log)
     : journal_(std::move(journal)),
-      preamble_(preamble),
+      prefix_id_(preamble.prefix_id),
+      settings_id_(preamble.settings_id),
       past_(read_checkpoints(*journal_)),
       positions_(past_.positions),
       last_sum_(past_.last_sum) {
@@ -48,6 +50,28 @@ SessionTrace::SessionTrace(std::unique_ptr<Journal> journal, const std::string& 
   if (!has_same_blueprint()) add_line(preamble.settings);
 }
 
+void SessionTrace::reopen_turn() {
+  --past_.turns;
+  unwritten_.clear();
+  last_sum_ = past_.last_sum;
+  prefix_id_ = past_.prefix_id;
+  settings_id_ = past_.settings_id;
+}
+
+void SessionTrace::change_model(const Preamble& preamble) {
+  settings_id_ = preamble.settings_id;
+  add_line(preamble.settings);
+  // Settings at the end of a trace would close its open turn.
+  add_line(R"({"type":"resumed")");
+}
+
+void SessionTrace::start_from(const SessionState& state) {
+  past_.checkpoint = checkpoint(state);
+  ++past_.turns;
+  past_.state = state;
+  past_.positions = positions_;
+}
+
 void SessionTrace::record(const AgentId& agent, std::int64_t at_us, const Event& event,
                           std::span<const Effect> effects) {
   step_line_.assign(R"({"type":"step","agent":")").append(agent.text()).append(R"(","at_us":)");
@@ -57,7 +81,7 @@ void SessionTrace::record(const AgentId& agent, std::int64_t at_us, const Event&
   add_line(step_line_);
 }
 
-void SessionTrace::checkpoint(const SessionState& state) {
+std::uint64_t SessionTrace::checkpoint(const SessionState& state) {
   // Within an epoch a checkpoint adds to the one before; one record leads from that history to
   // this.
   History start = state.history;
@@ -94,9 +118,15 @@ void SessionTrace::checkpoint(const SessionState& state) {
   std::string line = fmt::format(R"({{"type":"checkpoint","turn":{},"state":{},"needs":[{}])",
                                  turn(), encoded, fmt::join(needs, ","));
   if (extends) line += fmt::format(R"(,"previous":{})", *past_.checkpoint);
-  append_id(line += R"(,"prefix":)", preamble_.prefix_id);
-  append_id(line += R"(,"settings":)", preamble_.settings_id);
+  append_id(line += R"(,"prefix":)", prefix_id_);
+  append_id(line += R"(,"settings":)", settings_id_);
+  const std::uint64_t position = journal_->size() + unwritten_.size();
   add_line(line);
+  return position;
+}
+
+void SessionTrace::suspend(std::span<const PendingCall> calls) {
+  add_line(R"({"type":"suspended","pending":)" + dump_json(pending_json(calls)));
 }
 
 void SessionTrace::mark_branch(const std::string& origin, std::size_t step) {

@@ -34,19 +34,32 @@ class SessionTrace final : private Definitions {
   int turn() const { return past_.turns + 1; }
   const SessionState& state() const { return past_.state; }
 
+  bool is_new() const { return past_.turns == 0; }
+
   bool has_open_turn() const { return past_.has_open_turn; }
+  const std::string& open_turn_id() const { return past_.open_turn_id; }
+  /// Set if the open turn is suspended.
+  const std::vector<PendingCall>& pending() const { return past_.pending; }
 
   bool has_same_blueprint() const {
-    return past_.prefix_id == preamble_.prefix_id && past_.settings_id == preamble_.settings_id;
+    return past_.prefix_id == prefix_id_ && past_.settings_id == settings_id_;
   }
-  /// What follows belongs to the open turn instead of a new one.
-  void reopen_turn() { --past_.turns; }
+  /// What follows belongs to the open turn instead of a new one, under the blueprint that it had.
+  void reopen_turn();
+  /// The reopened turn goes on with another model, which `preamble` names.
+  void change_model(const Preamble& preamble);
+
+  /// Gives a new session its past, as a turn of its own.
+  void start_from(const SessionState& state);
 
   void record(const AgentId& agent, std::int64_t at_us, const Event& event,
               std::span<const Effect> effects);
 
-  /// Ends the turn with what the next one starts from.
-  void checkpoint(const SessionState& state);
+  /// Ends the turn with what the next one starts from. Returns the record's position.
+  std::uint64_t checkpoint(const SessionState& state);
+
+  /// Leaves the turn open, until someone decides on these calls.
+  void suspend(std::span<const PendingCall> calls);
 
   /// Says that the steps so far were copied from `origin`, and that their turn goes on under this
   /// blueprint.
@@ -68,7 +81,8 @@ class SessionTrace final : private Definitions {
   void add_line(std::string_view open_object);
 
   std::unique_ptr<Journal> journal_;
-  const Preamble& preamble_;
+  std::uint64_t prefix_id_;
+  std::uint64_t settings_id_;
   Resumption past_;
   Positions positions_;
   std::uint64_t last_sum_;

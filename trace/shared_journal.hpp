@@ -5,6 +5,7 @@
 
 #include "tine/error.hpp"
 #include "tine/journal.hpp"
+#include "tine/store.hpp"
 
 namespace tine::trace {
 
@@ -18,8 +19,8 @@ class SharedJournal : public Journal {
   /// the lease ends in the same write.
   virtual void store(bool releases, Stored on_stored) = 0;
 
-  /// Throws `storage` if the session has another owner by now.
-  virtual void confirm_lease() = 0;
+  /// False if the session has another owner by now, or was erased. It asks within `rows` if it can.
+  virtual bool has_lease(Transaction& rows) = 0;
 };
 
 }  // namespace tine::trace

@@ -47,11 +47,19 @@ class Builder final : public Visitor {
 
   void on_torn_line() override { timeline_.was_torn = true; }
 
+  void on_suspended(const std::vector<PendingCall>& /*calls*/) override {
+    if (!timeline_.turns.empty())
+      rename_statuses("unfinished", to_string(TurnStatus::needs_approval));
+    is_suspended_ = true;
+  }
+
   void on_step(const RecordedStep& step) override {
     const AgentId turn = AgentId::of_turn(step.agent.turn());
     if (timeline_.turns.empty() || timeline_.turns.back().id != turn) {
       timeline_.turns.push_back({.id = turn, .agents = {{turn, {.id = turn}}}});
     }
+    if (std::exchange(is_suspended_, false))
+      rename_statuses(to_string(TurnStatus::needs_approval), "unfinished");
     now_ = step.at_us;
     step_ = step.number;
     agent_ = &timeline_.turns.back().agents[step.agent];
@@ -67,7 +75,8 @@ class Builder final : public Visitor {
       std::int64_t last_us = 0;
       for (const auto& [id, agent] : turn.agents) last_us = std::max(last_us, agent.end_us);
       for (auto& [id, agent] : turn.agents) {
-        if (agent.status == "unfinished") agent.end_us = last_us;
+        if (agent.status == "unfinished" || agent.status == to_string(TurnStatus::needs_approval))
+          agent.end_us = last_us;
       }
       mark_critical(turn, turn.agents.at(turn.id));
     }
@@ -75,6 +84,12 @@ class Builder final : public Visitor {
   }
 
  private:
+  void rename_statuses(std::string_view from, std::string_view to) {
+    for (auto& [id, agent] : timeline_.turns.back().agents) {
+      if (agent.status == from) agent.status = to;
+    }
+  }
+
   void take(const TurnStarted& event) {
     agent_->role = "main";
     agent_->task = event.text;
@@ -118,6 +133,19 @@ class Builder final : public Visitor {
                      .call_id = effect.call_id,
                      .input = effect.arguments.text(),
                      .scope = effect.scope});
+  }
+
+  void take(const AskApproval& effect) {
+    open(effect.id, {.kind = Span::Kind::step,
+                     .name = "approval of " + effect.name,
+                     .input = effect.arguments.text()});
+  }
+
+  void take(const Decided& event) {
+    std::string verdict = event.approved ? "approved" : "denied";
+    if (!event.arguments->is_null()) verdict += " with " + event.arguments.text();
+    if (!event.reason.empty()) verdict += ": " + event.reason;
+    close(event.id, event.error ? event.error->message : verdict);
   }
 
   void take(const CallHook& effect) {
@@ -205,6 +233,7 @@ class Builder final : public Visitor {
   std::int64_t now_ = 0;
   std::size_t step_ = 0;
   int requests_ = 0;
+  bool is_suspended_ = false;
   std::map<std::pair<AgentId, EffectId>, std::size_t> open_;
 };
 

@@ -8,6 +8,7 @@
 #include "prompts/sections.hpp"
 #include "prompts/small_talk.hpp"
 #include "protocols/errors.hpp"
+#include "protocols/findings.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
 #include "protocols/secrets.hpp"
@@ -87,7 +88,20 @@ TurnContext context_of(const Application& application, const TurnView& turn) {
   return context;
 }
 
+// A turn that began before a deploy may call on a hook or a step that has since gone.
+
+Json run_step(const Application& application, const CallHook& effect) {
+  const MergeStep* step = find_step(application, effect.name);
+  if (step == nullptr) throw Exception(ErrorCode::tool_failed, "this step has been removed");
+  return step->run(effect.turn);
+}
+
+Answer unchecked(const TurnView& turn) {
+  return {.status = status_of(turn.forks), .text = turn.draft->text};
+}
+
 Finding checked_result(const Application& application, const CallHook& effect) try {
+  if (!application.check_result) return {.result = Value(effect.turn.history.back().content)};
   Finding finding = application.check_result(*effect.demand, effect.turn.history);
   if (finding.error) throw Exception(finding.error->code, finding.error->message);
   if (finding.status != ForkStatus::found && finding.status != ForkStatus::not_found) {
@@ -102,11 +116,12 @@ Finding checked_result(const Application& application, const CallHook& effect) t
 
 ToolContext context_for(const TurnRequest& request, const AgentId& agent, const RunTool& effect,
                         const Limits& limits) {
+  const EffectId id = effect.approval.value_or(effect.id);
   return {.session = request.session,
           .user = request.user,
           .request = request.text,
-          .idempotency_key = fmt::format("{}/{}/{}.{}", request.session, agent.text(),
-                                         effect.id.step, effect.id.ordinal),
+          .idempotency_key =
+              fmt::format("{}/{}/{}.{}", request.session, agent.text(), id.step, id.ordinal),
           .demand = effect.scope.demand,
           .state = effect.scope.state,
           .memory = effect.scope.memory,
@@ -118,8 +133,8 @@ ToolContext context_for(const TurnRequest& request, const AgentId& agent, const 
 std::optional<ToolFinished> unknown_outcome(const Application& application, const Effect& effect) {
   const auto* call = std::get_if<RunTool>(&effect);
   if (call == nullptr) return std::nullopt;
-  const Tool& tool = *find_tool(application, call->name);
-  if (tool.read_only || tool.idempotent || tool.plan) return std::nullopt;
+  const Tool* tool = find_tool(application, call->name);
+  if (tool != nullptr && (tool->read_only || tool->idempotent || tool->plan)) return std::nullopt;
   const Error unknown{ErrorCode::tool_failed,
                       "Outcome unknown: the process ended during this call, which may or may not "
                       "have taken effect."};
@@ -178,7 +193,10 @@ Error queue_full() {
 }
 
 bool may_block(const Application& application, const CallHook& effect) {
-  if (effect.hook == Hook::step) return find_step(application, effect.name)->blocking;
+  if (effect.hook == Hook::step) {
+    const MergeStep* step = find_step(application, effect.name);
+    return step != nullptr && step->blocking;
+  }
   if (effect.hook != Hook::context) return effect.hook == Hook::brief;
   const auto renders = [](const Section& section) { return static_cast<bool>(section.render); };
   return application.documents || std::ranges::any_of(application.sections, renders);
@@ -192,19 +210,20 @@ HookReturned run(const Application& application, const CallHook& effect) {
         result.context = context_of(application, effect.turn);
         break;
       case Hook::brief:
-        result.output = Value(application.brief(*effect.demand));
+        if (application.brief) result.output = Value(application.brief(*effect.demand));
         break;
       case Hook::check_result:
         result.finding = checked_result(application, effect);
         break;
       case Hook::step:
-        result.output = Value(find_step(application, effect.name)->run(effect.turn));
+        result.output = Value(run_step(application, effect));
         break;
       case Hook::check_answer:
-        result.answer = made_valid(application.check_answer(effect.turn));
+        result.answer = made_valid(application.check_answer ? application.check_answer(effect.turn)
+                                                            : unchecked(effect.turn));
         break;
       case Hook::fallback:
-        result.answer = made_valid(application.fallback(effect.turn));
+        if (application.fallback) result.answer = made_valid(application.fallback(effect.turn));
     }
   } catch (...) {
     result.error =

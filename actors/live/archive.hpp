@@ -4,8 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "actors/live/live_turn.hpp"
 #include "memory/keeper.hpp"
+#include "protocols/events.hpp"
+#include "tine/runtime.hpp"
 
 namespace tine::live {
 
@@ -16,23 +17,15 @@ std::string new_session_id();
 /// option is not valid or the folder cannot be used.
 Storage storage_for(const RuntimeOptions& options);
 
+/// What a turn in that session starts from. A name that is used again starts from nothing, in the
+/// same trace.
+SessionState state_for(const SessionRow& row, SessionState stored);
+
 /// All that a runtime stores: the traces, which hold each session's history, and the database,
 /// which holds its life and long-term memory. Any thread may use it.
 class Archive {
  public:
   Archive(const RuntimeOptions& options, Storage storage, const Application& application);
-
-  /// Opens and locks the session's trace. A turn with no session gets a new one.
-  void lock_session(LiveTurn::Setup& turn, const trace::Preamble& preamble) const;
-
-  void import_session(const std::string& id, const std::string& user,
-                      const std::vector<Message>& earlier, const trace::Preamble& preamble) const;
-
-  /// Makes `turn` the one that a crash cut short. Returns why not, if that cannot go on.
-  std::optional<std::string> reopen_turn(LiveTurn::Setup& turn, const Rulebook& rules) const;
-
-  /// Begins a new turn, and recalls memory if that is due. True if this made work for the curator.
-  bool open_turn(LiveTurn::Setup& turn) const;
 
   /// Throws `bad_input` if there is no such session.
   std::string owner_of(const std::string& session) const;
@@ -48,25 +41,21 @@ class Archive {
 
   Json fetch_original(const Json& arguments, const ToolContext& context) const;
 
-  /// Erases old traces, sessions and messages. It spares sessions that are open, running or still
-  /// to be curated.
+  /// Erases old traces, sessions, messages and keys. It spares sessions that are open, running or
+  /// still to be curated.
   void apply_retention() const;
 
   const memory::Keeper& keeper() const { return keeper_; }
+  JournalStore& journals() const { return *journals_; }
   JournalStore& curator_journals() const { return *curator_journals_; }
 
  private:
   void erase_old_traces(UnixMs time) const;
   void erase_old_rows(UnixMs time) const;
   SessionRow session_row(const std::string& id) const;
-  void record_searches_at_close(LiveTurn::Setup& turn, std::int64_t session) const;
 
-  const Log& log_;
   UnixMs retention_ms_;
-  bool has_memory_;
-  bool keeps_searches_;
   std::int64_t page_tokens_;
-  bool lists_all_sessions_;
   std::shared_ptr<JournalStore> journals_;
   std::shared_ptr<JournalStore> curator_journals_;
   memory::Keeper keeper_;

@@ -26,13 +26,15 @@ Driver::~Driver() {
 }
 
 void Driver::resume(replay::Suspended& suspended) {
+  if (turn_->is_halted()) return;
   for (const auto& child : suspended.children) {
     const AgentId id = child->machine->id();
     children_[id] = links_.spawn(id, child);
   }
   for (Event& event : suspended.undelivered) links_.self(std::move(event));
   for (Effect& effect : suspended.unanswered) {
-    if (auto unknown = unknown_outcome(services().application, effect)) {
+    if (auto unknown = turn_->is_only_ending() ? std::nullopt
+                                               : unknown_outcome(services().application, effect)) {
       links_.self(std::move(*unknown));
     } else {
       carry_out(std::move(effect));
@@ -41,19 +43,23 @@ void Driver::resume(replay::Suspended& suspended) {
 }
 
 void Driver::deliver(const Event& event) {
+  if (turn_->is_halted()) return;
   std::visit(
       [this](const auto& report) {
         if constexpr (requires { report.child; }) children_.erase(report.child);
       },
       event);
   std::vector<Effect> effects = agent_->step(event);
-  turn_->record(agent_->id(), event, effects);
+  turn_->record(*agent_, event, effects);
+  if (approvals_) forget_settled_approvals();
   if (std::holds_alternative<ExecutorStarted>(event))
     placement_ = remote::Placement::begin(*this, *turn_, agent_->id());
   for (Effect& effect : effects) carry_out(std::move(effect));
+  turn_->suspend_if_still();
 }
 
 void Driver::carry_out(Effect effect) {
+  if (turn_->is_only_ending() && id_of(effect)) return;  // Its stop is on the way.
   std::visit([this](auto& alternative) { this->perform(std::move(alternative)); }, effect);
 }
 
@@ -65,6 +71,10 @@ void Driver::perform(CallModel effect) {
 }
 
 void Driver::perform(RunTool effect) {
+  if (const Rulebook* today = services().todays_rules) {
+    if (const auto refusal = outdated(effect, agent_->id().depth(), services().rules, *today))
+      return links_.self(failed(effect, *refusal));
+  }
   if (auto earlier = guard_.begin_tool(effect)) return links_.self(std::move(*earlier));
   const Tool& tool = *find_tool(services().application, effect.name);
   turn_->emit({.kind = Progress::Kind::tool_called,
@@ -74,6 +84,35 @@ void Driver::perform(RunTool effect) {
   auto run = while_alive([this, effect = Effect(std::move(effect))] { start(effect); });
   if (tool.read_only || tool.plan) return turn_->after_write(std::move(run));
   turn_->after_sync(std::move(run));
+}
+
+void Driver::perform(AskApproval effect) {
+  if (auto decided = turn_->decision_on(agent_->id(), effect.id))
+    return links_.self(std::move(*decided));
+  if (!approvals_)
+    approvals_ = std::make_unique<Approvals>(services(), turn_->defers_approvals(),
+                                             std::bind_front(&Driver::take_answer, this));
+  undecided_.push_back(effect.id);
+  wait_in_queue(true);
+  turn_->after_write(while_alive([this, effect = std::move(effect)] {
+    if (!agent_->awaits(effect.id)) return;
+    const RunTool call{.id = effect.id, .scope = effect.scope, .history = effect.history};
+    ToolContext context =
+        context_for(turn_->request(), agent_->id(), call, services().rules.limits());
+    context.deadline = deadline();
+    approvals_->ask(effect, std::move(context));
+  }));
+}
+
+void Driver::take_answer(const AskApproval& question, std::optional<Decided> decision) {
+  if (decision) return links_.self(std::move(*decision));
+  turn_->defer(agent_->id(), question);
+}
+
+void Driver::forget_settled_approvals() {
+  approvals_->keep_up_with(*agent_);
+  const auto is_settled = [this](EffectId id) { return !agent_->awaits(id); };
+  for (auto count = std::erase_if(undecided_, is_settled); count > 0; --count) wait_in_queue(false);
 }
 
 void Driver::perform(CallHook effect) {
@@ -86,9 +125,10 @@ void Driver::perform(CallHook effect) {
 }
 
 void Driver::perform(UseStore effect) {
-  const auto use = [&services = services(), effect = std::move(effect)]() -> Event {
+  const auto use = [&services = services(), user = turn_->request().user,
+                    effect = std::move(effect)]() -> Event {
     try {
-      return StoreReplied{effect.id, Value(services.use_store(effect))};
+      return StoreReplied{effect.id, Value(services.use_store(user, effect))};
     } catch (...) {
       return StoreReplied{.id = effect.id,
                           .error = to_error(std::current_exception(), ErrorCode::storage)};
@@ -171,7 +211,7 @@ std::chrono::steady_clock::time_point Driver::deadline() const {
 
 net::Task Driver::while_alive(net::Task work) {
   return [weak = weak_from_this(), work = std::move(work)] {
-    if (const auto alive = weak.lock()) work();
+    if (const auto alive = weak.lock(); alive && !alive->turn_->is_halted()) work();
   };
 }
 

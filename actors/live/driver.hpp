@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "actors/live/approvals.hpp"
 #include "actors/live/effect_runner.hpp"
 #include "actors/live/live_turn.hpp"
 #include "actors/machines/agent.hpp"
@@ -31,12 +32,13 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   void resume(replay::Suspended& suspended);
 
   void deliver(const Event& event);
-  bool finished() const { return agent_->finished(); }
+  bool finished() const { return agent_->finished() || turn_->is_halted(); }
 
  private:
   void carry_out(Effect effect);
   void perform(CallModel effect);
   void perform(RunTool effect);
+  void perform(AskApproval effect);
   void perform(CallHook effect);
   void perform(UseStore effect);
   void perform(const SetTimer& effect);
@@ -51,6 +53,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   void start(const CallModel& effect);
   void take(Event result) override;
   void wait_in_queue(bool waits) override;
+  void take_answer(const AskApproval& question, std::optional<Decided> decision);
+  void forget_settled_approvals();
   std::chrono::steady_clock::time_point deadline() const override;
 
   /// Wraps `work` so that it is skipped if this agent has finished by the time it runs.
@@ -69,6 +73,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   CallModel call_;  ///< The last one.
   std::unique_ptr<Pending> timer_;
   EffectRunner runner_{services(), *this, turn_->request(), agent_->id()};
+  std::vector<EffectId> undecided_;
+  std::unique_ptr<Approvals> approvals_;          ///< Null until it has asked for one.
   std::shared_ptr<remote::Placement> placement_;  ///< Null unless it began on a worker.
 };
 

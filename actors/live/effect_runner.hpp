@@ -17,7 +17,7 @@ class EffectRunner {
    public:
     virtual ~Owner() = default;
     virtual void take(Event result) = 0;
-    /// For a place at the provider or a tool, or for an approval. Always in pairs.
+    /// For a place at the provider or a tool. Always in pairs.
     virtual void wait_in_queue(bool waits) = 0;
     virtual std::chrono::steady_clock::time_point deadline() const = 0;
   };

@@ -31,11 +31,25 @@ Limits without_budget(Limits limits) {
   return limits;
 }
 
-Json use_store(const memory::Keeper& keeper, const UseStore& effect) {
-  if (effect.operation == next_task_operation) {
-    return keeper.write(memory::next_task, effect.session);
+Json use_store(const memory::Keeper& keeper, const std::string& user, const UseStore& effect) {
+  if (effect.operation != next_task_operation)
+    return keeper.write(user, memory::commit, effect.session, *effect.task, *effect.proposal);
+  // The user's turns need not wait while a task is read.
+  Json task = keeper.read(memory::task_of, effect.session);
+  return task.is_null() ? keeper.write(user, memory::next_task, effect.session) : task;
+}
+
+/// One transaction for each owner.
+void change_each(const memory::Keeper& keeper, const std::vector<SessionRow>& sessions,
+                 const std::function<void(const memory::Context&, std::int64_t id)>& change) {
+  std::map<std::string, std::vector<std::int64_t>> by_owner;
+  for (const SessionRow& row : sessions)
+    by_owner[memory::owner_of(row.user, row.name)].push_back(row.id);
+  for (const auto& owned : by_owner) {
+    keeper.write(owned.first, [&](const memory::Context& context) {
+      for (const std::int64_t id : owned.second) change(context, id);
+    });
   }
-  return keeper.write(memory::commit, effect.session, *effect.task, *effect.proposal);
 }
 
 }  // namespace
@@ -83,7 +97,7 @@ void Housekeeper::sweep() {
   sweeping_ = true;
   sweep_again_ = false;
   timer_.reset();
-  setup_.shared.disk_pool.post(
+  store_pool_.post(
       [this, announced = std::exchange(announced_, {}), failed = std::exchange(failed_, {})] {
         Agenda agenda;
         try {
@@ -103,20 +117,17 @@ void Housekeeper::sweep() {
       });
 }
 
-Housekeeper::Agenda Housekeeper::read_agenda(const std::vector<std::int64_t>& announced,
-                                             const std::map<std::int64_t, bool>& failed) const {
+Housekeeper::Agenda Housekeeper::read_agenda(const std::vector<SessionRow>& announced,
+                                             const std::vector<Failure>& failed) const {
   using memory::Context;
-  const auto any_expired = [](const Context& context) {
-    return !context.rows.sessions_past_expiry(context.now, 1).empty();
-  };
-  // Most sweeps find nothing, and then take no write lock.
-  if (!announced.empty() || !failed.empty() || setup_.keeper.read(any_expired)) {
-    setup_.keeper.write([&](const Context& context) {
-      for (const std::int64_t id : announced) memory::mark_announced(context, id);
-      for (const auto& [id, was_last_try] : failed) memory::postpone(context, id, was_last_try);
-      memory::expire_sessions(context, rows_per_sweep);
-    });
-  }
+  const memory::Keeper& keeper = setup_.keeper;
+  change_each(keeper, announced, memory::mark_announced);
+  for (const auto& [session, was_last_try] : failed)
+    keeper.write(session.user, memory::postpone, session.id, was_last_try);
+  change_each(keeper, keeper.read([](const Context& context) {
+    return context.rows.sessions_past_expiry(context.now, rows_per_sweep);
+  }),
+              memory::expire_session);
   return setup_.keeper.read([this](const Context& context) {
     Agenda agenda{.next_deadline = context.rows.next_deadline(context.now)};
     if (setup_.curates) {
@@ -162,7 +173,7 @@ void Housekeeper::announce(const SessionRow& session) {
   } catch (...) {
     warn("a subscriber threw: " + to_error(std::current_exception(), ErrorCode::internal).message);
   }
-  announced_.push_back(session.id);
+  announced_.push_back(session);
   sweep_again_ = true;
 }
 
@@ -176,7 +187,7 @@ void Housekeeper::curate(const SessionRow& session) {
   last_runs_[session.user] = ++runs_begun_;
   // The trace's lock also keeps other processes from paying for the same model calls. Taking it may
   // wait for another machine.
-  setup_.shared.disk_pool.post([this, session] {
+  store_pool_.post([this, session] {
     const auto trace = std::make_shared<std::unique_ptr<trace::SessionTrace>>();
     std::optional<Error> error;
     try {
@@ -211,8 +222,8 @@ void Housekeeper::start_run(const SessionRow& session, std::unique_ptr<trace::Se
   if (!services_) {
     model_ = shared.provider.open(thread_.loop(), rules_.blueprint().prefix, shared.log);
     services_.emplace(Services{shared.application, rules_, shared.log, shared.tool_pool,
-                               shared.disk_pool, thread_.loop(), *model_, prefix_guard_,
-                               shared.gates, shared.on_model_call,
+                               store_pool_, thread_.loop(), *model_, prefix_guard_, shared.gates,
+                               shared.on_model_call,
                                context_version(shared.application, rules_.blueprint()),
                                std::bind_front(use_store, std::cref(setup_.keeper))});
   }
@@ -221,11 +232,12 @@ void Housekeeper::start_run(const SessionRow& session, std::unique_ptr<trace::Se
       LiveTurn::Setup{.request = TurnRequest{.session = session.name, .user = session.user},
                       .start = CuratorStarted{session.id, setup_.keeper.now()},
                       .trace = std::move(trace),
+                      .shutdown = stopping_.get_token(),
                       .on_end = [this, session](const TurnResult& result) {
                         end_run(session, result.error);
                         settle();
                       }});
-  run->begin(thread_.actors().spawn_curator(run), stopping_.get_token());
+  run->begin(thread_.actors().spawn_curator(run));
 }
 
 void Housekeeper::end_run(const SessionRow& session, const std::optional<Error>& error) {
@@ -237,7 +249,8 @@ void Housekeeper::end_run(const SessionRow& session, const std::optional<Error>&
       setup_.keeper.now() +
       (is_busy ? busy_rest_ms : memory::to_ms(setup_.keeper.options().retry_s));
   if (is_busy) return;
-  const bool gives_up = failed_[session.id] = memory::is_last_try(session, error->code);
+  const bool gives_up = memory::is_last_try(session, error->code);
+  failed_.push_back({session, gives_up});
   warn(fmt::format("session {} {}: {}", session.name,
                    gives_up ? "is set aside, and ending it again gives the curator another try"
                             : "stays queued for the curator",

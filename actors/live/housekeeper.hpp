@@ -45,9 +45,14 @@ class Housekeeper {
     std::optional<UnixMs> next_deadline;
   };
 
+  struct Failure {
+    SessionRow session;
+    bool was_last_try = false;
+  };
+
   void sweep();
-  Agenda read_agenda(const std::vector<std::int64_t>& announced,
-                     const std::map<std::int64_t, bool>& failed) const;
+  Agenda read_agenda(const std::vector<SessionRow>& announced,
+                     const std::vector<Failure>& failed) const;
   void follow(const Agenda& agenda);
   void announce(const SessionRow& session);
   void curate(const SessionRow& session);
@@ -80,8 +85,9 @@ class Housekeeper {
   std::map<std::string, std::uint64_t> last_runs_;  ///< The number of each waiting user's last run.
   std::map<std::int64_t, UnixMs> resting_until_;
   // For the next sweep to store.
-  std::vector<std::int64_t> announced_;
-  std::map<std::int64_t, bool> failed_;  ///< With whether it was the last try.
+  std::vector<SessionRow> announced_;
+  std::vector<Failure> failed_;
+  net::BlockingPool store_pool_{2, 0};  ///< Its own, so that a slow store holds up no turn's sync.
 };
 
 }  // namespace tine::live

@@ -1,5 +1,6 @@
 #include "actors/live/live_turn.hpp"
 
+#include "protocols/approvals.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/limits.hpp"
@@ -10,7 +11,11 @@ namespace tine::live {
 using std::chrono::duration_cast;
 
 LiveTurn::LiveTurn(const Services& services, Setup setup)
-    : services_(services), setup_(std::move(setup)) {}
+    : services_(services), setup_(std::move(setup)) {
+  if (!setup_.defers_approvals || is_only_ending() || !services.rules.has_approvals()) return;
+  standstill_.emplace();
+  if (resumed() && resumed()->main_agent) standstill_->resume(*resumed()->main_agent);
+}
 
 AgentId LiveTurn::main_agent_id() const {
   return AgentId::of_turn(setup_.trace->turn());
@@ -20,8 +25,10 @@ LiveTurn::Clock::time_point LiveTurn::deadline() const {
   return begun_ + to_duration(services_.rules.limits().turn_timeout_s);
 }
 
-void LiveTurn::begin(Address main_agent, const std::stop_token& shutdown) {
+void LiveTurn::begin(Address main_agent) {
   main_agent_ = std::move(main_agent);
+  if (Journal& journal = setup_.trace->journal(); journal.has_failed() && !is_only_ending())
+    journal.set_failed(false);
   if (const auto& resumed = setup_.resumed) {
     usage_ = resumed->usage;
     ledger_.charge(usage_);
@@ -32,22 +39,51 @@ void LiveTurn::begin(Address main_agent, const std::stop_token& shutdown) {
       ledger_.last_request = turn->session.history;
     main_agent_(std::move(setup_.start));
   }
-  on_cancel_.emplace(setup_.cancel.get_token(), [&loop = services_.loop, weak = weak_from_this()] {
-    loop.post([weak] {
-      if (const auto self = weak.lock()) {
-        self->stop({ErrorCode::cancelled, "the turn was cancelled"});
-      }
-    });
-  });
-  on_shutdown_.emplace(shutdown, [cancel = setup_.cancel] { cancel.request_stop(); });
+  if (is_only_ending()) return stop(*setup_.only_to_end);
+  on_cancel_.emplace(setup_.cancel.get_token(), from_any_thread([](LiveTurn& turn) {
+                       turn.stop({ErrorCode::cancelled, "the turn was cancelled"});
+                     }));
+  on_shutdown_.emplace(setup_.shutdown, [cancel = setup_.cancel] { cancel.request_stop(); });
+  on_leave_.emplace(setup_.leave, from_any_thread(&LiveTurn::halt));
 }
 
-void LiveTurn::record(const AgentId& agent, const Event& event, std::span<const Effect> effects) {
+std::function<void()> LiveTurn::from_any_thread(std::function<void(LiveTurn&)> work) {
+  return [&loop = services_.loop, weak = weak_from_this(), work = std::move(work)] {
+    loop.post([weak, work] {
+      if (const auto self = weak.lock()) work(*self);
+    });
+  };
+}
+
+void LiveTurn::record(const Agent& agent, const Event& event, std::span<const Effect> effects) {
+  if (standstill_) standstill_->note(agent, event, effects);
   if (const auto* call = std::get_if<ModelFinished>(&event)) usage_ += call->outcome.usage;
   if (storage_error_) return;
   const auto at = duration_cast<std::chrono::microseconds>(Clock::now() - started_);
-  setup_.trace->record(agent, at.count(), event, effects);
+  setup_.trace->record(agent.id(), at.count(), event, effects);
   schedule_write();
+}
+
+std::optional<Decided> LiveTurn::decision_on(const AgentId& agent, EffectId question) const {
+  const auto found = setup_.decisions.find(pending_id(agent, question));
+  return found == setup_.decisions.end() ? std::nullopt : std::optional(found->second);
+}
+
+void LiveTurn::defer(const AgentId& agent, const AskApproval& question) {
+  standstill_->defer(agent, question);
+  suspend_if_still();
+}
+
+void LiveTurn::suspend_if_still() {
+  if (!standstill_ || is_halted_ || storage_error_ || setup_.cancel.stop_requested()) return;
+  pending_ = standstill_->pending();
+  if (!pending_.empty()) halt();
+}
+
+void LiveTurn::halt() {
+  if (closed_ || storage_error_ || setup_.cancel.stop_requested()) return;
+  is_halted_ = true;
+  stop({ErrorCode::cancelled, "the turn was left open"});
 }
 
 void LiveTurn::after_write(net::Task effect) {
@@ -58,6 +94,9 @@ void LiveTurn::after_write(net::Task effect) {
 }
 
 void LiveTurn::after_sync(net::Task effect) {
+  // Each write to such a journal is on its disk.
+  if (dynamic_cast<trace::SharedJournal*>(&setup_.trace->journal()) != nullptr)
+    return after_write(std::move(effect));
   after_write([this, effect = std::move(effect)] {
     on_disk_thread([this] { setup_.trace->journal().sync(); },
                    [this, effect] { after_write(effect); });
@@ -66,13 +105,15 @@ void LiveTurn::after_sync(net::Task effect) {
 
 void LiveTurn::emit(Progress progress) {
   if (!setup_.listener) return;
-  waiting_.emplace_back([this, progress = std::move(progress)] { notify(progress); });
+  waiting_.emplace_back([this, progress = std::move(progress)] { setup_.listener(progress); });
   schedule_write();
 }
 
 void LiveTurn::stream_text(const AgentId& agent, std::string_view text) {
   streamed_text_ += text;
-  notify({.kind = Progress::Kind::text, .agent = agent.text(), .text = std::string(text)});
+  if (setup_.listener)
+    setup_.listener(
+        {.kind = Progress::Kind::text, .agent = agent.text(), .text = std::string(text)});
 }
 
 void LiveTurn::release() {
@@ -92,6 +133,7 @@ void LiveTurn::write() {
   const bool last = holds_ == 0;
   try {
     if (!storage_error_ && last && ending_) setup_.trace->checkpoint(ending_->session);
+    if (!storage_error_ && last && !pending_.empty()) setup_.trace->suspend(pending_);
     if (!storage_error_) setup_.trace->flush();
   } catch (...) {
     fail_storage(to_error(std::current_exception(), ErrorCode::storage));
@@ -147,52 +189,51 @@ void LiveTurn::fail_storage(Error error) {
   stop(std::move(error));
 }
 
-void LiveTurn::notify(const Progress& progress) const {
-  try {
-    if (setup_.listener) setup_.listener(progress);
-  } catch (...) {
-    const Error error = to_error(std::current_exception(), ErrorCode::internal);
-    if (services_.log) services_.log(LogLevel::warning, "a listener threw: " + error.message);
-  }
-}
-
 void LiveTurn::close() {
   closed_ = true;
   main_agent_ = nullptr;
   on_shutdown_.reset();
   on_cancel_.reset();
-  if (storage_error_ || !ending_ || (!setup_.sync_answer && !setup_.on_close)) return publish();
-  on_disk_thread([this] { store_ending(); }, [this] { publish(); });
+  on_leave_.reset();
+  const bool is_shared = dynamic_cast<trace::SharedJournal*>(&setup_.trace->journal()) != nullptr;
+  if (storage_error_ || !setup_.sync_answer || is_shared) return publish();
+  on_disk_thread([this] { setup_.trace->journal().sync(); }, [this] { publish(); });
 }
 
-void LiveTurn::store_ending() const {
-  if (setup_.sync_answer) setup_.trace->journal().sync();
-  try {
-    if (setup_.on_close) setup_.on_close(ending_->forks);
-  } catch (...) {
-    // The answer is in the trace, and does not depend on this.
-    if (services_.log) {
-      services_.log(LogLevel::warning,
-                    to_error(std::current_exception(), ErrorCode::storage).message);
-    }
+TurnResult LiveTurn::take_result() {
+  Journal& journal = setup_.trace->journal();
+  if (storage_error_) {
+    journal.set_failed(true);
+    TurnResult result = failed_turn(*storage_error_, "");
+    if (ending_) result.forks = std::move(ending_->forks);
+    result.may_go_on = !journal.has_failed();
+    return result;
   }
+  if (journal.has_failed()) journal.set_failed(false);
+  if (ending_) {
+    return {.answer = std::move(ending_->answer),
+            .error = std::move(ending_->error),
+            .forks = std::move(ending_->forks),
+            .limits = std::move(ending_->limits)};
+  }
+  if (!pending_.empty()) return {.answer = {TurnStatus::needs_approval}, .pending = pending_};
+  if (!is_halted_) {
+    journal.set_failed(true);
+    return failed_turn({ErrorCode::internal, "the main agent crashed"}, "");
+  }
+  TurnResult result =
+      failed_turn({ErrorCode::cancelled, "the runtime has left the turn to be resumed"}, "");
+  result.may_go_on = true;
+  return result;
 }
 
 void LiveTurn::publish() {
-  EndTurn ending = std::move(ending_).value_or(
-      EndTurn{.answer = {TurnStatus::failed},
-              .error = Error{ErrorCode::internal, "the main agent crashed"}});
-  if (storage_error_) {
-    ending.answer = {TurnStatus::failed};
-    ending.error = storage_error_;
-  }
-  if (!ending.answer.text.empty() && ending.answer.text != streamed_text_) {
-    stream_text(main_agent_id(), ending.answer.text);
-  }
-  TurnResult result{std::move(ending.answer), std::move(ending.error),
-                    std::move(ending.forks),  usage_,
-                    request().session,        setup_.trace->journal().location()};
-  result.limits = std::move(ending.limits);
+  TurnResult result = take_result();
+  result.usage = usage_;
+  result.session = request().session;
+  result.trace = setup_.trace->journal().location();
+  if (!result.answer.text.empty() && result.answer.text != streamed_text_)
+    stream_text(main_agent_id(), result.answer.text);
   // The caller may start the session's next turn, or leave, as soon as it has the result.
   setup_.trace.reset();
   setup_.listener = nullptr;

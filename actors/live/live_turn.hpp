@@ -7,7 +7,9 @@
 #include <stop_token>
 #include <vector>
 
+#include "actors/live/editions.hpp"
 #include "actors/live/services.hpp"
+#include "actors/live/standstill.hpp"
 #include "actors/live/turn_guard.hpp"
 #include "actors/replay/replay.hpp"
 #include "tine/runtime.hpp"
@@ -25,16 +27,19 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   struct Setup {
     TurnRequest request;
     Event start;
-    std::optional<replay::OpenTurn> resumed;  ///< In place of `start`.
-    std::chrono::milliseconds elapsed{0};     ///< Since a resumed turn began.
+    std::optional<replay::OpenTurn> resumed;   ///< In place of `start`.
+    const Edition* edition = nullptr;          ///< If it began under other rules.
+    std::chrono::milliseconds elapsed{0};      ///< Since a resumed turn began.
+    std::map<std::string, Decided> decisions;  ///< By the id of a call that it waits for.
+    std::optional<Error>
+        only_to_end;  ///< It is resumed to end for this reason, and starts nothing.
+    bool defers_approvals = false;
     bool sync_answer = false;
-    /// Set if the user wrote this turn without having seen the last one: the cards before that.
-    std::optional<Value> seen_items;
     std::unique_ptr<trace::SessionTrace> trace;
-    Listener listener;
+    Listener listener;  ///< It must not throw.
     std::stop_source cancel;
-    /// Runs on a disk thread before the result is published.
-    std::function<void(const std::vector<Fork>&)> on_close;
+    std::stop_token shutdown;  ///< Cancels it.
+    std::stop_token leave;     ///< Stops it where it is.
     std::function<void(TurnResult)> on_end;
   };
 
@@ -48,10 +53,21 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   TurnLedger& ledger() { return ledger_; }
   std::chrono::steady_clock::time_point deadline() const;
 
-  /// Sends the main agent its first event, and a stop if the turn or the runtime is cancelled.
-  void begin(Address main_agent, const std::stop_token& shutdown);
+  bool defers_approvals() const { return setup_.defers_approvals; }
+  bool is_only_ending() const { return setup_.only_to_end.has_value(); }
+  /// Its agents take no further step, and the trace keeps it open.
+  bool is_halted() const { return is_halted_; }
 
-  void record(const AgentId& agent, const Event& event, std::span<const Effect> effects);
+  /// Sends the main agent its first event, and a stop if the turn or the runtime is cancelled.
+  void begin(Address main_agent);
+
+  void record(const Agent& agent, const Event& event, std::span<const Effect> effects);
+
+  /// What the user has decided since the turn was suspended, if anything.
+  std::optional<Decided> decision_on(const AgentId& agent, EffectId question) const;
+  void defer(const AgentId& agent, const AskApproval& question);
+  /// Halts it if it waits for nothing but deferred approvals.
+  void suspend_if_still();
 
   /// Runs `effect` once the steps so far are written, unless the turn is stopping by then. Steps
   /// that follow each other without a wait share one write.
@@ -84,10 +100,13 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   void follow_write(bool was_last);
 
   void stop(Error reason);
+  void halt();
+  /// Calls it on the loop, if the turn is still there.
+  std::function<void()> from_any_thread(std::function<void(LiveTurn&)> work);
   void fail_storage(Error error);
-  void notify(const Progress& progress) const;
+
   void close();
-  void store_ending() const;
+  TurnResult take_result();
   void publish();
 
   const Services& services_;
@@ -98,6 +117,10 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   Address main_agent_;
   std::optional<StopCallback> on_cancel_;
   std::optional<StopCallback> on_shutdown_;
+  std::optional<StopCallback> on_leave_;
+  std::optional<Standstill> standstill_;  ///< Only if it can be suspended.
+  std::vector<PendingCall> pending_;
+  bool is_halted_ = false;
 
   std::vector<net::Task> waiting_;
   bool write_scheduled_ = false;

@@ -5,7 +5,8 @@
 namespace tine::live {
 
 LoopThread::LoopThread(const Shared& shared)
-    : model_(shared.provider.open(loop_, shared.rules.blueprint().prefix, shared.log)),
+    : provider_(shared.provider),
+      model_(shared.provider.open(loop_, shared.rules.blueprint().prefix, shared.log)),
       services_{shared.application,
                 shared.rules,
                 shared.log,
@@ -35,12 +36,36 @@ LoopThread::~LoopThread() {
   loop_.post([this] { loop_.stop(); });
 }
 
-void LoopThread::start(LiveTurn::Setup setup, std::stop_token shutdown) {
-  loop_.post([this, turn = std::make_shared<LiveTurn>(services_, std::move(setup)),
-              shutdown = std::move(shutdown)] {
+const Services& LoopThread::services_for(const Edition* edition) {
+  if (edition == nullptr) return services_;
+  const std::scoped_lock lock(earlier_mutex_);
+  if (const auto found = earlier_.find(edition); found != earlier_.end())
+    return found->second.services;
+  const Blueprint& blueprint = edition->rules.blueprint();
+  std::unique_ptr<ModelClient> model = provider_.open(loop_, blueprint.prefix, services_.log);
+  // It has no crew, since workers know only today's prefix.
+  Services services{services_.application,
+                    edition->rules,
+                    services_.log,
+                    services_.tool_pool,
+                    services_.disk_pool,
+                    loop_,
+                    *model,
+                    edition->prefix_guard,
+                    services_.gates,
+                    services_.on_model_call,
+                    context_version(services_.application, blueprint)};
+  services.todays_rules = &services_.rules;
+  return earlier_.emplace(edition, EarlierServices{std::move(model), std::move(services)})
+      .first->second.services;
+}
+
+void LoopThread::start(LiveTurn::Setup setup) {
+  const Services& services = services_for(setup.edition);
+  loop_.post([this, turn = std::make_shared<LiveTurn>(services, std::move(setup))] {
     // A resumed turn may lack nothing but its checkpoint.
     const bool has_ended = turn->resumed() && !turn->resumed()->main_agent;
-    turn->begin(has_ended ? Address() : actors_->spawn_main_agent(turn), shutdown);
+    turn->begin(has_ended ? Address() : actors_->spawn_main_agent(turn));
   });
 }
 

@@ -34,7 +34,7 @@ class LoopThread {
   ~LoopThread();
 
   /// May be called from any thread.
-  void start(LiveTurn::Setup setup, std::stop_token shutdown);
+  void start(LiveTurn::Setup setup);
   std::size_t live_actors() const { return actors_->live_actors(); }
 
   net::Loop& loop() { return loop_; }
@@ -44,10 +44,20 @@ class LoopThread {
   remote::Crew& crew() { return crew_; }
 
  private:
+  struct EarlierServices {
+    std::unique_ptr<ModelClient> model;
+    Services services;
+  };
+
+  const Services& services_for(const Edition* edition);
+
+  const Provider& provider_;
   net::Loop loop_;
   std::unique_ptr<ModelClient> model_;
   remote::Crew crew_;
   Services services_;
+  std::mutex earlier_mutex_;
+  std::map<const Edition*, EarlierServices> earlier_;
   std::optional<ActorSystem> actors_;
   std::jthread thread_;
 };

@@ -57,7 +57,7 @@ ToolPolicy policy_of(const Tool& tool) {
                       tool.name));
   const bool runs = is_runnable(tool);
   require(
-      runs || !needs_supervision(tool),
+      runs || (!needs_supervision(tool) && !tool.needs_approval),
       fmt::format("the tool {} needs `run` or `run_async` to have limits or approval", tool.name));
   const ToolKind kind = tool.plan ? ToolKind::planning : ToolKind::finishing;
   return {.name = tool.name,
@@ -65,7 +65,8 @@ ToolPolicy policy_of(const Tool& tool) {
           .callers = runs ? tool.callers : Callers::main_agent,
           .read_only = runs && tool.read_only,
           .is_search = tool.is_search,
-          .polled = tool.polled};
+          .polled = tool.polled,
+          .needs_approval = tool.needs_approval};
 }
 
 /// A typed result is the arguments of a call, so that every provider can be held to its schema.

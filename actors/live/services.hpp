@@ -27,9 +27,11 @@ struct Services {
   const ToolGates& gates;
   const std::function<void(const CallReport&)>& on_model_call;
   std::string context_version;
-  std::function<Json(const UseStore&)> use_store;  ///< For the curator only. It blocks.
+  std::function<Json(const std::string& user, const UseStore&)>
+      use_store;  ///< For the curator only. It blocks.
   llm::Scheduler* scheduler = nullptr;
   remote::Crew* crew = nullptr;
+  const Rulebook* todays_rules = nullptr;  ///< Set if `rules` are those of an earlier edition.
 };
 
 }  // namespace tine::live

@@ -37,43 +37,12 @@ class ToolRun final : public Pending {
         inbox_(services.loop) {
     call_->context.stop = stop_.get_token();
     call_->context.deadline = request_.callers_deadline();
-    if (request_.tool.needs_approval) {
-      ask_user();
-    } else {
-      queue();
-    }
+    queue();
   }
   ~ToolRun() override { stop_.request_stop(); }
 
  private:
-  void ask_user() {
-    if (!services_.gates.approve())
-      return fail(
-          {ErrorCode::refused, "This tool needs the user's approval, and nobody can be asked."});
-    set_waiting(true);
-    const auto decided = [this, post = inbox_.sender()](bool yes) {
-      post([this, yes] {
-        set_waiting(false);
-        if (yes) return queue();
-        fail({ErrorCode::refused, "The user did not approve this call. Do not try it again."});
-      });
-    };
-    const ToolReply verdict([decided](const Json& yes) { decided(yes == true); },
-                            [decided](const Error&) { decided(false); });
-    post_to(services_.gates.approval_pool(),
-            [&approve = services_.gates.approve(), effect = call_->effect, context = call_->context,
-             verdict] {
-              try {
-                approve(effect.name, *effect.arguments, context,
-                        [verdict](bool yes) { verdict.send(yes); });
-              } catch (...) {
-                verdict.send(false);
-              }
-            });
-  }
-
   void queue() {
-    if (!call_) return;
     if (!call_->queue) return start();
     call_->ticket.flow = request_.flow;
     call_->ticket.on_admitted = [this, post = inbox_.sender()] { post([this] { start(); }); };
@@ -98,7 +67,7 @@ class ToolRun final : public Pending {
     };
     if (tool.run_async) return start_async(tool, call_->effect, call_->context, report);
     auto work = [&tool, call = call_, report] { report(run(tool, call->effect, call->context)); };
-    if (tool.blocking) return post_to(services_.tool_pool, std::move(work));
+    if (tool.blocking) return post(std::move(work));
     work();
   }
 
@@ -109,10 +78,11 @@ class ToolRun final : public Pending {
                       tool.read_only ? "" : " The call may or may not have taken effect.")});
   }
 
-  void post_to(net::BlockingPool& pool, net::Task work) {
-    const bool is_queued = pool.try_post([stop = stop_.get_token(), work = std::move(work)] {
-      if (!stop.stop_requested()) work();
-    });
+  void post(net::Task work) {
+    const bool is_queued =
+        services_.tool_pool.try_post([stop = stop_.get_token(), work = std::move(work)] {
+          if (!stop.stop_requested()) work();
+        });
     if (!is_queued) fail(queue_full());
   }
 
@@ -144,8 +114,8 @@ class ToolRun final : public Pending {
 }  // namespace
 
 ToolGates::ToolGates(const Application& application, const Limits& limits, Approver approve,
-                     int threads)
-    : approve_(std::move(approve)) {
+                     bool defers, int threads)
+    : approve_(std::move(approve)), defers_(defers) {
   if (approve_) approval_pool_ = std::make_unique<net::BlockingPool>(threads, limits.queued_tools);
   constexpr int most = std::numeric_limits<int>::max();
   for (const Tool& tool : application.tools) {
@@ -169,8 +139,7 @@ std::shared_ptr<Scheduler> ToolGates::queue_of(const Tool& tool) const {
 
 bool needs_supervision(const Tool& tool) {
   const auto [concurrency, per_minute, timeout_s] = tool.limits;
-  return tool.run_async || tool.needs_approval || concurrency != 0 || per_minute != 0 ||
-         timeout_s != 0;
+  return tool.run_async || concurrency != 0 || per_minute != 0 || timeout_s != 0;
 }
 
 std::unique_ptr<Pending> supervise(const Services& services, ToolRequest request) {

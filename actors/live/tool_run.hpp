@@ -20,9 +20,11 @@ struct Services;
 class ToolGates {
  public:
   /// Throws `bad_setting` for a limit that is out of range.
-  ToolGates(const Application& application, const Limits& limits, Approver approve, int threads);
+  ToolGates(const Application& application, const Limits& limits, Approver approve, bool defers,
+            int threads);
 
   const Approver& approve() const { return approve_; }
+  bool defers() const { return defers_; }
   /// Its own, so that users who are slow to answer hold up no tool.
   net::BlockingPool& approval_pool() const { return *approval_pool_; }
   /// Null for a tool whose calls never wait for each other.
@@ -30,6 +32,7 @@ class ToolGates {
 
  private:
   Approver approve_;
+  bool defers_;
   std::map<std::string, std::shared_ptr<llm::Scheduler>> queues_;
   std::unique_ptr<net::BlockingPool> approval_pool_;
 };
@@ -42,15 +45,15 @@ struct ToolRequest {
       nullptr;  ///< The same for all calls of a turn, which share its place in a queue.
 
   /// These are called on the loop.
-  std::function<void(bool)> on_waiting;  ///< For approval or for a place; always in pairs.
+  std::function<void(bool)> on_waiting;  ///< For a place; always in pairs.
   std::function<std::chrono::steady_clock::time_point()> callers_deadline;
   std::function<void(ToolFinished)> on_done;
 };
 
-/// False for a synchronous tool with no limit and no approval, which needs none of this.
+/// False for a synchronous tool with no limit, which needs none of this.
 bool needs_supervision(const Tool& tool);
 
-/// Takes one call through approval, its tool's queue and its time limit.
+/// Takes one call through its tool's queue and its time limit.
 std::unique_ptr<Pending> supervise(const Services& services, ToolRequest request);
 
 }  // namespace tine::live

@@ -23,6 +23,9 @@ class Agent {
 
   const AgentId& id() const { return out_.agent(); }
 
+  /// False once that effect is answered or given up.
+  bool awaits(EffectId effect) const { return out_.awaits(effect); }
+
   /// Once true, the host drops the agent's unanswered effects and the agent itself.
   bool finished() const { return finished_; }
 

@@ -220,6 +220,11 @@ void AgentLoop::on(const ToolFinished& event) {
   go_on_working();
 }
 
+void AgentLoop::on(const Decided& event) {
+  calls_.take_decision(event, out_);
+  go_on_working();
+}
+
 void AgentLoop::on(const ForkFinished& event) {
   if (!fork_ || !fork_->finish(event.child, event.finding, out_)) return;
   grounds_.add(event.grounds);

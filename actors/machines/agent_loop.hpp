@@ -25,6 +25,7 @@ class AgentLoop : public Agent {
  public:
   void on(const ModelFinished& event);
   void on(const ToolFinished& event);
+  void on(const Decided& event);
   void on(const ForkFinished& event);
   void on(const MergeFinished& event);
   void on(const ChildCrashed& event);
@@ -116,6 +117,6 @@ class AgentLoop : public Agent {
 /// The events of a machine that runs the loop, after its own first one.
 template <class Self, class Start>
 using LoopMachine = Machine<Self, AgentLoop, Start, HookReturned, ModelFinished, ToolFinished,
-                            ForkFinished, MergeFinished, ChildCrashed, TimerFired, Stop>;
+                            Decided, ForkFinished, MergeFinished, ChildCrashed, TimerFired, Stop>;
 
 }  // namespace tine

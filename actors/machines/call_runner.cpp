@@ -79,15 +79,48 @@ void CallRunner::start_waiting(Outbox& out) {
   }
   if (first(ToolKind::planning, State::running) != nullptr) return;
   if (rules_.policy().tells_first) hold_back_after_refusal();
+  ask_for_approvals(out);
   bool is_busy = false;
   for (Slot& slot : slots_) {
     if (slot.state == State::done) continue;
     const bool writes = rules_.has_side_effects(*slot.admitted.tool);
     if (writes && is_busy) return;
     if (slot.state == State::waiting) start(slot, out);
-    if (writes && slot.state == State::running) return;
-    is_busy = is_busy || slot.state == State::running;
+    if (slot.state == State::done) continue;
+    if (writes) return;
+    is_busy = true;
   }
+}
+
+void CallRunner::ask_for_approvals(Outbox& out) {
+  for (Slot& slot : slots_) {
+    if (slot.state != State::waiting || !slot.admitted.tool->needs_approval || slot.approval)
+      continue;
+    if (is_reusable(*slot.admitted.tool) && reads_.contains(key_of(slot.admitted))) continue;
+    slot.state = State::asking;
+    slot.approval = out.ask(AskApproval{.name = slot.call.name,
+                                        .arguments = slot.admitted.arguments,
+                                        .scope = scope_,
+                                        .history = outcome_.history});
+  }
+}
+
+void CallRunner::take_decision(const Decided& event, Outbox& out) {
+  Slot& slot = *std::ranges::find(slots_, event.id, &Slot::approval);
+  if (event.approved) {
+    slot.state = State::waiting;
+    slot.was_edited = !event.arguments->is_null();
+    if (slot.was_edited) slot.admitted.arguments = event.arguments;
+  } else {
+    std::string denial = "The user did not approve this call. Do not try it again.";
+    if (!event.reason.empty()) denial += " Their reason: " + event.reason;
+    refuse(slot, event.error.value_or(Error{ErrorCode::refused, denial}));
+  }
+  start_waiting(out);
+}
+
+bool CallRunner::is_reusable(const ToolPolicy& tool) const {
+  return tool.read_only && !tool.polled && rules_.limits().reuse_repeated_calls;
 }
 
 /// Once for each refusal, so that a model that insists still gets its search.
@@ -125,10 +158,10 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
                .call_id = slot.call.id,
                .arguments = slot.admitted.arguments,
                .scope = scope_,
-               .history = outcome_.history};
-  const bool is_reusable = tool.read_only && !tool.polled && rules_.limits().reuse_repeated_calls;
+               .history = outcome_.history,
+               .approval = slot.approval};
   for (const Slot& twin : slots_) {
-    if (!is_reusable || twin.state != State::running ||
+    if (!is_reusable(tool) || twin.state != State::running ||
         key_of(twin.admitted) != key_of(slot.admitted))
       continue;
     slot.state = State::running;
@@ -137,7 +170,7 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
   }
   if (tool.kind == ToolKind::planning) reads_.clear();  // Tools read the state too.
   if (const auto earlier = reads_.find(key_of(slot.admitted));
-      is_reusable && earlier != reads_.end()) {
+      is_reusable(tool) && earlier != reads_.end()) {
     call.repeats = earlier->second;
     outcome_.repeated = tool.name;
   } else if (const auto error = is_models_ ? gate_.count(tool) : std::nullopt) {
@@ -211,6 +244,11 @@ void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
     slot.state = State::done;
     slot.result = with_hidden(event.result, rules_.policy().hidden_members);
     slot.result.call_id = slot.call.id;
+    if (slot.was_edited) {
+      slot.result = with_note(std::move(slot.result),
+                              "The user changed this call's arguments, and it ran with: " +
+                                  slot.admitted.arguments.text());
+    }
     if (event.result.is_error) continue;
     gate_.credit(*slot.admitted.tool);
     if (slot.admitted.tool->read_only) reads_[key_of(slot.admitted)] = {event.id, event.result};
@@ -231,6 +269,7 @@ bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
     const bool forks = slot.call.name == dispatch_tool;
     if (slot.state == State::done && !(forks && has_unsent_demands)) continue;
     Error told = reason;
+    if (slot.state == State::asking) out.settle(*slot.approval);
     if (slot.state == State::running) {
       if (forks || (spares_writes && !slot.admitted.tool->read_only)) continue;
       out.settle(*slot.run);

@@ -27,7 +27,8 @@ struct CallsDone {
 
 /// Runs the calls of an agent's replies, and gives each call exactly one result, in call order.
 /// Planning calls go first, one by one, so that the others see their state. Reads run side by side.
-/// A call with side effects waits for all before it, and all after it wait for it.
+/// A call with side effects waits for all before it, and all after it wait for it. All the
+/// approvals of a reply are asked for together, and may come in any order.
 class CallRunner {
  public:
   CallRunner(const Rulebook& rules, int depth) : rules_(rules), gate_(rules, depth) {}
@@ -35,6 +36,7 @@ class CallRunner {
   /// The runtime's own calls count against no limit.
   void begin(History history, Message reply, bool is_models, Outbox& out);
   void finish_tool(const ToolFinished& event, Outbox& out);
+  void take_decision(const Decided& event, Outbox& out);
 
   /// The demands of the reply's dispatch calls, once it is their turn. The caller forks.
   std::vector<Value> take_demands();
@@ -54,18 +56,22 @@ class CallRunner {
   const std::vector<std::string>& tasks() const { return tasks_; }
 
  private:
-  enum class State { waiting, running, done };
+  enum class State { waiting, asking, running, done };
 
   struct Slot {
     ToolCall call;
     AdmittedCall admitted;
     State state = State::waiting;
+    std::optional<EffectId> approval;
+    bool was_edited = false;
     std::optional<EffectId> run;
     Message result;
   };
 
   void admit(Slot& slot, std::size_t position);
   void start_waiting(Outbox& out);
+  void ask_for_approvals(Outbox& out);
+  bool is_reusable(const ToolPolicy& tool) const;
   void hold_back_after_refusal();
   void start(Slot& slot, Outbox& out);
   void start_tool(Slot& slot, Outbox& out);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -32,6 +33,8 @@ class Outbox {
 
   /// True once for each id that was asked: a late or repeated result finds false.
   bool settle(EffectId id) { return std::erase(awaited_, id) > 0; }
+
+  bool awaits(EffectId id) const { return std::ranges::count(awaited_, id) > 0; }
 
   void abandon_all() { awaited_.clear(); }
 

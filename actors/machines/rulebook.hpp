@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -25,6 +26,10 @@ class Rulebook {
   const Limits& limits() const { return blueprint_.policy.limits; }
 
   bool has_documents() const { return policy().context && policy().context->has_documents; }
+
+  bool has_approvals() const {
+    return std::ranges::any_of(policy().tools, &ToolPolicy::needs_approval);
+  }
 
   const PartSizes& prefix_sizes() const { return prefix_sizes_; }
   std::int64_t prefix_tokens() const { return prefix_sizes_.instructions + prefix_sizes_.tools; }

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
 #include "actors/live/assembly.hpp"
 #include "actors/live/make_blueprint.hpp"
+#include "actors/machines/agent.hpp"
 #include "protocols/tool_reply.hpp"
 #include "trace/journals.hpp"
+#include "trace/reader.hpp"
+#include "trace/session_trace.hpp"
 
 namespace tine::replay {
 namespace {
@@ -87,18 +91,25 @@ bool has_same_tools(Blueprint a, Blueprint b) {
                             &ToolSchema::parameters);
 }
 
-void guard_side_effects(Application& application, bool allowed) {
+void guard_side_effects(Application& application, Approver& approve, bool allowed) {
+  std::set<std::string> harmless;
   for (Tool& tool : application.tools) {
     if (!is_runnable(tool) || tool.read_only) continue;
     // A call that is open at the branch has not run in this session.
     tool.idempotent = true;
     if (allowed) continue;
     tool.run_async = nullptr;
-    tool.needs_approval = false;
+    harmless.insert(tool.name);
     tool.run = [](const Json&, const ToolContext&) -> Json {
       throw Exception(ErrorCode::refused, "This is a replay, and tools with side effects are off.");
     };
   }
+  approve = [harmless, ask = std::move(approve)](const std::string& tool, const Json& arguments,
+                                                 const ToolContext& context,
+                                                 const std::function<void(bool)>& decide) {
+    if (harmless.contains(tool)) return decide(true);
+    if (ask) ask(tool, arguments, context, decide);
+  };
 }
 
 }  // namespace
@@ -124,11 +135,12 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
                RuntimeOptions options, bool side_effects)
     : scratch_(std::make_unique<Scratch>()), session_(live::new_session_id()) {
   Stem stem = read_stem(trace, step);
-  guard_side_effects(application, side_effects);
+  guard_side_effects(application, options.approve, side_effects);
   application.fork_mode = stem.blueprint.policy.fork_mode;
   options.data_dir = scratch_->folder;
   options.store.clear();
   options.cluster = {};
+  options.defer_approvals = false;
   options.limits = stem.blueprint.policy.limits;
   options.memory.curate = false;
   options.context = stem.blueprint.policy.context.value_or(ContextPolicy()).options;
@@ -149,6 +161,7 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
   start.unix_ms = now.count() - (stem.steps.back().at_us / 1000);
   // The recalled entries stay; the revision is that of a database which is not here.
   start.session.memory_revision.reset();
+  start.defers_approvals = false;
 
   if (stem.is_older) {
     stem.steps.resize(1);

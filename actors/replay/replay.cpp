@@ -41,6 +41,7 @@ class Host final : public trace::Visitor {
     outcome_.session = session;
   }
   void on_torn_line() override { outcome_.was_torn = true; }
+  void on_suspended(const std::vector<PendingCall>& calls) override { pending_ = calls; }
 
   void on_blueprint(const Blueprint& blueprint, int behaviour) override {
     behaviour_ = behaviour;
@@ -51,6 +52,7 @@ class Host final : public trace::Visitor {
   }
 
   void on_step(const trace::RecordedStep& step) override {
+    pending_.clear();
     const int turn = step.agent.turn();
     if (outcome_.divergence || turn != options_.only_turn.value_or(turn)) return;
     if (turn != turn_.turn()) begin_turn(turn, step.event);
@@ -75,10 +77,15 @@ class Host final : public trace::Visitor {
   }
 
   Outcome finish() {
-    if (!outcome_.divergence && open_ && !open_->ending) ++outcome_.unfinished_turns;
+    if (!outcome_.divergence && open_ && !open_->ending) leave_open();
     if (options_.rules == nullptr || outcome_.divergence || !open_ ||
         behaviour_ < behaviour_version)
       return std::move(outcome_);
+    for (const auto& [id, agent] : agents_) {
+      std::erase_if(agent->unanswered, [&machine = *agent->machine](const Effect& effect) {
+        return !machine.awaits(*id_of(effect));
+      });
+    }
     for (auto& [id, orders] : unborn_) {
       if (const auto parent = agents_.find(id.parent()); parent != agents_.end()) {
         std::ranges::move(orders, std::back_inserter(parent->second->unanswered));
@@ -178,6 +185,18 @@ class Host final : public trace::Visitor {
     open_->ending = std::move(end);
   }
 
+  void leave_open() {
+    if (pending_.empty()) {
+      ++outcome_.unfinished_turns;
+      return;
+    }
+    outcome_.turns.push_back({.answer = {TurnStatus::needs_approval},
+                              .usage = open_->usage,
+                              .session = outcome_.session,
+                              .pending = pending_});
+    outcome_.models.push_back(rules().blueprint().model);
+  }
+
   /// Today's machines would decide otherwise, so the recording speaks for itself.
   void read_older(const trace::RecordedStep& step) {
     if (const auto* call = std::get_if<ModelFinished>(&step.event))
@@ -195,6 +214,7 @@ class Host final : public trace::Visitor {
   std::optional<OpenTurn> open_;
   std::map<AgentId, std::shared_ptr<Suspended>> agents_;
   std::map<AgentId, std::vector<Effect>> unborn_;  ///< Each one's Spawn, and any StopChild.
+  std::vector<PendingCall> pending_;               ///< Since the last step.
   std::string text_;
 };
 

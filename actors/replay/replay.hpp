@@ -54,7 +54,7 @@ struct Options {
 
 struct Outcome {
   std::string session;
-  std::vector<TurnResult> turns;
+  std::vector<TurnResult> turns;      ///< Those that ended, and the last one if it is suspended.
   std::vector<ModelIdentity> models;  ///< Of each turn.
   std::size_t steps = 0;
   int unfinished_turns = 0;

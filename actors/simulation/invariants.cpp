@@ -53,6 +53,10 @@ void Invariants::take(const Event& event) {
     if (agent_->is_executor && !hook->finding) agent_->brief = hook->output;
   } else if (const auto* model = std::get_if<ModelFinished>(&event)) {
     if (!agent_->is_curator) take(model->outcome);
+  } else if (const auto* decided = std::get_if<Decided>(&event);
+             decided != nullptr && decided->approved) {
+    agent_->approved[decided->id] =
+        decided->arguments->is_null() ? agent_->asked.at(decided->id) : decided->arguments;
   } else if (const auto* tool = std::get_if<ToolFinished>(&event)) {
     agent_->reads.erase(tool->id);
     if (agent_->write == tool->id) agent_->write.reset();
@@ -122,6 +126,11 @@ void Invariants::see(const RunTool& effect) {
           code_enforces, "it runs a tool that is not for it");
   require(effect.scope.demand.text() == agent_->demand.text(), isolation,
           "a tool gets another demand");
+  if (tool.needs_approval && (effect.approval || !effect.repeats)) {
+    const auto approved = agent_->approved.extract(effect.approval.value_or(effect.id));
+    require(approved && approved.mapped().text() == effect.arguments.text(), "approval",
+            "it runs a call that was not approved, or not so, or runs it twice");
+  }
   const bool writes = tool.kind == ToolKind::ordinary && !tool.read_only;
   require(!agent_->write && (!writes || (agent_->reads.empty() && agent_->running.empty())),
           "reads see writes", "a call with side effects runs beside another");
@@ -131,6 +140,11 @@ void Invariants::see(const RunTool& effect) {
   if (!agent_->is_executor || !tool.is_search || effect.repeats || agent_->model_calls == 0) return;
   require(++agent_->searches[tool.name] <= rules_.limits().executor_searches, named_limits,
           "too many searches");
+}
+
+void Invariants::see(const AskApproval& effect) {
+  require(!agent_->was_stopped, "a cancel starts nothing", "it asks for an approval");
+  agent_->asked[effect.id] = effect.arguments;
 }
 
 void Invariants::see(const UseStore& /*effect*/) {

@@ -41,12 +41,15 @@ class Invariants {
     std::set<int> rounds;
     std::set<EffectId> reads;
     std::optional<EffectId> write;
+    std::map<EffectId, Value> asked;  ///< The arguments of each call that it has asked about.
+    std::map<EffectId, Value> approved;
   };
 
   void take(const Event& event);
   void take(const ModelOutcome& outcome);
   void see(const CallModel& effect);
   void see(const RunTool& effect);
+  void see(const AskApproval& effect);
   void see(const UseStore& effect);
   void see(const Spawn& effect);
   void see(const StopChild& effect);

@@ -6,6 +6,7 @@
 
 #include "actors/live/make_blueprint.hpp"
 #include "actors/simulation/invariants.hpp"
+#include "actors/simulation/lives.hpp"
 #include "actors/simulation/world.hpp"
 #include "prompts/budget.hpp"
 #include "protocols/errors.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 /// Compiling schemas costs more than a session, so the seeds share this many sets of limits.
 constexpr int setting_count = 64;
+/// It starts a dozen runtimes, and so costs as much as ten sessions.
+constexpr int seeds_per_life = 20;
 
 std::unique_ptr<const Setting> make_setting(Application application, int index) {
   Dice dice(index);
@@ -65,6 +68,11 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
     context.window_tokens =
         static_cast<int>((prefix.instructions + prefix.tools) * 100 / 64) + 400 + dice.roll(2000);
   }
+  const int asks_about = dice.roll(4);
+  for (Tool& tool : application.tools)
+    tool.needs_approval =
+        tool.run &&
+        (tool.name == unsafe_tool ? asks_about >= 2 : asks_about == 3 && tool.is_search);
   Blueprint blueprint =
       live::make_blueprint(application, limits, {"scripted", "simulation"}, context);
   return std::make_unique<Setting>(std::move(application), std::move(blueprint));
@@ -108,6 +116,7 @@ Run Simulator::run(std::uint64_t seed) const {
     world.run_session();
     run.trace = world.trace();
     check(subject_, setting, run);
+    if (seed % seeds_per_life == 0) run_lives(dice, run.tally);
   } catch (...) {
     run.violation = to_error(std::current_exception(), ErrorCode::internal).message;
     run.trace = world.trace();

@@ -8,6 +8,7 @@
 #include "actors/machines/curator.hpp"
 #include "actors/machines/results.hpp"
 #include "actors/simulation/invariants.hpp"
+#include "protocols/approvals.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/tokens.hpp"
@@ -21,6 +22,7 @@ constexpr int most_steps = 20'000;
 constexpr int longest_hop_ms = 50;
 constexpr int longest_call_ms = 2000;
 constexpr int longest_late_ms = 60'000;
+constexpr std::int64_t days_away_ms = 3LL * 24 * 3600 * 1000;
 
 /// For the stops, the reports and the fallback that follow the turn's timer.
 constexpr int grace_ms = 1000;
@@ -96,6 +98,8 @@ void World::run_turn(const Event& start) {
   ledger_ = {};
   if (const auto* turn = std::get_if<TurnStarted>(&start))
     ledger_.last_request = turn->session.history;
+  standstill_ = {};
+  defers_ = dice_.chance(600);
   perform(root_, Spawn{root_, start_});
   if (strikes(odds_.cancel, "cancels")) {
     post(root_, Stop{injected(ErrorCode::cancelled)},
@@ -108,6 +112,7 @@ void World::run_turn(const Event& start) {
     auto next = queue_.extract(queue_.begin());
     now_ms_ = next.key();
     deliver(std::move(next.mapped()));
+    if (const auto calls = standstill_.pending(); !calls.empty()) suspend_and_decide(calls);
   }
   if (!ending_) violated("each turn ends once", "the main agent left without ending the turn");
   queue_.clear();
@@ -148,6 +153,7 @@ void World::deliver(Delivery delivery) {
   ++tally_["steps"];
   const std::vector<Effect> effects = hosted->second.machine->step(event);
   const bool has_finished = hosted->second.machine->finished();
+  standstill_.note(*hosted->second.machine, event, effects);
   const std::uint64_t written_before = trace_->journal().size();
   trace_->record(id, (now_ms_ - began_ms_) * 1000, event, effects);
   trace_->flush();
@@ -162,21 +168,52 @@ void World::kill_and_resume(std::uint64_t written_before) {
   Journal& journal = trace_->journal();
   if (dice_.chance(500))
     journal.truncate(written_before + dice_.roll(journal.size() - written_before));
+  lose_process();
+  if (!trace_->has_open_turn()) return perform(root_, Spawn{root_, start_});
+  resume();
+}
+
+void World::suspend_and_decide(const std::vector<PendingCall>& calls) {
+  for (const auto& [agent, id] : under_way_) {
+    if (const auto hosted = agents_.find(agent);
+        hosted != agents_.end() && hosted->second.machine->awaits(id))
+      violated("approval", "the turn is suspended while " + agent.text() + " has a call under way");
+  }
+  ++tally_["suspensions"];
+  trace_->suspend(calls);
+  trace_->flush();
+  lose_process();
+  if (pending_json(trace_->pending()) != pending_json(calls))
+    violated("approval", "the trace waits for other calls");
+  now_ms_ += days_away_ms;
+  deadline_ms_ += days_away_ms;
+  for (int count = 1 + dice_.roll(calls.size()); count > 0; --count)
+    to_decide_.insert(dice_.pick(calls).id);
+  resume();
+  if (!to_decide_.empty()) violated("approval", "nobody waits for " + *to_decide_.begin());
+}
+
+void World::lose_process() {
   queue_.clear();
   agents_.clear();
+  under_way_.clear();
   ledger_ = {};
+  standstill_ = {};
   had_side_effect_ = false;
   ending_.reset();
   open_trace();
-  if (!trace_->has_open_turn()) return perform(root_, Spawn{root_, start_});
+}
 
+void World::resume() {
   trace_->reopen_turn();
   std::istringstream bytes(trace());
   auto open = replay::run(bytes, {.rules = &setting_.rules, .only_turn = root_.turn()}).last_turn;
   if (!open) violated("replay", "the open turn cannot be resumed");
   ending_ = open->ending;
   ledger_.charge(open->usage);
-  if (open->main_agent) restore(*open->main_agent);
+  if (!open->main_agent) return;
+  standstill_.resume(*open->main_agent);
+  restore(*open->main_agent);
 }
 
 void World::restore(replay::Suspended& suspended) {
@@ -187,6 +224,7 @@ void World::restore(replay::Suspended& suspended) {
   for (const Effect& effect : suspended.unanswered) {
     if (const auto unknown = live::unknown_outcome(setting_.application, effect)) {
       ++tally_["unknown_outcomes"];
+      under_way_.emplace(id, unknown->id);
       post(id, *unknown, 0);
     } else {
       perform(id, effect);
@@ -250,6 +288,8 @@ void World::perform(const AgentId& agent, const Effect& effect) {
     violated("resume",
              fmt::format("{} repeats the call {}.{}", agent.text(), id->step, id->ordinal));
   }
+  if (id_of(effect) && !std::holds_alternative<SetTimer>(effect))
+    under_way_.emplace(agent, *id_of(effect));
   std::visit([&](const auto& alternative) { this->start(agent, alternative); }, effect);
 }
 
@@ -302,6 +342,20 @@ void World::start(const AgentId& agent, const RunTool& effect) {
                   : live::run(tool, effect,
                               live::context_for(request_, agent, effect, setting_.rules.limits())),
               true);
+}
+
+void World::start(const AgentId& agent, const AskApproval& effect) {
+  if (to_decide_.erase(pending_id(agent, effect.id)) > 0) return post(agent, decide(effect), 0);
+  if (!defers_) return post_result(agent, decide(effect), true);
+  under_way_.erase({agent, effect.id});
+  standstill_.defer(agent, effect);
+}
+
+Decided World::decide(const AskApproval& question) {
+  if (strikes(300, "denials")) return {.id = question.id, .reason = "No."};
+  ++tally_["approvals"];
+  if (question.name != unsafe_tool || !strikes(300, "edits")) return {question.id, true};
+  return {question.id, true, Value(Json{{"at", now_ms_}})};
 }
 
 void World::start(const AgentId& agent, const CallHook& effect) {

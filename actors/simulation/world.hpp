@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "actors/live/standstill.hpp"
 #include "actors/live/turn_guard.hpp"
 #include "actors/replay/replay.hpp"
 #include "actors/simulation/dice.hpp"
@@ -66,6 +67,12 @@ class World {
   bool pass_guard(Delivery& delivery, live::AgentGuard& guard);
   /// Cuts the last write short anywhere, as a kill may, and resumes from the trace.
   void kill_and_resume(std::uint64_t written_before);
+  /// Forgets all that the process held.
+  void lose_process();
+  void resume();
+  /// Days later, some of the calls are decided in another process.
+  void suspend_and_decide(const std::vector<PendingCall>& calls);
+  Decided decide(const AskApproval& question);
   void restore(replay::Suspended& suspended);
   void crash_actor(const AgentId& id);
 
@@ -77,6 +84,7 @@ class World {
   void perform(const AgentId& agent, const Effect& effect);
   void start(const AgentId& agent, const CallModel& effect);
   void start(const AgentId& agent, const RunTool& effect);
+  void start(const AgentId& agent, const AskApproval& effect);
   void start(const AgentId& agent, const CallHook& effect);
   void start(const AgentId& agent, const UseStore& effect);
   void start(const AgentId& agent, const SetTimer& effect);
@@ -104,6 +112,10 @@ class World {
   std::int64_t deadline_ms_ = 0;
   std::multimap<std::int64_t, Delivery> queue_;
   live::TurnLedger ledger_;
+  live::Standstill standstill_;
+  bool defers_ = false;
+  std::set<std::string> to_decide_;  ///< Of the calls that it was suspended at.
+  std::set<std::pair<AgentId, EffectId>> under_way_;
   std::map<AgentId, Hosted> agents_;
   std::optional<EndTurn> ending_;
   bool had_side_effect_ = false;

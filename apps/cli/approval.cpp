@@ -19,24 +19,6 @@ namespace {
 
 constexpr int stop_poll_ms = 50;
 
-/// All of them, so that nothing is approved unseen. Characters that a terminal would obey, hide or
-/// reorder the text by are written as their numbers.
-std::string shown_safely(const Json& arguments) {
-  const std::string text = arguments.dump(2, ' ', false, Json::error_handler_t::replace);
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  std::string shown;
-  for (std::size_t offset = 0; offset < text.size();) {
-    const std::size_t start = offset;
-    UChar32 c = 0;
-    U8_NEXT(bytes, offset, text.size(), c);  // NOLINT(bugprone-*): ICU's macro
-    const bool is_visible =
-        u_isgraph(c) != 0 && u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) == 0;
-    shown += is_visible || c == ' ' || c == '\n' ? text.substr(start, offset - start)
-                                                 : fmt::format("\\u{{{:x}}}", c);
-  }
-  return shown;
-}
-
 /// Empty at the end of the input, or once the call is no longer wanted.
 std::optional<std::string> read_answer(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
@@ -94,7 +76,30 @@ class Desk {
 
 }  // namespace
 
+std::string shown_safely(const Json& arguments) {
+  const std::string text = arguments.dump(2, ' ', false, Json::error_handler_t::replace);
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  std::string shown;
+  for (std::size_t offset = 0; offset < text.size();) {
+    const std::size_t start = offset;
+    UChar32 c = 0;
+    U8_NEXT(bytes, offset, text.size(), c);  // NOLINT(bugprone-*): ICU's macro
+    const bool is_visible =
+        u_isgraph(c) != 0 && u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) == 0;
+    shown += is_visible || c == ' ' || c == '\n' ? text.substr(start, offset - start)
+                                                 : fmt::format("\\u{{{:x}}}", c);
+  }
+  return shown;
+}
+
 Approver terminal_approver(const Invocation& invocation) {
+  if (invocation.defers_approvals) {
+    return
+        [approved = invocation.approved](const std::string& tool, const Json&, const ToolContext&,
+                                         const std::function<void(bool)>& decide) {
+          if (std::ranges::count(approved, tool) > 0) decide(true);
+        };
+  }
   return [desk = std::make_shared<Desk>(invocation.approved)](
              const std::string& tool, const Json& arguments, const ToolContext& context,
              const std::function<void(bool)>& decide) {

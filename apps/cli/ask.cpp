@@ -17,14 +17,16 @@ int ask(const Invocation& invocation) {
   Runtime runtime(std::move(application), std::move(options));
   const TurnRequest request{
       invocation.text, invocation.session, invocation.user, invocation.request_id, {},
-      invocation.pin};
+      invocation.pin,  invocation.key};
   const TurnResult result =
       see_through(runtime.start(request, listener_for(invocation)), interrupts, invocation);
-  const bool is_in_store = !invocation.trace_copy.empty() && !invocation.settings.store.empty();
-  const std::optional<Error> copy_error = copy_trace(
-      is_in_store ? find_trace(invocation.settings, result.session) : FoundTrace{result.trace},
-      invocation.trace_copy);
-  if (invocation.session.empty() && result.answer.status != TurnStatus::needs_input) {
+  const std::optional<Error> copy_error = copy_trace_of(result, invocation);
+  // The session of a turn that is open, or that its key may take up again, stays open too.
+  const bool is_open =
+      result.answer.status == TurnStatus::needs_input || !result.pending.empty() ||
+      result.may_go_on ||
+      (!invocation.key.empty() && result.error && result.error->code == ErrorCode::storage);
+  if (invocation.session.empty() && !is_open) {
     runtime.end_session(result.session);
   }
   if (invocation.session.empty() && result.answer.status == TurnStatus::needs_input &&

@@ -46,6 +46,10 @@ struct Invocation {
   bool json = false;
   std::shared_ptr<const agents::Definition> app;  ///< Null for the shopping agent.
   std::vector<std::string> approved;
+  bool defers_approvals = false;
+  std::string call;  ///< That waits for approval.
+  std::optional<std::string> edited_arguments;
+  std::string reason;
   std::vector<std::string> catalogs;
   std::string text;  ///< The request, the tool's name, the memory or the trace.
   std::string user;
@@ -99,6 +103,11 @@ int session_list(const Invocation& invocation);
 int session_show(const Invocation& invocation);
 int session_end(const Invocation& invocation);
 int session_resume(const Invocation& invocation);
+int session_approve(const Invocation& invocation);
+int session_deny(const Invocation& invocation);
+int session_cancel(const Invocation& invocation);
+int turn_list(const Invocation& invocation);
+int turn_show(const Invocation& invocation);
 int replay_trace(const Invocation& invocation);
 int trace_list(const Invocation& invocation);
 int trace_show(const Invocation& invocation);

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "apps/cli/approval.hpp"
 #include "apps/cli/commands.hpp"
 #include "protocols/agent_id.hpp"
 #include "protocols/errors.hpp"
@@ -73,6 +74,8 @@ std::string lane_of(const std::string& agent) {
 
 void print_answer(const TurnResult& result) {
   if (!result.answer.text.empty()) print_line(printable(result.answer.text));
+  for (const auto& [id, tool, arguments] : result.pending)
+    print_line(fmt::format("{} waits for approval: {} {}", id, tool, shown_safely(*arguments)));
   if (!result.answer.items->empty() || !result.answer.sources->empty()) print_line("");
   for (const Json& source : *result.answer.sources) print_line(describe_source(source));
   for (std::size_t position = 1; const Json& card : *result.answer.items) {
@@ -121,7 +124,7 @@ Listener show_progress(std::string heading) {
 void print_result(const TurnResult& result, const std::string& provider, bool as_json) {
   if (as_json) {
     Json json = result_json(result);
-    json["provider"] = provider;
+    if (!provider.empty()) json["provider"] = provider;
     print_json(json);
   } else {
     if (result.resumed) print_result(*result.resumed, provider, false);

@@ -1,8 +1,12 @@
 #include "apps/cli/conversation.hpp"
 
+#include <fmt/format.h>
+
+#include "apps/cli/approval.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/setup.hpp"
 #include "llm/profile.hpp"
+#include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
 
@@ -21,6 +25,12 @@ TurnResult see_through(const Turn& turn, Interrupts& interrupts, const Invocatio
   interrupts.on_interrupt([turn] { turn.cancel(); });
   TurnResult result = turn.wait();
   print_result(result, invocation.settings.provider, invocation.json);
+  if (!result.pending.empty() && !invocation.json) {
+    print_notice(
+        fmt::format("to go on, with the options of this agent: tine session approve {0} {1}, or "
+                    "tine session deny {0} {1}",
+                    result.session, result.pending.front().id));
+  }
   return result;
 }
 
@@ -30,6 +40,15 @@ void let_curator_work(Runtime& runtime, Interrupts& interrupts, const Settings& 
   if (runtime.wait_for_curator(to_duration(settings.curator_wait_s), stop.get_token())) return;
   if (const Log log = make_log(settings)) {
     log(LogLevel::warning, "the curator has not finished; its work stays queued");
+  }
+}
+
+void print_open_turn(const Json& turn) {
+  print_line(fmt::format("{}  {:<14}  {}", text_member(turn, "id"), text_member(turn, "status"),
+                         text_member(turn, "session")));
+  for (const Json& call : member(turn, "pending")) {
+    print_line(fmt::format("  {}  {} {}", text_member(call, "id"), text_member(call, "tool"),
+                           shown_safely(call.at("arguments"))));
   }
 }
 

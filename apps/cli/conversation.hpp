@@ -16,6 +16,9 @@ TurnResult see_through(const Turn& turn, Interrupts& interrupts, const Invocatio
 /// Lets the curator work for `curator_wait_s`, or until Ctrl-C. The rest stays queued.
 void let_curator_work(Runtime& runtime, Interrupts& interrupts, const Settings& settings);
 
+/// One of `Runtime::open_turns`.
+void print_open_turn(const Json& turn);
+
 int exit_status_of(const TurnResult& result);
 
 }  // namespace tine::cli

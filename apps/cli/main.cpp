@@ -31,11 +31,16 @@ class CommandLine {
         ->type_name("FILE");
     ask.add_option("--request-id", invocation_.request_id, "To find the turn by in trace list")
         ->type_name("ID");
+    ask.add_option("--key", invocation_.key, "A repeat with the same key gets the same turn")
+        ->type_name("KEY");
+    add_defer_flag(ask);
     ask.add_flag("--pin", invocation_.pin, "Never evict or compact this turn");
     add_turn_options(add_command(app_, "chat", "Answer each line of standard input", cli::chat));
     add_catalog_commands(
         *app_.add_subcommand("catalog", "Import and manage the catalogue and the exchange rates"));
-    add_session_commands(*app_.add_subcommand("session", "List, show, end and resume sessions"));
+    add_session_commands(
+        *app_.add_subcommand("session", "List, show and end sessions, and go on with their turns"));
+    add_turn_commands(*app_.add_subcommand("turn", "List open turns, and wait for any turn"));
     add_memory_commands(
         *app_.add_subcommand("memory", "See and edit what is remembered of a user"));
 
@@ -146,6 +151,49 @@ class CommandLine {
     add_catalog_options(resume);
     add_model_options(resume);
     add_agent_options(resume);
+    add_defer_flag(resume);
+    const auto decision = [&](const std::string& name, const std::string& purpose,
+                              Command run) -> CLI::App& {
+      CLI::App& parser = add_command(group, name, purpose, run);
+      parser.add_option("ID", invocation_.session)->required();
+      parser.add_option("CALL", invocation_.call, "The id of a call that waits")->required();
+      add_catalog_options(parser);
+      add_model_options(parser);
+      add_agent_options(parser);
+      add_defer_flag(parser)->description("Always so here");
+      parser.add_option("--user", invocation_.user, "Refuse it unless the session is theirs")
+          ->type_name("ID");
+      parser.add_option("--trace", invocation_.trace_copy, "Copy the session's trace here")
+          ->type_name("FILE");
+      return parser;
+    };
+    decision("approve", "Allow a call that waits, and go on with its turn", session_approve)
+        .add_option("--arguments", invocation_.edited_arguments, "Run it with these instead")
+        ->type_name("JSON");
+    decision("deny", "Refuse a call that waits, and go on with its turn", session_deny)
+        .add_option("--reason", invocation_.reason, "For the model")
+        ->type_name("TEXT");
+    add_command(group, "cancel", "Cancel its open turn, whichever process has it", session_cancel)
+        .add_option("ID", invocation_.session)
+        ->required();
+  }
+
+  void add_turn_commands(CLI::App& group) {
+    group.require_subcommand(1);
+    add_command(group, "list", "List those that run, were interrupted or need approval", turn_list)
+        .add_option("--user", invocation_.user, "Only this user's")
+        ->type_name("ID");
+    CLI::App& show = add_command(group, "show", "Follow a turn, and print its result", turn_show);
+    auto* id = show.add_option("ID", invocation_.text, "As turn list gives it");
+    show.add_option("--key", invocation_.key, "Or the key that it was asked with")
+        ->type_name("KEY")
+        ->excludes(id);
+    show.add_option("--user", invocation_.user, "Who asked")->type_name("ID");
+  }
+
+  CLI::Option* add_defer_flag(CLI::App& parser) {
+    return parser.add_flag("--defer-approvals", invocation_.defers_approvals,
+                           "Suspend a turn at a call that needs approval");
   }
 
   CLI::App& add_trace_argument(CLI::App& parser) {
@@ -217,6 +265,11 @@ class CommandLine {
     parser.add_option("--user", invocation_.user, "Without tokens, who is asking (local)")
         ->type_name("ID")
         ->excludes(tokens);
+    parser
+        .add_option("--user-header", settings.user_header,
+                    "Trust this header to name a front end's end user")
+        ->type_name("NAME");
+    add_defer_flag(parser);
     parser
         .add_option("--allow-host", settings.allowed_hosts,
                     "A name that clients reach it by; repeatable")
@@ -355,8 +408,8 @@ class CommandLine {
     list.add_option("--until", filter.until, "A UTC date or time, inclusive")->check(is_time);
     list.add_option("--text", filter.text, "In the request or the answer");
     list.add_option("--status", filter.status)
-        ->check(CLI::IsMember(
-            {"answered", "partial", "not_found", "needs_input", "failed", "unfinished"}));
+        ->check(CLI::IsMember({"answered", "partial", "not_found", "needs_input", "needs_approval",
+                               "failed", "unfinished"}));
     list.add_option("--request-id", filter.request_id)->type_name("ID");
     add_trace_argument(add_command(group, "show", "Show each turn's fork tree", trace_show))
         .add_option("--request", invocation_.request, "Print this model request as it was sent")

@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <future>
 
 #include <fmt/format.h>
@@ -29,10 +28,9 @@ int serve(const Invocation& invocation) {
   interrupts.on_interrupt([&] { interrupted.set_value(); });
   interrupted.get_future().wait();
   print_notice("finishing the turns that are running; a second signal ends it at once");
-  if (server.drain()) return exit_status::done;
-  print_notice("some turns are unfinished, and go on at the next start or on another replica");
-  // The runtime's destructor would cancel them.
-  std::_Exit(exit_status::done);
+  if (!server.drain())
+    print_notice("some turns are unfinished, and go on at the next start or on another replica");
+  return exit_status::done;
 }
 
 }  // namespace tine::cli

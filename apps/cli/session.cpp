@@ -35,6 +35,7 @@ int session_show(const Invocation& invocation) {
   if (invocation.json) return print_json(session);
   print_line(summary_line(session));
   print_line("Trace: " + printable(text_member(session, "trace")));
+  if (!session["open_turn"].is_null()) print_open_turn(session["open_turn"]);
   if (!session["state"].is_null()) {
     print_line("Constraints: " + printable(dump_json(session["state"])));
   }
@@ -60,23 +61,6 @@ int session_end(const Invocation& invocation) {
   session.erase("messages");
   if (invocation.json) return print_json(session);
   print_line(summary_line(session));
-  return exit_status::done;
-}
-
-int session_resume(const Invocation& invocation) {
-  RuntimeOptions options = make_turn_options(invocation);
-  Application application = make_application(invocation);
-  Interrupts interrupts;
-  Runtime runtime(std::move(application), std::move(options));
-  if (const auto turn = runtime.resume(invocation.session, listener_for(invocation))) {
-    const int status = exit_status_of(see_through(*turn, interrupts, invocation));
-    if (!invocation.json)
-      print_notice("the session stays open until it expires, or: tine session end " +
-                   invocation.session);
-    return status;
-  }
-  if (invocation.json) return print_json({{"session", invocation.session}, {"resumed", false}});
-  print_line("The session has no turn to resume. `tine replay` prints the answers that it gave.");
   return exit_status::done;
 }
 

@@ -38,7 +38,7 @@ BOOST_DESCRIBE_STRUCT(HttpSettings, (),
 
 BOOST_DESCRIBE_STRUCT(MemoryOptions, (),
                       (curate, session_ttl_s, idle_s, retry_s, lock_wait_s, half_life_days,
-                       recall_tokens, entries, layer_batch, profile_step))
+                       recall_tokens, entries, layer_batch, profile_step, waiting_ttl_s))
 
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, timeout_s))
 BOOST_DESCRIBE_STRUCT(ClusterOptions, (),
@@ -47,7 +47,7 @@ BOOST_DESCRIBE_STRUCT(ClusterOptions, (),
 namespace server {
 BOOST_DESCRIBE_STRUCT(ServeLimits, (),
                       (turns, connections, body_bytes, header_timeout_s, write_timeout_s,
-                       requests_per_minute, drain_s))
+                       requests_per_minute, drain_s, buffer_bytes, event_bytes, timeline_bytes))
 }
 
 namespace cli {

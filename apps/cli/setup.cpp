@@ -125,6 +125,7 @@ RuntimeOptions make_turn_options(const Invocation& invocation) {
   }
   RuntimeOptions options = make_runtime_options(invocation.settings);
   options.approve = terminal_approver(invocation);
+  options.defer_approvals = invocation.defers_approvals;
   return options;
 }
 

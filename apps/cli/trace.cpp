@@ -307,7 +307,8 @@ int trace_export(const Invocation& invocation) {
       return std::string(std::istreambuf_iterator<char>(stream), {});
     };
     const std::string bytes = with_trace(find_trace(invocation.settings, invocation.text), all_of);
-    print_line(server::viewer_file(server::viewer_data(bytes)));
+    print_line(server::viewer_file(
+        server::viewer_data([&] { return std::make_unique<std::istringstream>(bytes); })));
     return status_of(timeline);
   }
   print_json(invocation.format == "chrome" ? trace::to_chrome(timeline)

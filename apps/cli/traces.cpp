@@ -69,6 +69,14 @@ std::optional<Error> copy_trace(const FoundTrace& trace, const std::string& copy
   return Error{ErrorCode::storage, "cannot write " + copy + "; the trace is in " + trace.place};
 }
 
+std::optional<Error> copy_trace_of(const TurnResult& result, const Invocation& invocation) {
+  if (invocation.trace_copy.empty()) return std::nullopt;
+  const Settings& settings = invocation.settings;
+  return copy_trace(
+      settings.store.empty() ? FoundTrace{result.trace} : find_trace(settings, result.session),
+      invocation.trace_copy);
+}
+
 FoundTrace find_trace(const Settings& settings, const std::string& name) {
   std::error_code ignored;
   if (fs::is_regular_file(name, ignored)) return {name};

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "apps/cli/commands.hpp"
+#include "tine/turn.hpp"
 #include "trace/reader.hpp"
 
 namespace tine::cli {
@@ -28,6 +29,8 @@ void require_writable(const std::string& file, const Invocation& invocation);
 
 /// Does nothing if `copy` is empty.
 std::optional<Error> copy_trace(const FoundTrace& trace, const std::string& copy);
+/// To the file of --trace, if there is one.
+std::optional<Error> copy_trace_of(const TurnResult& result, const Invocation& invocation);
 
 /// Returns `work(stream)`. An unreadable trace is bad input, and its error names the file.
 template <class Work>

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <set>
 #include <shared_mutex>
 
 #include <unistd.h>
@@ -102,8 +103,11 @@ Approver python_approver(Mailbox& mailbox) {
   return [&mailbox](const std::string& tool, const Json& arguments, const ToolContext& context,
                     const std::function<void(bool)>& decide) {
     mailbox.ask("approve", describe_call(tool, arguments, context), context.stop,
-                ToolReply([decide](const Json& yes) { decide(yes == true); },
-                          [decide](const Error&) { decide(false); }));
+                ToolReply(
+                    [decide](const Json& yes) {
+                      if (!yes.is_null()) decide(yes == true);
+                    },
+                    [decide](const Error&) { decide(false); }));
   };
 }
 
@@ -203,36 +207,66 @@ struct Bridge::State {
     runtime.emplace(std::move(application), std::move(options));
   }
 
-  /// Starts or resumes a turn, whose progress and end come as messages with Python's number for it.
-  bool launch(bool resumes, const Json& arguments) {
-    const std::int64_t id = arguments.at("turn");
+  std::optional<Turn> turn_for(const std::string& way, const Json& arguments,
+                               const Listener& listener) {
     auto request = read_as<TurnRequest>(arguments.at("request"));
+    if (way == "start") return runtime->start(std::move(request), listener);
+    if (way == "submit") return runtime->submit(std::move(request), listener);
+    if (way == "resume") return runtime->resume(request.session, listener, request.credentials);
+    if (way == "decide") {
+      const Json& json = arguments.at("decision");
+      const Decision decision{read_as<std::string>(json.at("call"), "call"), json.at("approved"),
+                              Value(json.at("arguments")),
+                              read_as<std::string>(json.at("reason"), "reason")};
+      return runtime->decide(request.session, {decision}, listener, request.credentials);
+    }
+    const std::optional<Turn> turn =
+        way == "cancel" ? runtime->cancel(request.session)
+                        : runtime->find_turn(
+                              request.key.empty() ? request.id : turn_id(request.user, request.key),
+                              request.user.empty() ? std::nullopt : std::optional(request.user));
+    if (turn) turn->listen(listener);
+    return turn;
+  }
+
+  /// Returns the turn's id, or null. Its progress and end come as messages with Python's number.
+  Json launch(const Json& arguments) {
+    const std::int64_t id = arguments.at("turn");
     Listener listener;
     if (arguments.at("listens") == true)
       listener = [this, id](const Progress& event) { mailbox.post("event", id, shape(event)); };
-    const std::optional<Turn> turn =
-        resumes ? runtime->resume(request.session, listener, request.credentials)
-                : runtime->start(std::move(request), listener);
-    if (!turn) return false;
+    const std::optional<Turn> turn = turn_for(arguments.at("way"), arguments, listener);
+    if (!turn) return nullptr;
     std::unique_lock lock(turns_mutex);
     turns.emplace(id, *turn);
+    if (arguments.at("way") == "find") only_found.insert(id);
     lock.unlock();
-    turn->then([this, id](const TurnResult& result) {
+    turn->then([this, id, turn = *turn](const TurnResult& result) {
+      turn.when_begun([&](const std::optional<Error>& refusal) {
+        if (refusal) mailbox.post("refused", id, shape(refusal));
+      });
       mailbox.post("end", id, shape(result));
       const std::scoped_lock relock(turns_mutex);
       turns.erase(id);
+      only_found.erase(id);
     });
-    return true;
+    return turn->id();
   }
 
   Json command(const std::string& name, const Json& arguments) {
-    if (name == "start" || name == "resume") return launch(name == "resume", arguments);
+    if (name == "launch") return launch(arguments);
+    if (name == "leave_turns") {
+      runtime->leave_turns();
+      return nullptr;
+    }
+    if (name == "open_turns" && arguments.is_null()) return runtime->open_turns();
     if (name == "wait_for_curator")
       return runtime->wait_for_curator(to_duration(arguments), closing.get_token());
     if (name == "sessions" && arguments.is_null()) return runtime->sessions();
 
     const auto id = read_as<std::string>(arguments.at(0), "an id");
     if (name == "sessions") return runtime->sessions(id);
+    if (name == "open_turns") return runtime->open_turns(id);
     if (name == "memory") return runtime->memory(id);
     if (name == "remember") return runtime->remember(id, read_as<Statement>(arguments.at(1)));
     if (name == "forget") return runtime->forget(id, read_as<std::string>(arguments.at(1), "key"));
@@ -246,11 +280,6 @@ struct Bridge::State {
     return nullptr;
   }
 
-  std::map<std::int64_t, Turn> turns_now() {
-    const std::scoped_lock lock(turns_mutex);
-    return turns;
-  }
-
   bool is_inherited() const { return getpid() != process; }
 
   const pid_t process = getpid();
@@ -258,7 +287,8 @@ struct Bridge::State {
   std::stop_source closing;
   std::mutex turns_mutex;
   std::map<std::int64_t, Turn> turns;
-  std::shared_mutex runtime_mutex;  ///< Shared by commands, and held alone to close.
+  std::set<std::int64_t> only_found;  ///< Closing leaves these to whoever runs them.
+  std::shared_mutex runtime_mutex;    ///< Shared by commands, and held alone to close.
   std::optional<Runtime> runtime;
 };
 
@@ -316,7 +346,12 @@ void Bridge::stream(std::int64_t call, const std::string& text) {
 
 void Bridge::close() {
   if (state_->is_inherited()) return;
-  for (const auto& [id, turn] : state_->turns_now()) turn.cancel();
+  {
+    const std::scoped_lock lock(state_->turns_mutex);
+    for (const auto& [id, turn] : state_->turns) {
+      if (!state_->only_found.contains(id)) turn.cancel();
+    }
+  }
   state_->closing.request_stop();
   const std::unique_lock lock(state_->runtime_mutex);
   state_->runtime.reset();

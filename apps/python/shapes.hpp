@@ -11,6 +11,7 @@
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
+#include "protocols/approvals.hpp"
 #include "protocols/context.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
@@ -37,7 +38,8 @@ BOOST_DESCRIBE_STRUCT(ProviderOptions, (),
                       (provider, base_url, model, api_key, http, request, cache, admission, prices))
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, api_key, timeout_s))
 BOOST_DESCRIBE_STRUCT(RuntimeOptions, (),
-                      (limits, data_dir, threads, trace_retention_days, context, store))
+                      (limits, data_dir, threads, trace_retention_days, context, store,
+                       defer_approvals))
 BOOST_DESCRIBE_STRUCT(MemoryPolicy, (), (guidance))
 BOOST_DESCRIBE_STRUCT(FirstSearch, (), (tool, arguments))
 BOOST_DESCRIBE_STRUCT(Application, (),
@@ -47,7 +49,7 @@ BOOST_DESCRIBE_STRUCT(ToolLimits, (), (concurrency, calls_per_minute, timeout_s)
 BOOST_DESCRIBE_STRUCT(Tool, (),
                       (name, description, parameters, callers, read_only, is_search, idempotent,
                        limits, needs_approval, shown_fields, pinned, polled))
-BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials))
+BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials, key))
 BOOST_DESCRIBE_STRUCT(Statement, (), (key, text, hard))
 
 namespace shop {
@@ -160,6 +162,8 @@ inline Json shape(const TurnResult& result) {
             {"cost", usage.cost ? Json(*usage.cost) : Json()}}},
           {"session", result.session},
           {"trace", result.trace},
+          {"pending", pending_json(result.pending)},
+          {"may_go_on", result.may_go_on},
           {"resumed", result.resumed ? shape(*result.resumed) : Json()}};
 }
 

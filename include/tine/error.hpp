@@ -33,6 +33,7 @@ enum class ErrorCode {
   context_too_long,
   budget,          ///< The turn has spent its tokens or its cost.
   invalid_result,  ///< An answer or an executor's result kept missing its schema.
+  key_reused,      ///< A request's key was used for another request.
 };
 
 std::string_view to_string(ErrorCode code);

@@ -24,6 +24,11 @@ class Journal {
   virtual void truncate(std::uint64_t size) = 0;
   /// Makes what was appended survive a power cut. May run beside `append`, on another thread.
   virtual void sync() = 0;
+
+  /// A mark that its last turn was reported as failed, so that nobody resumes it unasked. It is set
+  /// after a write has failed, so it must need no space. Without it, such a turn `may_go_on`.
+  virtual void set_failed(bool /*has_failed*/) noexcept {}
+  virtual bool has_failed() const { return false; }
 };
 
 /// Any thread may use it.

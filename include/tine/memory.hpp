@@ -39,6 +39,7 @@ struct MemoryOptions {
   int entries = 500;      ///< For one user. Beyond it the lightest soft entry gives way.
   int layer_batch = 20;   ///< Topics, or themes, that are clustered together.
   int profile_step = 10;  ///< The most that a score from 0 to 100 moves at once.
+  double waiting_ttl_s = 30 * 24 * 3600;  ///< Of a session that waits for an answer or approval.
 };
 
 /// What a user states outright, as opposed to what the curator learns.

@@ -19,6 +19,7 @@ namespace tine {
 
 class JournalStore;
 class Store;
+class Turn;
 
 /// Where a runtime keeps things. <tine/journal.hpp> and <tine/store.hpp> have the interfaces.
 struct Storage {
@@ -68,17 +69,43 @@ struct RuntimeOptions {
   /// A postgresql:// URL. Sessions, traces and memory are then kept there, and not in `data_dir`.
   std::string store;
   ClusterOptions cluster;
+
+  /// A call that needs approval, and that `approve` leaves open, suspends its turn as
+  /// `needs_approval` once nothing else can go on. Without this, such a call is refused.
+  bool defer_approvals = false;
+  /// Resumes by itself the turns that any process on this storage has left unfinished.
+  bool take_over = false;
+  /// Told of each turn that is about to run here, also of one that was taken over. It must not
+  /// block or throw.
+  std::function<void(const Turn& turn, bool is_resumed)> on_turn;
 };
 
 /// Called on an event loop, in order, so it must not block or wait for a turn.
 using Listener = std::function<void(const Progress& progress)>;
 
-/// A handle on a running turn. It may be copied, dropped, used from any thread and outlive the
-/// runtime.
+/// The id of the turn that has this key.
+std::string turn_id(const std::string& user, const std::string& key);
+
+/// A handle on a turn, here or in another process. It may be copied, dropped, used from any thread
+/// and outlive the runtime.
 class Turn {
  public:
   struct State;
   explicit Turn(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  bool operator==(const Turn& other) const = default;
+
+  const std::string& id() const;
+  /// Known once it has begun.
+  std::string session() const;
+
+  /// Calls `on_begun` once, on any thread: with what `Runtime::start` would have thrown, if the
+  /// turn is refused. That is then also its result's error.
+  void when_begun(std::function<void(const std::optional<Error>& refusal)> on_begun) const;
+
+  /// Gives `listener` the events so far at once, and the others as they come. A turn that
+  /// `Runtime::start` began with no key keeps no events.
+  void listen(Listener listener) const;
 
   /// Closes the turn's sockets and starts nothing more. It then fails with `cancelled`.
   void cancel() const;
@@ -88,8 +115,9 @@ class Turn {
 
   std::shared_future<TurnResult> future() const;
 
-  /// Calls `on_end` once: at once if the turn has ended, else on its event loop. There it may start
-  /// a turn, but must not wait for one or destroy the runtime. What it throws there is logged.
+  /// Calls `on_end` once: at once if the turn has ended, else on its event loop, or on another of
+  /// the runtime's threads if it never ran here. There it may start a turn, but must not wait for
+  /// one or destroy the runtime. What it throws there is logged.
   void then(std::function<void(const TurnResult&)> on_end) const;
 
  private:
@@ -115,9 +143,33 @@ class Runtime {
     return start(std::move(request), std::move(listener)).wait();
   }
 
-  /// Carries on a turn that a crash cut short, without repeating a recorded call; `start` does so
-  /// too before its own turn. Empty if there is none. Throws if the application, the model or the
-  /// limits are not those that it began with.
+  /// Like `start`, but it never waits for the storage. It throws only what it can tell without
+  /// that; any other refusal is in the result.
+  Turn submit(TurnRequest request, Listener listener = {});
+
+  /// A turn of the last day, or one that is open, whichever process has it. Empty if there is none,
+  /// or if it is not that user's.
+  std::optional<Turn> find_turn(const std::string& id, const std::optional<std::string>& user = {});
+
+  /// What `tine turn list` prints with --json: those that run, were interrupted or need approval.
+  Json open_turns(const std::optional<std::string>& user = {}) const;
+
+  /// Cancels the session's open turn, whichever process has it. Empty if there is none.
+  std::optional<Turn> cancel(const std::string& session);
+
+  /// Approves or denies some of the calls that the session waits for, and carries its turn on. To
+  /// repeat a decision changes nothing. Throws `bad_input`, and records none of them, if a call is
+  /// unknown or was decided otherwise, or if edited arguments miss their schema.
+  Turn decide(const std::string& session, std::vector<Decision> decisions, Listener listener = {},
+              Credentials credentials = {});
+
+  /// For a shutdown: takes no more turns, and stops those in flight where they are, to be resumed.
+  /// Each one's result `may_go_on`.
+  void leave_turns();
+
+  /// Carries on a turn that was interrupted, without repeating a recorded call; `start` does so too
+  /// before its own turn. It keeps the limits that it began with. Empty if there is none. Throws if
+  /// the application or the model has changed, unless the turn has asked for an approval.
   std::optional<Turn> resume(const std::string& session, Listener listener = {});
   std::optional<Turn> resume(const std::string& session, Listener listener,
                              Credentials credentials);
@@ -148,7 +200,7 @@ class Runtime {
   /// their keys.
   std::vector<std::string> forget(const std::string& user, const std::string& key_or_word);
 
-  /// Erases the user's memory, sessions and traces.
+  /// Cancels the user's turns, and erases their memory, sessions and traces.
   void forget_user(const std::string& user);
 
   /// Of turns and of the curator's runs.

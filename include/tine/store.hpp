@@ -146,6 +146,8 @@ class Store {
   virtual void read(const Work& work) = 0;
   /// Runs alone among the writers of all processes.
   virtual void write(const Work& work) = 0;
+  /// Changes only the rows of `owner`, so it need wait only for writers that name the same.
+  virtual void write_for(const std::string& /*owner*/, const Work& work) { write(work); }
   /// Removes the last traces of erased rows from the disk.
   virtual void scrub() = 0;
 };

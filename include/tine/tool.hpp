@@ -81,7 +81,7 @@ struct Tool {
   std::function<void(const Json& arguments, const ToolContext& context, ToolReply reply)> run_async;
 
   ToolLimits limits;
-  bool needs_approval = false;  ///< From `RuntimeOptions::approve`; with none, calls are refused.
+  bool needs_approval = false;  ///< See `RuntimeOptions::approve` and `defer_approvals`.
 
   /// The model sees only these members of a result, such as "orders.status". Empty: all.
   std::vector<std::string> shown_fields;
@@ -90,7 +90,8 @@ struct Tool {
 };
 
 /// Asks the user about one call. It runs on a tool thread, so it may block, or else keep `decide`
-/// and call it later from any thread. Dropping `decide` or throwing refuses the call.
+/// and call it later from any thread. Throwing refuses the call. So does dropping `decide`, unless
+/// approvals are deferred: that leaves the call for `Runtime::decide`.
 using Approver = std::function<void(const std::string& tool, const Json& arguments,
                                     const ToolContext& context, std::function<void(bool)> decide)>;
 

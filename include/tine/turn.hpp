@@ -14,7 +14,7 @@
 namespace tine {
 
 enum class ForkStatus { found, not_found, failed, timed_out, cancelled };
-enum class TurnStatus { answered, partial, not_found, needs_input, failed };
+enum class TurnStatus { answered, partial, not_found, needs_input, failed, needs_approval };
 
 std::string_view to_string(ForkStatus status);
 std::string_view to_string(TurnStatus status);
@@ -64,6 +64,27 @@ struct TurnRequest {
   std::string id;  ///< The caller's own, to find the turn in the traces by.
   Credentials credentials;
   bool pinned = false;  ///< The turn is never evicted or compacted.
+
+  /// The user's own name for this request. For a day, a repeat gets the same turn, in any process.
+  std::string key;
+  /// What a repeat must have in common, or else it is refused. Empty: its session and its text.
+  std::string fingerprint;
+  /// What the user and the assistant have said elsewhere. Only a new session takes it.
+  std::vector<Message> earlier;
+};
+
+/// A call that waits for its approval.
+struct PendingCall {
+  std::string id;  ///< Unique in its session.
+  std::string tool;
+  Value arguments;
+};
+
+struct Decision {
+  std::string call;  ///< The id of a `PendingCall`.
+  bool approved = false;
+  Value arguments;     ///< If set, an approved call runs with these in place of its own.
+  std::string reason;  ///< For a denial. The model reads it.
 };
 
 struct TurnResult {
@@ -76,6 +97,10 @@ struct TurnResult {
   /// The turn that a crash had cut short and that was finished first. The user has yet to see it.
   std::shared_ptr<const TurnResult> resumed;
   std::vector<LimitReached> limits;  ///< Each once.
+  std::vector<PendingCall> pending;  ///< Set if the status is needs_approval.
+  /// Set beside an error if the turn was interrupted, not ended: it may yet be resumed, here or in
+  /// another process. Repeat its key to learn how it ends.
+  bool may_go_on = false;
 };
 
 /// Something that happened during a turn. More kinds may be added.

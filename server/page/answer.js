@@ -1,3 +1,4 @@
+import { approvalOf } from "./approval.js";
 import { html, link } from "./dom.js";
 
 /**
@@ -6,7 +7,8 @@ import { html, link } from "./dom.js";
  *   reason?: string, score?: number, note?: string, doubt?: string, converted?: Price}} Item
  * @typedef {{n: number, source: string, version?: string, valid_from?: string, valid_until?: string}} Source
  * @typedef {{status: string, text: string, items: Item[], sources?: Source[], error?: {message: string},
- *   forks: {index: number, demand: object, status: string}[]}} Result
+ *   forks: {index: number, demand: object, status: string}[], pending?: import("./approval.js").PendingCall[],
+ *   resumed?: Result}} Result
  */
 
 /** @param {Price} amount */
@@ -68,16 +70,23 @@ function sourceLine({ n, source, version, valid_from, valid_until }) {
   return html("div", { class: "soft" }, `[${n}] ${facts.filter(Boolean).join(", ")}`);
 }
 
-/** @param {Result} result */
-export function answerOf({ text, items, sources = [], error }) {
+/**
+ * @param {Result} result
+ * @param {(decision: import("./approval.js").Decision, answer: HTMLElement) => unknown} decide
+ * @returns {HTMLElement}
+ */
+export function answerOf({ text, items, sources = [], error, pending = [], resumed }, decide) {
   const offers = items.filter((item) => typeof item?.title === "string" && typeof item.currency === "string");
-  return html(
+  const answer = html(
     "div",
     { class: "answer" },
+    resumed && answerOf(resumed, decide),
     text && html("p", {}, ...withLinks(text)),
     error && html("p", { class: "problem" }, `No answer: ${error.message}.`),
     offers.length > 0 && html("ol", { class: "cards" }, ...offers.map(card)),
     offers.length > 1 && priceTable(offers),
     ...sources.map(sourceLine),
+    ...pending.map((call) => approvalOf(call, (decision) => decide(decision, answer))),
   );
+  return answer;
 }

@@ -90,7 +90,7 @@ async function follow(events) {
       if (type === "started") tree = new ForkTree();
       tree?.take(type, data);
       if (type === "text") keepingTheEndInView(() => words.append(data.text));
-      if (type === "finished") keepingTheEndInView(() => draft.replaceWith(answerOf(data)));
+      if (type === "finished") keepingTheEndInView(() => draft.replaceWith(answerOf(data, decide)));
     }
   } finally {
     draft.remove();
@@ -119,7 +119,7 @@ const openSession = reporting(async () => {
   byId("trace").setAttribute("href", `viewer${location.hash}`);
   for (const { id, text, result } of known?.last_turns ?? []) {
     messages.append(html("p", { class: "said" }, text));
-    if (result && id !== known.running_turn) messages.append(answerOf(result));
+    if (result && id !== known.running_turn) messages.append(answerOf(result, decide));
   }
   messages.scrollTop = messages.scrollHeight;
   const last = known?.last_turns.at(-1)?.result;
@@ -145,6 +145,22 @@ const send = reporting(async () => {
     input.value ||= text;
     throw cause;
   }
+  if (own === view) await refreshPanels();
+});
+
+/** @type {Parameters<typeof answerOf>[1]} */
+const decide = reporting(async (decision, asking) => {
+  const own = view;
+  // The turn's next result asks again for whatever is still open.
+  asking.hidden = true;
+  input.focus();
+  try {
+    await follow(eventsOf(["sessions", session, "approvals"], { decisions: [decision], stream: true }));
+  } catch (cause) {
+    asking.hidden = false;
+    throw cause;
+  }
+  asking.remove();
   if (own === view) await refreshPanels();
 });
 

@@ -25,7 +25,7 @@ struct Quantity {
 /// What the tools and the user have said in this session.
 struct Ledger {
   Ledger(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
-         std::string_view text, const Lexicon& lexicon);
+         std::string_view text, const Lexicon& words);
 
   /// Every offer of the products that these are offers of.
   OfferSet with_siblings(const OfferSet& some) const;

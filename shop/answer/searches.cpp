@@ -79,6 +79,7 @@ std::vector<Fork> searches_of(const TurnView& turn, const Lexicon& lexicon) {
   if (items.empty()) return forks;
   const Profile asked(users_words(turn.history), lexicon);
   std::vector<Profile> found;
+  found.reserve(items.size());
   for (const Item& item : items) found.emplace_back(item, lexicon);
   std::erase_if(forks, [&](const Fork& fork) {
     if (fork.finding.status != ForkStatus::not_found || misses_a_shop({&fork, 1})) return false;

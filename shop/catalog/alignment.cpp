@@ -50,6 +50,33 @@ bool gives_same_number(std::string_view measure, std::string_view word) {
          measure.starts_with(word);
 }
 
+/// Its place among the profile's letters, or npos, and its size.
+std::pair<std::size_t, std::size_t> longest_start_of(std::string_view code, const Profile& there) {
+  for (std::size_t size = code.size();
+       size >= 3 && size + 4 >= code.size() && has_digit(code.substr(0, size)); --size) {
+    std::size_t place = there.letters.find(code.substr(0, size));
+    while (place != std::string_view::npos && starts_midway(there, place))
+      place = there.letters.find(code.substr(0, size), place + 1);
+    if (place != std::string_view::npos) return {place, size};
+  }
+  return {std::string_view::npos, 0};
+}
+
+/// "SL" and "SIL", or "W" and "WH", at the end of two codes with that stem.
+bool are_one_color(std::string_view stem, const std::string& ending,
+                   const std::string& other_ending, const Profile& here, const Profile& there,
+                   const Lexicon& lexicon) {
+  const std::string letters(stem.substr(stem.find_last_of("0123456789") + 1));
+  const auto [brief, full] =
+      std::minmax({letters + ending, letters + other_ending},
+                  [](const auto& a, const auto& b) { return a.size() < b.size(); });
+  const std::string tail =
+      brief.size() + 1 == full.size() && full.size() > 1 ? full.substr(full.size() - 2) : full;
+  return abbreviates(brief, full) &&
+         (lexicon.is_color_ending(full) || abbreviates_a_color(tail, here) ||
+          abbreviates_a_color(tail, there));
+}
+
 }  // namespace
 
 /// -1 for any other word.
@@ -118,17 +145,15 @@ void Comparison::match_loosely(Side& own, Side& other) {
       const auto shared = std::ranges::mismatch(text, there.text_of(word)).in1 - text.begin();
       if (term.means_same(theirs) && (term.role != Role::word || text.size() > 2)) {
         join(own, at, other, word, 1);
-      } else if (term.role == Role::word && shared >= 4 && shared + 2 >= std::ssize(text)) {
+      } else if ((term.role == Role::word && shared >= 4 && shared + 2 >= std::ssize(text)) ||
+                 (term.role == Role::kind && theirs.kind != nullptr &&
+                  related(*term.kind, *theirs.kind))) {
         join(own, at, other, word, 0.8F);
-      } else if (term.role == Role::variant &&
-                 theirs.text == std::to_string(roman_value(term.text))) {
+      } else if ((term.role == Role::variant &&
+                  theirs.text == std::to_string(roman_value(term.text))) ||
+                 (term.role == Role::measure && !term.answers_same_question(theirs) &&
+                  gives_same_number(text, there.text_of(word)))) {
         join(own, at, other, word, 0.9F);
-      } else if (term.role == Role::measure && !term.answers_same_question(theirs) &&
-                 gives_same_number(text, there.text_of(word))) {
-        join(own, at, other, word, 0.9F);
-      } else if (term.role == Role::kind && theirs.kind != nullptr &&
-                 related(*term.kind, *theirs.kind)) {
-        join(own, at, other, word, 0.8F);
       }
     }
     if (term.role == Role::word && text.size() >= 5 &&
@@ -146,14 +171,9 @@ void Comparison::match_code(Side& own, std::size_t at, Side& other) {
   const Profile& here = own.entry.profile;
   const Profile& there = other.entry.profile;
   const std::string_view code = own.text(at);
-  std::size_t size = code.size();
-  std::size_t place = std::string_view::npos;
-  for (; size >= 3 && size + 4 >= code.size() && has_digit(code.substr(0, size)); --size) {
-    place = there.letters.find(code.substr(0, size));
-    while (place != std::string_view::npos && starts_midway(there, place))
-      place = there.letters.find(code.substr(0, size), place + 1);
-    if (place != std::string_view::npos) break;
-  }
+  const auto found = longest_start_of(code, there);
+  const std::size_t place = found.first;
+  const std::size_t size = found.second;
   if (place == std::string_view::npos) return;
   // The words around it may belong to the same code: "BWC 61452 S" in "BWC61452SUK".
   std::size_t from = at;
@@ -202,17 +222,8 @@ void Comparison::match_code(Side& own, std::size_t at, Side& other) {
   };
   const bool are_other_colors = is_color(own_ending, here) && is_color(ending, there);
   raise_to(bond(Bond::near_code), static_cast<float>(std::min<std::size_t>(stem_size, 12)) / 4);
-  // "SL" and "SIL", or "W" and "WH".
-  const std::string letters(
-      code.substr(0, size).substr(code.find_last_of("0123456789", size - 1) + 1));
-  const auto [brief, full] =
-      std::minmax({letters + own_ending, letters + ending},
-                  [](const auto& a, const auto& b) { return a.size() < b.size(); });
-  const std::string tail =
-      brief.size() + 1 == full.size() && full.size() > 1 ? full.substr(full.size() - 2) : full;
-  const bool is_one_color = abbreviates(brief, full) &&
-                            (index_.lexicon().is_color_ending(full) ||
-                             abbreviates_a_color(tail, here) || abbreviates_a_color(tail, there));
+  const bool is_one_color =
+      are_one_color(code.substr(0, size), own_ending, ending, here, there, index_.lexicon());
   if (is_one_color || (is_harmless(own_ending) && is_harmless(ending) && !are_other_colors)) {
     if (own_ending != ending) own[Trace::harmless_ending] = 1;
     return join_all(0.9F);

@@ -137,6 +137,26 @@ void Comparison::trace(Side& own, const Side& other) {
   own[Trace::length] = static_cast<float>(seen.size()) / 4;
 }
 
+void Comparison::trace_substitute(const Side& own, std::size_t at, bool follows_name,
+                                  const Side& other) {
+  const Term& term = own.term(at);
+  // The other side has another word in the same place.
+  if (const Word* before = follows_name ? own.partners[at - 1] : nullptr) {
+    const auto next = static_cast<std::size_t>(before + 1 - other.entry.profile.words.data());
+    if (next < other.met.size() && other.met[next] <= 0.5 && other.term(next).role == term.role &&
+        term.role <= Role::code)
+      raise_to(bond(term.role == Role::code ? Bond::other_code : Bond::other_word),
+               std::min(own.entry.rarities[at], other.entry.rarities[next]));
+  }
+  // "100 softgels" and "300 softgels".
+  if (const Word* after =
+          is_number(own.text(at)) && at + 1 < own.met.size() ? own.partners[at + 1] : nullptr;
+      after != nullptr && after->begin > 0) {
+    const auto before = static_cast<std::size_t>(after - 1 - other.entry.profile.words.data());
+    if (is_number(other.text(before)) && other.met[before] <= 0.5) bond(Bond::other_count) = 1;
+  }
+}
+
 void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Side& other) {
   const Profile& profile = own.entry.profile;
   const Word& word = profile.words[at];
@@ -151,21 +171,7 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
   const bool follows_name = at > 0 && word.gap != Gap::pause && names(at - 1);
   const bool precedes_name =
       at + 1 < own.met.size() && profile.words[at + 1].gap != Gap::pause && names(at + 1);
-  // The other side has another word in the same place.
-  if (const Word* before = follows_name ? own.partners[at - 1] : nullptr) {
-    const auto next = static_cast<std::size_t>(before + 1 - other.entry.profile.words.data());
-    if (next < other.met.size() && other.met[next] <= 0.5 && other.term(next).role == term.role &&
-        term.role <= Role::code)
-      raise_to(bond(term.role == Role::code ? Bond::other_code : Bond::other_word),
-               std::min(rarity, other.entry.rarities[next]));
-  }
-  // "100 softgels" and "300 softgels".
-  if (const Word* after =
-          is_number(text) && at + 1 < own.met.size() ? own.partners[at + 1] : nullptr;
-      after != nullptr && after->begin > 0) {
-    const auto before = static_cast<std::size_t>(after - 1 - other.entry.profile.words.data());
-    if (is_number(other.text(before)) && other.met[before] <= 0.5) bond(Bond::other_count) = 1;
-  }
+  trace_substitute(own, at, follows_name, other);
   if (term.text == "bundle") own[Trace::lacks_bundle] = 1;
   if (follows_name && term.role == Role::attribute)
     raise_to(own[Trace::lacks_next_attribute], rarity);

@@ -95,6 +95,7 @@ std::vector<std::pair<float, Position>> Index::rank(std::vector<Lead> leads, std
   seeds.erase(std::ranges::unique(seeds).begin(), seeds.end());
 
   std::vector<std::pair<float, Position>> ranked;
+  ranked.reserve(seeds.size());
   for (const Position seed : seeds) ranked.emplace_back(0, seed);
   for (const auto& [items, weight] : leads) {
     auto next = ranked.begin();

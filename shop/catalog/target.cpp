@@ -181,7 +181,8 @@ void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
       is_makers && model.size() > 3 && has_digit(model) && name.mentions({model, Role::code});
   const bool is_product = item.kind != nullptr && !item.is_accessory();
   is_for_a_product_ = is_for_a_product_ || (seeks_accessory && is_product && suspect.is_exact);
-  if (comparison.is_made_for() && !(owns_code && comparison[Bond::lead] > 0 && model.size() > 4)) {
+  if (comparison.is_made_for() &&
+      (!owns_code || comparison[Bond::lead] <= 0 || model.size() <= 4)) {
     if (!seeks_accessory || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
   } else if (name.is_accessory()) {
     // In "Slim Camera Pouch LCS-40" the code is the pouch's own.

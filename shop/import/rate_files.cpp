@@ -75,7 +75,8 @@ class RateReader {
   void read_table(const std::vector<RowReader>& readings, bool may_group_with_points) {
     constexpr int max_rows_above_header = 30;
     may_group_with_points_ = may_group_with_points;
-    for (RowReader next : readings) {
+    for (const RowReader& reading : readings) {
+      const RowReader next = reading;  // NOLINT(performance-*): reading moves it on.
       for (int rows = 0; rows < max_rows_above_header; ++rows) {
         Row header = next().value_or(Row());
         for (std::string& name : header.cells) name = fold(clean_cell(name));

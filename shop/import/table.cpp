@@ -30,6 +30,7 @@ struct Header {
 };
 
 /// The first rows that are not empty, each as if it were the header.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): reading moves it on.
 std::vector<Header> top_rows(RowReader next, const ReadOptions& options) {
   std::vector<Header> rows;
   for (auto row = next();

@@ -127,8 +127,10 @@ TEST_CASE_FIXTURE(Crashes,
   SUBCASE("the same rules") {}
   SUBCASE("other limits") {
     rig.limits.executor_steps = 5;
-    CHECK(contains(thrown_by([&] { rig.runtime(application).resume("s"); }),
-                   R"("executor_steps":6)"));
+  }
+  SUBCASE("another prompt") {
+    application.prompt = "You guess.";
+    CHECK(contains(thrown_by([&] { rig.runtime(application).resume("s"); }), "You guess."));
     turns = 1;
   }
   CHECK(rig.runtime(application).run({"again", "s"}).answer.text == "done");

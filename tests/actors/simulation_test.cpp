@@ -33,8 +33,9 @@ TEST_CASE("simulated sessions keep the rules, and a seed always gives the same t
     for (const auto& [name, times] : run.tally) tally[name] += times;
     if (seed % 10 == 0) CHECK(simulator.run(seed).trace == run.trace);
   }
-  for (const char* fault : {"actor_crashes", "bad_replies", "cancels", "duplicates", "errors",
-                            "kills", "late_results", "time_outs", "needs_input"}) {
+  for (const char* fault :
+       {"actor_crashes", "bad_replies", "cancels", "duplicates", "errors", "kills", "late_results",
+        "time_outs", "needs_input", "suspensions", "denials", "submits", "erasures"}) {
     CHECK_MESSAGE(tally[fault] > 0, fault);
   }
 }

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
 #include "llm/scheduler.hpp"
@@ -119,6 +120,7 @@ TEST_CASE_FIXTURE(Replicas,
   const std::size_t calls = rig.requests().size();
   thawed.count_down();
   CHECK(contains(stale.wait().error->message, "another owner"));
+  CHECK(stale.wait().may_go_on);
   CHECK(rig.trace("s") == trace);
   CHECK(rig.requests().size() == calls);
   std::istringstream bytes(trace);
@@ -152,6 +154,47 @@ TEST_CASE_FIXTURE(Replicas, "a transaction whose connection breaks takes effect 
   });
   CHECK(runs == 2);
   CHECK(database.number("SELECT count(*) FROM notes") == 1);
+}
+
+TEST_CASE_FIXTURE(Replicas, "a user's lock holds up no other user, and no read") {
+  Runtime runtime(application, options());
+  runtime.run({"one", "s", "ann"});
+  std::vector<Turn> waiting;
+  database.write_for("ann", [&](postgres::Connection& connection) {
+    connection.number("SELECT 1");
+    for (int turn = 0; turn < 30; ++turn) waiting.push_back(runtime.submit({"more", "", "ann"}));
+    CHECK_FALSE(runtime.run({"two", "t", "bob"}).error);
+    CHECK_FALSE(runtime.submit({"three", "t", "bob"}).wait().error);
+    CHECK(runtime.sessions("ann")["sessions"].size() == 1);
+  });
+  for (const Turn& turn : waiting) CHECK_FALSE(turn.wait().error);
+}
+
+TEST_CASE_FIXTURE(Replicas, "a statement that fails undoes its trip, and the connection goes on") {
+  const auto write = [&](const char* then) {
+    database.write_for("ann", [&](postgres::Connection& connection) {
+      connection.send("INSERT INTO notes (layer) VALUES (1)", {});
+      connection.send(then, {});
+      connection.send("INSERT INTO notes (layer) VALUES (2)", {});
+    });
+  };
+  CHECK(contains(thrown_by([&] { write("SELECT 1 / 0"); }), "division by zero"));
+  CHECK(contains(thrown_by([&] { write("no statement"); }), "syntax error"));
+  write("SELECT 1");
+  CHECK(database.number("SELECT count(*) FROM notes") == 2);
+}
+
+TEST_CASE_FIXTURE(Replicas,
+                  "a server that only reads is passed over, and a role needs only its schema") {
+  const std::string other = new_database();
+  const std::string role = "role" + std::to_string(postgres::random_token());
+  postgres::Connection(other, 1min, 1min)
+      .execute(fmt::format("CREATE ROLE {0} LOGIN; CREATE SCHEMA tine AUTHORIZATION {0}", role));
+  CHECK(postgres::Database(other + "&user=" + role, {}).number("SELECT count(*) FROM turn") == 0);
+  CHECK(contains(thrown_by([&] {
+                   postgres::Database(other + "&options=-cdefault_transaction_read_only%3Don", {});
+                 }),
+                 "session is read-only"));
 }
 
 TEST_CASE_FIXTURE(Replicas, "a database that gives no answer fails the work in the end") {
@@ -238,8 +281,8 @@ TEST_CASE_FIXTURE(Replicas, "a store that cannot be used is named, and its passw
   }
   CHECK(
       contains(error("postgresql://u@/d?host=" + rig.folder().path().string()), "cannot connect"));
-  database.run("UPDATE version SET version = 2", {});
-  CHECK(contains(error(rig.store), "has version 2"));
+  database.run("UPDATE version SET version = 3", {});
+  CHECK(contains(error(rig.store), "has version 3"));
 }
 
 TEST_CASE_FIXTURE(Replicas, "replicas count each other, and each then uses its share of a rate") {

@@ -37,14 +37,15 @@ struct Desk {
   /// In a session of its own, whose id is returned.
   std::int64_t say(const std::string& text, const std::string& user = "ann") {
     return keeper
-        .write(memory::begin_turn, TurnRequest{text, std::to_string(++sessions), user}, true)
+        .write(user, memory::begin_turn, TurnRequest{text, std::to_string(++sessions), user}, true,
+               std::nullopt)
         .session.id;
   }
 
-  Json task(std::int64_t session) const { return keeper.write(memory::next_task, session); }
+  Json task(std::int64_t session) const { return keeper.write("ann", memory::next_task, session); }
 
   Json answer(std::int64_t session, const Json& proposal) const {
-    return keeper.write(memory::commit, session, task(session), proposal);
+    return keeper.write("ann", memory::commit, session, task(session), proposal);
   }
 
   static Json proposal(const std::string& key, const std::string& quote,

@@ -65,7 +65,7 @@ TEST_CASE(
   CHECK(all["important"].size() == 1);
   CHECK(all["profile"]["thrift"]["score"] == 80);
 
-  desk.keeper.write(memory::forget, "ann", "plastic");
+  desk.keeper.write("ann", memory::forget, "ann", "plastic");
   all = desk.stored();
   CHECK(all["topics"].size() == 8);
   CHECK(all["themes"].size() == 2);

@@ -86,9 +86,9 @@ TEST_CASE_FIXTURE(Desk,
     teach(key, "I get a rash from nickel and wool", {{"keywords", {"nickel", "wool"}}});
   }
   const Json before = stored();
-  CHECK(keeper.write(memory::forget, "ann", "get").empty());
+  CHECK(keeper.write("ann", memory::forget, "ann", "get").empty());
   CHECK(stored() == before);
-  CHECK(keeper.write(memory::forget, "ann", "dislike:material:nickel").size() == 2);
+  CHECK(keeper.write("ann", memory::forget, "ann", "dislike:material:nickel").size() == 2);
   CHECK(stored()["preferences"][0]["quote"].get<std::string>().empty());
 }
 
@@ -97,11 +97,11 @@ TEST_CASE_FIXTURE(Desk, "a task takes effect once, and each message is read once
   const Json first = task(session);
   const Json proposed = proposal("dislike:material:plastic", "I hate plastic");
   CHECK(thrown_by([&] {
-          keeper.write(memory::commit, session, first, Json("prose"));
+          keeper.write("ann", memory::commit, session, first, Json("prose"));
         }).starts_with("bad_reply"));
-  keeper.write(memory::begin_turn, TurnRequest{"and wool", "1", "ann"}, true);
-  CHECK(keeper.write(memory::commit, session, first, proposed).contains("decided"));
-  CHECK(keeper.write(memory::commit, session, first, proposed).contains("stale"));
+  keeper.write("ann", memory::begin_turn, TurnRequest{"and wool", "1", "ann"}, true, std::nullopt);
+  CHECK(keeper.write("ann", memory::commit, session, first, proposed).contains("decided"));
+  CHECK(keeper.write("ann", memory::commit, session, first, proposed).contains("stale"));
   CHECK(task(session)["input"]["messages"] == Json{"and wool"});
 }
 
@@ -127,10 +127,11 @@ TEST_CASE_FIXTURE(Desk, "forgetting beats a curator at work, and only new words 
   teach("dislike:material:plastic", "I hate plastic");
   const std::int64_t session = say("Find a mug. 我讨厌塑料");
   const Json under_way = task(session);
-  CHECK(Json(keeper.write(memory::forget, "ann", "塑料")) == Json{"dislike:material:plastic"});
+  CHECK(Json(keeper.write("ann", memory::forget, "ann", "塑料")) ==
+        Json{"dislike:material:plastic"});
 
   const Json proposed = proposal("dislike:material:plastic", "我讨厌塑料");
-  CHECK(keeper.write(memory::commit, session, under_way, proposed).contains("stale"));
+  CHECK(keeper.write("ann", memory::commit, session, under_way, proposed).contains("stale"));
   CHECK(task(session)["input"]["messages"] == Json{"Find a mug."});
   answer(session, proposed);
   CHECK(keys().empty());
@@ -141,7 +142,7 @@ TEST_CASE_FIXTURE(Desk, "forgetting beats a curator at work, and only new words 
 TEST_CASE_FIXTURE(Desk, "an old message in other words cannot teach what was forgotten") {
   teach("dislike:brand:aurel", "I hate Aurel");
   const std::int64_t session = say("奥瑞太差了");
-  keeper.write(memory::forget, "ann", "dislike:brand:aurel");
+  keeper.write("ann", memory::forget, "ann", "dislike:brand:aurel");
   const Json verdict =
       answer(session, proposal("dislike:brand:aurel", "奥瑞太差了", {{"keywords", {"奥瑞"}}}));
   CHECK(verdict["decided"][0]["refused"] == "the user had it forgotten");

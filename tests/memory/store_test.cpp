@@ -36,8 +36,8 @@ TEST_CASE_FIXTURE(OnDisk, "the database is private, and lasts") {
 TEST_CASE_FIXTURE(OnDisk, "a database that cannot be used is named, and left byte for byte") {
   std::string cause;
   SUBCASE("newer") {
-    meddle("PRAGMA user_version = 2");
-    cause = "has version 2";
+    meddle("PRAGMA user_version = 3");
+    cause = "has version 3";
   }
   SUBCASE("another program's") {
     meddle("PRAGMA application_id = 7");
@@ -62,8 +62,19 @@ TEST_CASE_FIXTURE(OnDisk, "a locked database says so, and works again afterwards
   Desk desk({}, file);
   auto other = meddle("BEGIN IMMEDIATE");
   CHECK(contains(thrown_by([&] { desk.say("hello"); }), "is locked by another program"));
+  CHECK(desk.keys() == Json{"like:color:red"});
   other.reset();
   CHECK(desk.teach("like:color:blue", "I love blue")["kept"] == true);
+}
+
+TEST_CASE_FIXTURE(OnDisk,
+                  "a read waits for no writer, and erased bytes are never left in silence") {
+  Desk desk({}, file);
+  desk.keeper.write("ann",
+                    [&](const memory::Context&) { CHECK(desk.keys() == Json{"like:color:red"}); });
+  const auto reader = meddle("BEGIN; SELECT * FROM entries");
+  desk.say("hello");
+  CHECK(contains(thrown_by([&] { desk.keeper.scrub(); }), "still in its log"));
 }
 
 TEST_CASE_FIXTURE(OnDisk, "a full disk says so, and loses nothing") {

@@ -98,7 +98,8 @@ TEST_CASE_FIXTURE(Sessions, "a session has one writer and one user") {
 TEST_CASE_FIXTURE(Sessions, "any session id gives a private file inside the folder") {
   namespace fs = std::filesystem;
   for (const std::string& id : {std::string("../../x"), std::string(".."), std::string(256, '/')}) {
-    const fs::path file = open(id).journal().location();
+    trace::SessionTrace trace = open(id);
+    const fs::path file = trace.journal().location();
     CHECK(file.parent_path() == folder.path());
     CHECK(fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   }

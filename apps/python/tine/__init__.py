@@ -8,7 +8,7 @@ from ._approval import ask_on_terminal
 from ._bridge import native as _native_module
 from ._errors import Error, TurnError, UsageError
 from ._models import Call, Message, Model, ModelRequest, Reply, Script, call, dispatch
-from ._results import Event, Fork, Replay, Result, TurnView, Usage, replay
+from ._results import Event, Fork, PendingCall, Replay, Result, TurnView, Usage, replay
 from ._settings import Application, Limits
 from ._tools import Context, Tool, tool
 from ._turn import Turn
@@ -27,6 +27,7 @@ __all__ = [
     "Message",
     "Model",
     "ModelRequest",
+    "PendingCall",
     "Replay",
     "Reply",
     "Result",

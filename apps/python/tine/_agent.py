@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Self
 
 from ._bridge import checked, encode, native
-from ._engine import Approver, Engine, Functions, MergeStep
+from ._engine import Approver, Engine, Functions, MergeStep, Way
 from ._errors import UsageError
 from ._models import Model, ModelFunction
 from ._results import Loaders, Result
@@ -32,6 +33,8 @@ class Agent:
             sees what each returns under its name.
         approve: Given a tool's name, the arguments and the `Context` of each call that needs
             approval. Only True lets the call run.
+        defer_approvals: A call for which there is no `approve`, or for which it returns None,
+            suspends the turn as "needs_approval", until `Agent.approve` or `Agent.deny`.
         limits: Such as {"fork_width": 4}.
         window_tokens: The model's context window, within which long sessions are then kept.
         demand: A dataclass or TypedDict that each executor's demand must fit. By default a demand
@@ -60,6 +63,7 @@ class Agent:
         tools: Iterable[Callable[..., object]] = (),
         merge_steps: Iterable[MergeStep] = (),
         approve: Approver | None = None,
+        defer_approvals: bool = False,
         limits: Limits | None = None,
         window_tokens: int = 0,
         demand: type | None = None,
@@ -102,6 +106,7 @@ class Agent:
                 "store": store or "",
                 "trace_retention_days": trace_retention_days,
                 "threads": threads,
+                "defer_approvals": defer_approvals,
             },
             "tools": [each._definition() for each in own_tools],
             "merge_steps": [name_of(step) for step in steps],
@@ -124,6 +129,7 @@ class Agent:
         session: str = "",
         user: str = "",
         credentials: Mapping[str, str] | None = None,
+        key: str = "",
     ) -> Result:
         """Runs one turn. Raises `TurnError` if it fails; Ctrl-C cancels it.
 
@@ -131,8 +137,10 @@ class Agent:
             session: Continues or opens that session. By default the turn has a new one.
             user: Owns the session, and has the long-term memory.
             credentials: Secrets for this turn's tools.
+            key: For a day, a repeat with this user's key gets the same turn, in any process.
         """
-        return self._start(text, session, user, credentials, None, listens=False).wait()
+        request = _request(text, session, user, credentials, key)
+        return self._start("start", request, None, listens=False).wait()
 
     async def arun(
         self,
@@ -141,9 +149,13 @@ class Agent:
         session: str = "",
         user: str = "",
         credentials: Mapping[str, str] | None = None,
+        key: str = "",
     ) -> Result:
         """As `run`, with async tools on this event loop. Cancelling the task cancels the turn."""
-        return await self._start(text, session, user, credentials, running_loop(), listens=False)
+        for other in self._engine.ending_in(session):
+            await other._suspend()
+        request = _request(text, session, user, credentials, key)
+        return await self._start("submit", request, running_loop(), listens=False)
 
     def start(
         self,
@@ -152,9 +164,71 @@ class Agent:
         session: str = "",
         user: str = "",
         credentials: Mapping[str, str] | None = None,
+        key: str = "",
     ) -> Turn:
-        """Begins a turn and returns at once. Its async tools run on the running loop, if any."""
-        return self._start(text, session, user, credentials, running_loop(), listens=True)
+        """Begins a turn. Its async tools run on the running loop, if any.
+
+        It returns once the session is open, and raises if that is refused. On an event loop it
+        does as `submit`.
+        """
+        loop = running_loop()
+        request = _request(text, session, user, credentials, key)
+        return self._start("submit" if loop else "start", request, loop, listens=True)
+
+    def submit(
+        self,
+        text: str,
+        *,
+        session: str = "",
+        user: str = "",
+        credentials: Mapping[str, str] | None = None,
+        key: str = "",
+    ) -> Turn:
+        """As `start`, but it never waits for the store. Waiting for the turn raises a refusal."""
+        request = _request(text, session, user, credentials, key)
+        return self._start("submit", request, running_loop(), listens=True)
+
+    def find_turn(self, id: str = "", *, key: str = "", user: str = "") -> Turn | None:
+        """A turn that is open or of the last day, in any process, by its id or its user's key."""
+        request = {"session": "", "id": id, "key": key, "user": user}
+        return self._engine.launch("find", request, running_loop(), listens=True)
+
+    def open_turns(self, user: str | None = None) -> list[dict[str, Any]]:
+        """Those that run, were interrupted or need approval, in any process."""
+        return list(self._engine.command("open_turns", None if user is None else [user])["turns"])
+
+    def cancel(self, session: str) -> bool:
+        """Cancels its open turn, in any process, and waits for that. False if it had none."""
+        turn = self._engine.launch("cancel", {"session": session}, None, listens=False)
+        if turn:
+            turn._block()
+        return turn is not None
+
+    def approve(
+        self,
+        session: str,
+        call: str,
+        *,
+        arguments: Mapping[str, Any] | None = None,
+        credentials: Mapping[str, str] | None = None,
+    ) -> Turn:
+        """Lets a pending call run, with other `arguments` if given, and carries its turn on."""
+        request = {"session": session, "credentials": credentials or {}}
+        decision = {"call": call, "approved": True, "arguments": arguments, "reason": ""}
+        return self._engine.decide(request, decision, running_loop())
+
+    def deny(
+        self,
+        session: str,
+        call: str,
+        *,
+        reason: str = "",
+        credentials: Mapping[str, str] | None = None,
+    ) -> Turn:
+        """Refuses a pending call, for a reason that the model reads, and carries its turn on."""
+        request = {"session": session, "credentials": credentials or {}}
+        decision = {"call": call, "approved": False, "arguments": None, "reason": reason}
+        return self._engine.decide(request, decision, running_loop())
 
     def resume(self, session: str, *, credentials: Mapping[str, str] | None = None) -> Turn | None:
         """Carries on the turn that a crash cut short, if any, and repeats no recorded call."""
@@ -195,8 +269,15 @@ class Agent:
         """Erases the user's memory, sessions and traces."""
         self._engine.command("forget_user", [user])
 
-    def close(self) -> None:
-        """Cancels the turns in flight and ends the agent's threads. Exit does the same."""
+    def close(self, *, leave_turns: bool = False) -> None:
+        """Cancels the turns in flight and ends the agent's threads. Exit does the same.
+
+        Args:
+            leave_turns: Stops them where they are instead, to be resumed.
+        """
+        if leave_turns:
+            with contextlib.suppress(UsageError):  # It is closed already.
+                self._engine.command("leave_turns", None)
         self._engine.close()
 
     def __enter__(self) -> Self:
@@ -207,18 +288,27 @@ class Agent:
 
     def _start(
         self,
-        text: str,
-        session: str,
-        user: str,
-        credentials: Mapping[str, str] | None,
+        way: Way,
+        request: dict[str, Any],
         loop: asyncio.AbstractEventLoop | None,
         *,
         listens: bool,
     ) -> Turn:
-        request = {"text": text, "session": session, "user": user, "credentials": credentials or {}}
-        turn = self._engine.launch("start", request, loop, listens=listens)
+        turn = self._engine.launch(way, request, loop, listens=listens)
         assert turn is not None
         return turn
+
+
+def _request(
+    text: str, session: str, user: str, credentials: Mapping[str, str] | None, key: str
+) -> dict[str, Any]:
+    return {
+        "text": text,
+        "session": session,
+        "user": user,
+        "credentials": credentials or {},
+        "key": key,
+    }
 
 
 def _typed(hint: Any, place: str) -> Shape:

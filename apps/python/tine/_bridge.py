@@ -26,7 +26,7 @@ except ImportError as cause:
         f"  sudo apt-get install {_packages.read_text().strip()}"
     ) from cause
 
-__all__ = ["checked", "encode", "native", "to_utf8"]
+__all__ = ["checked", "encode", "native", "refusal", "to_utf8"]
 
 T = TypeVar("T")
 
@@ -67,11 +67,15 @@ def encode(value: object) -> bytes:
         raise UsageError(str(cause), "bad_input") from None
 
 
+def refusal(message: str, code: str) -> Error:
+    kind = UsageError if code in ("bad_input", "bad_setting", "key_reused") else Error
+    return kind(message, code)
+
+
 def checked(function: Callable[..., T], *arguments: object) -> T:
     """Calls a native function, and raises its failure as one of ours."""
     try:
         return function(*arguments)
     except native.Failure as failure:
         code, message = failure.args
-        kind = UsageError if code in ("bad_input", "bad_setting") else Error
-        raise kind(message.decode(errors="replace"), code) from None
+        raise refusal(message.decode(errors="replace"), code) from None

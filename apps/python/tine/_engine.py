@@ -13,9 +13,9 @@ import time
 import weakref
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from ._bridge import checked, encode, native, to_utf8
+from ._bridge import checked, encode, native, refusal, to_utf8
 from ._job import Job, log
 from ._models import ModelFunction, ModelRequest, Reply, as_reply, read_message
 from ._results import Loaders, TurnView, read_event, read_result, read_turn_view
@@ -23,7 +23,8 @@ from ._threads import OwnLoop, Pool
 from ._tools import Context, Tool, is_async
 from ._turn import Turn
 
-Approver: TypeAlias = Callable[[str, dict[str, Any], Context], bool | Awaitable[bool]]
+Approver: TypeAlias = Callable[[str, dict[str, Any], Context], Awaitable[bool | None] | bool | None]
+Way: TypeAlias = Literal["start", "submit", "resume", "decide", "find", "cancel"]
 MergeStep: TypeAlias = Callable[[TurnView], object]
 
 _GRACE_S = 2.0
@@ -76,33 +77,64 @@ class Engine:
 
     def launch(
         self,
-        command: str,
+        way: Way,
         request: dict[str, Any],
         loop: asyncio.AbstractEventLoop | None,
         *,
         listens: bool,
     ) -> Turn | None:
-        """Starts or resumes a turn. None if there was none to resume."""
-        if request["session"] and self._process == os.getpid():
-            # A turn that was cancelled holds its session for a moment longer.
-            for other in self._turns.copy().values():
-                if other._cancel_asked and other._session == request["session"]:
-                    other._block()
+        """Starts, resumes or finds a turn. None if there was none."""
+        for other in self.ending_in(request["session"]):
+            other._block()
+        turn = self._new_turn(way, request, loop)
+        return turn if self._launch(turn, {"way": way, "request": request, "listens": listens}) else None
+
+    def decide(
+        self, request: dict[str, Any], decision: object, loop: asyncio.AbstractEventLoop | None
+    ) -> Turn:
+        """On an event loop it waits for the store on a thread, and the turn has any refusal."""
+        turn = self._new_turn("decide", request, loop)
+        order = {"way": "decide", "request": request, "decision": decision, "listens": True}
+
+        def launch_aside() -> None:
+            try:
+                self._launch(turn, order)
+            except Exception as cause:
+                turn._refusal = cause
+                turn._wake()
+
+        if loop is None:
+            self._launch(turn, order)
+        else:
+            loop.run_in_executor(None, launch_aside)
+        return turn
+
+    def ending_in(self, session: str) -> list[Turn]:
+        """A turn that was cancelled holds its session for a moment longer."""
+        if not session or self._process != os.getpid():
+            return []
+        turns = self._turns.copy().values()
+        return [turn for turn in turns if turn._cancel_asked and turn._session == session]
+
+    def _new_turn(
+        self, way: Way, request: dict[str, Any], loop: asyncio.AbstractEventLoop | None
+    ) -> Turn:
         number = next(self._numbers)
-        turn = Turn(self, number, request["session"], loop)
-        request["credentials"] = {**request["credentials"], f"{_TURN_MARK}{number}": ""}
-        started = False
+        request["credentials"] = {**request.get("credentials", {}), f"{_TURN_MARK}{number}": ""}
+        return Turn(self, number, request["session"], loop, is_own=way != "find")
+
+    def _launch(self, turn: Turn, order: dict[str, Any]) -> bool:
         try:
-            self._turns[number] = turn
+            self._turns[turn._number] = turn
             _running.add(turn)
-            started = self.command(
-                command, {"turn": number, "request": request, "listens": listens}
-            )
+            turn.id = self.command("launch", order | {"turn": turn._number}) or ""
         finally:
-            if not started:
-                self.cancel(turn)  # Ctrl-C may have come just after its start.
+            # Ctrl-C may have come just after its start.
+            if turn._cancel_asked or (not turn.id and turn._is_own):
+                self.cancel(turn)
+            if not turn.id:
                 self._forget(turn)
-        return turn if started else None
+        return bool(turn.id)
 
     def cancel(self, turn: Turn) -> None:
         self._bridge.cancel(turn._number)
@@ -141,6 +173,9 @@ class Engine:
         if kind == "stop":
             if job := self._jobs.get(number):
                 job.cancel()
+        elif kind == "refused":
+            if turn := self._turns.get(number):
+                turn._refusal = refusal(**content)
         elif kind in ("event", "end"):
             if turn := self._turns.get(number):
                 if kind == "event":

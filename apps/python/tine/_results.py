@@ -42,8 +42,17 @@ class Fork:
 
 
 @dataclass(frozen=True, slots=True)
+class PendingCall:
+    """A call that waits for `Agent.approve` or `Agent.deny`."""
+
+    id: str
+    tool: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
-    status: Literal["answered", "partial", "not_found", "needs_input", "failed"]
+    status: Literal["answered", "partial", "not_found", "needs_input", "needs_approval", "failed"]
     text: str
     items: list[dict[str, Any]]
     """The cards to show with the text, in an application that has any."""
@@ -59,6 +68,9 @@ class Result:
     """The typed answer, in an agent with `output`."""
     limits: dict[str, str] = field(default_factory=dict)
     """What each limit that was reached did, by its name."""
+    pending: list[PendingCall] = field(default_factory=list)
+    may_go_on: bool = False
+    """Beside an error: the turn was interrupted, not ended, and may yet be resumed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +159,8 @@ def read_result(data: dict[str, Any], loaders: Loaders) -> Result:
         resumed=data["resumed"] and read_result(data["resumed"], loaders),
         output=data["output"],
         limits=data["limits"],
+        pending=[PendingCall(**call) for call in data["pending"]],
+        may_go_on=data["may_go_on"],
     )
 
 

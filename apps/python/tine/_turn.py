@@ -22,12 +22,22 @@ class Turn:
     """A turn under way. Wait for it, await it, or loop over its events with `for` or `async for`.
 
     Whatever interrupts one of those cancels the turn: Ctrl-C, a task's cancellation, or leaving
-    the loop early.
+    the loop early. A turn from `Agent.find_turn` is only cancelled by `cancel`.
     """
 
     def __init__(
-        self, engine: Engine, number: int, session: str, loop: asyncio.AbstractEventLoop | None
+        self,
+        engine: Engine,
+        number: int,
+        session: str,
+        loop: asyncio.AbstractEventLoop | None,
+        *,
+        is_own: bool,
     ) -> None:
+        self.id = ""
+        """For `Agent.find_turn`, in any process."""
+        self._is_own = is_own
+        self._refusal: Exception | None = None
         self._engine = engine
         self._number = number
         self._session = session
@@ -42,7 +52,7 @@ class Turn:
 
     @property
     def done(self) -> bool:
-        return self._result is not None
+        return self._result is not None or self._refusal is not None
 
     def cancel(self) -> None:
         """Closes its sockets and cancels its tools. It then fails with the code "cancelled"."""
@@ -66,7 +76,8 @@ class Turn:
                     yield self._events[seen]
                     seen += 1
         except GeneratorExit:
-            self.cancel()
+            if self._is_own:
+                self.cancel()
             raise
         if not self._cancel_asked:
             self._outcome()
@@ -80,7 +91,8 @@ class Turn:
                     yield self._events[seen]
                     seen += 1
         except (GeneratorExit, asyncio.CancelledError):
-            self.cancel()
+            if self._is_own:
+                self.cancel()
             raise
         if not self._cancel_asked:
             self._outcome()
@@ -94,6 +106,8 @@ class Turn:
                 wake()
 
     def _outcome(self) -> Result:
+        if self._refusal is not None:
+            raise self._refusal
         assert self._result is not None
         if self._result.error is None:
             return self._result
@@ -122,8 +136,9 @@ class Turn:
                 )
             self._block(ready)
         except BaseException:
-            self.cancel()
-            self._block()
+            if self._is_own:
+                self.cancel()
+                self._block()
             raise
 
     async def _suspend(self, ready: Callable[[], bool] = lambda: False) -> None:
@@ -141,9 +156,10 @@ class Turn:
         try:
             await self._suspend(ready)
         except asyncio.CancelledError:
-            self.cancel()
-            await self._suspend()
-            await self._let_tools_clean_up()
+            if self._is_own:
+                self.cancel()
+                await self._suspend()
+                await self._let_tools_clean_up()
             raise
 
     async def _await_outcome(self) -> Result:

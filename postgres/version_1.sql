@@ -1,6 +1,5 @@
 -- Text is bytea throughout, since a user's may hold a zero byte, which PostgreSQL's text may not.
 
-CREATE SCHEMA IF NOT EXISTS tine;
 CREATE TABLE version AS SELECT 1::bigint AS version;
 
 -- The tables of tine.db.
@@ -53,7 +52,7 @@ DO $$ BEGIN
 EXCEPTION WHEN feature_not_supported THEN
 END $$;
 
--- The table of serve.db.
+-- The ledger of turns.
 
 CREATE TABLE turn (
   id bytea PRIMARY KEY, owner bytea, session bytea, fingerprint bytea, form bigint, at_s bigint,

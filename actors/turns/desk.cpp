@@ -1,0 +1,209 @@
+#include "actors/turns/desk.hpp"
+
+#include <fmt/format.h>
+
+#include "actors/turns/requests.hpp"
+#include "protocols/errors.hpp"
+#include "protocols/limits.hpp"
+#include "protocols/sha256.hpp"
+
+namespace tine::turns {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto lock_pause = 20ms;
+
+Exception key_reused() {
+  return {ErrorCode::key_reused, "this idempotency key was used for another request"};
+}
+
+Exception waits_for_approval(const std::string& session, const PendingCall& call) {
+  return {
+      ErrorCode::session_busy,
+      fmt::format(
+          "session {} waits for the approval of {} ({}); approve or deny that, or cancel the turn",
+          session, call.id, call.tool)};
+}
+
+}  // namespace
+
+Desk::Desk(const RuntimeOptions& options, live::TurnArchive& archive, const Launcher::Loops& loops,
+           net::Task wake_curator)
+    : options_(options),
+      archive_(archive),
+      wake_curator_(std::move(wake_curator)),
+      roll_(options.limits.turns_in_flight),
+      launcher_(options, archive, roll_, loops),
+      patrol_(options, archive, roll_, launcher_) {}
+
+void Desk::close() {
+  roll_.close();
+  launcher_.cancel_all();
+  patrol_.stop();
+  roll_.wait_until_empty();
+  launcher_.finish();
+}
+
+void Desk::leave_turns() {
+  roll_.close();
+  launcher_.leave_all();
+  patrol_.stop();
+  roll_.wait_until_empty();
+}
+
+Turn Desk::start(TurnRequest request, Listener listener) {
+  const bool has_key = !request.key.empty();
+  const Order order = take(std::move(request), std::move(listener), has_key);
+  try {
+    if (order.is_new) open(order);
+  } catch (...) {
+    launcher_.refuse(order.turn, order.request.session,
+                     to_error(std::current_exception(), ErrorCode::storage));
+    throw;
+  }
+  return Turn(order.turn);
+}
+
+Turn Desk::submit(TurnRequest request, Listener listener) {
+  Order order = take(std::move(request), std::move(listener), true);
+  Turn turn(order.turn);
+  if (order.is_new) open_later(std::move(order));
+  return turn;
+}
+
+Desk::Order Desk::take(TurnRequest request, Listener listener, bool keeps_events) {
+  check_request(request, options_.limits);
+  const bool has_key = !request.key.empty();
+  if (has_key && request.fingerprint.empty())
+    request.fingerprint = sha256({request.session, request.text});
+  const auto turn = std::make_shared<Turn::State>(
+      turn_id(request.user, has_key ? request.key : live::new_session_id()),
+      memory::owner_hash(request.user), keeps_events);
+  if (has_key && request.id.empty()) request.id = turn->id;
+  turn->fingerprint = request.fingerprint;
+  // With a key it may be a repeat, which is no other turn of its session.
+  Order order{roll_.enter(turn, has_key ? "" : request.session), std::move(request)};
+  order.is_new = order.turn == turn;
+  if (!order.is_new && order.turn->fingerprint.empty()) {
+    // That handle was found or resumed, so only the store knows its request.
+    order.is_new = true;
+    roll_.enter_beside(order.turn = turn);
+  }
+  if (order.turn->fingerprint != turn->fingerprint) throw key_reused();
+  Turn(order.turn).listen(std::move(listener));
+  return order;
+}
+
+void Desk::open_later(Order order) {
+  const std::string lane = order.request.user.empty() ? order.turn->id : order.turn->owner;
+  launcher_.post(lane, [this, order = std::move(order), queued = Clock::now()] {
+    const Clock::time_point began = Clock::now();
+    const auto long_wait = to_duration(options_.memory.lock_wait_s) / 2;
+    try {
+      // Waits for a store that is away do not add up along the queue.
+      if (const std::scoped_lock lock(outage_mutex_);
+          outage_ && queued < outage_->ended - long_wait)
+        throw Exception(outage_->error.code, outage_->error.message);
+      open(order);
+    } catch (...) {
+      const Error error = to_error(std::current_exception(), ErrorCode::storage);
+      if (error.code == ErrorCode::storage && Clock::now() - began >= long_wait &&
+          !archive_.is_shared()) {
+        const std::scoped_lock lock(outage_mutex_);
+        outage_ = {Clock::now(), error};
+      }
+      launcher_.refuse(order.turn, order.request.session, error, order.resumed);
+    }
+  });
+}
+
+void Desk::open(const Order& order) {
+  if (roll_.is_closed()) throw Exception(ErrorCode::cancelled, "the runtime is closing");
+  TurnPlan plan{.id = order.turn->id, .seen_items = order.seen_items};
+  plan.setup.request = order.request;
+  plan.setup.cancel = order.turn->cancel;
+  try {
+    const Handle other = roll_.in_session(order.request.session);
+    lock_patiently([&] { archive_.lock_session(plan); },
+                   other && other != order.turn ? 0ms : lock_patience);
+  } catch (const Exception& refusal) {
+    // What stands in a new turn's way does not stand in a repeat's.
+    const auto row = refusal.error().code == ErrorCode::storage ? std::nullopt : row_of(order);
+    if (!row) throw;
+    return repeat(order, *row);
+  }
+  const bool has_open_turn = plan.setup.trace->has_open_turn();
+  live::TurnArchive::Opening opening{has_open_turn ? row_of(order) : std::nullopt};
+  if (!opening.earlier && has_open_turn && finish_first(order, plan)) return;
+  if (!opening.earlier) opening = archive_.open_turn(plan);
+  if (opening.earlier) {
+    plan.setup.trace.reset();
+    return repeat(order, *opening.earlier);
+  }
+  if (opening.made_others_due) wake_curator_();
+  if (plan.closing.has_rows) patrol_.wake();
+  launcher_.launch(order.turn, std::move(plan), order.resumed);
+}
+
+void Desk::lock_patiently(const std::function<void()>& lock, std::chrono::milliseconds patience) {
+  for (const Clock::time_point deadline = Clock::now() + patience;;
+       std::this_thread::sleep_for(lock_pause)) {
+    try {
+      return lock();
+    } catch (const Exception& refusal) {
+      if (refusal.error().code != ErrorCode::session_busy || Clock::now() >= deadline) throw;
+    }
+  }
+}
+
+std::optional<memory::TurnRow> Desk::row_of(const Order& order) const {
+  if (order.request.key.empty()) return std::nullopt;
+  return archive_.read_ledger(&memory::Ledger::find, order.turn->id);
+}
+
+void Desk::repeat(const Order& order, const memory::TurnRow& row) {
+  // A row that was made again, for a turn that was resumed after a day, has none.
+  if (!row.fingerprint.empty() && row.fingerprint != order.request.fingerprint) throw key_reused();
+  patrol_.follow({order.turn, order.request.credentials, [this, order] { open_later(order); }},
+                 row);
+}
+
+bool Desk::finish_first(const Order& next, TurnPlan& plan) {
+  const TurnRequest& request = plan.setup.request;
+  trace::SessionTrace& trace = *plan.setup.trace;
+  if (!trace.pending().empty() && !archive_.was_ended(request.session))
+    throw waits_for_approval(request.session, trace.pending().front());
+  // That could not be stored either.
+  if (next.failed_before) throw Exception(next.failed_before->code, next.failed_before->message);
+  TurnPlan open{.id = trace.open_turn_id()};
+  open.setup.request = {
+      .session = request.session, .user = request.user, .credentials = request.credentials};
+  open.setup.sync_answer = true;
+  // It was reported as failed. The history gets what it had done, and nothing more of it runs.
+  const bool has_failed = trace.journal().has_failed();
+  if (has_failed)
+    open.setup.only_to_end = Error{ErrorCode::storage, "the turn could not be stored"};
+  open.setup.trace = std::move(plan.setup.trace);
+  if (const auto obstacle = archive_.reopen_turn(open)) {
+    launcher_.warn("the session's last turn was cut short; it is closed as interrupted, because " +
+                   *obstacle);
+    plan.setup.trace = std::move(open.setup.trace);
+    return false;
+  }
+  if (!has_failed) launcher_.warn("the session's last turn was cut short; finishing it first");
+  Order later = next;
+  later.seen_items = open.setup.resumed->start.session.shown_items;
+  const Turn first(launcher_.relaunch(std::move(open)));
+  next.turn->begin(request.session, options_.log);
+  const auto on_cancel = std::make_shared<std::stop_callback<net::Task>>(
+      next.turn->cancel.get_token(), [first] { first.cancel(); });
+  first.then([this, later, has_failed, on_cancel](const TurnResult& result) mutable {
+    if (!has_failed) later.resumed = std::make_shared<const TurnResult>(result);
+    later.failed_before = result.error;
+    open_later(std::move(later));
+  });
+  return true;
+}
+
+}  // namespace tine::turns

@@ -1,0 +1,56 @@
+#include "actors/turns/requests.hpp"
+
+#include <fmt/format.h>
+
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+
+namespace tine::turns {
+namespace {
+
+void check_text(std::string_view what, const std::string& text, const Limits& limits) {
+  if (std::ssize(text) > limits.request_bytes) {
+    throw Exception(ErrorCode::bad_input,
+                    fmt::format("{} has {} bytes, and limits.request_bytes allows {}", what,
+                                text.size(), limits.request_bytes));
+  }
+  if (!is_utf8(text)) throw Exception(ErrorCode::bad_input, fmt::format("{} is not UTF-8", what));
+}
+
+}  // namespace
+
+void check_id(std::string_view kind, const std::string& id) {
+  constexpr std::size_t max_id_bytes = 256;
+  if (one_line(id, max_id_bytes) == id) return;
+  throw Exception(ErrorCode::bad_input,
+                  fmt::format("a {} id must be one line of UTF-8, of at most {} bytes and with no "
+                              "space at either end",
+                              kind, max_id_bytes));
+}
+
+void check_earlier(const std::vector<Message>& earlier) {
+  for (const Message& message : earlier) {
+    if (message.role == Role::tool || !message.calls.empty())
+      throw Exception(ErrorCode::bad_input, "only words can be imported, not calls or results");
+  }
+}
+
+void check_request(const TurnRequest& request, const Limits& limits) {
+  if (trim(request.text).empty()) throw Exception(ErrorCode::bad_input, "the request is empty");
+  check_text("the request", request.text, limits);
+  check_id("session", request.session);
+  check_id("user", request.user);
+  check_id("request", request.id);
+  check_earlier(request.earlier);
+}
+
+void check_decision(const Decision& decision, const Limits& limits) {
+  check_text("the reason", decision.reason, limits);
+  if (decision.arguments->is_null()) return;
+  if (!decision.approved) throw Exception(ErrorCode::bad_input, "a denial takes no arguments");
+  check_text("the JSON of the arguments", decision.arguments.text(), limits);
+  if (!parse_json(decision.arguments.text()).value_or(nullptr).is_object())
+    throw Exception(ErrorCode::bad_input, "the arguments must be a JSON object");
+}
+
+}  // namespace tine::turns
