@@ -68,7 +68,17 @@ paths:
             schema:
               type: object
               required: [threadId, runId, messages]
-              properties: {threadId: *text, runId: *text, messages: *messages}
+              properties:
+                threadId: *text
+                runId: *text
+                messages: *messages
+                resume:
+                  description: Answers to interrupts. A payload has approved, and may have editedArgs or a reason.
+                  type: array
+                  items:
+                    type: object
+                    required: [interruptId, status]
+                    properties: {interruptId: *text, status: {enum: [resolved, cancelled]}, payload: {}}
       responses:
         "200": {description: Events that end with RUN_FINISHED or RUN_ERROR., content: {text/event-stream: *stream}}
         "204": *seen
@@ -109,6 +119,7 @@ paths:
                 properties:
                   state: {description: The application's. For the shop it holds the constraints.}
                   running_turn: {type: [string, "null"]}
+                  open_turn: {oneOf: [&open_turn {$ref: "#/components/schemas/OpenTurn"}, {type: "null"}]}
                   last_turns:
                     type: array
                     items:
@@ -147,13 +158,38 @@ paths:
       parameters: *repeatable
       requestBody: *words
       responses: *turn
+  /v1/sessions/{session}/approvals:
+    parameters: *in_session
+    post:
+      summary: Approves or denies calls that wait, and goes on with their turn. It is safe to repeat.
+      parameters: [*last_event]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [decisions]
+              properties:
+                stream: *flag
+                decisions:
+                  type: array
+                  items:
+                    type: object
+                    required: [call, approved]
+                    properties:
+                      call: *text
+                      approved: *flag
+                      arguments: {type: object, description: In place of the call's own.}
+                      reason: {type: string, description: For a denial. The model reads it.}
+      responses: *turn
   /v1/sessions/{session}/cancel:
     parameters: *in_session
     post:
       summary: Cancels its turn, and returns once that has ended.
       responses:
         "200":
-          description: Whether one was running.
+          description: Whether one was open.
           content: {application/json: {schema: {type: object, required: [cancelled], properties: {cancelled: *flag}}}}
         default: *refusal
   /v1/sessions/{session}/trace:
@@ -174,10 +210,20 @@ paths:
             application/json:
               schema: {type: object, required: [version, session, turns, messages, prefixes, replay]}
         default: *refusal
+  /v1/turns:
+    get:
+      summary: The user's turns that run, were interrupted or need approval.
+      responses:
+        "200":
+          description: The turns, oldest first.
+          content:
+            application/json:
+              schema: {type: object, required: [turns], properties: {turns: {type: array, items: *open_turn}}}
+        default: *refusal
   /v1/turns/{turn}:
     parameters: &in_turn [{name: turn, in: path, required: true, schema: *text}]
     get:
-      summary: Waits for a turn of the last day.
+      summary: Waits for a turn that is open or of the last day.
       responses:
         "200": {description: Its result., content: {application/json: {schema: *result}}}
         default: *refusal
@@ -234,7 +280,7 @@ paths:
         default: *refusal
   /readyz:
     get:
-      summary: It takes new turns. 503 while it drains, or while its PostgreSQL is away.
+      summary: It takes new turns. 503 while it drains, or cannot store a turn.
       security: []
       responses: *probe
   /metrics:
@@ -261,6 +307,19 @@ components:
       type: object
       required: [id, user, status, turns, opened, last_active]
       properties: {id: *text, user: *text, status: {enum: [open, ended, expired]}, turns: {type: integer}}
+    OpenTurn:
+      type: object
+      required: [id, session, status]
+      properties:
+        id: *text
+        session: *text
+        status: {enum: [running, interrupted, needs_approval]}
+        pending: &pending
+          type: array
+          items:
+            type: object
+            required: [id, tool, arguments]
+            properties: {id: *text, tool: *text, arguments: {type: object}}
     Result:
       type: object
       required: [turn, session, status, text, items, forks, usage]
@@ -268,7 +327,9 @@ components:
       properties:
         turn: *text
         session: *text
-        status: {enum: [answered, partial, not_found, needs_input, failed]}
+        status: {enum: [answered, partial, not_found, needs_input, needs_approval, failed]}
+        pending: *pending
+        resumed: {type: object, description: The result of an interrupted turn that was finished first.}
         text: *text
         items: {type: array, items: {type: object}}
         output: {description: The typed answer, if the agent has an output schema.}

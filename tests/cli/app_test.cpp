@@ -154,6 +154,36 @@ TEST_CASE_FIXTURE(AgentUser,
   CHECK(mistaken.err == "tine: a.yaml:3: there is no key limit; the nearest is limits\n");
 }
 
+TEST_CASE_FIXTURE(AgentUser,
+                  "a deferred call is approved, denied or cancelled by a later command") {
+  script = calling("write", Json::object());
+  const Words asking = with_app({"ask", "Go.", "--defer-approvals", "--key", "k"});
+  const Json waiting = json(asking);
+  REQUIRE(waiting["status"] == "needs_approval");
+  CHECK(json(asking) == waiting);
+  const std::string session = waiting["session"];
+  const std::string call = waiting["pending"][0]["id"];
+  CHECK(json({"replay", session}) == waiting);
+  CHECK(contains(run({"turn", "list"}).out, call + "  write {}"));
+  write_agent("Another prompt.");
+  CHECK(run(with_app({"session", "approve", session, call, "--arguments", "[]"})).status == 2);
+  std::string told;
+  SUBCASE("approved") {
+    told = json(with_app({"session", "approve", session, call}))["text"];
+    CHECK_FALSE(contains(told, "error"));
+  }
+  SUBCASE("denied") {
+    told = json(with_app({"session", "deny", session, call, "--reason", "Not today."}))["text"];
+    CHECK(contains(told, "Not today."));
+  }
+  SUBCASE("cancelled") {
+    CHECK(json({"session", "cancel", session})["cancelled"] == true);
+  }
+  CHECK(json({"turn", "show", "--key", "k"})["text"] == told);
+  CHECK(json({"turn", "list"})["turns"].empty());
+  CHECK(run({"replay", session}).status == 0);
+}
+
 TEST_CASE_FIXTURE(AgentUser, "killing tine ends all that a server started, and the turn resumes") {
   const auto pipe = home.path() / "alive";
   REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);

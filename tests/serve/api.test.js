@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { connect } from "node:net";
 import { test } from "node:test";
 
-import { COMPARISON, ROOT, SHOPS, TOKENS, all, home, model, signal } from "./support.js";
+import { COMPARISON, ROOT, SHOPS, TOKENS, all, home, model, payer, signal } from "./support.js";
 
 const TURNS = "/v1/sessions/s/turns";
 const key = (name) => ({ headers: { "Idempotency-Key": name } });
@@ -46,6 +47,12 @@ test("every described route is served, in the described shape", async (t) => {
   await server.request("DELETE", "/v1/user");
   assert.deepEqual((await server.get("/v1/sessions")).body.sessions, []);
   assert.equal((await server.get(`/v1/turns/${result.turn}`)).status, 404);
+
+  const paying = await folder.serve(...(await payer(t, folder)).flags);
+  const [{ id: call }] = (await paying.post(TURNS, { text: "rent" })).body.pending;
+  await paying.get("/v1/turns");
+  await paying.post("/v1/sessions/s/approvals", { decisions: [{ call, approved: true }] });
+  for (const route of paying.served) server.served.add(route);
 
   const described = Object.entries(server.description.paths).flatMap(([path, item]) =>
     Object.keys(item).filter((name) => name !== "parameters").map((method) => `${method.toUpperCase()} ${path}`),
@@ -90,6 +97,67 @@ test("a cancel ends the stream and the model's call", async (t) => {
   assert.equal((await server.post("/v1/sessions/s/cancel")).body.cancelled, true);
   assert.equal((await all(frames)).at(-1).data.error.code, "cancelled");
   await requests[0].closed;
+});
+
+test("approvals wait through a kill, for their own user, and each is answered once", async (t) => {
+  const folder = home(t);
+  const { flags, paid } = await payer(t, folder);
+  const [ann, bob] = [{ token: TOKENS.ann }, { token: TOKENS.bob }];
+  const first = await folder.serve(...flags, "--tokens", "tokens.yaml");
+  const ask = (server) => server.post(TURNS, { text: "rent gas toys" }, { ...ann, ...key("k") });
+  const { body: waiting } = await ask(first);
+  assert.equal(waiting.status, "needs_approval");
+  first.child.kill("SIGKILL");
+  await first.ended;
+
+  const server = await folder.serve(...flags, "--tokens", "tokens.yaml");
+  assert.deepEqual((await ask(server)).body, waiting);
+  assert.deepEqual((await server.get("/v1/turns", ann)).body.turns[0].pending, waiting.pending);
+  assert.deepEqual((await server.get("/v1/turns", bob)).body.turns, []);
+  assert.equal((await server.post(TURNS, { text: "more" }, ann)).status, 409);
+  const [rent, gas, toys] = waiting.pending.map(({ id }) => id);
+  const decide = (decision, user = ann) => server.post("/v1/sessions/s/approvals", { decisions: [decision] }, user);
+  assert.equal((await decide({ call: rent, approved: true }, bob)).status, 404);
+  assert.equal((await decide({ call: rent, approved: "yes" })).status, 400);
+  const decisions = [{ call: toys, approved: false, reason: "No toys." }, { call: gas, approved: true, arguments: { what: "half" } }, { call: rent, approved: true }];
+  for (const { status } of await Promise.all([...decisions, ...decisions].map((decision) => decide(decision)))) assert.equal(status, 200);
+  assert.match((await ask(server)).body.text, /No toys/);
+  assert.deepEqual(paid().sort(), ["half", "rent"]);
+});
+
+test("a trusted header keeps a front end's users apart, and below its token", async (t) => {
+  const server = await home(t).serve(...SHOPS, "--tokens", "tokens.yaml", "--user-header", "X-User");
+  const as = (token, name) => ({ token, headers: { "X-User": name } });
+  const sessions = async (who) => (await server.get("/v1/sessions", who)).body.sessions.map(({ user }) => user);
+  for (const name of ["cy", "di"]) await server.post(TURNS, { text: COMPARISON }, as(TOKENS.ann, name));
+  assert.deepEqual(await sessions(as(TOKENS.bob, "cy")), []);
+  assert.deepEqual(await sessions({ token: TOKENS.ann }), []);
+  await server.request("DELETE", "/v1/user", as(TOKENS.ann, "di"));
+  assert.deepEqual([await sessions(as(TOKENS.ann, "cy")), await sessions(as(TOKENS.ann, "di"))], [["ann/cy"], []]);
+  assert.equal((await server.get("/v1/sessions", as(TOKENS.ann, "x".repeat(300)))).status, 400);
+});
+
+test("a long trace comes whole, and one beyond the limit has no timeline", async (t) => {
+  const folder = home(t);
+  const { flags } = await model(t, folder, () => "x".repeat(400_000));
+  const server = await folder.serve(...flags, "--set", "serve.timeline_bytes=300000", "--set", "context.window_tokens=0");
+  await server.post(TURNS, { text: "Go." });
+  assert.equal(folder.run("replay", folder.write("t.jsonl", (await server.get("/v1/sessions/s/trace")).body)).stdout.length, 400_001);
+  assert.equal((await server.get("/v1/sessions/s/timeline")).status, 413);
+});
+
+test("it is not ready while its disk is full, and a key then takes its failed turn up again", { skip: "TINE_TEST_POSTGRES" in process.env }, async (t) => {
+  const folder = home(t, ["env", "--ignore-signal=XFSZ"]);
+  const limit = (bytes) => spawnSync("prlimit", ["--pid", server.child.pid, `--fsize=${bytes}:`]);
+  const { flags, requests } = await model(t, folder, () => (requests.length === 1 && limit(1), "Yes"));
+  const server = await folder.serve(...flags);
+  const chat = () => server.post("/v1/chat/completions", { messages: [{ role: "user", content: "Go." }] }, key("k"));
+  assert.equal((await chat()).status, 500);
+  assert.equal((await server.get("/readyz")).status, 503);
+  limit("unlimited");
+  while ((await server.get("/readyz")).status !== 200);
+  assert.equal(requests.length, 1);
+  assert.equal((await chat()).body.tine.text, "Yes");
 });
 
 test("a reader that takes nothing holds up neither its turn nor another reader", async (t) => {

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { HttpAgent } from "@ag-ui/client";
 import OpenAI from "openai";
 
-import { COMPARISON, SHOPS, TOKENS, home, model, signal } from "./support.js";
+import { COMPARISON, SHOPS, TOKENS, home, model, payer, signal } from "./support.js";
 
 const openai = ({ url }, apiKey = "none") => new OpenAI({ baseURL: `${url}/v1`, apiKey });
 const user = (content) => ({ role: "user", content });
@@ -83,4 +83,25 @@ test("AG-UI's client is told of a failure", async (t) => {
   const codes = [];
   await agent.runAgent({}, { onRunErrorEvent: ({ event }) => void codes.push(event.code) }).catch(() => {});
   assert.deepEqual(codes, ["provider"]);
+});
+
+test("AG-UI's client gets interrupts, and resumes with its answers", async (t) => {
+  const folder = home(t);
+  const { flags, paid } = await payer(t, folder);
+  const agent = new HttpAgent({ url: `${(await folder.serve(...flags)).url}/v1/agui` });
+  agent.addMessage({ id: "1", ...user("rent gas") });
+  await agent.runAgent();
+  const [rent, gas] = agent.pendingInterrupts;
+  assert.deepEqual(rent.metadata, { tool: "pay", arguments: { what: "rent" } });
+  const resume = [
+    { interruptId: rent.id, status: "resolved", payload: { approved: true, editedArgs: { what: "half" } } },
+    { interruptId: gas.id, status: "cancelled" },
+  ];
+  const { newMessages } = await agent.runAgent({ resume });
+  assert.match(newMessages[0].content, /did not approve/);
+  assert.deepEqual([paid(), agent.pendingInterrupts], [["half"], []]);
+  const { session } = agent.state;
+  agent.addMessage({ id: "2", ...user("toys") });
+  await agent.runAgent();
+  assert.deepEqual([agent.state.session, agent.pendingInterrupts.length], [session, 1]);
 });

@@ -3,7 +3,7 @@ import { after, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { COMPARISON, ROOT, SHOPS, TOKENS, home, model, signal } from "./support.js";
+import { COMPARISON, ROOT, SHOPS, TOKENS, home, model, payer, signal } from "./support.js";
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
 after(() => browser.close());
@@ -161,4 +161,26 @@ test("the viewer opens at the point of divergence, and a request's markup stays 
   assert.match(await diverged.getByRole("status").textContent(), RegExp(`^Step ${step} `));
   assert.equal(await diverged.locator("line.divergence").count(), 1);
   await shoot(diverged, "viewer-diverged");
+});
+
+test("calls wait for their buttons, also after a reload, and hide nothing", async (t) => {
+  const folder = home(t);
+  const { flags, paid } = await payer(t, folder);
+  const page = await open(t, (await folder.serve(...flags)).url, PHONE);
+  await say(page, "rent ga\u202es");
+  const calls = page.getByRole("group", { name: "Allow pay?" });
+  await calls.nth(1).waitFor();
+  await page.reload();
+  assert.match(await calls.nth(1).getByLabel("Its arguments").inputValue(), /ga\\u202es/);
+  assert(!(await scrollsSideways(page)));
+  await shoot(page, "approval");
+  await calls.nth(1).getByLabel("A reason").fill("Too dear.");
+  await calls.nth(1).getByRole("button", { name: "Deny" }).click();
+  await calls.getByLabel("Its arguments").fill("{");
+  await calls.getByRole("button", { name: "Approve" }).click();
+  await page.getByText("not valid JSON").waitFor();
+  await calls.getByLabel("Its arguments").fill('{"what": "half"}');
+  await calls.getByRole("button", { name: "Approve" }).click();
+  await page.locator("#messages").getByText(/Told: .*Too dear/).waitFor();
+  assert.deepEqual(paid(), ["half"]);
 });

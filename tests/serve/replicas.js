@@ -74,10 +74,10 @@ test("a paused replica cannot answer a turn that another has finished", async (t
   assert.deepEqual(turns().map((turn) => turn.status), ["answered"]);
 });
 
-test("a replica with other settings leaves a turn to one that can resume it", async (t) => {
+test("a replica with another model leaves a turn to one that can resume it", async (t) => {
   const { first, second, release, serve } = await replicas(t);
   second.child.kill("SIGSTOP");
-  const upgraded = await serve("--set", "limits.fork_width=3");
+  const upgraded = await serve("--model", "newer");
   first.child.kill("SIGKILL");
   while (!upgraded.log.includes("cannot be resumed")) await once(upgraded.child.stderr, "data");
   second.child.kill("SIGCONT");

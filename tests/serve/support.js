@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
@@ -88,6 +88,20 @@ export async function model(t, folder, script) {
   const base_url = `http://127.0.0.1:${server.address().port}/v1`;
   const agent = { version: 1, prompt: "Help.", ask_user: true, model: { provider: "openai", base_url } };
   return { requests, flags: ["--app", folder.write("agent.yaml", JSON.stringify(agent)), "--set", "cache.wait_s=0"] };
+}
+
+/** An agent with an executor for each word of a request, which asks to pay for it. */
+export async function payer(t, folder) {
+  const { flags, requests } = await model(t, folder, ({ role, content }) => {
+    if (role === "tool") return `Told: ${content}`;
+    const demand = /<demand>(.*)<\/demand>/.exec(content);
+    if (demand) return { tool: "pay", with: { what: JSON.parse(demand[1]).task } };
+    return { tool: "parallel_dispatch", with: { demands: content.split(" ").map((task) => ({ task })) } };
+  });
+  const servers = { pay: { command: [process.execPath, join(ROOT, "tests/serve/pay_server.js")], protocol: "2025-06-18" } };
+  folder.write("agent.yaml", JSON.stringify({ ...JSON.parse(readFileSync(flags[1])), servers, tools: { pay: { approval: true } } }));
+  const file = folder.write("paid", "");
+  return { flags: [...flags, "--defer-approvals"], requests, paid: () => readFileSync(file, "utf8").split("\n").slice(0, -1) };
 }
 
 export async function* framesOf(response) {
