@@ -266,12 +266,13 @@ bool TurnArchive::is_urgent(const TurnPlan::Closing& turn, const TurnResult& res
 }
 
 void TurnArchive::close_turn(const TurnPlan::Closing& turn, const TurnResult& result) const {
+  if (!is_urgent(turn, result))
+    return write_ledger(turn.session, &memory::Ledger::close, turn.id, false);
   keeper_.write(memory::owner_of(turn.user, turn.session), [&](const Context& context) {
     const auto add_searches = [&](const SessionRow& session) {
       if (turn.keeps_searches) memory::record_searches(context, session, result.forks);
     };
     memory::Ledger(context).close(turn.id, !result.pending.empty());
-    if (!is_urgent(turn, result)) return;
     memory::read_ahead(context.rows, [&] {
       add_searches(context.rows.session(turn.serial).value_or(SessionRow()));
     });

@@ -3,6 +3,7 @@
 #include "actors/live/archive.hpp"
 #include "actors/live/live_turn.hpp"
 #include "memory/ledger.hpp"
+#include "memory/sessions.hpp"
 #include "trace/recorded_turns.hpp"
 
 namespace tine::live {
@@ -73,7 +74,7 @@ class TurnArchive {
   /// For a change of one row, which needs no lock but its own.
   template <class Work, class... Arguments>
   void write_ledger(const std::string& session, Work work, const Arguments&... arguments) const {
-    keeper_.write('\n' + session, [&](const memory::Context& context) {
+    keeper_.write(memory::owner_of("", session), [&](const memory::Context& context) {
       std::invoke(work, memory::Ledger(context), arguments...);
     });
   }

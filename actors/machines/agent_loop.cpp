@@ -351,7 +351,11 @@ void AgentLoop::start_timer() {
 }
 
 void AgentLoop::on(const TimerFired& /*event*/) {
-  if (cause_ || phase_ >= Phase::checking) return;
+  if (cause_ || phase_ >= Phase::checking) {
+    // No timer is left, so an answer that is rejected must not go back to the model.
+    is_time_short_ = true;
+    return;
+  }
   if (std::exchange(is_time_short_, true)) {
     reach(time_limit(), true);
     return interrupt({ErrorCode::timed_out, time_limit().message});

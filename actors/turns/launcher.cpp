@@ -76,7 +76,7 @@ void Launcher::end(const Handle& turn, const TurnPlan::Closing& closing, TurnRes
     });
   }
   // The trace says that it has ended, so the answer need not wait for its row to say so too.
-  post(turn->owner, [this, turn, closing] {
+  post("closing " + turn->owner, [this, turn, closing] {
     close(closing, {});
     roll_.forget(turn);
   });
