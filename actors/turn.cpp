@@ -38,6 +38,23 @@ bool Turn::State::wants_events() {
   return keeps_events || !listeners.empty();
 }
 
+bool Turn::State::has_started() {
+  const std::scoped_lock lock(mutex);
+  return has_begun;
+}
+
+bool Turn::State::try_suspend() {
+  const std::scoped_lock lock(mutex);
+  is_suspended = !cancel.stop_requested();
+  return is_suspended;
+}
+
+bool Turn::State::try_cancel() {
+  cancel.request_stop();
+  const std::scoped_lock lock(mutex);
+  return !is_suspended;
+}
+
 void Turn::State::tell(const Progress& progress, const Log& log) {
   const std::scoped_lock lock(telling);
   const auto is_text = [](const Progress& event) { return event.kind == Progress::Kind::text; };
@@ -48,6 +65,7 @@ void Turn::State::tell(const Progress& progress, const Log& log) {
     events.push_back(progress);
   }
   // One that is added meanwhile has been given this event already.
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t at = 0, count = listeners.size(); at < count; ++at)
     call_logging("a listener", listeners[at], progress, log);
 }

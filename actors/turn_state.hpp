@@ -21,6 +21,10 @@ struct Turn::State {
   void end(TurnResult ending, const Log& log, bool is_refused = false);
 
   bool wants_events();
+  bool has_started();
+  /// Of these two, whichever comes second returns false. `try_cancel` asks for it all the same.
+  bool try_suspend();
+  bool try_cancel();
 
   const std::string id;
   const std::string owner;  ///< The hash of its user's id.
@@ -33,6 +37,7 @@ struct Turn::State {
   std::mutex mutex;
   std::string session;
   bool has_begun = false;
+  bool is_suspended = false;
   std::optional<Error> refusal;
   std::vector<std::function<void(const std::optional<Error>&)>> on_begun;
   bool has_ended = false;

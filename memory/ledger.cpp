@@ -1,6 +1,7 @@
 #include "memory/ledger.hpp"
 
 #include "memory/sql_rows.hpp"
+#include "protocols/digest.hpp"
 #include "protocols/sha256.hpp"
 
 namespace tine::memory {
@@ -21,6 +22,12 @@ std::string owner_hash(const std::string& user) {
 }
 
 Ledger::Ledger(const Context& context) : sql_(sql_of(context.rows)), now_s_(context.now / 1000) {}
+
+void Ledger::lock(const std::string& id) const {
+  if (sql_ != nullptr && sql_->is_shared())
+    sql_->run("SELECT pg_advisory_xact_lock(?::bigint)",
+              {static_cast<std::int64_t>(digest(id, 1))});
+}
 
 std::optional<TurnRow> Ledger::find(const std::string& id) const {
   return first_of(select("id = ?", {id}));
@@ -51,14 +58,24 @@ void Ledger::open(const TurnRow& turn) const {
   send("UPDATE turn SET done = true WHERE session = ? AND NOT done AND id != ?",
        {turn.session, turn.id});
   send(
-      "INSERT INTO turn (id, owner, session, fingerprint, at_s, done)"
-      " VALUES (?, ?, ?, ?, ?, false) ON CONFLICT (id) DO UPDATE SET done = false, waits = false",
-      {turn.id, turn.owner, turn.session, turn.fingerprint, now_s_});
+      "INSERT INTO turn (id, owner, session, fingerprint, run, at_s, done) VALUES (?, ?, ?, ?, ?, "
+      "?, false)"
+      " ON CONFLICT (id) DO UPDATE SET done = false, waits = false, run = excluded.run,"
+      " cancelled = turn.cancelled AND NOT turn.done",
+      {turn.id, turn.owner, turn.session, turn.fingerprint, turn.run, now_s_});
 }
 
-void Ledger::close(const std::string& id, bool waits) const {
-  send("UPDATE turn SET done = ?, waits = ?, cancelled = false, at_s = ? WHERE id = ? AND NOT done",
-       {std::int64_t{waits ? 0 : 1}, std::int64_t{waits ? 1 : 0}, now_s_, id});
+void Ledger::close(const std::string& id) const {
+  send("UPDATE turn SET done = true, cancelled = false, at_s = ? WHERE id = ? AND NOT done",
+       {now_s_, id});
+}
+
+void Ledger::give_up(const std::string& id) const {
+  send("UPDATE turn SET done = true, cancelled = true, at_s = ? WHERE id = ?", {now_s_, id});
+}
+
+void Ledger::suspend(const std::string& id, std::int64_t run) const {
+  send("UPDATE turn SET waits = true, cancelled = false WHERE id = ? AND run = ?", {id, run});
 }
 
 void Ledger::cancel(const std::string& id) const {
@@ -89,12 +106,12 @@ void Ledger::erase_old_rows() const {
 std::vector<TurnRow> Ledger::select(std::string_view condition, const Cells& arguments) const {
   if (sql_ == nullptr) return {};
   const std::string start =
-      "SELECT id, owner, session, fingerprint, done, waits, cancelled FROM turn WHERE ";
+      "SELECT id, owner, session, fingerprint, run, at_s, done, waits, cancelled FROM turn WHERE ";
   std::vector<TurnRow> turns;
   for (const Cells& row : sql_->run(start + std::string(condition), arguments)) {
-    const auto is_set = [&](int column) { return number_in(row[column]).value_or(0) != 0; };
+    const auto number = [&](int column) { return number_in(row[column]).value_or(0); };
     turns.push_back({bytes_in(row[0]), bytes_in(row[1]), bytes_in(row[2]), bytes_in(row[3]),
-                     is_set(4), is_set(5), is_set(6)});
+                     number(4), number(5), number(6) != 0, number(7) != 0, number(8) != 0});
   }
   return turns;
 }

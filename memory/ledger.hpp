@@ -15,9 +15,11 @@ struct TurnRow {
   std::string owner;  ///< See `owner_hash`.
   std::string session;
   std::string fingerprint;  ///< Of the request.
+  std::int64_t run = 0;     ///< New each time that it starts or is resumed.
+  std::int64_t at_s = 0;    ///< Of its start, or of its end.
   bool is_done = false;
-  bool waits = false;  ///< For an approval.
-  bool is_cancelled = false;
+  bool waits = false;         ///< For an approval.
+  bool is_cancelled = false;  ///< With `is_done`: it was given up, and its trace still has it open.
 };
 
 std::string owner_hash(const std::string& user);
@@ -30,6 +32,8 @@ class Ledger {
 
   bool exists() const { return sql_ != nullptr; }
 
+  /// Until the transaction ends, whatever other lock that has.
+  void lock(const std::string& id) const;
   std::optional<TurnRow> find(const std::string& id) const;
   /// These find open ones alone.
   std::vector<TurnRow> of_user(const std::optional<std::string>& user) const;
@@ -41,7 +45,10 @@ class Ledger {
   /// It runs from now on, and no other turn of its session is open. A row that is there keeps its
   /// fingerprint.
   void open(const TurnRow& turn) const;
-  void close(const std::string& id, bool waits) const;
+  void close(const std::string& id) const;
+  void give_up(const std::string& id) const;
+  /// It changes nothing if another run has begun since.
+  void suspend(const std::string& id, std::int64_t run) const;
   void cancel(const std::string& id) const;
   /// The session has ended, so nothing in it can be approved.
   void close_waiting(const std::string& session) const;

@@ -43,7 +43,7 @@ CREATE INDEX sessions_queued ON sessions (user, needs_model) WHERE due_ms IS NOT
 
 CREATE TABLE turn (
   id TEXT PRIMARY KEY, owner TEXT, session TEXT, fingerprint TEXT, at_s INT, done INT, chat TEXT,
-  cancelled INT DEFAULT 0, waits INT DEFAULT 0) STRICT;
+  cancelled INT DEFAULT 0, waits INT DEFAULT 0, run INT DEFAULT 0) STRICT;
 CREATE INDEX turn_by_session ON turn (session);
 CREATE INDEX turn_by_chat ON turn (chat) WHERE chat IS NOT NULL;
 CREATE INDEX turn_open ON turn (waits, owner) WHERE NOT done;

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
+#include "protocols/digest.hpp"
 
 namespace tine {
 
-std::string pending_id(const AgentId& agent, EffectId question) {
-  return fmt::format("call-{}-{}.{}", replace_all(agent.text(), "/", "."), question.step,
-                     question.ordinal);
+std::string pending_id(std::int64_t began_ms, const AgentId& agent, EffectId question) {
+  const std::string place =
+      fmt::format("{} {} {}.{}", began_ms, agent.text(), question.step, question.ordinal);
+  return fmt::format("call-{:012x}", digest(place) >> 16);
 }
 
 Json pending_json(std::span<const PendingCall> calls) {

@@ -8,8 +8,8 @@
 
 namespace tine {
 
-/// Safe in a shell and in a URL.
-std::string pending_id(const AgentId& agent, EffectId question);
+/// `began_ms` is the turn's start, which tells it from one of an erased session of the same name.
+std::string pending_id(std::int64_t began_ms, const AgentId& agent, EffectId question);
 
 Json pending_json(std::span<const PendingCall> calls);
 std::vector<PendingCall> pending_in(const Json& list);

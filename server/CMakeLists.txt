@@ -1,7 +1,7 @@
 tine_library(tine_server
   SOURCES
     agui.cpp byte_budget.cpp chat.cpp chat_links.cpp event_log.cpp guard.cpp http.cpp kept_logs.cpp
-    listener.cpp metrics.cpp openai.cpp pages.cpp readiness.cpp server.cpp sessions.cpp
+    listener.cpp metrics.cpp openai.cpp pages.cpp probe.cpp server.cpp sessions.cpp
     trace_routes.cpp turns.cpp viewer.cpp
   USES tine_agents tine_runtime
   USES_PRIVATELY Boost::url)

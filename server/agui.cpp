@@ -27,6 +27,7 @@ Json interrupt_for(const Json& call) {
 
 Decision decision_for(const Json& entry) {
   const Json& payload = member(entry, "payload");
+  allow_only(payload, {"approved", "editedArgs", "reason"});
   const Json& approved = payload.is_boolean() ? payload : member(payload, "approved");
   const std::string status = text_member(entry, "status");
   if (status != "cancelled" && (status != "resolved" || !approved.is_boolean()))

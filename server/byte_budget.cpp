@@ -13,7 +13,8 @@ ByteBudget::Share ByteBudget::take(const std::string& user, std::size_t bytes) {
   by_user_[user] += bytes;
   return {this, [this, user, bytes](const void*) {
             taken_ -= bytes;
-            if ((by_user_[user] -= bytes) == 0) by_user_.erase(user);
+            by_user_[user] -= bytes;
+            if (by_user_[user] == 0) by_user_.erase(user);
           }};
 }
 

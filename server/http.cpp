@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "protocols/json.hpp"
+#include "protocols/text.hpp"
 
 namespace tine::server {
 namespace {
@@ -63,6 +64,16 @@ void Later::wait(net::Task wake) {
 
 Response json_response(const Json& json, int status) {
   return {status, "application/json", dump_json(json)};
+}
+
+void allow_only(const Json& object, std::initializer_list<std::string_view> members) {
+  if (!object.is_object()) return;
+  for (const auto& entry : object.items()) {
+    if (std::ranges::count(members, entry.key()) > 0) continue;
+    throw Refusal(400, "bad_input",
+                  fmt::format("there is no member {} here; there are: {}", one_line(entry.key()),
+                              fmt::join(members, ", ")));
+  }
 }
 
 Refusal::Refusal(const Error& error)

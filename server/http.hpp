@@ -73,6 +73,9 @@ class Later final : public Feed, public std::enable_shared_from_this<Later> {
 
 Response json_response(const Json& json, int status = 200);
 
+/// Throws `Refusal` if `object` has any other member, where a misspelt one would do harm.
+void allow_only(const Json& object, std::initializer_list<std::string_view> members);
+
 /// A request that is not served. Its body has OpenAI's shape, which is also the command line's.
 struct Refusal : std::runtime_error {
   Refusal(int http_status, std::string_view name, const std::string& message, int wait_s = 0)

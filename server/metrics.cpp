@@ -104,13 +104,12 @@ void Metrics::add_executors(int change) {
   add("executors_in_flight", "", change);
 }
 
-std::string Metrics::text(std::size_t turns_in_flight, std::size_t curator_backlog,
-                          int workers) const {
+std::string Metrics::text(std::size_t turns_in_flight, double curator_backlog, int workers) const {
   std::unique_lock lock(mutex_);
   auto all = values_;
   lock.unlock();
   all["turns_in_flight"][""] = static_cast<double>(turns_in_flight);
-  all["curator_backlog"][""] = static_cast<double>(curator_backlog);
+  all["curator_backlog"][""] = curator_backlog;
   all["workers"][""] = workers;
   all["cache_share"][""] =
       all["tokens_total"]["cached"] / std::max(all["tokens_total"]["input"], 1.0);

@@ -21,7 +21,7 @@ class Metrics {
   void add_executors(int change);
 
   /// In Prometheus's text format.
-  std::string text(std::size_t turns_in_flight, std::size_t curator_backlog, int workers) const;
+  std::string text(std::size_t turns_in_flight, double curator_backlog, int workers) const;
 
  private:
   void add(const std::string& name, std::string_view label, double amount);

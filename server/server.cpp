@@ -1,13 +1,15 @@
 #include "server/server.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <fstream>
 
 #include "memory/sql_rows.hpp"
 #include "protocols/limits.hpp"
 #include "server/guard.hpp"
 #include "server/listener.hpp"
 #include "server/pages.hpp"
-#include "server/readiness.hpp"
+#include "server/probe.hpp"
 #include "server/routes.hpp"
 
 namespace tine::server {
@@ -42,8 +44,8 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/sessions/*/trace", download_trace},
     {"GET", "/v1/sessions/*/timeline", show_timeline, Work::reads_a_trace},
     {"GET", "/v1/turns", list_turns, Work::reads_a_trace},
-    {"GET", "/v1/turns/*", show_turn},
-    {"GET", "/v1/turns/*/events", stream_turn},
+    {"GET", "/v1/turns/*", show_turn, Work::reads_a_trace},
+    {"GET", "/v1/turns/*/events", stream_turn, Work::reads_a_trace},
     {"GET", "/v1/memory", show_memory},
     {"DELETE", "/v1/memory/*", forget_entry, Work::writes},
     {"DELETE", "/v1/user", forget_user, Work::writes},
@@ -52,6 +54,27 @@ constexpr auto routes = std::to_array<Route>({
 
 bool asks_if_ready(const Request& request) {
   return request.path.size() == 1 && request.path[0] == "readyz";
+}
+
+/// What keeps a turn from being stored, or "". `folder` holds the traces, unless it is empty.
+std::string trouble_with(Store& database, const std::filesystem::path& folder) {
+  database.write_for("\n", [](Transaction&) {});
+  if (folder.empty()) return "";
+  const std::filesystem::path file = folder / "ready.tmp";
+  const bool has_room = (std::ofstream(file) << std::string(4096, '\n') << std::flush).good();
+  std::error_code ignored;
+  std::filesystem::remove(file, ignored);
+  return has_room ? "" : "the data folder cannot be written";
+}
+
+std::string curator_backlog(Store& database) {
+  std::int64_t count = 0;
+  database.read([&](Transaction& rows) {
+    count = memory::sql_of(rows)->number(
+        "SELECT count(*) FROM (SELECT 1 FROM sessions WHERE due_ms <= ? LIMIT ?) AS due",
+        {1000 * (std::time(nullptr) + 1), most_backlog});
+  });
+  return std::to_string(count);
 }
 
 bool matches(std::string_view pattern, const std::vector<std::string>& path) {
@@ -110,7 +133,10 @@ class Server::Impl {
                   {std::bind_front(&Impl::screen, this), std::bind_front(&Impl::handle, this),
                    std::bind_front(&Impl::finish, this)}),
         turns_(std::move(application), options, limits_, metrics_),
-        readiness_(turns_.storage().database, options.store.empty() ? options.data_dir : "") {
+        readiness_([this, folder = options.store.empty() ? options.data_dir : ""] {
+          return trouble_with(*turns_.storage().database, folder);
+        }),
+        backlog_([this] { return curator_backlog(*turns_.storage().database); }) {
     listener_.start();
   }
   Impl(const Impl&) = delete;
@@ -155,11 +181,15 @@ class Server::Impl {
 
   void handle(Request request, const std::function<void(Response)>& respond) {
     if (asks_if_ready(request)) {
-      return readiness_.ask([respond](const std::string& trouble) {
+      return readiness_.ask([respond](const Probe::Answer& answer) {
+        const std::string trouble = answer.value_or("the database is locked, or does not answer");
         respond(trouble.empty() ? json_response({{"status", "ok"}})
                                 : Refusal(503, "storage", trouble).response());
       });
     }
+    if (route_of(request).handler == nullptr)
+      return backlog_.ask(
+          [this, respond](const Probe::Answer& count) { respond(report_metrics(count)); });
     const Work work = route_of(request).work;
     if (work == Work::none) return respond(run(request));
     const std::string user = request.user;
@@ -178,18 +208,13 @@ class Server::Impl {
     const Route& route = route_of(request);
     if (route.work == Work::reads_a_trace && request.hang_up.stop_requested())
       throw Refusal(400, "cancelled", "the client has closed its side of the connection");
-    return route.handler != nullptr ? route.handler(turns_, request) : report_metrics();
+    return route.handler(turns_, request);
   } catch (...) {
     return turns_.response_to(std::current_exception());
   }
 
-  Response report_metrics() {
-    std::size_t backlog = 0;
-    turns_.storage().database->read([&](Transaction& rows) {
-      backlog = memory::sql_of(rows)->number(
-          "SELECT count(*) FROM (SELECT 1 FROM sessions WHERE due_ms <= ? LIMIT ?) AS due",
-          {1000 * (std::time(nullptr) + 1), most_backlog});
-    });
+  Response report_metrics(const Probe::Answer& count) {
+    const double backlog = count ? std::stod(*count) : std::nan("");
     return {200, "text/plain; version=0.0.4",
             metrics_.text(turns_.running(), backlog, turns_.runtime().workers())};
   }
@@ -217,7 +242,8 @@ class Server::Impl {
   Metrics metrics_;
   HttpListener listener_;
   Turns turns_;
-  Readiness readiness_;
+  Probe readiness_;
+  Probe backlog_;
   net::FairPool reads_{6, 3};
   net::FairPool writes_{6, 2};
   net::FairPool trace_reads_{3, 1};

@@ -50,6 +50,7 @@ Response run_turn(Turns& turns, const Request& request) {
 }
 
 Decision decision_in(const Json& json) {
+  allow_only(json, {"call", "approved", "arguments", "reason"});
   const Json& reason = member(json, "reason");
   if (!member(json, "call").is_string() || !member(json, "approved").is_boolean() ||
       (!reason.is_null() && !reason.is_string()))

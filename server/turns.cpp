@@ -203,10 +203,6 @@ void Turns::forget_user(const std::string& user) {
   storage_.database->read([&](Transaction& rows) {
     for (const SessionRow& row : rows.sessions(user)) sessions.insert(row.name);
   });
-  // Their readers are then told of a cancel, and not to send the request again.
-  for (const Json open = runtime_.open_turns(user); const Json& turn : open["turns"]) {
-    if (turn["status"] == "running") cancel_in(turn["session"]);
-  }
   runtime_.forget_user(user);
   const std::scoped_lock lock(mutex_);
   kept_.erase_if([&](const EventLog& log) { return sessions.contains(log.session()); });
@@ -223,7 +219,11 @@ Response Turns::response_to(const std::exception_ptr& failure) const try {
   if (error.code == ErrorCode::cancelled && is_draining()) return shutting_down().response();
   if (Refusal(error).status != 500) return Refusal(error).response();
   if (log_) log_(LogLevel::warning, error.message);
-  return Refusal({error.code, "the server failed; its log has the cause"}).response();
+  return Refusal({error.code,
+                  error.code == ErrorCode::storage
+                      ? "the server cannot use its database or its disk; its log has the cause"
+                      : "the server failed; its log has the cause"})
+      .response();
 }
 
 std::size_t Turns::running() const {

@@ -103,7 +103,9 @@ class FileJournal final : public Journal {
   }
 
   void sync() override {
-    if (::fdatasync(file_.get()) != 0) fail("sync", path_);
+    struct stat status{};
+    if (::fdatasync(file_.get()) != 0 || ::fstat(file_.get(), &status) != 0) fail("sync", path_);
+    if (status.st_nlink == 0) throw Exception(ErrorCode::storage, "the session has been erased");
     // A new file's name lasts only once its folder is synced too.
     if (is_new_ && ::fsync(Descriptor(path_.parent_path(), O_RDONLY).get()) != 0) {
       fail("sync", path_.parent_path());

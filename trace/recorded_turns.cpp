@@ -33,7 +33,7 @@ class TurnCollector final : public Visitor {
     if (const auto* call = std::get_if<ModelFinished>(&step.event))
       turn.usage += call->outcome.usage;
     if (const auto* decided = std::get_if<Decided>(&step.event))
-      turn.decisions.emplace(pending_id(step.agent, decided->id), *decided);
+      turn.decisions.emplace(pending_id(began_ms_, step.agent, decided->id), *decided);
     if (!id_ && step.effects_text.find(EndTurn::tag) == std::string_view::npos) return;
     for (const Effect& effect : step.effects()) take(step.agent, effect, turn);
   }
@@ -56,6 +56,7 @@ class TurnCollector final : public Visitor {
     // Its calls can no longer be decided.
     if (is_wanted_ && is_suspended(turns_.back())) turns_.back().result.reset();
     const std::string& id = start.turn_id.empty() ? start.request_id : start.turn_id;
+    began_ms_ = start.unix_ms;
     is_wanted_ = id == id_.value_or(id);
     if (is_wanted_) turns_.push_back({id, start.text, start.session.serial, agent});
     if (turns_.size() > most_) turns_.pop_front();
@@ -81,6 +82,7 @@ class TurnCollector final : public Visitor {
   std::size_t most_;
   std::optional<std::string> id_;
   std::string session_;
+  std::int64_t began_ms_ = 0;
   bool is_wanted_ = false;
   std::deque<RecordedTurn> turns_;
 };

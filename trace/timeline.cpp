@@ -145,7 +145,11 @@ class Builder final : public Visitor {
     std::string verdict = event.approved ? "approved" : "denied";
     if (!event.arguments->is_null()) verdict += " with " + event.arguments.text();
     if (!event.reason.empty()) verdict += ": " + event.reason;
-    close(event.id, event.error ? event.error->message : verdict);
+    Span* span = close(event.id, event.error ? event.error->message : verdict);
+    if (span != nullptr)
+      span->name += !event.approved              ? ": denied"
+                    : event.arguments->is_null() ? ": given"
+                                                 : ": given, with an edit";
   }
 
   void take(const CallHook& effect) {

@@ -12,6 +12,8 @@ using std::chrono::duration_cast;
 
 LiveTurn::LiveTurn(const Services& services, Setup setup)
     : services_(services), setup_(std::move(setup)) {
+  const auto* start = resumed() ? &resumed()->start : std::get_if<TurnStarted>(&setup_.start);
+  if (start != nullptr) began_ms_ = start->unix_ms;
   if (!setup_.defers_approvals || is_only_ending() || !services.rules.has_approvals()) return;
   standstill_.emplace();
   if (resumed() && resumed()->main_agent) standstill_->resume(*resumed()->main_agent);
@@ -44,7 +46,11 @@ void LiveTurn::begin(Address main_agent) {
                        turn.stop({ErrorCode::cancelled, "the turn was cancelled"});
                      }));
   on_shutdown_.emplace(setup_.shutdown, [cancel = setup_.cancel] { cancel.request_stop(); });
-  on_leave_.emplace(setup_.leave, from_any_thread(&LiveTurn::halt));
+  on_leave_.emplace(
+      setup_.leave, from_any_thread([](LiveTurn& turn) {
+        if (!turn.closed_ && !turn.storage_error_ && !turn.setup_.cancel.stop_requested())
+          turn.halt();
+      }));
 }
 
 std::function<void()> LiveTurn::from_any_thread(std::function<void(LiveTurn&)> work) {
@@ -65,23 +71,24 @@ void LiveTurn::record(const Agent& agent, const Event& event, std::span<const Ef
 }
 
 std::optional<Decided> LiveTurn::decision_on(const AgentId& agent, EffectId question) const {
-  const auto found = setup_.decisions.find(pending_id(agent, question));
+  const auto found = setup_.decisions.find(pending_id(began_ms_, agent, question));
   return found == setup_.decisions.end() ? std::nullopt : std::optional(found->second);
 }
 
 void LiveTurn::defer(const AgentId& agent, const AskApproval& question) {
-  standstill_->defer(agent, question);
+  standstill_->defer(began_ms_, agent, question);
   suspend_if_still();
 }
 
 void LiveTurn::suspend_if_still() {
   if (!standstill_ || is_halted_ || storage_error_ || setup_.cancel.stop_requested()) return;
-  pending_ = standstill_->pending();
-  if (!pending_.empty()) halt();
+  std::vector<PendingCall> pending = standstill_->pending();
+  if (pending.empty() || !setup_.try_suspend()) return;
+  pending_ = std::move(pending);
+  halt();
 }
 
 void LiveTurn::halt() {
-  if (closed_ || storage_error_ || setup_.cancel.stop_requested()) return;
   is_halted_ = true;
   stop({ErrorCode::cancelled, "the turn was left open"});
 }

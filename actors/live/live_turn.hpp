@@ -38,8 +38,9 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
     std::unique_ptr<trace::SessionTrace> trace;
     Listener listener;  ///< It must not throw.
     std::stop_source cancel;
-    std::stop_token shutdown;  ///< Cancels it.
-    std::stop_token leave;     ///< Stops it where it is.
+    std::stop_token shutdown;           ///< Cancels it.
+    std::stop_token leave;              ///< Stops it where it is.
+    std::function<bool()> try_suspend;  ///< False if a cancel came first.
     std::function<void(TurnResult)> on_end;
   };
 
@@ -114,6 +115,7 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   Clock::time_point begun_ =
       Clock::now();  ///< In this process: a resumed turn's timer starts anew.
   Clock::time_point started_ = begun_ - setup_.elapsed;
+  std::int64_t began_ms_ = 0;  ///< Since 1970, in its first process.
   Address main_agent_;
   std::optional<StopCallback> on_cancel_;
   std::optional<StopCallback> on_shutdown_;

@@ -32,10 +32,10 @@ void Standstill::note(const Agent& agent, const Event& event, std::span<const Ef
   if (agent.finished()) agents_.erase(agent.id());
 }
 
-void Standstill::defer(const AgentId& agent, const AskApproval& question) {
+void Standstill::defer(std::int64_t began_ms, const AgentId& agent, const AskApproval& question) {
   const auto found = agents_.find(agent);
   if (found == agents_.end() || std::erase(found->second.work, question.id) == 0) return;
-  found->second.deferred[question.id] = {pending_id(agent, question.id), question.name,
+  found->second.deferred[question.id] = {pending_id(began_ms, agent, question.id), question.name,
                                          question.arguments};
 }
 

@@ -19,7 +19,7 @@ class Standstill {
 
   /// After each step.
   void note(const Agent& agent, const Event& event, std::span<const Effect> effects);
-  void defer(const AgentId& agent, const AskApproval& question);
+  void defer(std::int64_t began_ms, const AgentId& agent, const AskApproval& question);
 
   /// Empty while anything else can go on.
   std::vector<PendingCall> pending() const;

@@ -40,7 +40,15 @@ SessionState state_after(const std::vector<Message>& earlier) {
 
 memory::TurnRow row_of(const TurnPlan& turn) {
   const TurnRequest& request = turn.setup.request;
-  return {turn.id, memory::owner_hash(request.user), request.session, request.fingerprint};
+  return {turn.id, memory::owner_hash(request.user), request.session, request.fingerprint,
+          turn.run};
+}
+
+bool shares_a_tool(const Rulebook& earlier, const Rulebook& today) {
+  return std::ranges::any_of(earlier.policy().tools, [&](const ToolPolicy& tool) {
+    return tool.kind == ToolKind::ordinary && tool.name != forget_tool && tool.name != fetch_tool &&
+           today.find_tool(tool.name) != nullptr;
+  });
 }
 
 bool waits_for_user(const TurnResult& result) {
@@ -126,9 +134,12 @@ TurnArchive::Opening TurnArchive::open_turn(TurnPlan& turn) const {
       open_question(stored.history) != nullptr ? std::optional(stored.serial) : std::nullopt;
   TurnStarted start{request.text, request.user,   keeper_.now(), stored,
                     request.id,   request.pinned, turn.id,       defers_approvals_};
+  turn.run = postgres::random_token();
   Opening opening;
   const auto begin = [&](const Context& context) {
     const memory::Ledger ledger(context);
+    // Copies of an anonymous request may be in two sessions, under two locks.
+    if (!request.key.empty() && request.user.empty()) ledger.lock(turn.id);
     opening = {request.key.empty() ? std::nullopt : ledger.find(turn.id)};
     if (opening.earlier) return;
     if (!request.key.empty() && !ledger.exists())
@@ -154,8 +165,13 @@ TurnArchive::Opening TurnArchive::open_turn(TurnPlan& turn) const {
   if (opening.earlier) return opening;
 
   if (imports) setup.trace->start_from(stored);
-  turn.closing = {turn.id,  request.user,         request.session,
-                  has_rows, start.session.serial, remembers && keeps_searches_};
+  turn.closing = {turn.id,
+                  request.user,
+                  request.session,
+                  has_rows,
+                  turn.run,
+                  start.session.serial,
+                  remembers && keeps_searches_};
   if (turn.seen_items) overlook_last_turn(start.session, *turn.seen_items);
   setup.request.text = whole_request(start.session.history, start.text);
   setup.request.earlier.clear();
@@ -180,14 +196,15 @@ void TurnArchive::require_lock(Transaction& rows, TurnPlan& turn, bool has_row) 
 }
 
 std::optional<std::string> TurnArchive::reopen_turn(
-    TurnPlan& turn, const std::function<void(const Rulebook&)>& accept) {
+    TurnPlan& turn, const std::function<void(const Rulebook&, const Rulebook&)>& accept) {
   LiveTurn::Setup& setup = turn.setup;
   // An earlier build gave only the server's turns an id.
   if (turn.id.empty()) turn.id = turn_id(setup.request.user, new_session_id());
   std::int64_t own_edits = 0;
   bool has_asked = false;
   if (auto obstacle = rebuild(turn, own_edits, has_asked)) return obstacle;
-  if (accept) accept(setup.edition != nullptr ? setup.edition->rules : editions_.today());
+  if (accept)
+    accept(setup.edition != nullptr ? setup.edition->rules : editions_.today(), editions_.today());
   if (auto obstacle = setup.only_to_end ? std::nullopt : reclaim(turn, own_edits, has_asked))
     return obstacle;
 
@@ -198,8 +215,13 @@ std::optional<std::string> TurnArchive::reopen_turn(
   if (turn.has_new_model && !setup.only_to_end) setup.trace->change_model(setup.edition->preamble);
   setup.request.text = whole_request(start.session.history, start.text);
   setup.elapsed = std::chrono::milliseconds(std::max<UnixMs>(keeper_.now() - start.unix_ms, 0));
-  turn.closing = {turn.id, setup.request.user,   setup.request.session,
-                  true,    start.session.serial, start.session.memory_revision && keeps_searches_};
+  turn.closing = {turn.id,
+                  setup.request.user,
+                  setup.request.session,
+                  true,
+                  turn.run,
+                  start.session.serial,
+                  start.session.memory_revision && keeps_searches_};
   return std::nullopt;
 }
 
@@ -230,6 +252,8 @@ std::optional<std::string> TurnArchive::rebuild(TurnPlan& turn, std::int64_t& ow
               .observe = observe});
   // An approval may take days, and so has to outlast deploys.
   if (change && !has_asked && !setup.only_to_end) return change;
+  if (change && !setup.only_to_end && !shares_a_tool(setup.edition->rules, editions_.today()))
+    return "it is another agent's: this one has none of its tools";
   if (!outcome.last_turn)
     return outcome.older_turns > 0 ? "it began with another build" : "it does not replay";
   setup.resumed = std::move(outcome.last_turn);
@@ -240,6 +264,7 @@ std::optional<std::string> TurnArchive::reclaim(TurnPlan& turn, std::int64_t own
                                                 bool has_asked) const {
   const TurnRequest& request = turn.setup.request;
   const SessionState& began = turn.setup.resumed->start.session;
+  turn.run = postgres::random_token();
   return keeper_.write(
       memory::owner_of(request.user, request.session),
       [&](const Context& context) -> std::optional<std::string> {
@@ -266,13 +291,13 @@ bool TurnArchive::is_urgent(const TurnPlan::Closing& turn, const TurnResult& res
 }
 
 void TurnArchive::close_turn(const TurnPlan::Closing& turn, const TurnResult& result) const {
-  if (!is_urgent(turn, result))
-    return write_ledger(turn.session, &memory::Ledger::close, turn.id, false);
+  if (!is_urgent(turn, result)) return write_ledger(turn.session, &memory::Ledger::close, turn.id);
   keeper_.write(memory::owner_of(turn.user, turn.session), [&](const Context& context) {
     const auto add_searches = [&](const SessionRow& session) {
       if (turn.keeps_searches) memory::record_searches(context, session, result.forks);
     };
-    memory::Ledger(context).close(turn.id, !result.pending.empty());
+    const memory::Ledger ledger(context);
+    result.pending.empty() ? ledger.close(turn.id) : ledger.suspend(turn.id, turn.run);
     memory::read_ahead(context.rows, [&] {
       add_searches(context.rows.session(turn.serial).value_or(SessionRow()));
     });
@@ -280,7 +305,7 @@ void TurnArchive::close_turn(const TurnPlan::Closing& turn, const TurnResult& re
     if (!session) return;  // The user was forgotten during the turn.
     add_searches(*session);
     if (waits_for_user(result)) memory::keep_open(context, *session, context.options.waiting_ttl_s);
-    if (session->ended_ms && !session->expired) memory::Ledger(context).close_waiting(turn.session);
+    if (session->ended_ms && !session->expired) ledger.close_waiting(turn.session);
   });
 }
 
@@ -293,6 +318,18 @@ bool TurnArchive::was_ended(const std::string& session) const {
 std::optional<trace::RecordedTurn> TurnArchive::record_of(const memory::TurnRow& turn) const {
   const std::unique_ptr<const Journal> journal = archive_.journals().peek(turn.session);
   return journal ? trace::recorded_turn(*journal, turn.id) : std::nullopt;
+}
+
+bool TurnArchive::would_hold(const memory::TurnRow& turn) const {
+  // Retention erases a trace with its session's row, and the name may have been used again since.
+  const auto session = keeper_.read(
+      [&](const Context& context) { return context.rows.latest_session(turn.session); });
+  return session && !session->ended_ms && session->opened_ms / 1000 <= turn.at_s;
+}
+
+bool TurnArchive::has_failed(const std::string& session) const {
+  const std::unique_ptr<const Journal> journal = archive_.journals().peek(session);
+  return journal && journal->has_failed();
 }
 
 std::vector<PendingCall> TurnArchive::pending_in(const std::string& session) const {

@@ -14,6 +14,7 @@ struct TurnPlan {
   std::string id;
   /// Set if the user wrote this turn without having seen the last one: the cards before that.
   std::optional<Value> seen_items;
+  std::int64_t run = 0;        ///< As it is stored in the ledger.
   bool has_new_model = false;  ///< Since it was recorded.
 
   struct Closing {
@@ -21,6 +22,7 @@ struct TurnPlan {
     std::string user;
     std::string session;
     bool has_rows = false;
+    std::int64_t run = 0;     ///< Of the turn's row.
     std::int64_t serial = 0;  ///< Of the session's row.
     bool keeps_searches = false;
   } closing;
@@ -51,8 +53,9 @@ class TurnArchive {
   Opening open_turn(TurnPlan& turn) const;
   /// Makes `turn` the one that is open in its trace. Returns why not, if that cannot go on.
   /// `accept` sees it rebuilt, and may throw before anything is stored.
-  std::optional<std::string> reopen_turn(TurnPlan& turn,
-                                         const std::function<void(const Rulebook&)>& accept = {});
+  std::optional<std::string> reopen_turn(
+      TurnPlan& turn,
+      const std::function<void(const Rulebook& own, const Rulebook& today)>& accept = {});
   /// Whether the next request could miss something that `close_turn` stores.
   static bool is_urgent(const TurnPlan::Closing& turn, const TurnResult& result);
   void close_turn(const TurnPlan::Closing& turn, const TurnResult& result) const;
@@ -60,6 +63,10 @@ class TurnArchive {
   /// On request, and not by expiring.
   bool was_ended(const std::string& session) const;
   std::optional<trace::RecordedTurn> record_of(const memory::TurnRow& turn) const;
+  /// Whether its trace would hold the turn if that had ever begun.
+  bool would_hold(const memory::TurnRow& turn) const;
+  /// Whether its last turn was reported as failed.
+  bool has_failed(const std::string& session) const;
   /// Empty unless its last turn is suspended.
   std::vector<PendingCall> pending_in(const std::string& session) const;
 

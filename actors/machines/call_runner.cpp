@@ -96,7 +96,7 @@ void CallRunner::ask_for_approvals(Outbox& out) {
   for (Slot& slot : slots_) {
     if (slot.state != State::waiting || !slot.admitted.tool->needs_approval || slot.approval)
       continue;
-    if (is_reusable(*slot.admitted.tool) && reads_.contains(key_of(slot.admitted))) continue;
+
     slot.state = State::asking;
     slot.approval = out.ask(AskApproval{.name = slot.call.name,
                                         .arguments = slot.admitted.arguments,
@@ -113,14 +113,10 @@ void CallRunner::take_decision(const Decided& event, Outbox& out) {
     if (slot.was_edited) slot.admitted.arguments = event.arguments;
   } else {
     std::string denial = "The user did not approve this call. Do not try it again.";
-    if (!event.reason.empty()) denial += " Their reason: " + event.reason;
+    if (!event.reason.empty()) denial += " The reason given: " + event.reason;
     refuse(slot, event.error.value_or(Error{ErrorCode::refused, denial}));
   }
   start_waiting(out);
-}
-
-bool CallRunner::is_reusable(const ToolPolicy& tool) const {
-  return tool.read_only && !tool.polled && rules_.limits().reuse_repeated_calls;
 }
 
 /// Once for each refusal, so that a model that insists still gets its search.
@@ -160,8 +156,9 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
                .scope = scope_,
                .history = outcome_.history,
                .approval = slot.approval};
+  const bool is_reusable = tool.read_only && !tool.polled && rules_.limits().reuse_repeated_calls;
   for (const Slot& twin : slots_) {
-    if (!is_reusable(tool) || twin.state != State::running ||
+    if (!is_reusable || twin.state != State::running ||
         key_of(twin.admitted) != key_of(slot.admitted))
       continue;
     slot.state = State::running;
@@ -170,7 +167,7 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
   }
   if (tool.kind == ToolKind::planning) reads_.clear();  // Tools read the state too.
   if (const auto earlier = reads_.find(key_of(slot.admitted));
-      is_reusable(tool) && earlier != reads_.end()) {
+      is_reusable && earlier != reads_.end()) {
     call.repeats = earlier->second;
     outcome_.repeated = tool.name;
   } else if (const auto error = is_models_ ? gate_.count(tool) : std::nullopt) {
@@ -246,7 +243,7 @@ void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
     slot.result.call_id = slot.call.id;
     if (slot.was_edited) {
       slot.result = with_note(std::move(slot.result),
-                              "The user changed this call's arguments, and it ran with: " +
+                              "Whoever approved this call replaced its arguments with: " +
                                   slot.admitted.arguments.text());
     }
     if (event.result.is_error) continue;

@@ -71,7 +71,7 @@ class CallRunner {
   void admit(Slot& slot, std::size_t position);
   void start_waiting(Outbox& out);
   void ask_for_approvals(Outbox& out);
-  bool is_reusable(const ToolPolicy& tool) const;
+
   void hold_back_after_refusal();
   void start(Slot& slot, Outbox& out);
   void start_tool(Slot& slot, Outbox& out);

@@ -126,7 +126,7 @@ void Invariants::see(const RunTool& effect) {
           code_enforces, "it runs a tool that is not for it");
   require(effect.scope.demand.text() == agent_->demand.text(), isolation,
           "a tool gets another demand");
-  if (tool.needs_approval && (effect.approval || !effect.repeats)) {
+  if (tool.needs_approval) {
     const auto approved = agent_->approved.extract(effect.approval.value_or(effect.id));
     require(approved && approved.mapped().text() == effect.arguments.text(), "approval",
             "it runs a call that was not approved, or not so, or runs it twice");

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/live/archive.hpp"
 #include "actors/simulation/faulty_storage.hpp"
 #include "actors/simulation/invariants.hpp"
 #include "protocols/json.hpp"
@@ -83,7 +84,9 @@ class Lives {
   bool has_struck() const { return fault_ != Fault::none && writes_left_ <= 0; }
 
   void before_write() {
-    if (--writes_left_ == 0 && fault_ == Fault::erasure) eraser_.forget_user(user_);
+    // As a runtime does once it has waited in vain for the turn to end.
+    if (--writes_left_ == 0 && fault_ == Fault::erasure)
+      live::Archive(options(storage_), storage_, application()).forget_user(user_);
     if (has_struck() && fault_ != Fault::erasure)
       throw Exception(ErrorCode::storage, "injected by the simulation");
   }

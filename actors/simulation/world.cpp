@@ -345,10 +345,11 @@ void World::start(const AgentId& agent, const RunTool& effect) {
 }
 
 void World::start(const AgentId& agent, const AskApproval& effect) {
-  if (to_decide_.erase(pending_id(agent, effect.id)) > 0) return post(agent, decide(effect), 0);
+  if (to_decide_.erase(pending_id(began_ms_, agent, effect.id)) > 0)
+    return post(agent, decide(effect), 0);
   if (!defers_) return post_result(agent, decide(effect), true);
   under_way_.erase({agent, effect.id});
-  standstill_.defer(agent, effect);
+  standstill_.defer(began_ms_, agent, effect);
 }
 
 Decided World::decide(const AskApproval& question) {

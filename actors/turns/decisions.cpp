@@ -8,14 +8,19 @@
 namespace tine::turns {
 namespace {
 
-using Questions = std::map<std::string, const AskApproval*>;
+struct Question {
+  const AskApproval* effect;
+  int depth;
+};
+using Questions = std::map<std::string, Question>;
 
-void add_questions(const replay::Suspended& agent, Questions& questions) {
+void add_questions(std::int64_t began_ms, const replay::Suspended& agent, Questions& questions) {
   for (const Effect& effect : agent.unanswered) {
     if (const auto* question = std::get_if<AskApproval>(&effect))
-      questions[pending_id(agent.machine->id(), question->id)] = question;
+      questions[pending_id(began_ms, agent.machine->id(), question->id)] = {
+          question, agent.machine->id().depth()};
   }
-  for (const auto& child : agent.children) add_questions(*child, questions);
+  for (const auto& child : agent.children) add_questions(began_ms, *child, questions);
 }
 
 [[noreturn]] void refuse_unknown(const std::string& call, const Questions& questions) {
@@ -52,23 +57,30 @@ std::optional<std::string> drop_recorded(std::vector<Decision>& decisions, const
 }
 
 std::map<std::string, Decided> events_for(const std::vector<Decision>& decisions,
-                                          const replay::OpenTurn& turn, const Rulebook& rules) {
+                                          const replay::OpenTurn& turn, const Rulebook& rules,
+                                          const Rulebook& today) {
   Questions questions;
-  if (turn.main_agent) add_questions(*turn.main_agent, questions);
+  if (turn.main_agent) add_questions(turn.start.unix_ms, *turn.main_agent, questions);
   std::map<std::string, Decided> events;
   for (const auto& [call, approved, edited, reason] : decisions) {
     const auto question = questions.find(call);
     if (question == questions.end()) refuse_unknown(call, questions);
+    const auto& [asked, depth] = question->second;
     Json arguments = *edited;
-    if (const auto violation =
-            arguments.is_null()
-                ? std::nullopt
-                : rules.conform(*rules.find_tool(question->second->name), arguments))
-      throw Exception(ErrorCode::bad_input, fmt::format("the arguments do not suit {}: {}",
-                                                        question->second->name, *violation));
-    if (!events
-             .emplace(call,
-                      Decided{question->second->id, approved, Value(std::move(arguments)), reason})
+    if (const auto violation = arguments.is_null()
+                                   ? std::nullopt
+                                   : rules.conform(*rules.find_tool(asked->name), arguments))
+      throw Exception(ErrorCode::bad_input,
+                      fmt::format("the arguments do not suit {}: {}", asked->name, *violation));
+    const RunTool run{.name = asked->name,
+                      .arguments = arguments.is_null() ? asked->arguments : Value(arguments)};
+    if (const auto refusal = approved ? live::outdated(run, depth, rules, today) : std::nullopt) {
+      throw Exception(
+          ErrorCode::bad_input,
+          fmt::format("{} still waits, and can be denied. This agent cannot call {} so: {}", call,
+                      asked->name, refusal->message));
+    }
+    if (!events.emplace(call, Decided{asked->id, approved, Value(std::move(arguments)), reason})
              .second)
       throw Exception(ErrorCode::bad_input, call + " is decided twice");
   }

@@ -82,6 +82,7 @@ Desk::Order Desk::take(TurnRequest request, Listener listener, bool keeps_events
       memory::owner_hash(request.user), keeps_events);
   if (has_key && request.id.empty()) request.id = turn->id;
   turn->fingerprint = request.fingerprint;
+  turn->session = request.session;
   // With a key it may be a repeat, which is no other turn of its session.
   Order order{roll_.enter(turn, has_key ? "" : request.session), std::move(request)};
   order.is_new = order.turn == turn;
@@ -181,9 +182,13 @@ bool Desk::finish_first(const Order& next, TurnPlan& plan) {
       .session = request.session, .user = request.user, .credentials = request.credentials};
   open.setup.sync_answer = true;
   // It was reported as failed. The history gets what it had done, and nothing more of it runs.
-  const bool has_failed = trace.journal().has_failed();
-  if (has_failed)
+  if (trace.journal().has_failed()) {
     open.setup.only_to_end = Error{ErrorCode::storage, "the turn could not be stored"};
+  } else if (const auto row = archive_.read_ledger(&memory::Ledger::find, open.id);
+             row && row->is_done && row->is_cancelled) {
+    open.setup.only_to_end = Error{ErrorCode::cancelled, "the turn was interrupted"};
+  }
+  const bool has_failed = open.setup.only_to_end.has_value();
   open.setup.trace = std::move(plan.setup.trace);
   if (const auto obstacle = archive_.reopen_turn(open)) {
     launcher_.warn("the session's last turn was cut short; it is closed as interrupted, because " +
@@ -193,7 +198,7 @@ bool Desk::finish_first(const Order& next, TurnPlan& plan) {
   }
   if (!has_failed) launcher_.warn("the session's last turn was cut short; finishing it first");
   Order later = next;
-  later.seen_items = open.setup.resumed->start.session.shown_items;
+  if (!has_failed) later.seen_items = open.setup.resumed->start.session.shown_items;
   const Turn first(launcher_.relaunch(std::move(open)));
   next.turn->begin(request.session, options_.log);
   const auto on_cancel = std::make_shared<std::stop_callback<net::Task>>(

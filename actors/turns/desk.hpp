@@ -37,7 +37,8 @@ class Desk {
   /// Null if it has none.
   Json open_turn_in(const std::string& session) const;
 
-  void cancel_all_of(const std::string& user) { roll_.cancel_all_of(memory::owner_hash(user)); }
+  /// Those that run, in any process. It waits a little for their end.
+  void cancel_all_of(const std::string& user);
 
  private:
   using Clock = std::chrono::steady_clock;

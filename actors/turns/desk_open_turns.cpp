@@ -59,8 +59,8 @@ Turn Desk::decide(const std::string& session, std::vector<Decision> decisions, L
     throw Exception(ErrorCode::bad_input, "session " + session + " waits for no approval");
   roll_.check_room();
   plan.setup.request.credentials = std::move(credentials);
-  const auto accept = [&](const Rulebook& rules) {
-    plan.setup.decisions = events_for(decisions, *plan.setup.resumed, rules);
+  const auto accept = [&](const Rulebook& rules, const Rulebook& today) {
+    plan.setup.decisions = events_for(decisions, *plan.setup.resumed, rules, today);
   };
   if (const auto obstacle = archive_.reopen_turn(plan, accept))
     throw Exception(ErrorCode::bad_input, "the open turn cannot be resumed: " + *obstacle);
@@ -69,18 +69,43 @@ Turn Desk::decide(const std::string& session, std::vector<Decision> decisions, L
 }
 
 std::optional<Turn> Desk::cancel(const std::string& session) {
-  if (const Handle turn = roll_.in_session(session)) {
-    turn->cancel.request_stop();
-    return Turn(turn);
+  std::optional<Turn> queued;
+  for (const Handle& turn : roll_.in_flight()) {
+    if (Turn(turn).session() != session || turn->has_started()) continue;
+    queued.emplace(turn).cancel();
   }
-  if (const auto row = archive_.read_ledger(&Ledger::in_session, session))
-    return roll_.has_ended(row->id) ? std::nullopt : std::optional(watch(*row, {}, {}, true));
+  if (const Handle turn = roll_.in_session(session)) {
+    if (turn->try_cancel()) return Turn(turn);
+    turn->result.wait();  // It is about to wait for approval.
+  }
+  if (const auto row = archive_.read_ledger(&Ledger::in_session, session);
+      row && !roll_.has_ended(row->id))
+    return watch(*row, {}, {}, true);
+  if (queued) return queued;
   // A store of the user's own has no ledger.
   if (archive_.pending_in(session).empty() || archive_.was_ended(session)) return std::nullopt;
   TurnPlan plan = archive_.lock_session(session);
   plan.setup.only_to_end = Error{ErrorCode::cancelled, "the turn was cancelled"};
   if (!plan.setup.trace->has_open_turn() || archive_.reopen_turn(plan)) return std::nullopt;
   return Turn(launcher_.relaunch(std::move(plan)));
+}
+
+void Desk::cancel_all_of(const std::string& user) {
+  // Erasure does not depend on it: a turn whose trace is gone can start no further side effect.
+  constexpr std::chrono::seconds patience{2};
+  const std::string owner = memory::owner_hash(user);
+  std::vector<Handle> own = roll_.in_flight();
+  std::erase_if(own, [&](const Handle& turn) { return turn->owner != owner; });
+  std::vector<Turn> turns(own.begin(), own.end());
+  for (const Turn& turn : turns) turn.cancel();
+  for (const TurnRow& row : archive_.read_ledger(&Ledger::of_user, user)) {
+    if (!roll_.find(row.id) && !roll_.is_full() && !roll_.is_closed() &&
+        archive_.is_locked(row.session))
+      turns.push_back(watch(row, {}, {}, true));
+  }
+  const Clock::time_point deadline = Clock::now() + patience;
+  for (const Turn& turn : turns) turn.future().wait_until(deadline);
+  roll_.forget_owner(owner);
 }
 
 std::optional<Turn> Desk::find(const std::string& id, const std::optional<std::string>& user) {
@@ -97,12 +122,14 @@ std::optional<Turn> Desk::find(const std::string& id, const std::optional<std::s
 
 Turn Desk::watch(const TurnRow& row, Patrol::Watch watch, Listener listener, bool cancels) {
   const auto own = std::make_shared<Turn::State>(row.id, row.owner, true);
+  own->fingerprint = row.fingerprint;
+  own->session = row.session;
   watch.turn = own;
   const Handle running = roll_.in_session(row.session);
   if (running && running->id == row.id) {
     watch.turn = running;
-  } else if (cancels || watch.credentials) {
-    // A watch that is here already would neither cancel the turn nor resume it.
+  } else if (cancels) {
+    // A watch that is here already may be about to end.
     roll_.enter_beside(own);
   } else {
     watch.turn = roll_.enter(own);

@@ -40,6 +40,7 @@ void Launcher::launch(const Handle& turn, TurnPlan plan,
   if (turn->wants_events())
     setup.listener = [turn, &log = options_.log](const Progress& event) { turn->tell(event, log); };
   setup.cancel = turn->cancel;
+  setup.try_suspend = [turn] { return turn->try_suspend(); };
   setup.shutdown = shutdown_.get_token();
   setup.leave = leave_.get_token();
   setup.on_end = [this, turn, closing = std::move(plan.closing), resumed = std::move(resumed),

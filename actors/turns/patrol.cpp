@@ -163,21 +163,24 @@ std::optional<trace::RecordedTurn> Patrol::catch_up(Watch& watch, const TurnRow&
 void Patrol::conclude(const Watch& watch, const TurnRow& row,
                       std::optional<trace::RecordedTurn> record) {
   const bool has_result = record && record->result;
+  const auto fail = [&](ErrorCode code, std::string why) {
+    launcher_.settle(watch.turn, failed_turn({code, std::move(why)}, row.session));
+  };
+  if (!has_result && archive_.has_failed(row.session))
+    return fail(ErrorCode::storage, "the turn could not be stored");
   if (!has_result && !row.is_done)
     return launcher_.settle(
         watch.turn, interrupted("the turn was interrupted, and nobody is running it", row.session));
+  if (!record)
+    return fail(ErrorCode::cancelled, "the turn never began, or its trace has been erased");
   if (!has_result) {
-    return launcher_.settle(
-        watch.turn, failed_turn({ErrorCode::cancelled,
-                                 record ? "the turn was interrupted, and has not been resumed"
-                                        : "the turn never began, or its trace has been erased"},
-                                row.session));
+    return fail(ErrorCode::cancelled,
+                "the turn was interrupted, and " + (watch.obstacle.empty()
+                                                        ? "has not been resumed"
+                                                        : "cannot be resumed: " + watch.obstacle));
   }
   if (!record->result->pending.empty() && archive_.was_ended(row.session))
-    return launcher_.settle(
-        watch.turn,
-        failed_turn({ErrorCode::cancelled, "its session ended while it waited for approval"},
-                    row.session));
+    return fail(ErrorCode::cancelled, "its session ended while it waited for approval");
   if (const std::string& text = record->result->answer.text; !text.empty())
     watch.turn->tell(
         {.kind = Progress::Kind::text, .agent = record->main_agent.text(), .text = text},
@@ -185,9 +188,9 @@ void Patrol::conclude(const Watch& watch, const TurnRow& row,
   launcher_.settle(watch.turn, std::move(*record->result));
 }
 
-Patrol::Found Patrol::take_over(const TurnRow& row, const Watch* watch) {
-  const bool cancels =
-      row.is_cancelled || (watch != nullptr && watch->turn->cancel.stop_requested());
+Patrol::Found Patrol::take_over(const TurnRow& row, Watch* watch) {
+  const bool cancels = (row.is_cancelled && !row.is_done) ||
+                       (watch != nullptr && watch->turn->cancel.stop_requested());
   if (archive_.is_shared() && !cancels && !row.is_done && passes_over(row.id, false))
     return Found::running_elsewhere;
   TurnPlan plan;
@@ -197,28 +200,33 @@ Patrol::Found Patrol::take_over(const TurnRow& row, const Watch* watch) {
     if (refusal.error().code != ErrorCode::session_busy) throw;
     return row.is_done ? Found::nothing_to_run : Found::running_elsewhere;
   }
-  const auto close = [&](bool waits) {
-    archive_.write_ledger(row.session, &Ledger::close, row.id, waits);
+  const auto close = [&](auto how) {
+    if (!row.is_done) archive_.write_ledger(row.session, how, row.id);
     return Found::nothing_to_run;
   };
   trace::SessionTrace& trace = *plan.setup.trace;
   if (!trace.has_open_turn() || plan.id != row.id) {
-    if (row.is_done || trace::recorded_turn(trace.journal(), row.id)) return close(false);
+    if (trace::recorded_turn(trace.journal(), row.id) || (row.is_done && !archive_.would_hold(row)))
+      return close(&Ledger::close);
     archive_.write_ledger(row.session, &Ledger::erase, row);
     return Found::never_began;
   }
   if (cancels) plan.setup.only_to_end = Error{ErrorCode::cancelled, "the turn was cancelled"};
-  if (!cancels && !trace.pending().empty()) return close(true);
+  if (!cancels && !trace.pending().empty()) {
+    archive_.write_ledger(row.session, &Ledger::suspend, row.id, row.run);
+    return Found::nothing_to_run;
+  }
   // Its caller has been told so, and only they can ask for it again.
-  if (watch == nullptr && trace.journal().has_failed()) return close(false);
+  if (watch == nullptr && trace.journal().has_failed()) return close(&Ledger::give_up);
   if (watch != nullptr) plan.setup.request.credentials = watch->credentials.value_or(Credentials());
   if (const auto obstacle = archive_.reopen_turn(plan)) {
     launcher_.warn(
         fmt::format("session {}: the open turn cannot be resumed: {}", row.session, *obstacle));
+    if (watch != nullptr) watch->obstacle = *obstacle;
     // During an upgrade, another replica may still have the application that it began with.
     return archive_.is_shared() && !cancels && !row.is_done && passes_over(row.id, true)
                ? Found::running_elsewhere
-               : close(false);
+               : close(&Ledger::give_up);
   }
   if (watch == nullptr) {
     launcher_.relaunch(std::move(plan));

@@ -20,6 +20,7 @@ class Patrol {
     /// Sends their request again, for a turn that turns out never to have begun.
     net::Task start_afresh;
 
+    std::string obstacle;  ///< Why it could not be resumed here.
     std::size_t events_told = 0;
     std::chrono::steady_clock::time_point next_read;
   };
@@ -51,7 +52,7 @@ class Patrol {
   void conclude(const Watch& watch, const memory::TurnRow& row,
                 std::optional<trace::RecordedTurn> record);
   /// It runs under the handle of `watch`, if there is one.
-  Found take_over(const memory::TurnRow& row, const Watch* watch);
+  Found take_over(const memory::TurnRow& row, Watch* watch);
   /// Whether to leave a turn that cannot be resumed here to the other replicas, for now.
   bool passes_over(const std::string& id, bool has_just_failed);
 

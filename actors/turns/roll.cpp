@@ -95,16 +95,17 @@ bool Roll::has_ended(const std::string& id) const {
   return turn && !in_flight_.contains(turn);
 }
 
-void Roll::cancel_all_of(const std::string& owner) {
+std::vector<Handle> Roll::in_flight() const {
+  const std::scoped_lock lock(mutex_);
   std::vector<Handle> turns;
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [turn, session] : in_flight_) {
-      if (turn->owner == owner) turns.push_back(turn);
-    }
-    std::erase_if(by_id_, [&](const auto& entry) { return entry.second->owner == owner; });
-  }
-  for (const Handle& turn : turns) turn->cancel.request_stop();
+  turns.reserve(in_flight_.size());
+  for (const auto& [turn, session] : in_flight_) turns.push_back(turn);
+  return turns;
+}
+
+void Roll::forget_owner(const std::string& owner) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(by_id_, [&](const auto& entry) { return entry.second->owner == owner; });
 }
 
 void Roll::close() {

@@ -38,7 +38,9 @@ class Roll {
   bool is_closed() const;
   /// Whether it lingers.
   bool has_ended(const std::string& id) const;
-  void cancel_all_of(const std::string& owner);
+  std::vector<Handle> in_flight() const;
+  /// None of theirs is found by its id any more.
+  void forget_owner(const std::string& owner);
 
   /// Takes no more.
   void close();

@@ -554,8 +554,9 @@ int main(int argc, char** argv) {
     if (std::count(argv, argv + argc, std::string_view("--json")) > 0) {
       std::ignore = std::puts(dump_json(error_json(error)).c_str());
     }
-    const bool is_usage =
-        error.code == ErrorCode::bad_input || error.code == ErrorCode::bad_setting;
+    const bool is_usage = error.code == ErrorCode::bad_input ||
+                          error.code == ErrorCode::bad_setting ||
+                          error.code == ErrorCode::key_reused;
     return is_usage ? cli::exit_status::bad_usage : cli::exit_status::run_failed;
   }
 }

@@ -60,6 +60,13 @@ std::size_t common_run(std::string_view a, std::string_view b) {
   return longest;
 }
 
+Trace lack_of(Role role) {
+  if (role == Role::kind) return Trace::lacks_kind;
+  if (role == Role::measure) return Trace::lacks_measure;
+  return role == Role::color || role == Role::material ? Trace::lacks_color
+                                                       : Trace::lacks_attribute;
+}
+
 }  // namespace
 
 Comparison::Comparison(const Entry& a, const Entry& b, const Index& index)
@@ -157,6 +164,18 @@ void Comparison::trace_substitute(const Side& own, std::size_t at, bool follows_
   }
 }
 
+/// A short word after the name, which the other side lacks.
+void Comparison::note_mark(Side& own, std::size_t at, bool is_in_name) const {
+  const std::string_view text = own.text(at);
+  // After a code, a number is more often a size.
+  const bool is_last = at + 1 == own.met.size() ||
+                       (own.met[at + 1] <= 0.5 && own.entry.profile.words[at + 1].gap != Gap::link);
+  const bool ends_name = is_last && (!is_digit(text[0]) || own.term(at - 1).role != Role::code);
+  own.has_mark = own.has_mark || &own == &first || ends_name;
+  if (is_in_name && ends_name && text.size() == 1 && own.term(at - 1).role != Role::brand)
+    own.is_carried_on = true;
+}
+
 void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Side& other) {
   const Profile& profile = own.entry.profile;
   const Word& word = profile.words[at];
@@ -209,23 +228,12 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     tells = true;
   } else if (term.role <= Role::code && text.size() <= 2 && term.script != Script::ideograph) {
     tells = follows_name;
-    // After a code, a number is more often a size.
-    const bool is_last = at + 1 == own.met.size() ||
-                         (own.met[at + 1] <= 0.5 && profile.words[at + 1].gap != Gap::link);
-    own.has_mark =
-        own.has_mark ||
-        (tells && (&own == &first ||
-                   (is_last && (!is_digit(text[0]) || own.term(at - 1).role != Role::code))));
-    if (tells && is_in_name && is_last && text.size() == 1 &&
-        own.term(at - 1).role != Role::brand &&
-        (!is_digit(text[0]) || own.term(at - 1).role != Role::code))
-      own.is_carried_on = true;
+    if (tells) note_mark(own, at, is_in_name);
     own[tells ? Trace::lacks_mark : Trace::lacks_words] += tells ? 1 : rarity / 2;
   } else if (term.role == Role::code) {
     const bool is_long = is_key(term, index_.lexicon()) && text.size() >= 4;
-    own[is_long           ? Trace::lacks_key
-        : is_number(text) ? Trace::lacks_number
-                          : Trace::lacks_code] += rarity;
+    const Trace lack = is_number(text) ? Trace::lacks_number : Trace::lacks_code;
+    own[is_long ? Trace::lacks_key : lack] += rarity;
     tells = is_in_name;
   } else if (term.role == Role::word) {
     own[is_in_name ? Trace::lacks_name_words : Trace::lacks_words] += rarity;
@@ -239,11 +247,7 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     raise_to(own[Trace::lacks_own_word],
              Index::overlap(index_.with(term.text), index_.with(profile.brand)));
   } else {
-    own[term.role == Role::kind                                   ? Trace::lacks_kind
-        : term.role == Role::measure                              ? Trace::lacks_measure
-        : term.role == Role::color || term.role == Role::material ? Trace::lacks_color
-                                                                  : Trace::lacks_attribute] +=
-        rarity;
+    own[lack_of(term.role)] += rarity;
   }
   own.lacks_condition = own.lacks_condition || term.role == Role::condition;
   if (tells || term.role == Role::condition || roman_value(term.text) > 0)

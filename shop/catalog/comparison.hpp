@@ -93,6 +93,7 @@ class Comparison {
   void match_code(Side& own, std::size_t at, Side& other);
   void trace(Side& own, const Side& other);
   void trace_substitute(const Side& own, std::size_t at, bool follows_name, const Side& other);
+  void note_mark(Side& own, std::size_t at, bool is_in_name) const;
   void trace_lack(Side& own, std::size_t at, bool is_in_name, const Side& other);
   void compare_facts();
 

@@ -36,7 +36,7 @@ TEST_CASE_FIXTURE(Waiting,
   defers = false;
 
   CHECK(decide({pending[2].id, true, Value(Json{{"what", "less"}})}).pending.size() == 2);
-  CHECK(contains(last_request(), "The user changed this call's arguments"));
+  CHECK(contains(last_request(), "replaced its arguments"));
   CHECK(decide({.call = pending[0].id, .reason = "Too dear."}).pending.size() == 1);
   CHECK(contains(last_request(), "Too dear."));
   const TurnResult result = decide({pending[1].id, true});
@@ -86,13 +86,41 @@ TEST_CASE_FIXTURE(Waiting, "an approval outlasts weeks, an edit of memory and de
   CHECK(process()->session("s")["status"] == "open");
 
   application.tools.pop_back();
-  CHECK(decide({pending[1].id, true}).answer.text == "done");
-  CHECK(contains(rig.trace("s"), "no longer available"));
+  CHECK(contains(thrown_by([&] { decide({pending[1].id, true}); }), "no longer available"));
+  CHECK(contains(
+      thrown_by([&] { Runtime({.prompt = "Sing."}, options()).decide("s", {{pending[1].id}}); }),
+      "another agent's"));
+  CHECK(decide({pending[1].id, false}).answer.text == "done");
   CHECK(paid == Words{"a"});
   script = [](const MockRequest&) { return says("hello"); };
   process()->run({"hello", "s", "ann"});
   CHECK(contains(last_request(), "Another prompt."));
   CHECK_FALSE(replayed().divergence);
+}
+
+TEST_CASE_FIXTURE(Waiting,
+                  "an approval covers one run: not a repeated read, nor a call after an erasure") {
+  application.tools.back().read_only = true;
+  script = [](const MockRequest&) { return calls("pay", {{"what", "a"}}); };
+  const std::string call = ask("a").at(0).id;
+  CHECK(decide({call, true}).pending.size() == 1);
+  process()->forget_user("ann");
+  skipped = std::chrono::hours(1);
+  ask("a");
+  CHECK(contains(thrown_by([&] { decide({call, true}); }), "no call"));
+  CHECK(paid == Words{"a"});
+}
+
+TEST_CASE_FIXTURE(Waiting, "a cancel is not lost, wherever it meets the turn") {
+  const auto runtime = process();
+  for (std::size_t round = 0; round < 40; ++round) {
+    const std::string session = std::to_string(round);
+    const Turn turn = runtime->submit({.text = "a", .session = session, .key = session});
+    for (std::size_t look = 0; look < round; ++look) runtime->open_turns();
+    runtime->cancel(session).value().wait();
+    turn.wait();
+    REQUIRE(runtime->open_turns()["turns"].empty());
+  }
 }
 
 TEST_CASE_FIXTURE(Waiting, "a cancel or the session's end leaves nothing to approve") {

@@ -76,6 +76,38 @@ TEST_CASE_FIXTURE(Keys,
   CHECK(paid == Words{"rent", "gas"});
 }
 
+TEST_CASE_FIXTURE(Keys, "copies of a request with no user and no session run once too") {
+  const auto first = process();
+  const auto second = process();
+  for (int round = 0; round < 20; ++round) {
+    const TurnRequest anonymous{.text = "rent", .key = std::to_string(round)};
+    const Turn copy = first->submit(anonymous);
+    CHECK(second->run(anonymous).session == copy.wait().session);
+  }
+  CHECK(paid.size() == 20);
+}
+
+TEST_CASE_FIXTURE(Keys, "erasing a user cancels their turn in another process") {
+  const auto owner = process();
+  const Turn turn = hang(*owner, request);
+  process()->forget_user("ann");
+  CHECK(turn.wait().error->code == ErrorCode::cancelled);
+}
+
+TEST_CASE_FIXTURE(
+    Keys, "a turn that could not be resumed, and was told so, does not run after a rollback") {
+  rig.store.clear();
+  {
+    const auto first = process();
+    hang(*first, request);
+    first->leave_turns();
+  }
+  CHECK(contains(Runtime({.prompt = "New."}, options()).run(request).error->message,
+                 "cannot be resumed"));
+  CHECK_FALSE(process()->run({"rent", "s", "ann"}).resumed);
+  CHECK(paid == Words{"rent"});
+}
+
 TEST_CASE_FIXTURE(Keys, "a turn is found by its user alone, with its events, for a day") {
   process()->run({.text = "fork a", .user = "ann", .key = "k"});
   const auto runtime = process();

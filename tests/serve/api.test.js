@@ -119,6 +119,7 @@ test("approvals wait through a kill, for their own user, and each is answered on
   const decide = (decision, user = ann) => server.post("/v1/sessions/s/approvals", { decisions: [decision] }, user);
   assert.equal((await decide({ call: rent, approved: true }, bob)).status, 404);
   assert.equal((await decide({ call: rent, approved: "yes" })).status, 400);
+  assert.equal((await decide({ call: rent, approved: true, editedArgs: { what: "less" } })).status, 400);
   const decisions = [{ call: toys, approved: false, reason: "No toys." }, { call: gas, approved: true, arguments: { what: "half" } }, { call: rent, approved: true }];
   for (const { status } of await Promise.all([...decisions, ...decisions].map((decision) => decide(decision)))) assert.equal(status, 200);
   assert.match((await ask(server)).body.text, /No toys/);

@@ -87,7 +87,8 @@ class Engine:
         for other in self.ending_in(request["session"]):
             other._block()
         turn = self._new_turn(way, request, loop)
-        return turn if self._launch(turn, {"way": way, "request": request, "listens": listens}) else None
+        order = {"way": way, "request": request, "listens": listens}
+        return turn if self._launch(turn, order) else None
 
     def decide(
         self, request: dict[str, Any], decision: object, loop: asyncio.AbstractEventLoop | None
