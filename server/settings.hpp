@@ -16,7 +16,7 @@ struct ServeLimits {
       1200;  ///< Of one user, who may spend a quarter at once. 0: no limit.
   double drain_s = 25;
   /// Of the large requests and responses that are on their way. One user may have half.
-  int buffer_bytes = 256 << 20;
+  int buffer_bytes = 128 << 20;
   int event_bytes = 64 << 20;     ///< Of ended turns, for readers who come back.
   int timeline_bytes = 32 << 20;  ///< The longest trace that has a timeline.
 };
