@@ -1,7 +1,7 @@
 # The machines see no CAF, no Asio and no I/O.
 tine_library(tine_machines
   SOURCES
-    machines/agent.cpp machines/agent_loop.cpp machines/call_gate.cpp machines/call_runner.cpp
+    machines/agent.cpp machines/agent_forks.cpp machines/join.cpp machines/tool_forks.cpp machines/agent_loop.cpp machines/call_gate.cpp machines/call_runner.cpp
     machines/curator.cpp machines/executor.cpp machines/fork.cpp machines/main_agent.cpp
     machines/merge.cpp machines/results.cpp machines/rulebook.cpp machines/schema.cpp
     machines/shaped_reply.cpp machines/window.cpp
@@ -14,9 +14,11 @@ tine_library(tine_runtime
     live/archive_erasure.cpp live/assembly.cpp live/driver.cpp live/editions.cpp
     live/effect_runner.cpp live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp
     live/make_blueprint.cpp live/originals.cpp live/request_guard.cpp live/standstill.cpp
-    live/tool_run.cpp live/turn_archive.cpp live/turn_guard.cpp
+    live/children.cpp live/fork_calls.cpp live/tool_run.cpp live/turn_archive.cpp live/turn_guard.cpp
     turns/decisions.cpp turns/desk.cpp turns/desk_open_turns.cpp turns/launcher.cpp
     turns/patrol.cpp turns/requests.cpp turns/roll.cpp
+    jobs/governor.cpp jobs/intake.cpp jobs/job.cpp jobs/job_store.cpp jobs/output.cpp jobs/plan.cpp
+    jobs/recording.cpp jobs/reduce.cpp jobs/report.cpp jobs/row_line.cpp jobs/row_work.cpp jobs/runner.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     runtime.cpp turn.cpp
     remote/address.cpp remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp
@@ -27,5 +29,5 @@ tine_library(tine_runtime
 
 tine_library(tine_simulation
   SOURCES simulation/faulty_storage.cpp simulation/invariants.cpp simulation/lives.cpp
-    simulation/simulation.cpp simulation/world.cpp
+    simulation/simulation.cpp simulation/world.cpp simulation/world_forks.cpp
   USES tine_runtime)

@@ -1,13 +1,16 @@
 #include "tine/runtime.hpp"
 
 #include <condition_variable>
+#include <list>
 #include <mutex>
 
+#include "actors/jobs/job.hpp"
 #include "actors/live/archive.hpp"
 #include "actors/live/assembly.hpp"
 #include "actors/live/housekeeper.hpp"
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/make_blueprint.hpp"
+#include "actors/machines/join.hpp"
 #include "actors/remote/gateway.hpp"
 #include "actors/turns/desk.hpp"
 #include "actors/turns/requests.hpp"
@@ -47,21 +50,30 @@ class Runtime::Impl {
                                   return archive_.forget(require_user(user), what);
                                 },
                             .fetch = std::bind_front(&live::Archive::fetch_original, &archive_)})),
-        rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity(),
-                                    options_.context)),
+        rules_(live::make_blueprint(application_, options_)),
         turn_archive_(archive_, options_, application_, rules_),
         gates_(application_, options_.limits, options_.approve, options_.defer_approvals,
                options_.tool_threads),
         desk_(options_, turn_archive_, loops_, [this] { housekeeper_->wake(); }),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools),
         disk_pool_(disk_threads, 0) {
-    const live::LoopThread::Shared shared{application_,  rules_,     *options_.provider,
-                                          options_.log,  tool_pool_, disk_pool_,
-                                          prefix_guard_, gates_,     options_.on_model_call};
+    check_join(application_.join, rules_, ErrorCode::bad_setting);
+    const live::LoopThread::Shared shared{application_,
+                                          rules_,
+                                          *options_.provider,
+                                          options_.log,
+                                          tool_pool_,
+                                          disk_pool_,
+                                          prefix_guard_,
+                                          gates_,
+                                          options_.on_model_call,
+                                          options_.executor_provider.get()};
     for (int i = 0; i < options_.threads; ++i) {
       loops_.push_back(std::make_unique<live::LoopThread>(shared));
     }
-    share_rate_limit();
+    share_rate_limit(*options_.provider);
+    if (options_.executor_provider && options_.executor_provider != options_.provider)
+      share_rate_limit(*options_.executor_provider);
     if (!options_.cluster.listen.empty()) gateway_.emplace(options_.cluster, loops_);
     housekeeper_.emplace(
         *loops_.front(),
@@ -81,6 +93,15 @@ class Runtime::Impl {
     return count;
   }
 
+  jobs::Site job_site() {
+    return {options_,
+            application_,
+            turn_archive_.editions(),
+            loops_,
+            postgres::database_of(archive_.keeper().store()),
+            archive_.journals()};
+  }
+
   const live::Archive& archive() const { return archive_; }
   const live::TurnArchive& turn_archive() const { return turn_archive_; }
   turns::Desk& desk() { return desk_; }
@@ -89,13 +110,13 @@ class Runtime::Impl {
 
  private:
   /// With the other runtimes that use the same database and model.
-  void share_rate_limit() {
-    llm::Scheduler* scheduler = options_.provider->scheduler();
+  void share_rate_limit(const Provider& provider) {
+    llm::Scheduler* scheduler = provider.scheduler();
     auto database = postgres::database_of(archive_.keeper().store());
     if (!database || scheduler == nullptr || !scheduler->has_rate()) return;
-    const ModelIdentity& model = rules_.blueprint().model;
-    census_.emplace(std::move(database), model.provider + '/' + model.model,
-                    std::bind_front(&llm::Scheduler::share_among, scheduler));
+    const ModelIdentity model = provider.identity();
+    censuses_.emplace_back(std::move(database), model.provider + '/' + model.model,
+                           std::bind_front(&llm::Scheduler::share_among, scheduler));
   }
 
   const RuntimeOptions options_;
@@ -112,7 +133,7 @@ class Runtime::Impl {
   net::BlockingPool tool_pool_;
   net::BlockingPool disk_pool_;
   std::optional<live::Housekeeper> housekeeper_;
-  std::optional<postgres::Census> census_;
+  std::list<postgres::Census> censuses_;
   std::optional<remote::Gateway> gateway_;
 };
 
@@ -133,6 +154,10 @@ Turn Runtime::start(TurnRequest request, Listener listener) {
 
 Turn Runtime::submit(TurnRequest request, Listener listener) {
   return impl_->desk().submit(std::move(request), std::move(listener));
+}
+
+JobReport Runtime::map(const Rows& rows, const JobOptions& options) {
+  return jobs::run(impl_->job_site(), rows, options);
 }
 
 std::optional<Turn> Runtime::find_turn(const std::string& id,

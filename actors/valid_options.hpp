@@ -15,9 +15,12 @@ inline RuntimeOptions valid_options(RuntimeOptions options) {
   require_between("threads", options.threads, 1, 256);
   require_between("tool_threads", options.tool_threads, 1, 1024);
   require_between("trace_retention_days", options.trace_retention_days, 0, 36'500);
-  if (options.limits.turn_cost > 0 && !options.provider->has_prices())
-    throw Exception(ErrorCode::bad_setting, "limits.turn_cost needs a provider with prices");
-  options.provider->fit(options.limits, options.context);
+  for (const auto& provider : {options.provider, options.executor_provider}) {
+    if (!provider) continue;
+    if (options.limits.turn_cost > 0 && !provider->has_prices())
+      throw Exception(ErrorCode::bad_setting, "limits.turn_cost needs a provider with prices");
+    provider->fit(options.limits, options.context);
+  }
   prompts::validate(options.context);
   return options;
 }

@@ -49,14 +49,20 @@ class Worker::Impl {
       : options_(valid_options(std::move(options))),
         worker_(std::move(worker)),
         application_(live::assemble(std::move(application), options_.context)),
-        rules_(live::make_blueprint(application_, options_.limits, options_.provider->identity(),
-                                    options_.context)),
+        rules_(live::make_blueprint(application_, options_)),
         gates_(application_, options_.limits, {}, false, options_.tool_threads),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools) {
     check_worker(worker_, application_);
-    const live::LoopThread::Shared shared{application_,  rules_,     *options_.provider,
-                                          options_.log,  tool_pool_, tool_pool_,
-                                          prefix_guard_, gates_,     options_.on_model_call};
+    const live::LoopThread::Shared shared{application_,
+                                          rules_,
+                                          *options_.provider,
+                                          options_.log,
+                                          tool_pool_,
+                                          tool_pool_,
+                                          prefix_guard_,
+                                          gates_,
+                                          options_.on_model_call,
+                                          options_.executor_provider.get()};
     for (int i = 0; i < options_.threads; ++i)
       loops_.push_back(std::make_unique<LodgeThread>(shared));
     for (const std::string& address : std::set(worker_.join.begin(), worker_.join.end())) {

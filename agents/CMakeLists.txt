@@ -1,5 +1,5 @@
 tine_library(tine_agents
-  SOURCES agent_file.cpp definition.cpp node.cpp prompt_reader.cpp
+  SOURCES agent_file.cpp definition.cpp node.cpp prompt_reader.cpp schema_reader.cpp
   USES tine_llm tine_machines tine_prompts tine_tools
   USES_PRIVATELY yaml-cpp)
 

@@ -66,7 +66,15 @@ LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
     options.context =
         prompts::with_room_for_output(options.context, llm::profile_for(*model).output_cap);
     model->api_key = agents::key_from_environment(*model);
+    if (definition.executor_node)
+      options.executor_provider =
+          http_provider(agents::executor_model(*definition.executor_node, *model));
     options.provider = http_provider(std::move(*model));
+  }
+  if (definition.executor_node && !definition.model) {
+    definition.executor_node->required("provider");
+    options.executor_provider =
+        http_provider(agents::executor_model(*definition.executor_node, {.provider = ""}));
   }
   return {definition.connect(log), std::move(options)};
 }

@@ -5,14 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "actors/machines/schema.hpp"
 #include "agents/prompt_reader.hpp"
+#include "agents/schema_reader.hpp"
 #include "llm/profile.hpp"
+#include "net/proxy.hpp"
 #include "net/url.hpp"
 #include "prompts/budget.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
-#include "protocols/nearest.hpp"
 #include "protocols/reflect.hpp"
 #include "protocols/text.hpp"
 
@@ -40,74 +40,6 @@ void require_plain_name(const Node& node, const std::string& name) {
   if (name.empty() || !std::ranges::all_of(name, is_plain))
     node.fail(
         fmt::format("the name \"{}\" may hold only letters, digits, _ and -", one_line(name)));
-}
-
-/// A validator passes over a keyword that it does not know, and so over a misspelt one.
-void check_keywords(const Node& schema) {
-  const std::vector<std::string> keywords{"$comment",
-                                          "$defs",
-                                          "$id",
-                                          "$ref",
-                                          "$schema",
-                                          "additionalProperties",
-                                          "allOf",
-                                          "anyOf",
-                                          "const",
-                                          "contains",
-                                          "default",
-                                          "definitions",
-                                          "dependencies",
-                                          "description",
-                                          "else",
-                                          "enum",
-                                          "examples",
-                                          "exclusiveMaximum",
-                                          "exclusiveMinimum",
-                                          "format",
-                                          "if",
-                                          "items",
-                                          "maxItems",
-                                          "maxLength",
-                                          "maxProperties",
-                                          "maximum",
-                                          "minItems",
-                                          "minLength",
-                                          "minProperties",
-                                          "minimum",
-                                          "multipleOf",
-                                          "not",
-                                          "oneOf",
-                                          "pattern",
-                                          "patternProperties",
-                                          "properties",
-                                          "propertyNames",
-                                          "required",
-                                          "then",
-                                          "title",
-                                          "type",
-                                          "uniqueItems"};
-  if (schema.is_text()) return;
-  for (const Node& entry : schema.entries()) {
-    if (std::ranges::count(keywords, entry.key()) == 0) {
-      entry.fail(fmt::format("there is no key {}; {}", one_line(entry.path()),
-                             suggest_nearest(entry.key(), keywords)));
-    }
-    if (entry.key() == "items") check_keywords(entry);
-    if (entry.key() != "properties" && entry.key() != "$defs") continue;
-    for (const Node& property : entry.entries()) check_keywords(property);
-  }
-}
-
-void read_schema(const Node& node, Json& schema) {
-  node.store(schema);
-  if (!schema.is_object())
-    node.fail(node.path() + " must be a JSON Schema with a type, such as {type: object}");
-  check_keywords(node);
-  try {
-    const Schema compiled(schema);
-  } catch (const std::exception& cause) {
-    node.fail(fmt::format("{} is no JSON Schema: {}", node.path(), one_line(cause.what())));
-  }
 }
 
 class DefinitionReader {
@@ -227,7 +159,32 @@ class DefinitionReader {
          {"description", into(application.dispatch_description)},
          {"demand", std::bind_front(&DefinitionReader::read_demand, this)},
          {"result", [&](const Node& schema) { read_schema(schema, application.result_schema); }},
-         {"first_search", std::bind_front(&DefinitionReader::read_first_search, this)}});
+         {"first_search", std::bind_front(&DefinitionReader::read_first_search, this)},
+         {"dispatch", into(application.may_dispatch)},
+         {"join", std::bind_front(&DefinitionReader::read_join, this)},
+         {"hedge", into(application.hedge)},
+         {"escalate", into(application.escalate)},
+         {"model", [this](const Node& model) {
+            std::ignore = executor_model(out_.executor_node.emplace(model), {});
+          }}});
+    if (application.escalate && !out_.executor_node)
+      node.required("escalate").fail("fork.escalate needs fork.model");
+  }
+
+  void read_join(const Node& node) {
+    Join& join = out_.application.join;
+    const auto read_best = [&](const Node& best) {
+      constexpr std::array kinds{Join::Best::vote, Join::Best::highest, Join::Best::lowest};
+      join.best = kinds.at(best.choice({"vote", "highest", "lowest"}));
+    };
+    if (node.is_text() && node.choice({"all"}) == 0) return;
+    node.read({{"first", into_amount(join.first)},
+               {"deadline_s", into_amount(join.deadline_s)},
+               {"stop_on_failure", into(join.stop_on_failure)},
+               {"schema", [&](const Node& schema) { read_schema(schema, join.schema); }},
+               {"good", into(join.good)},
+               {"best", read_best},
+               {"by", into(join.by)}});
   }
 
   void read_required(const Node& node) {
@@ -315,6 +272,45 @@ void apply_rule(const Node& rule, Tool& tool) {
              {"concurrency", into_amount(tool.limits.concurrency)},
              {"calls_per_minute", into_amount(tool.limits.calls_per_minute)},
              {"timeout_s", read_timeout}});
+}
+
+ProviderOptions executor_model(const Node& node, const ProviderOptions& main) {
+  ProviderOptions model = main;
+  // A model's name, URL and prices belong to one provider.
+  if (const Node* provider = node.find("provider");
+      provider != nullptr && provider->text() != main.provider)
+    model = {.http = main.http};
+  if (node.find("name") != nullptr) model.request.fallback_model.clear();
+  const auto read_prices = [&](const Node& entry) {
+    Prices& prices = model.prices = {};
+    entry.read({{"input", into_amount(prices.input)},
+                {"output", into_amount(prices.output)},
+                {"cached", into_amount(prices.cached)},
+                {"cache_write", into_amount(prices.cache_write)}});
+  };
+  const auto read_admission = [&](const Node& entry) {
+    entry.read({{"concurrency", into_amount(model.admission.concurrency)},
+                {"requests_per_minute", into_amount(model.admission.requests_per_minute)},
+                {"tokens_per_minute", into_amount(model.admission.tokens_per_minute)}});
+  };
+  node.read({{"provider", into(model.provider)},
+             {"name", into(model.model)},
+             {"base_url", into(model.base_url)},
+             {"max_output_tokens", into_amount(model.request.max_output_tokens)},
+             {"prices", read_prices},
+             {"admission", read_admission}});
+  // The main model's key goes to no other server.
+  node.at([&] {
+    const llm::Profile profile = llm::profile_for(model);
+    const bool is_same_server =
+        model.provider == main.provider && profile.base_url == llm::profile_for(main).base_url;
+    net::Url::parse(profile.base_url);
+    const std::string own(trim(net::environment_variable("TINE_EXECUTOR_API_KEY")));
+    if (!own.empty() || !is_same_server) model.api_key = own;
+    if (model.api_key.empty() && model.provider != main.provider)
+      model.api_key = trim(net::environment_variable(profile.key_variable));
+  });
+  return model;
 }
 
 Definition Definition::read(const fs::path& file) {

@@ -28,6 +28,7 @@ struct Definition {
   ContextOptions context{.window_tokens = usual_window_tokens};
   prompts::LintRules lint;
   std::optional<ProviderOptions> model;  ///< With no key.
+  std::optional<Node> executor_node;     ///< fork.model
   /// Those of the above that the file sets, as the command line's settings name and spell them.
   std::vector<std::pair<std::string, std::string>> settings;
 
@@ -38,6 +39,9 @@ struct Definition {
 
 /// Sets what an entry under `tools` says.
 void apply_rule(const Node& rule, Tool& tool);
+
+/// What fork.model says, over the main model's options, and with its own key.
+ProviderOptions executor_model(const Node& node, const ProviderOptions& main);
 
 /// From TINE_API_KEY, else from the provider's own variable; or "".
 std::string key_from_environment(const ProviderOptions& options);

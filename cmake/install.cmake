@@ -6,7 +6,7 @@ include(GNUInstallDirs)
 # The public targets, and all of ours that they link.
 set(exported tine_public_tine)
 if(TINE_SHOP)
-  list(APPEND exported tine_public_shop)
+  list(APPEND exported tine_public_files tine_public_shop)
 endif()
 set(unvisited ${exported})
 while(unvisited)
@@ -25,7 +25,7 @@ target_include_directories(tine_public_tine INTERFACE $<INSTALL_INTERFACE:${CMAK
 if(TINE_SHOP)
   install(DIRECTORY include/tine TYPE INCLUDE)
 else()
-  install(DIRECTORY include/tine TYPE INCLUDE PATTERN "shop*.hpp" EXCLUDE)
+  install(DIRECTORY include/tine TYPE INCLUDE PATTERN "shop*.hpp" EXCLUDE PATTERN rows.hpp EXCLUDE)
 endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tine)

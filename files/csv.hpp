@@ -26,6 +26,9 @@ class CsvReader {
 
   std::optional<Row> operator()();
 
+  /// What it has yet to read.
+  std::string_view rest() const { return rest_; }
+
  private:
   std::optional<std::string> take_quoted_cell();
   std::string take_plain_cell();

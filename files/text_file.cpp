@@ -55,6 +55,8 @@ std::string decode(const std::string& bytes, const std::string& encoding, FileRe
   return text;
 }
 
+}  // namespace
+
 /// In place, since the text may be large. Files that were joined have marks in the middle too.
 void unify_line_ends(std::string& text) {
   constexpr std::string_view mark = "\uFEFF";
@@ -69,8 +71,6 @@ void unify_line_ends(std::string& text) {
   }
   text.resize(kept);
 }
-
-}  // namespace
 
 void refuse_size(const FileReport& report) {
   report.fail(fmt::format("is larger than the limit of {} MiB for one file; split it",

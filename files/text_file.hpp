@@ -13,6 +13,9 @@ std::string read_bytes(const std::filesystem::path& file, const FileReport& repo
 /// found out.
 std::string to_text(std::string bytes, const std::string& encoding, FileReport& report);
 
+/// The last step of `to_text`. A piece of a file must end after a line.
+void unify_line_ends(std::string& text);
+
 [[noreturn]] void refuse_size(const FileReport& report);
 
 }  // namespace tine

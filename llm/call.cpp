@@ -50,6 +50,11 @@ void ask_for_tokens(std::string& request_rest, int tokens, const Profile& profil
                  profile.fills_cap.empty() ? "" : members_of(dump_json(profile.fills_cap)));
 }
 
+void ask_for_cap(std::string& request_rest, int tokens, const Profile& profile) {
+  request_rest.insert(request_rest.size() - 1,
+                      fmt::format(R"(,"{}":{})", profile.cap_field, tokens));
+}
+
 class Call final : public Pending, private net::HttpReceiver {
  public:
   Call(Endpoint& endpoint, ModelCall call) : endpoint_(endpoint), call_(std::move(call)) {
@@ -108,6 +113,8 @@ class Call final : public Pending, private net::HttpReceiver {
     has_written_ = false;
     std::string rest = request_rest(profile().wire, call_.history);
     if (call_.output_tokens > 0) ask_for_tokens(rest, call_.output_tokens, profile());
+    if (call_.output_cap > 0 && profile().output_cap == 0)
+      ask_for_cap(rest, call_.output_cap, profile());
     const std::string members = own_constraint();
     is_constrained_ =
         !members.empty() && !is_unconstrained_ && !model().refused_constraints.contains(members);

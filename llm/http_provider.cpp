@@ -44,6 +44,20 @@ class Client final : public ModelClient {
   }
   std::string_view prefix() const override { return *endpoint_->models.front().prefix_bytes; }
 
+  /// No token is shorter than a byte.
+  std::optional<double> most_cost(const History& history, int output_cap) const override {
+    const Prices& prices = endpoint_->options.prices;
+    const Profile& profile = endpoint_->models.front().profile;
+    // For what a chat template adds.
+    constexpr std::size_t template_tokens = 512;
+    const std::size_t input =
+        prefix().size() + request_rest(profile.wire, history).size() + template_tokens;
+    return ((static_cast<double>(input) *
+             std::max({prices.input, prices.cached, prices.cache_write})) +
+            ((profile.output_cap > 0 ? profile.output_cap : output_cap) * prices.output)) /
+           1e6;
+  }
+
  private:
   std::unique_ptr<Endpoint> endpoint_;
 };
@@ -81,6 +95,8 @@ class HttpProvider final : public Provider {
   bool has_prices() const override {
     return options_.prices.input > 0 || options_.prices.output > 0;
   }
+
+  bool knows_costs() const override { return has_prices(); }
 
   void fit(Limits& limits, ContextOptions& context) const override {
     extend(limits.executor_timeout_s, Limits().executor_timeout_s);

@@ -7,3 +7,10 @@ ALTER TABLE turn ADD waits boolean DEFAULT false, ADD run bigint DEFAULT 0;
 CREATE INDEX ON turn (session, rowid);
 CREATE INDEX ON turn (owner);
 CREATE INDEX ON turn (waits) WHERE NOT done;
+
+CREATE TABLE job (
+  name bytea PRIMARY KEY, id bigint, revision bigint, agent bytea, rules bytea, input bytea,
+  source bytea, shards bigint, held bigint);
+CREATE TABLE job_shard (
+  job bigint, number bigint, stage bigint, marks bytea, usage bytea, demands bytea, outcomes bytea,
+  PRIMARY KEY (job, number));

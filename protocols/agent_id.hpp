@@ -13,6 +13,9 @@ class AgentId {
  public:
   /// A root is a turn's main agent, or a run of the curator.
   enum class Kind { root, executor, merge };
+  /// The later attempts at a demand: beside one that lags, and on the main model after a failure.
+  static constexpr int twin = 1;
+  static constexpr int escalation = 2;
 
   AgentId() = default;
   static AgentId of_turn(int turn);
@@ -32,6 +35,9 @@ class AgentId {
   int round() const;
   int index() const;
   int attempt() const;
+
+  /// Whether it calls the executors' own model, if they have one.
+  bool has_executor_model() const { return kind() == Kind::executor && attempt() != escalation; }
 
   const std::string& text() const;
 

@@ -46,6 +46,7 @@ struct ToolPolicy {
   bool polled = false;
   bool wraps = false;  ///< A reporting tool whose result is its `wrapped_member`.
   bool needs_approval = false;
+  bool forks = false;
 
   bool is_last_word() const {
     return kind == ToolKind::finishing || kind == ToolKind::asking || kind == ToolKind::reporting;
@@ -67,6 +68,13 @@ struct StepPolicy {
   bool by_default = true;
 };
 
+struct ModelIdentity {
+  std::string dialect;
+  std::string model;
+  std::string provider;
+  Json wire;  ///< By model: all else that shapes a request's bytes.
+};
+
 /// Everything besides the prefix that the machines' decisions depend on.
 struct Policy {
   Limits limits;
@@ -86,13 +94,11 @@ struct Policy {
   ReplyForms forms;
   bool tells_first = false;
   std::vector<std::string> hidden_members;
-};
-
-struct ModelIdentity {
-  std::string dialect;
-  std::string model;
-  std::string provider;
-  Json wire;  ///< By model: all else that shapes a request's bytes.
+  Join join;
+  std::vector<std::string> judges;
+  bool hedge = false;
+  bool escalate = false;
+  std::optional<ModelIdentity> executor_model;
 };
 
 /// An application without its code: what a trace records, and all that a replay needs.

@@ -54,14 +54,14 @@ struct AskApproval {
 };
 
 /// The parts of an application that are neither tools nor data.
-enum class Hook { context, brief, check_result, step, check_answer, fallback };
+enum class Hook { context, brief, check_result, step, check_answer, fallback, judge };
 
 /// Answered by HookReturned.
 struct CallHook {
   static constexpr std::string_view tag = "call_hook";
   EffectId id;
   Hook hook = Hook::context;
-  std::string name;  ///< Of a merge step.
+  std::string name;  ///< Of a merge step or a judge.
   Value demand;      ///< Of an executor.
   TurnView turn;
 };
@@ -82,6 +82,7 @@ struct SetTimer {
   EffectId id;
   std::int64_t after_ms = 0;
   std::int64_t then_ms = 0;  ///< That the agent still has after this one.
+  std::optional<int> round;  ///< Set for a fork's deadline, which runs beside the agent's timer.
 };
 
 /// Starts and monitors a child, whose kind follows from its first event.
@@ -95,6 +96,14 @@ struct StopChild {
   static constexpr std::string_view tag = "stop_child";
   AgentId child;
   Error reason;
+};
+
+/// Answers a ToolForked.
+struct GiveForks {
+  static constexpr std::string_view tag = "give_forks";
+  EffectId run;
+  std::string name;
+  std::vector<Fork> forks;
 };
 
 /// A child's last effect: its message to its parent.
@@ -119,6 +128,6 @@ struct EndTurn {
 };
 
 using Effect = std::variant<CallModel, RunTool, CallHook, UseStore, SetTimer, Spawn, StopChild,
-                            Report, Emit, EndTurn, AskApproval>;
+                            Report, Emit, EndTurn, AskApproval, GiveForks>;
 
 }  // namespace tine

@@ -63,6 +63,7 @@ struct TurnStarted {
   bool pinned = false;
   std::string turn_id;
   bool defers_approvals = false;
+  std::optional<ForkRequest> fork;
 };
 
 struct ExecutorStarted {
@@ -70,6 +71,8 @@ struct ExecutorStarted {
   CallScope scope;
   History inherited;
   Value sections;  ///< The texts of the user's and the turn's, by name, unless it inherits them.
+  /// In a fork that hedges: how many must have finished before one can be said to lag.
+  std::optional<int> quorum;
 };
 
 /// The results of one reply's calls, in call order, with the dispatch call's still to be written.
@@ -135,7 +138,7 @@ struct TurnContext {
 struct HookReturned {
   static constexpr std::string_view tag = "hook_returned";
   EffectId id;
-  Value output;  ///< Of a brief or a merge step.
+  Value output;  ///< Of a brief, a merge step or a judge.
   std::optional<TurnContext> context;
   std::optional<Finding> finding;
   std::optional<Answer> answer;
@@ -162,6 +165,8 @@ struct ForkFinished {
   Finding finding;
   Value grounds;  ///< What its tools supplied, in an application with documents.
   Shortfalls shortfalls;
+  /// Only where failures escalate: true if a second attempt could repeat a side effect.
+  std::optional<bool> has_written;
 };
 
 /// Has neither a reply nor an error if it asked for no summary.
@@ -175,11 +180,25 @@ struct MergeFinished {
   std::string cut_by;  ///< The limit, if the model is not shown all of the results.
 };
 
-/// From a monitor: the child's actor ended without a report.
+/// From the host: the child's actor ended without a report, or was not allowed to start.
 struct ChildCrashed {
   static constexpr std::string_view tag = "child_crashed";
   AgentId child;
   Error error;
+};
+
+/// From the host: an executor has worked far longer than its siblings did.
+struct Lagging {
+  static constexpr std::string_view tag = "lagging";
+  AgentId executor;
+};
+
+/// From a tool while it runs. After a resume, the same `name` comes again.
+struct ToolForked {
+  static constexpr std::string_view tag = "tool_forked";
+  EffectId run;
+  std::string name;
+  ForkRequest request;
 };
 
 struct Stop {
@@ -187,9 +206,10 @@ struct Stop {
   Error reason;
 };
 
-using Event = std::variant<TurnStarted, ExecutorStarted, MergeStarted, CuratorStarted,
-                           ModelFinished, StoreReplied, ToolFinished, HookReturned, TimerFired,
-                           ForkFinished, MergeFinished, ChildCrashed, Stop, Decided>;
+using Event =
+    std::variant<TurnStarted, ExecutorStarted, MergeStarted, CuratorStarted, ModelFinished,
+                 StoreReplied, ToolFinished, HookReturned, TimerFired, ForkFinished, MergeFinished,
+                 ChildCrashed, Stop, Decided, Lagging, ToolForked>;
 
 /// The id of an effect that is answered, or of the event that answers it.
 template <class Variant>

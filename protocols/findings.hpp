@@ -27,13 +27,14 @@ inline TurnResult failed_turn(Error error, std::string session) {
 }
 
 inline bool any_found(std::span<const Fork> forks) {
-  return std::ranges::any_of(
-      forks, [](const Fork& fork) { return fork.finding.status == ForkStatus::found; });
+  return std::ranges::any_of(forks, [](const Fork& fork) {
+    return fork.finding.status == ForkStatus::found && !fork.finding.lost;
+  });
 }
 
 inline std::optional<Error> first_error(std::span<const Fork> forks) {
   for (const Fork& fork : forks) {
-    if (fork.finding.error) return fork.finding.error;
+    if (fork.finding.error && !fork.finding.lost) return fork.finding.error;
   }
   return std::nullopt;
 }

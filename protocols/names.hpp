@@ -1,7 +1,8 @@
 #pragma once
 
-// The names of the public enumerations, as they appear in traces and JSON.
+// The names of the public enumerations and of a join's parts, as they appear in traces and JSON.
 
+#include <boost/describe/class.hpp>
 #include <boost/describe/enum.hpp>
 
 #include "tine/application.hpp"
@@ -18,10 +19,14 @@ BOOST_DESCRIBE_ENUM(Role, user, assistant, tool)
 BOOST_DESCRIBE_ENUM(Part::Kind, text, fact, result, note)
 BOOST_DESCRIBE_ENUM(Required, nothing, search, fork)
 BOOST_DESCRIBE_ENUM(ForkMode, fresh, inherit)
+BOOST_DESCRIBE_ENUM(Join::Best, none, vote, highest, lowest)
 BOOST_DESCRIBE_ENUM(Callers, everyone, main_agent, executors)
 BOOST_DESCRIBE_ENUM(ForkStatus, found, not_found, failed, timed_out, cancelled)
 BOOST_DESCRIBE_ENUM(TurnStatus, answered, partial, not_found, needs_input, failed, needs_approval)
 BOOST_DESCRIBE_ENUM(Progress::Kind, fork_started, fork_finished, tool_called, merging, text, notice,
                     limit)
+
+BOOST_DESCRIBE_STRUCT(Join, (), (first, deadline_s, stop_on_failure, schema, good, best, by))
+BOOST_DESCRIBE_STRUCT(ForkRequest, (), (demands, join, mode, hedge, width, summarise))
 
 }  // namespace tine

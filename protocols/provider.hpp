@@ -52,6 +52,7 @@ struct ModelCall {
   std::function<void(bool)>
       on_queued;  ///< True when it starts to wait for admission, false when it goes out.
   llm::Gate* gate = nullptr;  ///< In place of the provider's scheduler.
+  int output_cap = 0;         ///< If the provider has none of its own.
 
   // For load tests.
   int output_tokens = 0;     ///< Asks for so many, and accepts a reply that is cut off there.
@@ -66,6 +67,11 @@ class ModelClient {
 
   /// The bytes that its next request will start with.
   virtual std::string_view prefix() const { return {}; }
+
+  /// What one attempt with that history cannot exceed; empty if that is not known.
+  virtual std::optional<double> most_cost(const History& /*history*/, int /*output_cap*/) const {
+    return std::nullopt;
+  }
 };
 
 class Provider {
@@ -76,6 +82,8 @@ class Provider {
   virtual llm::Scheduler* scheduler() const { return nullptr; }
   /// False if its replies are sure to come without a cost.
   virtual bool has_prices() const { return true; }
+  /// True if its clients know each call's `most_cost`.
+  virtual bool knows_costs() const { return false; }
   /// Adapts to its server what the user has left open. It may ask that server, and block.
   virtual void fit(Limits& /*limits*/, ContextOptions& /*context*/) const {}
   virtual std::unique_ptr<ModelClient> open(net::Loop& loop, const Prefix& prefix,

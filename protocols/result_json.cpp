@@ -42,6 +42,8 @@ Json fork_json(const Fork& fork) {
             {"item_ids", array_or_empty(member(*finding.result, "item_ids"))}};
   if (!finding.result->is_null()) json["result"] = *finding.result;
   if (!finding.partial->is_null()) json["partial"] = *finding.partial;
+  if (finding.lost) json["lost"] = true;
+  if (finding.score) json["score"] = *finding.score;
   for (const Fork& inner : finding.forks) json["forks"].push_back(fork_json(inner));
   if (finding.error) json.update(error_json(*finding.error));
   return json;

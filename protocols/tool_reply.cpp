@@ -48,4 +48,19 @@ Json run_and_wait(const Tool& tool, const Json& arguments, const ToolContext& co
   return json;
 }
 
+std::vector<Fork> ToolContext::fork(ForkRequest fork) const {
+  if (!fork_async)
+    throw Exception(ErrorCode::refused,
+                    "only a tool that has `forks` set can fork, and only in a turn");
+  using Outcome = std::pair<std::vector<Fork>, std::optional<Error>>;
+  const auto promise = std::make_shared<std::promise<Outcome>>();
+  std::future<Outcome> outcome = promise->get_future();
+  fork_async(std::move(fork), [promise](std::vector<Fork> forks, std::optional<Error> error) {
+    promise->set_value({std::move(forks), std::move(error)});
+  });
+  auto [forks, error] = outcome.get();
+  if (error) throw Exception(error->code, error->message);
+  return std::move(forks);
+}
+
 }  // namespace tine

@@ -101,6 +101,7 @@ void EventLog::add(const Progress& progress) {
     const Finding& finding = progress.fork->finding;
     data["status"] = to_string(finding.status);
     if (!finding.result->is_null()) data["result"] = *finding.result;
+    if (finding.lost) data["lost"] = true;
     if (finding.error) data.update(error_json(*finding.error));
   }
   push(boost::describe::enum_to_string(progress.kind, "notice"), data);

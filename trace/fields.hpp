@@ -15,7 +15,8 @@ BOOST_DESCRIBE_STRUCT(ToolSchema, (), (name, description, parameters))
 BOOST_DESCRIBE_STRUCT(Prefix, (), (system, tools))
 BOOST_DESCRIBE_ENUM(ToolKind, ordinary, planning, dispatch, finishing, asking, reporting)
 BOOST_DESCRIBE_STRUCT(ToolPolicy, (),
-                      (name, kind, callers, read_only, is_search, polled, wraps, needs_approval))
+                      (name, kind, callers, read_only, is_search, polled, wraps, needs_approval,
+                       forks))
 BOOST_DESCRIBE_STRUCT(FirstSearch, (), (tool, arguments))
 BOOST_DESCRIBE_STRUCT(ReplyForms, (), (plan, answer, search, result))
 BOOST_DESCRIBE_STRUCT(ReplyShape, (), (tools, form))
@@ -25,7 +26,8 @@ BOOST_DESCRIBE_STRUCT(ContextPolicy, (),
 BOOST_DESCRIBE_STRUCT(Policy, (),
                       (limits, tools, merge_steps, finish_hint, state_name, has_turn_context,
                        has_result_check, has_answer_check, has_fallback, has_brief, fork_mode,
-                       context, required, first_search, forms, tells_first, hidden_members))
+                       context, required, first_search, forms, tells_first, hidden_members, join,
+                       judges, hedge, escalate, executor_model))
 BOOST_DESCRIBE_STRUCT(ModelIdentity, (), (dialect, model, provider, wire))
 
 BOOST_DESCRIBE_STRUCT(ToolCall, (), (id, name, arguments, opaque))
@@ -34,14 +36,14 @@ BOOST_DESCRIBE_STRUCT(Error, (), (code, message))
 BOOST_DESCRIBE_STRUCT(Usage, (),
                       (model_calls, input_tokens, cached_tokens, output_tokens, cache_write_tokens,
                        uncounted_calls, uncounted_cache_calls, cost))
-BOOST_DESCRIBE_STRUCT(Finding, (), (status, result, data, error, partial, forks))
+BOOST_DESCRIBE_STRUCT(Finding, (), (status, result, data, error, partial, forks, lost, score))
 BOOST_DESCRIBE_STRUCT(Fork, (), (index, demand, finding))
 BOOST_DESCRIBE_STRUCT(Answer, (), (status, text, items, sources, output))
 BOOST_DESCRIBE_STRUCT(LimitReached, (), (limit, message))
 BOOST_DESCRIBE_STRUCT(Shortfalls, (), (limits, lost_work))
 BOOST_DESCRIBE_STRUCT(TurnContext, (), (tags, user_sections, turn_sections, passages))
 BOOST_DESCRIBE_STRUCT(EarlierRead, (), (run, result))
-BOOST_DESCRIBE_ENUM(Hook, context, brief, check_result, step, check_answer, fallback)
+BOOST_DESCRIBE_ENUM(Hook, context, brief, check_result, step, check_answer, fallback, judge)
 BOOST_DESCRIBE_STRUCT(Draft, (), (text, tool, arguments))
 BOOST_DESCRIBE_STRUCT(Progress, (), (kind, agent, text, fork, arguments))
 BOOST_DESCRIBE_STRUCT(TurnView, (),
@@ -60,8 +62,9 @@ BOOST_DESCRIBE_STRUCT(ModelOutcome, (),
                        note))
 
 BOOST_DESCRIBE_STRUCT(TurnStarted, (),
-                      (text, user, unix_ms, session, request_id, pinned, turn_id, defers_approvals))
-BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (scope, inherited, sections))
+                      (text, user, unix_ms, session, request_id, pinned, turn_id, defers_approvals,
+                       fork))
+BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (scope, inherited, sections, quorum))
 BOOST_DESCRIBE_STRUCT(MergeStarted, (),
                       (turn, results, summarise, token_scale, passages, shape, stream_text))
 BOOST_DESCRIBE_STRUCT(CuratorStarted, (), (session, unix_ms))
@@ -71,10 +74,12 @@ BOOST_DESCRIBE_STRUCT(Decided, (), (id, approved, arguments, reason, error))
 BOOST_DESCRIBE_STRUCT(StoreReplied, (), (id, output, error))
 BOOST_DESCRIBE_STRUCT(HookReturned, (), (id, output, context, finding, answer, error))
 BOOST_DESCRIBE_STRUCT(TimerFired, (), (id))
-BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, grounds, shortfalls))
+BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, grounds, shortfalls, has_written))
 BOOST_DESCRIBE_STRUCT(MergeFinished, (), (child, history, steps, reply, error, cut_by))
 BOOST_DESCRIBE_STRUCT(ChildCrashed, (), (child, error))
 BOOST_DESCRIBE_STRUCT(Stop, (), (reason))
+BOOST_DESCRIBE_STRUCT(Lagging, (), (executor))
+BOOST_DESCRIBE_STRUCT(ToolForked, (), (run, name, request))
 
 // The view that a hook gets is left out: it only repeats what the trace already holds.
 BOOST_DESCRIBE_STRUCT(CallModel, (),
@@ -84,10 +89,11 @@ BOOST_DESCRIBE_STRUCT(RunTool, (), (id, name, call_id, arguments, scope, repeats
 BOOST_DESCRIBE_STRUCT(AskApproval, (), (id, name, arguments))
 BOOST_DESCRIBE_STRUCT(CallHook, (), (id, hook, name))
 BOOST_DESCRIBE_STRUCT(UseStore, (), (id, operation, session, task, proposal))
-BOOST_DESCRIBE_STRUCT(SetTimer, (), (id, after_ms, then_ms))
+BOOST_DESCRIBE_STRUCT(SetTimer, (), (id, after_ms, then_ms, round))
 BOOST_DESCRIBE_STRUCT(Spawn, (), (child, start))
 BOOST_DESCRIBE_STRUCT(StopChild, (), (child, reason))
 BOOST_DESCRIBE_STRUCT(Report, (), (event))
+BOOST_DESCRIBE_STRUCT(GiveForks, (), (run, name, forks))
 BOOST_DESCRIBE_STRUCT(Emit, (), (progress))
 BOOST_DESCRIBE_STRUCT(EndTurn, (), (answer, error, forks, session, limits))
 

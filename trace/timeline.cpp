@@ -84,6 +84,11 @@ class Builder final : public Visitor {
   }
 
  private:
+  const ModelIdentity& model() const {
+    const auto& own = blueprint_->policy.executor_model;
+    return own && agent_->id.has_executor_model() ? *own : blueprint_->model;
+  }
+
   void rename_statuses(std::string_view from, std::string_view to) {
     for (auto& [id, agent] : timeline_.turns.back().agents) {
       if (agent.status == from) agent.status = to;
@@ -118,10 +123,11 @@ class Builder final : public Visitor {
     if (!blueprint_) {
       throw Exception(ErrorCode::storage, "the trace has a step before its settings");
     }
-    open(effect.id, {.name = blueprint_->model.model,
+    open(effect.id, {.name = model().model,
                      .request = ++requests_,
                      .history = effect.history,
                      .blueprint = blueprint_,
+                     .model = &model(),
                      .rewrite = effect.rewrite,
                      .turns_to_compact = effect.turns_to_compact,
                      .passages = effect.passages});
@@ -153,7 +159,8 @@ class Builder final : public Visitor {
   }
 
   void take(const CallHook& effect) {
-    if (effect.hook == Hook::step) open(effect.id, {.kind = Span::Kind::step, .name = effect.name});
+    if (effect.hook == Hook::step || effect.hook == Hook::judge)
+      open(effect.id, {.kind = Span::Kind::step, .name = effect.name});
   }
 
   void take(const ModelFinished& event) {
@@ -166,7 +173,8 @@ class Builder final : public Visitor {
     span->error = event.outcome.error;
     // A call that was open when the trace branched went out with the new prefix.
     span->blueprint = blueprint_;
-    span->name = event.outcome.model.empty() ? blueprint_->model.model : event.outcome.model;
+    span->model = &model();
+    span->name = event.outcome.model.empty() ? model().model : event.outcome.model;
   }
 
   void take(const ToolFinished& event) {

@@ -33,6 +33,7 @@ struct Span {
   int request = 0;  ///< A model call's number in the trace, from 1.
   History history;
   std::shared_ptr<const Blueprint> blueprint;
+  const ModelIdentity* model = nullptr;  ///< Within `blueprint`.
   std::int64_t queued_us = 0;
   std::int64_t first_byte_us = 0;
   std::optional<RequestFacts> facts;

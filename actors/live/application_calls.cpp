@@ -1,6 +1,7 @@
 #include "actors/live/application_calls.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -94,6 +95,17 @@ Json run_step(const Application& application, const CallHook& effect) {
   const MergeStep* step = find_step(application, effect.name);
   if (step == nullptr) throw Exception(ErrorCode::tool_failed, "this step has been removed");
   return step->run(effect.turn);
+}
+
+double run_judge(const Application& application, const CallHook& effect) {
+  const auto judge = application.judges.find(effect.name);
+  if (judge == application.judges.end())
+    throw Exception(ErrorCode::tool_failed, "this judge has been removed");
+  const Fork& fork = effect.turn.forks.front();
+  const double verdict = judge->second(*fork.demand, *fork.finding.result);
+  if (!std::isfinite(verdict))
+    throw Exception(ErrorCode::tool_failed, "the judge " + effect.name + " gave no finite number");
+  return verdict;
 }
 
 Answer unchecked(const TurnView& turn) {
@@ -197,12 +209,18 @@ bool may_block(const Application& application, const CallHook& effect) {
     const MergeStep* step = find_step(application, effect.name);
     return step != nullptr && step->blocking;
   }
-  if (effect.hook != Hook::context) return effect.hook == Hook::brief;
+  if (effect.hook != Hook::context) return effect.hook == Hook::brief || effect.hook == Hook::judge;
   const auto renders = [](const Section& section) { return static_cast<bool>(section.render); };
   return application.documents || std::ranges::any_of(application.sections, renders);
 }
 
 HookReturned run(const Application& application, const CallHook& effect) {
+  const auto is_lost = [](const Fork& fork) { return fork.finding.lost; };
+  if (std::ranges::any_of(effect.turn.forks, is_lost)) {
+    CallHook without_losers = effect;
+    std::erase_if(without_losers.turn.forks, is_lost);
+    return run(application, without_losers);
+  }
   HookReturned result{effect.id};
   try {
     switch (effect.hook) {
@@ -217,6 +235,9 @@ HookReturned run(const Application& application, const CallHook& effect) {
         break;
       case Hook::step:
         result.output = Value(run_step(application, effect));
+        break;
+      case Hook::judge:
+        result.output = Value(run_judge(application, effect));
         break;
       case Hook::check_answer:
         result.answer = made_valid(application.check_answer ? application.check_answer(effect.turn)

@@ -21,16 +21,11 @@ Driver::Driver(std::shared_ptr<LiveTurn> turn, std::unique_ptr<Agent> agent, Act
 
 Driver::~Driver() {
   placement_.reset();
-  // A machine waits for its own children, so these are the children of one that crashed.
-  for (const auto& [id, child] : children_) child(Stop{{ErrorCode::cancelled, "its parent ended"}});
 }
 
 void Driver::resume(replay::Suspended& suspended) {
   if (turn_->is_halted()) return;
-  for (const auto& child : suspended.children) {
-    const AgentId id = child->machine->id();
-    children_[id] = links_.spawn(id, child);
-  }
+  for (const auto& child : suspended.children) children_.resume(child);
   for (Event& event : suspended.undelivered) links_.self(std::move(event));
   for (Effect& effect : suspended.unanswered) {
     if (auto unknown = turn_->is_only_ending() ? std::nullopt
@@ -46,15 +41,21 @@ void Driver::deliver(const Event& event) {
   if (turn_->is_halted()) return;
   std::visit(
       [this](const auto& report) {
-        if constexpr (requires { report.child; }) children_.erase(report.child);
+        if constexpr (requires { report.child; }) children_.forget(report.child);
       },
       event);
   std::vector<Effect> effects = agent_->step(event);
   turn_->record(*agent_, event, effects);
   if (approvals_) forget_settled_approvals();
-  if (std::holds_alternative<ExecutorStarted>(event))
+  if (const auto* start = std::get_if<ExecutorStarted>(&event)) {
     placement_ = remote::Placement::begin(*this, *turn_, agent_->id());
+    if (start->quorum) {
+      guard_.watch_pace(agent_->id(), *start->quorum, steady_ms());
+      watch_for_lag();
+    }
+  }
   for (Effect& effect : effects) carry_out(std::move(effect));
+  if (fork_calls_) fork_calls_->keep_only([this](EffectId run) { return agent_->awaits(run); });
   turn_->suspend_if_still();
 }
 
@@ -140,21 +141,38 @@ void Driver::perform(UseStore effect) {
 }
 
 void Driver::perform(const SetTimer& effect) {
+  if (effect.round) {
+    deadlines_[*effect.round] =
+        services().loop.after(std::chrono::milliseconds(effect.after_ms), [this, id = effect.id] {
+          if (agent_->awaits(id)) links_.self(TimerFired{id});
+        });
+    return;
+  }
+  // A job's rows have their own time limits, and may wait for days.
+  if (turn_->has_rows() && agent_->id().depth() == 0) return;
   guard_.set_timer(effect, steady_ms());
   arm_timer();
 }
 
 void Driver::perform(Spawn effect) {
-  const Address& child = children_[effect.child] = links_.spawn(effect.child, nullptr);
-  child(std::move(effect.start));
+  if (auto refusal = turn_->is_row(effect.child) ? std::nullopt : guard_.begin_child(effect.child))
+    return links_.self(ChildCrashed{effect.child, std::move(*refusal)});
+  children_.start(std::move(effect));
 }
 
 void Driver::perform(StopChild effect) {
-  const auto child = children_.find(effect.child);
-  if (child != children_.end()) child->second(Stop{std::move(effect.reason)});
+  children_.stop(std::move(effect));
 }
 
-void Driver::perform(Report effect) const {
+void Driver::perform(GiveForks effect) {
+  // After a resume, a fork may join before its tool has asked for it again.
+  if (fork_calls_) fork_calls_->answer(std::move(effect));
+}
+
+void Driver::perform(Report effect) {
+  if (const auto* own = std::get_if<ForkFinished>(&effect.event);
+      own != nullptr && !own->finding.error)
+    guard_.add_to_pace(steady_ms());
   links_.parent(std::move(effect.event));
 }
 
@@ -169,19 +187,38 @@ void Driver::perform(EndTurn effect) {
 void Driver::start(const Effect& effect) {
   if (const auto* call = std::get_if<CallModel>(&effect)) return start(*call);
   if (placement_ && placement_->send(effect)) return;
-  if (const auto* call = std::get_if<RunTool>(&effect)) return runner_.run(*call);
-  runner_.run(std::get<CallHook>(effect));
+  const auto* call = std::get_if<RunTool>(&effect);
+  if (call == nullptr) return runner_.run(std::get<CallHook>(effect));
+  if (!services().rules.find_tool(call->name)->forks) return runner_.run(*call);
+  if (!fork_calls_)
+    fork_calls_ = std::make_unique<ForkCalls>(services().loop, services().rules, links_.self);
+  runner_.run(*call, fork_calls_->entry_for(call->id, turn_->request().credentials));
 }
 
 void Driver::start(const CallModel& effect) {
-  const std::string_view prefix = services().model.prefix();
-  std::optional<Error> refusal = services().prefix_guard.check(prefix);
+  const ModelClient& model = services().model_of(agent_->id());
+  const std::string_view prefix = model.prefix();
+  std::optional<Error> refusal = services().prefix_guard.check(prefix, &model != &services().model);
   // Each of the curator's requests stands alone, and belongs to no turn's budget.
   if (!refusal && !is_curator_)
     refusal = guard_.begin_call(effect, llm::estimate_tokens(prefix, effect.history));
   if (refusal) return links_.self(ModelFinished{effect.id, {.error = std::move(refusal)}});
+  if (Throttle* job = turn_->throttle()) {
+    const int cap = job->output_cap();
+    admitted_call_ = job->admit_call(services().loop, agent_->id(),
+                                     cap > 0 ? model.most_cost(effect.history, cap).value_or(0) : 0,
+                                     while_alive([this] {
+                                       wait_in_queue(false);
+                                       send(call_);
+                                     }));
+    if (admitted_call_->waits()) return wait_in_queue(true);
+  }
+  send(effect);
+}
+
+void Driver::send(const CallModel& effect) {
   if (placement_ && placement_->send(effect)) return;
-  ModelCall call;
+  ModelCall call{.output_cap = turn_->throttle() != nullptr ? turn_->throttle()->output_cap() : 0};
   if (effect.stream_text && turn_->has_listener()) {
     turn_->begin_text();
     call.on_text = [this](std::string_view text) { turn_->stream_text(agent_->id(), text); };
@@ -192,6 +229,7 @@ void Driver::start(const CallModel& effect) {
 void Driver::take(Event result) {
   if (auto* finished = std::get_if<ModelFinished>(&result)) {
     guard_.end_call(finished->outcome);
+    if (admitted_call_) std::exchange(admitted_call_, nullptr)->settle(finished->outcome.usage);
     finished->request = facts_of(call_, finished->outcome);
   } else if (const auto* tool = std::get_if<ToolFinished>(&result)) {
     guard_.end_tool(tool->id);
@@ -221,6 +259,12 @@ void Driver::arm_timer() {
     timer_ = services().loop.after(std::chrono::milliseconds(*due - steady_ms()),
                                    [this] { links_.self(guard_.fire_timer()); });
   }
+}
+
+void Driver::watch_for_lag() {
+  const std::int64_t ms = guard_.ms_until_lag(steady_ms());
+  if (ms == 0) return links_.parent(Lagging{agent_->id()});
+  lag_timer_ = services().loop.after(std::chrono::milliseconds(ms), [this] { watch_for_lag(); });
 }
 
 RequestFacts Driver::facts_of(const CallModel& call, const ModelOutcome& outcome) const {

@@ -4,20 +4,14 @@
 #include <memory>
 
 #include "actors/live/approvals.hpp"
+#include "actors/live/children.hpp"
 #include "actors/live/effect_runner.hpp"
+#include "actors/live/fork_calls.hpp"
 #include "actors/live/live_turn.hpp"
 #include "actors/machines/agent.hpp"
 #include "actors/remote/placement.hpp"
 
 namespace tine::live {
-
-/// What a driver needs of the actor that holds it.
-struct ActorLinks {
-  Address self;
-  Address parent;  ///< Empty for the main agent.
-  /// `suspended` is null for a new child.
-  std::function<Address(const AgentId& child, std::shared_ptr<replay::Suspended> suspended)> spawn;
-};
 
 /// Steps one machine, records each step and carries out its effects. Destroying it cancels all
 /// that is still under way: sockets, timers, tools and children.
@@ -44,13 +38,15 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   void perform(const SetTimer& effect);
   void perform(Spawn effect);
   void perform(StopChild effect);
-  void perform(Report effect) const;
+  void perform(GiveForks effect);
+  void perform(Report effect);
   void perform(Emit effect);
   void perform(EndTurn effect);
 
   /// Once the effect is recorded: past the guard, and then to a worker or the runner.
   void start(const Effect& effect) override;
   void start(const CallModel& effect);
+  void send(const CallModel& effect);
   void take(Event result) override;
   void wait_in_queue(bool waits) override;
   void take_answer(const AskApproval& question, std::optional<Decided> decision);
@@ -60,6 +56,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   /// Wraps `work` so that it is skipped if this agent has finished by the time it runs.
   net::Task while_alive(net::Task work);
   void arm_timer();
+  void watch_for_lag();
   /// Also tells the application's metrics.
   RequestFacts facts_of(const CallModel& call, const ModelOutcome& outcome) const;
   const Services& services() const { return turn_->services(); }
@@ -68,10 +65,14 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   std::unique_ptr<Agent> agent_;
   ActorLinks links_;
   bool is_curator_ = static_cast<bool>(services().use_store);
-  std::map<AgentId, Address> children_;
-  AgentGuard guard_{services().rules, turn_->ledger(), agent_->id().kind()};
+  Children children_{*turn_, links_};
+  AgentGuard guard_{services().rules, turn_->ledger_of(agent_->id()), agent_->id().kind()};
   CallModel call_;  ///< The last one.
   std::unique_ptr<Pending> timer_;
+  std::unique_ptr<Pending> lag_timer_;
+  std::map<int, std::unique_ptr<Pending>> deadlines_;  ///< Of its forks, by round.
+  std::unique_ptr<Throttle::Call> admitted_call_;
+  std::unique_ptr<ForkCalls> fork_calls_;  ///< Null until a tool that forks has run.
   EffectRunner runner_{services(), *this, turn_->request(), agent_->id()};
   std::vector<EffectId> undecided_;
   std::unique_ptr<Approvals> approvals_;          ///< Null until it has asked for one.

@@ -6,9 +6,15 @@ namespace tine::live {
 
 const Edition& Editions::of(Blueprint recorded) {
   recorded.model = today_.blueprint().model;
+  recorded.policy.executor_model = today_.policy().executor_model;
   const std::uint64_t id = digest(trace::encode(recorded.prefix) + trace::encode(recorded.policy));
   const std::scoped_lock lock(mutex_);
   return editions_.try_emplace(id, std::move(recorded)).first->second;
+}
+
+const Edition& Editions::of_today() {
+  std::call_once(made_today_, [this] { of_today_ = &of(today_.blueprint()); });
+  return *of_today_;
 }
 
 std::optional<Error> outdated(const RunTool& call, int depth, const Rulebook& earlier,

@@ -27,10 +27,13 @@ class Editions {
 
   const Rulebook& today() const { return today_; }
   const Edition& of(Blueprint recorded);
+  const Edition& of_today();
 
  private:
   const Rulebook& today_;
   std::mutex mutex_;
+  std::once_flag made_today_;
+  const Edition* of_today_ = nullptr;
   std::map<std::uint64_t, Edition> editions_;
 };
 

@@ -12,12 +12,13 @@ void EffectRunner::run(const CallModel& effect, ModelCall call) {
     owner_.take(ModelFinished{id, std::move(outcome)});
   };
   call.on_queued = [this](bool waits) { owner_.wait_in_queue(waits); };
-  model_call_ = services_.model.call(std::move(call));
+  model_call_ = services_.model_of(agent_).call(std::move(call));
 }
 
-void EffectRunner::run(const RunTool& effect) {
+void EffectRunner::run(const RunTool& effect, std::function<void(ForkRequest, ForksDone)> fork) {
   const Tool& tool = *find_tool(services_.application, effect.name);
   ToolContext context = context_for(request_, agent_, effect, services_.rules.limits());
+  context.fork_async = std::move(fork);
   if (needs_supervision(tool)) {
     return tool_runs_.push_back(supervise(
         services_,
@@ -25,6 +26,7 @@ void EffectRunner::run(const RunTool& effect) {
          .effect = effect,
          .context = std::move(context),
          .flow = &request_,
+         .depth = agent_.depth(),
          .on_waiting = [this](bool waits) { owner_.wait_in_queue(waits); },
          .callers_deadline = [this] { return owner_.deadline(); },
          .on_done = [this](ToolFinished finished) { owner_.take(std::move(finished)); }}));

@@ -33,7 +33,7 @@ class EffectRunner {
 
   /// `call` may bring a reader of its text, or a gate.
   void run(const CallModel& effect, ModelCall call = {});
-  void run(const RunTool& effect);
+  void run(const RunTool& effect, std::function<void(ForkRequest, ForksDone)> fork = {});
   void run(const CallHook& effect);
   void cancel_model_call() { model_call_.reset(); }
 

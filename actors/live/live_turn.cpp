@@ -24,7 +24,15 @@ AgentId LiveTurn::main_agent_id() const {
 }
 
 LiveTurn::Clock::time_point LiveTurn::deadline() const {
+  if (setup_.has_rows) return Clock::time_point::max();
   return begun_ + to_duration(services_.rules.limits().turn_timeout_s);
+}
+
+TurnLedger& LiveTurn::ledger_of(const AgentId& agent) {
+  if (!setup_.has_rows || agent.depth() == 0) return ledger_;
+  const auto [entry, is_new] = row_ledgers_.try_emplace(row_of(agent));
+  if (is_new && resumed()) entry->second.charge(setup_.throttle->usage_of(entry->first));
+  return entry->second;
 }
 
 void LiveTurn::begin(Address main_agent) {
@@ -34,6 +42,7 @@ void LiveTurn::begin(Address main_agent) {
   if (const auto& resumed = setup_.resumed) {
     usage_ = resumed->usage;
     ledger_.charge(usage_);
+    ledger_.executors = resumed->executors;
     ending_ = resumed->ending;
     schedule_write();
   } else {

@@ -10,6 +10,7 @@
 #include "actors/live/editions.hpp"
 #include "actors/live/services.hpp"
 #include "actors/live/standstill.hpp"
+#include "actors/live/throttle.hpp"
 #include "actors/live/turn_guard.hpp"
 #include "actors/replay/replay.hpp"
 #include "tine/runtime.hpp"
@@ -42,6 +43,8 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
     std::stop_token leave;              ///< Stops it where it is.
     std::function<bool()> try_suspend;  ///< False if a cancel came first.
     std::function<void(TurnResult)> on_end;
+    std::shared_ptr<Throttle> throttle;  ///< For a job's turn.
+    bool has_rows = false;               ///< Its fork is a shard of that job.
   };
 
   LiveTurn(const Services& services, Setup setup);
@@ -51,7 +54,11 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   AgentId main_agent_id() const;
   const std::optional<replay::OpenTurn>& resumed() const { return setup_.resumed; }
   bool has_listener() const { return static_cast<bool>(setup_.listener); }
-  TurnLedger& ledger() { return ledger_; }
+  Throttle* throttle() const { return setup_.throttle.get(); }
+  bool has_rows() const { return setup_.has_rows; }
+  bool is_row(const AgentId& agent) const { return setup_.has_rows && agent.depth() == 1; }
+  /// Each row of a job has the budget of a whole turn.
+  TurnLedger& ledger_of(const AgentId& agent);
   std::chrono::steady_clock::time_point deadline() const;
 
   bool defers_approvals() const { return setup_.defers_approvals; }
@@ -134,6 +141,7 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
 
   Usage usage_;
   TurnLedger ledger_;
+  std::map<int, TurnLedger> row_ledgers_;
   std::string streamed_text_;
   std::optional<EndTurn> ending_;
   std::optional<Error> storage_error_;

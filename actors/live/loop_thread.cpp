@@ -6,7 +6,9 @@ namespace tine::live {
 
 LoopThread::LoopThread(const Shared& shared)
     : provider_(shared.provider),
+      executor_provider_(shared.executor_provider),
       model_(shared.provider.open(loop_, shared.rules.blueprint().prefix, shared.log)),
+      executor_model_(open_executor_model(shared.rules.blueprint().prefix, shared.log)),
       services_{shared.application,
                 shared.rules,
                 shared.log,
@@ -19,8 +21,10 @@ LoopThread::LoopThread(const Shared& shared)
                 shared.on_model_call,
                 context_version(shared.application, shared.rules.blueprint()),
                 {},
-                shared.provider.scheduler(),
-                &crew_} {
+                (executor_provider_ != nullptr ? *executor_provider_ : provider_).scheduler(),
+                &crew_,
+                nullptr,
+                executor_model_.get()} {
   std::promise<void> ready;
   const std::future<void> started = ready.get_future();
   thread_ = std::jthread([this, ready = std::move(ready)]() mutable {
@@ -34,6 +38,10 @@ LoopThread::LoopThread(const Shared& shared)
 
 LoopThread::~LoopThread() {
   loop_.post([this] { loop_.stop(); });
+}
+
+std::unique_ptr<ModelClient> LoopThread::open_executor_model(const Prefix& prefix, const Log& log) {
+  return executor_provider_ != nullptr ? executor_provider_->open(loop_, prefix, log) : nullptr;
 }
 
 const Services& LoopThread::services_for(const Edition* edition) {
@@ -56,7 +64,11 @@ const Services& LoopThread::services_for(const Edition* edition) {
                     services_.on_model_call,
                     context_version(services_.application, blueprint)};
   services.todays_rules = &services_.rules;
-  return earlier_.emplace(edition, EarlierServices{std::move(model), std::move(services)})
+  auto executor_model = open_executor_model(blueprint.prefix, services_.log);
+  services.executor_model = executor_model.get();
+  return earlier_
+      .emplace(edition,
+               EarlierServices{std::move(model), std::move(executor_model), std::move(services)})
       .first->second.services;
 }
 

@@ -23,6 +23,7 @@ class LoopThread {
     PrefixGuard& prefix_guard;
     const ToolGates& gates;
     const std::function<void(const CallReport&)>& on_model_call;
+    const Provider* executor_provider = nullptr;
   };
 
   /// Throws what opening the provider throws.
@@ -46,14 +47,18 @@ class LoopThread {
  private:
   struct EarlierServices {
     std::unique_ptr<ModelClient> model;
+    std::unique_ptr<ModelClient> executor_model;
     Services services;
   };
 
   const Services& services_for(const Edition* edition);
+  std::unique_ptr<ModelClient> open_executor_model(const Prefix& prefix, const Log& log);
 
   const Provider& provider_;
+  const Provider* executor_provider_;
   net::Loop loop_;
   std::unique_ptr<ModelClient> model_;
+  std::unique_ptr<ModelClient> executor_model_;
   remote::Crew crew_;
   Services services_;
   std::mutex earlier_mutex_;

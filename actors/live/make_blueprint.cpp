@@ -11,6 +11,7 @@
 #include "prompts/budget.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
+#include "protocols/provider.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tool_reply.hpp"
@@ -59,6 +60,13 @@ ToolPolicy policy_of(const Tool& tool) {
   require(
       runs || (!needs_supervision(tool) && !tool.needs_approval),
       fmt::format("the tool {} needs `run` or `run_async` to have limits or approval", tool.name));
+  require(
+      !tool.forks || (runs && (tool.read_only || tool.idempotent)),
+      fmt::format(
+          "the tool {} forks, and so runs again after a crash: it must be read_only or idempotent",
+          tool.name));
+  require(!tool.forks || tool.run_async || tool.blocking,
+          fmt::format("the tool {} forks, so it must be blocking or have `run_async`", tool.name));
   const ToolKind kind = tool.plan ? ToolKind::planning : ToolKind::finishing;
   return {.name = tool.name,
           .kind = runs ? ToolKind::ordinary : kind,
@@ -66,7 +74,8 @@ ToolPolicy policy_of(const Tool& tool) {
           .read_only = runs && tool.read_only,
           .is_search = tool.is_search,
           .polled = tool.polled,
-          .needs_approval = tool.needs_approval};
+          .needs_approval = tool.needs_approval,
+          .forks = tool.forks};
 }
 
 /// A typed result is the arguments of a call, so that every provider can be held to its schema.
@@ -111,6 +120,7 @@ void add_typed_results(const Application& application, Blueprint& blueprint) {
 
 void add_guidance(const Application& application, Blueprint& blueprint) {
   if (application.required == Required::fork) {
+    require(application.may_dispatch, "a fork is required, and the agent has no dispatch tool");
     blueprint.prefix.system +=
         fmt::format("\n\nThe main agent calls {} before it answers.", dispatch_tool);
   } else if (application.required == Required::search) {
@@ -158,9 +168,9 @@ Blueprint make_blueprint(const Application& application, const Limits& limits, M
   require(is_utf8(application.prompt) && is_utf8(application.finish_hint),
           "the application's prompt is not valid UTF-8");
 
-  Prefix prefix{application.prompt, {dispatch_schema(application)}};
+  Prefix prefix{application.prompt};
   Policy policy{.limits = limits,
-                .tools = {{.name = std::string(dispatch_tool), .kind = ToolKind::dispatch}},
+
                 .finish_hint = application.finish_hint,
                 .state_name = application.state_name,
                 .has_turn_context = application.turn_context || !application.sections.empty() ||
@@ -174,7 +184,19 @@ Blueprint make_blueprint(const Application& application, const Limits& limits, M
                 .first_search = application.first_search,
                 .forms = application.forms,
                 .tells_first = application.tells_first,
-                .hidden_members = application.hidden_members};
+                .hidden_members = application.hidden_members,
+                .join = application.join,
+                .hedge = application.hedge,
+                .escalate = application.escalate};
+  if (application.may_dispatch) {
+    prefix.tools.push_back(dispatch_schema(application));
+    policy.tools.push_back({std::string(dispatch_tool), ToolKind::dispatch});
+  }
+  for (std::set<std::string> taken; const auto& [name, judge] : application.judges) {
+    claim_name("judge", name, taken);
+    require(static_cast<bool>(judge), fmt::format("the judge {} has no function", name));
+    policy.judges.push_back(name);
+  }
 
   std::set<std::string> tag_names{std::string(demand_tag), std::string(shown_items_tag), "memory"};
   claim_name("state", application.state_name, tag_names);
@@ -198,6 +220,16 @@ Blueprint make_blueprint(const Application& application, const Limits& limits, M
   add_typed_results(application, blueprint);
   add_guidance(application, blueprint);
   blueprint.policy.context = context_policy(application, context, blueprint.prefix);
+  return blueprint;
+}
+
+Blueprint make_blueprint(const Application& application, const RuntimeOptions& options) {
+  require(!application.escalate || options.executor_provider,
+          "failures can escalate to the main model only if executors have a model of their own");
+  Blueprint blueprint =
+      make_blueprint(application, options.limits, options.provider->identity(), options.context);
+  if (options.executor_provider)
+    blueprint.policy.executor_model = options.executor_provider->identity();
   return blueprint;
 }
 

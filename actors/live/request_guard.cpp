@@ -16,10 +16,11 @@ Error broken(std::string_view rule, std::string_view before, std::string_view no
 
 }  // namespace
 
-std::optional<Error> PrefixGuard::check(std::string_view prefix) {
-  std::call_once(seen_, [&] { first_ = prefix; });
-  if (prefix == first_) return std::nullopt;
-  return broken("the request's prefix is not the shared one", first_, prefix);
+std::optional<Error> PrefixGuard::check(std::string_view prefix, bool is_executors) {
+  std::string& first = first_.at(is_executors ? 1 : 0);
+  std::call_once(seen_.at(is_executors ? 1 : 0), [&] { first = prefix; });
+  if (prefix == first) return std::nullopt;
+  return broken("the request's prefix is not the shared one", first, prefix);
 }
 
 std::optional<Error> check_growth(const History& last, const History& request) {

@@ -28,10 +28,15 @@ struct Services {
   const std::function<void(const CallReport&)>& on_model_call;
   std::string context_version;
   std::function<Json(const std::string& user, const UseStore&)>
-      use_store;  ///< For the curator only. It blocks.
-  llm::Scheduler* scheduler = nullptr;
+      use_store;                        ///< For the curator only. It blocks.
+  llm::Scheduler* scheduler = nullptr;  ///< Of the executors' model.
   remote::Crew* crew = nullptr;
   const Rulebook* todays_rules = nullptr;  ///< Set if `rules` are those of an earlier edition.
+  ModelClient* executor_model = nullptr;   ///< Null if they share `model`.
+
+  ModelClient& model_of(const AgentId& agent) const {
+    return executor_model != nullptr && agent.has_executor_model() ? *executor_model : model;
+  }
 };
 
 }  // namespace tine::live

@@ -23,7 +23,9 @@ void Standstill::note(const Agent& agent, const Event& event, std::span<const Ef
   Waits& waits = agents_[agent.id()];
   if (const auto* crash = std::get_if<ChildCrashed>(&event)) {
     std::erase_if(agents_, [&](const auto& other) { return is_within(other.first, crash->child); });
-  } else if (!id_of(event) && waits.mail > 0) {
+  } else if (const auto* fork = std::get_if<ToolForked>(&event)) {
+    waits.forks.emplace(fork->run, fork->name);
+  } else if (!id_of(event) && !std::holds_alternative<Lagging>(event) && waits.mail > 0) {
     --waits.mail;
   }
   for (const Effect& effect : effects) expect(agent.id(), effect);
@@ -41,7 +43,13 @@ void Standstill::defer(std::int64_t began_ms, const AgentId& agent, const AskApp
 
 std::vector<PendingCall> Standstill::pending() const {
   const auto is_busy = [](const auto& agent) {
-    return !agent.second.work.empty() || agent.second.mail > 0;
+    const Waits& waits = agent.second;
+    // A tool that waits for its fork can run again later.
+    const auto is_working = [&](EffectId id) {
+      const auto fork = waits.forks.lower_bound({id, ""});
+      return fork == waits.forks.end() || fork->first != id;
+    };
+    return std::ranges::any_of(waits.work, is_working) || waits.mail > 0;
   };
   if (std::ranges::any_of(agents_, is_busy)) return {};
   std::vector<PendingCall> calls;
@@ -59,6 +67,8 @@ void Standstill::expect(const AgentId& agent, const Effect& effect) {
     ++agents_[spawn->child].mail;
   } else if (const auto* stop = std::get_if<StopChild>(&effect)) {
     post(stop->child);
+  } else if (const auto* given = std::get_if<GiveForks>(&effect)) {
+    agents_[agent].forks.erase({given->run, given->name});
   } else if (std::holds_alternative<Report>(effect)) {
     post(agent.parent());
   } else if (const auto id = id_of(effect); id && !std::holds_alternative<SetTimer>(effect)) {

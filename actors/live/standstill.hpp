@@ -4,6 +4,7 @@
 // live host.
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "actors/replay/replay.hpp"
@@ -27,7 +28,8 @@ class Standstill {
  private:
   struct Waits {
     std::vector<EffectId> work;
-    std::size_t mail = 0;  ///< From other agents, and not yet taken.
+    std::set<std::pair<EffectId, std::string>> forks;  ///< That its tools wait for.
+    std::size_t mail = 0;                              ///< From other agents, and not yet taken.
     std::map<EffectId, PendingCall> deferred;
   };
 

@@ -79,10 +79,11 @@ class ToolRun final : public Pending {
   }
 
   void post(net::Task work) {
-    const bool is_queued =
-        services_.tool_pool.try_post([stop = stop_.get_token(), work = std::move(work)] {
-          if (!stop.stop_requested()) work();
-        });
+    net::BlockingPool& pool =
+        request_.tool.forks ? services_.gates.forking_pool(request_.depth) : services_.tool_pool;
+    const bool is_queued = pool.try_post([stop = stop_.get_token(), work = std::move(work)] {
+      if (!stop.stop_requested()) work();
+    });
     if (!is_queued) fail(queue_full());
   }
 
@@ -115,7 +116,10 @@ class ToolRun final : public Pending {
 
 ToolGates::ToolGates(const Application& application, const Limits& limits, Approver approve,
                      bool defers, int threads)
-    : approve_(std::move(approve)), defers_(defers) {
+    : approve_(std::move(approve)),
+      defers_(defers),
+      threads_(threads),
+      most_queued_(limits.queued_tools) {
   if (approve_) approval_pool_ = std::make_unique<net::BlockingPool>(threads, limits.queued_tools);
   constexpr int most = std::numeric_limits<int>::max();
   for (const Tool& tool : application.tools) {
@@ -137,9 +141,14 @@ std::shared_ptr<Scheduler> ToolGates::queue_of(const Tool& tool) const {
   return found == queues_.end() ? nullptr : found->second;
 }
 
+net::BlockingPool& ToolGates::forking_pool(int depth) const {
+  const std::scoped_lock lock(mutex_);
+  return forking_pools_.try_emplace(depth, threads_, most_queued_).first->second;
+}
+
 bool needs_supervision(const Tool& tool) {
   const auto [concurrency, per_minute, timeout_s] = tool.limits;
-  return tool.run_async || concurrency != 0 || per_minute != 0 || timeout_s != 0;
+  return tool.run_async || tool.forks || concurrency != 0 || per_minute != 0 || timeout_s != 0;
 }
 
 std::unique_ptr<Pending> supervise(const Services& services, ToolRequest request) {

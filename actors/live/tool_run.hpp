@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include "net/loop.hpp"
 #include "protocols/effects.hpp"
@@ -29,12 +30,18 @@ class ToolGates {
   net::BlockingPool& approval_pool() const { return *approval_pool_; }
   /// Null for a tool whose calls never wait for each other.
   std::shared_ptr<llm::Scheduler> queue_of(const Tool& tool) const;
+  /// A tool that forks holds its thread until those below it are done, so each depth has its own.
+  net::BlockingPool& forking_pool(int depth) const;
 
  private:
   Approver approve_;
   bool defers_;
   std::map<std::string, std::shared_ptr<llm::Scheduler>> queues_;
   std::unique_ptr<net::BlockingPool> approval_pool_;
+  int threads_;
+  int most_queued_;
+  mutable std::mutex mutex_;
+  mutable std::map<int, net::BlockingPool> forking_pools_;
 };
 
 struct ToolRequest {
@@ -42,7 +49,8 @@ struct ToolRequest {
   RunTool effect;
   ToolContext context;
   const void* flow =
-      nullptr;  ///< The same for all calls of a turn, which share its place in a queue.
+      nullptr;    ///< The same for all calls of a turn, which share its place in a queue.
+  int depth = 0;  ///< Of the caller.
 
   /// These are called on the loop.
   std::function<void(bool)> on_waiting;  ///< For a place; always in pairs.
@@ -50,7 +58,7 @@ struct ToolRequest {
   std::function<void(ToolFinished)> on_done;
 };
 
-/// False for a synchronous tool with no limit, which needs none of this.
+/// False for a synchronous tool with no limit and no fork, which needs none of this.
 bool needs_supervision(const Tool& tool);
 
 /// Takes one call through its tool's queue and its time limit.

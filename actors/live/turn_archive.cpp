@@ -132,8 +132,10 @@ TurnArchive::Opening TurnArchive::open_turn(TurnPlan& turn) const {
   SessionState stored = imports ? state_after(request.earlier) : setup.trace->state();
   const auto waiting =
       open_question(stored.history) != nullptr ? std::optional(stored.serial) : std::nullopt;
-  TurnStarted start{request.text, request.user,   keeper_.now(), stored,
-                    request.id,   request.pinned, turn.id,       defers_approvals_};
+  TurnStarted start{
+      request.text, request.user,      keeper_.now(),
+      stored,       request.id,        request.pinned,
+      turn.id,      defers_approvals_, std::exchange(setup.request.fork, std::nullopt)};
   turn.run = postgres::random_token();
   Opening opening;
   const auto begin = [&](const Context& context) {

@@ -87,6 +87,7 @@ class TurnArchive {
   }
 
   const Archive& archive() const { return archive_; }
+  Editions& editions() { return editions_; }
   bool is_shared() const { return is_shared_; }
 
  private:

@@ -86,6 +86,38 @@ void AgentGuard::end_tool(EffectId id) {
   --ledger_.writes_under_way;
 }
 
+std::optional<Error> AgentGuard::begin_child(const AgentId& child) {
+  const int most = rules_.limits().turn_executors;
+  if (child.kind() != AgentId::Kind::executor || ledger_.executors++ < most) return std::nullopt;
+  return Error{ErrorCode::limit,
+               fmt::format("the turn has had its {} executors (limits.turn_executors)", most)};
+}
+
+void AgentGuard::watch_pace(const AgentId& executor, int quorum, std::int64_t now_ms) {
+  pace_ = &ledger_.paces[{executor.parent(), executor.round()}];
+  quorum_ = quorum;
+  work_began_ms_ = now_ms;
+}
+
+std::int64_t AgentGuard::worked_ms(std::int64_t now_ms) const {
+  return (waits_ > 0 ? paused_ms_ : now_ms) - work_began_ms_;
+}
+
+std::int64_t AgentGuard::ms_until_lag(std::int64_t now_ms) const {
+  // Less is noise, and a twin would not win it back.
+  constexpr std::int64_t least_ms = 20;
+  if (std::ssize(*pace_) < quorum_ || waits_ > 0)
+    return std::max(least_ms / 2, worked_ms(now_ms) / 8);
+  const std::int64_t median_ms = (*pace_)[pace_->size() / 2];
+  return std::max<std::int64_t>(median_ms + std::max(median_ms / 2, least_ms) - worked_ms(now_ms),
+                                0);
+}
+
+void AgentGuard::add_to_pace(std::int64_t now_ms) {
+  if (pace_ != nullptr)
+    pace_->insert(std::ranges::upper_bound(*pace_, worked_ms(now_ms)), worked_ms(now_ms));
+}
+
 void AgentGuard::set_timer(const SetTimer& timer, std::int64_t now_ms) {
   timer_ = timer.id;
   due_ms_ = now_ms + timer.after_ms;
@@ -96,7 +128,9 @@ void AgentGuard::set_timer(const SetTimer& timer, std::int64_t now_ms) {
 void AgentGuard::wait_in_queue(bool waits, std::int64_t now_ms) {
   if (!is_executor_) return;
   if (waits && waits_++ == 0) paused_ms_ = now_ms;
-  if (!waits && --waits_ == 0) due_ms_ += now_ms - paused_ms_;
+  if (waits || --waits_ > 0) return;
+  due_ms_ += now_ms - paused_ms_;
+  work_began_ms_ += now_ms - paused_ms_;
 }
 
 std::optional<std::int64_t> AgentGuard::timer_due_ms() const {

@@ -23,6 +23,9 @@ struct TurnLedger {
   History last_request;      ///< Of the conversation that the main agent and its merge share.
   int write_edges = 0;       ///< Rises when a call with side effects starts, and when it ends.
   int writes_under_way = 0;  ///< One whose agent has gone stays so, since it may still be running.
+  int executors = 0;
+  /// How long the executors that have finished worked, in order, by their parent and round.
+  std::map<std::pair<AgentId, int>, std::vector<std::int64_t>> paces;
 };
 
 /// One agent's part in that.
@@ -43,6 +46,16 @@ class AgentGuard {
   std::optional<ToolFinished> begin_tool(const RunTool& call);
   void end_tool(EffectId id);
 
+  /// Counts a child, or says why it may not start.
+  std::optional<Error> begin_child(const AgentId& child);
+
+  /// For an executor of a fork that hedges. Time in a queue is no lag.
+  void watch_pace(const AgentId& executor, int quorum, std::int64_t now_ms);
+  /// When to ask again; 0 if it lags.
+  std::int64_t ms_until_lag(std::int64_t now_ms) const;
+  /// It has a result, and so sets the pace for its siblings.
+  void add_to_pace(std::int64_t now_ms);
+
   void set_timer(const SetTimer& timer, std::int64_t now_ms);
   /// In pairs. A rate limit slows a fork down, and should not time its executors out, so their time
   /// stands still meanwhile. The turn's runs on.
@@ -57,6 +70,7 @@ class AgentGuard {
   History& last_request() { return is_executor_ ? own_request_ : ledger_.last_request; }
   std::optional<Error> check_budget(std::int64_t tokens) const;
   void abandon_call();
+  std::int64_t worked_ms(std::int64_t now_ms) const;
 
   const Rulebook& rules_;
   TurnLedger& ledger_;
@@ -74,6 +88,10 @@ class AgentGuard {
   std::int64_t then_ms_ = 0;
   std::int64_t paused_ms_ = 0;
   int waits_ = 0;
+
+  std::vector<std::int64_t>* pace_ = nullptr;
+  int quorum_ = 0;
+  std::int64_t work_began_ms_ = 0;  ///< Moved on by each wait.
 };
 
 }  // namespace tine::live

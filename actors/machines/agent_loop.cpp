@@ -17,10 +17,6 @@
 namespace tine {
 namespace {
 
-LimitReached unshown(std::string limit) {
-  return {std::move(limit), "some results were too long to show to the model whole"};
-}
-
 std::string_view unread_dispatch(History history) {
   while (history.back().role == Role::tool && history.back().tool != dispatch_tool)
     history = history.without_last();
@@ -225,40 +221,11 @@ void AgentLoop::on(const Decided& event) {
   go_on_working();
 }
 
-void AgentLoop::on(const ForkFinished& event) {
-  if (!fork_ || !fork_->finish(event.child, event.finding, out_)) return;
-  grounds_.add(event.grounds);
-  for (const LimitReached& limit : event.shortfalls.limits) note(limit, event.shortfalls.lost_work);
-  shortfalls_.lost_work = shortfalls_.lost_work || event.shortfalls.lost_work;
-  if (!fork_->joined()) return;
-  calls_.finish_dispatch(out_);
-  go_on_working();
-}
-
-void AgentLoop::on(const ChildCrashed& event) {
-  if (!fork_ || !fork_->is_merge(event.child))
-    return on(ForkFinished{event.child, failed_finding(event.error)});
-  // The merge may have sent the model another result than the one that is written here.
-  ++rewrites_;
-  take_merged(fork_->without_merge(event.error));
-}
-
 void AgentLoop::go_on_working() {
+  tool_forks_.go_on(out_);
   if (std::vector<Value> demands = calls_.take_demands(); !demands.empty())
     start_fork(std::move(demands));
-  if (calls_.done()) take_calls(calls_.take());
-}
-
-void AgentLoop::start_fork(std::vector<Value> demands) {
-  ForkMachine::Plan plan{calls_.gate().rounds(), forks_so_far_, ExecutorStarted{calls_.scope()}};
-  if (rules_.policy().fork_mode == ForkMode::inherit) {
-    plan.start.inherited = calls_.history_for_forks();
-  } else {
-    plan.start.sections = sections();
-  }
-  has_refused_dispatch_ = false;
-  turn_.draft.reset();
-  fork_ = std::make_unique<ForkMachine>(rules_, std::move(plan), std::move(demands), out_);
+  if (calls_.done() && tool_forks_.empty()) take_calls(calls_.take());
 }
 
 void AgentLoop::take_calls(CallsDone done) {
@@ -275,50 +242,6 @@ void AgentLoop::take_calls(CallsDone done) {
   if (cause_) return give_up(cause_);
   if (done.draft) return take_draft(std::move(*done.draft), std::move(done.last_word));
   if (!done.rejection || may_retry(*done.rejection)) ask();
-}
-
-// -- Merging -------------------------------------------------------------------------------------
-
-void AgentLoop::start_merge(OpenResults results) {
-  phase_ = Phase::merging;
-  // A dispatch that follows the user's answer replaces those that came before the question.
-  turn_.forks.resize(results.first_fork = forks_so_far_);
-  turn_.forks.insert(turn_.forks.end(), fork_->forks().begin(), fork_->forks().end());
-  forks_so_far_ = static_cast<int>(turn_.forks.size());
-  results.room_tokens = window_.room_after(turn_.history, turn_.turn_start);
-
-  const bool with_actor = !rules_.policy().merge_steps.empty() && !cause_;
-  const bool sums_up = with_actor && is_main() && steps_ < most_steps() && !has_nothing_to_sum_up();
-  if (const std::string note = sums_up ? begin_step() : ""; !note.empty())
-    results.messages.back() = with_note(results.messages.back(), note);
-  MergeStarted start{turn_,  std::move(results), sums_up, window_.token_scale(), grounds_.numbers(),
-                     shape_, may_stream()};
-  if (const auto merged = fork_->merge(std::move(start), with_actor, out_)) take_merged(*merged);
-}
-
-void AgentLoop::on(const MergeFinished& event) {
-  if (fork_ && fork_->is_merge(event.child)) take_merged(event);
-}
-
-void AgentLoop::take_merged(const MergeFinished& merged) {
-  fork_.reset();
-  turn_.history = merged.history;
-  turn_.steps = merged.steps;
-  if (!merged.cut_by.empty()) reach(unshown(merged.cut_by), true);
-  if (cause_) return give_up(cause_);
-  if (merged.reply) return take_reply(*merged.reply);
-  if (merged.error) {
-    return window_.take_failure(turn_.history, *merged.error) ? send("")
-                                                              : take_failure(*merged.error);
-  }
-  has_nothing_to_sum_up() ? give_up(std::nullopt) : ask();
-}
-
-/// With nothing found and no round left, a model could only make something up.
-bool AgentLoop::has_nothing_to_sum_up() const {
-  const Policy& policy = rules_.policy();
-  return is_main() && policy.has_fallback && !policy.tells_first && !policy.merge_steps.empty() &&
-         !any_found(turn_.forks) && calls_.gate().rounds() >= policy.limits.fork_rounds;
 }
 
 // -- Limits and stops ----------------------------------------------------------------------------
@@ -350,7 +273,8 @@ void AgentLoop::start_timer() {
                           : SetTimer{.after_ms = whole - last, .then_ms = last});
 }
 
-void AgentLoop::on(const TimerFired& /*event*/) {
+void AgentLoop::on(const TimerFired& event) {
+  if (take_deadline(event)) return;
   if (cause_ || phase_ >= Phase::checking) {
     // No timer is left, so an answer that is rejected must not go back to the model.
     is_time_short_ = true;
@@ -368,8 +292,7 @@ void AgentLoop::on(const TimerFired& /*event*/) {
   const Error reason{ErrorCode::timed_out, warning_->message};
   const bool cuts_calls = calls_.abort(reason, true, out_);
   if (cuts_calls || (fork_ && !fork_->joined())) reach(*warning_, true);
-  if (fork_) fork_->stop(reason, out_);
-  go_on_working();
+  stop_working(reason);
 }
 
 void AgentLoop::on(const Stop& event) {
@@ -383,10 +306,9 @@ void AgentLoop::interrupt(Error reason) {
   is_cancelled_ = !is_limit(reason);
   cause_ = std::move(reason);
   if (phase_ != Phase::working && phase_ != Phase::merging) return give_up(cause_);
-  if (fork_) fork_->stop(*cause_, out_);
-  if (phase_ == Phase::merging) return;
+  if (phase_ == Phase::merging) return fork_->stop(*cause_, out_);
   calls_.abort(*cause_, false, out_);
-  go_on_working();
+  stop_working(*cause_);
 }
 
 void AgentLoop::give_up(std::optional<Error> cause) {

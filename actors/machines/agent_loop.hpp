@@ -5,7 +5,7 @@
 
 #include "actors/machines/agent.hpp"
 #include "actors/machines/call_runner.hpp"
-#include "actors/machines/fork.hpp"
+#include "actors/machines/tool_forks.hpp"
 #include "actors/machines/window.hpp"
 #include "prompts/grounds.hpp"
 
@@ -31,6 +31,8 @@ class AgentLoop : public Agent {
   void on(const ChildCrashed& event);
   void on(const TimerFired& event);
   void on(const Stop& event);
+  void on(const Lagging& event);
+  void on(const ToolForked& event);
 
  protected:
   enum class Phase { preparing, asking, working, merging, checking, falling_back };
@@ -39,7 +41,7 @@ class AgentLoop : public Agent {
 
   /// The model's last word is in `turn_.draft`, and has met its schema if there is one.
   virtual void conclude() = 0;
-  /// The model will not give one. `cause_` says why, unless there was nothing to ask it about.
+  /// The model will not give one. `cause_` says why, unless it was not to be asked.
   virtual void fall_back() = 0;
   /// The texts of the sections that its executors work under.
   virtual Value sections() const = 0;
@@ -47,6 +49,9 @@ class AgentLoop : public Agent {
   void start_timer();
   void ask();
   void run_calls(Message reply, bool is_models);
+  void run_fork(const ForkRequest& request);
+  /// False if it is no judge's.
+  bool take_verdict(const HookReturned& event);
   /// The application's check would not have `turn_.draft`.
   void take_rejection(const Error& reason);
   void give_up(std::optional<Error> cause);
@@ -66,7 +71,8 @@ class AgentLoop : public Agent {
   std::optional<Rewrite> unsent_rewrite_;  ///< For a change of the user's sections.
   int rewrites_ = 0;
   bool is_cancelled_ = false;
-  bool was_silent_ = false;  ///< It gave up on empty replies.
+  bool was_silent_ = false;       ///< It gave up on empty replies.
+  bool ends_with_forks_ = false;  ///< The program wants no summary.
 
  private:
   bool is_main() const { return id().depth() == 0; }
@@ -88,6 +94,14 @@ class AgentLoop : public Agent {
   bool may_retry(const Error& reason);
 
   void go_on_working();
+  // In agent_forks.cpp.
+  /// False if the event is no fork's.
+  template <class Input>
+  bool pass_to_fork(const Input& event);
+  void go_on_after(ForkMachine& fork);
+  bool take_deadline(const TimerFired& event);
+  void stop_working(const Error& reason);
+  ForkMachine::Plan plan_for(const ForkRequest& request) const;
   void start_fork(std::vector<Value> demands);
   void take_calls(CallsDone done);
   void start_merge(OpenResults results);
@@ -102,6 +116,9 @@ class AgentLoop : public Agent {
 
   std::unique_ptr<ForkMachine> fork_;
   int forks_so_far_ = 0;
+  ForkRequest next_fork_;  ///< What the program has chosen for it.
+  ToolForks tool_forks_;
+  int tool_rounds_ = 0;
   int steps_ = 0;
   int retries_ = 0;
   ReplyShape shape_;
@@ -116,7 +133,8 @@ class AgentLoop : public Agent {
 
 /// The events of a machine that runs the loop, after its own first one.
 template <class Self, class Start>
-using LoopMachine = Machine<Self, AgentLoop, Start, HookReturned, ModelFinished, ToolFinished,
-                            Decided, ForkFinished, MergeFinished, ChildCrashed, TimerFired, Stop>;
+using LoopMachine =
+    Machine<Self, AgentLoop, Start, HookReturned, ModelFinished, ToolFinished, Decided,
+            ForkFinished, MergeFinished, ChildCrashed, TimerFired, Stop, Lagging, ToolForked>;
 
 }  // namespace tine

@@ -50,6 +50,18 @@ void CallRunner::begin(History history, Message reply, bool is_models, Outbox& o
   start_waiting(out);
 }
 
+void CallRunner::begin_fork(History history, const std::vector<Json>& demands, Outbox& out) {
+  static const ToolPolicy dispatch{std::string(dispatch_tool), ToolKind::dispatch};
+  const Value arguments(Json{{"demands", demands}});
+  std::vector<ToolCall> calls{{.name = dispatch.name, .arguments = arguments.text()}};
+  make_ids_unique(calls, history);
+  slots_.push_back({std::move(calls.front()), AdmittedCall{&dispatch, arguments}});
+  outcome_.history = std::move(history);
+  reply_ = {};
+  is_models_ = false;
+  start_waiting(out);
+}
+
 void CallRunner::admit(Slot& slot, std::size_t position) {
   slot.call.name.resize(clip(slot.call.name, longest_name).size());
   auto verdict = gate_.admit(slot.call);
@@ -156,7 +168,8 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
                .scope = scope_,
                .history = outcome_.history,
                .approval = slot.approval};
-  const bool is_reusable = tool.read_only && !tool.polled && rules_.limits().reuse_repeated_calls;
+  const bool is_reusable = tool.read_only && !rules_.has_side_effects(tool) && !tool.polled &&
+                           rules_.limits().reuse_repeated_calls;
   for (const Slot& twin : slots_) {
     if (!is_reusable || twin.state != State::running ||
         key_of(twin.admitted) != key_of(slot.admitted))
@@ -174,13 +187,14 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
     return refuse(slot, *error, "executor_searches");
   }
   slot.state = State::running;
+  has_written_ = has_written_ || rules_.has_side_effects(tool);
   slot.run = out.ask(std::move(call));
 }
 
 void CallRunner::add_demands(Slot& slot) {
   const Json& demands = member(*slot.admitted.arguments, "demands");
   if (const int limit = rules_.limits().demands;
-      std::cmp_greater(demands_.size() + demands.size(), limit)) {
+      is_models_ && std::cmp_greater(demands_.size() + demands.size(), limit)) {
     return refuse(
         slot,
         {ErrorCode::limit, fmt::format("A dispatch takes at most {} demands; send fewer.", limit)},
@@ -190,17 +204,18 @@ void CallRunner::add_demands(Slot& slot) {
     if (const auto error = gate_.count(*slot.admitted.tool))
       return refuse(slot, *error, "fork_rounds");
     dispatch_ = &slot;
+    has_written_ = has_written_ || rules_.has_side_effects(*slot.admitted.tool);
   }
-  for (Json demand : demands) {
-    // Only code may say what the session's state is.
-    if (demand.is_object()) demand.erase(rules_.policy().state_name);
-    if (demand.is_object() && !scope_.state->is_null()) {
-      demand[rules_.policy().state_name] = *scope_.state;
-    }
-    demands_.emplace_back(std::move(demand));
-  }
+  for (const Json& demand : demands) demands_.push_back(with_state(demand));
   slot.result =
       tool_message(slot.call.id, slot.call.name, dump_json({{"results_in", dispatch_->call.id}}));
+}
+
+Value CallRunner::with_state(Json demand) const {
+  if (demand.is_object()) demand.erase(rules_.policy().state_name);
+  if (demand.is_object() && !scope_.state->is_null())
+    demand[rules_.policy().state_name] = *scope_.state;
+  return Value(std::move(demand));
 }
 
 void CallRunner::add_draft(Slot& slot) {

@@ -35,12 +35,17 @@ class CallRunner {
 
   /// The runtime's own calls count against no limit.
   void begin(History history, Message reply, bool is_models, Outbox& out);
+  /// The program's demands stand in the history as a dispatch call, whether or not the model has
+  /// that tool.
+  void begin_fork(History history, const std::vector<Json>& demands, Outbox& out);
   void finish_tool(const ToolFinished& event, Outbox& out);
   void take_decision(const Decided& event, Outbox& out);
 
   /// The demands of the reply's dispatch calls, once it is their turn. The caller forks.
   std::vector<Value> take_demands();
   History history_for_forks() const;
+  /// With the session's state, which only code may give.
+  Value with_state(Json demand) const;
   void finish_dispatch(Outbox& out);
 
   /// Answers the calls that wait or run with `reason`. A fork that has begun is not its to end.
@@ -53,7 +58,9 @@ class CallRunner {
   CallGate& gate() { return gate_; }
   const CallGate& gate() const { return gate_; }
   CallScope& scope() { return scope_; }
+  const CallScope& scope() const { return scope_; }
   const std::vector<std::string>& tasks() const { return tasks_; }
+  bool has_written() const { return has_written_; }
 
  private:
   enum class State { waiting, asking, running, done };
@@ -85,6 +92,7 @@ class CallRunner {
   CallScope scope_;
   std::vector<std::string> tasks_;
   std::map<std::string, EarlierRead> reads_;  ///< By tool and arguments.
+  bool has_written_ = false;
 
   // Of the reply in hand.
   Message reply_;

@@ -36,6 +36,7 @@ void Executor::on(const ExecutorStarted& event) {
 }
 
 void Executor::on(const HookReturned& event) {
+  if (take_verdict(event)) return;
   if (phase_ == Phase::preparing) return take_brief(event.output);
   Finding checked = event.finding.value();
   // Where the model could not or would not speak, the check may still make a result.
@@ -106,7 +107,10 @@ void Executor::report(Finding finding) {
   const Value grounds = finding.error && finding.partial->is_null() ? Value() : grounds_.value();
   shortfalls_.lost_work = shortfalls_.lost_work || first_error(turn_.forks);
   finding.forks = std::move(turn_.forks);
-  finish(Report{ForkFinished{id(), std::move(finding), grounds, std::move(shortfalls_)}});
+  const auto has_written =
+      rules_.policy().escalate ? std::optional(calls_.has_written()) : std::nullopt;
+  finish(
+      Report{ForkFinished{id(), std::move(finding), grounds, std::move(shortfalls_), has_written}});
 }
 
 }  // namespace tine

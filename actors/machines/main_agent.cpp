@@ -21,6 +21,7 @@ void MainAgent::on(const TurnStarted& event) {
            .memory = event.session.memory};
   session_ = event.session;
   is_pinned_ = event.pinned;
+  programs_fork_ = event.fork;
   window_.set_token_scale(session_.token_scale);
   calls_.scope() = {.state = turn_.state, .memory = turn_.memory};
   start_timer();
@@ -34,6 +35,7 @@ void MainAgent::on(const TurnStarted& event) {
 }
 
 void MainAgent::on(const HookReturned& event) {
+  if (take_verdict(event)) return;
   if (phase_ == Phase::preparing) return take_context(event);
   if (phase_ == Phase::checking) {
     if (!event.answer) return take_rejection(event.error.value());
@@ -56,7 +58,11 @@ void MainAgent::take_context(const HookReturned& event) {
     turn_.turn_start = opened.size();
   }
   add_request(context);
-  event.error ? give_up(event.error) : ask();
+  event.error ? give_up(event.error) : begin_work();
+}
+
+void MainAgent::begin_work() {
+  programs_fork_ ? run_fork(*std::exchange(programs_fork_, std::nullopt)) : ask();
 }
 
 void MainAgent::add_request(const TurnContext& context) {
@@ -79,7 +85,7 @@ void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
     if (tool != nullptr) calls_.gate().credit_earlier(*tool);
   }
   turn_.history = turn_.history.with(answer_to(question, text, is_pinned_));
-  ask();
+  begin_work();
 }
 
 Value MainAgent::sections() const {
@@ -108,6 +114,7 @@ void MainAgent::conclude() {
 void MainAgent::fall_back() {
   if (!has_request_) add_request({});
   if (is_cancelled_) return end({TurnStatus::failed});
+  if (ends_with_forks_) return end_with_forks();
   if (rules_.policy().has_fallback) {
     out_.ask(CallHook{.hook = Hook::fallback, .turn = turn_});
     return;
@@ -119,6 +126,14 @@ void MainAgent::fall_back() {
   end({TurnStatus::partial, std::move(found)});
 }
 
+void MainAgent::end_with_forks() {
+  const bool has_any =
+      std::ranges::any_of(turn_.forks, [](const Fork& fork) { return !fork.finding.error; });
+  if (!has_any) return end({TurnStatus::failed});
+  const std::string found = findings_as_text(turn_.forks);
+  end({status_of(turn_.forks), found.empty() ? "No executor has a result." : found});
+}
+
 void MainAgent::end(Answer answer) {
   std::optional<Error> error;
   if (answer.status == TurnStatus::failed) {
@@ -127,7 +142,7 @@ void MainAgent::end(Answer answer) {
   } else if (shortfalls_.lost_work && answer.status != TurnStatus::needs_input) {
     answer.status = TurnStatus::partial;
   }
-  if (rules_.has_documents() && !error) {
+  if (rules_.has_documents() && !error && !ends_with_forks_) {
     const std::string notice =
         grounds_.hold_to(answer, turn_, asks(), rules_.policy().context->no_basis);
     if (!notice.empty()) out_.emit({.kind = Progress::Kind::notice, .text = notice});

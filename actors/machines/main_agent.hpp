@@ -21,11 +21,14 @@ class MainAgent final : public LoopMachine<MainAgent, TurnStarted> {
 
   void take_context(const HookReturned& event);
   void add_request(const TurnContext& context);
+  void begin_work();
   void take_answer(const ToolCall& question, const std::string& text);
   bool asks() const;
+  void end_with_forks();
   void end(Answer answer);
 
   SessionState session_;
+  std::optional<ForkRequest> programs_fork_;
   Value output_;
   bool has_request_ = false;
   bool is_pinned_ = false;

@@ -92,6 +92,7 @@ class DispatchResult {
     std::string json = fmt::format(R"({{"index":{})", fork.index);
     if (with_demand) json.append(R"(,"demand":)") += demand_json(fork.demand, policy_.state_name);
     json.append(R"(,"status":")").append(to_string(finding.status)) += '"';
+    if (finding.lost) return json += R"(,"not_needed":true})";
     if (!finding.error)
       return json.append(R"(,"result":)").append(cut(finding.result.text(), cap)) += '}';
     json.append(R"(,"error":)") +=
@@ -149,7 +150,7 @@ std::string findings_as_text(std::span<const Fork> forks) {
     std::string own = result->is_string() ? result->get<std::string>() : result.text();
     if (finding.status != ForkStatus::found)
       own = finding.error ? findings_as_text(finding.forks) : "";
-    if (!own.empty()) text.append(text.empty() ? "" : "\n") += own;
+    if (!own.empty() && !finding.lost) text.append(text.empty() ? "" : "\n") += own;
   }
   return text;
 }

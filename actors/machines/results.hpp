@@ -26,6 +26,10 @@ Value results_since(const History& history, std::size_t first);
 
 Finding failed_finding(Error error);
 
+inline LimitReached unshown(std::string limit) {
+  return {std::move(limit), "some results were too long to show to the model whole"};
+}
+
 /// Extends `history` with `results`. The dispatch call's is made of the forks and the steps, and
 /// kept within `dispatch_result_bytes` and the window in stages: without the demands, with the
 /// longest results cut short, and at last with only the results that fit.

@@ -44,6 +44,7 @@ const ToolPolicy* Rulebook::typed_tool(int depth) const {
 
 bool Rulebook::may_call(const ToolPolicy& tool, int depth) const {
   if (tool.kind == ToolKind::dispatch) return depth < limits().depth;
+  if (tool.forks && depth >= limits().depth) return false;
   return tool.callers != (depth == 0 ? Callers::executors : Callers::main_agent);
 }
 
@@ -56,9 +57,17 @@ std::vector<std::string_view> Rulebook::callable(int depth) const {
 }
 
 bool Rulebook::has_side_effects(const ToolPolicy& tool) const {
-  if (tool.kind != ToolKind::dispatch) return tool.kind == ToolKind::ordinary && !tool.read_only;
+  if (tool.kind == ToolKind::ordinary && !tool.read_only) return true;
+  if (tool.kind != ToolKind::dispatch && !tool.forks) return false;
   return std::ranges::any_of(policy().tools, [this](const ToolPolicy& other) {
     return other.kind == ToolKind::ordinary && !other.read_only && may_call(other, 1);
+  });
+}
+
+bool Rulebook::may_repeat_executors() const {
+  return std::ranges::none_of(policy().tools, [this](const ToolPolicy& tool) {
+    return tool.kind == ToolKind::ordinary && (!tool.read_only || tool.needs_approval) &&
+           may_call(tool, 1);
   });
 }
 

@@ -40,8 +40,10 @@ class Rulebook {
 
   bool may_call(const ToolPolicy& tool, int depth) const;
   std::vector<std::string_view> callable(int depth) const;
-  /// For a dispatch, whether its executors can have any.
+  /// Also through the executors that it starts.
   bool has_side_effects(const ToolPolicy& tool) const;
+  /// Whether two may work on one demand without doing, or asking for, anything twice.
+  bool may_repeat_executors() const;
 
   /// These take a tool that `find_tool` returned. See `Schema::conform`.
   std::optional<std::string> conform(const ToolPolicy& tool, Json& arguments) const;

@@ -18,15 +18,19 @@ constexpr int most_stays = 3;
 std::shared_ptr<Placement> Placement::begin(Home& home, live::LiveTurn& turn,
                                             const AgentId& agent) {
   const Crew* crew = turn.services().crew;
-  // Credentials never leave the process.
-  if (crew == nullptr || !turn.request().credentials.empty() || !crew->least_loaded())
+  // Credentials never leave the process, and jobs spread by shards.
+  if (crew == nullptr || !agent.has_executor_model() || turn.throttle() != nullptr ||
+      !turn.request().credentials.empty() || !crew->least_loaded())
     return nullptr;
   return std::make_shared<Placement>(home, turn, agent);
 }
 
 bool Placement::send(const Effect& effect) {
   const auto* tool = std::get_if<RunTool>(&effect);
-  if (!station_ || (tool != nullptr && station_->lacks.contains(tool->name))) return false;
+  if (!station_) return false;
+  if (tool != nullptr &&
+      (station_->lacks.contains(tool->name) || services().rules.find_tool(tool->name)->forks))
+    return false;
   const EffectId id = id_of(effect).value();
   if (std::holds_alternative<CallModel>(effect)) model_call_ = id;
   unanswered_[id] = effect;

@@ -40,12 +40,14 @@ class Rechecker {
   void amend(Blueprint& blueprint) {
     const std::string recorded = trace::encode(blueprint.prefix);
     const ForkMode mode = blueprint.policy.fork_mode;
+    const auto executor_model = blueprint.policy.executor_model;
     const std::optional<ContextPolicy> context = blueprint.policy.context;
     const ContextOptions options = context ? context->options : ContextOptions();
     blueprint = live::make_blueprint(live::assemble(given_, options), blueprint.policy.limits,
                                      blueprint.model, options);
     if (!context) blueprint.policy.context.reset();
     blueprint.policy.fork_mode = mode;
+    blueprint.policy.executor_model = executor_model;
     const std::string today = trace::encode(blueprint.prefix);
     prefix_differs_ = recorded != today;
     if (prefix_differs_) unreported_ = trace::first_difference(recorded, today);

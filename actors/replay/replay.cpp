@@ -142,6 +142,7 @@ class Host final : public trace::Visitor {
   }
 
   void receive(Suspended& agent, const Event& event) {
+    if (std::holds_alternative<ExecutorStarted>(event)) ++open_->executors;
     if (const auto* call = std::get_if<ModelFinished>(&event)) open_->usage += call->outcome.usage;
     if (const auto* crash = std::get_if<ChildCrashed>(&event)) {
       agents_.erase(crash->child);

@@ -35,6 +35,7 @@ struct Suspended {
 struct OpenTurn {
   TurnStarted start;
   Usage usage;
+  int executors = 0;
   std::shared_ptr<Suspended> main_agent;  ///< Null if it had ended the turn, with `ending`.
   std::optional<EndTurn> ending;
 };

@@ -23,6 +23,11 @@ constexpr std::string_view one_writer = "each store has one writer";
 constexpr std::string_view named_limits = "named limits";
 constexpr std::string_view isolation = "no executor sees a sibling's data";
 
+bool waits_for_all(const Join& join) {
+  return join.first == 0 && join.deadline_s == 0 && !join.stop_on_failure &&
+         join.best != Join::Best::vote;
+}
+
 }  // namespace
 
 void violated(std::string_view rule, const std::string& detail) {
@@ -39,8 +44,10 @@ void Invariants::check(const trace::RecordedStep& step, const std::vector<Effect
   for (const Effect& effect : effects) {
     std::visit([this](const auto& alternative) { this->see(alternative); }, effect);
   }
-  require(std::ssize(agent_->running) <= rules_.limits().fork_width, named_limits,
-          "the fork is too wide");
+  std::map<int, int> widths;
+  for (const AgentId& child : agent_->running)
+    require(++widths[child.round()] <= rules_.limits().fork_width, named_limits,
+            "the fork is too wide");
 }
 
 void Invariants::take(const Event& event) {
@@ -49,6 +56,7 @@ void Invariants::take(const Event& event) {
     session_ = turn->session;
     root_->last_request = session_.history;
     planned_states_ = {session_.state.text()};
+    if (turn->fork) root_->join = turn->fork->join.value_or(rules_.policy().join);
   } else if (const auto* hook = std::get_if<HookReturned>(&event)) {
     if (agent_->is_executor && !hook->finding) agent_->brief = hook->output;
   } else if (const auto* model = std::get_if<ModelFinished>(&event)) {
@@ -64,6 +72,13 @@ void Invariants::take(const Event& event) {
     results_ += tool->result.content;
     if (tool->state) planned_states_.insert(tool->state->text());
   }
+  std::visit(
+      [this](const auto& report) {
+        if constexpr (requires { report.child; }) agent_->running.erase(report.child);
+      },
+      event);
+  agent_->may_stop_children |= agent_->join || std::holds_alternative<ToolForked>(event) ||
+                               std::holds_alternative<Lagging>(event);
   agent_->is_curator |= std::holds_alternative<CuratorStarted>(event);
   agent_->was_stopped |= std::holds_alternative<Stop>(event);
   // What is under way may have been given up.
@@ -135,6 +150,7 @@ void Invariants::see(const RunTool& effect) {
   require(!agent_->write && (!writes || (agent_->reads.empty() && agent_->running.empty())),
           "reads see writes", "a call with side effects runs beside another");
   if (writes) agent_->write = effect.id;
+  agent_->has_written |= writes;
   if (!writes) agent_->reads.insert(effect.id);
   // A repeat is free, and so is the search that comes before the first model call.
   if (!agent_->is_executor || !tool.is_search || effect.repeats || agent_->model_calls == 0) return;
@@ -166,17 +182,27 @@ void Invariants::see(const Spawn& effect) {
   require(start->inherited.empty() || extends(start->inherited, agent_->last_request),
           history_grows, "a child inherits another history than its parent's");
   for (const AgentId& sibling : agent_->running)
-    require(agents_.at(sibling).inherited_digest == start->inherited.digest(), isolation,
-            "siblings inherit different histories");
+    require(sibling.round() != effect.child.round() ||
+                agents_.at(sibling).inherited_digest == start->inherited.digest(),
+            isolation, "siblings inherit different histories");
+  const AgentId first = effect.child.parent().executor(effect.child.round(), effect.child.index());
+  require(effect.child == first || !agents_.at(first).has_written, "no side effect runs twice",
+          "a demand that had one is tried again");
+  require(!agent_->finished.contains(first), "a result counts once",
+          "a finished demand is tried again");
   agent_->running.insert(effect.child);
-  agent_->rounds.insert(effect.child.round());
+  if (std::holds_alternative<ToolForked>(step_->event))
+    agent_->tool_rounds.insert(effect.child.round());
+  if (!agent_->tool_rounds.contains(effect.child.round()))
+    agent_->rounds.insert(effect.child.round());
   require(child.depth <= rules_.limits().depth, named_limits, "the fork is too deep");
   require(std::ssize(agent_->rounds) <= rules_.limits().fork_rounds, named_limits,
           "too many rounds");
 }
 
 void Invariants::see(const StopChild& /*effect*/) {
-  require(is_interruption(), failure_is_local, "it stops a child, and was not stopped itself");
+  require(is_interruption() || agent_->may_stop_children || !waits_for_all(rules_.policy().join),
+          failure_is_local, "it stops a child, and was not stopped itself");
 }
 
 void Invariants::see(const Report& effect) {
@@ -200,14 +226,22 @@ void Invariants::see(const Emit& effect) {
   if (progress.kind != Progress::Kind::fork_finished) return;
   const AgentId child = AgentId::parse(progress.agent);
   require(agent_->finished.insert(child).second, "a result counts once", "a fork finishes twice");
-  agent_->running.erase(child);
-  if (is_interruption()) return;
+  require(!agent_->running.contains(child) || agents_.contains(child.parent().executor(
+                                                  child.round(), child.index(), AgentId::twin)),
+          "finished work is kept", "a fork finishes while its executor runs");
+  // One that never started.
+  if (!agents_.contains(child))
+    return require(progress.fork->finding.error.has_value(), nothing_invented,
+                   "a finding has no executor");
+  const auto is_attempt = [&](const AgentId& other) {
+    return other.round() == child.round() && other.index() == child.index();
+  };
   const auto* report = std::get_if<ForkFinished>(&step_->event);
   const auto* crash = std::get_if<ChildCrashed>(&step_->event);
-  require((report != nullptr && report->child == child &&
+  require((report != nullptr && is_attempt(report->child) &&
            report->finding.status == progress.fork->finding.status &&
            report->finding.result.text() == progress.fork->finding.result.text()) ||
-              (crash != nullptr && crash->child == child),
+              (crash != nullptr && is_attempt(crash->child)),
           failure_is_local, "a fork's finding is not its executor's");
   require(progress.fork->demand.text() == agents_.at(child).demand.text(), isolation,
           "a finding is filed under another demand");
@@ -233,13 +267,37 @@ void Invariants::see(const EndTurn& effect) {
           "no planning tool set this state");
   for (int index = 0; const Fork& fork : forks) {
     require(fork.index == index++, "the merge orders by fork index", "the forks are out of order");
-    require(!fork.finding.error ||
+    require(!fork.finding.error || fork.finding.lost ||
                 (answer.status != TurnStatus::not_found && answer.status != TurnStatus::answered),
             nothing_invented, "what could not be searched passes as checked");
   }
+  if (agent_->join && agent_->rounds.size() == 1) check_join(*agent_->join, forks);
   if (!subject_.audit || !rules_.policy().has_answer_check) return;
   const std::string fault = subject_.audit(answer, *session.state, results_);
   require(fault.empty(), nothing_invented, fault);
+}
+
+void Invariants::check_join(const Join& join, std::span<const Fork> forks) const {
+  const auto counts = [](const Fork& fork) {
+    return fork.finding.status == ForkStatus::found && !fork.finding.lost;
+  };
+  const auto winners = std::ranges::count_if(forks, counts);
+  const bool wants_best = join.best != Join::Best::none;
+  require(winners <= (wants_best ? 1 : join.first) || (!wants_best && join.first == 0), "joins",
+          "too many results count");
+  for (const Fork& fork : forks) {
+    require(!counts(fork) || join.schema.is_null() || fork.finding.result->is_object(), "joins",
+            "a result that is not good counts");
+    require(fork.finding.lost || counts(fork) || join.stop_on_failure || winners == 0 ||
+                (!wants_best && winners != join.first),
+            "joins", "a loser counts");
+    for (const Fork& other : forks) {
+      if (!counts(fork) || !other.finding.score) continue;
+      require(join.best == Join::Best::lowest ? fork.finding.score <= other.finding.score
+                                              : fork.finding.score >= other.finding.score,
+              "joins", "the winner is not the best");
+    }
+  }
 }
 
 void Invariants::check_isolation(const History& request) const {

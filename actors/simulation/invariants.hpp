@@ -39,6 +39,10 @@ class Invariants {
     std::set<AgentId> running;
     std::set<AgentId> finished;
     std::set<int> rounds;
+    std::set<int> tool_rounds;
+    bool may_stop_children = false;  ///< It has had a fork with a join, a twin or a tool.
+    bool has_written = false;
+    std::optional<Join> join;  ///< Of the program's fork.
     std::set<EffectId> reads;
     std::optional<EffectId> write;
     std::map<EffectId, Value> asked;  ///< The arguments of each call that it has asked about.
@@ -59,6 +63,7 @@ class Invariants {
   template <class Other>
   void see(const Other& /*effect*/) {}
 
+  void check_join(const Join& join, std::span<const Fork> forks) const;
   void check_isolation(const History& request) const;
   void check_results(const History& history, bool may_ask) const;
   void check_typed(const Value& result, std::string_view tool) const;

@@ -9,7 +9,9 @@
 #include "actors/simulation/lives.hpp"
 #include "actors/simulation/world.hpp"
 #include "prompts/budget.hpp"
+#include "protocols/digest.hpp"
 #include "protocols/errors.hpp"
+#include "protocols/json.hpp"
 
 namespace tine::simulation {
 namespace {
@@ -27,6 +29,21 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
       {.name = std::string(unsafe_tool),
        .description = "Has a side effect.",
        .run = [](const Json&, const ToolContext&) { return Json("done"); }});
+  // Only then are executors safe to repeat.
+  if (index % 3 == 0) application.tools.back().callers = Callers::main_agent;
+  application.tools.push_back({.name = std::string(forking_tool),
+                               .description = "Forks.",
+                               .run = [](const Json&, const ToolContext&) { return Json(); },
+                               .read_only = true,
+                               .forks = true});
+  application.judges[judge_name] = [](const Json& demand, const Json& result) {
+    const std::uint64_t mixed = digest(dump_json({demand, result}));
+    if (mixed % 11 == 0) throw std::runtime_error("injected by the simulation");
+    return static_cast<double>(mixed % 4);
+  };
+  if (dice.chance(400)) application.join = roll_join(dice);
+  application.hedge = dice.chance(500);
+  application.escalate = dice.chance(300);
   if (dice.chance(250)) application.fork_mode = ForkMode::inherit;
   if (dice.chance(250)) application.merge_steps.clear();
   if (dice.chance(200)) {
@@ -45,21 +62,23 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
   if (dice.chance(300)) application.first_search.reset();
   if (dice.chance(300)) application.tells_first = false;
   if (dice.chance(300)) application.hidden_members = {"title"};
-  const Limits limits{.depth = dice.chance(250) ? 2 : 1,
-                      .fork_rounds = dice.chance(250) ? 2 : 1,
-                      .fork_width = 1 + dice.roll(4),
-                      .demands = 3 + dice.roll(3),
-                      .executor_steps = 2 + dice.roll(3),
-                      .executor_timeout_s = 5.0 + dice.roll(20),
-                      .executor_searches = 1 + dice.roll(2),
-                      .turn_steps = 2 + dice.roll(3),
-                      .turn_timeout_s = 10.0 + dice.roll(80),
-                      .turn_tokens = dice.chance(250) ? 3000 + dice.roll(30'000) : 0,
-                      .calls_per_reply = 2 + dice.roll(3),
-                      .reuse_repeated_calls = dice.chance(800),
-                      .dispatch_result_bytes =
-                          dice.chance(150) ? 256 + dice.roll(2000) : Limits().dispatch_result_bytes,
-                      .reply_retries = dice.roll(3)};
+  const Limits limits{
+      .depth = dice.chance(250) ? 2 : 1,
+      .fork_rounds = dice.chance(250) ? 2 : 1,
+      .fork_width = 1 + dice.roll(4),
+      .demands = 3 + dice.roll(3),
+      .executor_steps = 2 + dice.roll(3),
+      .executor_timeout_s = 5.0 + dice.roll(20),
+      .executor_searches = 1 + dice.roll(2),
+      .turn_steps = 2 + dice.roll(3),
+      .turn_timeout_s = 10.0 + dice.roll(80),
+      .turn_tokens = dice.chance(250) ? 3000 + dice.roll(30'000) : 0,
+      .calls_per_reply = 2 + dice.roll(3),
+      .reuse_repeated_calls = dice.chance(800),
+      .dispatch_result_bytes =
+          dice.chance(150) ? 256 + dice.roll(2000) : Limits().dispatch_result_bytes,
+      .reply_retries = dice.roll(3),
+      .turn_executors = dice.chance(150) ? 2 + dice.roll(6) : Limits().turn_executors};
   ContextOptions context{.keep_turns = dice.roll(2)};
   if (dice.chance(300)) {
     // So small that the second or third turn has to make room.

@@ -61,8 +61,9 @@ bool World::strikes(int odds, std::string_view fault) {
 void World::run_session() {
   for (int turns = 1 + dice_.roll(most_turns); turns > 0; --turns) {
     open_trace();
-    const TurnStarted start{
+    TurnStarted start{
         .text = dice_.pick(subject_.requests), .unix_ms = now_ms_, .session = trace_->state()};
+    if (strikes(200, "program_forks")) start.fork = roll_fork();
     if (ending_ && start.session.history.digest() != ending_->session.history.digest()) {
       violated("history only grows", "the checkpoint does not give back the last turn's history");
     }
@@ -133,7 +134,19 @@ bool World::pass_guard(Delivery& delivery, live::AgentGuard& guard) {
         call->outcome.usage.model_calls > 0)
       guard.end_call(call->outcome);
     if (const auto* tool = std::get_if<ToolFinished>(&delivery.event)) guard.end_tool(tool->id);
+    if (const auto* start = std::get_if<ExecutorStarted>(&delivery.event);
+        start != nullptr && start->quorum) {
+      guard.watch_pace(delivery.to, *start->quorum, now_ms_);
+      queue_.emplace(now_ms_, Delivery{delivery.to, {}, Delivery::Kind::look_at_pace});
+    }
     return true;
+  }
+  if (delivery.kind == Delivery::Kind::look_at_pace) {
+    const std::int64_t wait_ms = guard.ms_until_lag(now_ms_);
+    if (wait_ms > 0)
+      queue_.emplace(now_ms_ + std::max<std::int64_t>(wait_ms, longest_call_ms / 4), delivery);
+    if (wait_ms == 0) post(delivery.to.parent(), Lagging{delivery.to}, 0);
+    return false;
   }
   if (delivery.kind == Delivery::Kind::end_of_wait) guard.wait_in_queue(false, now_ms_);
   const std::optional<std::int64_t> due = guard.timer_due_ms();
@@ -211,6 +224,7 @@ void World::resume() {
   if (!open) violated("replay", "the open turn cannot be resumed");
   ending_ = open->ending;
   ledger_.charge(open->usage);
+  ledger_.executors = open->executors;
   if (!open->main_agent) return;
   standstill_.resume(*open->main_agent);
   restore(*open->main_agent);
@@ -274,6 +288,7 @@ Message World::reply_to(const History& history) {
       {.name = std::string(dispatch_tool), .arguments = R"({"demands": [)"},
       {.name = std::string(result_tool), .arguments = R"({"value": "5"})"},
       {.name = std::string(not_found_tool)},
+      {.name = std::string(forking_tool)},
       {.name = std::string(answer_tool), .arguments = R"({"value": []})"},
       {.id = "twice", .name = "no_such_tool"}};
   Message reply;
@@ -329,6 +344,7 @@ void World::start(const AgentId& agent, const RunTool& effect) {
     return post(agent, std::move(*earlier), 0);
   }
   reads_[{agent, effect.id}] = side_effects_;
+  if (effect.name == forking_tool) return start_forking(agent, effect);
   if (effect.name == unsafe_tool) {
     ++side_effects_;
     not_to_repeat_.emplace(agent, effect.id);
@@ -360,7 +376,8 @@ Decided World::decide(const AskApproval& question) {
 }
 
 void World::start(const AgentId& agent, const CallHook& effect) {
-  post_result(agent, live::run(setting_.application, effect), effect.hook == Hook::step);
+  post_result(agent, live::run(setting_.application, effect),
+              effect.hook == Hook::step || effect.hook == Hook::judge);
 }
 
 void World::start(const AgentId& agent, const UseStore& effect) {
@@ -374,12 +391,18 @@ void World::start(const AgentId& agent, const UseStore& effect) {
 }
 
 void World::start(const AgentId& agent, const SetTimer& effect) {
+  if (effect.round) return post(agent, TimerFired{effect.id}, effect.after_ms);
   if (agent == root_) deadline_ms_ = now_ms_ + effect.after_ms + effect.then_ms + grace_ms;
   agents_.at(agent).guard->set_timer(effect, now_ms_);
   queue_.emplace(now_ms_ + effect.after_ms, Delivery{agent, {}, Delivery::Kind::look_at_timer});
 }
 
-void World::start(const AgentId& /*agent*/, const Spawn& effect) {
+void World::start(const AgentId& agent, const Spawn& effect) {
+  if (auto refusal =
+          effect.child == root_ ? std::nullopt : agents_.at(agent).guard->begin_child(effect.child))
+    return post(agent, ChildCrashed{effect.child, std::move(*refusal)}, 0);
+  if (effect.child.attempt() > 0)
+    ++tally_[effect.child.attempt() == AgentId::twin ? "twins" : "escalations"];
   const int delay_ms = dice_.roll(longest_hop_ms);
   host(Agent::make(effect.start, effect.child, setting_.rules), now_ms_ + delay_ms);
   post(effect.child, effect.start, delay_ms);
@@ -394,12 +417,14 @@ void World::start(const AgentId& /*agent*/, const StopChild& effect) {
 }
 
 void World::start(const AgentId& agent, const Report& effect) {
+  agents_.at(agent).guard->add_to_pace(now_ms_);
   post_result(agent.parent(), effect.event, false);
 }
 
 void World::start(const AgentId& /*agent*/, const Emit& effect) {
   if (effect.progress.fork && effect.progress.fork->finding.status == ForkStatus::timed_out)
     ++tally_["time_outs"];
+  if (effect.progress.fork && effect.progress.fork->finding.lost) ++tally_["losers"];
   if (effect.progress.kind == Progress::Kind::limit) ++tally_["limits_reached"];
 }
 

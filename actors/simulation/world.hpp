@@ -14,6 +14,12 @@ namespace tine::simulation {
 
 /// The simulation's own tool, which is not safe to repeat.
 inline constexpr std::string_view unsafe_tool = "side_effect";
+/// Its tool that forks, and returns what comes of that.
+inline constexpr std::string_view forking_tool = "fan_out";
+inline constexpr const char* judge_name = "judge";
+
+/// Of any kind, or else the plain one.
+Join roll_join(Dice& dice);
 
 struct Setting {
   Setting(Application variant, Blueprint blueprint)
@@ -43,7 +49,7 @@ class World {
   };
 
   struct Delivery {
-    enum class Kind { event, end_of_wait, look_at_timer };
+    enum class Kind { event, end_of_wait, look_at_timer, look_at_pace };
 
     AgentId to;
     Event event;
@@ -80,6 +86,8 @@ class World {
   /// A result from outside: it may be late, come twice or, if `may_hang`, never.
   void post_result(const AgentId& to, const Event& event, bool may_hang, int wait_ms = 0);
   Message reply_to(const History& history);
+  ForkRequest roll_fork();
+  void start_forking(const AgentId& agent, const RunTool& effect);
 
   void perform(const AgentId& agent, const Effect& effect);
   void start(const AgentId& agent, const CallModel& effect);
@@ -91,6 +99,7 @@ class World {
   void start(const AgentId& agent, const Spawn& effect);
   void start(const AgentId& agent, const StopChild& effect);
   void start(const AgentId& agent, const Report& effect);
+  void start(const AgentId& agent, const GiveForks& effect);
   void start(const AgentId& agent, const Emit& effect);
   void start(const AgentId& agent, const EndTurn& effect);
 
@@ -122,6 +131,7 @@ class World {
   int side_effects_ = 0;
   std::map<std::pair<AgentId, EffectId>, int> reads_;  ///< `side_effects_` when each really ran.
   std::set<std::pair<AgentId, EffectId>> not_to_repeat_;
+  std::map<std::pair<AgentId, EffectId>, std::string> forking_calls_;  ///< With their ids.
 };
 
 }  // namespace tine::simulation

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "actors/machines/join.hpp"
 #include "actors/turns/requests.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/sha256.hpp"
+#include "protocols/text.hpp"
 
 namespace tine::turns {
 namespace {
@@ -13,6 +15,13 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto lock_pause = 20ms;
+
+std::string fingerprint_of(const TurnRequest& request) {
+  if (!request.fork) return sha256({request.session, request.text});
+  std::string fork;
+  trace::encode(fork, Event(ToolForked{.request = *request.fork}), nullptr);
+  return sha256({request.session, request.text, fork});
+}
 
 Exception key_reused() {
   return {ErrorCode::key_reused, "this idempotency key was used for another request"};
@@ -73,10 +82,13 @@ Turn Desk::submit(TurnRequest request, Listener listener) {
 }
 
 Desk::Order Desk::take(TurnRequest request, Listener listener, bool keeps_events) {
+  if (request.fork) {
+    request.fork = checked_fork(std::move(*request.fork), archive_.editions().today());
+    if (trim(request.text).empty()) request.text = "Work on the demands, and sum up their results.";
+  }
   check_request(request, options_.limits);
   const bool has_key = !request.key.empty();
-  if (has_key && request.fingerprint.empty())
-    request.fingerprint = sha256({request.session, request.text});
+  if (has_key && request.fingerprint.empty()) request.fingerprint = fingerprint_of(request);
   const auto turn = std::make_shared<Turn::State>(
       turn_id(request.user, has_key ? request.key : live::new_session_id()),
       memory::owner_hash(request.user), keeps_events);

@@ -1,23 +1,47 @@
+#include <fmt/format.h>
+
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/setup.hpp"
 #include "apps/cli/traces.hpp"
 #include "protocols/text.hpp"
+#include "tine/rows.hpp"
 
 namespace tine::cli {
 
+namespace {
+
+std::optional<ForkRequest> fork_of(const Invocation& invocation) {
+  if (invocation.demands.empty()) return std::nullopt;
+  ForkRequest fork{.summarise = !invocation.skips_summary};
+  rows_in_file(invocation.demands, "", make_log(invocation.settings)).read([&](JobRow row) {
+    if (row.fault.empty() && !row.demand.is_object() && !row.demand.is_string())
+      row.fault = "it is neither text nor a JSON object";
+    if (!row.fault.empty())
+      throw Exception(ErrorCode::bad_input,
+                      fmt::format("{}: line {}: {}", invocation.demands, row.line, row.fault));
+    fork.demands.push_back(std::move(row.demand));
+  });
+  return fork;
+}
+
+}  // namespace
+
 int ask(const Invocation& invocation) {
-  if (trim(invocation.text).empty()) throw Exception(ErrorCode::bad_input, "the request is empty");
+  std::optional<ForkRequest> fork = fork_of(invocation);
+  if (!fork && trim(invocation.text).empty())
+    throw Exception(ErrorCode::bad_input, "the request is empty: give TEXT, or --demands");
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
   if (!invocation.trace_copy.empty()) require_writable(invocation.trace_copy, invocation);
 
   Interrupts interrupts;
   Runtime runtime(std::move(application), std::move(options));
-  const TurnRequest request{
+  TurnRequest request{
       invocation.text, invocation.session, invocation.user, invocation.request_id, {},
       invocation.pin,  invocation.key};
+  request.fork = std::move(fork);
   const TurnResult result =
       see_through(runtime.start(request, listener_for(invocation)), interrupts, invocation);
   const std::optional<Error> copy_error = copy_trace_of(result, invocation);

@@ -11,6 +11,7 @@
 
 #include "apps/cli/flags.hpp"
 #include "apps/cli/settings.hpp"
+#include "tine/job.hpp"
 
 namespace tine::agents {
 struct Definition;
@@ -45,6 +46,7 @@ struct Invocation {
   Settings settings;
   bool json = false;
   std::shared_ptr<const agents::Definition> app;  ///< Null for the shopping agent.
+  std::string app_file;
   std::vector<std::string> approved;
   bool defers_approvals = false;
   std::string call;  ///< That waits for approval.
@@ -90,10 +92,14 @@ struct Invocation {
   std::shared_ptr<const eval::CaseSet> cases;
   std::vector<std::string> lacks;
   std::optional<int> executors;
+  std::string demands;  ///< A file.
+  bool skips_summary = false;
+  JobOptions job;
 };
 
 int ask(const Invocation& invocation);
 int chat(const Invocation& invocation);
+int map_rows(const Invocation& invocation);
 int catalog_import(const Invocation& invocation);
 int catalog_export(const Invocation& invocation);
 int catalog_stats(const Invocation& invocation);

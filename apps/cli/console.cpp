@@ -22,6 +22,12 @@ constexpr std::size_t max_held_bytes = std::size_t{1} << 20;
 
 std::mutex stderr_mutex;
 std::optional<std::string> held_lines;  ///< Set while a question is open.
+bool shows_status = false;
+
+/// What goes before any other text.
+std::string end_of_status() {
+  return std::exchange(shows_status, false) ? "\r\x1B[K" : "";
+}
 
 std::string price_of(const shop::Item& item) {
   if (!item.price) return "no price";
@@ -36,7 +42,11 @@ std::string describe_demand(const Json& demand) {
 }
 
 std::string describe_finding(const Finding& finding) {
+  if (finding.lost) return "not needed";
   if (finding.error) return "failed     " + finding.error->message;
+  if (finding.status == ForkStatus::found && finding.data->is_null() &&
+      !finding.result->is_string())
+    return "reports    " + finding.result.text();
   if (finding.result->is_string()) return "reports    " + finding.result->get<std::string>();
   std::vector<std::string> offers;
   for (const shop::Item& item : shop::items_from_json(*finding.data)) {
@@ -69,7 +79,10 @@ std::string describe(const Progress& progress) {
 std::string lane_of(const std::string& agent) {
   const AgentId id = AgentId::parse(agent);
   if (id.kind() == AgentId::Kind::root) return "main agent";
-  return id.kind() == AgentId::Kind::merge ? "merge" : fmt::format("executor {}", id.index());
+  return id.kind() == AgentId::Kind::merge
+             ? "merge"
+             : fmt::format("{} {}", id.attempt() == AgentId::twin ? "twin" : "executor",
+                           id.index());
 }
 
 void print_answer(const TurnResult& result) {
@@ -148,7 +161,7 @@ std::string describe_usage(const Usage& usage) {
 
 OpenQuestion::OpenQuestion(const std::string& text) {
   const std::scoped_lock lock(stderr_mutex);
-  std::ignore = std::fputs(with_controls_escaped(text).c_str(), stderr);
+  std::ignore = std::fputs((end_of_status() + with_controls_escaped(text)).c_str(), stderr);
   held_lines.emplace();
 }
 
@@ -157,11 +170,18 @@ OpenQuestion::~OpenQuestion() {
   std::ignore = std::fputs(std::exchange(held_lines, std::nullopt)->c_str(), stderr);
 }
 
+void show_status(const std::string& line) {
+  const std::scoped_lock lock(stderr_mutex);
+  if (held_lines) return;
+  std::ignore = std::fputs((end_of_status() + line).c_str(), stderr);
+  shows_status = !line.empty();
+}
+
 void print_to_stderr(const std::string& text) {
   const std::string line = with_controls_escaped(text);
   const std::scoped_lock lock(stderr_mutex);
   if (!held_lines) {
-    std::ignore = std::fputs((line + '\n').c_str(), stderr);
+    std::ignore = std::fputs((end_of_status() + line + '\n').c_str(), stderr);
   } else if (held_lines->size() < max_held_bytes) {
     held_lines->append(line) += '\n';
   }

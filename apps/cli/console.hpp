@@ -32,6 +32,9 @@ class OpenQuestion {
   ~OpenQuestion();
 };
 
+/// Redraws the last line of a terminal's standard error. "" clears it, and so does any other line.
+void show_status(const std::string& line);
+
 /// One whole line on standard error.
 void print_to_stderr(const std::string& text);
 

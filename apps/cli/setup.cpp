@@ -30,23 +30,33 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
   void flush_() override {}
 };
 
-std::shared_ptr<const Provider> make_provider(const Settings& settings) {
-  if (settings.provider == "rules") return shop::rules_provider(settings.data);
+ProviderOptions model_options(const Settings& settings) {
   ProviderOptions options{settings.provider, settings.base_url, settings.model, "",
                           settings.http,     settings.request,  settings.cache, settings.admission,
                           settings.prices};
-  const llm::Profile profile = llm::profile_for(options);
   options.api_key = agents::key_from_environment(options);
+  return options;
+}
+
+std::shared_ptr<const Provider> connect_model(ProviderOptions options, const Limits& limits,
+                                              const std::string& key_variables) {
+  const llm::Profile profile = llm::profile_for(options);
   if (const auto url = net::Url::parse(profile.base_url);
       options.api_key.empty() && !profile.key_variable.empty() && !url.is_loopback()) {
-    throw Exception(ErrorCode::bad_setting,
-                    url.authority + " needs a key: set TINE_API_KEY or " + profile.key_variable);
+    throw Exception(ErrorCode::bad_setting, url.authority + " needs a key: set " + key_variables);
   }
-  if (settings.limits.turn_cost > 0 && settings.prices.input == 0 && settings.prices.output == 0) {
+  if (limits.turn_cost > 0 && options.prices.input == 0 && options.prices.output == 0) {
     throw Exception(ErrorCode::bad_setting,
                     "limits.turn_cost needs prices.input and prices.output");
   }
   return http_provider(std::move(options));
+}
+
+std::shared_ptr<const Provider> make_provider(const Settings& settings) {
+  if (settings.provider == "rules") return shop::rules_provider(settings.data);
+  const ProviderOptions options = model_options(settings);
+  return connect_model(options, settings.limits,
+                       "TINE_API_KEY or " + llm::profile_for(options).key_variable);
 }
 
 Application make_shop(const Invocation& invocation, Catalogue catalogue) {
@@ -124,6 +134,11 @@ RuntimeOptions make_turn_options(const Invocation& invocation) {
                     "the agent needs a model: give its file a model, or pass --provider NAME");
   }
   RuntimeOptions options = make_runtime_options(invocation.settings);
+  if (invocation.app && invocation.app->executor_node) {
+    options.executor_provider = connect_model(
+        agents::executor_model(*invocation.app->executor_node, model_options(invocation.settings)),
+        options.limits, "TINE_EXECUTOR_API_KEY");
+  }
   options.approve = terminal_approver(invocation);
   options.defer_approvals = invocation.defers_approvals;
   return options;

@@ -132,14 +132,12 @@ void print_tree(const TurnRun& turn) {
 }
 
 std::string prefix_of(const Span& call) {
-  return llm::request_prefix(llm::Wire::of(call.blueprint->model, call.name),
-                             call.blueprint->prefix);
+  return llm::request_prefix(llm::Wire::of(*call.model, call.name), call.blueprint->prefix);
 }
 
 /// A scripted model's request is written as it would have been sent.
 std::string body_of(const Span& call) {
-  return prefix_of(call) +
-         llm::request_rest(llm::Wire::of(call.blueprint->model, call.name), call.history);
+  return prefix_of(call) + llm::request_rest(llm::Wire::of(*call.model, call.name), call.history);
 }
 
 int print_request(const Timeline& timeline, int number) {

@@ -1,5 +1,5 @@
 # The bridge knows nothing of Python, so one build of it serves every version.
-tine_library(tine_python_bridge SOURCES bridge.cpp USES tine_shop)
+tine_library(tine_python_bridge SOURCES bridge.cpp map.cpp USES tine_files tine_shop)
 set_target_properties(tine_python_bridge PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(NOT TINE_PYTHON)

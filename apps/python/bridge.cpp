@@ -1,12 +1,12 @@
 #include "apps/python/bridge.hpp"
 
-#include <condition_variable>
 #include <mutex>
 #include <set>
 #include <shared_mutex>
 
 #include <unistd.h>
 
+#include "apps/python/map.hpp"
 #include "apps/python/shapes.hpp"
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
@@ -23,69 +23,6 @@ Json parsed(const std::string& text) {
                               max_json_depth));
 }
 
-/// The messages for Python, and the calls that it has yet to answer.
-class Mailbox {
- public:
-  struct Call {
-    ToolReply reply;
-    std::function<void(std::string)> stream;
-    std::optional<std::stop_callback<std::function<void()>>> on_stop;
-  };
-
-  void post(std::string_view kind, std::int64_t id, const Json& content) {
-    const std::string message = fmt::format(R"(["{}",{},{}])", kind, id, dump_json(content));
-    {
-      const std::scoped_lock lock(mutex_);
-      messages_.append(messages_.empty() ? "" : ",").append(message);
-    }
-    changed_.notify_one();
-  }
-
-  void ask(std::string_view kind, const Json& content, const std::stop_token& stop,
-           const ToolReply& reply, std::function<void(std::string)> stream = {}) {
-    const auto call = std::make_shared<Call>(reply, std::move(stream));
-    std::unique_lock lock(mutex_);
-    const std::int64_t id = ++last_id_;
-    calls_.emplace(id, call);
-    lock.unlock();
-    post(kind, id, content);
-    call->on_stop.emplace(stop, [this, id] { post("stop", id, nullptr); });
-  }
-
-  std::shared_ptr<Call> find(std::int64_t id) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = calls_.find(id);
-    return found == calls_.end() ? nullptr : found->second;
-  }
-
-  std::optional<ToolReply> take(std::int64_t id) {
-    std::unique_lock lock(mutex_);
-    const auto taken = calls_.extract(id);
-    lock.unlock();  // Destroying the call waits for its stop callback, which takes the lock.
-    return taken ? std::optional(taken.mapped()->reply) : std::nullopt;
-  }
-
-  std::string receive() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return closed_ || !messages_.empty(); });
-    return fmt::format("[{}]", std::exchange(messages_, {}));
-  }
-
-  void close() {
-    const std::scoped_lock lock(mutex_);
-    closed_ = true;
-    changed_.notify_all();
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::string messages_;
-  bool closed_ = false;
-  std::int64_t last_id_ = 0;
-  std::map<std::int64_t, std::shared_ptr<Call>> calls_;
-};
-
 Json describe_call(const std::string& name, const Json& arguments, const ToolContext& context) {
   return {{"name", name}, {"arguments", arguments}, {"context", shape(context)}};
 }
@@ -94,7 +31,8 @@ Tool python_tool(const Json& definition, Mailbox& mailbox) {
   Tool tool = read_as<Tool>(definition, text_member(definition, "name"));
   tool.run_async = [&mailbox, name = tool.name](const Json& arguments, const ToolContext& context,
                                                 const ToolReply& reply) {
-    mailbox.ask("tool", describe_call(name, arguments, context), context.stop, reply);
+    mailbox.ask("tool", describe_call(name, arguments, context), context.stop, reply, {},
+                context.fork_async);
   };
   return tool;
 }
@@ -113,17 +51,17 @@ Approver python_approver(Mailbox& mailbox) {
 
 MergeStep python_step(const std::string& name, Mailbox& mailbox, const std::stop_token& closing) {
   auto run = [name, &mailbox, closing](const TurnView& turn) {
-    const auto output = std::make_shared<std::promise<Json>>();
-    std::future<Json> future = output->get_future();
-    const ToolReply reply([output](Json json) { output->set_value(std::move(json)); },
-                          [output](const Error& error) { output->set_value(error_json(error)); });
-    // The runtime's destructor waits for this thread, and must not wait for Python.
-    const std::stop_callback give_up(
-        closing, [&] { reply.fail({ErrorCode::cancelled, "the agent was closed"}); });
-    mailbox.ask("step", {{"name", name}, {"turn", shape(turn)}}, closing, reply);
-    return future.get();
+    return mailbox.ask_and_wait("step", {{"name", name}, {"turn", shape(turn)}}, closing);
   };
   return {.name = name, .run = std::move(run)};
+}
+
+Judge python_judge(const std::string& name, Mailbox& mailbox, const std::stop_token& closing) {
+  return [name, &mailbox, closing](const Json& demand, const Json& result) {
+    return mailbox
+        .ask_and_wait("judge", {{"name", name}, {"demand", demand}, {"result", result}}, closing)
+        .get<double>();
+  };
 }
 
 void send_reply(const Json& json, const ModelReply& reply) {
@@ -147,12 +85,12 @@ void send_reply(const Json& json, const ModelReply& reply) {
   reply.send(std::move(message), usage);
 }
 
-std::shared_ptr<const Provider> python_provider(Mailbox& mailbox) {
-  auto call = [&mailbox](const ModelRequest& request, const ModelReply& reply) {
+std::shared_ptr<const Provider> python_provider(Mailbox& mailbox, const std::string& kind) {
+  auto call = [&mailbox, kind](const ModelRequest& request, const ModelReply& reply) {
     Json content = *request.prefix;
     Json& messages = content["messages"] = Json::array();
     for (const Message* message : request.history.messages()) messages.push_back(shape(*message));
-    mailbox.ask("model", content, request.stop,
+    mailbox.ask(kind, content, request.stop,
                 ToolReply([reply](const Json& json) { send_reply(json, reply); },
                           [reply](Error error) { reply.fail(std::move(error)); }),
                 [reply](std::string text) { reply.stream(std::move(text)); });
@@ -185,7 +123,7 @@ std::string replay(const std::string& file) {
 }
 
 struct Bridge::State {
-  void open(const Json& definition, const Model* model) {
+  void open(const Json& definition, const Model* model, const Model* executor_model) {
     RuntimeOptions options{.log = [this](LogLevel level, std::string_view line) {
       mailbox.post(level == LogLevel::info ? "info" : "warning", 0, line);
     }};
@@ -203,7 +141,13 @@ struct Bridge::State {
     for (const Json& name : definition.at("merge_steps"))
       application.merge_steps.push_back(python_step(name, mailbox, closing.get_token()));
     if (definition.at("approves") == true) options.approve = python_approver(mailbox);
-    options.provider = model != nullptr ? model->provider : python_provider(mailbox);
+    options.provider = model != nullptr ? model->provider : python_provider(mailbox, "model");
+    if (definition.at("has_executor_model") == true)
+      options.executor_provider = executor_model != nullptr
+                                      ? executor_model->provider
+                                      : python_provider(mailbox, "executor_model");
+    for (const std::string name : definition.at("judges"))
+      application.judges[name] = python_judge(name, mailbox, closing.get_token());
     runtime.emplace(std::move(application), std::move(options));
   }
 
@@ -253,8 +197,23 @@ struct Bridge::State {
     return turn->id();
   }
 
+  /// The forks come as a message with Python's number.
+  Json fork(const Json& arguments) {
+    const auto call = mailbox.find(arguments.at("call"));
+    if (!call) throw Exception(ErrorCode::cancelled, "the tool's call has ended");
+    if (!call->fork) throw Exception(ErrorCode::refused, "only a tool with forks=True can fork");
+    call->fork(read_as<ForkRequest>(arguments.at("fork")),
+               [this, id = arguments.at("number").get<std::int64_t>()](
+                   const std::vector<Fork>& forks, const std::optional<Error>& error) {
+                 mailbox.post("forked", id, {{"forks", shape(forks)}, {"error", shape(error)}});
+               });
+    return nullptr;
+  }
+
   Json command(const std::string& name, const Json& arguments) {
     if (name == "launch") return launch(arguments);
+    if (name == "fork") return fork(arguments);
+    if (name == "map") return run_job(*runtime, mailbox, arguments, closing.get_token());
     if (name == "leave_turns") {
       runtime->leave_turns();
       return nullptr;
@@ -292,9 +251,9 @@ struct Bridge::State {
   std::optional<Runtime> runtime;
 };
 
-Bridge::Bridge(const std::string& definition, const Model* model)
+Bridge::Bridge(const std::string& definition, const Model* model, const Model* executor_model)
     : state_(std::make_unique<State>()) {
-  state_->open(parsed(definition), model);
+  state_->open(parsed(definition), model, executor_model);
 }
 
 Bridge::~Bridge() {

@@ -26,7 +26,7 @@ std::string replay(const std::string& file);
 class Bridge {
  public:
   /// With no model, and none in an application's file, model calls go to Python too.
-  Bridge(const std::string& definition, const Model* model);
+  Bridge(const std::string& definition, const Model* model, const Model* executor_model);
   Bridge(const Bridge&) = delete;
   Bridge& operator=(const Bridge&) = delete;
   ~Bridge();

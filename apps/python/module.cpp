@@ -60,10 +60,11 @@ void define(py::module_& module) {
       .def_static("shop_rules", &Model::shop_rules, waits);
 
   py::class_<Bridge>(module, "Bridge")
-      .def(py::init([](const std::string& definition, const Model* model) {
-        const WithoutGil released;
-        return std::make_unique<Bridge>(definition, model);
-      }))
+      .def(py::init(
+          [](const std::string& definition, const Model* model, const Model* executor_model) {
+            const WithoutGil released;
+            return std::make_unique<Bridge>(definition, model, executor_model);
+          }))
       .def("command", &Bridge::command, waits)
       .def("receive", &Bridge::receive, waits)
       .def("close", &Bridge::close, waits)

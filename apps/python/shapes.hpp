@@ -44,12 +44,12 @@ BOOST_DESCRIBE_STRUCT(MemoryPolicy, (), (guidance))
 BOOST_DESCRIBE_STRUCT(FirstSearch, (), (tool, arguments))
 BOOST_DESCRIBE_STRUCT(Application, (),
                       (prompt, fork_mode, demand_schema, may_ask_user, memory, output_schema,
-                       result_schema, required, first_search))
+                       result_schema, required, first_search, may_dispatch, join, hedge, escalate))
 BOOST_DESCRIBE_STRUCT(ToolLimits, (), (concurrency, calls_per_minute, timeout_s))
 BOOST_DESCRIBE_STRUCT(Tool, (),
                       (name, description, parameters, callers, read_only, is_search, idempotent,
-                       limits, needs_approval, shown_fields, pinned, polled))
-BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials, key))
+                       limits, needs_approval, shown_fields, pinned, polled, forks))
+BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials, key, fork))
 BOOST_DESCRIBE_STRUCT(Statement, (), (key, text, hard))
 
 namespace shop {
@@ -133,6 +133,8 @@ inline Json shape(const Fork& fork) {
           {"result", *fork.finding.result},
           {"error", shape(fork.finding.error)},
           {"partial", *fork.finding.partial},
+          {"lost", fork.finding.lost},
+          {"score", fork.finding.score ? Json(*fork.finding.score) : Json()},
           {"forks", shape(fork.finding.forks)}};
 }
 

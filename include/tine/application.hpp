@@ -34,8 +34,8 @@ struct TurnView {
   Value shown_items;           ///< The cards that the session showed last.
   Value state;
   Value memory;
-  std::vector<std::string> tasks;  ///< That a planning tool was given in this turn.
-  std::vector<Fork> forks;
+  std::vector<std::string> tasks;      ///< That a planning tool was given in this turn.
+  std::vector<Fork> forks;             ///< Without those that lost their join.
   std::map<std::string, Value> steps;  ///< Each merge step's output, or {"error": …}.
   std::optional<Draft> draft;
 };
@@ -48,12 +48,6 @@ struct MergeStep {
   /// If both this step and the turn name tasks, it runs only if they share one.
   std::vector<std::string> tasks;
   bool by_default = true;  ///< Whether it runs in a turn that names no task.
-};
-
-/// What an executor reads after the prefix.
-enum class ForkMode {
-  fresh,    ///< Its demand alone.
-  inherit,  ///< Its parent's history, and then its demand.
 };
 
 /// What an agent must have done before its answer is taken.
@@ -150,6 +144,17 @@ struct Application {
   /// Members with these names, at any depth of a result or a card, are kept from the model. Hooks
   /// read them in `Part::whole`.
   std::vector<std::string> hidden_members;
+
+  /// False leaves out the tool parallel_dispatch. The program and its tools can still fork.
+  bool may_dispatch = true;
+  Join join;
+  std::map<std::string, Judge> judges;  ///< By the names that joins call them.
+  /// An executor that lags far behind its siblings gets a twin, and the first result counts. It has
+  /// no effect if executors have a tool that is not read-only, or that needs approval.
+  bool hedge = false;
+  /// A demand that fails on `RuntimeOptions::executor_provider` goes once to the main model, unless
+  /// its executor has called a tool with side effects.
+  bool escalate = false;
 };
 
 }  // namespace tine

@@ -24,6 +24,7 @@ struct Limits {
   int queued_tools = 16384;  ///< Blocking calls that wait for a thread.
   int reply_retries =
       2;  ///< Replies of one agent that are sent back: empty, early or off the schema.
+  int turn_executors = 10000;  ///< In all of a turn's forks, at any depth, twins too.
 };
 
 }  // namespace tine

@@ -10,6 +10,7 @@
 
 #include "tine/application.hpp"
 #include "tine/cluster.hpp"
+#include "tine/job.hpp"
 #include "tine/limits.hpp"
 #include "tine/log.hpp"
 #include "tine/providers.hpp"
@@ -78,6 +79,9 @@ struct RuntimeOptions {
   /// Told of each turn that is about to run here, also of one that was taken over. It must not
   /// block or throw.
   std::function<void(const Turn& turn, bool is_resumed)> on_turn;
+
+  /// The executors' model, with its own cache, rate limits and prices. Null: `provider`.
+  std::shared_ptr<const Provider> executor_provider;
 };
 
 /// Called on an event loop, in order, so it must not block or wait for a turn.
@@ -146,6 +150,10 @@ class Runtime {
   /// Like `start`, but it never waits for the storage. It throws only what it can tell without
   /// that; any other refusal is in the result.
   Turn submit(TurnRequest request, Listener listener = {});
+
+  /// Runs one executor for each row, and blocks until the job is done or has stopped. The same call
+  /// again resumes it. It must return before the runtime is destroyed.
+  JobReport map(const Rows& rows, const JobOptions& options);
 
   /// A turn of the last day, or one that is open, whichever process has it. Empty if there is none,
   /// or if it is not that user's.

@@ -15,6 +15,9 @@
 
 namespace tine {
 
+/// Gets a tool's forks in the order of their demands, on an event loop; or else an error.
+using ForksDone = std::function<void(std::vector<Fork> forks, std::optional<Error> error)>;
+
 struct ToolContext {
   std::string session;
   std::string user;
@@ -30,6 +33,11 @@ struct ToolContext {
   /// The earliest of the tool's, the executor's and the turn's time limits.
   std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
   Credentials credentials;  ///< The turn's.
+
+  /// Set for a tool that `forks`. Any thread may call it, and `on_done` is called once.
+  std::function<void(ForkRequest request, ForksDone on_done)> fork_async;
+  /// The same for a blocking tool: it waits, and throws the error.
+  std::vector<Fork> fork(ForkRequest fork) const;
 };
 
 /// Takes the result of an asynchronous call. It may be copied, used from any thread and outlive the
@@ -87,6 +95,9 @@ struct Tool {
   std::vector<std::string> shown_fields;
   bool pinned = false;  ///< Its results are never evicted, cut or compacted.
   bool polled = false;  ///< Its result changes by itself, so a repeated call always runs.
+  /// It may fork through its context. A resume runs it again and gives it the recorded results, so
+  /// it must also be `read_only` or `idempotent`. `Limits::depth` says who may call it.
+  bool forks = false;
 };
 
 /// Asks the user about one call. It runs on a tool thread, so it may block, or else keep `decide`

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tine/error.hpp"
+#include "tine/fork.hpp"
 #include "tine/json.hpp"
 #include "tine/message.hpp"
 
@@ -29,6 +30,10 @@ struct Finding {
   std::optional<Error> error;  ///< Set unless the status is found or not_found.
   Value partial;               ///< What it had gathered, if a limit stopped it.
   std::vector<Fork> forks;     ///< Its own executors.
+  /// The join set it aside: it was cancelled, not good or not the best. Neither its result nor its
+  /// error counts.
+  bool lost = false;
+  std::optional<double> score;  ///< Its votes or its number, in a join for the best.
 };
 
 struct Fork {
@@ -71,6 +76,8 @@ struct TurnRequest {
   std::string fingerprint;
   /// What the user and the assistant have said elsewhere. Only a new session takes it.
   std::vector<Message> earlier;
+  /// The turn starts with this fork, and no model plans it. `text` may then be empty.
+  std::optional<ForkRequest> fork;
 };
 
 /// A call that waits for its approval.

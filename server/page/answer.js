@@ -77,6 +77,7 @@ function sourceLine({ n, source, version, valid_from, valid_until }) {
  */
 export function answerOf({ text, items, sources = [], error, pending = [], resumed }, decide) {
   const offers = items.filter((item) => typeof item?.title === "string" && typeof item.currency === "string");
+  /** @type {HTMLElement} */
   const answer = html(
     "div",
     { class: "answer" },

@@ -57,6 +57,7 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
   }
   std::vector<Fork> forks;
   for (const Json& fork : member(result, "forks")) {
+    if (fork.contains("not_needed")) continue;
     Finding finding{.result = Value(member(fork, "result"))};
     boost::describe::enum_from_string(text_member(fork, "status").c_str(), finding.status);
     if (const std::string code = text_member(member(fork, "error"), "code"); !code.empty())

@@ -117,6 +117,7 @@ class Stage {
     shown_ += fmt::format("  {} {}\n", id.text(), what);
   }
 
+  void take(const AgentId& /*agent*/, const GiveForks& /*effect*/) {}
   void take(const AgentId& /*agent*/, const AskApproval& /*effect*/) {}
   void take(const AgentId& id, const CallModel& call) {
     players_.at(id).model_call = call.id;

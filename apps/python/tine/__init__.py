@@ -7,8 +7,10 @@ from ._agent import Agent
 from ._approval import ask_on_terminal
 from ._bridge import native as _native_module
 from ._errors import Error, TurnError, UsageError
+from ._job import Job
+from ._join import Join
 from ._models import Call, Message, Model, ModelRequest, Reply, Script, call, dispatch
-from ._results import Event, Fork, PendingCall, Replay, Result, TurnView, Usage, replay
+from ._results import Event, Fork, JobReport, PendingCall, Replay, Result, Row, TurnView, Usage, replay
 from ._settings import Application, Limits
 from ._tools import Context, Tool, tool
 from ._turn import Turn
@@ -23,6 +25,9 @@ __all__ = [
     "Error",
     "Event",
     "Fork",
+    "Job",
+    "JobReport",
+    "Join",
     "Limits",
     "Message",
     "Model",
@@ -31,6 +36,7 @@ __all__ = [
     "Replay",
     "Reply",
     "Result",
+    "Row",
     "Script",
     "Tool",
     "Turn",

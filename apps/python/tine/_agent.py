@@ -7,11 +7,13 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, Unpack
 
 from ._bridge import checked, encode, native
 from ._engine import Approver, Engine, Functions, MergeStep, Way
 from ._errors import UsageError
+from ._job import Job, JobOptions
+from ._join import ForkOptions, Join, Judge, Judges
 from ._models import Model, ModelFunction
 from ._results import Loaders, Result
 from ._schema import Shape, shape_of
@@ -46,6 +48,12 @@ class Agent:
         first_search: {"tool": name, "arguments": {argument: member of the demand}}. The runtime
             makes that call for each executor, before its first model call.
         fork_mode: Whether an executor reads its demand alone, or its parent's history first.
+        may_dispatch: False leaves the model no way to fork. The program and tools still can.
+        join: When a fork ends, and which results count.
+        judges: Functions that the joins of single forks may use.
+        hedge: An executor that lags gets a twin, if all its tools are read-only.
+        executor_model: The executors' own, given as `model` is.
+        escalate: A demand that fails on `executor_model` goes once to `model`.
         may_ask_user: Lets the main agent end a turn with a question, as "needs_input".
         memory: Turns on long-term memory for named users, and says what is worth keeping.
         data_dir: Holds traces, sessions and memory. Without one, they end with the agent.
@@ -72,6 +80,12 @@ class Agent:
         require: Literal["search", "fork"] | None = None,
         first_search: Mapping[str, Any] | None = None,
         fork_mode: Literal["fresh", "inherit"] | None = None,
+        may_dispatch: bool = True,
+        join: Join | None = None,
+        judges: Iterable[Judge] = (),
+        hedge: bool = False,
+        executor_model: str | Model | ModelFunction | None = None,
+        escalate: bool = False,
         may_ask_user: bool | None = None,
         memory: str | None = None,
         data_dir: str | os.PathLike[str] | None = None,
@@ -86,6 +100,7 @@ class Agent:
         own_tools = [each if isinstance(each, Tool) else Tool(each) for each in tools]
         steps = list(merge_steps)
         output_shape, result_shape = _typed(output, "output"), _typed(result, "result")
+        own_judges = Judges(judges, join if isinstance(join, Join) else None)
         application = {
             "prompt": None if base is prompt else prompt,
             "demand_schema": demand and _demand_schema(demand),
@@ -94,6 +109,10 @@ class Agent:
             "required": require,
             "first_search": first_search,
             "fork_mode": fork_mode,
+            "may_dispatch": may_dispatch,
+            "join": join and own_judges.describe(join),
+            "hedge": hedge,
+            "escalate": escalate,
             "may_ask_user": may_ask_user,
             "memory": None if memory is None else {"guidance": memory},
         }
@@ -111,13 +130,22 @@ class Agent:
             "tools": [each._definition() for each in own_tools],
             "merge_steps": [name_of(step) for step in steps],
             "approves": approve is not None,
+            "judges": list(own_judges.by_name),
+            "has_executor_model": executor_model is not None,
         }
-        bridge = checked(native.Bridge, encode(definition), _native_model(model, base, limits))
+        bridge = checked(
+            native.Bridge,
+            encode(definition),
+            _native_model(model, base, limits),
+            None if executor_model is None else _native_model(executor_model, base, limits),
+        )
         functions = Functions(
             tools={each.name: each for each in own_tools},
             merge_steps={name_of(step): step for step in steps},
             approve=approve,
             model=model if callable(model) else None,
+            executor_model=executor_model if callable(executor_model) else None,
+            judges=own_judges,
             loaders=Loaders(output_shape.load, result_shape.load),
         )
         self._engine = Engine(bridge, functions, tool_threads)
@@ -187,6 +215,42 @@ class Agent:
         """As `start`, but it never waits for the store. Waiting for the turn raises a refusal."""
         request = _request(text, session, user, credentials, key)
         return self._start("submit", request, running_loop(), listens=True)
+
+    def fork(
+        self,
+        demands: Iterable[object],
+        text: str = "",
+        *,
+        session: str = "",
+        user: str = "",
+        credentials: Mapping[str, str] | None = None,
+        key: str = "",
+        **options: Unpack[ForkOptions],
+    ) -> Turn:
+        """As `start`, but the turn begins with an executor for each demand, which no model plans.
+
+        Args:
+            text: A request to answer from their results. Without one, the turn ends with its forks.
+        """
+        fork = self._engine.judges.request(demands, options) | {"summarise": bool(text)}
+        loop = running_loop()
+        request = _request(text, session, user, credentials, key) | {"fork": fork}
+        return self._start("submit" if loop else "start", request, loop, listens=True)
+
+    def map(
+        self,
+        rows: Iterable[object] | str | os.PathLike[str],
+        *,
+        progress: bool | None = None,
+        **options: Unpack[JobOptions],
+    ) -> Job:
+        """One executor for each row. With `out` or `name`, the same call again resumes.
+
+        Args:
+            rows: Dicts, dataclasses or strings; or a file of CSV or JSON Lines.
+            progress: Whether to draw a bar on standard error. By default, on a terminal.
+        """
+        return Job(self._engine, rows, options, progress)
 
     def find_turn(self, id: str = "", *, key: str = "", user: str = "") -> Turn | None:
         """A turn that is open or of the last day, in any process, by its id or its user's key."""

@@ -5,20 +5,24 @@ from __future__ import annotations
 import asyncio
 import atexit
 import contextlib
+import functools
 import itertools
 import json
 import os
 import threading
 import time
 import weakref
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from ._bridge import checked, encode, native, refusal, to_utf8
-from ._job import Job, log
+from ._errors import Error, UsageError
+from ._function_call import FunctionCall, log
+from ._join import ForkOptions, Judges
 from ._models import ModelFunction, ModelRequest, Reply, as_reply, read_message
-from ._results import Loaders, TurnView, read_event, read_result, read_turn_view
+from ._results import Fork, Loaders, TurnView, read_event, read_fork, read_result, read_turn_view
 from ._threads import OwnLoop, Pool
 from ._tools import Context, Tool, is_async
 from ._turn import Turn
@@ -29,6 +33,9 @@ MergeStep: TypeAlias = Callable[[TurnView], object]
 
 _GRACE_S = 2.0
 """How long closing waits for functions that have been cancelled."""
+
+_FORKING_THREADS = 4096
+"""A tool that forks waits for others, so it must not wait behind them for a thread."""
 
 # A turn's credentials are all that reaches its tools untraced, so they carry its number. It is in
 # the name, since a value would be redacted from results.
@@ -45,6 +52,8 @@ class Functions:
     merge_steps: dict[str, MergeStep]
     approve: Approver | None
     model: ModelFunction | None
+    executor_model: ModelFunction | None
+    judges: Judges
     loaders: Loaders
 
 
@@ -54,13 +63,19 @@ class Engine:
         self._functions = functions
         self._numbers = itertools.count(1)
         self._turns: dict[int, Turn] = {}
-        self._jobs: dict[int, Job] = {}
+        self._calls: dict[int, FunctionCall] = {}
+        self._forks: dict[int, Future[list[Fork]]] = {}
+        self._jobs: dict[int, Callable[[str, int, Any], None]] = {}
+        self.loaders = functions.loaders
+        self.judges = functions.judges
         self._process = os.getpid()
         self._tool_pool = Pool("tine-tool", threads)
         self._model_pool = Pool("tine-model", threads)
         self._approval_pool = Pool("tine-approval", threads)
         self._own_loop = OwnLoop()
-        self._runners = (self._tool_pool, self._model_pool, self._approval_pool, self._own_loop)
+        self._fork_pool = Pool("tine-fork", _FORKING_THREADS)
+        pools = (self._tool_pool, self._model_pool, self._approval_pool, self._fork_pool)
+        self._runners = (*pools, self._own_loop)
         # The thread holds the engine weakly, so that dropping an agent closes it.
         self._receiver = threading.Thread(
             target=_receive,
@@ -110,6 +125,51 @@ class Engine:
             loop.run_in_executor(None, launch_aside)
         return turn
 
+    def prepare_job(
+        self,
+        order: dict[str, Any],
+        deliver: Callable[[str, int, Any], None],
+        loop: asyncio.AbstractEventLoop | None,
+    ) -> Callable[[], Any]:
+        """Returns the function that runs it. Its tools see the caller's loop and variables."""
+        request = {"session": "", "credentials": order["options"].get("credentials", {})}
+        turn = self._new_turn("start", request, loop)
+        if loop is None and self.needs_loop(running_loop(), turn):
+            raise UsageError("this would block the agent's event loop; use `await` or `async for`")
+        order["options"]["credentials"] = request["credentials"]
+
+        def run() -> Any:
+            self._turns[turn._number], self._jobs[turn._number] = turn, deliver
+            try:
+                return self.command("map", order | {"number": turn._number})
+            finally:
+                del self._turns[turn._number], self._jobs[turn._number]
+
+        return run
+
+    def answer(self, question: int, reply: object) -> None:
+        checked(self._bridge.reply, question, encode(reply))
+
+    def _fork(
+        self, call: int, demands: Iterable[object], options: ForkOptions
+    ) -> Future[list[Fork]]:
+        request, number = self.judges.request(demands, options), next(self._numbers)
+        future = self._forks[number] = Future()
+        future.set_running_or_notify_cancel()
+        try:
+            self.command("fork", {"call": call, "number": number, "fork": request})
+        except BaseException:
+            del self._forks[number]
+            raise
+        return future
+
+    def _end_fork(self, number: int, content: dict[str, Any]) -> None:
+        future = self._forks.pop(number)
+        if content["error"]:
+            future.set_exception(Error(**content["error"]))
+        else:
+            future.set_result([read_fork(fork, self.loaders) for fork in content["forks"]])
+
     def ending_in(self, session: str) -> list[Turn]:
         """A turn that was cancelled holds its session for a moment longer."""
         if not session or self._process != os.getpid():
@@ -146,7 +206,8 @@ class Engine:
             return False
         functions = self._functions
         on_turns_loop: list[object] = [*functions.tools.values(), functions.approve]
-        on_own_loop = [*functions.merge_steps.values(), functions.model]
+        on_own_loop: list[object] = [*functions.merge_steps.values(), functions.model, functions.executor_model]
+        on_own_loop += functions.judges.by_name.values()
         waiting = on_turns_loop if loop is (turn._loop or self._own_loop.loop) else []
         if loop is self._own_loop.loop:
             waiting = [*waiting, *on_own_loop]
@@ -172,8 +233,8 @@ class Engine:
 
     def _deliver(self, kind: str, number: int, content: Any) -> None:
         if kind == "stop":
-            if job := self._jobs.get(number):
-                job.cancel()
+            if call := self._calls.get(number):
+                call.cancel()
         elif kind == "refused":
             if turn := self._turns.get(number):
                 turn._refusal = refusal(**content)
@@ -185,15 +246,20 @@ class Engine:
                     turn._result = read_result(content, self._functions.loaders)
                     self._forget(turn)
                 turn._wake()
+        elif kind == "forked":
+            self._end_fork(number, content)
+        elif kind in ("rows", "results"):
+            if deliver := self._jobs.get(content["job"]):
+                deliver(kind, number, content)
         elif kind in ("info", "warning"):
             getattr(log, kind)("%s", content)
         else:
             turn = self._take_turn(content["context"]) if "context" in content else None
-            job = Job(self._bridge, number, self._jobs, self._own_loop, turn)
+            call = FunctionCall(self._bridge, number, self._calls, self._own_loop, turn)
             try:
-                self._start(job, kind, content)
+                self._start(call, kind, content)
             except Exception as cause:  # No thread can be started, or the loop has closed.
-                job.fail(cause)
+                call.fail(cause)
 
     def _take_turn(self, context: dict[str, Any]) -> Turn | None:
         credentials = context["credentials"]
@@ -201,35 +267,41 @@ class Engine:
         del credentials[mark]
         return self._turns.get(int(mark.removeprefix(_TURN_MARK)))
 
-    def _start(self, job: Job, kind: str, content: dict[str, Any]) -> None:
+    def _start(self, call: FunctionCall, kind: str, content: dict[str, Any]) -> None:
         functions, pool = self._functions, self._tool_pool
         function: Any
         arguments: tuple[object, ...]
-        if kind == "model":
-            job.name, job.error_code, pool = "the model", "provider", self._model_pool
-            function, arguments = functions.model, (self._model_request(job, content),)
+        if kind in ("model", "executor_model"):
+            call.name, call.error_code, pool = "the model", "provider", self._model_pool
+            function, arguments = getattr(functions, kind), (self._model_request(call, content),)
+        elif kind == "judge":
+            call.name, call.finish = "a judge", lambda verdict: float(verdict or 0)
+            function = functions.judges.by_name[content["name"]]
+            arguments = (self.loaders.result(content["result"]),)
         elif kind == "step":
-            job.name = content["name"]
+            call.name = content["name"]
             function, arguments = (
-                functions.merge_steps[job.name],
+                functions.merge_steps[call.name],
                 (read_turn_view(content["turn"], functions.loaders),),
             )
         else:
-            job.name = content["name"]
-            context = Context(**content["context"], cancelled=job.cancelled)
-            function, arguments = functions.approve, (job.name, content["arguments"], context)
+            call.name = content["name"]
+            fork = functools.partial(self._fork, call._number)
+            context = Context(**content["context"], cancelled=call.cancelled, _fork=fork)
+            function, arguments = functions.approve, (call.name, content["arguments"], context)
             if kind == "tool":
-                function, arguments = functions.tools[job.name], arguments[1:]
+                function, arguments = functions.tools[call.name], arguments[1:]
+                pool = self._fork_pool if function._options.get("forks") else pool
             else:
                 pool = self._approval_pool
         run = function._run if kind == "tool" else function
         if is_async(function):
-            job.run_on_loop(lambda: run(*arguments))
+            call.run_on_loop(lambda: run(*arguments))
         else:
-            job.run_on_thread(pool, lambda: run(*arguments))
+            call.run_on_thread(pool, lambda: run(*arguments))
 
-    def _model_request(self, job: Job, content: dict[str, Any]) -> ModelRequest:
-        bridge, number = self._bridge, job._number
+    def _model_request(self, call: FunctionCall, content: dict[str, Any]) -> ModelRequest:
+        bridge, number = self._bridge, call._number
         has_streamed = False
 
         def stream(text: str) -> None:
@@ -243,9 +315,9 @@ class Engine:
                 stream(reply.content)
             return reply
 
-        job.finish = finish
+        call.finish = finish
         messages = [read_message(message) for message in content["messages"]]
-        return ModelRequest(content["system"], content["tools"], messages, stream, job.cancelled)
+        return ModelRequest(content["system"], content["tools"], messages, stream, call.cancelled)
 
 
 def _receive(

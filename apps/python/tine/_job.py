@@ -1,126 +1,192 @@
-"""One call of a user's function: a tool, an approval, a merge step or a model."""
+"""A job: one executor for each row."""
 
 from __future__ import annotations
 
 import asyncio
-import contextvars
-import inspect
-import logging
+import contextlib
+import itertools
+import os
+import queue
+import sys
 import threading
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from ._bridge import checked, encode, native
-from ._errors import Error
-from ._threads import OwnLoop, Pool
+from ._bridge import encode
+from ._errors import UsageError
+from ._results import JobReport, Row, read_job_report, read_row
+from ._threads import running_loop
 
 if TYPE_CHECKING:
-    from ._turn import Turn
+    from ._engine import Engine
 
-log = logging.getLogger("tine")
+_BATCH = 1000
+
+_Message = tuple[str, int, Any]
+
+
+class JobOptions(TypedDict, total=False):
+    """docs/jobs.md explains each."""
+
+    out: str | os.PathLike[str]
+    name: str
+    key: str
+    concurrency: int
+    max_cost: float
+    trial: int
+    earlier: Literal["same", "keep", "restart"]
+    retry_failed: bool
+    skip_bad_rows: bool
+    stop_if_failing: bool
+    reduce: str
+    credentials: Mapping[str, str]
 
 
 class Job:
-    """Answers the runtime exactly when the function has really ended, however it ends."""
+    """Loop over it with `for` or `async for` to get each `Row`; or wait for it, or await it.
+
+    It runs only during one of those, and no faster than its rows are taken. Ctrl-C, a task's
+    cancellation or leaving the loop stops it, to be resumed.
+    """
 
     def __init__(
         self,
-        bridge: native.Bridge,
-        number: int,
-        registry: dict[int, Job],
-        own_loop: OwnLoop,
-        turn: Turn | None,
+        engine: Engine,
+        rows: Iterable[object] | str | os.PathLike[str],
+        options: JobOptions,
+        progress: bool | None,
     ) -> None:
-        self.name = "a call"
-        self.error_code = "tool_failed"
-        self.finish: Callable[[Any], object] = lambda result: result
-        """Turns what the function returned into what the runtime gets."""
-        self.cancelled = threading.Event()
-        self._bridge = bridge
-        self._number = number
-        self._registry = registry
-        self._own_loop = own_loop
-        self._turn = turn
-        self._variables = turn._variables.copy() if turn else contextvars.Context()
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._task: asyncio.Task[None] | None = None
-        registry[number] = self
+        self.report: JobReport | None = None
+        """How it stands, from its first step on."""
+        self._engine = engine
+        self._options = options
+        self._shows_progress = sys.stderr.isatty() if progress is None else progress
+        self._has_begun = False
+        self._file = ""
+        self._rows: Iterator[object] = iter(())
+        if isinstance(rows, str | os.PathLike):
+            self._file = os.fsdecode(rows)
+        elif isinstance(rows, Mapping) or hasattr(rows, "columns"):
+            raise UsageError("rows must be a file, or an iterable that gives one dict for each row")
+        else:
+            self._rows = iter(rows)
+        # No lock guards these, since Ctrl-C could leave one held.
+        self._post: Callable[[_Message], object] = lambda message: None
+        self._is_stopping = False
+        self._question = 0
 
-    def run_on_thread(self, pool: Pool, function: Callable[[], object]) -> None:
-        def work() -> None:
-            if self.cancelled.is_set():
-                return self._give_up()
-            try:
-                result = self._variables.run(function)
-                if inspect.isawaitable(result):  # A plain wrapper around an async function.
-                    self.run_on_loop(lambda: result)
-                else:
-                    self._succeed(result)
-            except BaseException as cause:  # Even sys.exit() costs only this call.
-                self.fail(cause)
+    def wait(self) -> JobReport:
+        """Blocks until it is done or has stopped. The report's status says which."""
+        if not self._has_begun:
+            for _ in self._run(wants_rows=False):
+                pass
+        return self._last_report()
 
-        pool.submit(work)
+    def __iter__(self) -> Iterator[Row]:
+        return self._run(wants_rows=True)
 
-    def run_on_loop(self, function: Callable[[], Any]) -> None:
-        self._loop = (self._turn and self._turn._loop) or self._own_loop.get()
-        self._loop.call_soon_threadsafe(self._start_task, function)
+    def __await__(self) -> Generator[Any, None, JobReport]:
+        return self._await_report().__await__()
 
-    def cancel(self) -> None:
-        self.cancelled.set()
-        if self._loop is None:
-            return
+    def __aiter__(self) -> AsyncIterator[Row]:
+        return self._run_on_loop(wants_rows=True)
+
+    async def _await_report(self) -> JobReport:
+        if not self._has_begun:
+            async for _ in self._run_on_loop(wants_rows=False):
+                pass
+        return self._last_report()
+
+    def _last_report(self) -> JobReport:
+        if self.report is None or self.report.status == "running":
+            raise UsageError("this job has begun and not ended; call map again to resume it")
+        return self.report
+
+    def _run(self, *, wants_rows: bool) -> Iterator[Row]:
+        messages: queue.SimpleQueue[_Message] = queue.SimpleQueue()
+        thread = self._begin(messages.put, None, wants_rows)
         try:
-            self._loop.call_soon_threadsafe(self._cancel_task)
-        except RuntimeError:  # The loop has closed, so the task will never end.
-            self._give_up()
+            while (message := messages.get())[0] != "end":
+                yield from self._take(message)
+        finally:
+            self._stop()
+            thread.join()
+        if message[2]:
+            raise message[2]
 
-    def fail(self, cause: BaseException) -> None:
-        if isinstance(cause, Error):
-            self._send_error(cause.code, str(cause))
-            return
-        log.warning("%s raised an exception", self.name, exc_info=cause)
-        try:
-            message = f"{type(cause).__name__}: {cause}".removesuffix(": ")
-        except Exception:
-            message = type(cause).__name__
-        self._send_error(self.error_code, message)
-
-    def _start_task(self, function: Callable[[], Awaitable[object]]) -> None:
-        task = self._task = asyncio.create_task(
-            self._await(function), name=f"tine: {self.name}", context=self._variables
+    async def _run_on_loop(self, *, wants_rows: bool) -> AsyncIterator[Row]:
+        loop = running_loop()
+        assert loop is not None
+        messages: asyncio.Queue[_Message] = asyncio.Queue()
+        thread = self._begin(
+            lambda message: loop.call_soon_threadsafe(messages.put_nowait, message),
+            loop,
+            wants_rows,
         )
-        # This also covers a task that is cancelled before its first step.
-        task.add_done_callback(lambda _: self._give_up())
-        if self._turn:
-            self._turn._tasks.add(task)
-            task.add_done_callback(self._turn._tasks.discard)
-        if self.cancelled.is_set():
-            self._cancel_task()
-
-    async def _await(self, function: Callable[[], Awaitable[object]]) -> None:
         try:
-            self._succeed(await function())
-        except (Exception, SystemExit) as cause:
-            self.fail(cause)
+            while (message := await messages.get())[0] != "end":
+                for row in self._take(message):
+                    yield row
+        finally:
+            self._stop()
+            await asyncio.to_thread(thread.join)
+        if message[2]:
+            raise message[2]
 
-    def _cancel_task(self) -> None:
-        # A second cancellation would interrupt the function's own cleaning up.
-        if self._task is not None and not self._task.cancelling():
-            self._task.cancel()
+    def _begin(
+        self,
+        post: Callable[[_Message], object],
+        loop: asyncio.AbstractEventLoop | None,
+        wants_rows: bool,
+    ) -> threading.Thread:
+        if self._has_begun:
+            raise UsageError("a job runs once; call map again to resume it")
+        self._has_begun, self._post = True, post
+        order = {"file": self._file, "options": dict(self._options), "wants_rows": wants_rows}
+        run = self._engine.prepare_job(order, self._deliver, loop)
 
-    def _succeed(self, result: object) -> None:
-        answer = self.finish(result)
-        try:
-            checked(self._bridge.reply, self._number, encode(answer))
-        except Error as cause:
-            raise Error(f"{self.name} gave an unusable result: {cause}", self.error_code) from None
-        self._registry.pop(self._number, None)
+        def work() -> None:
+            failure = None
+            try:
+                self.report = read_job_report(run(), self._engine.loaders)
+            except Exception as cause:
+                failure = cause
+            with contextlib.suppress(RuntimeError):  # Its event loop has closed.
+                post(("end", 0, failure))
 
-    def _give_up(self) -> None:
-        self._task = None
-        if self._number in self._registry:
-            self._send_error("cancelled", f"{self.name} was cancelled")
+        thread = threading.Thread(target=work, name="tine-job", daemon=True)
+        thread.start()
+        return thread
 
-    def _send_error(self, code: str, message: str) -> None:
-        self._bridge.fail(self._number, encode({"code": str(code), "message": message}))
-        self._registry.pop(self._number, None)
+    def _deliver(self, kind: str, number: int, content: Any) -> None:
+        """On the engine's thread. The runtime waits for the answer."""
+        self._question = number
+        if self._is_stopping:
+            self._engine.answer(number, False)
+        else:
+            self._post((kind, number, content))
+
+    def _take(self, message: _Message) -> Iterator[Row]:
+        kind, number, content = message
+        if kind == "rows":
+            self._engine.answer(number, [_pack(row) for row in itertools.islice(self._rows, _BATCH)])
+            return
+        self.report = read_job_report(content["report"], self._engine.loaders)
+        if self._shows_progress:
+            print(f"\r{content['line']}\x1b[K", end="", file=sys.stderr, flush=True)
+        for row in content["rows"]:
+            yield read_row(row, self._engine.loaders)
+        self._engine.answer(number, True)
+
+    def _stop(self) -> None:
+        self._is_stopping = True
+        self._engine.answer(self._question, False)
+        if self._shows_progress:
+            print(file=sys.stderr)
+
+
+def _pack(row: object) -> dict[str, str]:
+    try:
+        return {"json": encode(row).decode()}
+    except UsageError as cause:
+        return {"fault": str(cause)}

@@ -39,6 +39,10 @@ class Fork:
     """What it had gathered, if a limit stopped it."""
     forks: list[Fork] = field(default_factory=list)
     """Its own executors."""
+    lost: bool = False
+    """The join set it aside: it was cancelled, not good or not the best."""
+    score: float | None = None
+    """Its votes or its number, in a join for the best."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +117,46 @@ class Replay:
 
 
 @dataclass(frozen=True, slots=True)
+class Row:
+    """What came of one row of a job."""
+
+    key: str
+    row: dict[str, Any]
+    status: Literal["found", "not_found", "failed", "timed_out", "cancelled"]
+    result: Any
+    error: Error | None
+    data: Any
+    """What the application adds, such as the shop's offers."""
+    usage: Usage
+    trace: str
+    """Of its shard. Empty in a job that keeps nothing."""
+    agent: str
+    """Its executor in that trace."""
+
+
+@dataclass(frozen=True, slots=True)
+class JobReport:
+    """Its counts and usage cover all runs of the job. Any status but "done" can be resumed."""
+
+    status: Literal["running", "done", "tried", "capped", "failing", "stopped"]
+    message: str
+    """Why it is capped or failing."""
+    rows: int
+    found: int
+    not_found: int
+    failed: int
+    usage: Usage
+    rows_per_s: float
+    seconds_left: float | None
+    expected_cost: float | None
+    """Of all the rows."""
+    text: str | None
+    """The answer of the reduce."""
+    output: Any
+    """The same, typed, in an agent with `output`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Loaders:
     """Make an agent's own types of its typed answer and its executors' results."""
 
@@ -137,10 +181,10 @@ def _load(data: dict[str, Any], key: str, loader: Callable[[Any], Any]) -> None:
         data.update(status="failed", error={"code": "invalid_result", "message": message})
 
 
-def _read_fork(data: dict[str, Any], loaders: Loaders) -> Fork:
+def read_fork(data: dict[str, Any], loaders: Loaders) -> Fork:
     if data["status"] == "found":
         _load(data, "result", loaders.result)
-    data["forks"] = [_read_fork(fork, loaders) for fork in data["forks"]]
+    data["forks"] = [read_fork(fork, loaders) for fork in data["forks"]]
     data["error"] = data["error"] and Error(**data["error"])
     return Fork(**data)
 
@@ -151,7 +195,7 @@ def read_result(data: dict[str, Any], loaders: Loaders) -> Result:
         status=data["status"],
         text=data["text"],
         items=data["items"] or [],
-        forks=[_read_fork(fork, loaders) for fork in data["forks"]],
+        forks=[read_fork(fork, loaders) for fork in data["forks"]],
         usage=Usage(**data["usage"]),
         session=data["session"],
         trace=Path(data["trace"]) if data["trace"].startswith("/") else None,
@@ -167,10 +211,26 @@ def read_result(data: dict[str, Any], loaders: Loaders) -> Result:
 def read_event(data: dict[str, Any], loaders: Loaders) -> Event:
     if data["kind"] == "fork_started":
         data["fork"]["status"] = "running"
-    data["fork"] = data["fork"] and _read_fork(data["fork"], loaders)
+    data["fork"] = data["fork"] and read_fork(data["fork"], loaders)
     return Event(**data)
 
 
 def read_turn_view(data: dict[str, Any], loaders: Loaders) -> TurnView:
-    data["forks"] = [_read_fork(fork, loaders) for fork in data["forks"]]
+    data["forks"] = [read_fork(fork, loaders) for fork in data["forks"]]
     return TurnView(**data)
+
+
+def _read_usage(data: dict[str, Any]) -> Usage:
+    return Usage(*(data[name] for name in Usage.__match_args__))
+
+
+def read_row(data: dict[str, Any], loaders: Loaders) -> Row:
+    if data["status"] == "found":
+        _load(data, "result", loaders.result)
+    data.update(error=data["error"] and Error(**data["error"]), usage=_read_usage(data["usage"]))
+    return Row(**data)
+
+
+def read_job_report(data: dict[str, Any], loaders: Loaders) -> JobReport:
+    output = None if data["output"] is None else loaders.output(data["output"])
+    return JobReport(**data | {"usage": _read_usage(data["usage"]), "output": output})

@@ -28,6 +28,7 @@ class Limits(TypedDict, total=False):
     turns_in_flight: int
     queued_tools: int
     reply_retries: int
+    turn_executors: int
 
 
 @dataclass(frozen=True)

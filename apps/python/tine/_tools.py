@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
 import inspect
 import threading
 import time
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overload
 
 from ._docstring import split_docstring
 from ._errors import Error, UsageError
+from ._join import ForkOptions
+from ._results import Fork
 from ._schema import NO_DEFAULT, Field, Mismatch, hints_of, record
+from ._threads import running_loop
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -39,6 +44,24 @@ class Context:
     """On the clock of `time.monotonic`."""
     cancelled: threading.Event = field(default_factory=threading.Event)
     """Set once nobody waits for the result."""
+    _fork: Callable[[Iterable[object], ForkOptions], Future[list[Fork]]] | None = field(
+        default=None, repr=False
+    )
+
+    def fork(self, demands: Iterable[object], **options: Unpack[ForkOptions]) -> list[Fork]:
+        """For a tool with `forks=True`: runs an executor for each demand, within this turn."""
+        if running_loop():
+            raise UsageError("this would block the event loop; use `await context.afork(...)`")
+        return self._start_fork(demands, options).result()
+
+    async def afork(self, demands: Iterable[object], **options: Unpack[ForkOptions]) -> list[Fork]:
+        """As `fork`, for an async tool."""
+        return await asyncio.wrap_future(self._start_fork(demands, options))
+
+    def _start_fork(self, demands: Iterable[object], options: ForkOptions) -> Future[list[Fork]]:
+        if self._fork is None:
+            raise UsageError("a tool can fork only in a turn")
+        return self._fork(demands, options)
 
     @property
     def seconds_left(self) -> float:
@@ -53,6 +76,7 @@ class ToolOptions(TypedDict, total=False):
     shown_fields: list[str]
     pinned: bool
     polled: bool
+    forks: bool
     is_search: bool
     callers: Literal["everyone", "main_agent", "executors"]
     needs_approval: bool

@@ -1,0 +1,135 @@
+#include <cstdio>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "actors/jobs/report.hpp"
+#include "apps/cli/console.hpp"
+#include "apps/cli/interrupts.hpp"
+#include "apps/cli/setup.hpp"
+#include "protocols/text.hpp"
+#include "tine/rows.hpp"
+
+namespace tine::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+/// Redrawn in place on a terminal, and a line now and then in a log.
+std::function<void(const JobReport&)> progress_bar() {
+  const bool is_terminal = isatty(STDERR_FILENO) != 0;
+  const std::chrono::milliseconds period = is_terminal ? 200ms : 10s;
+  return [is_terminal, period,
+          due = std::chrono::steady_clock::time_point()](const JobReport& report) mutable {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < due) return;
+    due = now + period;
+    is_terminal ? show_status(jobs::progress_line(report))
+                : print_to_stderr(jobs::progress_line(report));
+  };
+}
+
+/// The library's words, with this command's flags.
+std::string with_flags(std::string message) {
+  for (const auto& [words, flag] :
+       {std::pair("keep what is done", "--keep-done"),
+        {"or to restart", "--restart"},
+        {"restart to overwrite it", "--restart"},
+        {"bad rows skipped", "--skip-bad-rows"},
+        {"give it a store", "--store"},
+        {"for input and output", "--set prices.input=X --set prices.output=X"}})
+    message = replace_all(message, words, fmt::format("{} ({})", words, flag));
+  return message;
+}
+
+std::string next_step(const JobReport& report, const JobOptions& job) {
+  switch (report.status) {
+    case JobStatus::tried:
+      return fmt::format(
+          "the rest would take about {}{}; run it without --trial to go on",
+          jobs::duration_text(report.seconds_left.value_or(0)),
+          report.expected_cost
+              ? fmt::format(", and the whole job would cost about {:.4f}", *report.expected_cost)
+              : "");
+    case JobStatus::capped:
+      return report.message +
+             "; run it with a higher --max-cost, or a lower request.max_output_tokens, to go on";
+    case JobStatus::failing:
+      return report.message +
+             (report.finished() < report.rows
+                  ? "; mend that and run it with --retry-failed, or with --keep-going"
+                  : "");
+    case JobStatus::stopped:
+      return "stopped; the same command goes on from here";
+    case JobStatus::running:
+    case JobStatus::done:
+      break;
+  }
+  return report.failed == 0
+             ? ""
+             : fmt::format("{} says why each row failed; --retry-failed runs those again",
+                           job.out.string());
+}
+
+int exit_status_of(const JobReport& report) {
+  if (report.status == JobStatus::stopped) return exit_status::interrupted;
+  const bool has_only_failures = report.failed > 0 && report.failed == report.finished();
+  const bool has_ended = report.status == JobStatus::done || report.status == JobStatus::tried;
+  return has_ended && !has_only_failures ? exit_status::done : exit_status::run_failed;
+}
+
+void print_report(const JobReport& report, const Invocation& invocation) {
+  if (invocation.json) {
+    print_json(jobs::report_json(report));
+  } else {
+    if (report.answer) print_line(printable(report.answer->text));
+    print_to_stderr(fmt::format("{} of {} rows: {} found, {} not found, {} failed",
+                                report.finished(), report.rows, report.found, report.not_found,
+                                report.failed));
+    if (const std::string usage = describe_usage(report.usage); !usage.empty())
+      print_to_stderr("Tokens: " + usage);
+  }
+  if (const std::string step = next_step(report, invocation.job); !step.empty()) print_notice(step);
+}
+
+}  // namespace
+
+int map_rows(const Invocation& invocation) {
+  const fs::path file = invocation.text;
+  JobOptions job = invocation.job;
+  if (std::error_code ignored; fs::equivalent(file, job.out, ignored))
+    throw Exception(ErrorCode::bad_input, "--out must not be the file that is read");
+  // The same on every machine.
+  if (job.name.empty() && !invocation.settings.store.empty())
+    job.name = one_line(
+        file.filename().string() + " " + fs::path(invocation.app_file).filename().string(), 200);
+  Invocation wide = invocation;
+  int& calls = wide.settings.admission.concurrency;
+  if (calls == AdmissionSettings().concurrency) calls = std::max(calls, job.concurrency);
+  if (wide.settings.threads == 1 && !invocation.has_flag("threads"))
+    wide.settings.threads =
+        static_cast<int>(std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U));
+  wide.settings.memory.curate = false;
+  RuntimeOptions options = make_turn_options(wide);
+  Application application = make_application(wide);
+
+  Interrupts interrupts;
+  Runtime runtime(std::move(application), std::move(options));
+  std::stop_source stop;
+  interrupts.on_interrupt([stop] { stop.request_stop(); });
+  job.stop = stop.get_token();
+  job.on_progress = progress_bar();
+  JobReport report;
+  try {
+    report = runtime.map(rows_in_file(file, invocation.encoding, make_log(wide.settings)), job);
+  } catch (const Exception& cause) {
+    show_status("");
+    throw Exception(cause.error().code, with_flags(cause.what()));
+  }
+  show_status("");
+  print_report(report, invocation);
+  return exit_status_of(report);
+}
+
+}  // namespace tine::cli

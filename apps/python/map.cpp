@@ -1,0 +1,69 @@
+#include "apps/python/map.hpp"
+
+#include "actors/jobs/report.hpp"
+#include "apps/python/shapes.hpp"
+#include "protocols/result_json.hpp"
+#include "tine/rows.hpp"
+
+namespace tine {
+
+BOOST_DESCRIBE_ENUM(JobOptions::Earlier, same, keep, restart)
+BOOST_DESCRIBE_STRUCT(JobOptions, (),
+                      (out, name, key, concurrency, max_cost, trial, earlier, retry_failed,
+                       skip_bad_rows, stop_if_failing, reduce, credentials))
+
+namespace python {
+namespace {
+
+Json describe_row(const RowResult& row) {
+  return {{"key", row.key},
+          {"row", *row.demand},
+          {"status", to_string(row.finding.status)},
+          {"result", *row.finding.result},
+          {"error", shape(row.finding.error)},
+          {"data", *row.finding.data},
+          {"usage", usage_json(row.usage)},
+          {"trace", row.trace},
+          {"agent", row.agent}};
+}
+
+}  // namespace
+
+Json run_job(Runtime& runtime, Mailbox& mailbox, const Json& arguments,
+             const std::stop_token& closing) {
+  const Json& number = arguments.at("number");
+  const auto ask_for_rows = [&](const std::function<void(JobRow)>& add) {
+    for (Json batch; !(batch = mailbox.ask_and_wait("rows", {{"job", number}}, closing)).empty();) {
+      if (batch == false) throw Exception(ErrorCode::cancelled, "the job was stopped");
+      for (const Json& entry : batch) {
+        const std::optional<Json> row = parse_json(text_member(entry, "json"));
+        const std::string fault = text_member(entry, "fault");
+        add({row.value_or(nullptr), 0,
+             row || !fault.empty() ? fault : "it nests too deeply, or holds too large a number"});
+      }
+    }
+  };
+  const Log log = [&](LogLevel, std::string_view line) { mailbox.post("warning", 0, line); };
+  const std::string file = text_member(arguments, "file");
+  const Rows rows = file.empty() ? Rows{ask_for_rows} : rows_in_file(file, "", log);
+
+  auto options = read_as<JobOptions>(arguments.at("options"));
+  if (std::error_code ignored; std::filesystem::equivalent(file, options.out, ignored))
+    throw Exception(ErrorCode::bad_input, "out must not be the file that is read");
+  const std::stop_source stop;
+  options.stop = stop.get_token();
+  Json results = Json::array();
+  if (arguments.at("wants_rows") == true)
+    options.on_row = [&](const RowResult& row) { results.push_back(describe_row(row)); };
+  options.on_progress = [&](const JobReport& report) {
+    const Json news{{"job", number},
+                    {"rows", std::exchange(results, Json::array())},
+                    {"report", jobs::report_json(report)},
+                    {"line", jobs::progress_line(report)}};
+    if (mailbox.ask_and_wait("results", news, closing) == false) stop.request_stop();
+  };
+  return jobs::report_json(runtime.map(rows, options));
+}
+
+}  // namespace python
+}  // namespace tine
