@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -18,14 +19,14 @@ struct Cost {
 
 /// Runs `work` in a process of its own, so that its peak memory can be read.
 template <class Work>
-Cost in_child(Work work) {
+Cost in_child(Work work, int expected_status = 0) {
   const auto start = std::chrono::steady_clock::now();
   std::ignore = std::fflush(stdout);
   const pid_t child = fork();
   if (child == 0) _exit(work() && std::fflush(stdout) == 0 ? 0 : 1);
   int status = 0;
   rusage usage{};
-  if (wait4(child, &status, 0, &usage) < 0 || status != 0) {
+  if (wait4(child, &status, 0, &usage) < 0 || status != expected_status) {
     throw std::runtime_error("a step failed");
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -33,7 +34,7 @@ Cost in_child(Work work) {
 }
 
 /// Returns the exit status.
-inline int in_scratch_folder(void (*report)(const std::filesystem::path& folder)) {
+inline int in_scratch_folder(const std::function<void(const std::filesystem::path& folder)>& report) {
   const auto folder =
       std::filesystem::temp_directory_path() / fmt::format("tine-bench-{}", getpid());
   int status = 0;

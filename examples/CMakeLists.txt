@@ -16,6 +16,7 @@ endfunction()
 
 tine_example(first EXPECT [[Oslo: {"celsius":4}]])
 tine_example(documents EXPECT [[mill": {"notice_days":30}.*{"lease":"mill"}.*steps: exact]])
+tine_example(job EXPECT "Cairo: .*19.*3 of 3 rows")
 tine_example(streaming EXPECT "calls check.*west: .healthy.*turn: cancelled")
 if(TINE_SHOP)
   tine_example(shopping USES tine::shop EXPECT "169.00 at walmart.*Not found: Aurel AH-900"

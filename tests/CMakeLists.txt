@@ -56,6 +56,7 @@ if(TINE_SHOP)
   target_sources(cli_tests PRIVATE support/process.cpp)
   add_dependencies(cli_tests fake_mcp_server tine_cli)
   target_compile_definitions(cli_tests PRIVATE TINE_PROGRAM="$<TARGET_FILE:tine_cli>")
+  add_test(NAME cli_postgres COMMAND ${with_postgres} $<TARGET_FILE:cli_tests> --source-file=*/map_*)
   tine_executable(live_tests SOURCES live/llama_cpp_test.cpp USES tine_shop tine_test_rig)
   set_target_properties(live_tests PROPERTIES EXCLUDE_FROM_ALL ON)
   add_test(NAME load_file_limit COMMAND sh -c [[ulimit -n 128 && exec "$@"]] sh

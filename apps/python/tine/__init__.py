@@ -10,7 +10,18 @@ from ._errors import Error, TurnError, UsageError
 from ._job import Job
 from ._join import Join
 from ._models import Call, Message, Model, ModelRequest, Reply, Script, call, dispatch
-from ._results import Event, Fork, JobReport, PendingCall, Replay, Result, Row, TurnView, Usage, replay
+from ._results import (
+    Event,
+    Fork,
+    JobReport,
+    PendingCall,
+    Replay,
+    Result,
+    Row,
+    TurnView,
+    Usage,
+    replay,
+)
 from ._settings import Application, Limits
 from ._tools import Context, Tool, tool
 from ._turn import Turn

@@ -70,6 +70,12 @@ class TineLoad:
         )
 
 
+def start_peer(command: Command) -> Child:
+    # The user's keys, proxies and telemetry settings must not reach a peer.
+    kept = ("PATH", "HOME", "LANG", "TMPDIR", "LD_LIBRARY_PATH")
+    return Child(command, {name: os.environ[name] for name in kept if name in os.environ})
+
+
 class Worker:
     """Keeps one process for all steady rounds, so that its JIT warms up only once."""
 
@@ -80,11 +86,11 @@ class Worker:
         self._warm: Child | None = None
 
     def steady(self, mock: Mock, scenario: Scenario, turns: int) -> Sample:
-        self._warm = self._warm or self._resources.enter_context(self._start())
+        self._warm = self._warm or self._resources.enter_context(start_peer(self._command))
         return self._batch(self._warm, mock, scenario.forks, turns, scenario.concurrency)
 
     def wide(self, mock: Mock, scenario: Scenario) -> Sample:
-        with self._start() as child:
+        with start_peer(self._command) as child:
             self._batch(child, mock, SMALL_FORK)
             baseline_kb = child.memory_kb("VmRSS")
             self._batch(child, mock, scenario.forks)
@@ -98,11 +104,6 @@ class Worker:
     def close(self) -> None:
         self._resources.close()
         self._warm = None
-
-    def _start(self) -> Child:
-        # The user's keys, proxies and telemetry settings must not reach a peer.
-        kept = ("PATH", "HOME", "LANG", "TMPDIR", "LD_LIBRARY_PATH")
-        return Child(self._command, {name: os.environ[name] for name in kept if name in os.environ})
 
     def _batch(
         self, child: Child, mock: Mock, forks: int, turns: int = 1, concurrency: int = 1
