@@ -57,6 +57,7 @@ void Invariants::take(const Event& event) {
     root_->last_request = session_.history;
     planned_states_ = {session_.state.text()};
     if (turn->fork) root_->join = turn->fork->join.value_or(rules_.policy().join);
+    root_->ends_with_forks = turn->fork && !turn->fork->summarise;
   } else if (const auto* hook = std::get_if<HookReturned>(&event)) {
     if (agent_->is_executor && !hook->finding) agent_->brief = hook->output;
   } else if (const auto* model = std::get_if<ModelFinished>(&event)) {
@@ -252,7 +253,7 @@ void Invariants::see(const EndTurn& effect) {
   if (agent_->is_curator) return;
   const auto& [answer, error, forks, session, limits] = effect;
   if (answer.status == TurnStatus::answered) {
-    check_typed(answer.output, answer_tool);
+    if (!agent_->ends_with_forks) check_typed(answer.output, answer_tool);
     require(rules_.policy().required != Required::fork || rules_.policy().has_fallback ||
                 !forks.empty(),
             code_enforces, "it answers without the fork that is required");
@@ -286,7 +287,12 @@ void Invariants::check_join(const Join& join, std::span<const Fork> forks) const
   require(winners <= (wants_best ? 1 : join.first) || (!wants_best && join.first == 0), "joins",
           "too many results count");
   for (const Fork& fork : forks) {
-    require(!counts(fork) || join.schema.is_null() || fork.finding.result->is_object(), "joins",
+    // An object may come as its text.
+    const Json& result = *fork.finding.result;
+    const bool is_object =
+        result.is_object() ||
+        (result.is_string() && parse_json(result.get<std::string>()).value_or(nullptr).is_object());
+    require(!counts(fork) || join.schema.is_null() || is_object, "joins",
             "a result that is not good counts");
     require(fork.finding.lost || counts(fork) || join.stop_on_failure || winners == 0 ||
                 (!wants_best && winners != join.first),

@@ -42,6 +42,7 @@ class Invariants {
     std::set<int> tool_rounds;
     bool may_stop_children = false;  ///< It has had a fork with a join, a twin or a tool.
     bool has_written = false;
+    bool ends_with_forks = false;
     std::optional<Join> join;  ///< Of the program's fork.
     std::set<EffectId> reads;
     std::optional<EffectId> write;

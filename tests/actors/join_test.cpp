@@ -1,4 +1,5 @@
 #include <latch>
+#include <set>
 #include <sstream>
 
 #include <doctest/doctest.h>
@@ -163,7 +164,11 @@ TEST_CASE_FIXTURE(
   CHECK(result.forks[1].finding.result.text() == R"({"n":2})");
   CHECK(result.forks[2].finding.error.value().code == ErrorCode::invalid_result);
   CHECK(result.forks[3].finding.error.value().code == ErrorCode::provider);
-  CHECK(std::ranges::count(rig.requests(), "mock", &MockRequest::model) == 2);
+  std::set<std::string> escalated;
+  for (const MockRequest& request : rig.requests()) {
+    if (request.model != "small") escalated.insert(task_of(request));
+  }
+  CHECK(escalated == std::set<std::string>{"2", "fail"});
   CHECK(result.usage.cost > 0);
   CHECK(result.usage.cost < result.usage.input_tokens);
 }

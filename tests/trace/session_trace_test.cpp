@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Sessions, "a session goes on from its checkpoint, and stores e
                                               .with({.content = "first"})
                                               .digest());
   CHECK(trace.state().shown_items->size() == 1);
-  for (const char* stored : {"THE PROMPT", "\"first\"", "\"second\"", "[\"ccc"}) {
+  for (const char* stored : {"THE PROMPT", ":\"first\"", "\"second\"", "[\"ccc"}) {
     CHECK(bytes().find(stored) == bytes().rfind(stored));
   }
 }
