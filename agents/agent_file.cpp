@@ -10,6 +10,7 @@
 #include "prompts/budget.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/text.hpp"
+#include "tools/mcp/names.hpp"
 #include "tools/mcp/setup.hpp"
 
 namespace tine {
@@ -38,23 +39,19 @@ Application Definition::connect(const Log& log) const {
   std::vector<std::string> names;
   for (Tool& tool : whole.tools) {
     names.push_back(tool.name);
-    for (const std::string_view key : {every_tool, std::string_view(tool.name)}) {
-      if (const Node* rule = tools_node.find(key)) apply_rule(*rule, tool);
-    }
+    if (const Node* rule = tools_node.find(every_tool)) apply_rule(*rule, tool);
   }
   // Else a misspelt name would leave its tool without the approval that was meant for it.
   for (const Node& rule : tools_node.entries()) {
-    if (rule.key() == every_tool || std::ranges::count(names, rule.key()) > 0) continue;
+    if (rule.key() == every_tool) continue;
+    if (const auto name = mcp::name_among(rule.key(), names)) {
+      apply_rule(rule, *std::ranges::find(whole.tools, *name, &Tool::name));
+      continue;
+    }
     rule.fail(fmt::format("there is no tool {}; {}", one_line(rule.key()),
                           suggest_nearest(rule.key(), names)));
   }
   return whole;
-}
-
-std::string key_from_environment(const ProviderOptions& options) {
-  std::string key(trim(net::environment_variable("TINE_API_KEY")));
-  if (key.empty()) key = trim(net::environment_variable(llm::profile_for(options).key_variable));
-  return key;
 }
 
 }  // namespace agents
@@ -65,7 +62,7 @@ LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
   if (std::optional<ProviderOptions> model = definition.model) {
     options.context =
         prompts::with_room_for_output(options.context, llm::profile_for(*model).output_cap);
-    model->api_key = agents::key_from_environment(*model);
+    llm::take_keys_from_environment(*model);
     if (definition.executor_node)
       options.executor_provider =
           http_provider(agents::executor_model(*definition.executor_node, *model));

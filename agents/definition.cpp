@@ -73,7 +73,7 @@ class DefinitionReader {
     if (version == nullptr) root.fail(fmt::format("the file needs version: {}", format_version));
     root.required("prompt");
     if (const auto& model = out_.model;
-        out_.limits.turn_cost > 0 && model && model->prices.input == 0 && model->prices.output == 0)
+        out_.limits.turn_cost > 0 && model && !llm::profile_for(*model).tariff.is_known())
       root.required("limits").required("turn_cost").fail("limits.turn_cost needs model.prices");
     if (files) application.sections.push_back(std::move(*files));
     return std::move(out_);
@@ -127,14 +127,16 @@ class DefinitionReader {
                    price("cache_write", model.prices.cache_write)});
     };
     int& cap = model.request.max_output_tokens;
-    node.read({{"provider", setting("provider", model.provider, [&] { llm::profile_for(model); })},
-               {"name", setting("model", model.model)},
-               {"base_url",
-                setting("base_url", model.base_url, [&] { net::Url::parse(model.base_url); })},
-               {"max_output_tokens",
-                setting("request.max_output_tokens", cap,
-                        [&] { require_between("max_output_tokens", cap, 0, most); })},
-               {"prices", read_prices}});
+    node.read(
+        {{"provider", setting("provider", model.provider, [&] { llm::profile_for(model); })},
+         {"name", setting("model", model.model)},
+         {"base_url",
+          setting("base_url", model.base_url, [&] { net::Url::parse(model.base_url); })},
+         {"max_output_tokens",
+          setting("request.max_output_tokens", cap,
+                  [&] { require_between("max_output_tokens", cap, 0, most); })},
+         {"reasoning_effort", setting("request.reasoning_effort", model.request.reasoning_effort)},
+         {"prices", read_prices}});
     node.required("provider");
   }
 
@@ -279,7 +281,7 @@ ProviderOptions executor_model(const Node& node, const ProviderOptions& main) {
   // A model's name, URL and prices belong to one provider.
   if (const Node* provider = node.find("provider");
       provider != nullptr && provider->text() != main.provider)
-    model = {.http = main.http};
+    model = {.http = main.http, .request = RequestSettings{.profiles = main.request.profiles}};
   if (node.find("name") != nullptr) model.request.fallback_model.clear();
   const auto read_prices = [&](const Node& entry) {
     Prices& prices = model.prices = {};
@@ -297,6 +299,7 @@ ProviderOptions executor_model(const Node& node, const ProviderOptions& main) {
              {"name", into(model.model)},
              {"base_url", into(model.base_url)},
              {"max_output_tokens", into_amount(model.request.max_output_tokens)},
+             {"reasoning_effort", into(model.request.reasoning_effort)},
              {"prices", read_prices},
              {"admission", read_admission}});
   // The main model's key goes to no other server.
@@ -306,7 +309,11 @@ ProviderOptions executor_model(const Node& node, const ProviderOptions& main) {
         model.provider == main.provider && profile.base_url == llm::profile_for(main).base_url;
     net::Url::parse(profile.base_url);
     const std::string own(trim(net::environment_variable("TINE_EXECUTOR_API_KEY")));
-    if (!own.empty() || !is_same_server) model.api_key = own;
+    if (!own.empty() || !is_same_server) {
+      model.api_key = own;
+      model.key_source = nullptr;
+    }
+    if (!is_same_server) model.request.headers.clear();
     if (model.api_key.empty() && model.provider != main.provider)
       model.api_key = trim(net::environment_variable(profile.key_variable));
   });

@@ -43,7 +43,4 @@ void apply_rule(const Node& rule, Tool& tool);
 /// What fork.model says, over the main model's options, and with its own key.
 ProviderOptions executor_model(const Node& node, const ProviderOptions& main);
 
-/// From TINE_API_KEY, else from the provider's own variable; or "".
-std::string key_from_environment(const ProviderOptions& options);
-
 }  // namespace tine::agents

@@ -1,7 +1,7 @@
 tine_library(tine_mock
   SOURCES
-    mock_anthropic.cpp mock_body.cpp mock_chat.cpp mock_model.cpp mock_responses.cpp mock_server.cpp
-    mock_service.cpp mock_wire.cpp standard_turn.cpp
+    mock_anthropic.cpp mock_body.cpp mock_chat.cpp mock_model.cpp mock_responses.cpp mock_rules.cpp
+    mock_server.cpp mock_service.cpp mock_wire.cpp standard_turn.cpp
   USES tine_runtime
   USES_PRIVATELY simdjson::simdjson)
 

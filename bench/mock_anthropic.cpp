@@ -20,6 +20,8 @@ void read_block(const Json& block, Role role, RequestBuilder& request) {
   } else if (type == "tool_result") {
     request.add_result(text_member(block, "tool_use_id"), member(block, "content"),
                        member(block, "is_error") == true);
+  } else if (type == "image" || type == "document") {
+    request.add_file(block);
   } else if (type == "thinking" && !block.contains("signature")) {
     throw std::runtime_error("a thinking block needs its signature");
   }
@@ -46,6 +48,7 @@ void read_anthropic(const Json& body, RequestBuilder& request) {
 
 Json anthropic_reply(const Message& reply, const Usage& usage) {
   Json content = Json::array();
+  if (!reply.opaque.empty()) content.push_back(Json::parse(reply.opaque));
   if (reply.calls.empty() || !reply.content.empty())
     content.push_back({{"type", "text"}, {"text", reply.content}});
   for (const ToolCall& call : reply.calls) {
@@ -66,6 +69,18 @@ Json anthropic_reply(const Message& reply, const Usage& usage) {
       {"stop_sequence", nullptr}, {"usage", counts}};
 }
 
+void add_thinking(const Json& block, std::size_t index, std::vector<std::string>& events) {
+  const Json empty{{"type", "thinking"}, {"thinking", ""}, {"signature", ""}};
+  events.push_back(
+      named_event({{"type", "content_block_start"}, {"index", index}, {"content_block", empty}}));
+  for (const std::string part : {"thinking", "signature"}) {
+    const Json delta{{"type", part + "_delta"}, {part, block[part]}};
+    events.push_back(
+        named_event({{"type", "content_block_delta"}, {"index", index}, {"delta", delta}}));
+  }
+  events.push_back(named_event({{"type", "content_block_stop"}, {"index", index}}));
+}
+
 std::vector<std::string> anthropic_events(const Message& reply, const Usage& usage) {
   Json message = anthropic_reply(reply, usage);
   Json blocks = std::exchange(message["content"], Json::array());
@@ -75,6 +90,10 @@ std::vector<std::string> anthropic_events(const Message& reply, const Usage& usa
   auto call = reply.calls.begin();
   for (std::size_t index = 0; index < blocks.size(); ++index) {
     Json& block = blocks[index];
+    if (block["type"] == "thinking") {
+      add_thinking(block, index, events);
+      continue;
+    }
     const bool is_text = block["type"] == "text";
     block[is_text ? "text" : "input"] = is_text ? Json("") : Json::object();
     events.push_back(

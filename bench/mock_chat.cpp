@@ -1,16 +1,19 @@
 #include <fmt/format.h>
 
 #include "bench/mock_wire.hpp"
+#include "llm/request.hpp"
 #include "protocols/json.hpp"
 
 namespace tine::bench {
 namespace {
 
 Json call_json(const ToolCall& call, std::size_t index, std::string_view arguments) {
-  return {{"index", index},
-          {"id", call.id},
-          {"type", "function"},
-          {"function", {{"name", call.name}, {"arguments", arguments}}}};
+  Json json{{"index", index},
+            {"id", call.id},
+            {"type", "function"},
+            {"function", {{"name", call.name}, {"arguments", arguments}}}};
+  if (!call.opaque.empty()) json.update(Json::parse(call.opaque));
+  return json;
 }
 
 Json usage_json(const Usage& usage) {
@@ -47,8 +50,12 @@ void read_chat(const Json& body, RequestBuilder& request) {
       request.add_system(content);
     } else if (role == "tool") {
       request.add_result(text_member(message, "tool_call_id"), content);
+    } else if (content == llm::stand_in_words) {
+      continue;
+    } else if (role == "assistant") {
+      request.add_text(Role::assistant, content);
     } else {
-      request.add_text(role == "assistant" ? Role::assistant : Role::user, content);
+      request.add_chat_user(content);
     }
     for (const Json& call : member(message, "tool_calls")) {
       const Json& function = member(call, "function");
@@ -60,6 +67,10 @@ void read_chat(const Json& body, RequestBuilder& request) {
 
 std::vector<std::string> chat_events(const Message& reply, const Usage& usage) {
   std::vector<std::string> events;
+  if (!reply.opaque.empty()) {
+    for (const Json& delta : Json::parse(reply.opaque))
+      events.push_back(delta_event(dump_json(delta)));
+  }
   if (reply.calls.empty() || !reply.content.empty()) {
     events.push_back(delta_event(R"({"role":"assistant","content":""})"));
     for (const std::string& piece : cut_up(reply.content)) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "protocols/digest.hpp"
 
 namespace tine::bench {
@@ -94,8 +96,25 @@ std::optional<std::chrono::milliseconds> MockModel::refuse(const MockRequest& re
   return std::nullopt;
 }
 
+MockHeaders MockModel::quota_headers(bool as_anthropic) const {
+  MockHeaders headers;
+  const auto add = [&](const std::string& what, double per_minute, Clock::time_point paid_until) {
+    if (per_minute <= 0 || !limits_.are_told) return;
+    const std::chrono::duration<double, std::ratio<60>> room = Clock::now() + 1s - paid_until;
+    for (const auto& [kind, amount] : {std::pair<std::string, double>("limit", per_minute),
+                                       {"remaining", std::max(room.count() * per_minute, 0.0)}}) {
+      headers.emplace_back(as_anthropic ? fmt::format("anthropic-ratelimit-{}-{}", what, kind)
+                                        : fmt::format("x-ratelimit-{}-{}", kind, what),
+                           std::to_string(static_cast<std::int64_t>(amount)));
+    }
+  };
+  add("requests", limits_.requests_per_minute, requests_paid_until_);
+  add(as_anthropic ? "input-tokens" : "tokens", limits_.tokens_per_minute, tokens_paid_until_);
+  return headers;
+}
+
 MockModel::Job MockModel::begin(const MockRequest& request, const Message& reply,
-                                bool needs_markers) {
+                                bool needs_markers, std::int64_t least_cached_tokens) {
   using enum CacheKind;
   const CacheKind kind = kind_ != by_request                         ? kind_
                          : needs_markers || !request.markers.empty() ? markers
@@ -114,6 +133,7 @@ MockModel::Job MockModel::begin(const MockRequest& request, const Message& reply
     const auto [key, tokens] = boundaries[at];
     const bool is_last = at + 1 == boundaries.size();
     if (is_marked && (markers_at.empty() || at > markers_at.back())) break;
+    if (tokens < least_cached_tokens) continue;
     if (readable_.contains(key)) {
       job.usage.cached_tokens = tokens;
     } else if (is_marked ? std::ranges::count(markers_at, at) > 0

@@ -36,7 +36,11 @@ class MockModel {
   /// How long the client should wait, if a limit refuses the request.
   std::optional<std::chrono::milliseconds> refuse(const MockRequest& request);
 
-  Job begin(const MockRequest& request, const Message& reply, bool needs_markers);
+  /// What is left of its rates.
+  MockHeaders quota_headers(bool as_anthropic) const;
+
+  Job begin(const MockRequest& request, const Message& reply, bool needs_markers,
+            std::int64_t least_cached_tokens);
   void first_token(const Job& job);
   void end(const Job& job);
 

@@ -30,6 +30,7 @@ Json text_part(const std::string& text) {
 
 Json responses_reply(const Message& reply, const Usage& usage) {
   Json output = Json::array();
+  if (!reply.opaque.empty()) output.push_back(Json::parse(reply.opaque));
   if (reply.calls.empty() || !reply.content.empty()) {
     output.push_back({{"type", "message"},
                       {"id", "msg_mock"},
@@ -75,6 +76,11 @@ std::vector<std::string> responses_events(const Message& reply, const Usage& usa
   begun.update({{"status", "in_progress"}, {"output", Json::array()}, {"usage", nullptr}});
   add("created", {{"response", begun}});
   for (std::size_t index = 0; const Json& item : response["output"]) {
+    if (item["type"] == "reasoning") {
+      add("output_item.added", {{"output_index", index}, {"item", item}});
+      add("output_item.done", {{"output_index", index++}, {"item", item}});
+      continue;
+    }
     const bool is_text = item["type"] == "message";
     const std::string kind = is_text ? "output_text" : "function_call_arguments";
     const std::string text = is_text ? reply.content : text_member(item, "arguments");

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tine/error.hpp"
+#include "tine/file.hpp"
 #include "tine/json.hpp"
 #include "tine/message.hpp"
 
@@ -29,6 +30,7 @@ struct MockRequest {
   bool stream = false;
   std::vector<std::size_t> markers;  ///< How many messages each covers; 0 is the prefix.
   int output_cap = 0;
+  std::vector<File> files;  ///< Of all its messages, each named by its type.
 };
 
 struct MockReply {
@@ -67,6 +69,7 @@ struct MockLimits {
   double requests_per_minute = 0;
   double tokens_per_minute = 0;
   int concurrency = 0;
+  bool are_told = true;  ///< In each reply's headers.
 };
 
 /// The share of requests that each befalls. The same seed deals the same sequence.
@@ -104,6 +107,7 @@ struct MockOptions {
   double tokens_per_s = 0;
   MockFaults faults;
   Value standard_turn;  ///< Served at /standard-turn.
+  std::string plays;    ///< A provider whose rules it enforces, or "".
 };
 
 /// A server of Chat Completions, Responses and Anthropic Messages on 127.0.0.1, with a thread of

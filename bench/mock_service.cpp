@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/mock_rules.hpp"
 #include "bench/mock_wire.hpp"
 #include "protocols/json.hpp"
 
@@ -31,11 +32,14 @@ MockHeaders retry_after(std::chrono::milliseconds wait) {
 /// Events that are due together share a piece. The last one only ends the stream, so it never
 /// comes alone.
 void add_events(const std::vector<std::string>& events, MockReply::Pace pace, microseconds pause,
-                MockResponse& response) {
+                const MockHeaders& headers, MockResponse& response) {
   response.pieces = {
       {"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n"
-       "Transfer-Encoding: chunked\r\n\r\n",
+       "Transfer-Encoding: chunked\r\n",
        pace.first_token}};
+  for (const auto& [name, value] : headers)
+    response.pieces[0].bytes += fmt::format("{}: {}\r\n", name, value);
+  response.pieces[0].bytes += "\r\n";
   const std::size_t half = events.size() / 2;
   for (std::size_t at = 0; at < (response.fault == Fault::none ? events.size() : half); ++at) {
     const microseconds due = pace.first_token + (at < half ? microseconds() : pause) +
@@ -79,7 +83,9 @@ std::string prometheus_text(const MockStats& stats) {
 }  // namespace
 
 MockService::MockService(const MockOptions& options)
-    : options_(options), model_(options.cache, options.limits, options.faults) {}
+    : options_(options), model_(options.cache, options.limits, options.faults) {
+  if (!options.plays.empty()) PlayedRequest::require_known(options.plays);
+}
 
 MockResponse MockService::get(std::string_view target) const {
   const MockStats stats = model_.stats();
@@ -116,6 +122,8 @@ MockResponse MockService::post(std::string_view target, std::string body,
 
 MockResponse MockService::answer(const MockRequest& request, const MockFormat& format) {
   constexpr std::chrono::milliseconds brief_wait{100};
+  std::optional<PlayedRequest> played;
+  if (!options_.plays.empty()) played.emplace(options_.plays, request.body);
   if (const auto wait = model_.refuse(request))
     return refusal(429, retry_after(*wait), "rate limit reached");
   const MockModel::Fate fate = model_.deal(request);
@@ -126,7 +134,11 @@ MockResponse MockService::answer(const MockRequest& request, const MockFormat& f
   for (std::size_t index = 0; ToolCall& call : reply.message.calls) {
     if (call.id.empty()) call.id = fmt::format("call_{}_{}", request.history.size(), index++);
   }
-  MockResponse response{.job = model_.begin(request, reply.message, &format == &anthropic_format)};
+  if (played) played->add_reasoning(reply.message);
+  const bool is_anthropic = &format == &anthropic_format;
+  const MockHeaders quotas = model_.quota_headers(is_anthropic);
+  MockResponse response{.job = model_.begin(request, reply.message, is_anthropic,
+                                            played ? played->least_cached_tokens() : 0)};
   const Usage& usage = response.job->usage;
   const auto events =
       request.stream ? format.stream(reply.message, usage) : std::vector<std::string>();
@@ -135,9 +147,9 @@ MockResponse MockService::answer(const MockRequest& request, const MockFormat& f
   pace.first_token += fate.lateness;
   if (request.stream) {
     response.fault = reply.fault != Fault::none ? reply.fault : fate.fault;
-    add_events(events, pace, options_.reply_time, response);
+    add_events(events, pace, options_.reply_time, quotas, response);
   } else {
-    response.pieces = {{whole(200, {}, dump_json(format.whole(reply.message, usage))),
+    response.pieces = {{whole(200, quotas, dump_json(format.whole(reply.message, usage))),
                         pace.first_token + pace.between_chunks + options_.reply_time}};
   }
   return response;
@@ -159,7 +171,9 @@ MockResponse MockService::refusal(int status, const MockHeaders& headers,
                      : status >= 500 ? "api_error"
                                      : "invalid_request_error";
   const Json body{{"type", "error"}, {"error", {{"type", type}, {"message", message}}}};
-  return {{{whole(status, headers, dump_json(body)), options_.delay}}};
+  // A 429 comes from the gateway, before any model is at work.
+  return {
+      {{whole(status, headers, dump_json(body)), status == 429 ? microseconds() : options_.delay}}};
 }
 
 }  // namespace tine::bench

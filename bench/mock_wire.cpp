@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "llm/request.hpp"
+#include "prompts/layout.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 
@@ -48,6 +50,41 @@ void RequestBuilder::add_text(Role role, const Json& content) {
   messages_.back().content += read_content(content);
 }
 
+void RequestBuilder::add_chat_user(const Json& content) {
+  if (content.is_array()) {
+    for (const Json& part : content) {
+      if (!add_file(part) && text_member(part, "text") != llm::files_of_results)
+        add_text(Role::user, Json::array({part}));
+    }
+    return;
+  }
+  std::string_view text =
+      content.is_string() ? std::string_view(content.get_ref<const std::string&>()) : "";
+  const auto is_opening = [&text](std::string_view tag) {
+    return text.starts_with('<') && text.substr(1).starts_with(tag);
+  };
+  for (std::size_t end = 0; std::ranges::any_of(prompts::opening_tags, is_opening) &&
+                            (end = text.find('\n')) != std::string_view::npos;
+       text.remove_prefix(end + 1))
+    add_text(Role::user, text.substr(0, end));
+  add_text(Role::user, text);
+}
+
+bool RequestBuilder::add_file(const Json& part) {
+  const Json& source = member(part, "source");
+  const std::string url =
+      text_member(part, "image_url") + text_member(member(part, "image_url"), "url") +
+      text_member(part, "file_data") + text_member(member(part, "file"), "file_data");
+  if (!source.is_null()) {
+    request_.files.push_back(
+        file_from_base64(text_member(source, "media_type"), text_member(source, "data")));
+  } else if (!url.empty()) {
+    require(url.starts_with("data:"), "the mock fetches no file");
+    request_.files.push_back(file_from_base64(url.substr(5, url.find(';') - 5), url));
+  }
+  return !source.is_null() || !url.empty();
+}
+
 void RequestBuilder::add_call(ToolCall call) {
   add_text(Role::assistant, "");
   require(parse_json(call.arguments).has_value(), "a call's arguments are not JSON");
@@ -85,6 +122,7 @@ std::string RequestBuilder::read_content(const Json& content) {
   std::string text;
   for (const Json& part : content) {
     text += text_member(part, "text");
+    if (!part.contains("text")) add_file(part);
     look_for_marker(part);
   }
   return text;

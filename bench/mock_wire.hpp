@@ -22,6 +22,10 @@ class RequestBuilder {
   /// `content` is a string or a list of parts.
   void add_system(const Json& content);
   void add_text(Role role, const Json& content);
+  /// Takes apart again what Chat Completions had to join, or fill in, for its roles to alternate.
+  void add_chat_user(const Json& content);
+  /// True if `part` is a picture or a PDF.
+  bool add_file(const Json& part);
   /// Joins the assistant's message, or starts one.
   void add_call(ToolCall call);
   void add_result(const std::string& call_id, const Json& content, bool is_error = false);

@@ -1,5 +1,5 @@
 // A 300-way fork against a mock that limits its rate: how much of that rate is used, and how many
-// calls are refused, with the limit set and without.
+// calls are refused, with the limit set, told in headers, and hidden.
 //
 //     build/bench/rate_limit
 
@@ -35,7 +35,7 @@ void measure(std::string_view name, const MockLimits& limits, const AdmissionSet
   const bool by_tokens = limits.tokens_per_minute > 0;
   const auto served =
       static_cast<double>(by_tokens ? stats.input_tokens : stats.requests - stats.refused);
-  fmt::print("{:<34}{:>4.0f}% of the limit, {} of {} calls refused, {}\n", name,
+  fmt::print("{:<42}{:>4.0f}% of the limit, {} of {} calls refused, {}\n", name,
              100 * served / minutes.count() /
                  (by_tokens ? limits.tokens_per_minute : limits.requests_per_minute),
              stats.refused, stats.requests, to_string(result.answer.status));
@@ -50,5 +50,11 @@ int main() {
           {.requests_per_minute = 3000});
   measure("20 million tokens a minute, set", {.tokens_per_minute = 2e7},
           {.tokens_per_minute = 2e7});
-  measure("3,000 requests a minute, not set", {.requests_per_minute = 3000}, {});
+  for (const bool are_told : {true, false}) {
+    const char* how = are_told ? "in headers" : "hidden";
+    measure(fmt::format("3,000 requests a minute, {}", how),
+            {.requests_per_minute = 3000, .are_told = are_told}, {});
+    measure(fmt::format("20 million tokens a minute, {}", how),
+            {.tokens_per_minute = 2e7, .are_told = are_told}, {});
+  }
 }

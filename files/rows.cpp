@@ -172,7 +172,7 @@ Rows rows_in_file(const fs::path& file, const std::string& encoding, const Log& 
       report.fail("is a workbook or an archive; save the sheet as CSV");
     read_rows(TextWindow(to_text(std::move(bytes), encoding, report)), report, add);
   };
-  return {read, stream.is_open() ? fmt::format("{:016x}", sum) : ""};
+  return {read, stream.is_open() ? fmt::format("{:016x}", sum) : "", file.parent_path()};
 }
 
 }  // namespace tine

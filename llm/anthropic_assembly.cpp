@@ -11,13 +11,17 @@ class AnthropicAssembly final : public Assembly {
   void add(dom::element event) override {
     const std::string_view type = text_of(event["type"]);
     if (type == "content_block_delta") {
-      add_delta(event["delta"]);
-    } else if (type == "content_block_start" && event["content_block"].is_object()) {
+      if (is_object(event["delta"])) add_delta(event["delta"]);
+    } else if (type == "content_block_start" && is_object(event["content_block"])) {
       start_block(event["content_block"].value());
     } else if (type == "message_start") {
       add_usage(event["message"]["usage"]);
     } else if (type == "message_delta" || type == "message") {
-      each_of(event["content"], [this](dom::element block) { start_block(block); });
+      if (event["content"].is_string()) {
+        add_content(event["content"]);
+      } else {
+        each_of(event["content"], [this](dom::element block) { start_block(block); });
+      }
       add_usage(event["usage"]);
       set_ending(text_of(type == "message" ? event["stop_reason"] : event["delta"]["stop_reason"]));
     }
@@ -36,10 +40,10 @@ class AnthropicAssembly final : public Assembly {
       if (message.calls.empty()) keep_blocks(thoughts_, anthropic_blocks, nullptr);
       message.content += text_of(block["text"]);
     } else if (open_ == "tool_use") {
-      ToolCall call{std::string(text_of(block["id"])), std::string(text_of(block["name"]))};
+      ToolCall call{json_text_of(block["id"]), std::string(text_of(block["name"]))};
       // In a stream, the input here is an empty object that the deltas replace.
-      if (dom::object input; block["input"].get(input) == simdjson::SUCCESS && input.size() > 0)
-        call.arguments = simdjson::minify(input);
+      if (std::string input = json_text_of(block["input"]); input != "{}")
+        call.arguments = std::move(input);
       keep_blocks(thoughts_, anthropic_blocks, &call);
       message.calls.push_back(std::move(call));
     }
@@ -47,7 +51,7 @@ class AnthropicAssembly final : public Assembly {
 
   void add_delta(Field delta) {
     if (open_ == "text") message.content += text_of(delta["text"]);
-    if (open_ == "tool_use") message.calls.back().arguments += text_of(delta["partial_json"]);
+    if (open_ == "tool_use") message.calls.back().arguments += json_text_of(delta["partial_json"]);
     if (open_ != "thinking") return;
     for (const char* part : {"thinking", "signature"}) {
       Json& text = thoughts_.back()[part];
@@ -57,11 +61,14 @@ class AnthropicAssembly final : public Assembly {
   }
 
   void set_ending(std::string_view reason) {
-    if (reason.empty()) return;
-    ending = Ending::complete;
-    if (reason == "max_tokens" || reason == "pause_turn") ending = Ending::length;
-    if (reason == "refusal") ending = Ending::filtered;
-    if (reason == "model_context_window_exceeded") ending = Ending::context;
+    using enum Ending;
+    end_for(reason, {{"end_turn", complete},
+                     {"tool_use", complete},
+                     {"stop_sequence", complete},
+                     {"max_tokens", length},
+                     {"pause_turn", length},
+                     {"refusal", filtered},
+                     {"model_context_window_exceeded", context}});
   }
 
   std::string open_;

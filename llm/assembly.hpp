@@ -13,24 +13,12 @@ namespace tine::llm {
 namespace dom = simdjson::dom;
 using Field = simdjson::simdjson_result<dom::element>;
 
-/// Empty, null and absent all mean the same.
-inline std::string_view text_of(Field field) {
-  std::string_view text;
-  return field.get(text) == simdjson::SUCCESS ? text : std::string_view();
+inline bool is_absent(Field field) {
+  return field.error() != simdjson::SUCCESS || field.is_null();
 }
 
-inline std::optional<std::int64_t> number_of(Field field) {
-  std::int64_t number = 0;
-  return field.get(number) == simdjson::SUCCESS ? std::optional(number) : std::nullopt;
-}
-
-/// Calls `use` with each element, if `field` is an array.
-template <class Use>
-void each_of(Field field, const Use& use) {
-  dom::array elements;
-  if (field.get(elements) != simdjson::SUCCESS) return;
-  for (const dom::element element : elements) use(element);
-}
+/// Also one that comes as text, or with a point.
+std::optional<std::int64_t> number_of(Field field);
 
 /// A reply so far. Each format adds its events, or its whole body, in its own way.
 class Assembly {
@@ -52,8 +40,53 @@ class Assembly {
   Ending ending = Ending::none;
   bool is_over = false;     ///< The stream has said so.
   bool has_output = false;  ///< The first token has come, of any kind.
+  std::string odd_reason;   ///< Why it ended, if that is no known way.
+  std::string misfit;       ///< The first known field that came in a type which cannot be read.
 
  protected:
+  // Null and absent mean empty. A value of another type never does: it becomes the `misfit`.
+
+  std::string_view text_of(Field field) {
+    std::string_view text;
+    if (field.get(text) != simdjson::SUCCESS) refuse(field);
+    return text;
+  }
+
+  /// An id may be a number, and arguments may be the JSON itself.
+  std::string json_text_of(Field field) {
+    if (field.is_string() || is_absent(field)) return std::string(text_of(field));
+    return simdjson::minify(field.value());
+  }
+
+  bool is_object(Field field) {
+    if (!field.is_object()) refuse(field);
+    return field.is_object();
+  }
+
+  /// Calls `use` with each object of a list, or with one that stands alone.
+  template <class Use>
+  void each_of(Field field, const Use& use) {
+    dom::array elements;
+    if (field.get(elements) != simdjson::SUCCESS) {
+      if (is_object(field)) use(field.value());
+      return;
+    }
+    for (const dom::element element : elements) {
+      if (is_object(dom::element(element))) use(element);
+    }
+  }
+
+  /// Text, or a list of parts of which those that are no reasoning hold text.
+  void add_content(Field content);
+
+  void refuse(Field field) {
+    if (!is_absent(field) && misfit.empty()) misfit = simdjson::minify(field.value());
+  }
+
+  /// Any reason that `known` lacks is an error.
+  void end_for(std::string_view reason,
+               std::initializer_list<std::pair<std::string_view, Ending>> known);
+
   /// Counts are running totals, so they overwrite.
   void add_usage(Field counts);
 

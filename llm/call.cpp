@@ -1,11 +1,8 @@
 #include <fmt/format.h>
 
-#include "llm/endpoint.hpp"
-#include "llm/request_parts.hpp"
+#include "llm/attempt.hpp"
 #include "protocols/findings.hpp"
-#include "protocols/json.hpp"
 #include "protocols/limits.hpp"
-#include "protocols/text.hpp"
 
 namespace tine::llm {
 namespace {
@@ -30,35 +27,17 @@ std::uint64_t shared_entry(std::uint64_t prefix_id, const History& history) {
   return unwritten < tokens_worth_a_wait ? prefix_id : prefix_id ^ inherited.digest();
 }
 
-std::optional<double> cost_of(const Usage& usage, const Prices& prices) {
-  if (prices.input == 0 && prices.output == 0) return std::nullopt;
-  const auto at = [&](std::int64_t tokens, double price) {
-    return static_cast<double>(tokens) * (price < 0 ? prices.input : price) / 1e6;
-  };
-  const std::int64_t plain = std::max<std::int64_t>(
-      usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens, 0);
-  return at(plain, prices.input) + at(usage.cached_tokens, prices.cached) +
-         at(usage.cache_write_tokens, prices.cache_write) + at(usage.output_tokens, prices.output);
-}
-
-void ask_for_tokens(std::string& request_rest, int tokens, const Profile& profile) {
-  // OpenAI's Responses API refuses a lower cap.
-  const int least = profile.wire.dialect == responses_dialect ? 16 : 1;
-  request_rest.pop_back();
-  fmt::format_to(std::back_inserter(request_rest), R"(,"{}":{}{}}})", profile.cap_field,
-                 std::max(tokens, least),
-                 profile.fills_cap.empty() ? "" : members_of(dump_json(profile.fills_cap)));
-}
-
-void ask_for_cap(std::string& request_rest, int tokens, const Profile& profile) {
-  request_rest.insert(request_rest.size() - 1,
-                      fmt::format(R"(,"{}":{})", profile.cap_field, tokens));
+/// Its size is only guessed, so one that is nearly long enough counts.
+bool may_be_cached(const Endpoint::Model& model, const History& history) {
+  const int least = model.profile.min_cache_tokens;
+  return least == 0 ||
+         estimate_tokens(*model.prefix_bytes, inherited_part(history)) * 4 / 3 >= least;
 }
 
 class Call final : public Pending, private net::HttpReceiver {
  public:
   Call(Endpoint& endpoint, ModelCall call) : endpoint_(endpoint), call_(std::move(call)) {
-    if (started_ < endpoint_.on_fallback_until) take_next_model();
+    take_model(started_ < endpoint_.on_fallback_until ? endpoint_.fallback_in_use : 0);
     queue();
   }
   Call(const Call&) = delete;
@@ -66,22 +45,49 @@ class Call final : public Pending, private net::HttpReceiver {
   ~Call() override { gate().leave(ticket_); }
 
  private:
-  const Endpoint::Model& model() const { return endpoint_.models[model_]; }
+  Endpoint::Model& model() const { return endpoint_.models[model_]; }
   const Profile& profile() const { return model().profile; }
-  Gate& gate() const { return call_.gate != nullptr ? *call_.gate : *endpoint_.scheduler; }
+  const ProviderOptions& options() const { return model().options; }
+  bool has_first_server(std::size_t model) const {
+    return endpoint_.models[model].scheduler == endpoint_.models.front().scheduler;
+  }
+  Gate& gate() const {
+    return call_.gate != nullptr && has_first_server(model_) ? *call_.gate : *model().scheduler;
+  }
 
-  void take_next_model() { outcome_.model = endpoint_.models[++model_].profile.wire.model; }
+  void take_model(std::size_t number) {
+    model_ = number;
+    if (number > 0) outcome_.model = profile().wire.model;
+    attempt_.emplace(call_, endpoint_.prefix, model());
+    successes_seen_ = gate().successes();
+    failures_ = 0;
+  }
+
+  /// With the same key as `refused`, that failure stands.
+  void wait_for_key(const std::string& refused, const std::optional<Failure>& refusal) {
+    const auto go_on = [this, refused, refusal](const std::optional<Error>& error) {
+      if (error) return retry_or_fail({*error});
+      if (refusal && model().keys->key() == refused) return retry_or_fail(*refusal);
+      queue();
+    };
+    if (!inbox_) inbox_.emplace(endpoint_.loop);
+    model().keys->renew(refused,
+                        [post = inbox_->sender(), go_on](const std::optional<Error>& error) {
+                          post([go_on, error] { go_on(error); });
+                        });
+  }
 
   void queue() {
-    const auto wait = to_duration(endpoint_.options.cache.wait_s);
-    const bool shares_a_write = wait.count() > 0 && profile().readable_at != Moment::start;
+    const auto wait = to_duration(options().cache.wait_s);
+    const bool shares_a_write = wait.count() > 0 && profile().readable_at != Moment::start &&
+                                call_.waits_for_cache && may_be_cached(model(), call_.history);
     ticket_.flow = call_.flow;
     ticket_.tokens = estimate_tokens(*model().prefix_bytes, call_.history);
     ticket_.cache_entry = shares_a_write ? shared_entry(model().prefix_id, call_.history) : 0;
     ticket_.continues_work = call_.history.back().role == Role::tool;
     // A retry may be told the longest wait that is allowed, and adds its jitter to that.
-    ticket_.longest_pause = to_duration(endpoint_.options.http.max_retry_after_s +
-                                        endpoint_.options.http.retry_delay_s * 16);
+    ticket_.longest_pause =
+        to_duration(options().http.max_retry_after_s + options().http.retry_delay_s * 16);
     ticket_.writes_needed = profile().writes_needed;
     ticket_.cache_ttl = to_duration(profile().cache_ttl_s);
     ticket_.cache_wait = wait;
@@ -105,30 +111,31 @@ class Call final : public Pending, private net::HttpReceiver {
 
   /// The body is made only now, so that a long queue holds no copies of it.
   void send() {
+    if (model().keys) {
+      sent_key_ = model().keys->key();
+      if (sent_key_.empty()) {
+        gate().leave(ticket_);
+        return wait_for_key("", std::nullopt);
+      }
+      if (sent_key_ != model().key) model().use_key(sent_key_);
+    }
     sent_at_us_ = elapsed_us();
     outcome_.queued_us += sent_at_us_ - queued_at_us_;
     outcome_.first_token_us = 0;
     stream_.reset();
     refusal_.reset();
     has_written_ = false;
-    std::string rest = request_rest(profile().wire, call_.history);
-    if (call_.output_tokens > 0) ask_for_tokens(rest, call_.output_tokens, profile());
-    if (call_.output_cap > 0 && profile().output_cap == 0)
-      ask_for_cap(rest, call_.output_cap, profile());
-    const std::string members = own_constraint();
-    is_constrained_ =
-        !members.empty() && !is_unconstrained_ && !model().refused_constraints.contains(members);
-    if (is_constrained_) rest.insert(rest.size() - 1, members);
-    waiting_ = endpoint_.http.send(std::make_shared<const net::HttpRequest>(net::HttpRequest{
-                                       endpoint_.head, model().prefix_bytes, std::move(rest)}),
-                                   *this);
+    waiting_ = model().http.send(std::make_shared<const net::HttpRequest>(net::HttpRequest{
+                                     model().head, model().prefix_bytes, attempt_->body()}),
+                                 *this);
   }
 
   void on_head(net::HttpHead head) override {
     outcome_.first_byte_us = elapsed_us();
+    gate().heard(ticket_, quotas_in(head));
     const std::string_view type = head.header("content-type");
     if (head.status == 200) {
-      stream_.emplace(endpoint_.parser, profile(), endpoint_.options.request,
+      stream_.emplace(endpoint_.parser, profile(), options().request,
                       !type.starts_with("application/json") && !type.starts_with("text/html"));
       if (call_.output_tokens > 0) stream_->expect_cut();
     } else {
@@ -143,7 +150,7 @@ class Call final : public Pending, private net::HttpReceiver {
       outcome_.first_token_us = std::max<std::int64_t>(elapsed_us() - sent_at_us_, 1);
       if (profile().readable_at == Moment::first_token) mark_written();
     }
-    if (call_.on_text && !text.empty()) {
+    if (call_.on_text && !text.empty() && !attempt_->is_probe()) {
       text_was_shown_ = true;
       call_.on_text(text);
     }
@@ -160,26 +167,27 @@ class Call final : public Pending, private net::HttpReceiver {
   void on_end(std::optional<Error> error) override {
     if (refusal_) {
       const auto& [head, body] = *refusal_;
-      Failure failure = http_failure(head, body, profile(), std::chrono::system_clock::now());
-      if (is_constrained_ && failure.error.code == ErrorCode::provider &&
-          (head.status == 400 || head.status == 422))
-        return ask_without_constraint(failure.error);
-      return retry_or_fail(std::move(failure));
+      return take_failure(http_failure(head, body, profile(), std::chrono::system_clock::now()));
     }
     if (error) return retry_or_fail(transport_failure(std::move(*error)));
     auto result = stream_->finish(endpoint_.prefix);
-    const Usage usage = stream_->usage();
+    auto* failure = std::get_if<Failure>(&result);
+    Usage usage = stream_->usage();
+    usage.cost = profile().tariff.cost_of(usage);
     // An attempt that failed may be billed too.
-    if (usage.uncounted_calls == 0 || std::holds_alternative<Message>(result))
-      outcome_.usage += usage;
-    if (auto* failure = std::get_if<Failure>(&result)) return retry_or_fail(std::move(*failure));
+    if (usage.uncounted_calls == 0 || failure == nullptr) outcome_.usage += usage;
+    // A probe's reply is cut short, and nobody reads it.
+    if (attempt_->is_probe() &&
+        (failure == nullptr || (failure->status == 0 && stream_->has_stopped())))
+      return retry_or_fail(attempt_->overflow());
+    if (failure != nullptr) return take_failure(std::move(*failure));
     outcome_.reply = std::get<Message>(std::move(result));
+    attempt_->succeeded(*outcome_.reply);
     outcome_.note = stream_->note();
     if (!outcome_.note.empty()) log(LogLevel::warning, outcome_.note);
     mark_written();
-    if (is_unconstrained_) endpoint_.models[model_].refused_constraints.insert(own_constraint());
     const std::int64_t free_tokens =
-        endpoint_.options.admission.counts_cached_tokens ? 0 : usage.cached_tokens;
+        options().admission.counts_cached_tokens ? 0 : usage.cached_tokens;
     gate().leave(ticket_, usage.uncounted_calls > 0
                               ? ticket_.tokens
                               : usage.input_tokens + usage.output_tokens - free_tokens);
@@ -190,23 +198,23 @@ class Call final : public Pending, private net::HttpReceiver {
     if (!std::exchange(has_written_, true)) gate().written(ticket_);
   }
 
-  std::string own_constraint() const {
-    return constraint(profile().constrain, profile().wire.dialect, endpoint_.prefix, call_.shape);
-  }
-
-  /// If it then succeeds, the constraint was the cause, and later calls go without that one.
-  void ask_without_constraint(Error refusal) {
-    refusal.message = without_key(refusal.message, profile());
-    log(LogLevel::warning, refusal.message + "; asking without a constraint (request.constrain)");
+  void take_failure(Failure failure) {
+    const bool needs_key = failure.error.code == ErrorCode::unauthorized && model().keys &&
+                           !std::exchange(has_renewed_key_, true);
+    if (!needs_key && (text_was_shown_ || !attempt_->leave_more_out(failure)))
+      return retry_or_fail(attempt_->cause(std::move(failure)));
+    failure.error.message = without_key(failure.error.message, profile());
     gate().leave(ticket_);
-    is_unconstrained_ = true;
     ++outcome_.attempts;
-    outcome_.retried.push_back(std::move(refusal));
+    outcome_.retried.push_back(failure.error);
+    if (needs_key) return wait_for_key(sent_key_, failure);
+    log(attempt_->is_probe() ? LogLevel::info : LogLevel::warning,
+        fmt::format("{}; asking {}", failure.error.message, attempt_->change()));
     waiting_ = endpoint_.loop.after({}, [this] { queue(); });
   }
 
   void retry_or_fail(Failure failure) {
-    const HttpSettings& http = endpoint_.options.http;
+    const HttpSettings& http = options().http;
     failure.error.message = without_key(failure.error.message, profile());
     const bool is_throttle = failure.error.code == ErrorCode::rate_limited;
     // While others get through, a 429 is no sign that this call is hopeless.
@@ -218,14 +226,15 @@ class Call final : public Pending, private net::HttpReceiver {
     if (!is_free) ++failures_;
     const double random = std::uniform_real_distribution<>()(endpoint_.jitter);
     const auto delay = retry_delay(failure, std::max(failures_, 1), http, random);
+    const std::optional<std::size_t> fallback = fallback_after(failure.error.code);
     // A model that is given up for the fallback has a limit of its own.
-    if (is_throttle && call_.slows_others && (delay || !can_fall_back(failure.error.code)))
+    if (is_throttle && call_.slows_others && (delay || !fallback))
       gate().throttled(
           ticket_, delay.value_or(failure.retry_after.value_or(to_duration(http.retry_delay_s))));
     gate().leave(ticket_);
 
     // Another attempt would show the reader its text again.
-    if (text_was_shown_ || (!delay && !can_fall_back(failure.error.code))) {
+    if (text_was_shown_ || (!delay && !fallback)) {
       outcome_.error =
           is_throttle ? with_advice(std::move(failure.error), profile()) : std::move(failure.error);
       return finish();
@@ -236,11 +245,13 @@ class Call final : public Pending, private net::HttpReceiver {
       log(LogLevel::info,
           fmt::format("{}; trying again in {} ms", failure.error.message, delay->count()));
     } else {
-      failures_ = 0;
-      // Only these say something of the model itself, and so of the calls to come.
-      if (failure.retryable || failure.error.code == ErrorCode::unknown_model)
+      // The others say something of this request alone, and not of the calls to come.
+      if (const ErrorCode code = failure.error.code;
+          failure.retryable || code == ErrorCode::unknown_model || is_of_server(code)) {
         endpoint_.on_fallback_until = Clock::now() + time_on_fallback;
-      take_next_model();
+        endpoint_.fallback_in_use = fallback.value();
+      }
+      take_model(fallback.value());
       log(LogLevel::warning,
           fmt::format("{}; asking {} instead", failure.error.message, outcome_.model));
     }
@@ -248,15 +259,23 @@ class Call final : public Pending, private net::HttpReceiver {
         endpoint_.loop.after(delay.value_or(std::chrono::milliseconds()), [this] { queue(); });
   }
 
-  /// The fallback has the same server and key.
-  bool can_fall_back(ErrorCode code) const {
-    return model_ + 1 < endpoint_.models.size() && code != ErrorCode::unauthorized &&
-           code != ErrorCode::no_credit && code != ErrorCode::unreachable && code != ErrorCode::tls;
+  static bool is_of_server(ErrorCode code) {
+    return code == ErrorCode::unauthorized || code == ErrorCode::no_credit ||
+           code == ErrorCode::unreachable || code == ErrorCode::tls;
+  }
+
+  std::optional<std::size_t> fallback_after(ErrorCode code) const {
+    for (std::size_t next = model_ + 1; next < endpoint_.models.size(); ++next) {
+      // Making room is cheaper than another provider.
+      if (has_first_server(next) ? !is_of_server(code) : code != ErrorCode::context_too_long)
+        return next;
+    }
+    return std::nullopt;
   }
 
   void finish() {
     outcome_.usage.model_calls = 1;
-    outcome_.usage.cost = cost_of(outcome_.usage, endpoint_.options.prices);
+    if (!outcome_.usage.cost) outcome_.usage.cost = profile().tariff.cost_of({});
     outcome_.total_us = elapsed_us();
     std::exchange(call_.on_done, {})(std::move(outcome_));
   }
@@ -275,9 +294,10 @@ class Call final : public Pending, private net::HttpReceiver {
   ModelOutcome outcome_;
   std::size_t model_ = 0;
   int failures_ = 0;
-  std::uint64_t successes_seen_ = gate().successes();
+  std::uint64_t successes_seen_ = 0;
   bool text_was_shown_ = false;
-  bool is_unconstrained_ = false;  ///< Since the server refused it with a constraint.
+  bool has_renewed_key_ = false;
+  std::optional<net::Inbox> inbox_;  ///< Made when it first waits for a key.
   const std::shared_ptr<const bool> alive_ = std::make_shared<bool>();
 
   // Of the attempt in hand.
@@ -285,7 +305,8 @@ class Call final : public Pending, private net::HttpReceiver {
   std::int64_t queued_at_us_ = 0;
   std::int64_t sent_at_us_ = 0;
   bool has_written_ = false;
-  bool is_constrained_ = false;
+  std::optional<Attempt> attempt_;
+  std::string sent_key_;
   std::optional<ReplyStream> stream_;
   std::optional<std::pair<net::HttpHead, std::string>> refusal_;
   std::unique_ptr<Pending> waiting_;  ///< The exchange, or the pause before the next one.

@@ -10,34 +10,10 @@ class ChatAssembly final : public Assembly {
 
   void add(dom::element chunk) override {
     add_usage(chunk["usage"]);
-    Field choice = chunk["choices"].at(0);
-    if (const auto reason = text_of(choice["finish_reason"]); !reason.empty())
-      ending = ending_for(reason);
-    Field delta = choice["delta"];
-    const bool streamed = delta.is_object();
-    dom::object fields;
-    if ((streamed ? delta : choice["message"]).get(fields) != simdjson::SUCCESS) return;
-    bool has_reasoning = false;
-    for (auto [key, value] : fields) {
-      const std::string_view text = text_of(dom::element(value));
-      if (key == "content" || key == "refusal") {
-        message.content += text;
-      } else if (key == "tool_calls") {
-        each_of(dom::element(value), [&](dom::element piece) {
-          const auto index = streamed ? number_of(piece["index"]) : std::ssize(indexes_);
-          add_call_piece(call_for(index, text_of(piece["id"])), piece);
-        });
-      } else if (key == "reasoning_details") {
-        each_of(dom::element(value),
-                [this](dom::element detail) { details_.push_back(json_of(detail)); });
-      } else if ((key == "reasoning_content" || key == "reasoning") && !text.empty() &&
-                 !std::exchange(has_reasoning, true)) {
-        // A server that sends both names sends the same text.
-        if (reasoning_.empty()) reasoning_name_ = key;
-        reasoning_ += text;
-      }
-    }
-    has_output = has_output || has_reasoning || !message.content.empty() || !message.calls.empty();
+    bool is_first = true;
+    each_of(chunk["choices"], [&](dom::element choice) {
+      if (std::exchange(is_first, false)) add_choice(choice);
+    });
   }
 
   void close() override {
@@ -48,19 +24,71 @@ class ChatAssembly final : public Assembly {
   }
 
  private:
-  static Ending ending_for(std::string_view reason) {
-    if (reason == "length") return Ending::length;
-    if (reason == "content_filter") return Ending::filtered;
-    return reason == "error" || reason == "aborted" || reason == "insufficient_system_resource"
-               ? Ending::error
-               : Ending::complete;
+  void add_choice(dom::element choice) {
+    using enum Ending;
+    // Gateways pass on their upstream's words.
+    end_for(text_of(choice["finish_reason"]), {{"stop", complete},
+                                               {"tool_calls", complete},
+                                               {"function_call", complete},
+                                               {"end_turn", complete},
+                                               {"tool_use", complete},
+                                               {"stop_sequence", complete},
+                                               {"eos", complete},
+                                               {"eos_token", complete},
+                                               {"length", length},
+                                               {"max_tokens", length},
+                                               {"model_length", context},
+                                               {"content_filter", filtered},
+                                               {"error", error}});
+    const bool streamed = is_object(choice["delta"]);
+    Field fields = choice[streamed ? "delta" : "message"];
+    if (!is_object(fields)) return;
+    bool has_reasoning = false;
+    for (auto [key, value] : fields.get_object().value()) {
+      if (key == "content" || key == "refusal") {
+        add_content(dom::element(value));
+      } else if (key == "tool_calls") {
+        each_of(dom::element(value), [&](dom::element piece) {
+          const auto index = streamed ? number_of(piece["index"]) : std::ssize(indexes_);
+          add_call_piece(call_for(index, json_text_of(piece["id"])), piece);
+        });
+      } else if (key == "reasoning_details") {
+        each_of(dom::element(value), [this](dom::element detail) { add_detail(json_of(detail)); });
+      } else if ((key == "reasoning_content" || key == "reasoning") && !has_reasoning) {
+        // A server that sends both names sends the same text.
+        const std::string text = json_text_of(dom::element(value));
+        has_reasoning = !text.empty();
+        if (reasoning_.empty()) reasoning_name_ = key;
+        reasoning_ += text;
+      }
+    }
+    has_output = has_output || has_reasoning || !message.content.empty() || !message.calls.empty();
   }
 
-  static void add_call_piece(ToolCall& call, dom::element piece) {
-    if (const auto name = text_of(piece["function"]["name"]); name != call.name) call.name += name;
-    Field arguments = piece["function"]["arguments"];
-    if (arguments.is_object()) call.arguments = simdjson::minify(arguments.value());
-    call.arguments += text_of(arguments);
+  /// Text comes in pieces, with its signature last, and is only taken back whole.
+  void add_detail(Json detail) {
+    const std::string type = text_member(detail, "type");
+    const char* field = type == "reasoning.summary" ? "summary" : "text";
+    const auto shares = [&](const char* key) {
+      return member(details_.back(), key) == member(detail, key);
+    };
+    if ((type != "reasoning.text" && type != "reasoning.summary") || details_.empty() ||
+        !shares("type") || !shares("index") || !text_member(details_.back(), "signature").empty())
+      return details_.push_back(std::move(detail));
+    Json& whole = details_.back();
+    if (!whole[field].is_string()) whole[field] = "";
+    whole[field].get_ref<std::string&>() += text_member(detail, field);
+    for (const auto& [key, value] : detail.items()) {
+      if (key != field && !value.is_null()) whole[key] = value;
+    }
+  }
+
+  void add_call_piece(ToolCall& call, dom::element piece) {
+    if (Field function = piece["function"]; is_object(function)) {
+      if (const auto name = text_of(function["name"]); name != call.name) call.name += name;
+      if (function["arguments"].is_object()) call.arguments.clear();
+      call.arguments += json_text_of(function["arguments"]);
+    }
     if (Field extra = piece["extra_content"]; extra.is_object()) {
       call.opaque = R"({"extra_content":)" + simdjson::minify(extra.value()) + '}';
     }

@@ -49,7 +49,9 @@ std::string constraint(Constrain way, std::string_view dialect, const Prefix& pr
         R"(,"tool_choice":"none","response_format":{{"type":"json_schema","json_schema":{{"name":"reply","schema":{}}}}})",
         has_form ? shape.form->get<std::string>() : form_for(*shape.tools, prefix));
   }
-  return shape.tools ? R"(,"tool_choice":)" + dump_json(tool_choice(dialect, *shape.tools)) : "";
+  return shape.tools && !prefix.tools.empty()
+             ? R"(,"tool_choice":)" + dump_json(tool_choice(dialect, *shape.tools))
+             : "";
 }
 
 }  // namespace tine::llm

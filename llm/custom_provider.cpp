@@ -67,7 +67,13 @@ class CustomCall final : public Pending {
       Json shape;
       if (call_.shape.tools) shape["tools"] = *call_.shape.tools;
       if (call_.shape.form->is_string()) shape["schema"] = *call_.shape.form;
-      callback({std::move(prefix), call_.history, stop_.get_token(), Value(std::move(shape))},
+      std::vector<File> files;
+      for (FileRef& file : files_in(call_.history)) {
+        if (const auto found = call_.files.find(file.id); found != call_.files.end())
+          files.push_back(file_from_base64(std::move(file.name), found->second));
+      }
+      callback({std::move(prefix), call_.history, stop_.get_token(), Value(std::move(shape)),
+                std::move(files)},
                reply);
     } catch (...) {
       reply.fail(to_error(std::current_exception(), ErrorCode::provider));

@@ -1,36 +1,54 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <random>
 #include <set>
 #include <vector>
 
+#include "llm/key_keeper.hpp"
 #include "llm/reply_stream.hpp"
 #include "llm/scheduler.hpp"
 #include "protocols/provider.hpp"
 
 namespace tine::llm {
 
+/// One model at one server.
+struct Route {
+  bool takes(const FileRef& file) const {
+    return std::ranges::count(profile.takes, file.kind()) > 0;
+  }
+
+  ProviderOptions options;
+  Profile profile;
+  net::Url url;
+  std::shared_ptr<Scheduler> scheduler;  ///< The same for all routes to a server.
+  std::shared_ptr<KeyKeeper> keys;       ///< Null for a key that never changes.
+};
+
 /// What the calls of one loop with one prefix share.
 struct Endpoint {
-  struct Model {
-    Profile profile;
+  struct Model : Route {
+    /// Makes `head`, and keeps the key out of messages from now on.
+    void use_key(const std::string& fresh);
+
+    net::HttpClient http;
     std::shared_ptr<const std::string> prefix_bytes;
     std::uint64_t prefix_id = 0;
+    std::string key;
+    std::string earlier_key;
+    std::shared_ptr<const std::string> head;
     std::set<std::string> refused_constraints;
   };
 
   net::Loop& loop;
-  ProviderOptions options;
   Prefix prefix;
   Log log;
-  std::shared_ptr<Scheduler> scheduler;
-  net::HttpClient http;
-  std::shared_ptr<const std::string> head;
-  std::vector<Model> models;  ///< The second is the fallback.
+  std::vector<Model> models;  ///< Those after the first are its fallbacks.
   ChunkParser parser;
   std::minstd_rand jitter{std::random_device()()};
   std::chrono::steady_clock::time_point on_fallback_until;
+  std::size_t fallback_in_use = 0;
 };
 
 /// One model call, through as many attempts as it takes.

@@ -24,8 +24,13 @@ std::string read_error(std::string_view body, const Profile& profile) {
   const Json parsed = parse_json(body).value_or(nullptr);
   const Json& outer = parsed.is_array() && !parsed.empty() ? parsed.front() : parsed;
   const Json& error = outer.contains("error") ? outer["error"] : outer;
-  const std::string message =
+  std::string message =
       error.is_string() ? error.get<std::string>() : text_member(error, "message");
+  // OpenRouter's own message says only that its upstream failed.
+  if (const Json& raw = member(member(error, "metadata"), "raw");
+      !raw.is_null() && !message.empty())
+    message +=
+        ": " + read_error(raw.is_string() ? raw.get<std::string>() : dump_json(raw), profile);
   return one_line(without_key(message.empty() ? body : message, profile));
 }
 
@@ -50,15 +55,27 @@ std::optional<ErrorCode> class_of(std::string_view body, int status, const Profi
              : std::nullopt;
 }
 
-/// Gemini says how long to wait in its message: "Please retry in 12.5s".
+/// Gemini says how long to wait in its message: "Please retry in 12.5s", or "in 2h17m".
 std::optional<double> delay_in(std::string_view body) {
   constexpr std::string_view cue = "retry in ";
   const std::size_t at = body.find(cue);
   if (at == std::string_view::npos) return std::nullopt;
-  double number = 0;
-  const auto [end, problem] = std::from_chars(body.begin() + at + cue.size(), body.end(), number);
-  if (problem != std::errc() || !std::isfinite(number)) return std::nullopt;
-  return std::string_view(end, body.end()).starts_with("ms") ? number / 1000 : number;
+  std::optional<double> seconds;
+  for (body.remove_prefix(at + cue.size());;) {
+    double number = 0;
+    const auto [end, problem] = std::from_chars(body.begin(), body.end(), number);
+    if (problem != std::errc() || !std::isfinite(number)) return seconds;
+    body = trim({end, body.end()});
+    const std::string_view unit =
+        body.substr(0, body.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+    body.remove_prefix(unit.size());
+    if (unit == "ms" || unit.starts_with("milli")) {
+      number /= 1000;
+    } else if (unit.starts_with('h') || unit.starts_with('m')) {
+      number *= unit.starts_with('h') ? 3600 : 60;
+    }
+    seconds = seconds.value_or(0) + number;
+  }
 }
 
 std::optional<double> read_number(std::string_view text) {
@@ -84,8 +101,11 @@ std::optional<double> retry_after_s(const net::HttpHead& head, TimePoint now) {
 std::string without_key(std::string_view text, const Profile& profile) {
   // Local servers take placeholders such as "none", which are ordinary words.
   constexpr std::size_t shortest_secret = 6;
-  return profile.key.size() < shortest_secret ? std::string(text)
-                                              : replace_all(text, profile.key, "[key]");
+  std::string safe(text);
+  for (const std::string& secret : profile.secrets) {
+    if (secret.size() >= shortest_secret) safe = replace_all(safe, secret, "[key]");
+  }
+  return safe;
 }
 
 Failure transport_failure(Error error) {
@@ -100,7 +120,8 @@ Failure http_failure(const net::HttpHead& head, std::string_view body, const Pro
 
   Failure failure{
       .error = {ErrorCode::provider, fmt::format("HTTP {}: {}", status, read_error(body, profile))},
-      .retryable = status == 408 || status == 409 || status == 429 || status >= 500};
+      .retryable = status == 408 || status == 409 || status == 429 || status >= 500,
+      .status = status};
   if (status == 407)
     failure.error.message +=
         " (the proxy wants a user and password: http://user:password@host:port)";
@@ -109,14 +130,24 @@ Failure http_failure(const net::HttpHead& head, std::string_view body, const Pro
     failure.error.message = fmt::format("HTTP {}: the server has moved to {}; change the base URL",
                                         status, one_line(location.substr(0, location.find('?'))));
   }
-  if (status == 429) failure.error.code = ErrorCode::rate_limited;
-  if (const auto code = class_of(body, status, profile))
+  const auto in_header = retry_after_s(head, now);
+  // OpenRouter's, when the calls under way could cost more than the credit.
+  const bool is_budget_throttle = status == 402 && in_header;
+  if (status == 429 || is_budget_throttle) {
+    failure.error.code = ErrorCode::rate_limited;
+    failure.retryable = true;
+  }
+  // Gemini's.
+  if (status == 429 && body.find("PerDay") != std::string_view::npos)
+    return {
+        {ErrorCode::no_credit,
+         failure.error.message + " (the day's quota is spent; wait for the next, or raise it)"}};
+  if (const auto code = is_budget_throttle ? std::nullopt : class_of(body, status, profile))
     return {with_advice({*code, failure.error.message}, profile)};
   if (status == 404) failure.error.message += " (does the base URL end in /v1?)";
   if (const auto hint = head.header("x-should-retry"); !hint.empty()) {
     failure.retryable = hint == "true";
   }
-  const auto in_header = retry_after_s(head, now);
   if (const auto seconds = in_header ? in_header : delay_in(body)) {
     constexpr double one_year_s = 365.0 * 24 * 3600;
     failure.retry_after = to_duration(std::clamp(*seconds, 0.0, one_year_s));
@@ -133,7 +164,7 @@ Failure stream_failure(std::string_view body, const Profile& profile) {
   const std::string message = "error in the reply: " + read_error(body, profile);
   if (const auto code = class_of(body, is_throttle ? 429 : status, profile))
     return {with_advice({*code, message}, profile)};
-  return {{is_throttle ? ErrorCode::rate_limited : ErrorCode::provider, message}, true};
+  return {{is_throttle ? ErrorCode::rate_limited : ErrorCode::provider, message}, true, {}, status};
 }
 
 Error with_advice(Error error, const Profile& profile) {
@@ -150,6 +181,21 @@ Error with_advice(Error error, const Profile& profile) {
   if (error.code == ErrorCode::rate_limited)
     add("set admission.requests_per_minute or admission.tokens_per_minute to the account's limit");
   return error;
+}
+
+Quotas quotas_in(const net::HttpHead& head) {
+  const auto quota = [&](std::string_view limit, std::string_view remaining) {
+    const auto per_minute = read_number(head.header(limit));
+    const auto left = per_minute ? read_number(head.header(remaining)) : std::nullopt;
+    // Some servers say -1 or 0 for "none".
+    return per_minute > 0 && left >= 0 ? std::optional(Quota{*per_minute, *left}) : std::nullopt;
+  };
+  Quotas quotas{quota("x-ratelimit-limit-requests", "x-ratelimit-remaining-requests"),
+                quota("x-ratelimit-limit-tokens", "x-ratelimit-remaining-tokens")};
+  if (quotas.requests || quotas.tokens) return quotas;
+  return {quota("anthropic-ratelimit-requests-limit", "anthropic-ratelimit-requests-remaining"),
+          quota("anthropic-ratelimit-input-tokens-limit",
+                "anthropic-ratelimit-input-tokens-remaining")};
 }
 
 std::optional<milliseconds> retry_delay(const Failure& failure, int attempt,

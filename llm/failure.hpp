@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "llm/learnt_limits.hpp"
 #include "llm/profile.hpp"
 #include "net/http_client.hpp"
 
@@ -14,9 +15,10 @@ struct Failure {
   Error error;
   bool retryable = false;
   std::optional<std::chrono::milliseconds> retry_after;
+  int status = 0;  ///< If the server gave one.
 };
 
-/// Some servers repeat the key that they refuse. Call it before a text is clipped.
+/// Some servers repeat the key or the header that they refuse. Call it before a text is clipped.
 std::string without_key(std::string_view text, const Profile& profile);
 
 Failure transport_failure(Error error);
@@ -30,6 +32,9 @@ Failure stream_failure(std::string_view body, const Profile& profile);
 
 /// Adds what to do about it, if the user can do something.
 Error with_advice(Error error, const Profile& profile);
+
+/// What a reply's headers say of the account's limits.
+Quotas quotas_in(const net::HttpHead& head);
 
 /// How long to wait after failed attempt number `attempt`, from 1; empty to give up.
 /// `random` lies between 0 and 1.

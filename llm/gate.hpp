@@ -4,6 +4,7 @@
 #include <list>
 #include <optional>
 
+#include "llm/learnt_limits.hpp"
 #include "net/loop.hpp"
 #include "tine/error.hpp"
 
@@ -35,6 +36,7 @@ class Gate {
     State state_ = State::outside;
     bool leads_ = false;
     Clock::time_point since_;
+    LearntLimits::Sent sent_;
     std::list<Ticket*>::iterator place_;
   };
 
@@ -46,6 +48,9 @@ class Gate {
 
   /// What the request wrote to the cache can now be read.
   virtual void written(Ticket& ticket) = 0;
+
+  /// What the headers of its reply say.
+  virtual void heard(const Ticket& /*ticket*/, const Quotas& /*quotas*/) {}
 
   /// The server refused the request with a 429: all wait for `pause`, and fewer run at once after
   /// it.

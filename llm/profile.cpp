@@ -2,45 +2,15 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
-#include "prompts/prompt.hpp"
+#include "llm/profile_data.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 
-namespace tine::embedded {
-extern const std::string_view provider_profiles;
-}
-
 namespace tine::llm {
 namespace {
-
-const Json& profiles() {
-  static const Json all = prompts::yaml_to_json(embedded::provider_profiles);
-  return all;
-}
-
-Json merged(const std::string& provider, const std::string& model) {
-  const Json& own = member(profiles().at("providers"), provider);
-  if (own.is_null()) {
-    std::vector<std::string> names;
-    for (const auto& entry : profiles().at("providers").items()) names.push_back(entry.key());
-    throw Exception(ErrorCode::bad_setting,
-                    fmt::format("there is no provider {}; choose from {}", one_line(provider),
-                                fmt::join(names, ", ")));
-  }
-  Json data = profiles().at("defaults");
-  data.merge_patch(own);
-  if (!model.empty()) data["model"] = model;
-  const auto starts_it = [name = text_member(data, "model")](const std::string& start) {
-    return name.starts_with(start);
-  };
-  for (const Json& entry : member(own, "models")) {
-    if (std::any_of(entry.at("starts").begin(), entry.at("starts").end(), starts_it))
-      data.merge_patch(entry);
-  }
-  return data;
-}
 
 Json body_for(const Json& data, const ProviderOptions& options) {
   Json body = data.at("body");
@@ -49,6 +19,8 @@ Json body_for(const Json& data, const ProviderOptions& options) {
   if (const std::string field = text_member(data, "cache_key_field");
       !field.empty() && !options.cache.key.empty())
     body[field] = to_utf8(options.cache.key);
+  if (const std::string& effort = options.request.reasoning_effort; !effort.empty())
+    body[Json::json_pointer('/' + text_member(data, "effort_field"))] = to_utf8(effort);
   if (options.request.extra.empty()) return body;
   const Json extra = parse_json(options.request.extra).value_or(nullptr);
   const auto is_set = [&](const char* field) { return extra.contains(field); };
@@ -75,6 +47,46 @@ Constrain constrain_for(const Json& data, const ProviderOptions& options) {
   throw Exception(ErrorCode::bad_setting, "request.constrain must be schema, tool_choice or none");
 }
 
+/// No message may quote a value.
+net::Headers headers_in(const std::string& setting) {
+  const Json json = setting.empty() ? Json::object() : parse_json(setting).value_or(nullptr);
+  const auto require = [](bool holds, const std::string& otherwise) {
+    if (!holds) throw Exception(ErrorCode::bad_setting, "request.headers " + otherwise);
+  };
+  require(json.is_object(), R"(must be a JSON object, such as {"X-Name": "value"})");
+  net::Headers headers;
+  for (const auto& entry : json.items()) {
+    const std::string& name = entry.key();
+    const auto is_legal = [](unsigned char c) {
+      return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+    };
+    require(!name.empty() && std::ranges::all_of(name, is_legal),
+            "has a name with other characters than letters, digits and -");
+    for (const char* own : {"host", "content-length", "transfer-encoding", "accept-encoding"})
+      require(!boost::iequals(name, own), "cannot set " + name);
+    require(entry.value().is_string() || entry.value().is_number(), "needs text for " + name);
+    headers.emplace_back(name, entry.value().is_string()
+                                   ? std::string(trim(text_member(json, name)))
+                                   : dump_json(entry.value()));
+  }
+  return headers;
+}
+
+Tariff tariff_for(const Json& data, const ProviderOptions& options) {
+  if (const Tariff own{options.prices}; own.is_known()) return own;
+  const Json& listed = member(data.at("prices"), text_member(data, "model"));
+  const bool is_own_server =
+      options.base_url.empty() || options.base_url == text_member(data, "base_url");
+  if (listed.is_null() || !is_own_server) return {};
+  const auto prices = [](const Json& json) {
+    return Prices{json.value("input", 0.0), json.value("output", 0.0), json.value("cached", -1.0),
+                  json.value("cache_write", -1.0)};
+  };
+  const Json for_long = listed.value("long", Json::object());
+  return {prices(listed), prices(for_long), for_long.value("above_tokens", 0),
+          data.at("prices_date")};
+}
+
 UsageFields usage_fields(const Json& data) {
   const auto paths = [&](const char* count) {
     UsageFields::Paths pointers;
@@ -88,12 +100,13 @@ UsageFields usage_fields(const Json& data) {
 }  // namespace
 
 Profile profile_for(const ProviderOptions& options) {
-  const Json data = merged(options.provider, options.model);
+  const Json data = profile_data(options);
   const std::string readable_at = data.at("readable_at");
   Profile profile{
       .base_url = options.base_url.empty() ? text_member(data, "base_url") : options.base_url,
       .key_variable = data.at("key_variable"),
-      .key = options.api_key,
+      .headers = headers_in(options.request.headers),
+      .secrets = {options.api_key, options.fallback.api_key},
       .wire = Wire{.dialect = data.at("format"),
                    .model = data.at("model"),
                    .body = body_for(data, options),
@@ -101,7 +114,8 @@ Profile profile_for(const ProviderOptions& options) {
                    .marks_history = data.at("marks_history"),
                    .sends_reasoning = options.request.send_reasoning,
                    .reasoning_field = data.at("reasoning_field"),
-                   .own_call = data.at("own_call")},
+                   .own_call = data.at("own_call"),
+                   .binds_reasoning = data.at("binds_reasoning")},
       .cap_field = data.at("cap_field"),
       .fills_cap = data.at("fills_cap"),
       .readable_at = readable_at == "start" ? Moment::start
@@ -113,7 +127,18 @@ Profile profile_for(const ProviderOptions& options) {
       .constrain = constrain_for(data, options),
       .has_props = data.at("has_props"),
       .patience = data.at("patience"),
+      .has_quota = data.at("has_quota"),
+      .min_cache_tokens = data.at("min_cache_tokens"),
+      .window_tokens = data.at("window_tokens"),
+      .max_tools = data.at("max_tools"),
+      .takes = data.at("takes"),
+      .tariff = tariff_for(data, options),
       .usage = usage_fields(data.at("usage"))};
+  for (const auto& [name, value] : profile.headers) {
+    profile.secrets.push_back(value);
+    // A server repeats a token without its scheme.
+    profile.secrets.push_back(value.substr(value.find(' ') + 1));
+  }
   if (const Json& cap = member(profile.wire.body, profile.cap_field); cap.is_number_integer())
     profile.output_cap = cap;
   for (const ErrorCode code : {ErrorCode::no_credit, ErrorCode::unauthorized,
@@ -121,6 +146,56 @@ Profile profile_for(const ProviderOptions& options) {
     profile.errors.emplace_back(code, data.at("errors").at(to_string(code)));
   }
   return profile;
+}
+
+std::optional<double> Tariff::cost_of(const Usage& usage) const {
+  if (!is_known()) return std::nullopt;
+  const Prices& prices = at(usage.input_tokens);
+  const auto cost = [&](std::int64_t tokens, double price) {
+    return static_cast<double>(tokens) * (price < 0 ? prices.input : price) / 1e6;
+  };
+  const std::int64_t plain = std::max<std::int64_t>(
+      usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens, 0);
+  return cost(plain, prices.input) + cost(usage.cached_tokens, prices.cached) +
+         cost(usage.cache_write_tokens, prices.cache_write) +
+         cost(usage.output_tokens, prices.output);
+}
+
+ProviderOptions fallback_of(const ProviderOptions& options) {
+  const auto& [provider, base_url, model, api_key, prices] = options.fallback;
+  return {.provider = provider,
+          .base_url = base_url,
+          .model = model,
+          .api_key = api_key,
+          .http = options.http,
+          .request = RequestSettings{.max_output_tokens = options.request.max_output_tokens,
+                                     .profiles = options.request.profiles},
+          .cache = options.cache,
+          .prices = prices};
+}
+
+void take_keys_from_environment(ProviderOptions& options) {
+  const auto take = [](std::string& key, const char* own, const ProviderOptions& model) {
+    for (const std::string& variable : {std::string(own), profile_for(model).key_variable}) {
+      if (key.empty()) key = trim(net::environment_variable(variable));
+    }
+  };
+  take(options.api_key, "TINE_API_KEY", options);
+  if (!options.fallback.provider.empty())
+    take(options.fallback.api_key, "TINE_FALLBACK_API_KEY", fallback_of(options));
+}
+
+void require_keys(const ProviderOptions& options, const std::string& advice) {
+  const Profile profile = profile_for(options);
+  // A header may hold the key, and a URL that is only a pattern is refused for that.
+  if (options.api_key.empty() && !options.key_source && profile.headers.empty() &&
+      !profile.key_variable.empty() && profile.base_url.find('{') == std::string::npos) {
+    if (const auto url = net::Url::parse(profile.base_url); !url.is_loopback())
+      throw Exception(ErrorCode::bad_setting, url.authority + " needs a key: " + advice);
+  }
+  if (options.fallback.provider.empty()) return;
+  const ProviderOptions fallback = fallback_of(options);
+  require_keys(fallback, "set TINE_FALLBACK_API_KEY or " + profile_for(fallback).key_variable);
 }
 
 }  // namespace tine::llm

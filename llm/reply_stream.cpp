@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "llm/assembly.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
@@ -42,6 +44,13 @@ std::vector<ToolCall> calls_in(std::string_view text, const Prefix& prefix) {
   return calls;
 }
 
+/// Some servers say "no error" with false or an empty list.
+bool is_set(Field error) {
+  if (is_absent(error)) return false;
+  const std::string text = simdjson::minify(error.value());
+  return text != "false" && text != "[]" && text != "0";
+}
+
 std::unique_ptr<Assembly> assembly_for(const Profile& profile) {
   if (profile.wire.dialect == anthropic_dialect) return anthropic_assembly(profile.usage);
   return profile.wire.dialect == responses_dialect ? responses_assembly(profile.usage)
@@ -49,6 +58,42 @@ std::unique_ptr<Assembly> assembly_for(const Profile& profile) {
 }
 
 }  // namespace
+
+std::optional<std::int64_t> number_of(Field field) {
+  double number = 0;
+  if (field.get(number) != simdjson::SUCCESS) {
+    const Json read =
+        field.is_string() ? parse_json(field.get_string().value()).value_or(nullptr) : Json();
+    if (!read.is_number()) return std::nullopt;
+    number = read;
+  }
+  return static_cast<std::int64_t>(std::clamp(number, -1e15, 1e15));
+}
+
+void Assembly::add_content(Field content) {
+  if (dom::array parts; content.get(parts) == simdjson::SUCCESS) {
+    for (const dom::element part : parts) add_content(dom::element(part));
+  } else if (!content.is_object()) {
+    message.content += text_of(content);
+  } else if (const auto type = text_of(content["type"]);
+             type.find("thinking") != npos || type.find("reasoning") != npos) {
+    has_output = true;
+  } else if (is_absent(content["text"]) && is_absent(content["refusal"])) {
+    refuse(content);
+  } else {
+    message.content.append(text_of(content["text"])) += text_of(content["refusal"]);
+  }
+}
+
+void Assembly::end_for(std::string_view reason,
+                       std::initializer_list<std::pair<std::string_view, Ending>> known) {
+  // A later chunk cannot make up for a bad ending.
+  if (reason.empty() || (ending != Ending::none && ending != Ending::complete)) return;
+  const auto* found = std::ranges::find_if(
+      known, [&](const auto& entry) { return boost::iequals(entry.first, reason); });
+  ending = found == known.end() ? Ending::error : found->second;
+  if (found == known.end()) odd_reason = reason;
+}
 
 void Assembly::add_usage(Field counts) {
   if (!counts.is_object()) return;
@@ -151,12 +196,18 @@ void ReplyStream::take(std::string& data) {
   }
   const bool is_chat = profile_.wire.dialect == chat_dialect;
   if (Field error = event["error"];
-      error.is_object() || error.is_string() || (!is_chat && text_of(event["type"]) == "error")) {
+      is_set(error) ||
+      (!is_chat && event["type"].is_string() && event["type"].get_string().value() == "error")) {
     failure_ = stream_failure(data, profile_);
   } else if (!is_chat && event["response"]["error"].is_object()) {
     failure_ = stream_failure(simdjson::minify(event["response"]["error"].value()), profile_);
   } else {
     assembly_->add(event);
+  }
+  if (!assembly_->misfit.empty()) {
+    failure_ = {{ErrorCode::bad_reply, "a field of the reply has a type that Tine cannot read: " +
+                                           one_line(without_key(assembly_->misfit, profile_))},
+                true};
   }
 }
 
@@ -180,7 +231,13 @@ std::optional<Failure> ReplyStream::check_ending() {
       return Failure{with_advice(
           {ErrorCode::context_too_long, "the reply filled the context window"}, profile_)};
     case error:
-      return Failure{{ErrorCode::provider, "the reply ended in an error"}, true};
+      return Failure{{ErrorCode::provider,
+                      "the reply ended in an error" +
+                          (assembly_->odd_reason.empty()
+                               ? ""
+                               : ", with the reason " +
+                                     one_line(without_key(assembly_->odd_reason, profile_)))},
+                     true};
     case none:
       break;
   }

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "llm/reasoning.hpp"
 #include "llm/request_parts.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/json.hpp"
@@ -8,25 +11,29 @@
 namespace tine::llm {
 
 Json Wire::to_json() const {
-  return {{"body", body},
-          {"marker", marker},
-          {"marks_history", marks_history},
-          {"sends_reasoning", sends_reasoning},
-          {"reasoning_field", reasoning_field},
-          {"own_call", own_call}};
+  Json json{{"body", body},
+            {"marker", marker},
+            {"marks_history", marks_history},
+            {"sends_reasoning", sends_reasoning},
+            {"reasoning_field", reasoning_field},
+            {"own_call", own_call}};
+  if (binds_reasoning) json["binds_reasoning"] = true;
+  return json;
 }
 
 Wire Wire::of(const ModelIdentity& identity, const std::string& model) {
   const Json& wire = member(identity.wire, model);
   if (wire.is_null()) return {.model = model};
-  return {identity.dialect,
+  // A fallback may have another format.
+  return {wire.value("dialect", identity.dialect),
           model,
           wire.at("body"),
           wire.at("marker"),
           wire.at("marks_history"),
           wire.at("sends_reasoning"),
           wire.at("reasoning_field"),
-          wire.value("own_call", Json::object())};
+          wire.value("own_call", Json::object()),
+          wire.value("binds_reasoning", false)};
 }
 
 std::string request_prefix(const Wire& wire, const Prefix& prefix) {
@@ -35,10 +42,11 @@ std::string request_prefix(const Wire& wire, const Prefix& prefix) {
                                            : chat_prefix(wire, prefix);
 }
 
-std::string request_rest(const Wire& wire, const History& history) {
-  if (wire.dialect == anthropic_dialect) return anthropic_rest(wire, history);
-  return wire.dialect == responses_dialect ? responses_rest(wire, history)
-                                           : chat_rest(wire, history);
+std::string request_rest(const Wire& wire, const History& history, const Extras& extras) {
+  const History sent = with_valid_reasoning(wire, history, extras);
+  if (wire.dialect == anthropic_dialect) return anthropic_rest(wire, sent, extras);
+  return wire.dialect == responses_dialect ? responses_rest(wire, sent, extras)
+                                           : chat_rest(wire, sent, extras);
 }
 
 History inherited_part(const History& history) {
@@ -71,15 +79,35 @@ std::string members_of(std::string_view object) {
 std::string open_request(const Wire& wire, const Json& tools) {
   std::string out = R"({"model":)";
   append_json_string(out, wire.model);
-  return out.append(R"(,"stream":true)")
-             .append(members_of(dump_json(wire.body)))
-             .append(R"(,"tools":)") += dump_json(tools);
+  out.append(R"(,"stream":true)") += members_of(dump_json(wire.body));
+  // OpenAI refuses an empty list.
+  return tools.empty() ? out : out.append(R"(,"tools":)") += dump_json(tools);
 }
 
 void append_text_part(std::string& out, std::string_view type, std::string_view text,
                       std::string_view marker) {
-  append_json_string(out.append(R"([{"type":")").append(type).append(R"(","text":)"), text);
-  out.append(marker) += "}]";
+  append_json_string(out.append(R"({"type":")").append(type).append(R"(","text":)"), text);
+  out.append(marker) += '}';
+}
+
+void append_files(std::string& out, const Message& message, const Extras& extras,
+                  std::string_view text_type, AppendFile append) {
+  for (const FileRef& file : files_in(message)) {
+    if (extras.files == nullptr) {
+      append(out, file, "");
+    } else if (const auto found = extras.files->find(file.id); found != extras.files->end()) {
+      append(out, file, found->second);
+    } else {
+      append_text_part(
+          out, text_type,
+          fmt::format("(You cannot see the file {:.8}. Say so if it matters.)", file.id), "");
+    }
+    out += ',';
+  }
+}
+
+void append_data_url(std::string& out, const FileRef& file, std::string_view base64) {
+  out.append("\"data:").append(file.type).append(";base64,").append(base64) += '"';
 }
 
 void append_kept(std::string& out, const std::string& opaque, std::string_view name) {

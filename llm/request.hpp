@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "protocols/blueprint.hpp"
+#include "protocols/files.hpp"
 
 namespace tine::llm {
 
@@ -20,6 +21,10 @@ inline constexpr std::string_view anthropic_blocks = "anthropic_blocks";
 inline constexpr std::string_view response_items = "response_items";
 inline constexpr std::string_view response_phase = "response_phase";
 
+/// What Chat Completions gets where roles would not alternate, and with the files of results.
+inline constexpr std::string_view stand_in_words = "(continuing)";
+inline constexpr std::string_view files_of_results = "(These are the files in the results above.)";
+
 /// All that shapes a request's bytes besides the prefix and the history. profiles.yaml explains it.
 struct Wire {
   std::string dialect{chat_dialect};
@@ -30,6 +35,7 @@ struct Wire {
   bool sends_reasoning = true;
   std::string reasoning_field;
   Json own_call = Json::object();
+  bool binds_reasoning = false;
 
   Json to_json() const;
   /// As a trace records it. A scripted model's is that of plain Chat Completions.
@@ -39,8 +45,16 @@ struct Wire {
 /// The model, the other fields, the tools and the system prompt.
 std::string request_prefix(const Wire& wire, const Prefix& prefix);
 
+/// What one attempt sends besides its history, or leaves out of it.
+struct Extras {
+  std::uint64_t prefix_id = 0;  ///< The digest of its first bytes.
+  bool without_reasoning = false;
+  /// A file that is not among them gets a note in its place. Null writes each with no bytes.
+  const FileData* files = nullptr;
+};
+
 /// The messages and the closing brackets.
-std::string request_rest(const Wire& wire, const History& history);
+std::string request_rest(const Wire& wire, const History& history, const Extras& extras = {});
 
 /// The part of an executor's history that its siblings have too; empty for any other agent.
 History inherited_part(const History& history);

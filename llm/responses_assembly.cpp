@@ -13,8 +13,8 @@ class ResponsesAssembly final : public Assembly {
     const std::string_view type = text_of(event["type"]);
     has_output = has_output || type.starts_with("response.output_");
     if (type == "response.output_text.delta" || type == "response.refusal.delta") {
-      message.content += text_of(event["delta"]);
-    } else if (type == "response.output_item.done" && event["item"].is_object()) {
+      add_content(event["delta"]);
+    } else if (type == "response.output_item.done" && is_object(event["item"])) {
       add_item(event["item"].value());
     } else if (type == "response.completed" || type == "response.incomplete" ||
                type == "response.failed") {
@@ -40,18 +40,14 @@ class ResponsesAssembly final : public Assembly {
     if (type == "reasoning" && !text_of(item["encrypted_content"]).empty()) {
       reasoning_.push_back(json_of(item));
     } else if (type == "function_call") {
-      ToolCall call{std::string(text_of(item["call_id"])), std::string(text_of(item["name"])),
-                    std::string(text_of(item["arguments"]))};
+      ToolCall call{json_text_of(item["call_id"]), std::string(text_of(item["name"])),
+                    json_text_of(item["arguments"])};
       keep_blocks(reasoning_, response_items, &call);
       message.calls.push_back(std::move(call));
     } else if (type == "message") {
       phase_ = text_of(item["phase"]);
       if (message.calls.empty()) keep_blocks(reasoning_, response_items, nullptr);
-      if (message.content.size() == text_done_) {
-        each_of(item["content"], [this](dom::element part) {
-          message.content.append(text_of(part["text"])) += text_of(part["refusal"]);
-        });
-      }
+      if (message.content.size() == text_done_) add_content(item["content"]);
       text_done_ = message.content.size();
     }
   }
@@ -60,11 +56,15 @@ class ResponsesAssembly final : public Assembly {
     if (!has_items_) each_of(response["output"], [this](dom::element item) { add_item(item); });
     add_usage(response["usage"]);
     is_over = true;
-    ending = status == "completed" ? Ending::complete : Ending::error;
-    if (status == "incomplete")
-      ending = text_of(response["incomplete_details"]["reason"]) == "content_filter"
-                   ? Ending::filtered
-                   : Ending::length;
+    using enum Ending;
+    const std::string_view reason = text_of(response["incomplete_details"]["reason"]);
+    end_for(status == "incomplete" && !reason.empty() ? reason : status,
+            {{"completed", complete},
+             {"max_output_tokens", length},
+             {"incomplete", length},
+             {"content_filter", filtered},
+             {"failed", error}});
+    if (ending == none) ending = error;
   }
 
   Json reasoning_;

@@ -4,6 +4,17 @@
 namespace tine::llm {
 namespace {
 
+void append_input_file(std::string& out, const FileRef& file, std::string_view base64) {
+  if (file.type == pdf_type) {
+    append_json_string(out += R"({"type":"input_file","filename":)", file.name);
+    out += R"(,"file_data":)";
+  } else {
+    out += R"({"type":"input_image","detail":"auto","image_url":)";
+  }
+  append_data_url(out, file, base64);
+  out += '}';
+}
+
 void append_reply(std::string& out, const Message& message) {
   append_kept(out, message.opaque, response_items);
   if (!message.content.empty() || message.calls.empty()) {
@@ -36,12 +47,12 @@ std::string responses_prefix(const Wire& wire, const Prefix& prefix) {
                      {"parameters", parameters},
                      {"strict", false}});
   }
-  std::string out = open_request(wire, tools) + R"(,"input":[{"role":"system","content":)";
+  std::string out = open_request(wire, tools) + R"(,"input":[{"role":"system","content":[)";
   append_text_part(out, "input_text", prefix.system, members_of(dump_json(wire.marker)));
-  return out + "},";
+  return out + "]},";
 }
 
-std::string responses_rest(const Wire& wire, const History& history) {
+std::string responses_rest(const Wire& wire, const History& history, const Extras& extras) {
   const Markers markers(wire, history);
   std::string out;
   for (std::size_t position = 0; const Message* message : history.messages()) {
@@ -56,10 +67,12 @@ std::string responses_rest(const Wire& wire, const History& history) {
       append_json_string(out += R"({"type":"function_call_output","call_id":)", message->call_id);
       out += R"(,"output":)";
     }
-    if (message->role == Role::tool && wire.marker.empty()) {
+    if (message->role == Role::tool && wire.marker.empty() && files_in(*message).empty()) {
       append_json_string(out, message->content);
     } else {
+      append_files(out += '[', *message, extras, "input_text", append_input_file);
       append_text_part(out, "input_text", message->content, marker);
+      out += ']';
     }
     out += "},";
   }

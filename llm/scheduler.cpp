@@ -96,10 +96,18 @@ void Scheduler::release(CacheEntry& entry, bool one_leads) {
   }
 }
 
+void Scheduler::heard(const Ticket& ticket, const Quotas& quotas) {
+  if (!learnt_ || (!quotas.requests && !quotas.tokens)) return;
+  const std::scoped_lock lock(mutex_);
+  learnt_->hear(quotas, ticket.sent_, Clock::now());
+  dispatch();
+}
+
 void Scheduler::throttled(const Ticket& ticket, std::chrono::milliseconds pause) {
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   paused_until_ = std::max(paused_until_, now + std::min(pause, longest_pause));
+  if (learnt_) learnt_->refused(ticket.sent_, now);
   // The refusals of one wave count as one, and a lone request's says nothing of concurrency.
   if (ticket.since_ < narrowed_at_ || running_ == 1) return;
   narrowed_at_ = now;
@@ -154,13 +162,15 @@ void Scheduler::enqueue(Ticket& ticket) {
 
 Clock::time_point Scheduler::ready_at() const {
   const auto burst = to_duration(settings_.burst_s);
-  return std::max({paused_until_, requests_paid_until_ - burst, tokens_paid_until_ - burst});
+  return std::max({paused_until_, requests_paid_until_ - burst, tokens_paid_until_ - burst,
+                   learnt_ ? learnt_->ready_at(running_) : Clock::time_point()});
 }
 
 void Scheduler::admit(Ticket& ticket, Clock::time_point now) {
   ticket.state_ = Ticket::State::running;
   ticket.since_ = now;
   ++running_;
+  if (learnt_) ticket.sent_ = learnt_->send(now, static_cast<double>(ticket.tokens), running_);
   requests_paid_until_ =
       std::max(requests_paid_until_, now) + time_for(1, settings_.requests_per_minute / sharers_);
   tokens_paid_until_ =

@@ -18,11 +18,15 @@ namespace tine::llm {
 /// delays a small turn by one request at a time. Any thread may use it.
 class Scheduler final : public Gate {
  public:
-  explicit Scheduler(const AdmissionSettings& settings)
-      : settings_(settings), window_(settings.concurrency) {}
+  /// `learner` is used only if no rate is set.
+  explicit Scheduler(const AdmissionSettings& settings, std::optional<LearntLimits> learner = {})
+      : settings_(settings),
+        learnt_(has_rate() ? std::nullopt : learner),
+        window_(settings.concurrency) {}
 
   Verdict enter(Ticket& ticket) override;
   void written(Ticket& ticket) override;
+  void heard(const Ticket& ticket, const Quotas& quotas) override;
   void throttled(const Ticket& ticket, std::chrono::milliseconds pause) override;
   void leave(Ticket& ticket, std::optional<std::int64_t> counted_tokens = {}) override;
   std::uint64_t successes() const override { return successes_; }
@@ -56,6 +60,7 @@ class Scheduler final : public Gate {
   void keep_time(const std::stop_token& stop);
 
   const AdmissionSettings settings_;
+  std::optional<LearntLimits> learnt_;
   std::mutex mutex_;
   std::list<Flow> flows_;  ///< The first is next.
   std::unordered_map<const void*, std::list<Flow>::iterator> flow_places_;

@@ -32,11 +32,12 @@ class ScriptedClient final : public ModelClient {
 
 class ScriptedProvider final : public Provider {
  public:
-  ScriptedProvider(Script script, std::string name)
-      : script_(std::move(script)), name_(std::move(name)) {}
+  ScriptedProvider(Script script, std::string name, bool takes_files)
+      : script_(std::move(script)), name_(std::move(name)), takes_files_(takes_files) {}
 
   ModelIdentity identity() const override { return {std::string(scripted_dialect), name_}; }
   bool has_prices() const override { return false; }
+  bool takes(const FileRef& /*file*/) const override { return takes_files_; }
 
   std::unique_ptr<ModelClient> open(net::Loop& /*loop*/, const Prefix& /*prefix*/,
                                     const Log& /*log*/) const override {
@@ -46,12 +47,17 @@ class ScriptedProvider final : public Provider {
  private:
   Script script_;
   std::string name_;
+  bool takes_files_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Provider> scripted_provider(Script script, std::string name) {
-  return std::make_shared<ScriptedProvider>(std::move(script), to_utf8(std::move(name)));
+  return std::make_shared<ScriptedProvider>(std::move(script), to_utf8(std::move(name)), true);
+}
+
+std::shared_ptr<const Provider> text_only_provider(Script script, std::string name) {
+  return std::make_shared<ScriptedProvider>(std::move(script), std::move(name), false);
 }
 
 }  // namespace tine

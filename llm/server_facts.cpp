@@ -47,7 +47,8 @@ std::optional<ServerFacts> ask_server(const net::Url& base, net::HttpOptions opt
     const Json props = parse_json(page.body).value_or(nullptr);
     if (page.status == 200) {
       return ServerFacts{count_in(member(props, "total_slots")),
-                         count_in(member(member(props, "default_generation_settings"), "n_ctx"))};
+                         count_in(member(member(props, "default_generation_settings"), "n_ctx")),
+                         member(member(props, "modalities"), "vision") == false};
     }
     if (page.status != loading || text_member(member(props, "error"), "message") != "Loading model")
       break;

@@ -6,6 +6,24 @@
 #include "tine/error.hpp"
 
 namespace tine::memory {
+namespace {
+
+/// Before 3.51.3, a checkpoint can corrupt the file if another connection commits and so restarts
+/// the log just then. So this one runs while a connection of its own keeps all writers out.
+int checkpoint_alone(void* /*unused*/, sqlite3* connection, const char* name, int pages) {
+  constexpr int usual_pages = 1000;
+  if (pages < usual_pages) return SQLITE_OK;
+  sqlite3* guard = nullptr;
+  // If a writer is quicker, its own commit comes here too.
+  if (sqlite3_open_v2(sqlite3_db_filename(connection, name), &guard, SQLITE_OPEN_READWRITE,
+                      nullptr) == SQLITE_OK &&
+      sqlite3_exec(guard, "BEGIN IMMEDIATE", nullptr, nullptr, nullptr) == SQLITE_OK)
+    sqlite3_wal_checkpoint(connection, name);
+  sqlite3_close(guard);
+  return SQLITE_OK;
+}
+
+}  // namespace
 
 Database::Query::~Query() {
   sqlite3_reset(statement_);
@@ -101,6 +119,9 @@ std::vector<Cells> Database::run(std::string_view sql, const Cells& arguments) {
 /// When two processes switch a new database at once, SQLite fails one without waiting.
 void Database::enable_wal() {
   constexpr int pause_ms = 5;
+  constexpr int first_mended_version = 3051003;
+  if (sqlite3_libversion_number() < first_mended_version)
+    sqlite3_wal_hook(connection_.get(), checkpoint_alone, nullptr);
   const auto deadline = std::chrono::steady_clock::now() + lock_wait_;
   for (;; sqlite3_sleep(pause_ms)) {
     const int code =

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include <boost/url/parse.hpp>
-#include <openssl/evp.h>
 
+#include "protocols/base64.hpp"
 #include "protocols/text.hpp"
 #include "tine/error.hpp"
 
@@ -31,14 +31,6 @@ bool is_exempt(const Url& origin, const std::string& no_proxy) {
     }
   }
   return false;
-}
-
-std::string base64(const std::string& text) {
-  std::string encoded((4 * ((text.size() + 2) / 3)) + 1, '\0');
-  encoded.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                                 reinterpret_cast<const unsigned char*>(text.data()),
-                                 static_cast<int>(text.size())));
-  return encoded;
 }
 
 }  // namespace
@@ -70,7 +62,7 @@ std::optional<Proxy> proxy_for(const Url& origin,
   }
   return Proxy{url->host_address(), url->has_port() ? url->port_number() : std::uint16_t{80},
                url->has_userinfo() ? "Proxy-Authorization: Basic " +
-                                         base64(url->user() + ':' + url->password()) + "\r\n"
+                                         to_base64(url->user() + ':' + url->password()) + "\r\n"
                                    : ""};
 }
 

@@ -1,5 +1,7 @@
 #include "net/sse.hpp"
 
+#include <utility>
+
 namespace tine::net {
 
 void SseParser::feed(std::string_view bytes, const Sink& on_data) {
@@ -14,6 +16,9 @@ void SseParser::feed(std::string_view bytes, const Sink& on_data) {
 
 void SseParser::take_line(std::string_view line, const Sink& on_data) {
   constexpr std::string_view data_field = "data:";
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (!std::exchange(has_begun_, true) && line.starts_with(byte_order_mark))
+    line.remove_prefix(byte_order_mark.size());
   if (line.ends_with('\r')) line.remove_suffix(1);
   if (line.empty() && !data_.empty()) {
     on_data(data_);

@@ -22,6 +22,7 @@ class SseParser {
 
   std::string partial_line_;
   std::string data_;
+  bool has_begun_ = false;
 };
 
 }  // namespace tine::net

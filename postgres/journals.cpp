@@ -122,6 +122,19 @@ class LeasedJournal final : public trace::SharedJournal {
     writer_->add({lease_, position, std::exchange(unsent_, {}), releases, std::move(on_stored)});
   }
 
+  bool keep_file(const std::string& id, std::string_view bytes) override {
+    database_->run(
+        "INSERT INTO files SELECT id, ?, ? FROM journals WHERE id = ? ON CONFLICT DO NOTHING",
+        {id, std::string(bytes), lease_->journal});
+    return true;
+  }
+
+  std::optional<std::string> file(const std::string& id) const override {
+    auto rows = database_->run("SELECT bytes FROM files WHERE journal = ? AND id = ?",
+                               {lease_->journal, id});
+    return rows.empty() ? std::nullopt : std::optional(memory::bytes_in(std::move(rows[0][0])));
+  }
+
   bool has_lease(Transaction& rows) override {
     memory::Sql* own = memory::sql_of(rows);
     memory::Sql& sql = own != nullptr && own->is_shared() ? *own : *database_;

@@ -6,6 +6,7 @@
 #include "memory/sqlite.hpp"
 #include "memory/sqlite_store.hpp"
 #include "postgres/journals.hpp"
+#include "tine/file.hpp"
 #include "tine/store.hpp"
 #include "trace/journals.hpp"
 
@@ -63,6 +64,10 @@ std::int64_t copy_traces(const fs::path& folder, Connection& to, std::string_vie
         {std::string(kind), session, size, status.st_mtime});
     for (std::int64_t at = 0; at < size; at += chunk_bytes)
       to.run("INSERT INTO chunks VALUES (?, ?, ?)", {id, at, file->read(at, chunk_bytes)});
+    std::error_code none;
+    for (const fs::path& kept : fs::directory_iterator(trace::files_folder(file->location()), none))
+      to.run("INSERT INTO files VALUES (?, ?, ?)",
+             {id, kept.filename().string(), File::read(kept).bytes});
   }
   return std::ssize(sessions);
 }

@@ -14,3 +14,7 @@ CREATE TABLE job (
 CREATE TABLE job_shard (
   job bigint, number bigint, stage bigint, marks bytea, usage bytea, demands bytea, outcomes bytea,
   PRIMARY KEY (job, number));
+
+CREATE TABLE files (
+  journal bigint REFERENCES journals ON DELETE CASCADE, id bytea, bytes bytea NOT NULL,
+  PRIMARY KEY (journal, id));

@@ -157,7 +157,9 @@ void cut_to_fit(Conversation& conversation, std::int64_t tokens, const Policy& p
       // The reason why an executor's reply was sent back holds its demand too.
       const bool is_due = &turn == &conversation.turns.back() && message.role == Role::user;
       if (is_due || is_pinned(message, policy) || is_pinned(turn.front(), policy)) continue;
-      pieces.push_back({guess_tokens(message.content), &message, nullptr});
+      std::int64_t own_tokens = guess_tokens(message.content);
+      for (const FileRef& file : files_in(message)) own_tokens += file.tokens;
+      pieces.push_back({own_tokens, &message, nullptr});
       for (ToolCall& call : message.calls)
         pieces.push_back({guess_tokens(call.arguments), &message, &call});
     }

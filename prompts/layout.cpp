@@ -1,7 +1,6 @@
 #include "prompts/layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 #include "protocols/dialogue.hpp"
@@ -12,8 +11,6 @@
 
 namespace tine::prompts {
 namespace {
-
-constexpr std::array opening_tags{memory_tag, brief_tag, user_sections_tag};
 
 Json opening_value_in(const History& history, std::string_view tag) {
   for (const Message* message : history.messages()) {
@@ -43,7 +40,7 @@ Value sections_in_force(const History& history) {
 }
 
 Message request_message(const TurnView& turn, const TurnContext& context,
-                        const std::string& state_name, bool is_pinned) {
+                        const std::string& state_name, bool is_pinned, const Value& files) {
   std::vector<Part> parts;
   const auto add = [&](std::string_view tag, const Json& value) {
     parts.push_back(fact_part(tag, Value(value)));
@@ -58,6 +55,9 @@ Message request_message(const TurnView& turn, const TurnContext& context,
   if (!context.turn_sections->empty()) add(turn_sections_tag, *context.turn_sections);
   for (const Json& passage : passages | std::views::drop(2)) add(passage_tag, passage);
   if (!turn.shown_items->empty()) add(shown_items_tag, *turn.shown_items);
+  if (!files->is_null())
+    add(files_tag,
+        {{"attached", *files}, {"note", "An executor sees those that its demand names."}});
   if (is_pinned) add(pinned_tag, true);
   if (passages.size() > 1) add(passage_tag, passages[1]);
   // Code keeps the state up to date, which makes it better than the brief's constraints.

@@ -7,6 +7,7 @@
 // Each of the three opening messages is one fact. A turn starts with a user message that has its
 // facts before the user's words.
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ inline constexpr std::string_view constraints_tag = "earlier_constraints";
 inline constexpr std::string_view pinned_tag = "pinned";
 inline constexpr std::string_view compact_tag = "write_brief";
 
+inline constexpr std::array opening_tags{memory_tag, brief_tag, user_sections_tag};
+
 /// An opening message is one fact and no words.
 bool is_opening(const Message& message, std::string_view tag);
 bool is_opening(const Message& message);
@@ -37,7 +40,7 @@ Value sections_in_force(const History& history);
 /// Models heed the start and the end best. So the best passage comes first, and the second best,
 /// the constraints and the user's words come last.
 Message request_message(const TurnView& turn, const TurnContext& context,
-                        const std::string& state_name, bool is_pinned);
+                        const std::string& state_name, bool is_pinned, const Value& files = {});
 
 /// A history taken apart, to be rewritten.
 struct Conversation {

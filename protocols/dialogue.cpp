@@ -1,6 +1,7 @@
 #include "protocols/dialogue.hpp"
 
 #include "protocols/blueprint.hpp"
+#include "protocols/files.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
 
@@ -29,9 +30,11 @@ const ToolCall* open_question(const History& history) {
   return history.empty() || history.back().calls.empty() ? nullptr : &history.back().calls.back();
 }
 
-Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned) {
+Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned,
+                  const Value& files) {
   Json result{{"answer", text}};
   if (is_pinned) result["pinned"] = true;
+  if (!files->is_null()) result[files_tag] = *files;
   return tool_message(question.id, question.name, dump_json(result));
 }
 

@@ -16,7 +16,8 @@ std::optional<Message> as_dialogue(const Message& message);
 /// The call at the end of a session's history that waits for the user's answer, or null.
 const ToolCall* open_question(const History& history);
 
-Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned = false);
+Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned = false,
+                  const Value& files = {});
 
 /// The position of the last request or demand; 0 if there is none.
 std::size_t last_request_at(const History& history);

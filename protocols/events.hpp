@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "protocols/agent_id.hpp"
+#include "protocols/files.hpp"
 #include "protocols/provider.hpp"
 #include "tine/application.hpp"
 
@@ -64,6 +65,7 @@ struct TurnStarted {
   std::string turn_id;
   bool defers_approvals = false;
   std::optional<ForkRequest> fork;
+  Value files;  ///< References to those that were attached; or null.
 };
 
 struct ExecutorStarted {
@@ -73,6 +75,7 @@ struct ExecutorStarted {
   Value sections;  ///< The texts of the user's and the turn's, by name, unless it inherits them.
   /// In a fork that hedges: how many must have finished before one can be said to lag.
   std::optional<int> quorum;
+  std::optional<bool> races;  ///< Its fork may end without it, so it waits for no sibling's cache.
 };
 
 /// The results of one reply's calls, in call order, with the dispatch call's still to be written.
@@ -115,6 +118,7 @@ struct ToolFinished {
   Message result;
   std::optional<Value> state;  ///< From a planning tool that succeeded.
   Value notes;
+  FileData files;  ///< Of its result. The host takes them out before the step.
 };
 
 struct Decided {

@@ -29,7 +29,7 @@ void validate(const Limits& limits) {
     } else if constexpr (std::is_same_v<T, int>) {
       // A result needs room at least for the note that it was cut short.
       int least = name.ends_with("result_bytes") ? 256 : 1;
-      if (name == "turn_tokens" || name == "reply_retries") least = 0;
+      if (name == "turn_tokens" || name == "reply_retries" || name == "turn_executors") least = 0;
       require_between(setting, value, least, std::numeric_limits<int>::max());
     }
   });

@@ -15,7 +15,7 @@ BOOST_DESCRIBE_STRUCT(Limits, (),
                        executor_searches, turn_steps, turn_timeout_s, turn_tokens, turn_cost,
                        calls_per_reply, reuse_repeated_calls, request_bytes, result_bytes,
                        dispatch_result_bytes, turns_in_flight, queued_tools, reply_retries,
-                       turn_executors))
+                       turn_executors, file_bytes))
 
 /// Throws `bad_setting` unless `least <= value <= most`.
 void require_between(std::string_view setting, double value, double least, double most);

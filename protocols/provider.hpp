@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "protocols/blueprint.hpp"
+#include "protocols/files.hpp"
 #include "protocols/pending.hpp"
 #include "tine/log.hpp"
 #include "tine/providers.hpp"
@@ -53,6 +54,8 @@ struct ModelCall {
       on_queued;  ///< True when it starts to wait for admission, false when it goes out.
   llm::Gate* gate = nullptr;  ///< In place of the provider's scheduler.
   int output_cap = 0;         ///< If the provider has none of its own.
+  bool waits_for_cache = true;
+  FileData files;  ///< Of its history, as far as they are still there.
 
   // For load tests.
   int output_tokens = 0;     ///< Asks for so many, and accepts a reply that is cut off there.
@@ -84,10 +87,16 @@ class Provider {
   virtual bool has_prices() const { return true; }
   /// True if its clients know each call's `most_cost`.
   virtual bool knows_costs() const { return false; }
+  /// False if its model is known not to take that kind.
+  virtual bool takes(const FileRef& /*file*/) const { return true; }
   /// Adapts to its server what the user has left open. It may ask that server, and block.
   virtual void fit(Limits& /*limits*/, ContextOptions& /*context*/) const {}
   virtual std::unique_ptr<ModelClient> open(net::Loop& loop, const Prefix& prefix,
                                             const Log& log) const = 0;
 };
+
+/// As `scripted_provider`, for a script that can make nothing of a file.
+std::shared_ptr<const Provider> text_only_provider(std::function<Message(const History&)> script,
+                                                   std::string name);
 
 }  // namespace tine

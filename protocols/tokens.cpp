@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "protocols/files.hpp"
+
 namespace tine {
 namespace {
 
@@ -40,6 +42,7 @@ std::int64_t guess_tokens(const Message& message) {
   std::int64_t tokens = framing_tokens + guess_tokens(message.content);
   for (const ToolCall& call : message.calls)
     tokens += framing_tokens + guess_tokens(call.name) + guess_tokens(call.arguments);
+  for (const FileRef& file : files_in(message)) tokens += file.tokens;
   // Reasoning that goes back to the model.
   return tokens + guess_tokens(message.opaque);
 }

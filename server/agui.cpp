@@ -47,7 +47,9 @@ class Translator {
     const std::string step = "executor " + text_member(data, "agent");
     if (event.type != text_event) end_message();
     if (event.type == started_event) {
-      add("RUN_STARTED", ids_);
+      Json start = ids_;
+      start["protocolVersion"] = "1.0";
+      add("RUN_STARTED", start);
     } else if (event.type == text_event) {
       add_text(text_member(data, "text"));
     } else if (event.type == "fork_started" && steps_.insert(step).second) {
@@ -129,10 +131,12 @@ Response run_agui(Turns& turns, const Request& request) {
     return stream_of(turns.decide(*session, std::move(decisions), chat), request,
                      Translator(ids, turn_id(owner, run)));
   }
+
   TurnRequest turn{.text = take_request(earlier),
                    .user = request.user,
                    .key = sha256({"agui", thread, run}),
-                   .fingerprint = chat.hash};
+                   .fingerprint = chat.hash,
+                   .files = files_of_request(member(body, "messages"))};
   asked.pop_back();
   const auto known = asked.empty() ? std::nullopt : session_of_chat(store, hash_of(owner, asked));
   turn.session = known.value_or(live::new_session_id());

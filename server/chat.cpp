@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/files.hpp"
 #include "protocols/json.hpp"
 #include "protocols/result_json.hpp"
 #include "protocols/text.hpp"
@@ -9,15 +10,38 @@
 namespace tine::server {
 namespace {
 
-std::string text_in(const Json& content) {
-  if (content.is_string()) return content;
-  std::string text;
+/// In OpenAI's forms, or in AG-UI's.
+File file_in(const Json& part) {
+  const std::string type = text_member(part, "type");
+  const Json& inner = member(part, type);
+  if (type == "image_url")
+    return file_from_base64(
+        "", inner.is_string() ? inner.get<std::string>() : text_member(inner, "url"));
+  if (type == "file" && inner.contains("file_data"))
+    return file_from_base64(text_member(inner, "filename"), text_member(inner, "file_data"));
+  if (type == "image" || type == "document")
+    return file_from_base64("", text_member(member(part, "source"), "value"));
+  if (type == "binary" && part.contains("data"))
+    return file_from_base64(text_member(part, "filename"), text_member(part, "data"));
+  throw Refusal(400, "bad_input", "a message's content must be text, or pictures and PDFs as data");
+}
+
+bool is_text_part(const Json& part) {
+  return text_member(part, "type") == "text";
+}
+
+/// Chats that differ only in a file must not find the same session.
+Message message_in(Role role, const Json& content) {
+  if (content.is_string()) return {role, content};
+  Message message{role};
   for (const Json& part : content) {
-    if (text_member(part, "type") != "text")
-      throw Refusal(400, "bad_input", "a message's content must be text");
-    text.append(text.empty() ? "" : "\n") += text_member(part, "text");
+    if (is_text_part(part)) {
+      message.content.append(message.content.empty() ? "" : "\n") += text_member(part, "text");
+    } else {
+      message.opaque += sha256({file_in(part).bytes});
+    }
   }
-  return text;
+  return message;
 }
 
 /// Front ends show Markdown, and a shop's title must not become a link or a picture there.
@@ -60,7 +84,7 @@ std::vector<Message> dialogue_in(const Json& messages) {
     const std::string role = text_member(message, "role");
     if (role != "user" && role != "assistant") continue;
     dialogue.push_back(
-        {role == "user" ? Role::user : Role::assistant, text_in(member(message, "content"))});
+        message_in(role == "user" ? Role::user : Role::assistant, member(message, "content")));
   }
   return dialogue;
 }
@@ -73,9 +97,22 @@ std::string take_request(std::vector<Message>& dialogue) {
   return text;
 }
 
+std::vector<File> files_of_request(const Json& messages) {
+  std::vector<File> files;
+  const auto last = std::find_if(messages.rbegin(), messages.rend(), [](const Json& message) {
+    return text_member(message, "role") == "user";
+  });
+  if (last == messages.rend() || !member(*last, "content").is_array()) return files;
+  for (const Json& part : last->at("content")) {
+    if (!is_text_part(part)) files.push_back(file_in(part));
+  }
+  return files;
+}
+
 std::string hash_of(const std::string& user, std::span<const Message> chat) {
   std::string hash = sha256({user});
-  for (const Message& message : chat) hash = sha256({hash, std::string(trim(message.content))});
+  for (const Message& message : chat)
+    hash = sha256({hash, std::string(trim(message.content)) + message.opaque});
   return hash;
 }
 

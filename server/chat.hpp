@@ -5,6 +5,7 @@
 #include <span>
 
 #include "server/event_log.hpp"
+#include "tine/file.hpp"
 
 namespace tine::server {
 
@@ -21,6 +22,8 @@ enum class ChatForm {
 std::vector<Message> dialogue_in(const Json& messages);
 /// Takes the last one off, which must be the user's.
 std::string take_request(std::vector<Message>& dialogue);
+/// The pictures and PDFs of that one.
+std::vector<File> files_of_request(const Json& messages);
 
 std::string hash_of(const std::string& user, std::span<const Message> chat);
 

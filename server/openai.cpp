@@ -107,7 +107,8 @@ Response complete_chat(Turns& turns, const Request& request) {
   TurnRequest turn{.text = take_request(earlier),
                    .user = request.user,
                    .key = request.header("idempotency-key"),
-                   .fingerprint = chat.hash};
+                   .fingerprint = chat.hash,
+                   .files = files_of_request(member(body, "messages"))};
   const auto known =
       earlier.empty() ? std::nullopt
                       : session_of_chat(*turns.storage().database, hash_of(request.user, earlier));

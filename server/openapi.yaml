@@ -141,7 +141,17 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [text], properties: {text: *text, stream: *flag, pinned: *flag}}
+            schema:
+              type: object
+              required: [text]
+              properties:
+                text: *text
+                stream: *flag
+                pinned: *flag
+                files:
+                  description: Pictures and PDFs, each in base64 or as a data URL.
+                  type: array
+                  items: {type: object, required: [data], properties: {name: *text, data: *text}}
       responses: &turn
         "200":
           description: The result, also of a turn that failed; or its events.

@@ -4,6 +4,7 @@
 
 #include "actors/live/archive.hpp"
 #include "protocols/dialogue.hpp"
+#include "protocols/files.hpp"
 #include "protocols/json.hpp"
 #include "server/routes.hpp"
 #include "trace/checkpoint.hpp"
@@ -41,6 +42,12 @@ Response run_turn(Turns& turns, const Request& request) {
                    .pinned = member(body, "pinned") == true,
                    .key = request.header("idempotency-key"),
                    .fingerprint = sha256({request.path[2], text})};
+  for (const Json& file : member(body, "files")) {
+    if (!member(file, "data").is_string())
+      throw Refusal(400, "bad_input", "each of the files needs its data, in base64");
+    turn.files.push_back(file_from_base64(text_member(file, "name"), text_member(file, "data")));
+    turn.fingerprint = sha256({turn.fingerprint, turn.files.back().bytes});
+  }
   return turns.start(
       std::move(turn), {}, false,
       [head = Request{.headers = request.headers}, streams = member(body, "stream") == true](

@@ -3,6 +3,7 @@
 #include "prompts/prompt.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
+#include "protocols/provider.hpp"
 #include "protocols/text.hpp"
 #include "shop/answer/check.hpp"
 #include "shop/catalog/grouping.hpp"
@@ -208,7 +209,7 @@ std::shared_ptr<const Provider> rules_provider() {
 }
 
 std::shared_ptr<const Provider> rules_provider(const std::filesystem::path& data_dir) {
-  return scripted_provider(with_lexicon(load_lexicon(data_dir), rules::reply), "rules");
+  return text_only_provider(with_lexicon(load_lexicon(data_dir), rules::reply), "rules");
 }
 
 }  // namespace tine::shop

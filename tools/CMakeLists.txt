@@ -2,7 +2,7 @@ tine_library(tine_tools
   SOURCES
     documents/index.cpp documents/passages.cpp documents/terms.cpp
     mcp/channel.cpp mcp/child_process.cpp mcp/connection.cpp mcp/content.cpp mcp/handshake.cpp
-    mcp/http_channel.cpp mcp/mirrored_headers.cpp mcp/schema.cpp mcp/server.cpp mcp/setup.cpp
+    mcp/http_channel.cpp mcp/mirrored_headers.cpp mcp/names.cpp mcp/schema.cpp mcp/server.cpp mcp/setup.cpp
     mcp/stdio_channel.cpp mcp/tools.cpp web_search.cpp
   USES tine_net
   USES_PRIVATELY ICU::uc OpenSSL::Crypto tine_memory tine_prompts yaml-cpp)

@@ -101,9 +101,13 @@ std::vector<WebPage> WebSearch::search(const std::string& query,
     request.head = client.make_head(url_.path + url_.query, headers);
     request.body_rest = dump_json({{"query", words}, {"max_results", max_results}});
   } else {
-    // To SearXNG, "!x" picks an engine or redirects, and ":x" sets a language.
-    const std::string plain =
-        replace_all(replace_all(' ' + std::string(words), " !", " "), " :", " ");
+    // To SearXNG, a word's first "!" picks an engine, ":" a language and "<" a time limit.
+    std::string plain;
+    for (const char c : one_line(words, words.size())) {
+      const bool starts_word = plain.empty() || plain.back() == ' ';
+      if (!starts_word || (c != '!' && c != ':' && c != '<')) plain += c;
+      if (starts_word && c == '<') plain += "under ";
+    }
     request.head = client.make_head(
         fmt::format("{}{}q={}&format=json", url_.path, url_.query.empty() ? "?" : url_.query + '&',
                     net::encode_value(trim(plain))),

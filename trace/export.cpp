@@ -16,17 +16,37 @@ std::string name_of(const Span& span) {
   return (span.kind == Span::Kind::model ? "chat " : "execute_tool ") + span.name;
 }
 
+/// OpenTelemetry's well-known value, where there is one.
+std::string provider_name(const ModelIdentity& model) {
+  const std::map<std::string, std::string> known{{"openai-responses", "openai"},
+                                                 {"gemini", "gcp.gemini"},
+                                                 {"vertex", "gcp.vertex_ai"},
+                                                 {"azure", "azure.ai.openai"},
+                                                 {"bedrock", "aws.bedrock"}};
+  if (model.provider.empty()) return model.dialect.substr(0, model.dialect.find('-'));
+  const auto found = known.find(model.provider);
+  return found == known.end() ? model.provider : found->second;
+}
+
 Json attributes_of(const Span& span) {
   Json attributes = Json::object();
   if (span.kind == Span::Kind::model) {
-    const std::string& dialect = span.blueprint->model.dialect;
+    const Usage& usage = span.usage;
     attributes = {{"gen_ai.operation.name", "chat"},
-                  {"gen_ai.provider.name", dialect.substr(0, dialect.find('-'))},
-                  {"gen_ai.usage.cache_write.input_tokens", span.usage.cache_write_tokens},
-                  {"gen_ai.request.model", span.name},
-                  {"gen_ai.usage.input_tokens", span.usage.input_tokens},
-                  {"gen_ai.usage.cache_read.input_tokens", span.usage.cached_tokens},
-                  {"gen_ai.usage.output_tokens", span.usage.output_tokens}};
+                  {"gen_ai.provider.name", provider_name(*span.model)},
+                  {"gen_ai.request.model", span.name}};
+    // A count that was not reported is not zero.
+    if (usage.uncounted_calls == 0 && usage.input_tokens + usage.output_tokens > 0) {
+      attributes["gen_ai.usage.input_tokens"] = usage.input_tokens;
+      attributes["gen_ai.usage.output_tokens"] = usage.output_tokens;
+      if (usage.uncounted_cache_calls == 0)
+        attributes["gen_ai.usage.cache_read.input_tokens"] = usage.cached_tokens;
+    }
+    // Both names are in use.
+    for (const char* name :
+         {"gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.cache_creation.input_tokens"}) {
+      if (usage.cache_write_tokens > 0) attributes[name] = usage.cache_write_tokens;
+    }
   } else if (span.kind == Span::Kind::tool) {
     attributes = {{"gen_ai.operation.name", "execute_tool"},
                   {"gen_ai.tool.name", span.name},

@@ -63,13 +63,13 @@ BOOST_DESCRIBE_STRUCT(ModelOutcome, (),
 
 BOOST_DESCRIBE_STRUCT(TurnStarted, (),
                       (text, user, unix_ms, session, request_id, pinned, turn_id, defers_approvals,
-                       fork))
-BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (scope, inherited, sections, quorum))
+                       fork, files))
+BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (scope, inherited, sections, quorum, races))
 BOOST_DESCRIBE_STRUCT(MergeStarted, (),
                       (turn, results, summarise, token_scale, passages, shape, stream_text))
 BOOST_DESCRIBE_STRUCT(CuratorStarted, (), (session, unix_ms))
 BOOST_DESCRIBE_STRUCT(ModelFinished, (), (id, outcome, request))
-BOOST_DESCRIBE_STRUCT(ToolFinished, (), (id, result, state, notes))
+BOOST_DESCRIBE_STRUCT(ToolFinished, (), (id, result, state, notes, files))
 BOOST_DESCRIBE_STRUCT(Decided, (), (id, approved, arguments, reason, error))
 BOOST_DESCRIBE_STRUCT(StoreReplied, (), (id, output, error))
 BOOST_DESCRIBE_STRUCT(HookReturned, (), (id, output, context, finding, answer, error))

@@ -17,6 +17,7 @@
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "tine/error.hpp"
+#include "tine/file.hpp"
 
 namespace tine::trace {
 namespace {
@@ -49,6 +50,24 @@ class Descriptor {
   int number_;
 };
 
+void write_all(const Descriptor& file, std::string_view bytes, const fs::path& path,
+               std::uint64_t& size) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail("write", path);
+    bytes.remove_prefix(count);
+    size += count;
+  }
+}
+
+void erase_files(const fs::path& trace) {
+  std::error_code problem;
+  fs::remove_all(files_folder(trace), problem);
+  errno = problem.value();
+  if (problem) fail("erase", files_folder(trace));
+}
+
 class FileJournal final : public Journal {
  public:
   FileJournal(fs::path path, const std::string& session, bool writes)
@@ -72,8 +91,11 @@ class FileJournal final : public Journal {
   /// A refused request leaves no file. With no link left, the path is already another file's.
   ~FileJournal() override {
     struct stat status{};
-    if (is_locked_ && size_ == 0 && ::fstat(file_.get(), &status) == 0 && status.st_nlink > 0)
-      ::unlink(path_.c_str());
+    if (!is_locked_ || size_ > 0 || ::fstat(file_.get(), &status) != 0 || status.st_nlink == 0)
+      return;
+    std::error_code ignored;
+    fs::remove_all(files_folder(path_), ignored);
+    ::unlink(path_.c_str());
   }
 
   std::string location() const override { return path_; }
@@ -87,15 +109,7 @@ class FileJournal final : public Journal {
     return text;
   }
 
-  void append(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
-      if (count < 0 && errno == EINTR) continue;
-      if (count < 0) fail("write", path_);
-      bytes.remove_prefix(count);
-      size_ += count;
-    }
-  }
+  void append(std::string_view bytes) override { write_all(file_, bytes, path_, size_); }
 
   void truncate(std::uint64_t size) override {
     if (::ftruncate(file_.get(), static_cast<off_t>(size)) != 0) fail("shorten", path_);
@@ -122,6 +136,30 @@ class FileJournal final : public Journal {
   }
   bool has_failed() const override { return (mode_ & S_ISVTX) != 0; }
 
+  bool keep_file(const std::string& id, std::string_view bytes) override {
+    const fs::path folder = files_folder(path_);
+    const std::scoped_lock lock(keeping_);
+    if (::access((folder / id).c_str(), F_OK) == 0) return true;
+    if (::mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) fail("create", folder);
+    const fs::path part = folder / "part";
+    const Descriptor written(part, O_WRONLY | O_CREAT | O_TRUNC);
+    std::uint64_t size = 0;
+    write_all(written, bytes, part, size);
+    struct stat status{};
+    if (::fdatasync(written.get()) != 0 || ::rename(part.c_str(), (folder / id).c_str()) != 0 ||
+        ::fsync(Descriptor(folder, O_RDONLY).get()) != 0 || ::fstat(file_.get(), &status) != 0)
+      fail("write", folder / id);
+    // The session was erased meanwhile.
+    if (status.st_nlink == 0) erase_files(path_);
+    return true;
+  }
+
+  std::optional<std::string> file(const std::string& id) const override {
+    const fs::path path = files_folder(path_) / id;
+    if (::access(path.c_str(), F_OK) != 0) return std::nullopt;
+    return File::read(path).bytes;
+  }
+
  private:
   fs::path path_;
   Descriptor file_;
@@ -129,6 +167,7 @@ class FileJournal final : public Journal {
   mode_t mode_ = 0;
   bool is_locked_ = false;
   std::atomic<bool> is_new_ = false;
+  std::mutex keeping_;
 };
 
 class FileJournals final : public JournalStore, public StrayFinder {
@@ -160,7 +199,10 @@ class FileJournals final : public JournalStore, public StrayFinder {
 
   void erase(const std::string& session) override {
     const fs::path path = folder_ / file_name(session);
+    // Before, since only the trace leads to them; and after, since a turn may be adding one.
+    erase_files(path);
     if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail("erase", path);
+    erase_files(path);
   }
 
   std::vector<std::string> idle_since(std::int64_t unix_ms) override {
@@ -201,6 +243,7 @@ struct MemoryFile {
   std::mutex mutex;  ///< A reader copies the bytes while the writer adds to them.
   std::string bytes;
   std::atomic<bool> locked = false;
+  std::map<std::string, std::string> files;
   std::atomic<bool> has_failed = false;
   std::chrono::system_clock::time_point written = std::chrono::system_clock::now();
 };
@@ -232,6 +275,16 @@ class MemoryJournal final : public Journal {
   void sync() override {}
   void set_failed(bool has_failed) noexcept override { file_->has_failed = has_failed; }
   bool has_failed() const override { return file_->has_failed; }
+  bool keep_file(const std::string& id, std::string_view bytes) override {
+    const std::scoped_lock lock(file_->mutex);
+    file_->files.try_emplace(id, bytes);
+    return true;
+  }
+  std::optional<std::string> file(const std::string& id) const override {
+    const std::scoped_lock lock(file_->mutex);
+    const auto found = file_->files.find(id);
+    return found == file_->files.end() ? std::nullopt : std::optional(found->second);
+  }
 
  private:
   std::shared_ptr<MemoryFile> file_;
@@ -302,6 +355,10 @@ std::string file_name(std::string_view session) {
   }
   if (name.size() > longest) name = fmt::format("{:.{}}~{:x}", name, longest, digest(session));
   return name + ".jsonl";
+}
+
+fs::path files_folder(fs::path trace) {
+  return trace.replace_extension(".files");
 }
 
 std::unique_ptr<JournalStore> file_journals(const fs::path& folder) {

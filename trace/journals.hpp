@@ -18,6 +18,9 @@ class StrayFinder {
 /// Any id gives a plain name within the folder, and different ids give different names.
 std::string file_name(std::string_view session);
 
+/// Where the pictures and PDFs of the trace in that file are.
+std::filesystem::path files_folder(std::filesystem::path trace);
+
 /// One file for each session in `folder`, private to the user. Throws `storage` if the folder
 /// cannot be made.
 std::unique_ptr<JournalStore> file_journals(const std::filesystem::path& folder);

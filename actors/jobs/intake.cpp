@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "actors/jobs/job_store.hpp"
+#include "actors/turns/requests.hpp"
+#include "protocols/base64.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "protocols/nearest.hpp"
@@ -42,8 +44,32 @@ std::string missing_key(const Json& demand, const std::string& key) {
 
 }  // namespace
 
+void take_row_files(Json& demand, const Site& site, const JobOptions& options,
+                    const std::filesystem::path& folder, FileData& data) {
+  const int most_bytes = site.rules().limits().file_bytes;
+  for (const std::string& column : options.attach) {
+    const Json& cell = member(demand, column);
+    if (cell.is_null()) continue;
+    // A stored row has the path beside the reference, so that a changed file is a changed row.
+    const std::string path =
+        text_member(cell.is_string() ? demand : cell, cell.is_string() ? column : "path");
+    if (path.empty())
+      throw Exception(ErrorCode::bad_input, fmt::format("its {} is no path", column));
+    const File file = File::read(folder / path);
+    const FileRef described = describe_file(file, most_bytes);
+    data[described.id] = to_base64(file.bytes);
+    demand[column] = {{"path", path}, {"file", described.to_json()}};
+  }
+  lift_files(demand, most_bytes, data);
+  if (data.empty()) return;
+  const RuntimeOptions& runtime = site.options;
+  for (const FileRef& file : files_in(dump_json(demand)))
+    turns::require_taken(
+        file, *(runtime.executor_provider ? runtime.executor_provider : runtime.provider));
+}
+
 Intake::Intake(const Site& site, const Rows& rows, const JobOptions& options)
-    : site_(site), options_(options), spool_(std::tmpfile(), std::fclose) {
+    : site_(site), options_(options), folder_(rows.folder), spool_(std::tmpfile(), std::fclose) {
   if (!spool_) refuse_spool();
   if (site.application.demand_schema != Application().demand_schema)
     schema_.emplace(site.application.demand_schema);
@@ -60,6 +86,9 @@ Intake::Intake(const Site& site, const Rows& rows, const JobOptions& options)
     if (faults++ < most_faults_shown) shown.push_back(std::move(text));
   });
   if (std::fflush(spool_.get()) != 0) refuse_spool();
+  if (faults == 0 && size() > 0 && !unseen_columns_.empty())
+    throw Exception(ErrorCode::bad_input,
+                    fmt::format("no row has a {} to attach", one_line(*unseen_columns_.begin())));
   if (faults == 0 || (options.skip_bad_rows && size() > 0)) return;
   if (faults > shown.size()) shown.push_back(fmt::format("and {} more", faults - shown.size()));
   throw Exception(
@@ -82,9 +111,26 @@ std::optional<std::string> Intake::add(JobRow row, std::size_t number) {
     if (key.empty()) return missing_key(demand, options_.key);
   }
   if (auto violation = schema_ ? schema_->conform(demand, "row") : std::nullopt) return violation;
-  const std::string text = dump_json(demand);
-  if (const int most = site_.rules().limits().request_bytes; std::ssize(text) > most)
-    return fmt::format("it has {} bytes, and limits.request_bytes allows {}", text.size(), most);
+  std::string text = dump_json(demand);
+  std::size_t bytes = text.size();
+  if (!options_.attach.empty() || may_hold_files(text)) {
+    Json lifted = demand;
+    try {
+      FileData unused;
+      take_row_files(lifted, site_, options_, folder_, unused);
+    } catch (const Exception& cause) {
+      return cause.what();
+    }
+    for (const std::string& column : options_.attach) {
+      if (!lifted.contains(column)) continue;
+      demand[column] = lifted[column];
+      unseen_columns_.erase(column);
+    }
+    text = dump_json(demand);
+    bytes = dump_json(lifted).size();
+  }
+  if (const int most = site_.rules().limits().request_bytes; std::cmp_greater(bytes, most))
+    return fmt::format("it has {} bytes, and limits.request_bytes allows {}", bytes, most);
   const auto opens = [](char c) { return c == '[' || c == '{'; };
   if (std::ranges::count_if(text, opens) > max_json_depth && !parse_json(text))
     return "it nests too deeply";

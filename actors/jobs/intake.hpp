@@ -1,12 +1,17 @@
 #pragma once
 
 #include <cstdio>
+#include <set>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "actors/jobs/site.hpp"
 
 namespace tine::jobs {
+
+/// Puts references in the place of a row's files, and their bytes in `data`. Throws `bad_input`.
+void take_row_files(Json& demand, const Site& site, const JobOptions& options,
+                    const std::filesystem::path& folder, FileData& data);
 
 /// A job's input, read once and checked. The rows wait in a temporary file, as a shard's lines.
 class Intake {
@@ -35,10 +40,12 @@ class Intake {
 
   const Site& site_;
   const JobOptions& options_;
+  std::filesystem::path folder_;
   std::optional<Schema> schema_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_;
   boost::unordered_flat_map<std::uint64_t, Known> known_;  ///< By the digest of the key.
   std::uint64_t sum_ = 0;
+  std::set<std::string> unseen_columns_{options_.attach.begin(), options_.attach.end()};
 };
 
 }  // namespace tine::jobs

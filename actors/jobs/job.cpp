@@ -43,7 +43,7 @@ JobReport run(const Site& site, const Rows& rows, const JobOptions& options) {
   plan(site, store, rows, options);
 
   Runner runner(site, store, options);
-  RowWork work(site, store, runner, options, output ? &*output : nullptr);
+  RowWork work(site, store, runner, options, rows.folder, output ? &*output : nullptr);
   work.run();
   output.reset();
   JobReport report = work.report();

@@ -39,7 +39,9 @@ void add_cell(std::string& out, const Json& value) {
 }  // namespace
 
 Output::Output(std::filesystem::path file, const Rulebook& rules)
-    : path_(std::move(file)), is_csv_(boost::iequals(path_.extension().string(), ".csv")) {
+    : path_(std::move(file)),
+      is_csv_(boost::iequals(path_.extension().string(), ".csv")),
+      has_data_(rules.policy().has_result_check) {
   if (const ToolPolicy* typed = rules.typed_tool(1); typed != nullptr && !typed->wraps) {
     for (const auto& entry : member(rules.parameters(*typed), "properties").items())
       members_.push_back(entry.key());
@@ -66,10 +68,11 @@ bool Output::take() {
   if (!is_csv_) return true;
   unwritten_ = members_.empty() ? "key,status,result," : "key,status,";
   for (const std::string& name : members_) {
-    const bool is_used =
-        name == "key" || name == "status" || std::ranges::count(last_columns, name) > 0;
+    const bool is_used = name == "key" || (has_data_ && name == "data") || name == "status" ||
+                         std::ranges::count(last_columns, name) > 0;
     add_cell(unwritten_, is_used ? "result." + name : name);
   }
+  if (has_data_) add_cell(unwritten_, "data");
   unwritten_ += fmt::format("{}\n", fmt::join(last_columns, ","));
   return true;
 }
@@ -87,6 +90,7 @@ void Output::add_csv(std::string_view row_line) {
   const Value result = finding.status == ForkStatus::found ? finding.result : Value();
   if (members_.empty()) add_cell(unwritten_, *finding.result);
   for (const std::string& name : members_) add_cell(unwritten_, member(*result, name));
+  if (has_data_) add_cell(unwritten_, *finding.data);
   for (const Json& value : std::array<Json, last_columns.size()>{
            finding.error ? Json(finding.error->message) : Json(), usage.model_calls,
            usage.input_tokens, usage.cached_tokens, usage.output_tokens,

@@ -29,6 +29,7 @@ class Output {
   int file_ = -1;
   bool is_taken_ = false;
   bool is_csv_ = false;
+  bool has_data_ = false;             ///< The application's, such as a shop's offers.
   std::vector<std::string> members_;  ///< Of a typed result: a column each.
   std::string unwritten_;
 };

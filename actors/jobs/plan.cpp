@@ -94,7 +94,7 @@ class Planner {
     job_.agent = agent_of(site_);
     job_.rules = named(site_.editions.of_today().preamble.settings);
     const std::string source =
-        rows_.version.empty()
+        rows_.version.empty() || !options_.attach.empty()
             ? ""
             : named(dump_json({rows_.version, options_.key, options_.skip_bad_rows,
                                site_.application.demand_schema,
@@ -193,13 +193,19 @@ class Planner {
     next_.marks += mark::open;
     // A shard's trace and turn hold its demands several times.
     constexpr std::size_t most_bytes = std::size_t{256} * 1024;
-    if (next_.marks.size() == shard_rows_ || next_.demands.size() > most_bytes) end_shard();
+    // Its files are all in memory when it starts.
+    constexpr std::int64_t most_file_bytes = std::int64_t{8} << 20;
+    for (const FileRef& file : files_in(line)) file_bytes_ += file.bytes;
+    if (next_.marks.size() == shard_rows_ || next_.demands.size() > most_bytes ||
+        file_bytes_ > most_file_bytes)
+      end_shard();
   }
 
   void end_shard() {
     if (next_.marks.empty()) return;
     store_.add(next_);
     next_ = {.number = next_.number + 1};
+    file_bytes_ = 0;
   }
 
   const Site& site_;
@@ -213,6 +219,7 @@ class Planner {
   std::map<std::int64_t, Recording> open_;
   Shard next_;
   std::size_t shard_rows_ = 0;
+  std::int64_t file_bytes_ = 0;
 };
 
 }  // namespace

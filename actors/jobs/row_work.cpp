@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/jobs/intake.hpp"
 #include "actors/jobs/row_line.hpp"
 #include "protocols/findings.hpp"
 
@@ -32,8 +33,13 @@ Json demand_in(std::string_view line) {
 }  // namespace
 
 RowWork::RowWork(const Site& site, JobStore& store, Runner& runner, const JobOptions& options,
-                 Output* output)
-    : site_(site), store_(store), runner_(runner), options_(options), output_(output) {
+                 std::filesystem::path folder, Output* output)
+    : site_(site),
+      store_(store),
+      runner_(runner),
+      options_(options),
+      folder_(std::move(folder)),
+      output_(output) {
   for (const Shard& shard : store.shards()) {
     closed_.rows += std::ssize(shard.marks) - std::ranges::count(shard.marks, mark::dropped);
     shard_rows_ = std::max(shard_rows_, shard.marks.size());
@@ -133,20 +139,25 @@ void RowWork::launch(Open& open, Recording recording) {
                    .hedge = false,
                    .width = static_cast<int>(open.demands.size()),
                    .summarise = false};
-  if (!recording.turn)
-    std::ranges::transform(open.demands, std::back_inserter(fork.demands), demand_in);
+  FileData files;
+  for (std::size_t row = 0; !recording.turn && row < open.demands.size(); ++row) {
+    const bool is_dropped = open.shard.marks[row] == mark::dropped;
+    Json& demand =
+        fork.demands.emplace_back(is_dropped ? Json::object() : demand_in(open.demands[row]));
+    if (may_hold_files(open.demands[row])) take_row_files(demand, site_, options_, folder_, files);
+  }
   open.runs = true;
-  runner_.launch({std::move(recording),
-                  TurnStarted{.text = "Work on these rows.", .fork = std::move(fork)},
-                  open.shard.marks,
-                  [this, &open](int row, Finding finding, const Usage& usage) {
-                    if (open.shard.marks.at(row) != mark::open) return;
-                    ++own_rows_;
-                    open.shard.usage += usage;
-                    watch_failures(finding.error);
-                    take_row(open, row, std::move(finding), usage);
-                  },
-                  [this, &open](const TurnResult& result) { take_end(open, result); }});
+  runner_.launch(
+      {std::move(recording), TurnStarted{.text = "Work on these rows.", .fork = std::move(fork)},
+       open.shard.marks,
+       [this, &open](int row, Finding finding, const Usage& usage) {
+         if (open.shard.marks.at(row) != mark::open) return;
+         ++own_rows_;
+         open.shard.usage += usage;
+         watch_failures(finding.error);
+         take_row(open, row, std::move(finding), usage);
+       },
+       [this, &open](const TurnResult& result) { take_end(open, result); }, std::move(files)});
 }
 
 void RowWork::take_row(Open& open, int row, Finding finding, const Usage& usage) {

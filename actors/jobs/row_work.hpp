@@ -13,7 +13,7 @@ class RowWork {
  public:
   /// `output` may be null.
   RowWork(const Site& site, JobStore& store, Runner& runner, const JobOptions& options,
-          Output* output);
+          std::filesystem::path folder, Output* output);
 
   /// Until every shard is finished, or the runner has stopped.
   void run();
@@ -50,6 +50,7 @@ class RowWork {
   JobStore& store_;
   Runner& runner_;
   const JobOptions& options_;
+  std::filesystem::path folder_;  ///< Of the rows' files.
   Output* output_;
 
   std::deque<std::int64_t> begun_;  ///< By an earlier run, or by another process.

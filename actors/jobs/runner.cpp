@@ -83,7 +83,8 @@ void Runner::launch(Order order) {
   live::LiveTurn::Setup setup{.edition = is_todays ? nullptr : recording.edition,
                               .leave = leave_.get_token(),
                               .throttle = throttle,
-                              .has_rows = !order.marks.empty()};
+                              .has_rows = !order.marks.empty(),
+                              .files = std::move(order.files)};
   setup.request = {
       .text = order.start.text, .session = recording.session, .credentials = options_.credentials};
   order.start.unix_ms = std::chrono::duration_cast<std::chrono::milliseconds>(

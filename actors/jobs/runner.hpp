@@ -18,6 +18,7 @@ class Runner {
     std::string marks;  ///< Set for a shard.
     std::function<void(int row, Finding finding, const Usage& usage)> on_row;
     std::function<void(TurnResult result)> on_end;
+    FileData files;
   };
 
   Runner(const Site& site, JobStore& store, const JobOptions& options);

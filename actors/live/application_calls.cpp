@@ -70,13 +70,17 @@ ToolFinished failed(const RunTool& effect, const ToolContext& context, const Err
 ToolFinished succeeded(const std::vector<std::string>& shown_fields, const RunTool& effect,
                        const ToolContext& context, Json result) {
   if (!shown_fields.empty()) keep_fields(result, shown_fields);
+  FileData files;
+  // The call has taken effect, so a file that cannot be used does not fail it.
+  lift_files(result, context.max_file_bytes, files, BadFile::is_described);
   const Secrets secrets(context.credentials);
   result = secrets.in_json(std::move(result));
   Json notes = secrets.in_json(std::move(context.notes));
   return {.id = effect.id,
           .result =
               tool_result(effect.call_id, effect.name, dump_json(result), context.max_result_bytes),
-          .notes = Value(std::move(notes))};
+          .notes = Value(std::move(notes)),
+          .files = std::move(files)};
 }
 
 TurnContext context_of(const Application& application, const TurnView& turn) {
@@ -139,7 +143,8 @@ ToolContext context_for(const TurnRequest& request, const AgentId& agent, const 
           .memory = effect.scope.memory,
           .max_result_bytes = static_cast<std::size_t>(limits.result_bytes),
           .history = effect.history,
-          .credentials = request.credentials};
+          .credentials = request.credentials,
+          .max_file_bytes = limits.file_bytes};
 }
 
 std::optional<ToolFinished> unknown_outcome(const Application& application, const Effect& effect) {

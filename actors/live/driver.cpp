@@ -49,6 +49,7 @@ void Driver::deliver(const Event& event) {
   if (approvals_) forget_settled_approvals();
   if (const auto* start = std::get_if<ExecutorStarted>(&event)) {
     placement_ = remote::Placement::begin(*this, *turn_, agent_->id());
+    races_ = start->races.has_value();
     if (start->quorum) {
       guard_.watch_pace(agent_->id(), *start->quorum, steady_ms());
       watch_for_lag();
@@ -190,8 +191,7 @@ void Driver::start(const Effect& effect) {
   const auto* call = std::get_if<RunTool>(&effect);
   if (call == nullptr) return runner_.run(std::get<CallHook>(effect));
   if (!services().rules.find_tool(call->name)->forks) return runner_.run(*call);
-  if (!fork_calls_)
-    fork_calls_ = std::make_unique<ForkCalls>(services().loop, services().rules, links_.self);
+  if (!fork_calls_) fork_calls_ = std::make_unique<ForkCalls>(*turn_, links_.self);
   runner_.run(*call, fork_calls_->entry_for(call->id, turn_->request().credentials));
 }
 
@@ -217,8 +217,23 @@ void Driver::start(const CallModel& effect) {
 }
 
 void Driver::send(const CallModel& effect) {
-  if (placement_ && placement_->send(effect)) return;
-  ModelCall call{.output_cap = turn_->throttle() != nullptr ? turn_->throttle()->output_cap() : 0};
+  std::vector<FileRef> files = files_in(effect.history);
+  if (files.empty()) {
+    if (!placement_ || !placement_->send(effect)) send_here(effect, {});
+    return;
+  }
+  // A worker has no way to them.
+  turn_->fetch_files(std::move(files), [weak = weak_from_this(), id = effect.id](FileData data) {
+    const auto self = weak.lock();
+    if (self && !self->turn_->is_halted() && self->call_.id == id)
+      self->send_here(self->call_, std::move(data));
+  });
+}
+
+void Driver::send_here(const CallModel& effect, FileData files) {
+  ModelCall call{.output_cap = turn_->throttle() != nullptr ? turn_->throttle()->output_cap() : 0,
+                 .waits_for_cache = !races_,
+                 .files = std::move(files)};
   if (effect.stream_text && turn_->has_listener()) {
     turn_->begin_text();
     call.on_text = [this](std::string_view text) { turn_->stream_text(agent_->id(), text); };
@@ -231,8 +246,9 @@ void Driver::take(Event result) {
     guard_.end_call(finished->outcome);
     if (admitted_call_) std::exchange(admitted_call_, nullptr)->settle(finished->outcome.usage);
     finished->request = facts_of(call_, finished->outcome);
-  } else if (const auto* tool = std::get_if<ToolFinished>(&result)) {
+  } else if (auto* tool = std::get_if<ToolFinished>(&result)) {
     guard_.end_tool(tool->id);
+    turn_->keep_files(std::exchange(tool->files, {}));
   }
   links_.self(std::move(result));
 }

@@ -47,6 +47,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   void start(const Effect& effect) override;
   void start(const CallModel& effect);
   void send(const CallModel& effect);
+  void send_here(const CallModel& effect, FileData files);
   void take(Event result) override;
   void wait_in_queue(bool waits) override;
   void take_answer(const AskApproval& question, std::optional<Decided> decision);
@@ -68,6 +69,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   Children children_{*turn_, links_};
   AgentGuard guard_{services().rules, turn_->ledger_of(agent_->id()), agent_->id().kind()};
   CallModel call_;  ///< The last one.
+  bool races_ = false;
   std::unique_ptr<Pending> timer_;
   std::unique_ptr<Pending> lag_timer_;
   std::map<int, std::unique_ptr<Pending>> deadlines_;  ///< Of its forks, by round.

@@ -31,16 +31,25 @@ class ForkCalls::Waiter {
 std::function<void(ForkRequest, ForksDone)> ForkCalls::entry_for(EffectId run,
                                                                  const Credentials& secrets) {
   return [this, run, secrets, post = inbox_.sender()](ForkRequest request, ForksDone on_done) {
-    for (Json& demand : request.demands) demand = Secrets(secrets).in_json(std::move(demand));
-    post([this, run, request = std::move(request),
-          waiter = std::make_shared<Waiter>(std::move(on_done))] { take(run, request, waiter); });
+    post([this, run, secrets, request = std::move(request),
+          waiter = std::make_shared<Waiter>(std::move(on_done))] {
+      take(run, request, Secrets(secrets), waiter);
+    });
   };
 }
 
-void ForkCalls::take(EffectId run, ForkRequest request, const std::shared_ptr<Waiter>& waiter) {
+void ForkCalls::take(EffectId run, ForkRequest request, const Secrets& secrets,
+                     const std::shared_ptr<Waiter>& waiter) {
   ToolForked event{run};
   try {
-    event.request = checked_fork(std::move(request), rules_);
+    const Rulebook& rules = turn_.services().rules;
+    FileData files;
+    for (Json& demand : request.demands) {
+      lift_files(demand, rules.limits().file_bytes, files);
+      demand = secrets.in_json(std::move(demand));
+    }
+    event.request = checked_fork(std::move(request), rules);
+    turn_.keep_files(std::move(files));
   } catch (...) {
     return waiter->end({}, to_error(std::current_exception(), ErrorCode::bad_input));
   }

@@ -3,9 +3,8 @@
 #include <map>
 #include <memory>
 
-#include "actors/machines/rulebook.hpp"
-#include "net/loop.hpp"
-#include "protocols/effects.hpp"
+#include "actors/live/live_turn.hpp"
+#include "protocols/secrets.hpp"
 
 namespace tine::live {
 
@@ -13,8 +12,8 @@ namespace tine::live {
 /// on the agent's loop. Whoever still waits when it goes gets an error.
 class ForkCalls {
  public:
-  ForkCalls(net::Loop& loop, const Rulebook& rules, std::function<void(Event)> deliver)
-      : rules_(rules), deliver_(std::move(deliver)), inbox_(loop) {}
+  ForkCalls(LiveTurn& turn, std::function<void(Event)> deliver)
+      : turn_(turn), deliver_(std::move(deliver)), inbox_(turn.services().loop) {}
 
   /// For `ToolContext::fork_async`.
   std::function<void(ForkRequest, ForksDone)> entry_for(EffectId run, const Credentials& secrets);
@@ -26,9 +25,10 @@ class ForkCalls {
  private:
   class Waiter;
 
-  void take(EffectId run, ForkRequest request, const std::shared_ptr<Waiter>& waiter);
+  void take(EffectId run, ForkRequest request, const Secrets& secrets,
+            const std::shared_ptr<Waiter>& waiter);
 
-  const Rulebook& rules_;
+  LiveTurn& turn_;
   std::function<void(Event)> deliver_;
   /// Null once it is answered.
   std::map<std::pair<EffectId, std::string>, std::shared_ptr<Waiter>> waiters_;

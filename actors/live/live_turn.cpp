@@ -37,6 +37,7 @@ TurnLedger& LiveTurn::ledger_of(const AgentId& agent) {
 
 void LiveTurn::begin(Address main_agent) {
   main_agent_ = std::move(main_agent);
+  keep_files(std::exchange(setup_.files, {}));
   if (Journal& journal = setup_.trace->journal(); journal.has_failed() && !is_only_ending())
     journal.set_failed(false);
   if (const auto& resumed = setup_.resumed) {
@@ -119,6 +120,27 @@ void LiveTurn::after_sync(net::Task effect) {
   });
 }
 
+void LiveTurn::keep_files(FileData files) {
+  if (files.empty()) return;
+  ++unkept_files_;
+  on_disk_thread([this, files = std::move(files)] { shelf_.keep(setup_.trace->journal(), files); },
+                 [this] {
+                   --unkept_files_;
+                   schedule_write();
+                 });
+}
+
+void LiveTurn::fetch_files(std::vector<FileRef> files, std::function<void(FileData)> use) {
+  const auto data = std::make_shared<FileData>();
+  on_disk_thread(
+      [this, data, files = std::move(files)] {
+        *data = shelf_.fetch(setup_.trace->journal(), files);
+      },
+      [this, data, use = std::move(use)] {
+        if (!storage_error_ && !setup_.cancel.stop_requested()) use(std::move(*data));
+      });
+}
+
 void LiveTurn::emit(Progress progress) {
   if (!setup_.listener) return;
   waiting_.emplace_back([this, progress = std::move(progress)] { setup_.listener(progress); });
@@ -144,7 +166,7 @@ void LiveTurn::schedule_write() {
 void LiveTurn::write() {
   write_scheduled_ = false;
   missed_write_ = is_writing_;
-  if (closed_ || is_writing_) return;
+  if (closed_ || is_writing_ || unkept_files_ > 0) return;
   // With no actor left, the checkpoint is sure to be the turn's last line.
   const bool last = holds_ == 0;
   try {

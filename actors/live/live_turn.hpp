@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actors/live/editions.hpp"
+#include "actors/live/file_shelf.hpp"
 #include "actors/live/services.hpp"
 #include "actors/live/standstill.hpp"
 #include "actors/live/throttle.hpp"
@@ -45,6 +46,8 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
     std::function<void(TurnResult)> on_end;
     std::shared_ptr<Throttle> throttle;  ///< For a job's turn.
     bool has_rows = false;               ///< Its fork is a shard of that job.
+    FileData files;                      ///< Of its request and its demands.
+    Value attached;                      ///< References to its request's.
   };
 
   LiveTurn(const Services& services, Setup setup);
@@ -86,6 +89,10 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
 
   /// Runs `work` on a disk thread and then `next` on the loop. If `work` throws, the turn fails.
   void on_disk_thread(net::Task work, net::Task next);
+
+  /// No later step is written before they are kept.
+  void keep_files(FileData files);
+  void fetch_files(std::vector<FileRef> files, std::function<void(FileData)> use);
 
   void emit(Progress progress);
 
@@ -138,6 +145,8 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   bool missed_write_ = false;
   int holds_ = 0;
   bool closed_ = false;
+  FileShelf shelf_;
+  int unkept_files_ = 0;
 
   Usage usage_;
   TurnLedger ledger_;

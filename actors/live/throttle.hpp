@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "net/loop.hpp"
+#include "protocols/agent_id.hpp"
 #include "protocols/provider.hpp"
 
 namespace tine::live {

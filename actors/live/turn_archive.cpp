@@ -133,9 +133,10 @@ TurnArchive::Opening TurnArchive::open_turn(TurnPlan& turn) const {
   const auto waiting =
       open_question(stored.history) != nullptr ? std::optional(stored.serial) : std::nullopt;
   TurnStarted start{
-      request.text, request.user,      keeper_.now(),
-      stored,       request.id,        request.pinned,
-      turn.id,      defers_approvals_, std::exchange(setup.request.fork, std::nullopt)};
+      request.text,  request.user,      keeper_.now(),
+      stored,        request.id,        request.pinned,
+      turn.id,       defers_approvals_, std::exchange(setup.request.fork, std::nullopt),
+      setup.attached};
   turn.run = postgres::random_token();
   Opening opening;
   const auto begin = [&](const Context& context) {

@@ -88,7 +88,8 @@ void AgentGuard::end_tool(EffectId id) {
 
 std::optional<Error> AgentGuard::begin_child(const AgentId& child) {
   const int most = rules_.limits().turn_executors;
-  if (child.kind() != AgentId::Kind::executor || ledger_.executors++ < most) return std::nullopt;
+  if (child.kind() != AgentId::Kind::executor || ledger_.executors++ < most || most == 0)
+    return std::nullopt;
   return Error{ErrorCode::limit,
                fmt::format("the turn has had its {} executors (limits.turn_executors)", most)};
 }

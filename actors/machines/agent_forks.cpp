@@ -37,6 +37,10 @@ void AgentLoop::start_fork(std::vector<Value> demands) {
   plan.first_index = forks_so_far_;
   has_refused_dispatch_ = false;
   turn_.draft.reset();
+  // With an inherited history they have them already.
+  if (const auto files = files_in(turn_.history); !files.empty() && plan.start.inherited.empty()) {
+    for (Value& demand : demands) demand = with_named_files(demand, files);
+  }
   fork_ = std::make_unique<ForkMachine>(rules_, std::move(plan), std::move(demands), out_);
 }
 

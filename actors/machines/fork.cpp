@@ -26,6 +26,7 @@ ForkMachine::ForkMachine(const Rulebook& rules, Plan plan, std::vector<Value> de
   const int at_once = std::min(static_cast<int>(forks_.size()), plan_.width);
   if (plan_.hedges && at_once > 1 && rules.may_repeat_executors())
     plan_.start.quorum = at_once * 4 / 5;
+  if (plan_.join.first > 0 || plan_.join.deadline_s > 0) plan_.start.races = true;
   if (plan_.join.deadline_s > 0) {
     deadline_ = out.ask(
         SetTimer{.after_ms = to_duration(plan_.join.deadline_s).count(), .round = plan_.round});

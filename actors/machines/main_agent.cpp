@@ -22,6 +22,7 @@ void MainAgent::on(const TurnStarted& event) {
   session_ = event.session;
   is_pinned_ = event.pinned;
   programs_fork_ = event.fork;
+  files_ = event.files;
   window_.set_token_scale(session_.token_scale);
   calls_.scope() = {.state = turn_.state, .memory = turn_.memory};
   start_timer();
@@ -69,7 +70,7 @@ void MainAgent::add_request(const TurnContext& context) {
   has_request_ = true;
   const Policy& policy = rules_.policy();
   turn_.history = turn_.history.with(
-      with_hidden(prompts::request_message(turn_, context, policy.state_name, is_pinned_),
+      with_hidden(prompts::request_message(turn_, context, policy.state_name, is_pinned_, files_),
                   policy.hidden_members));
   if (rules_.has_documents()) grounds_.note(turn_.history.back());
 }
@@ -84,7 +85,7 @@ void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
     const ToolPolicy* tool = earlier->is_error ? nullptr : rules_.find_tool(earlier->tool);
     if (tool != nullptr) calls_.gate().credit_earlier(*tool);
   }
-  turn_.history = turn_.history.with(answer_to(question, text, is_pinned_));
+  turn_.history = turn_.history.with(answer_to(question, text, is_pinned_, files_));
   begin_work();
 }
 

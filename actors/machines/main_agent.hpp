@@ -32,6 +32,7 @@ class MainAgent final : public LoopMachine<MainAgent, TurnStarted> {
   Value output_;
   bool has_request_ = false;
   bool is_pinned_ = false;
+  Value files_;
 };
 
 }  // namespace tine

@@ -22,10 +22,14 @@ constexpr std::size_t note_bytes = 128;
 std::string fit(std::string json, std::size_t max_bytes) {
   json = escape_tags_in_json(std::move(json));
   if (json.size() <= max_bytes) return json;
+  Json files;
+  for (const FileRef& file : files_in(json)) files.push_back(file.to_json());
+  const std::string kept_files = R"(,"files":)" + dump_json(files);
+  const bool keeps_files = !files.empty() && kept_files.size() < max_bytes / 2;
   for (std::size_t kept = max_bytes;; kept = kept * 7 / 8) {
     std::string cut = fmt::format(R"({{"truncated":true,"bytes":{},"start":)", json.size());
     append_json_string(cut, clip(json, kept));
-    cut += '}';
+    cut.append(keeps_files ? kept_files : "") += '}';
     if (cut.size() <= max_bytes || kept == 0) return cut;
   }
 }

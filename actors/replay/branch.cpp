@@ -187,6 +187,12 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
 
 Branch::~Branch() = default;
 
+void Branch::take_files_of(const fs::path& trace) {
+  const fs::path own = scratch_->folder / "traces" / trace::file_name(session_);
+  if (fs::is_directory(trace::files_folder(trace)))
+    fs::copy(trace::files_folder(trace), trace::files_folder(own));
+}
+
 Turn Branch::start(Listener listener) {
   return runtime_->resume(session_, std::move(listener)).value();
 }

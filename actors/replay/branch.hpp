@@ -20,6 +20,9 @@ class Branch {
   Branch& operator=(const Branch&) = delete;
   ~Branch();
 
+  /// Those that lie beside the recorded trace.
+  void take_files_of(const std::filesystem::path& trace);
+
   /// Throws if today's machines do not replay the steps that were kept.
   Turn start(Listener listener = {});
 

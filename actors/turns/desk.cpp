@@ -16,11 +16,12 @@ using namespace std::chrono_literals;
 
 constexpr auto lock_pause = 20ms;
 
-std::string fingerprint_of(const TurnRequest& request) {
-  if (!request.fork) return sha256({request.session, request.text});
-  std::string fork;
-  trace::encode(fork, Event(ToolForked{.request = *request.fork}), nullptr);
-  return sha256({request.session, request.text, fork});
+std::string fingerprint_of(const TurnRequest& request, const Value& attached) {
+  std::vector<std::string> parts{request.session, request.text};
+  if (request.fork)
+    trace::encode(parts.emplace_back(), Event(ToolForked{.request = *request.fork}), nullptr);
+  if (!attached->is_null()) parts.push_back(attached.text());
+  return sha256(parts);
 }
 
 Exception key_reused() {
@@ -82,13 +83,16 @@ Turn Desk::submit(TurnRequest request, Listener listener) {
 }
 
 Desk::Order Desk::take(TurnRequest request, Listener listener, bool keeps_events) {
+  FileData files;
+  const Value attached = take_files(request, options_, files);
   if (request.fork) {
     request.fork = checked_fork(std::move(*request.fork), archive_.editions().today());
     if (trim(request.text).empty()) request.text = "Work on the demands, and sum up their results.";
   }
   check_request(request, options_.limits);
   const bool has_key = !request.key.empty();
-  if (has_key && request.fingerprint.empty()) request.fingerprint = fingerprint_of(request);
+  if (has_key && request.fingerprint.empty())
+    request.fingerprint = fingerprint_of(request, attached);
   const auto turn = std::make_shared<Turn::State>(
       turn_id(request.user, has_key ? request.key : live::new_session_id()),
       memory::owner_hash(request.user), keeps_events);
@@ -98,6 +102,8 @@ Desk::Order Desk::take(TurnRequest request, Listener listener, bool keeps_events
   // With a key it may be a repeat, which is no other turn of its session.
   Order order{roll_.enter(turn, has_key ? "" : request.session), std::move(request)};
   order.is_new = order.turn == turn;
+  order.files = std::move(files);
+  order.attached = attached;
   if (!order.is_new && order.turn->fingerprint.empty()) {
     // That handle was found or resumed, so only the store knows its request.
     order.is_new = true;
@@ -135,6 +141,8 @@ void Desk::open(const Order& order) {
   if (roll_.is_closed()) throw Exception(ErrorCode::cancelled, "the runtime is closing");
   TurnPlan plan{.id = order.turn->id, .seen_items = order.seen_items};
   plan.setup.request = order.request;
+  plan.setup.files = order.files;
+  plan.setup.attached = order.attached;
   plan.setup.cancel = order.turn->cancel;
   try {
     const Handle other = roll_.in_session(order.request.session);

@@ -51,6 +51,8 @@ class Desk {
     std::shared_ptr<const TurnResult> resumed;
     std::optional<Value> seen_items;
     std::optional<Error> failed_before;  ///< Of the turn that was finished first.
+    FileData files;
+    Value attached;
   };
 
   struct Outage {

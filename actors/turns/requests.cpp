@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "protocols/base64.hpp"
 #include "protocols/json.hpp"
+#include "protocols/provider.hpp"
 #include "protocols/text.hpp"
 
 namespace tine::turns {
@@ -42,6 +44,33 @@ void check_request(const TurnRequest& request, const Limits& limits) {
   check_id("user", request.user);
   check_id("request", request.id);
   check_earlier(request.earlier);
+}
+
+void require_taken(const FileRef& file, const Provider& provider) {
+  if (provider.takes(file)) return;
+  const std::string model = one_line(provider.identity().model);
+  throw Exception(ErrorCode::bad_input,
+                  fmt::format("{} cannot be sent: the model {}takes no {} at this provider",
+                              file.name, model.empty() ? "" : model + ' ', file.kind()));
+}
+
+Value take_files(TurnRequest& request, const RuntimeOptions& options, FileData& data) {
+  Json attached;
+  for (const File& file : std::exchange(request.files, {})) {
+    const FileRef described = describe_file(file, options.limits.file_bytes);
+    require_taken(described, *options.provider);
+    data[described.id] = to_base64(file.bytes);
+    attached.push_back(described.to_json());
+  }
+  if (!attached.is_null() && trim(request.text).empty()) request.text = "See the attached files.";
+  if (!request.fork) return Value(std::move(attached));
+  for (Json& demand : request.fork->demands) {
+    lift_files(demand, options.limits.file_bytes, data);
+    for (const FileRef& file : files_in(dump_json(demand)))
+      require_taken(file,
+                    *(options.executor_provider ? options.executor_provider : options.provider));
+  }
+  return Value(std::move(attached));
 }
 
 void check_decision(const Decision& decision, const Limits& limits) {

@@ -30,7 +30,9 @@ std::optional<ForkRequest> fork_of(const Invocation& invocation) {
 
 int ask(const Invocation& invocation) {
   std::optional<ForkRequest> fork = fork_of(invocation);
-  if (!fork && trim(invocation.text).empty())
+  std::vector<File> files;
+  std::ranges::transform(invocation.attached, std::back_inserter(files), File::read);
+  if (!fork && files.empty() && trim(invocation.text).empty())
     throw Exception(ErrorCode::bad_input, "the request is empty: give TEXT, or --demands");
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
@@ -42,6 +44,7 @@ int ask(const Invocation& invocation) {
       invocation.text, invocation.session, invocation.user, invocation.request_id, {},
       invocation.pin,  invocation.key};
   request.fork = std::move(fork);
+  request.files = std::move(files);
   const TurnResult result =
       see_through(runtime.start(request, listener_for(invocation)), interrupts, invocation);
   const std::optional<Error> copy_error = copy_trace_of(result, invocation);

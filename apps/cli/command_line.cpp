@@ -18,6 +18,9 @@ CommandLine::CommandLine() {
                       ->type_name("FILE");
   ask.add_flag("--no-summary", invocation_.skips_summary, "End with the executors' results")
       ->needs(demands);
+  ask.add_option("--attach", invocation_.attached, "A picture or a PDF; repeatable")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   add_turn_options(ask);
   ask.add_option("--trace", invocation_.trace_copy, "Copy the session's trace here")
       ->type_name("FILE");
@@ -49,6 +52,10 @@ CommandLine::CommandLine() {
 
   add_prompt_commands(*app_.add_subcommand("prompt", "Show and check what the model reads"));
   add_eval_command();
+  CLI::App& doctor =
+      add_command(app_, "doctor", "Try the model with a few small calls", cli::doctor);
+  add_model_options(doctor);
+  add_app_option(doctor);
   add_mock_command();
   add_load_command();
   add_serve_command();

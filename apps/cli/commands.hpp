@@ -94,12 +94,14 @@ struct Invocation {
   std::optional<int> executors;
   std::string demands;  ///< A file.
   bool skips_summary = false;
+  std::vector<std::string> attached;
   JobOptions job;
 };
 
 int ask(const Invocation& invocation);
 int chat(const Invocation& invocation);
 int map_rows(const Invocation& invocation);
+int doctor(const Invocation& invocation);
 int catalog_import(const Invocation& invocation);
 int catalog_export(const Invocation& invocation);
 int catalog_stats(const Invocation& invocation);

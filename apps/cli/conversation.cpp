@@ -14,10 +14,12 @@ namespace tine::cli {
 
 Listener listener_for(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  const std::string model =
-      settings.provider == "rules"
-          ? "rules (offline, no LLM)"
-          : one_line(llm::profile_for({settings.provider, "", settings.model}).wire.model);
+  const std::string model = settings.provider == "rules"
+                                ? "rules (offline, no LLM)"
+                                : one_line(llm::profile_for({.provider = settings.provider,
+                                                             .model = settings.model,
+                                                             .request = settings.request})
+                                               .wire.model);
   return invocation.json ? Listener() : show_progress("Model: " + model);
 }
 

@@ -23,6 +23,8 @@ std::vector<Flag> flags_of(MockFlags& mock, const std::string& concurrency_flag)
        "automatic, immediate, markers, late-markers, units or none"},
       {"--rpm", &mock.rpm, "N", "Requests a minute; more get a 429"},
       {"--tpm", &mock.tpm, "N", "Input tokens a minute"},
+      {"--quota", &mock.quota, "KIND", "Whether those two are told in headers, or hidden"},
+      {"--play", &mock.plays, "PROVIDER", "Enforce its rules, and reason as it does"},
       {concurrency_flag, &mock.concurrency, "N", "Requests that the mock serves at once"},
       {"--throttled", &mock.throttled, "SHARE", "Of requests, from 0 to 1, that get a 429", 0, 1},
       {"--failed", &mock.failed, "SHARE", "That get a 500, 502 or 503", 0, 1},

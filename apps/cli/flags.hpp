@@ -35,6 +35,8 @@ struct MockFlags {
   double cut = 0;
   double slow = 0;
   double slow_ms = 1000;
+  std::string plays;
+  std::string quota = "told";
 
   bool sets_pace() const { return delay_ms + reply_ms + chunk_ms + tokens_per_s > 0; }
 };

@@ -46,16 +46,19 @@ bench::MockOptions mock_options(const MockFlags& flags) {
   if (flags.throttled + flags.failed + flags.stalled + flags.cut > 1 + 1e-9)
     throw Exception(ErrorCode::bad_input,
                     "--throttled, --failed, --stalled and --cut add up to more than 1");
+  if (flags.quota != "told" && flags.quota != "hidden")
+    throw Exception(ErrorCode::bad_input, "--quota must be told or hidden");
   return {.script = reply_to,
           .delay = time(flags.delay_ms),
           .reply_time = time(flags.reply_ms),
           .cache = cache_named(flags.cache),
-          .limits = {flags.rpm, flags.tpm, flags.concurrency},
+          .limits = {flags.rpm, flags.tpm, flags.concurrency, flags.quota == "told"},
           .chunk_gap = time(flags.chunk_ms),
           .tokens_per_s = flags.tokens_per_s,
           .faults = {static_cast<std::uint64_t>(flags.seed), flags.throttled, flags.failed,
                      flags.stalled, flags.cut, flags.slow, flags.slow_ms},
-          .standard_turn = Value(bench::standard_turn_json())};
+          .standard_turn = Value(bench::standard_turn_json()),
+          .plays = flags.plays};
 }
 
 int mock(const Invocation& invocation) {

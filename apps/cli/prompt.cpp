@@ -7,6 +7,7 @@
 #include "apps/cli/setup.hpp"
 #include "apps/cli/traces.hpp"
 #include "apps/cli/window_chart.hpp"
+#include "llm/profile.hpp"
 #include "memory/curation.hpp"
 #include "prompts/brief.hpp"
 #include "prompts/budget.hpp"
@@ -184,8 +185,22 @@ int prompt_show(const Invocation& invocation) {
 int prompt_lint(const Invocation& invocation) {
   const Subject subject(invocation);
   Json problems = Json::array();
-  for (const auto& [rule, message] :
-       prompts::lint(subject.blueprint, subject.assembled.sections, subject.given.rules)) {
+  auto found = prompts::lint(subject.blueprint, subject.assembled.sections, subject.given.rules);
+  if (const Settings& settings = invocation.settings; settings.provider != "rules") {
+    const llm::Profile profile = llm::profile_for(model_options(settings));
+    const Prefix& prefix = subject.blueprint.prefix;
+    if (profile.max_tools > 0 && std::ssize(prefix.tools) > profile.max_tools)
+      found.push_back(
+          {"tools", fmt::format("there are {}, and {} takes at most {}", prefix.tools.size(),
+                                profile.wire.model, profile.max_tools)});
+    // A short prompt is no fault.
+    const PartSizes sizes = prompts::sizes_of(prefix);
+    if (const std::int64_t tokens = sizes.instructions + sizes.tools;
+        tokens < profile.min_cache_tokens)
+      print_notice(fmt::format("the prefix has about {} tokens, and {} caches none below {}",
+                               tokens, profile.wire.model, profile.min_cache_tokens));
+  }
+  for (const auto& [rule, message] : found) {
     problems.push_back({{"rule", rule}, {"message", message}});
     if (!invocation.json) print_line(fmt::format("{}: {}", rule, one_line(message)));
   }

@@ -142,6 +142,7 @@ int go_on_live(const Invocation& invocation, const FoundTrace& file) {
                                             std::move(options), invocation.side_effects);
   });
   require_writable(invocation.trace_copy, invocation);
+  if (!file.bytes) branch->take_files_of(file.place);
   const Turn turn = branch->start(listener_for(invocation));
   interrupts.on_interrupt([turn] { turn.cancel(); });
   TurnResult result = turn.wait();

@@ -71,6 +71,9 @@ void CommandLine::add_map_command() {
       ->type_name("FILE")
       ->required();
   parser.add_option("--key", job.key, "Names a row (its number)")->type_name("COLUMN");
+  parser.add_option("--attach", job.attach, "It holds the path of a picture or a PDF; repeatable")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
   parser.add_option("--concurrency", job.concurrency, "Rows at once (64)")->type_name("N");
   parser.add_option("--max-cost", job.max_cost, "Of all the job's runs together")
       ->type_name("X")

@@ -11,6 +11,7 @@
 
 #include "agents/definition.hpp"
 #include "agents/prompt_reader.hpp"
+#include "llm/option_fields.hpp"
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
 #include "prompts/budget.hpp"
@@ -24,17 +25,7 @@
 namespace tine {
 
 // Keys are no settings: they come from the environment alone.
-BOOST_DESCRIBE_STRUCT(RequestSettings, (),
-                      (max_output_tokens, extra, fallback_model, send_reasoning, thinks_inline,
-                       calls_in_text, constrain))
-BOOST_DESCRIBE_STRUCT(CacheSettings, (), (key, wait_s))
-BOOST_DESCRIBE_STRUCT(AdmissionSettings, (),
-                      (concurrency, requests_per_minute, tokens_per_minute, counts_cached_tokens,
-                       burst_s, queued_calls))
-BOOST_DESCRIBE_STRUCT(Prices, (), (input, output, cached, cache_write))
-BOOST_DESCRIBE_STRUCT(HttpSettings, (),
-                      (ca_file, proxy_variables, connect_timeout_s, idle_timeout_s, total_timeout_s,
-                       retries, retry_delay_s, max_retry_after_s, reply_bytes, read_every_ms))
+BOOST_DESCRIBE_STRUCT(Fallback, (), (provider, base_url, model, prices))
 
 BOOST_DESCRIBE_STRUCT(MemoryOptions, (),
                       (curate, session_ttl_s, idle_s, retry_s, lock_wait_s, half_life_days,
@@ -56,7 +47,7 @@ BOOST_DESCRIBE_STRUCT(Settings, (),
                       (data, store, provider, model, base_url, fork_mode, mode, currency,
                        destination, log_level, threads, tool_threads, curator_wait_s,
                        trace_retention_days, limits, http, request, cache, admission, prices,
-                       memory, web, context, serve, cluster))
+                       memory, web, context, serve, cluster, fallback, key_command))
 
 namespace {
 
@@ -214,6 +205,8 @@ Settings load_settings(const std::string& file, const Assignments& agents, const
     settings.model.clear();
     settings.base_url.clear();
     settings.prices = {};
+    settings.request.headers.clear();
+    settings.key_command.clear();
   };
   const std::string own_provider = last_value(agents, "provider");
   std::string chosen = last_value(flags, "provider");

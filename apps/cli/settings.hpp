@@ -40,6 +40,8 @@ struct Settings {
   ContextOptions context;
   server::ServeLimits serve;
   ClusterOptions cluster;
+  Fallback fallback;
+  std::string key_command;
 };
 
 using Assignments = std::vector<std::pair<std::string, std::string>>;

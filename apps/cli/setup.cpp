@@ -13,6 +13,7 @@
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
 #include "protocols/nearest.hpp"
+#include "protocols/provider.hpp"
 #include "protocols/text.hpp"
 #include "shop/application.hpp"
 #include "tine/shop.hpp"
@@ -30,33 +31,26 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
   void flush_() override {}
 };
 
-ProviderOptions model_options(const Settings& settings) {
-  ProviderOptions options{settings.provider, settings.base_url, settings.model, "",
-                          settings.http,     settings.request,  settings.cache, settings.admission,
-                          settings.prices};
-  options.api_key = agents::key_from_environment(options);
-  return options;
+/// The user's own command, from the user's own settings. An agent's file cannot set it.
+std::string output_of(const std::string& command) {
+  // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor)
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(command.c_str(), "re"), pclose);
+  std::string text(std::size_t{64} * 1024, '\0');
+  text.resize(pipe ? std::fread(text.data(), 1, text.size(), pipe.get()) : 0);
+  if (!pipe || pclose(pipe.release()) != 0)
+    throw Exception(ErrorCode::unauthorized, "key_command failed");
+  return text;
 }
 
 std::shared_ptr<const Provider> connect_model(ProviderOptions options, const Limits& limits,
                                               const std::string& key_variables) {
-  const llm::Profile profile = llm::profile_for(options);
-  if (const auto url = net::Url::parse(profile.base_url);
-      options.api_key.empty() && !profile.key_variable.empty() && !url.is_loopback()) {
-    throw Exception(ErrorCode::bad_setting, url.authority + " needs a key: set " + key_variables);
-  }
-  if (limits.turn_cost > 0 && options.prices.input == 0 && options.prices.output == 0) {
+  llm::require_keys(options, "set " + key_variables);
+  auto provider = http_provider(std::move(options));
+  if (limits.turn_cost > 0 && !provider->has_prices()) {
     throw Exception(ErrorCode::bad_setting,
                     "limits.turn_cost needs prices.input and prices.output");
   }
-  return http_provider(std::move(options));
-}
-
-std::shared_ptr<const Provider> make_provider(const Settings& settings) {
-  if (settings.provider == "rules") return shop::rules_provider(settings.data);
-  const ProviderOptions options = model_options(settings);
-  return connect_model(options, settings.limits,
-                       "TINE_API_KEY or " + llm::profile_for(options).key_variable);
+  return provider;
 }
 
 Application make_shop(const Invocation& invocation, Catalogue catalogue) {
@@ -85,6 +79,23 @@ Application connect_agent(const Invocation& invocation) {
 }
 
 }  // namespace
+
+ProviderOptions model_options(const Settings& settings) {
+  ProviderOptions options{settings.provider, settings.base_url, settings.model, "",
+                          settings.http,     settings.request,  settings.cache, settings.admission,
+                          settings.prices,   settings.fallback};
+  if (!settings.key_command.empty())
+    options.key_source = std::bind_front(output_of, settings.key_command);
+  llm::take_keys_from_environment(options);
+  return options;
+}
+
+std::shared_ptr<const Provider> make_provider(const Settings& settings) {
+  if (settings.provider == "rules") return shop::rules_provider(settings.data);
+  const ProviderOptions options = model_options(settings);
+  return connect_model(options, settings.limits,
+                       "TINE_API_KEY or " + llm::profile_for(options).key_variable);
+}
 
 Log make_log(const Settings& settings) {
   if (settings.log_level == "off") return {};

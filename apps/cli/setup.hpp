@@ -20,6 +20,9 @@ RuntimeOptions make_turn_options(const Invocation& invocation);
 /// alone.
 std::unique_ptr<Runtime> open_data(Settings settings);
 
+ProviderOptions model_options(const Settings& settings);
+std::shared_ptr<const Provider> make_provider(const Settings& settings);
+
 /// Throws if the settings name none that can be used.
 std::filesystem::path data_folder(const Settings& settings);
 

@@ -9,6 +9,7 @@
 #include "llm/request.hpp"
 #include "memory/context.hpp"
 #include "memory/phrases.hpp"
+#include "protocols/digest.hpp"
 #include "protocols/text.hpp"
 #include "server/pages.hpp"
 #include "server/viewer.hpp"
@@ -137,7 +138,9 @@ std::string prefix_of(const Span& call) {
 
 /// A scripted model's request is written as it would have been sent.
 std::string body_of(const Span& call) {
-  return prefix_of(call) + llm::request_rest(llm::Wire::of(*call.model, call.name), call.history);
+  const std::string prefix = prefix_of(call);
+  return prefix +
+         llm::request_rest(llm::Wire::of(*call.model, call.name), call.history, {digest(prefix)});
 }
 
 int print_request(const Timeline& timeline, int number) {

@@ -4,6 +4,8 @@
 #include <set>
 #include <shared_mutex>
 
+#include <fcntl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "apps/python/map.hpp"
@@ -11,6 +13,7 @@
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
 #include "protocols/errors.hpp"
+#include "protocols/provider.hpp"
 #include "protocols/text.hpp"
 
 namespace tine::python {
@@ -90,6 +93,7 @@ std::shared_ptr<const Provider> python_provider(Mailbox& mailbox, const std::str
     Json content = *request.prefix;
     Json& messages = content["messages"] = Json::array();
     for (const Message* message : request.history.messages()) messages.push_back(shape(*message));
+    content["files"] = request.files;
     mailbox.ask(kind, content, request.stop,
                 ToolReply([reply](const Json& json) { send_reply(json, reply); },
                           [reply](Error error) { reply.fail(std::move(error)); }),
@@ -98,20 +102,40 @@ std::shared_ptr<const Provider> python_provider(Mailbox& mailbox, const std::str
   return custom_provider(std::move(call), "python");
 }
 
+/// Asks a Python thread through a socket, so that no thread of the runtime takes the GIL.
+std::function<std::string()> key_source_at(int given) {
+  const std::shared_ptr<int> socket(new int(fcntl(given, F_DUPFD_CLOEXEC, 0)),
+                                    [](const int* number) {
+                                      close(*number);
+                                      delete number;
+                                    });
+  const timeval patience{.tv_sec = 60};
+  setsockopt(*socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  return [socket] {
+    std::string reply(std::size_t{64} * 1024, '\0');
+    // An answer that came too late for the last question.
+    while (recv(*socket, reply.data(), reply.size(), MSG_DONTWAIT) > 0) continue;
+    const bool has_asked = send(*socket, "?", 1, MSG_NOSIGNAL) == 1;
+    reply.resize(
+        std::max<ssize_t>(has_asked ? recv(*socket, reply.data(), reply.size(), 0) : 0, 0));
+    if (reply.starts_with('+')) return reply.substr(1);
+    throw Exception(ErrorCode::unauthorized,
+                    reply.empty() ? "api_key gave no answer" : reply.substr(1));
+  };
+}
+
 }  // namespace
 
-Model Model::http(const std::string& options_json) {
+Model Model::http(const std::string& options_json, int key_socket) {
   auto options = read_as<ProviderOptions>(parsed(options_json));
-  const llm::Profile profile = llm::profile_for(options);
-  for (const std::string& variable : {std::string("TINE_API_KEY"), profile.key_variable}) {
-    if (options.api_key.empty()) options.api_key = trim(net::environment_variable(variable));
-  }
-  const auto url = net::Url::parse(profile.base_url);
-  if (options.api_key.empty() && !profile.key_variable.empty() && !url.is_loopback()) {
-    throw Exception(ErrorCode::bad_setting,
-                    url.authority + " needs a key: pass api_key, or set " + profile.key_variable);
-  }
+  if (key_socket >= 0) options.key_source = key_source_at(key_socket);
+  llm::take_keys_from_environment(options);
+  llm::require_keys(options, "pass api_key, or set " + llm::profile_for(options).key_variable);
   return {http_provider(std::move(options))};
+}
+
+bool Model::has_prices() const {
+  return provider->has_prices();
 }
 
 Model Model::shop_rules() {

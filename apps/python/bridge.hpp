@@ -14,8 +14,10 @@ class Provider;
 namespace tine::python {
 
 struct Model {
-  static Model http(const std::string& options);
+  /// `key_socket` is -1, or leads to the function that gives keys.
+  static Model http(const std::string& options, int key_socket);
   static Model shop_rules();
+  bool has_prices() const;
 
   std::shared_ptr<const Provider> provider;
 };

@@ -10,7 +10,7 @@ namespace tine {
 BOOST_DESCRIBE_ENUM(JobOptions::Earlier, same, keep, restart)
 BOOST_DESCRIBE_STRUCT(JobOptions, (),
                       (out, name, key, concurrency, max_cost, trial, earlier, retry_failed,
-                       skip_bad_rows, stop_if_failing, reduce, credentials))
+                       skip_bad_rows, stop_if_failing, reduce, credentials, attach))
 
 namespace python {
 namespace {

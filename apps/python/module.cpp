@@ -57,7 +57,8 @@ void define(py::module_& module) {
 
   py::class_<Model>(module, "Model")
       .def_static("http", &Model::http, waits)
-      .def_static("shop_rules", &Model::shop_rules, waits);
+      .def_static("shop_rules", &Model::shop_rules, waits)
+      .def("has_prices", &Model::has_prices);
 
   py::class_<Bridge>(module, "Bridge")
       .def(py::init(

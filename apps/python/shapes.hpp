@@ -11,8 +11,10 @@
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
+#include "llm/option_fields.hpp"
 #include "protocols/approvals.hpp"
 #include "protocols/context.hpp"
+#include "protocols/files.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/names.hpp"
@@ -23,19 +25,10 @@
 
 namespace tine {
 
-BOOST_DESCRIBE_STRUCT(HttpSettings, (),
-                      (ca_file, proxy_variables, connect_timeout_s, idle_timeout_s, total_timeout_s,
-                       retries, retry_delay_s, max_retry_after_s, reply_bytes, read_every_ms))
-BOOST_DESCRIBE_STRUCT(RequestSettings, (),
-                      (max_output_tokens, extra, fallback_model, send_reasoning, thinks_inline,
-                       calls_in_text, constrain))
-BOOST_DESCRIBE_STRUCT(CacheSettings, (), (key, wait_s))
-BOOST_DESCRIBE_STRUCT(AdmissionSettings, (),
-                      (concurrency, requests_per_minute, tokens_per_minute, counts_cached_tokens,
-                       burst_s, queued_calls))
-BOOST_DESCRIBE_STRUCT(Prices, (), (input, output, cached, cache_write))
+BOOST_DESCRIBE_STRUCT(Fallback, (), (provider, base_url, model, api_key, prices))
 BOOST_DESCRIBE_STRUCT(ProviderOptions, (),
-                      (provider, base_url, model, api_key, http, request, cache, admission, prices))
+                      (provider, base_url, model, api_key, http, request, cache, admission, prices,
+                       fallback))
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, api_key, timeout_s))
 BOOST_DESCRIBE_STRUCT(RuntimeOptions, (),
                       (limits, data_dir, threads, trace_retention_days, context, store,
@@ -49,7 +42,7 @@ BOOST_DESCRIBE_STRUCT(ToolLimits, (), (concurrency, calls_per_minute, timeout_s)
 BOOST_DESCRIBE_STRUCT(Tool, (),
                       (name, description, parameters, callers, read_only, is_search, idempotent,
                        limits, needs_approval, shown_fields, pinned, polled, forks))
-BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials, key, fork))
+BOOST_DESCRIBE_STRUCT(TurnRequest, (), (text, session, user, id, credentials, key, fork, files))
 BOOST_DESCRIBE_STRUCT(Statement, (), (key, text, hard))
 
 namespace shop {
@@ -67,6 +60,10 @@ void read(const Json& json, T& value, const std::string& place) {
   };
   if constexpr (std::is_same_v<T, Json>) {
     value = json;
+  } else if constexpr (std::is_same_v<T, File>) {
+    const Json& file = member(json, "$file");
+    require(file.is_object(), "a list of tine.File");
+    value = file_from_base64(text_member(file, "name"), text_member(file, "base64"));
   } else if constexpr (std::is_same_v<T, bool>) {
     require(json.is_boolean(), "True or False");
     value = json;

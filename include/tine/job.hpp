@@ -24,6 +24,7 @@ struct Rows {
   std::function<void(const std::function<void(JobRow)>& add)> read;
   /// If it is set and the same as in the last run, the rows are not read again.
   std::string version;
+  std::filesystem::path folder;  ///< Where the paths in `JobOptions::attach` start from.
 };
 
 Rows rows_of(std::vector<Json> demands);
@@ -95,6 +96,8 @@ struct JobOptions {
   std::function<void(const RowResult& row)> on_row;
   std::function<void(const JobReport& report)> on_progress;
   std::stop_token stop;
+
+  std::vector<std::string> attach;  ///< Members that hold the path of a picture or a PDF.
 };
 
 }  // namespace tine

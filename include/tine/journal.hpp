@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,12 @@ class Journal {
   /// after a write has failed, so it must need no space. Without it, such a turn `may_go_on`.
   virtual void set_failed(bool /*has_failed*/) noexcept {}
   virtual bool has_failed() const { return false; }
+
+  /// Keeps a picture or a PDF beside the trace, safe from a power cut, until the trace is erased.
+  /// `id` is hexadecimal. Both may run on any thread. False: it keeps no files, and they then last
+  /// for their turn alone.
+  virtual bool keep_file(const std::string& /*id*/, std::string_view /*bytes*/) { return false; }
+  virtual std::optional<std::string> file(const std::string& /*id*/) const { return std::nullopt; }
 };
 
 /// Any thread may use it.

@@ -24,7 +24,8 @@ struct Limits {
   int queued_tools = 16384;  ///< Blocking calls that wait for a thread.
   int reply_retries =
       2;  ///< Replies of one agent that are sent back: empty, early or off the schema.
-  int turn_executors = 10000;  ///< In all of a turn's forks, at any depth, twins too.
+  int turn_executors = 0;  ///< In all of a turn's forks, at any depth, twins too. 0: no limit.
+  int file_bytes = 20 * 1024 * 1024;  ///< One picture or PDF.
 };
 
 }  // namespace tine

@@ -4,8 +4,10 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "tine/error.hpp"
+#include "tine/file.hpp"
 #include "tine/json.hpp"
 #include "tine/message.hpp"
 
@@ -33,13 +35,15 @@ struct RequestSettings {
   int max_output_tokens = 0;   ///< 0: the provider's default.
   std::string extra;           ///< A JSON object of further fields; null takes one out.
   std::string fallback_model;  ///< Asked when the model fails for good.
-  bool send_reasoning =
-      true;  ///< False for a Chat Completions model that refuses its own reasoning.
+  bool send_reasoning = true;  ///< False for a model that refuses its own reasoning.
   bool thinks_inline = false;  ///< Its text up to </think> is reasoning.
   bool calls_in_text = false;  ///< A reply of nothing but <tool_call> tags is taken as calls.
   /// How a reply of a known shape is asked for: schema, tool_choice or none. Empty: as the
   /// provider's profile says.
   std::string constrain;
+  std::string headers;           ///< A JSON object of further HTTP headers. Its values are secrets.
+  std::string reasoning_effort;  ///< In the provider's words, such as none, low or high.
+  std::string profiles;          ///< A YAML file that goes over what Tine knows of models.
 };
 
 struct CacheSettings {
@@ -60,7 +64,8 @@ struct AdmissionSettings {
   int queued_calls = 8192;  ///< More are refused at once.
 };
 
-/// For a million tokens, in any one currency. With none, no cost is reported.
+/// For a million tokens, in any one currency. With none, a known model at its provider's own URL
+/// has its list prices in US dollars, and no cost is reported for any other.
 struct Prices {
   double input = 0;
   double output = 0;
@@ -68,9 +73,18 @@ struct Prices {
   double cache_write = -1;  ///< Negative: as `input`.
 };
 
+/// Another provider, which is asked when the first fails for good.
+struct Fallback {
+  std::string provider;  ///< Empty: none.
+  std::string base_url;
+  std::string model;
+  std::string api_key;
+  Prices prices;
+};
+
 struct ProviderOptions {
-  /// openai, openai-responses, anthropic, dashscope, deepseek, gemini, openrouter, vllm, llama.cpp
-  /// or ollama.
+  /// openai, openai-responses, anthropic, dashscope, deepseek, gemini, openrouter, azure, bedrock,
+  /// vertex, vllm, llama.cpp, ollama, or one from `RequestSettings::profiles`.
   std::string provider = "openai";
   std::string base_url;  ///< Empty: the provider's own.
   std::string model;     ///< Empty: a usual one of the provider's.
@@ -80,6 +94,10 @@ struct ProviderOptions {
   CacheSettings cache;
   AdmissionSettings admission;
   Prices prices;
+  Fallback fallback;
+  /// In place of `api_key`, for a key that expires. It is asked before the first call, when its key
+  /// is five minutes old and when the server refuses that. It has a thread, so it may block.
+  std::function<std::string()> key_source;
 };
 
 /// Streams replies from a model server. Throws on a bad option.
@@ -96,6 +114,7 @@ struct ModelRequest {
   /// Null, or what the reply should be: {"tools": of which it calls one, or none if that is empty;
   /// "schema": for the whole reply, as text}. Either may be missing, and a client may ignore both.
   Value shape;
+  std::vector<File> files;  ///< Those that the history names, in order.
 };
 
 /// Takes a model's reply. It may be copied, used from any thread and outlive the runtime. The first

@@ -10,6 +10,7 @@
 
 #include "tine/error.hpp"
 #include "tine/json.hpp"
+#include "tine/limits.hpp"
 #include "tine/message.hpp"
 #include "tine/turn.hpp"
 
@@ -38,6 +39,8 @@ struct ToolContext {
   std::function<void(ForkRequest request, ForksDone on_done)> fork_async;
   /// The same for a blocking tool: it waits, and throws the error.
   std::vector<Fork> fork(ForkRequest fork) const;
+
+  int max_file_bytes = Limits().file_bytes;  ///< A larger `File` in the result is left out.
 };
 
 /// Takes the result of an asynchronous call. It may be copied, used from any thread and outlive the

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tine/error.hpp"
+#include "tine/file.hpp"
 #include "tine/fork.hpp"
 #include "tine/json.hpp"
 #include "tine/message.hpp"
@@ -78,6 +79,7 @@ struct TurnRequest {
   std::vector<Message> earlier;
   /// The turn starts with this fork, and no model plans it. `text` may then be empty.
   std::optional<ForkRequest> fork;
+  std::vector<File> files;  ///< An executor gets those that its demand names.
 };
 
 /// A call that waits for its approval.

@@ -85,6 +85,8 @@ TEST_CASE_FIXTURE(Joining,
 TEST_CASE_FIXTURE(
     Joining,
     "a join for the first good ones cancels the rest, and is partial only without enough") {
+  // The first writes the cold prefix, and never ends.
+  rig.provider.cache.wait_s = 3600;
   CHECK(counted(join({"stall", "fail", "1", "2"}, {.first = 2})) == "1 2 answered");
   CHECK(counted(join({"1", "4", "stall"}, {.first = 1, .good = "even"})) == "4 answered");
   CHECK(counted(join({"1", "stall", "9"},
@@ -106,6 +108,7 @@ TEST_CASE_FIXTURE(Joining, "a deadline with no result is a failure, and never 'n
 }
 
 TEST_CASE_FIXTURE(Joining, "the first failure stops the others, and is the turn's error") {
+  rig.provider.cache.wait_s = 0;
   const TurnResult result = join({"stall", "fail", "stall"}, {.stop_on_failure = true});
   CHECK(counted(result) == "fail failed");
   CHECK(result.error.value().code == ErrorCode::provider);
@@ -113,6 +116,7 @@ TEST_CASE_FIXTURE(Joining, "the first failure stops the others, and is the turn'
 
 TEST_CASE_FIXTURE(Joining, "the best is chosen by a vote, a member or a judge") {
   using enum Join::Best;
+  rig.provider.cache.wait_s = 0;
   const TurnResult voted = join({"7", "stall", "7", "7", "2"}, {.best = vote});
   CHECK(counted(voted) == "7 answered");
   CHECK(voted.forks[0].finding.score == 3);

@@ -332,3 +332,29 @@ test("citations are counted", async (t) => {
   assert.equal((await server.post(TURNS, { text: "What do okapis eat?" })).body.sources[0].source, "zoo.md");
   assert.match((await server.get("/metrics")).body, /use="cited"} 1\n.*use="supplied"} 1\n.*\ntine_false_citations_total 1\n/s);
 });
+
+test("a picture reaches the model from each API, and tells two chats apart", async (t) => {
+  const folder = home(t);
+  const { flags, requests } = await model(t, folder, () => "A shoe.");
+  const server = await folder.serve(...flags);
+  const [data, other] = [btoa("GIF89a one"), btoa("GIF89a two")];
+  const url = (base64) => `data:image/gif;base64,${base64}`;
+  const sent = () => JSON.stringify(requests.at(-1).messages);
+  const asking = (part) => [{ role: "user", content: [{ type: "text", text: "What is it?" }, part] }];
+  const showing = (address) => asking({ type: "image_url", image_url: { url: address } });
+
+  await server.post(TURNS, { text: "What is it?", files: [{ name: "a.gif", data }] });
+  assert.ok(sent().includes(url(data)));
+  const messages = asking({ type: "image", source: { type: "data", value: other, mimeType: "image/gif" } });
+  await all((await server.post("/v1/agui", { threadId: "t", runId: "r", messages })).frames);
+  assert.ok(sent().includes(url(other)));
+
+  for (const each of [data, other]) await server.post("/v1/chat/completions", { messages: showing(url(each)) });
+  const more = [{ role: "assistant", content: "A shoe." }, { role: "user", content: "Its colour?" }];
+  await server.post("/v1/chat/completions", { messages: [...showing(url(data)), ...more] });
+  assert.ok(sent().includes(url(data)) && !sent().includes(url(other)));
+
+  const refused = await server.post("/v1/chat/completions", { messages: showing("https://shop.example/a.gif") });
+  assert.equal(refused.status, 400);
+  assert.match(refused.body.error.message, /fetches no other URL/);
+});

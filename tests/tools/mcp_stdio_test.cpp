@@ -9,6 +9,7 @@
 #include "tests/support/scratch_folder.hpp"
 #include "tests/tools/calling.hpp"
 #include "tine/mcp.hpp"
+#include "tools/mcp/names.hpp"
 
 namespace tine::test {
 namespace {
@@ -109,9 +110,15 @@ TEST_CASE_FIXTURE(Fake, "names are made legal, and a clash is reported") {
   connect("current", {"files.read", long_name + 'a', long_name + 'b'});
   CHECK(outcome(named(tools, "f_files_read"), Json::object()) == "files.read got {}");
   CHECK(tools.back().name.size() == 64);
-  CHECK(contains(thrown_by([&] { connect("current", {"a.b", "a/b"}); }),
-                 "a/b and a.b of fake would both be named f_a_b"));
   server.prefix = "";
+  const std::vector<std::string> awkward{"a.b", "a/b", "a_b", "3d_view", "查找订单", "取消订单"};
+  connect("current", awkward);
+  std::vector<std::string> names;
+  for (const Tool& tool : tools) names.push_back(tool.name);
+  for (const std::string& name : awkward)
+    CHECK(outcome(named(tools, mcp::name_among(name, names).value()), Json::object()) ==
+          name + " got {}");
+  CHECK(mcp::name_among("3d_view", names) == "_3d_view");
   CHECK(contains(thrown_by([&] { connect("current", {"ask_user"}); }), "the runtime's own"));
   server.tools = {"write", "echo"};
   connect("current", {"ask_user"});
@@ -143,6 +150,8 @@ TEST_CASE_FIXTURE(Fake, "each kind of result reaches the model once, and without
   CHECK(
       result(R"({"content": [{"type": "image", "data": "AAAAAA==", "mimeType": "image/png"}]})") ==
       R"({"content":[{"mimeType":"image/png","omitted_bytes":4,"type":"image"}]})");
+  CHECK(contains(result(R"({"content": [{"type": "image", "data": "R0lGODlh", "mimeType": "x"}]})"),
+                 R"("file":{"$file":{"base64":"R0lGODlh")"));
   CHECK(result(R"({"content": [{"type": "resource", "resource": {"uri": "a:b", "text": "c"}}]})") ==
         R"({"content":[{"text":"c","type":"resource","uri":"a:b"}]})");
   CHECK(result(R"({"content": [{"type": "text", "text": "No row."}], "isError": true})") ==

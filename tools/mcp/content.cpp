@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "protocols/files.hpp"
 #include "protocols/json.hpp"
+#include "tine/error.hpp"
 
 namespace tine::mcp {
 namespace {
@@ -23,7 +25,14 @@ bool repeats(const std::string& text, std::size_t position, const Json& structur
          (wrapped.is_array() && position < wrapped.size() && is_same(wrapped[position]));
 }
 
-Json describe(const Json& block) {
+bool is_picture_or_pdf(const std::string& base64) try {
+  describe_file(file_from_base64("", base64), INT64_MAX);
+  return true;
+} catch (const Exception&) {
+  return false;
+}
+
+Json describe(const Json& block, bool with_files) {
   const std::string type = text_member(block, "type");
   if (type == "text") return text_member(block, "text");
   const Json& source = type == "resource" ? member(block, "resource") : block;
@@ -33,7 +42,12 @@ Json describe(const Json& block) {
   }
   for (const char* key : {"data", "blob"}) {
     const std::string base64 = text_member(source, key);
-    if (!base64.empty()) described["omitted_bytes"] = (base64.find_last_not_of('=') + 1) * 3 / 4;
+    if (base64.empty()) continue;
+    if (with_files && is_picture_or_pdf(base64)) {
+      described["file"] = {{"$file", {{"name", text_member(source, "name")}, {"base64", base64}}}};
+    } else {
+      described["omitted_bytes"] = (base64.find_last_not_of('=') + 1) * 3 / 4;
+    }
   }
   return described;
 }
@@ -45,7 +59,7 @@ Json result_for_model(const Json& result) {
   Json content = Json::array();
   if (const Json& blocks = member(result, "content"); blocks.is_array()) {
     for (std::size_t position = 0; position < blocks.size(); ++position) {
-      Json block = describe(blocks[position]);
+      Json block = describe(blocks[position], member(result, "isError") != true);
       if (!block.is_string() || !repeats(block.get<std::string>(), position, structured))
         content.push_back(std::move(block));
     }

@@ -7,7 +7,8 @@
 namespace tine::mcp {
 
 /// What the model reads of a tools/call result: its structured content, or its text as one string,
-/// or {"structured"?, "content"} if it has more to say. Binary data is described, not passed on.
+/// or {"structured"?, "content"} if it has more to say. A picture or a PDF is a `File`, and other
+/// binary data is only described.
 Json result_for_model(const Json& result);
 
 /// The message of a result that has isError.

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <openssl/evp.h>
-
+#include "protocols/base64.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "tools/mcp/setup.hpp"
@@ -24,11 +23,7 @@ std::string header_value(const std::string& text) {
                         trim(text) == text &&
                         !(text.starts_with(encoded_start) && text.ends_with(encoded_end));
   if (is_plain) return text;
-  std::string base64(((text.size() + 2) / 3 * 4) + 1, '\0');
-  base64.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(base64.data()),
-                                reinterpret_cast<const unsigned char*>(text.data()),
-                                static_cast<int>(text.size())));
-  return std::string(encoded_start).append(base64).append(encoded_end);
+  return std::string(encoded_start).append(to_base64(text)).append(encoded_end);
 }
 
 std::size_t count_annotations(const Json& json) {

@@ -110,7 +110,8 @@ class Rewriter {
     const Json& tuple = items.is_array() ? items : member(schema, "prefixItems");
     rewrite_list(tuple, out, "prefixItems", depth);
     // Some providers refuse an array without `items`.
-    if (!items.is_null() || member(out, "type") == "array")
+    const Json& type = member(out, "type");
+    if (!items.is_null() || std::count(type.begin(), type.end(), "array") > 0)
       out["items"] = tuple.is_array() ? Json::object() : rewrite(items, depth);
   }
 

@@ -1,15 +1,15 @@
 #include <algorithm>
-#include <cctype>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "protocols/blueprint.hpp"
-#include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/text.hpp"
 #include "tine/mcp.hpp"
 #include "tools/mcp/mirrored_headers.hpp"
+#include "tools/mcp/names.hpp"
 #include "tools/mcp/schema.hpp"
 #include "tools/mcp/server.hpp"
 
@@ -17,21 +17,10 @@ namespace tine {
 namespace mcp {
 namespace {
 
-constexpr std::size_t max_name_bytes = 64;
 constexpr std::size_t max_description_bytes = std::size_t{16} * 1024;
 
-/// One that every provider takes. Long names stay apart by a digest of the whole.
-std::string legal_name(const std::string& wanted) {
-  std::string name = wanted;
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return c >= 0x80 || (std::isalnum(c) == 0 && c != '-'); }, '_');
-  if (name.size() <= max_name_bytes) return name;
-  const std::string tail = fmt::format("_{:08x}", static_cast<std::uint32_t>(digest(wanted)));
-  return name.substr(0, max_name_bytes - tail.size()) + tail;
-}
-
 /// Throws if this client cannot call it.
-Tool make_tool(const std::shared_ptr<Server>& server, const Json& listed) {
+Tool make_tool(const std::shared_ptr<Server>& server, const Json& listed, bool has_namesake) {
   const McpServer& options = server->setup().options();
   const std::string name = text_member(listed, "name");
   if (name.empty()) throw Exception(ErrorCode::bad_reply, "it has no name");
@@ -43,7 +32,10 @@ Tool make_tool(const std::shared_ptr<Server>& server, const Json& listed) {
   const Json& schema = member(listed, "inputSchema");
   std::string description = text_member(listed, "description");
   if (description.empty()) description = text_member(listed, "title");
-  Tool tool{.name = legal_name(options.prefix + name),
+  // The model would know nothing of the name.
+  if (std::ranges::any_of(name, [](unsigned char c) { return c >= 0x80; }))
+    description = fmt::format("[{}] {}", name, description);
+  Tool tool{.name = legal_name(options.prefix + name, has_namesake),
             .description = std::string(clip(trim(description), max_description_bytes)),
             .parameters = portable_schema(schema),
             .read_only = hint("readOnlyHint"),
@@ -51,8 +43,10 @@ Tool make_tool(const std::shared_ptr<Server>& server, const Json& listed) {
             .limits = {.timeout_s = options.call_timeout_s}};
   const MirroredHeaders headers =
       server->setup().is_process() ? MirroredHeaders() : MirroredHeaders(name, schema);
-  tool.run_async = [server, name, headers, repeatable = tool.read_only || tool.idempotent](
-                       const Json& arguments, const ToolContext& context, ToolReply reply) {
+  tool.run_async = [server, name, headers, keys = KeyNames(tool.parameters),
+                    repeatable = tool.read_only || tool.idempotent](
+                       const Json& given, const ToolContext& context, ToolReply reply) {
+    const Json arguments = keys.restore(given);
     server->call_tool({"tools/call",
                        {{"name", name}, {"arguments", arguments}},
                        headers.for_call(arguments),
@@ -69,12 +63,20 @@ class Toolbox {
     const Setup& setup = server->setup();
     const std::vector<std::string>& wanted = setup.options().tools;
     require_all(setup, list);
+    const std::string& prefix = setup.options().prefix;
+    std::map<std::string, std::set<std::string>> namesakes;
+    for (const Json& listed : list) {
+      const std::string name = text_member(listed, "name");
+      if (wanted.empty() || std::ranges::count(wanted, name) > 0)
+        namesakes[legal_name(prefix + name)].insert(name);
+    }
     for (const Json& listed : list) {
       const std::string name = text_member(listed, "name");
       if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
       Tool tool;
       try {
-        tool = make_tool(server, listed);
+        const std::string legal = legal_name(prefix + name);
+        tool = make_tool(server, listed, namesakes[legal].size() > 1 && legal != prefix + name);
       } catch (const Exception& cause) {
         const std::string problem = fmt::format("cannot use the tool {}: {}", name, cause.what());
         if (!wanted.empty()) refuse(setup, "tools", problem);

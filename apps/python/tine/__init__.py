@@ -7,6 +7,7 @@ from ._agent import Agent
 from ._approval import ask_on_terminal
 from ._bridge import native as _native_module
 from ._errors import Error, TurnError, UsageError
+from ._file import File
 from ._job import Job
 from ._join import Join
 from ._models import Call, Message, Model, ModelRequest, Reply, Script, call, dispatch
@@ -35,6 +36,7 @@ __all__ = [
     "Context",
     "Error",
     "Event",
+    "File",
     "Fork",
     "Job",
     "JobReport",

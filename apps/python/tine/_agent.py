@@ -12,6 +12,7 @@ from typing import Any, Literal, Self, Unpack
 from ._bridge import checked, encode, native
 from ._engine import Approver, Engine, Functions, MergeStep, Way
 from ._errors import UsageError
+from ._file import File
 from ._job import Job, JobOptions
 from ._join import ForkOptions, Join, Judge, Judges
 from ._models import Model, ModelFunction
@@ -158,6 +159,7 @@ class Agent:
         user: str = "",
         credentials: Mapping[str, str] | None = None,
         key: str = "",
+        files: Iterable[File | str | os.PathLike[str]] = (),
     ) -> Result:
         """Runs one turn. Raises `TurnError` if it fails; Ctrl-C cancels it.
 
@@ -166,8 +168,9 @@ class Agent:
             user: Owns the session, and has the long-term memory.
             credentials: Secrets for this turn's tools.
             key: For a day, a repeat with this user's key gets the same turn, in any process.
+            files: Pictures and PDFs, or their paths.
         """
-        request = _request(text, session, user, credentials, key)
+        request = _request(text, session, user, credentials, key, files)
         return self._start("start", request, None, listens=False).wait()
 
     async def arun(
@@ -178,11 +181,12 @@ class Agent:
         user: str = "",
         credentials: Mapping[str, str] | None = None,
         key: str = "",
+        files: Iterable[File | str | os.PathLike[str]] = (),
     ) -> Result:
         """As `run`, with async tools on this event loop. Cancelling the task cancels the turn."""
         for other in self._engine.ending_in(session):
             await other._suspend()
-        request = _request(text, session, user, credentials, key)
+        request = _request(text, session, user, credentials, key, files)
         return await self._start("submit", request, running_loop(), listens=False)
 
     def start(
@@ -193,6 +197,7 @@ class Agent:
         user: str = "",
         credentials: Mapping[str, str] | None = None,
         key: str = "",
+        files: Iterable[File | str | os.PathLike[str]] = (),
     ) -> Turn:
         """Begins a turn. Its async tools run on the running loop, if any.
 
@@ -200,7 +205,7 @@ class Agent:
         does as `submit`.
         """
         loop = running_loop()
-        request = _request(text, session, user, credentials, key)
+        request = _request(text, session, user, credentials, key, files)
         return self._start("submit" if loop else "start", request, loop, listens=True)
 
     def submit(
@@ -211,9 +216,10 @@ class Agent:
         user: str = "",
         credentials: Mapping[str, str] | None = None,
         key: str = "",
+        files: Iterable[File | str | os.PathLike[str]] = (),
     ) -> Turn:
         """As `start`, but it never waits for the store. Waiting for the turn raises a refusal."""
-        request = _request(text, session, user, credentials, key)
+        request = _request(text, session, user, credentials, key, files)
         return self._start("submit", request, running_loop(), listens=True)
 
     def fork(
@@ -225,6 +231,7 @@ class Agent:
         user: str = "",
         credentials: Mapping[str, str] | None = None,
         key: str = "",
+        files: Iterable[File | str | os.PathLike[str]] = (),
         **options: Unpack[ForkOptions],
     ) -> Turn:
         """As `start`, but the turn begins with an executor for each demand, which no model plans.
@@ -234,7 +241,7 @@ class Agent:
         """
         fork = self._engine.judges.request(demands, options) | {"summarise": bool(text)}
         loop = running_loop()
-        request = _request(text, session, user, credentials, key) | {"fork": fork}
+        request = _request(text, session, user, credentials, key, files) | {"fork": fork}
         return self._start("submit" if loop else "start", request, loop, listens=True)
 
     def map(
@@ -364,9 +371,17 @@ class Agent:
 
 
 def _request(
-    text: str, session: str, user: str, credentials: Mapping[str, str] | None, key: str
+    text: str,
+    session: str,
+    user: str,
+    credentials: Mapping[str, str] | None,
+    key: str,
+    files: Iterable[File | str | os.PathLike[str]],
 ) -> dict[str, Any]:
+    if isinstance(files, File | str | os.PathLike):
+        raise UsageError("files must be a list of them", "bad_input")
     return {
+        "files": [file if isinstance(file, File) else File.read(file) for file in files],
         "text": text,
         "session": session,
         "user": user,
@@ -396,7 +411,7 @@ def _native_model(
         provider, _, name = model.partition(":")
         model = Model(provider, name)
     if isinstance(model, Model):
-        if limits and limits.get("turn_cost") and not model._has_prices:
+        if limits and limits.get("turn_cost") and not model._native.has_prices():
             raise UsageError("the limit turn_cost needs a Model with prices")
         return model._native
     if callable(model):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ._errors import Error, UsageError
+from ._file import File, write_file
 
 try:
     import tine._native as native
@@ -32,6 +33,8 @@ T = TypeVar("T")
 
 
 def _plain(value: Any) -> object:
+    if isinstance(value, File):
+        return write_file(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, enum.Enum):

@@ -19,6 +19,7 @@ from typing import Any, Literal, TypeAlias
 
 from ._bridge import checked, encode, native, refusal, to_utf8
 from ._errors import Error, UsageError
+from ._file import read_file
 from ._function_call import FunctionCall, log
 from ._join import ForkOptions, Judges
 from ._models import ModelFunction, ModelRequest, Reply, as_reply, read_message
@@ -317,7 +318,9 @@ class Engine:
 
         call.finish = finish
         messages = [read_message(message) for message in content["messages"]]
-        return ModelRequest(content["system"], content["tools"], messages, stream, call.cancelled)
+        files = [read_file(file) for file in content["files"]]
+        system, tools = content["system"], content["tools"]
+        return ModelRequest(system, tools, messages, stream, call.cancelled, files)
 
 
 def _receive(

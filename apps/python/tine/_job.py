@@ -40,6 +40,7 @@ class JobOptions(TypedDict, total=False):
     stop_if_failing: bool
     reduce: str
     credentials: Mapping[str, str]
+    attach: list[str]
 
 
 class Job:
@@ -169,7 +170,8 @@ class Job:
     def _take(self, message: _Message) -> Iterator[Row]:
         kind, number, content = message
         if kind == "rows":
-            self._engine.answer(number, [_pack(row) for row in itertools.islice(self._rows, _BATCH)])
+            batch = itertools.islice(self._rows, _BATCH)
+            self._engine.answer(number, [_pack(row) for row in batch])
             return
         self.report = read_job_report(content["report"], self._engine.loaders)
         if self._shows_progress:

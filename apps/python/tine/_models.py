@@ -1,6 +1,8 @@
 """Models: at a provider, or written in Python."""
 
+import contextlib
 import json
+import socket
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 
 from ._bridge import checked, encode, native
 from ._errors import Error, UsageError
+from ._file import File
 from ._results import Usage
 
 
@@ -16,10 +19,13 @@ class Model:
 
     Args:
         provider: openai, openai-responses, anthropic, dashscope, deepseek, gemini, openrouter,
-            vllm, llama.cpp or ollama.
+            azure, bedrock, vertex, vllm, llama.cpp or ollama.
         name: Empty for a usual one of the provider's.
         base_url: Empty for the provider's own.
-        api_key: By default TINE_API_KEY, or else the provider's own variable.
+        api_key: By default TINE_API_KEY, or else the provider's own variable. A function is
+            asked for a key that expires, on a thread of its own.
+        fallback: Another provider to ask when this one fails: its `provider`, and perhaps its
+            `model`, `base_url`, `api_key` and `prices`.
 
     The other arguments are the groups of settings in docs/providers.md, such as
     `admission={"requests_per_minute": 500}`.
@@ -31,28 +37,48 @@ class Model:
         name: str = "",
         *,
         base_url: str = "",
-        api_key: str = "",
+        api_key: str | Callable[[], str] = "",
         http: Mapping[str, Any] | None = None,
         request: Mapping[str, Any] | None = None,
         cache: Mapping[str, Any] | None = None,
         admission: Mapping[str, Any] | None = None,
         prices: Mapping[str, float] | None = None,
+        fallback: Mapping[str, Any] | None = None,
     ) -> None:
-        if request and isinstance(request.get("extra"), Mapping):
-            request = {**request, "extra": encode(request["extra"]).decode()}
+        request = {
+            name: encode(value).decode() if isinstance(value, Mapping) else value
+            for name, value in (request or {}).items()
+        }
         options = {
             "provider": provider,
             "model": name,
             "base_url": base_url,
-            "api_key": api_key,
+            "api_key": "" if callable(api_key) else api_key,
             "http": http or {},
-            "request": request or {},
+            "request": request,
             "cache": cache or {},
             "admission": admission or {},
             "prices": prices or {},
+            "fallback": fallback or {},
         }
-        self._native = checked(native.Model.http, encode(options))
-        self._has_prices = bool(prices)
+        if not callable(api_key):
+            self._native = checked(native.Model.http, encode(options), -1)
+            return
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        threading.Thread(target=_give_keys, args=(ours, api_key), daemon=True).start()
+        with theirs:
+            self._native = checked(native.Model.http, encode(options), theirs.fileno())
+
+
+def _give_keys(runtime: socket.socket, source: Callable[[], str]) -> None:
+    """Until the model has gone."""
+    with runtime, contextlib.suppress(OSError):
+        while runtime.recv(1):
+            try:
+                reply = "+" + source()
+            except Exception as cause:
+                reply = f"-{type(cause).__name__}: {cause}"
+            runtime.send(reply.encode(errors="replace"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +122,8 @@ class ModelRequest:
     stream: Callable[[str], None] = field(repr=False)
     """Shows listeners the next piece of the reply's text, which must still be returned whole."""
     cancelled: threading.Event = field(repr=False)
+    files: Sequence[File] = ()
+    """Those that the messages name, in order."""
 
     @property
     def last(self) -> Message:

@@ -29,6 +29,7 @@ class Limits(TypedDict, total=False):
     queued_tools: int
     reply_retries: int
     turn_executors: int
+    file_bytes: int
 
 
 @dataclass(frozen=True)

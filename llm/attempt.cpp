@@ -1,0 +1,137 @@
+#include "llm/attempt.hpp"
+
+#include <fmt/format.h>
+
+#include "llm/reasoning.hpp"
+#include "llm/request_parts.hpp"
+#include "protocols/dialogue.hpp"
+#include "protocols/json.hpp"
+#include "protocols/tokens.hpp"
+
+namespace tine::llm {
+namespace {
+
+/// OpenAI's Responses API refuses a lower cap.
+constexpr int least_responses_cap = 16;
+/// With less before it, the last request is as good as alone.
+constexpr std::int64_t tokens_worth_a_probe = 256;
+
+template <class Keeps>
+FileData only(const FileData& data, const std::vector<FileRef>& files, Keeps keeps) {
+  FileData kept;
+  for (const FileRef& file : files) {
+    if (const auto found = data.find(file.id); found != data.end() && keeps(file))
+      kept.insert(*found);
+  }
+  return kept;
+}
+
+}  // namespace
+
+Attempt::Attempt(const ModelCall& call, const Prefix& prefix, Endpoint::Model& model)
+    : call_(call),
+      model_(model),
+      constraint_(
+          constraint(model.profile.constrain, model.profile.wire.dialect, prefix, call.shape)) {
+  if (model.refused_constraints.contains(constraint_)) constraint_.clear();
+  if (call.files.empty()) return;
+  const std::vector<FileRef> files = files_in(call.history);
+  const auto is_taken = [&](const FileRef& file) { return model.takes(file); };
+  if (!std::ranges::all_of(files, is_taken)) fewer_files_ = only(call.files, files, is_taken);
+}
+
+Extras Attempt::extras() const {
+  return {model_.prefix_id, drops_reasoning_, fewer_files_ ? &*fewer_files_ : &call_.files};
+}
+
+const Message& Attempt::last_request() const {
+  return *call_.history.messages(last_request_at(call_.history)).front();
+}
+
+std::string Attempt::body() const {
+  const Profile& profile = model_.profile;
+  std::string rest = request_rest(
+      profile.wire, is_probe() ? History().with(last_request()) : call_.history, extras());
+  rest.pop_back();
+  const auto add_cap = [&](int tokens) {
+    const int least = profile.wire.dialect == responses_dialect ? least_responses_cap : 1;
+    fmt::format_to(std::back_inserter(rest), R"(,"{}":{})", profile.cap_field,
+                   std::max(tokens, least));
+  };
+  if (is_probe()) {
+    add_cap(least_responses_cap);
+  } else if (call_.output_tokens > 0) {
+    add_cap(call_.output_tokens);
+    rest += members_of(dump_json(profile.fills_cap));
+  } else if (call_.output_cap > 0 && profile.output_cap == 0) {
+    add_cap(call_.output_cap);
+  }
+  if (stage_ == Stage::whole) rest += constraint_;
+  return rest += '}';
+}
+
+bool Attempt::leave_more_out(const Failure& failure) {
+  const int status = failure.status;
+  // Local servers and routers answer so to a picture that their model cannot see.
+  const bool may_be_files =
+      !call_.files.empty() && (status == 404 || status == 415 || status == 500);
+  if (failure.error.code != ErrorCode::provider ||
+      (status != 400 && status != 422 && !may_be_files))
+    return false;
+  if (!first_refusal_) first_refusal_ = failure;
+  if (may_be_files) return stage_ < Stage::no_files && enter(Stage::no_files);
+  return std::ranges::any_of(
+      std::array{Stage::no_constraint, Stage::no_reasoning, Stage::no_files, Stage::probe},
+      [this](Stage next) { return next > stage_ && enter(next); });
+}
+
+bool Attempt::enter(Stage stage) {
+  if (stage == Stage::no_constraint && constraint_.empty()) return false;
+  if (stage == Stage::no_reasoning) {
+    drops_reasoning_ =
+        has_reasoning(with_valid_reasoning(model_.profile.wire, call_.history, extras()));
+    if (!drops_reasoning_) return false;
+  }
+  if (stage == Stage::no_files) {
+    // A request's own files are what it is about.
+    FileData own =
+        only(*extras().files, files_in(last_request()), [](const FileRef&) { return true; });
+    if (own.size() == extras().files->size()) return false;
+    fewer_files_ = std::move(own);
+  }
+  if (stage == Stage::probe &&
+      guess_tokens(call_.history) - guess_tokens(last_request()) < tokens_worth_a_probe)
+    return false;
+  stage_ = stage;
+  return true;
+}
+
+std::string_view Attempt::change() const {
+  if (stage_ == Stage::no_constraint) return "without a constraint (request.constrain)";
+  if (stage_ == Stage::no_reasoning) return "without the earlier reasoning";
+  return is_probe() ? "whether it takes the last request alone"
+                    : "without the earlier pictures and PDFs";
+}
+
+Failure Attempt::cause(Failure last) const {
+  if (!first_refusal_ || last.error.code != ErrorCode::provider) return last;
+  if (!last.retryable) last = *first_refusal_;
+  if (!call_.files.empty() && !files_in(last_request()).empty())
+    last.error.message +=
+        fmt::format(" (the request has a file, and {} may not take {})", model_.profile.wire.model,
+                    files_in(last_request()).front().kind());
+  return last;
+}
+
+Failure Attempt::overflow() const {
+  return {with_advice({ErrorCode::context_too_long, first_refusal_.value().error.message},
+                      model_.profile)};
+}
+
+void Attempt::succeeded(Message& reply) {
+  // Later calls go without it.
+  if (stage_ == Stage::no_constraint) model_.refused_constraints.insert(constraint_);
+  stamp_reasoning(reply, model_.profile.wire, call_.history, extras());
+}
+
+}  // namespace tine::llm
