@@ -74,6 +74,11 @@ void read_json_lines(TextWindow& text, const AddRow& add) {
 void read_json_array(TextWindow& text, FileReport& report, const AddRow& add) {
   std::string whole(text.line() - 1, '\n');
   for (; !text.ahead().empty(); text.take(text.ahead().size())) whole += text.ahead();
+  if (Json list = parse_json(whole).value_or(nullptr);
+      list.is_array() && !std::all_of(list.begin(), list.end(), std::mem_fn(&Json::is_object))) {
+    for (Json& row : list) add({std::move(row)});
+    return;
+  }
   each_json_object(
       whole, [](const auto&, bool has_list) { return !has_list; }, report,
       [&](Json row, std::size_t line) {
@@ -143,7 +148,10 @@ void read_rows(TextWindow text, FileReport& report, const AddRow& add) {
   const bool is_lines = fs::path(report.file).extension() == ".jsonl" ||
                         (first.starts_with('{') && first.ends_with('}'));
   if (is_lines && !first.starts_with('[')) return read_json_lines(text, add);
-  is_json(text.ahead()) ? read_json_array(text, report, add) : read_csv(text, report, add);
+  const bool lists_texts =
+      first.starts_with('[') && trim(trim(text.ahead()).substr(1)).starts_with('"');
+  is_json(text.ahead()) || lists_texts ? read_json_array(text, report, add)
+                                       : read_csv(text, report, add);
 }
 
 }  // namespace

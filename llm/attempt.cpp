@@ -36,8 +36,14 @@ Attempt::Attempt(const ModelCall& call, const Prefix& prefix, Endpoint::Model& m
   if (model.refused_constraints.contains(constraint_)) constraint_.clear();
   if (call.files.empty()) return;
   const std::vector<FileRef> files = files_in(call.history);
-  const auto is_taken = [&](const FileRef& file) { return model.takes(file); };
-  if (!std::ranges::all_of(files, is_taken)) fewer_files_ = only(call.files, files, is_taken);
+  const std::vector<std::string> refused = refused_files(model.profile.wire, call.history);
+  const std::vector<FileRef> own = files_in(last_request());
+  const auto is_taken = [&](const FileRef& file) {
+    return model.takes(file) && (std::ranges::count(refused, file.id) == 0 ||
+                                 std::ranges::count(own, file.id, &FileRef::id) > 0);
+  };
+  if (!std::ranges::all_of(files, is_taken))
+    fewer_files_ = taken_files_ = only(call.files, files, is_taken);
 }
 
 Extras Attempt::extras() const {
@@ -66,23 +72,51 @@ std::string Attempt::body() const {
   } else if (call_.output_cap > 0 && profile.output_cap == 0) {
     add_cap(call_.output_cap);
   }
-  if (stage_ == Stage::whole) rest += constraint_;
+  if (stage_ == Stage::whole || stage_ == Stage::last_try) rest += constraint_;
   return rest += '}';
 }
 
 bool Attempt::leave_more_out(const Failure& failure) {
   const int status = failure.status;
-  // Local servers and routers answer so to a picture that their model cannot see.
-  const bool may_be_files =
-      !call_.files.empty() && (status == 404 || status == 415 || status == 500);
-  if (failure.error.code != ErrorCode::provider ||
-      (status != 400 && status != 422 && !may_be_files))
+  // Routers and local servers answer so to a picture that their model cannot see.
+  const bool is_of_files = !call_.files.empty() && (status == 404 || status == 415);
+  if (failure.error.code != ErrorCode::provider || stage_ >= Stage::probe ||
+      (status != 400 && status != 422 && status != 500 && !is_of_files))
     return false;
   if (!first_refusal_) first_refusal_ = failure;
-  if (may_be_files) return stage_ < Stage::no_files && enter(Stage::no_files);
-  return std::ranges::any_of(
-      std::array{Stage::no_constraint, Stage::no_reasoning, Stage::no_files, Stage::probe},
-      [this](Stage next) { return next > stage_ && enter(next); });
+  const bool may_be_field = status == 400 || status == 422;
+  return (may_be_field && stage_ < Stage::no_constraint && enter(Stage::no_constraint)) ||
+         (may_be_field && stage_ < Stage::no_reasoning && enter(Stage::no_reasoning)) ||
+         enter(Stage::no_files) || (!is_of_files && enter(Stage::probe));
+}
+
+/// The latest first, since the others may have been taken before. A request's own files stay: they
+/// are what it is about.
+bool Attempt::drop_files() {
+  constexpr int most_single_steps = 3;
+  FileData left = *extras().files;
+  const std::size_t before = left.size();
+  const std::vector<FileRef> own = files_in(last_request());
+  for (History rest = call_.history;
+       !rest.empty() && (left.size() == before || file_steps_ >= most_single_steps);
+       rest = rest.without_last()) {
+    for (const FileRef& file : files_in(rest.back())) {
+      if (std::ranges::count(own, file.id, &FileRef::id) == 0 && left.erase(file.id) > 0)
+        dropped_files_.push_back(file.id);
+    }
+  }
+  if (left.size() == before) return false;
+  ++file_steps_;
+  fewer_files_ = std::move(left);
+  return true;
+}
+
+bool Attempt::try_whole_again() {
+  if (first_refusal_.value().status != 500) return false;
+  stage_ = Stage::last_try;
+  dropped_files_.clear();
+  fewer_files_ = taken_files_;
+  return true;
 }
 
 bool Attempt::enter(Stage stage) {
@@ -92,13 +126,7 @@ bool Attempt::enter(Stage stage) {
         has_reasoning(with_valid_reasoning(model_.profile.wire, call_.history, extras()));
     if (!drops_reasoning_) return false;
   }
-  if (stage == Stage::no_files) {
-    // A request's own files are what it is about.
-    FileData own =
-        only(*extras().files, files_in(last_request()), [](const FileRef&) { return true; });
-    if (own.size() == extras().files->size()) return false;
-    fewer_files_ = std::move(own);
-  }
+  if (stage == Stage::no_files && !drop_files()) return false;
   if (stage == Stage::probe &&
       guess_tokens(call_.history) - guess_tokens(last_request()) < tokens_worth_a_probe)
     return false;
@@ -110,13 +138,15 @@ std::string_view Attempt::change() const {
   if (stage_ == Stage::no_constraint) return "without a constraint (request.constrain)";
   if (stage_ == Stage::no_reasoning) return "without the earlier reasoning";
   return is_probe() ? "whether it takes the last request alone"
-                    : "without the earlier pictures and PDFs";
+                    : "without an earlier picture or PDF";
 }
 
 Failure Attempt::cause(Failure last) const {
   if (!first_refusal_ || last.error.code != ErrorCode::provider) return last;
+  if (stage_ == Stage::last_try) return overflow();
   if (!last.retryable) last = *first_refusal_;
-  if (!call_.files.empty() && !files_in(last_request()).empty())
+  // A model with a known window is known to take what its profile says.
+  if (model_.profile.window_tokens == 0 && !files_in(last_request()).empty())
     last.error.message +=
         fmt::format(" (the request has a file, and {} may not take {})", model_.profile.wire.model,
                     files_in(last_request()).front().kind());
@@ -132,6 +162,7 @@ void Attempt::succeeded(Message& reply) {
   // Later calls go without it.
   if (stage_ == Stage::no_constraint) model_.refused_constraints.insert(constraint_);
   stamp_reasoning(reply, model_.profile.wire, call_.history, extras());
+  stamp_refused_files(reply, model_.profile.wire, dropped_files_);
 }
 
 }  // namespace tine::llm

@@ -37,7 +37,9 @@ bool may_be_cached(const Endpoint::Model& model, const History& history) {
 class Call final : public Pending, private net::HttpReceiver {
  public:
   Call(Endpoint& endpoint, ModelCall call) : endpoint_(endpoint), call_(std::move(call)) {
-    take_model(started_ < endpoint_.on_fallback_until ? endpoint_.fallback_in_use : 0);
+    take_model(started_ < endpoint_.on_fallback_until && call_.files.empty()
+                   ? endpoint_.fallback_in_use
+                   : 0);
     queue();
   }
   Call(const Call&) = delete;
@@ -165,6 +167,8 @@ class Call final : public Pending, private net::HttpReceiver {
   }
 
   void on_end(std::optional<Error> error) override {
+    may_be_billed_ = !refusal_ && (stream_ || (error && error->code != ErrorCode::unreachable &&
+                                               error->code != ErrorCode::tls));
     if (refusal_) {
       const auto& [head, body] = *refusal_;
       return take_failure(http_failure(head, body, profile(), std::chrono::system_clock::now()));
@@ -178,8 +182,11 @@ class Call final : public Pending, private net::HttpReceiver {
     if (usage.uncounted_calls == 0 || failure == nullptr) outcome_.usage += usage;
     // A probe's reply is cut short, and nobody reads it.
     if (attempt_->is_probe() &&
-        (failure == nullptr || (failure->status == 0 && stream_->has_stopped())))
-      return retry_or_fail(attempt_->overflow());
+        (failure == nullptr || (failure->status == 0 && stream_->has_stopped()))) {
+      if (!attempt_->try_whole_again()) return retry_or_fail(attempt_->overflow());
+      gate().leave(ticket_);
+      return try_again({});
+    }
     if (failure != nullptr) return take_failure(std::move(*failure));
     outcome_.reply = std::get<Message>(std::move(result));
     attempt_->succeeded(*outcome_.reply);
@@ -201,7 +208,9 @@ class Call final : public Pending, private net::HttpReceiver {
   void take_failure(Failure failure) {
     const bool needs_key = failure.error.code == ErrorCode::unauthorized && model().keys &&
                            !std::exchange(has_renewed_key_, true);
-    if (!needs_key && (text_was_shown_ || !attempt_->leave_more_out(failure)))
+    // A server's error may pass by itself, so its retries come first.
+    const bool has_retries = failure.status >= 500 && failures_ < options().http.retries;
+    if (!needs_key && (text_was_shown_ || has_retries || !attempt_->leave_more_out(failure)))
       return retry_or_fail(attempt_->cause(std::move(failure)));
     failure.error.message = without_key(failure.error.message, profile());
     gate().leave(ticket_);
@@ -210,7 +219,7 @@ class Call final : public Pending, private net::HttpReceiver {
     if (needs_key) return wait_for_key(sent_key_, failure);
     log(attempt_->is_probe() ? LogLevel::info : LogLevel::warning,
         fmt::format("{}; asking {}", failure.error.message, attempt_->change()));
-    waiting_ = endpoint_.loop.after({}, [this] { queue(); });
+    try_again({});
   }
 
   void retry_or_fail(Failure failure) {
@@ -255,8 +264,16 @@ class Call final : public Pending, private net::HttpReceiver {
       log(LogLevel::warning,
           fmt::format("{}; asking {} instead", failure.error.message, outcome_.model));
     }
-    waiting_ =
-        endpoint_.loop.after(delay.value_or(std::chrono::milliseconds()), [this] { queue(); });
+    try_again(delay.value_or(std::chrono::milliseconds()));
+  }
+
+  void try_again(std::chrono::milliseconds delay) {
+    waiting_ = endpoint_.loop.after(delay, [this] {
+      if (!std::exchange(may_be_billed_, false) || !call_.pay_again) return queue();
+      call_.pay_again([this, alive = std::weak_ptr(alive_)] {
+        if (alive.lock()) queue();
+      });
+    });
   }
 
   static bool is_of_server(ErrorCode code) {
@@ -266,6 +283,10 @@ class Call final : public Pending, private net::HttpReceiver {
 
   std::optional<std::size_t> fallback_after(ErrorCode code) const {
     for (std::size_t next = model_ + 1; next < endpoint_.models.size(); ++next) {
+      const auto is_taken = [&](const FileRef& file) {
+        return endpoint_.models[next].takes(file) || !model().takes(file);
+      };
+      if (!std::ranges::all_of(files_in(call_.history), is_taken)) continue;
       // Making room is cheaper than another provider.
       if (has_first_server(next) ? !is_of_server(code) : code != ErrorCode::context_too_long)
         return next;
@@ -275,6 +296,8 @@ class Call final : public Pending, private net::HttpReceiver {
 
   void finish() {
     outcome_.usage.model_calls = 1;
+    outcome_.may_cost_more =
+        outcome_.usage.uncounted_calls > 0 || (outcome_.error && may_be_billed_);
     if (!outcome_.usage.cost) outcome_.usage.cost = profile().tariff.cost_of({});
     outcome_.total_us = elapsed_us();
     std::exchange(call_.on_done, {})(std::move(outcome_));
@@ -305,6 +328,7 @@ class Call final : public Pending, private net::HttpReceiver {
   std::int64_t queued_at_us_ = 0;
   std::int64_t sent_at_us_ = 0;
   bool has_written_ = false;
+  bool may_be_billed_ = false;
   std::optional<Attempt> attempt_;
   std::string sent_key_;
   std::optional<ReplyStream> stream_;

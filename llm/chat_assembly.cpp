@@ -41,10 +41,11 @@ class ChatAssembly final : public Assembly {
                                                {"content_filter", filtered},
                                                {"error", error}});
     const bool streamed = is_object(choice["delta"]);
-    Field fields = choice[streamed ? "delta" : "message"];
-    if (!is_object(fields)) return;
+    Field said = choice[streamed ? "delta" : "message"];
+    dom::object fields;
+    if (!is_object(said) || said.get(fields) != simdjson::SUCCESS) return;
     bool has_reasoning = false;
-    for (auto [key, value] : fields.get_object().value()) {
+    for (auto [key, value] : fields) {
       if (key == "content" || key == "refusal") {
         add_content(dom::element(value));
       } else if (key == "tool_calls") {

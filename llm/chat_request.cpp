@@ -75,8 +75,10 @@ class ChatWriter {
       } else if (role == Role::user || !results_with_files_.empty()) {
         add_users();
       } else {
-        if (last_ == Role::assistant) append_content(open("user"), wire_, stand_in_words, "");
-        if (last_ == Role::assistant) out_ += '}';
+        if (wire_.alternates && last_ == Role::assistant) {
+          append_content(open("user"), wire_, stand_in_words, "");
+          out_ += '}';
+        }
         add_reply(*messages_[next_++]);
       }
     }
@@ -106,11 +108,14 @@ class ChatWriter {
   }
 
   void add_users() {
-    if (last_ == Role::tool) add_reply({.content = std::string(stand_in_words)});
+    if (wire_.alternates && last_ == Role::tool)
+      add_reply({.content = std::string(stand_in_words)});
     last_ = Role::user;
     const std::size_t first = next_;
     bool has_parts = !wire_.marker.empty() || !results_with_files_.empty();
-    for (; next_ < messages_.size() && messages_[next_]->role == Role::user; ++next_)
+    for (; next_ < messages_.size() && messages_[next_]->role == Role::user &&
+           (wire_.alternates || next_ == first);
+         ++next_)
       has_parts = has_parts || !files_in(*messages_[next_]).empty();
     open("user") += R"(,"content":)";
     if (has_parts) return add_parts(first);

@@ -105,11 +105,12 @@ void LearntLimits::refused(const Sent& sent, Instant now) {
     was_refused_ = true;
     proven_width_ = 0;
   }
-  is_paced_ = is_paced_ || refusal_score_ > 3.5;
+  is_paced_ = is_paced_ || refusal_score_ > least_score_;
   // Going slower has not helped, so the cause is another.
   if (early_waves_ < 4) return;
   is_paced_ = false;
   refusal_score_ = early_waves_ = 0;
+  least_score_ = std::min(least_score_ + 1.5, unproven_requests - 1.5);
 }
 
 }  // namespace tine::llm

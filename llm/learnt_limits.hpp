@@ -70,6 +70,7 @@ class LearntLimits {
   double measured_per_s_ = 0;
   double last_refused_ = 0;
   double refusal_score_ = 0;
+  double least_score_ = 3.5;  ///< That starts the pacing. Each false start raises it.
   bool is_paced_ = false;
   int early_waves_ = 0;
 };

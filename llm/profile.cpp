@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "llm/profile_data.hpp"
@@ -19,8 +19,13 @@ Json body_for(const Json& data, const ProviderOptions& options) {
   if (const std::string field = text_member(data, "cache_key_field");
       !field.empty() && !options.cache.key.empty())
     body[field] = to_utf8(options.cache.key);
-  if (const std::string& effort = options.request.reasoning_effort; !effort.empty())
-    body[Json::json_pointer('/' + text_member(data, "effort_field"))] = to_utf8(effort);
+  if (const std::string& effort = options.request.reasoning_effort; !effort.empty()) {
+    std::vector<std::string> path;
+    boost::split(path, text_member(data, "effort_field"), boost::is_any_of("/"));
+    Json field = to_utf8(effort);
+    for (; !path.empty(); path.pop_back()) field = Json::object({{path.back(), std::move(field)}});
+    body.merge_patch(field);
+  }
   if (options.request.extra.empty()) return body;
   const Json extra = parse_json(options.request.extra).value_or(nullptr);
   const auto is_set = [&](const char* field) { return extra.contains(field); };
@@ -73,14 +78,17 @@ net::Headers headers_in(const std::string& setting) {
 }
 
 Tariff tariff_for(const Json& data, const ProviderOptions& options) {
-  if (const Tariff own{options.prices}; own.is_known()) return own;
+  const Prices& own = options.prices;
   const Json& listed = member(data.at("prices"), text_member(data, "model"));
   const bool is_own_server =
       options.base_url.empty() || options.base_url == text_member(data, "base_url");
-  if (listed.is_null() || !is_own_server) return {};
-  const auto prices = [](const Json& json) {
-    return Prices{json.value("input", 0.0), json.value("output", 0.0), json.value("cached", -1.0),
-                  json.value("cache_write", -1.0)};
+  if (listed.is_null() || !is_own_server || (own.input > 0 && own.output > 0)) return {own};
+  // What the user leaves out is not free.
+  const auto prices = [&own](const Json& json) {
+    return Prices{own.input > 0 ? own.input : json.value("input", 0.0),
+                  own.output > 0 ? own.output : json.value("output", 0.0),
+                  own.cached >= 0 ? own.cached : json.value("cached", -1.0),
+                  own.cache_write >= 0 ? own.cache_write : json.value("cache_write", -1.0)};
   };
   const Json for_long = listed.value("long", Json::object());
   return {prices(listed), prices(for_long), for_long.value("above_tokens", 0),
@@ -115,7 +123,8 @@ Profile profile_for(const ProviderOptions& options) {
                    .sends_reasoning = options.request.send_reasoning,
                    .reasoning_field = data.at("reasoning_field"),
                    .own_call = data.at("own_call"),
-                   .binds_reasoning = data.at("binds_reasoning")},
+                   .binds_reasoning = data.at("binds_reasoning"),
+                   .alternates = true},
       .cap_field = data.at("cap_field"),
       .fills_cap = data.at("fills_cap"),
       .readable_at = readable_at == "start" ? Moment::start

@@ -68,6 +68,9 @@ void check_entry(const Json& entry, const Json& also, const std::string& place) 
         !entry.contains(key) || std::ranges::count(choices, text_member(entry, key)) > 0,
         fmt::format("{}.{} must be one of {}", place, key, fmt::join(choices, ", ")));
   };
+  for (const Json& kind : member(entry, "takes"))
+    require_in_file(kind == "pictures" || kind == "PDFs",
+                    place + ".takes may hold pictures and PDFs");
   require_among("format", {chat_dialect, responses_dialect, anthropic_dialect});
   require_among("readable_at", {"start", "first_token", "end"});
   require_among("constrain", {"schema", "tool_choice", "none"});

@@ -12,6 +12,7 @@ namespace {
 constexpr const char* follows_key = "tine_follows";
 /// Its request went without the earlier reasoning, so later ones must too.
 constexpr const char* stripped_key = "tine_stripped";
+constexpr const char* refused_key = "tine_refused_files";
 
 std::string binding(const History& before, const Extras& extras) {
   return fmt::format("{:x}", before.digest() ^ extras.prefix_id);
@@ -41,6 +42,7 @@ bool take_stamps(std::string& opaque, const std::string& expected) {
   if (!members.is_object()) return false;
   const bool is_stale = members.value(follows_key, expected) != expected;
   members.erase(follows_key);
+  members.erase(refused_key);
   const bool was_stripped = members.erase(stripped_key) > 0;
   opaque = is_stale || members.empty() ? "" : dump_json(members);
   return was_stripped;
@@ -61,6 +63,22 @@ void stamp_reasoning(Message& reply, const Wire& wire, const History& history,
   stamp(reply.opaque);
   for (ToolCall& call : reply.calls) stamp(call.opaque);
   if (extras.without_reasoning) add_member(reply.opaque, stripped_key, true);
+}
+
+void stamp_refused_files(Message& reply, const Wire& wire, const std::vector<std::string>& ids) {
+  if (!ids.empty()) add_member(reply.opaque, refused_key, Json::object({{wire.model, ids}}));
+}
+
+std::vector<std::string> refused_files(const Wire& wire, const History& history) {
+  std::vector<std::string> ids;
+  for (const Message* message : history.messages()) {
+    const Json members =
+        has_stamp(message->opaque) ? parse_json(message->opaque).value_or(nullptr) : Json();
+    for (const Json& id : member(member(members, refused_key), wire.model)) {
+      if (id.is_string()) ids.push_back(id);
+    }
+  }
+  return ids;
 }
 
 History with_valid_reasoning(const Wire& wire, const History& history, const Extras& extras) {

@@ -14,6 +14,10 @@ bool has_reasoning(const History& history);
 void stamp_reasoning(Message& reply, const Wire& wire, const History& history,
                      const Extras& extras);
 
+/// Files that the model refused are noted in the same way, and are not sent to it again.
+void stamp_refused_files(Message& reply, const Wire& wire, const std::vector<std::string>& ids);
+std::vector<std::string> refused_files(const Wire& wire, const History& history);
+
 /// As it is sent: without the stamps, and without the reasoning that must not go back.
 History with_valid_reasoning(const Wire& wire, const History& history, const Extras& extras);
 

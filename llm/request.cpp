@@ -18,6 +18,7 @@ Json Wire::to_json() const {
             {"reasoning_field", reasoning_field},
             {"own_call", own_call}};
   if (binds_reasoning) json["binds_reasoning"] = true;
+  if (alternates) json["alternates"] = true;
   return json;
 }
 
@@ -33,7 +34,8 @@ Wire Wire::of(const ModelIdentity& identity, const std::string& model) {
           wire.at("sends_reasoning"),
           wire.at("reasoning_field"),
           wire.value("own_call", Json::object()),
-          wire.value("binds_reasoning", false)};
+          wire.value("binds_reasoning", false),
+          wire.value("alternates", false)};
 }
 
 std::string request_prefix(const Wire& wire, const Prefix& prefix) {

@@ -36,6 +36,7 @@ struct Wire {
   std::string reasoning_field;
   Json own_call = Json::object();
   bool binds_reasoning = false;
+  bool alternates = false;  ///< Its roles. Only the requests of old traces did not.
 
   Json to_json() const;
   /// As a trace records it. A scripted model's is that of plain Chat Completions.

@@ -18,7 +18,10 @@ class ResponsesAssembly final : public Assembly {
       add_item(event["item"].value());
     } else if (type == "response.completed" || type == "response.incomplete" ||
                type == "response.failed") {
-      end(event["response"], type.substr(type.find('.') + 1));
+      const std::string_view status = text_of(event["response"]["status"]);
+      end(event["response"], type == "response.completed" && !status.empty()
+                                 ? status
+                                 : type.substr(type.find('.') + 1));
     } else if (text_of(event["object"]) == "response") {
       end(dom::element(event), text_of(event["status"]));
     }

@@ -10,7 +10,7 @@ CREATE INDEX ON turn (waits) WHERE NOT done;
 
 CREATE TABLE job (
   name bytea PRIMARY KEY, id bigint, revision bigint, agent bytea, rules bytea, input bytea,
-  source bytea, shards bigint, held bigint);
+  source bytea, shards bigint, held bigint, pulse bigint);
 CREATE TABLE job_shard (
   job bigint, number bigint, stage bigint, marks bytea, usage bytea, demands bytea, outcomes bytea,
   PRIMARY KEY (job, number));

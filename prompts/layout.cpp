@@ -57,7 +57,8 @@ Message request_message(const TurnView& turn, const TurnContext& context,
   if (!turn.shown_items->empty()) add(shown_items_tag, *turn.shown_items);
   if (!files->is_null())
     add(files_tag,
-        {{"attached", *files}, {"note", "An executor sees those that its demand names."}});
+        {{"attached", *files},
+         {"note", "Write a file's exact name in a demand, or its executor will not see it."}});
   if (is_pinned) add(pinned_tag, true);
   if (passages.size() > 1) add(passage_tag, passages[1]);
   // Code keeps the state up to date, which makes it better than the brief's constraints.

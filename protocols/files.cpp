@@ -27,7 +27,7 @@ std::string_view media_type_of(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
   if (bytes.starts_with("GIF8")) return "image/gif";
   if (bytes.starts_with("RIFF") && bytes.substr(0, 12).ends_with("WEBP")) return "image/webp";
-  return bytes.substr(0, 1024).find("%PDF-") != std::string_view::npos ? pdf_type : "";
+  return trim(bytes.substr(0, 1024)).starts_with("%PDF-") ? pdf_type : "";
 }
 
 std::int64_t pages_in(std::string_view pdf) {
@@ -58,6 +58,24 @@ std::optional<FileRef> read_reference(std::string_view object) {
   const bool has_type =
       file.type.find_first_not_of("/abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   return has_id && has_type ? std::optional(file) : std::nullopt;
+}
+
+/// "1.png" is not named by "11.png", "my-1.png" or "1.png.pdf".
+bool names_it(const Json& json, const std::string& name) {
+  if (json.is_structured())
+    return std::any_of(json.begin(), json.end(),
+                       [&](const Json& inner) { return names_it(inner, name); });
+  if (!json.is_string() || name.empty()) return false;
+  const std::string text = ' ' + json.get<std::string>() + "  ";
+  const auto is_in_name = [](unsigned char c) {
+    return c < 0x80 && (std::isalnum(c) != 0 || c == '-' || c == '_');
+  };
+  for (std::size_t at = 1; (at = text.find(name, at)) != std::string::npos; ++at) {
+    const std::size_t end = at + name.size();
+    if (!is_in_name(text[at - 1]) && !is_in_name(text[text[end] == '.' ? end + 1 : end]))
+      return true;
+  }
+  return false;
 }
 
 void add_new(std::vector<FileRef>& files, std::vector<FileRef> more) {
@@ -178,14 +196,7 @@ std::vector<FileRef> files_in(const History& history) {
 
 Value with_named_files(const Value& demand, const std::vector<FileRef>& files) {
   const std::string& text = demand.text();
-  const auto is_named = [&](const std::string& name) {
-    // "1.png" is not named by "11.png".
-    for (std::size_t at = 0; !name.empty() && (at = text.find(name, at)) != std::string::npos;
-         ++at) {
-      if (at == 0 || std::isalnum(static_cast<unsigned char>(text[at - 1])) == 0) return true;
-    }
-    return false;
-  };
+  const auto is_named = [&](const std::string& name) { return names_it(*demand, name); };
   Json named;
   const std::vector<FileRef> own = files_in(text);
   for (const FileRef& file : files) {

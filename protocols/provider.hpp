@@ -38,7 +38,8 @@ struct ModelOutcome {
   std::string model;           ///< The fallback model, if it was asked.
   std::string note;            ///< On something odd in the reply.
 
-  // For load tests; a trace does not hold these.
+  // For jobs and load tests; a trace does not hold these.
+  bool may_cost_more = false;       ///< Its last attempt was not counted to its end.
   std::int64_t first_token_us = 0;  ///< From when the last attempt went out. 0: none came.
   std::vector<Error> retried;       ///< Why the attempts before the last failed.
 };
@@ -55,6 +56,8 @@ struct ModelCall {
   llm::Gate* gate = nullptr;  ///< In place of the provider's scheduler.
   int output_cap = 0;         ///< If the provider has none of its own.
   bool waits_for_cache = true;
+  /// If set, an attempt after one that may be billed waits until this calls its argument.
+  std::function<void(std::function<void()>)> pay_again;
   FileData files;  ///< Of its history, as far as they are still there.
 
   // For load tests.

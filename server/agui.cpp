@@ -135,11 +135,11 @@ Response run_agui(Turns& turns, const Request& request) {
   TurnRequest turn{.text = take_request(earlier),
                    .user = request.user,
                    .key = sha256({"agui", thread, run}),
-                   .fingerprint = chat.hash,
-                   .files = files_of_request(member(body, "messages"))};
+                   .fingerprint = chat.hash};
   asked.pop_back();
   const auto known = asked.empty() ? std::nullopt : session_of_chat(store, hash_of(owner, asked));
   turn.session = known.value_or(live::new_session_id());
+  turn.files = files_of_request(member(body, "messages"), !known);
   turn.earlier = std::move(earlier);
   return turns.start(std::move(turn), chat, request.header("idempotency-key").empty(),
                      [ids, head = Request{.headers = request.headers}](

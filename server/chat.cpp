@@ -97,14 +97,14 @@ std::string take_request(std::vector<Message>& dialogue) {
   return text;
 }
 
-std::vector<File> files_of_request(const Json& messages) {
+std::vector<File> files_of_request(const Json& messages, bool is_new_session) {
   std::vector<File> files;
-  const auto last = std::find_if(messages.rbegin(), messages.rend(), [](const Json& message) {
-    return text_member(message, "role") == "user";
-  });
-  if (last == messages.rend() || !member(*last, "content").is_array()) return files;
-  for (const Json& part : last->at("content")) {
-    if (!is_text_part(part)) files.push_back(file_in(part));
+  for (const Json& message : messages) {
+    if (text_member(message, "role") != "user") continue;
+    if (!is_new_session) files.clear();
+    for (const Json& part : member(message, "content")) {
+      if (part.is_object() && !is_text_part(part)) files.push_back(file_in(part));
+    }
   }
   return files;
 }

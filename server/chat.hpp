@@ -22,8 +22,9 @@ enum class ChatForm {
 std::vector<Message> dialogue_in(const Json& messages);
 /// Takes the last one off, which must be the user's.
 std::string take_request(std::vector<Message>& dialogue);
-/// The pictures and PDFs of that one.
-std::vector<File> files_of_request(const Json& messages);
+/// The pictures and PDFs of that one. A new session has only the words of the others, so it gets
+/// their files too.
+std::vector<File> files_of_request(const Json& messages, bool is_new_session);
 
 std::string hash_of(const std::string& user, std::span<const Message> chat);
 

@@ -107,12 +107,12 @@ Response complete_chat(Turns& turns, const Request& request) {
   TurnRequest turn{.text = take_request(earlier),
                    .user = request.user,
                    .key = request.header("idempotency-key"),
-                   .fingerprint = chat.hash,
-                   .files = files_of_request(member(body, "messages"))};
+                   .fingerprint = chat.hash};
   const auto known =
       earlier.empty() ? std::nullopt
                       : session_of_chat(*turns.storage().database, hash_of(request.user, earlier));
   turn.session = known.value_or(live::new_session_id());
+  turn.files = files_of_request(member(body, "messages"), !known);
   turn.earlier = std::move(earlier);
   const bool has_key = !turn.key.empty();
   const bool gives_usage = member(member(body, "stream_options"), "include_usage") == true;

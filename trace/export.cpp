@@ -36,17 +36,17 @@ Json attributes_of(const Span& span) {
                   {"gen_ai.provider.name", provider_name(*span.model)},
                   {"gen_ai.request.model", span.name}};
     // A count that was not reported is not zero.
-    if (usage.uncounted_calls == 0 && usage.input_tokens + usage.output_tokens > 0) {
+    if (usage.uncounted_calls == 0) {
       attributes["gen_ai.usage.input_tokens"] = usage.input_tokens;
       attributes["gen_ai.usage.output_tokens"] = usage.output_tokens;
-      if (usage.uncounted_cache_calls == 0)
-        attributes["gen_ai.usage.cache_read.input_tokens"] = usage.cached_tokens;
+    }
+    if (usage.uncounted_calls + usage.uncounted_cache_calls == 0) {
+      attributes["gen_ai.usage.cache_read.input_tokens"] = usage.cached_tokens;
+      attributes["gen_ai.usage.cache_write.input_tokens"] = usage.cache_write_tokens;
     }
     // Both names are in use.
-    for (const char* name :
-         {"gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.cache_creation.input_tokens"}) {
-      if (usage.cache_write_tokens > 0) attributes[name] = usage.cache_write_tokens;
-    }
+    if (usage.cache_write_tokens > 0)
+      attributes["gen_ai.usage.cache_creation.input_tokens"] = usage.cache_write_tokens;
   } else if (span.kind == Span::Kind::tool) {
     attributes = {{"gen_ai.operation.name", "execute_tool"},
                   {"gen_ai.tool.name", span.name},

@@ -68,10 +68,10 @@ class Governor::CallPlace final : public live::Throttle::Call {
 
   bool waits() const override { return waits_; }
 
-  void settle(const Usage& usage) override {
-    // A reply that gave no counts may have cost all that was set aside.
-    if (usage.uncounted_calls == 0) cost_ = usage.cost.value_or(0);
-    on_settled_(usage);
+  void settle(const ModelOutcome& outcome) override {
+    const double counted = outcome.usage.cost.value_or(0);
+    cost_ = outcome.may_cost_more ? std::max(cost_, counted) : counted;
+    on_settled_(outcome.usage);
   }
 
  private:
@@ -159,6 +159,13 @@ void Governor::grant(double amount) {
   const std::scoped_lock lock(mutex_);
   state_.granted += amount;
   dispatch();
+}
+
+double Governor::take_back(double most) {
+  const std::scoped_lock lock(mutex_);
+  const double amount = std::clamp(state_.granted - state_.spent - state_.reserved, 0.0, most);
+  state_.granted -= amount;
+  return amount;
 }
 
 void Governor::close() {

@@ -38,6 +38,8 @@ class Governor {
                                                    std::function<void(const Usage&)> on_settled);
 
   void grant(double amount);
+  /// Returns how much of that was free.
+  double take_back(double most);
   /// Nothing more is admitted.
   void close();
   State state() const;

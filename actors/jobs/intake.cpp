@@ -86,6 +86,7 @@ Intake::Intake(const Site& site, const Rows& rows, const JobOptions& options)
     if (faults++ < most_faults_shown) shown.push_back(std::move(text));
   });
   if (std::fflush(spool_.get()) != 0) refuse_spool();
+  if (number == 0) site.warn("the job has no rows");
   if (faults == 0 && size() > 0 && !unseen_columns_.empty())
     throw Exception(ErrorCode::bad_input,
                     fmt::format("no row has a {} to attach", one_line(*unseen_columns_.begin())));

@@ -27,7 +27,7 @@ constexpr double units_per_cost = 1e9;
 constexpr const char* job_tables = R"(
   CREATE TABLE job (
     name TEXT PRIMARY KEY, id INTEGER, revision INTEGER, agent TEXT, rules TEXT, input TEXT,
-    source TEXT, shards INTEGER, held INTEGER);
+    source TEXT, shards INTEGER, held INTEGER, pulse INTEGER);
   CREATE TABLE job_shard (
     job INTEGER, number INTEGER, stage INTEGER, marks TEXT, usage TEXT, demands TEXT,
     outcomes TEXT, PRIMARY KEY (job, number));
@@ -134,7 +134,7 @@ std::optional<JobRecord> JobStore::load() {
 
 void JobStore::save(const JobRecord& job) {
   sql_->run(
-      "INSERT INTO job VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (name) DO UPDATE SET "
+      "INSERT INTO job VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, 0) ON CONFLICT (name) DO UPDATE SET "
       "revision = excluded.revision, agent = excluded.agent, rules = excluded.rules, "
       "input = excluded.input, source = excluded.source, shards = excluded.shards",
       {name_, id_ = job.id, job.revision, job.agent, job.rules, job.input, job.source, job.shards});
@@ -183,6 +183,14 @@ void JobStore::finish(const Shard& shard) {
       "UPDATE job_shard SET stage = 2, marks = ?, usage = ?, outcomes = ? "
       "WHERE job = ? AND number = ? AND stage < 2",
       {shard.marks, dump_json(usage_json(shard.usage)), shard.outcomes, id_, shard.number});
+}
+
+void JobStore::beat() {
+  sql_->run("UPDATE job SET pulse = pulse + 1 WHERE name = ?", {name_});
+}
+
+std::int64_t JobStore::pulse() {
+  return sql_->number("SELECT pulse FROM job WHERE name = ?", {name_});
 }
 
 double JobStore::held() {

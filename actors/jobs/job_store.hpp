@@ -81,6 +81,10 @@ class JobStore {
   void begin(std::int64_t number);
   void finish(const Shard& shard);
 
+  /// It rises while a process has calls under way, which may give money back.
+  void beat();
+  std::int64_t pulse();
+
   /// What all runs have spent, or have set aside and not given back.
   double held();
   /// Adds `amount`, or as much of it as keeps the whole within `most`. Returns what it added.

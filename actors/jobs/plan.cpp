@@ -1,5 +1,7 @@
 #include "actors/jobs/plan.hpp"
 
+#include <fstream>
+
 #include <fmt/format.h>
 
 #include "actors/jobs/intake.hpp"
@@ -42,7 +44,7 @@ class Planner {
   bool attempt() {
     const std::optional<JobRecord> stored = store_.load();
     before_ = options_.earlier == Earlier::restart ? std::nullopt : stored;
-    if (!stored) require_free_output();
+    require_free_output(stored.has_value());
     describe();
     if (before_) require_choice();
     const bool is_changed = !before_ || has_new_agent() || has_new_input();
@@ -78,10 +80,16 @@ class Planner {
   bool has_new_agent() const { return job_.agent != before_->agent; }
   bool has_new_input() const { return job_.input != before_->input; }
 
-  void require_free_output() const {
+  void require_free_output(bool has_run) const {
     std::error_code error;
     if (options_.earlier == Earlier::restart || !std::filesystem::exists(options_.out, error) ||
         std::filesystem::is_empty(options_.out, error))
+      return;
+    std::string start(12, '\0');
+    start.resize(std::ifstream(options_.out).read(start.data(), std::ssize(start)).gcount());
+    // Another process may just have emptied it.
+    if (has_run &&
+        (start.empty() || start.starts_with(R"({"key":")") || start.starts_with("key,status,")))
       return;
     throw Exception(ErrorCode::bad_input,
                     fmt::format("{} exists, and is no output of this job; choose another file, or "
@@ -185,6 +193,7 @@ class Planner {
     const Recording& recording = open->second;
     if (const auto done = recording.findings.find(row); done != recording.findings.end())
       return options_.retry_failed && done->second.error;
+    if (recording.written.contains(row)) return false;
     return has_new_agent() || (job_.rules != before_->rules && !recording.started.contains(row));
   }
 

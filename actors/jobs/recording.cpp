@@ -13,7 +13,14 @@ void take_step(Recording& recording, const trace::RecordedStep& step,
                const std::vector<Effect>& effects) {
   if (step.agent.depth() > 0) {
     const int row = live::row_of(step.agent);
-    recording.started.insert(row);
+    if (std::holds_alternative<ModelFinished>(step.event) ||
+        std::holds_alternative<ToolFinished>(step.event))
+      recording.started.insert(row);
+    for (const Effect& effect : effects) {
+      const auto* call = std::get_if<RunTool>(&effect);
+      if (call != nullptr && !recording.edition->rules.find_tool(call->name)->read_only)
+        recording.written.insert(row);
+    }
     if (const auto* call = std::get_if<ModelFinished>(&step.event))
       recording.usages[row] += call->outcome.usage;
     return;

@@ -19,7 +19,8 @@ struct Recording {
   std::optional<replay::OpenTurn> turn;  ///< Empty if it has not begun.
 
   // By row.
-  std::set<int> started;
+  std::set<int> started;  ///< A call of theirs is recorded.
+  std::set<int> written;  ///< They have begun a call with side effects.
   std::map<int, Finding> findings;
   std::map<int, Usage> usages;
 };

@@ -20,6 +20,10 @@ constexpr std::int64_t most_tokens = 16'000;
 
 constexpr std::string_view about_results =
     "Each line below is the result for one row of a job. Answer from these lines alone.";
+constexpr std::string_view about_a_part =
+    " They cover only some of the job's {} results. Your answer will be combined with others, so "
+    "give the "
+    "counts and candidates that this needs, and not only the winners.";
 constexpr std::string_view about_answers =
     "Each line below is an answer to this request for some of a job's rows, with their number. "
     "Combine them into one answer for all of those rows.";
@@ -45,6 +49,8 @@ class Reducer {
   }
 
   void run() {
+    if (report_.found == 0)
+      return runner_.stop(JobStatus::failing, "no row has a result to reduce");
     for (const Shard& summary : store_.shards()) {
       const Shard shard = store_.shard(summary.number);
       for (std::size_t row = 0; const std::string_view line : lines_of(shard.outcomes)) {
@@ -93,8 +99,14 @@ class Reducer {
   }
 
   void ask() {
-    const std::string text =
-        fmt::format("{}\n\n{}\n\n{}", to_utf8(options_.reduce), about_, std::exchange(lines_, ""));
+    std::string scope;
+    if (rows_ < report_.found) {
+      scope = fmt::format(about_a_part, report_.found);
+    } else if (report_.found < report_.rows) {
+      scope = fmt::format(" Its other {} rows have no result.", report_.rows - report_.found);
+    }
+    const std::string text = fmt::format("{}\n\n{}{}\n\n{}", to_utf8(options_.reduce), about_,
+                                         scope, std::exchange(lines_, ""));
     Part& part = parts_.emplace_back(std::exchange(rows_, 0));
     tokens_ = 0;
     const std::string session = store_.session_of(fmt::format(

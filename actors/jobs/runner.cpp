@@ -13,6 +13,9 @@ using namespace std::chrono_literals;
 /// Waking a thread for each row would cost as much as the row.
 constexpr auto news_period = 50ms;
 constexpr auto grace_after_stop = 3s;
+/// A call that is given up costs all that it had set aside.
+constexpr auto grace_under_cap = 120s;
+constexpr auto pulse_period = 500ms;
 /// Without a bound on a reply there is none on its cost.
 constexpr int usual_output_cap = 4096;
 /// Of the cap, drawn ahead so that calls do not wait for the store.
@@ -152,17 +155,36 @@ void Runner::pay() {
     paid_at_ = Clock::now();
     return governor_.grant(store_.hold(now.spent - now.granted));
   }
-  const double in_hand = options_.max_cost * share_in_hand;
+  const double in_hand = turns_ == 0 ? 0 : options_.max_cost * share_in_hand;
   const double lack = now.spent + now.reserved + now.wanted + in_hand - now.granted;
-  if (turns_ == 0 || lack < in_hand / 2) return;
-  const double drawn = store_.hold(lack, options_.max_cost);
-  governor_.grant(drawn);
+  if (store_.is_shared()) share(now, -lack - in_hand);
+  if (turns_ == 0 || (lack < in_hand / 2 && now.waiting_calls == 0)) return;
+  governor_.grant(store_.hold(lack, options_.max_cost));
   now = state();
-  if (drawn > 0 || now.waiting_calls == 0 || now.calls > 0) return;
+  if (now.waiting_calls == 0 || now.calls > 0) return;
+  if (store_.is_shared() && may_get_more()) return;
+  now = state();
   stop(JobStatus::capped,
        fmt::format("{:.6g} of the cap of {:g} is spent or set aside, and a call could cost {:.2g}",
                    store_.held() - (now.granted - now.spent), options_.max_cost,
                    now.wanted / now.waiting_calls));
+}
+
+void Runner::share(const Governor::State& now, double surplus) {
+  if (now.calls > 0 && Clock::now() - paid_at_ > pulse_period) {
+    paid_at_ = Clock::now();
+    store_.beat();
+  }
+  if (const double back = surplus > 0 ? governor_.take_back(surplus) : 0; back > 0)
+    store_.hold(-back);
+}
+
+bool Runner::may_get_more() {
+  // What is too little for one call may be enough with another process's.
+  if (const double back = governor_.take_back(options_.max_cost); back > 0) store_.hold(-back);
+  if (const std::int64_t pulse = store_.pulse(); std::exchange(pulse_, pulse) != pulse)
+    pulse_at_ = Clock::now();
+  return Clock::now() - pulse_at_ < 6 * pulse_period;
 }
 
 void Runner::stop(JobStatus reason, std::string message) {
@@ -175,7 +197,8 @@ void Runner::stop(JobStatus reason, std::string message) {
 
 void Runner::leave_if_still() {
   const bool is_overdue =
-      options_.stop.stop_requested() && Clock::now() - stopped_at_ > grace_after_stop;
+      options_.stop.stop_requested() &&
+      Clock::now() - stopped_at_ > (options_.max_cost > 0 ? grace_under_cap : grace_after_stop);
   if (is_overdue || state().is_still()) leave_.request_stop();
 }
 

@@ -46,6 +46,9 @@ class Runner {
   /// From any thread.
   void post(net::Task task, bool is_urgent);
   void pay();
+  /// With other processes: tells them that it is at work, and gives back what it does not need.
+  void share(const Governor::State& now, double surplus);
+  bool may_get_more();
   void leave_if_still();
 
   const Site& site_;
@@ -58,6 +61,8 @@ class Runner {
   std::string message_;
   Clock::time_point stopped_at_;
   Clock::time_point paid_at_ = Clock::now();
+  std::int64_t pulse_ = -1;
+  Clock::time_point pulse_at_;
   std::stop_source leave_;
 
   std::mutex mutex_;

@@ -203,23 +203,28 @@ void Driver::start(const CallModel& effect) {
   if (!refusal && !is_curator_)
     refusal = guard_.begin_call(effect, llm::estimate_tokens(prefix, effect.history));
   if (refusal) return links_.self(ModelFinished{effect.id, {.error = std::move(refusal)}});
-  if (Throttle* job = turn_->throttle()) {
-    const int cap = job->output_cap();
-    admitted_call_ = job->admit_call(services().loop, agent_->id(),
-                                     cap > 0 ? model.most_cost(effect.history, cap).value_or(0) : 0,
-                                     while_alive([this] {
-                                       wait_in_queue(false);
-                                       send(call_);
-                                     }));
-    if (admitted_call_->waits()) return wait_in_queue(true);
-  }
-  send(effect);
+  if (turn_->throttle() == nullptr) return send(effect);
+  pay_then([this] { send(call_); });
+}
+
+void Driver::pay_then(const net::Task& go_on) {
+  Throttle& job = *turn_->throttle();
+  const int cap = job.output_cap();
+  const double most =
+      cap > 0 ? services().model_of(agent_->id()).most_cost(call_.history, cap).value_or(0) : 0;
+  admitted_call_.reset();
+  admitted_call_ = job.admit_call(services().loop, agent_->id(), most, while_alive([this, go_on] {
+                                    wait_in_queue(false);
+                                    go_on();
+                                  }));
+  admitted_call_->waits() ? wait_in_queue(true) : go_on();
 }
 
 void Driver::send(const CallModel& effect) {
   std::vector<FileRef> files = files_in(effect.history);
   if (files.empty()) {
-    if (!placement_ || !placement_->send(effect)) send_here(effect, {});
+    if (!placement_ || turn_->throttle() != nullptr || !placement_->send(effect))
+      send_here(effect, {});
     return;
   }
   // A worker has no way to them.
@@ -234,6 +239,7 @@ void Driver::send_here(const CallModel& effect, FileData files) {
   ModelCall call{.output_cap = turn_->throttle() != nullptr ? turn_->throttle()->output_cap() : 0,
                  .waits_for_cache = !races_,
                  .files = std::move(files)};
+  if (call.output_cap > 0) call.pay_again = std::bind_front(&Driver::pay_then, this);
   if (effect.stream_text && turn_->has_listener()) {
     turn_->begin_text();
     call.on_text = [this](std::string_view text) { turn_->stream_text(agent_->id(), text); };
@@ -244,7 +250,7 @@ void Driver::send_here(const CallModel& effect, FileData files) {
 void Driver::take(Event result) {
   if (auto* finished = std::get_if<ModelFinished>(&result)) {
     guard_.end_call(finished->outcome);
-    if (admitted_call_) std::exchange(admitted_call_, nullptr)->settle(finished->outcome.usage);
+    if (admitted_call_) std::exchange(admitted_call_, nullptr)->settle(finished->outcome);
     finished->request = facts_of(call_, finished->outcome);
   } else if (auto* tool = std::get_if<ToolFinished>(&result)) {
     guard_.end_tool(tool->id);

@@ -47,6 +47,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   void start(const Effect& effect) override;
   void start(const CallModel& effect);
   void send(const CallModel& effect);
+  /// Out of its job's cap. What an earlier attempt had set aside is spent.
+  void pay_then(const net::Task& go_on);
   void send_here(const CallModel& effect, FileData files);
   void take(Event result) override;
   void wait_in_queue(bool waits) override;

@@ -24,7 +24,7 @@ class Throttle {
   class Call : public Pending {
    public:
     virtual bool waits() const = 0;
-    virtual void settle(const Usage& usage) = 0;
+    virtual void settle(const ModelOutcome& outcome) = 0;
   };
   /// `send` is only called if the call `waits`.
   virtual std::unique_ptr<Call> admit_call(net::Loop& loop, const AgentId& agent, double most_cost,

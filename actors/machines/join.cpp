@@ -16,7 +16,11 @@ bool is_judge(const std::string& name, const Rulebook& rules) {
 }
 
 std::optional<std::string> fault_in_best(const Join& join, const Rulebook& rules) {
-  if (join.by.empty()) return std::nullopt;
+  if (const ToolPolicy* typed = rules.typed_tool(1); join.by.empty()) {
+    const bool needs_number = join.best == Join::Best::highest || join.best == Join::Best::lowest;
+    if (!needs_number || typed == nullptr || typed->wraps) return std::nullopt;
+    return "join.best needs join.by, since the executors' result is no number";
+  }
   if (join.best == Join::Best::none) return "join.by needs join.best";
   if (is_judge(join.by, rules)) return std::nullopt;
   std::vector<std::string> names = rules.policy().judges;

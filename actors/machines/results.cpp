@@ -97,6 +97,7 @@ class DispatchResult {
     if (with_demand) json.append(R"(,"demand":)") += demand_json(fork.demand, policy_.state_name);
     json.append(R"(,"status":")").append(to_string(finding.status)) += '"';
     if (finding.lost) return json += R"(,"not_needed":true})";
+    if (finding.score) json.append(R"(,"score":)") += dump_json(*finding.score);
     if (!finding.error)
       return json.append(R"(,"result":)").append(cut(finding.result.text(), cap)) += '}';
     json.append(R"(,"error":)") +=

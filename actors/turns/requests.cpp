@@ -1,5 +1,7 @@
 #include "actors/turns/requests.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "protocols/base64.hpp"
@@ -56,9 +58,17 @@ void require_taken(const FileRef& file, const Provider& provider) {
 
 Value take_files(TurnRequest& request, const RuntimeOptions& options, FileData& data) {
   Json attached;
+  std::set<std::string> names;
   for (const File& file : std::exchange(request.files, {})) {
-    const FileRef described = describe_file(file, options.limits.file_bytes);
+    FileRef described = describe_file(file, options.limits.file_bytes);
     require_taken(described, *options.provider);
+    if (const int window = options.context.window_tokens; window > 0 && described.tokens > window) {
+      throw Exception(ErrorCode::bad_input,
+                      fmt::format("{} takes about {} tokens, and context.window_tokens is {}",
+                                  described.name, described.tokens, window));
+    }
+    if (!names.insert(described.name).second)
+      described.name.insert(0, fmt::format("{}-", attached.size() + 1));
     data[described.id] = to_base64(file.bytes);
     attached.push_back(described.to_json());
   }

@@ -19,8 +19,10 @@ std::optional<ForkRequest> fork_of(const Invocation& invocation) {
     if (row.fault.empty() && !row.demand.is_object() && !row.demand.is_string())
       row.fault = "it is neither text nor a JSON object";
     if (!row.fault.empty())
-      throw Exception(ErrorCode::bad_input,
-                      fmt::format("{}: line {}: {}", invocation.demands, row.line, row.fault));
+      throw Exception(
+          ErrorCode::bad_input,
+          fmt::format("{}: {} {}: {}", invocation.demands, row.line > 0 ? "line" : "demand",
+                      row.line > 0 ? row.line : fork.demands.size() + 1, row.fault));
     fork.demands.push_back(std::move(row.demand));
   });
   return fork;

@@ -84,7 +84,7 @@ class Doctor {
               "choose a model that is trained for tools; or set request.constrain=schema, and let "
               "the agent require its fork"};
     }
-    if (!is_for_oslo(reply.calls.front()))
+    if (!meets_schema(reply.calls.front()))
       return {"failed", "its call was wrong: " + one_line(reply.calls.front().arguments, 100),
               "choose a stronger model"};
     for (int number = 0; ToolCall& made : reply.calls) {
@@ -115,8 +115,8 @@ class Doctor {
     }
     const Message& reply = outcome.reply.value();
     const Json form = member(find_json_object(reply.content), weather_tool);
-    if (reply.calls.empty() ? is_for_oslo({"", weather_tool, dump_json(form)})
-                            : is_for_oslo(reply.calls.front()))
+    if (reply.calls.empty() ? meets_schema({"", weather_tool, dump_json(form)})
+                            : meets_schema(reply.calls.front()))
       return {"ok", profile_.constrain == llm::Constrain::none
                         ? "it met a schema, with no constraint"
                         : "a constrained reply met its schema"};
@@ -157,10 +157,9 @@ class Doctor {
   }
 
  private:
-  static bool is_for_oslo(const ToolCall& call) {
+  static bool meets_schema(const ToolCall& call) {
     return call.name == weather_tool &&
-           text_member(parse_json(call.arguments).value_or(nullptr), "city").find("Oslo") !=
-               std::string::npos;
+           member(parse_json(call.arguments).value_or(nullptr), "city").is_string();
   }
 
   static bool was_refused(const ModelOutcome& outcome) {

@@ -46,6 +46,8 @@ std::string with_flags(std::string message) {
 std::string next_step(const JobReport& report, const JobOptions& job) {
   switch (report.status) {
     case JobStatus::tried:
+      if (report.finished() == report.rows)
+        return "only the reduce is left; run it without --trial";
       return fmt::format(
           "the rest would take about {}{}; run it without --trial to go on",
           jobs::duration_text(report.seconds_left.value_or(0)),
@@ -117,7 +119,10 @@ int map_rows(const Invocation& invocation) {
   Interrupts interrupts;
   Runtime runtime(std::move(application), std::move(options));
   std::stop_source stop;
-  interrupts.on_interrupt([stop] { stop.request_stop(); });
+  interrupts.on_interrupt([stop] {
+    print_notice("waiting for the calls under way; Ctrl-C again ends at once");
+    stop.request_stop();
+  });
   job.stop = stop.get_token();
   job.on_progress = progress_bar();
   JobReport report;

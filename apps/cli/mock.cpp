@@ -20,6 +20,13 @@ bench::MockReply reply_to(const bench::MockRequest& request) {
   const auto has = [&](std::string_view tool) {
     return std::ranges::count(request.tools, tool) > 0;
   };
+  // That of `tine doctor`.
+  if (const Message& last = request.history.back();
+      request.tools == std::vector<std::string>{"get_weather"}) {
+    if (last.role == Role::tool) return {{.content = last.content}};
+    if (last.content.find("Oslo") != std::string::npos)
+      return {{.calls = {{.name = "get_weather", .arguments = R"({"city":"Oslo"})"}}}};
+  }
   if (has(load::scenario_tool)) return load::scenario_reply(request);
   if (has(shop::summary_tool) || has("save_memories"))
     return {shop::rules::reply(*shop::load_lexicon(), request.history)};

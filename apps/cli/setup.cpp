@@ -33,12 +33,13 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
 
 /// The user's own command, from the user's own settings. An agent's file cannot set it.
 std::string output_of(const std::string& command) {
+  const std::string bounded = "timeout -k 1 60 sh -c '" + replace_all(command, "'", "'\\''") + '\'';
   // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor)
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(command.c_str(), "re"), pclose);
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(bounded.c_str(), "re"), pclose);
   std::string text(std::size_t{64} * 1024, '\0');
   text.resize(pipe ? std::fread(text.data(), 1, text.size(), pipe.get()) : 0);
   if (!pipe || pclose(pipe.release()) != 0)
-    throw Exception(ErrorCode::unauthorized, "key_command failed");
+    throw Exception(ErrorCode::unauthorized, "key_command failed, or took over a minute");
   return text;
 }
 

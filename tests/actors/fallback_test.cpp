@@ -54,9 +54,14 @@ TEST_CASE(
 TEST_CASE(
     "an overflow in unknown words makes room, and any other refusal leaves the history alone") {
   bool is_broken = false;
+  int status = 400;
+  SUBCASE("as a bad request") {}
+  SUBCASE("as a server's error") {
+    status = 500;
+  }
   int briefs = 0;
   Rig rig([&](const MockRequest& request) {
-    if (is_broken || request.body.size() > 12'000) return fails(400, "Eingabe zu lang");
+    if (is_broken || request.body.size() > 12'000) return fails(status, "Eingabe zu lang");
     if (!prompts::asks_for_brief(request.history)) return says(bench::varied_text("it", 40));
     ++briefs;
     return says(R"({"goal": "Learn."})");

@@ -72,8 +72,8 @@ TEST_CASE_FIXTURE(Looking, "a file is kept once, and goes with its user") {
 
 TEST_CASE_FIXTURE(Looking,
                   "an executor sees its own demand's file, or one that it names, and no other") {
-  const ForkRequest fork{
-      .demands = {Json{{"task", "x"}, {"photo", picture("a.png")}}, "see 1.png", "see 11.png"}};
+  const ForkRequest fork{.demands = {Json{{"task", "x"}, {"photo", picture("a.png")}},
+                                     "see:\n1.png.", "see 11.png, my-1.png, 1.png.pdf"}};
   const TurnResult result =
       rig.runtime(application).run({.fork = fork, .files = {picture("1.png")}});
   CHECK(*result.forks[0].finding.result == "saw image/png:a.png");
@@ -113,13 +113,24 @@ TEST_CASE_FIXTURE(
   CHECK(rig.requests().empty());
 }
 
-TEST_CASE_FIXTURE(Looking, "a server that refuses a picture fails that turn, and not the session") {
+TEST_CASE_FIXTURE(Looking, "a server that refuses a file fails that turn, and not the session") {
   script = [](const MockRequest& request) {
-    return request.files.empty() ? says("blind") : fails(400, "unknown variant");
+    return contains(request.body, "data:application/pdf") ? fails(400, "unknown variant")
+                                                          : lists_files(request);
   };
-  CHECK(contains(say("x", {picture("a.png")}).error.value().message, "may not take pictures"));
-  CHECK(say("go on").answer.text == "blind");
+  say("x", {picture("a.png")});
+  CHECK(contains(say("x", {{"b.pdf", "%PDF-1"}}).error.value().message, "may not take PDFs"));
+  CHECK(say("go on").answer.text == "saw image/png:a.png");
   CHECK(contains(rig.requests().back().body, "You cannot see the file"));
+  const std::size_t before = rig.requests().size();
+  CHECK(say("more", {picture("c.png")}).answer.text == "saw image/png:a.png image/png:c.png");
+  CHECK(rig.requests().size() == before + 1);
+
+  rig.provider.http.retries = 1;
+  script = [is_first = true](const MockRequest& request) mutable {
+    return std::exchange(is_first, false) ? fails(500) : lists_files(request);
+  };
+  CHECK(say("again").answer.text == "saw image/png:a.png image/png:c.png");
 }
 
 TEST_CASE_FIXTURE(Looking, "a reference to another session's file fetches nothing") {

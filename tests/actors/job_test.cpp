@@ -1,3 +1,4 @@
+#include <atomic>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -133,6 +134,34 @@ TEST_CASE_FIXTURE(Mapping, "the cap is never passed, and a higher one goes on wi
   CHECK(contains(thrown_by([&] { run(); }), "needs the model's prices"));
 }
 
+TEST_CASE_FIXTURE(Mapping, "each attempt that was cut short counts against the cap at its most") {
+  rig.provider.prices = {.output = 1};
+  rig.provider.request.max_output_tokens = 1000;
+  rig.provider.http.retries = 2;
+  options.max_cost = 0.0105;
+  script = [](const MockRequest&) { return MockReply{{.content = "half"}, MockReply::Fault::cut}; };
+  CHECK(run().status == JobStatus::capped);
+  CHECK(rig.requests().size() == 10);
+}
+
+TEST_CASE_FIXTURE(Mapping,
+                  "a row that has had a side effect is not begun again under a new prompt") {
+  std::atomic<int> writes = 0;
+  application.tools[0].read_only = false;
+  application.tools[0].run = [&](const Json&, const ToolContext&) { return Json(++writes); };
+  // Its second call does not fit.
+  rig.provider.prices = {.output = 1};
+  rig.provider.request.max_output_tokens = 1000;
+  options.max_cost = 0.001001;
+  CHECK(run().status == JobStatus::capped);
+  CHECK(writes == 1);
+  options.max_cost = 0;
+  options.earlier = Earlier::keep;
+  application.prompt = "Look harder.";
+  CHECK(run().found == 40);
+  CHECK(writes == 40);
+}
+
 TEST_CASE_FIXTURE(Mapping, "under a cap, a reply with no bound of its own gets one") {
   options.max_cost = 100;
   run();
@@ -209,6 +238,10 @@ TEST_CASE_FIXTURE(Mapping, "a file that is not the job's is left as it is") {
   rig.folder().write("out.jsonl", "mine\n");
   CHECK(contains(thrown_by([&] { run(); }), "exists"));
   CHECK(output() == "mine\n");
+  std::filesystem::remove(options.out);
+  run();
+  rig.folder().write("out.jsonl", "mine\n");
+  CHECK(contains(thrown_by([&] { run(); }), "exists"));
 }
 
 TEST_CASE_FIXTURE(Mapping, "a caller that throws or stops leaves the job to be resumed") {
@@ -268,6 +301,9 @@ TEST_CASE_FIXTURE(Mapping,
                   "runs share a job through a store, and without one the second is refused") {
   add_rows(360);
   options.concurrency = 2;
+  // Two calls could cost all of it.
+  options.max_cost = 1;
+  rig.provider.request.max_output_tokens = 240'000;
   JobOptions other = options;
   other.out = rig.folder().path() / (rig.store.empty() ? "out.jsonl" : "other.jsonl");
   std::future<std::string> second;

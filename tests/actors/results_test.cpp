@@ -123,7 +123,8 @@ TEST_CASE("a limit on cost is refused wherever there are no prices") {
     return Runtime(librarian(), {.provider = std::move(provider), .limits = {.turn_cost = 1}})
         .run({"go"});
   };
-  CHECK(contains(thrown_by([&] { start(http_provider({})); }), "turn_cost needs"));
+  CHECK(
+      contains(thrown_by([&] { start(http_provider({.model = "unknown"})); }), "turn_cost needs"));
   CHECK(contains(
       thrown_by([&] { start(scripted_provider([](const History&) { return Message(); })); }),
       "turn_cost needs"));

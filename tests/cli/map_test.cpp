@@ -28,7 +28,8 @@ struct Mapper : Terminal {
   }
 
   Words mapping(Words more = {}) const {
-    more.insert(more.begin(), {"map", "in", "--app", "a.yaml", "--out", "out.jsonl", "--key", "id"});
+    more.insert(more.begin(),
+                {"map", "in", "--app", "a.yaml", "--out", "out.jsonl", "--key", "id"});
     if (!rig.store.empty())
       more.insert(more.end(), {"--store", rig.store, "--set", "cluster.lease_s=1"});
     return more;
@@ -51,7 +52,8 @@ struct Mapper : Terminal {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Mapper, "after kill -9 each row is in the output once, and only calls under way are repeated") {
+TEST_CASE_FIXTURE(
+    Mapper, "after kill -9 each row is in the output once, and only calls under way are repeated") {
   constexpr int rows = 600;
   constexpr int kills = 5;
   constexpr int concurrency = 4;
@@ -84,17 +86,21 @@ TEST_CASE_FIXTURE(Mapper, "after kill -9 each row is in the output once, and onl
 TEST_CASE_FIXTURE(Mapper, "rows give the same results however their file was saved") {
   using namespace std::string_literals;
   const Json expected{{"1", "café, \"noir\""}, {"2", "two\nlines"}};
-  for (const std::string& file : {
-           "id,task\n1,\"café, \"\"noir\"\"\"\n2,\"two\nlines\""s,
-           "\xEF\xBB\xBFid; task\r\n1;\"café, \"\"noir\"\"\"\r\n;\r\n2;\"two\r\nlines\"\r\n"s,
-           "sep=|\nid|task|\n1|\"caf\xE9, \"\"noir\"\"\"|\n2|\"two\nlines\"|\n"s,
-           "{\"id\": 1, \"task\": \"café, \\\"noir\\\"\"}\r\n\r\n{\"id\": 2, \"task\": \"two\\nlines\"}"s,
-           "[\n{\"id\": 1, \"task\": \"café, \\\"noir\\\"\"},\n{\"id\": 2, \"task\": \"two\\nlines\"}]"s,
-       }) {
+  for (
+      const std::string& file : {
+          "id,task\n1,\"café, \"\"noir\"\"\"\n2,\"two\nlines\""s,
+          "\xEF\xBB\xBFid; task\r\n1;\"café, \"\"noir\"\"\"\r\n;\r\n2;\"two\r\nlines\"\r\n"s,
+          "sep=|\nid|task|\n1|\"caf\xE9, \"\"noir\"\"\"|\n2|\"two\nlines\"|\n"s,
+          "{\"id\": 1, \"task\": \"café, \\\"noir\\\"\"}\r\n\r\n{\"id\": 2, \"task\": \"two\\nlines\"}"s,
+          "[\n{\"id\": 1, \"task\": \"café, \\\"noir\\\"\"},\n{\"id\": 2, \"task\": \"two\\nlines\"}]"s,
+      }) {
     home.write("in", file);
     const Ended ended = run(mapping({"--restart"}));
     CHECK_MESSAGE(results() == expected, file, ended.err);
   }
+  home.write("in", R"(["a", {"task": "b"}])");
+  run({"map", "in", "--app", "a.yaml", "--out", "out.jsonl", "--restart"});
+  CHECK(results() == Json{{"1", "a"}, {"2", "b"}});
 }
 
 TEST_CASE_FIXTURE(Mapper, "a refusal names the line, and the flag that gets past it") {

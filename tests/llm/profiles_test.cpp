@@ -27,6 +27,8 @@ TEST_CASE("reasoning with tools takes the format and the field that allow it") {
 TEST_CASE("list prices hold for a known model at its provider's own server alone") {
   const llm::Tariff listed = llm::profile_for({"anthropic"}).tariff;
   CHECK(listed.date.size() == 10);
+  CHECK(llm::profile_for({.provider = "anthropic", .prices = {.input = 9}}).tariff.usual.output ==
+        listed.usual.output);
   CHECK(listed.cost_of({.input_tokens = 200'000}) >
         2 * listed.cost_of({.input_tokens = 100'000}).value());
   CHECK_FALSE(llm::profile_for({"anthropic", "http://127.0.0.1:1"}).tariff.is_known());
@@ -93,13 +95,10 @@ TEST_CASE("a known field in another type is read or refused") {
   reader.read(ended(event(R"({"usage":{"prompt_tokens":"12","completion_tokens":3.0}})")));
   CHECK(reader.usage.input_tokens + reader.usage.output_tokens == 15);
   for (const char* odd :
-       {R"({"content":42})", R"({"content":[{"type":"audio"}]})", R"({"tool_calls":"f()"})
-    ",
-    R"({"tool_calls":[{"function":{"name":["f"]}}]})",
-        R"("text")"
-})
+       {R"({"content":42})", R"({"content":[{"type":"audio"}]})", R"({"tool_calls":"f"})",
+        R"({"tool_calls":[{"function":{"name":["f"]}}]})", R"("text")"})
     CHECK_MESSAGE(contains(reader.read(ended(delta(odd))), "a type that Tine cannot read"), odd);
-CHECK(contains(reader.read(event(R"({"choices":[{"finish_reason":3}]})")), "cannot read"));
+  CHECK(contains(reader.read(event(R"({"choices":[{"finish_reason":3}]})")), "cannot read"));
 }
 
 TEST_CASE("OpenRouter's and Gemini's refusals are told apart") {

@@ -162,7 +162,7 @@ TEST_CASE("a provider is sent only the fields that it takes") {
   CHECK(request("ollama")["max_tokens"] == 9);
   CHECK_FALSE(request("gemini").contains("prompt_cache_key"));
   CHECK_FALSE(request("anthropic").contains("stream_options"));
-  CHECK_FALSE(contains(request("openai").dump(), "breakpoint"));
+  CHECK_FALSE(contains(request("openai", "gpt-5.5").dump(), "breakpoint"));
   CHECK(request("openai", "gpt-5.6")["reasoning_effort"] == "none");
   CHECK(request("openai",
                 "gpt-5.6")["messages"][0]["content"][0]["prompt_cache_breakpoint"]["mode"] ==

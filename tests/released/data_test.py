@@ -29,6 +29,24 @@ def cut_to(old: Any, new: Any) -> Any:
     return new
 
 
+def without_zero_cache_counts(exported: Any) -> Any:
+    """The release also exported a 0 for a count that the server had not reported."""
+
+    def is_zero(key: str, value: Any) -> bool:
+        return key.startswith("gen_ai.usage.cache_") and value in (0, {"intValue": "0"})
+
+    if isinstance(exported, dict):
+        kept = ((key, value) for key, value in exported.items() if not is_zero(key, value))
+        return {key: without_zero_cache_counts(value) for key, value in kept}
+    if isinstance(exported, list):
+        return [
+            without_zero_cache_counts(each)
+            for each in exported
+            if not (isinstance(each, dict) and is_zero(each.get("key", ""), each.get("value")))
+        ]
+    return exported
+
+
 def ids(answer: Json) -> list[str]:
     return [item["id"] for item in answer["items"]]
 
@@ -73,6 +91,8 @@ class EitherStore(OnACopy):
                     # Turns of the same second come in any order.
                     for listing in (old, new):
                         listing[0]["turns"].sort(key=lambda turn: (turn["session"], turn["turn"]))
+                if line["command"][:2] == ["trace", "export"]:
+                    old, new = map(without_zero_cache_counts, (old, new))
                 self.assertEqual(old, cut_to(old, new))
 
     def ask(self, session: str, user: str, text: str, *flags: str) -> Any:
