@@ -208,9 +208,9 @@ class Call final : public Pending, private net::HttpReceiver {
   void take_failure(Failure failure) {
     const bool needs_key = failure.error.code == ErrorCode::unauthorized && model().keys &&
                            !std::exchange(has_renewed_key_, true);
-    // A server's error may pass by itself, so its retries come first.
-    const bool has_retries = failure.status >= 500 && failures_ < options().http.retries;
-    if (!needs_key && (text_was_shown_ || has_retries || !attempt_->leave_more_out(failure)))
+    // A server's error may pass by itself, so only one that outlasts retries says anything.
+    const bool may_pass = failure.status >= 500 && failures_ < std::max(options().http.retries, 1);
+    if (!needs_key && (text_was_shown_ || may_pass || !attempt_->leave_more_out(failure)))
       return retry_or_fail(attempt_->cause(std::move(failure)));
     failure.error.message = without_key(failure.error.message, profile());
     gate().leave(ticket_);

@@ -90,15 +90,16 @@ void LearntLimits::hear(const Quotas& quotas, const Sent& sent, Instant now) {
   if (quotas.tokens) copy(*quotas.tokens, tokens_, sent.own_tokens, last_.tokens - sent.tokens);
 }
 
-void LearntLimits::refused(const Sent& sent, Instant now) {
+void LearntLimits::refused(const Sent& sent, Clock::duration pause, Instant now) {
   // Refusals that are far apart say nothing of a rate.
   refusal_score_ = 1 + (refusal_score_ * std::pow(0.97, std::abs(sent.requests - last_refused_)));
   last_refused_ = sent.requests;
   if (sent.requests > wave_.requests) {
     const double taken = sent.requests - wave_.requests - 1;
     const double seconds = std::max(in_seconds(sent.at - wave_.at), was_refused_ ? 0.01 : 1);
-    // The caller may have been idle for some of that time.
-    const double least = is_paced_ ? pace() / (taken < 3 ? 8 : 2) : 1;
+    // The caller may have been idle for some of that time, and a short pause means a high rate.
+    const double least =
+        is_paced_ ? pace() / (taken < 3 ? 8 : 2) : 1 / std::clamp(in_seconds(pause), 0.001, 1.0);
     measured_per_s_ = std::max(std::max(taken, 0.5) / seconds, least);
     if (is_paced_ && taken >= 3) early_waves_ = taken < 40 ? early_waves_ + 1 : 0;
     wave_ = {now, last_.requests};

@@ -40,7 +40,8 @@ class LearntLimits {
   /// `running` includes this one.
   Sent send(Clock::time_point now, double tokens, int running);
   void hear(const Quotas& quotas, const Sent& sent, Clock::time_point now);
-  void refused(const Sent& sent, Clock::time_point now);
+  /// `pause` is how long the server asked it to wait.
+  void refused(const Sent& sent, Clock::duration pause, Clock::time_point now);
 
  private:
   struct Bucket {

@@ -107,7 +107,7 @@ void Scheduler::throttled(const Ticket& ticket, std::chrono::milliseconds pause)
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   paused_until_ = std::max(paused_until_, now + std::min(pause, longest_pause));
-  if (learnt_) learnt_->refused(ticket.sent_, now);
+  if (learnt_) learnt_->refused(ticket.sent_, pause, now);
   // The refusals of one wave count as one, and a lone request's says nothing of concurrency.
   if (ticket.since_ < narrowed_at_ || running_ == 1) return;
   narrowed_at_ = now;

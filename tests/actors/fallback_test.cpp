@@ -67,6 +67,7 @@ TEST_CASE(
     return says(R"({"goal": "Learn."})");
   });
   rig.context.window_tokens = 100'000;
+  rig.provider.http.retries = 1;
   Runtime& runtime = rig.runtime(librarian());
   for (int turn = 0; turn < 20; ++turn) REQUIRE_FALSE(runtime.run({"Go on.", "s"}).error);
   CHECK(briefs > 0);

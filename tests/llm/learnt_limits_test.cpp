@@ -22,7 +22,7 @@ struct QuotaServer {
         --running;
         if (remaining >= 0 && tells) limits.hear({llm::Quota{60 * per_s, remaining}}, sent, now);
         if (remaining >= 0) continue;
-        limits.refused(sent, now);
+        limits.refused(sent, 1s, now);
         paused_until = now + 1s;
         ++left;
       }
