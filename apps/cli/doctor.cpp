@@ -86,7 +86,8 @@ class Doctor {
     }
     if (!meets_schema(reply.calls.front()))
       return {"failed", "its call was wrong: " + one_line(reply.calls.front().arguments, 100),
-              "choose a stronger model"};
+              "check the server's chat template; or set request.constrain=schema, and let the "
+              "agent require its fork"};
     for (int number = 0; ToolCall& made : reply.calls) {
       if (made.id.empty()) made.id = fmt::format("call_{}", number++);
     }
@@ -174,10 +175,12 @@ class Doctor {
     if (error.code == ErrorCode::tls) advice = "set http.ca_file";
     if (error.code == ErrorCode::timed_out) advice = "raise http.idle_timeout_s";
     if (error.code == ErrorCode::provider) {
-      advice = options_.provider == "vllm"
-                   ? "start it with --enable-auto-tool-choice and --tool-call-parser"
-                   : "check --provider and --model; request.extra changes a field that it refuses, "
-                     "and request.headers adds a header";
+      advice =
+          "check --provider and --model; request.extra changes a field that it refuses, "
+          "and request.headers adds a header";
+      if (!profile_.has_quota) advice = "choose a model whose chat template has tools";
+      if (options_.provider == "vllm")
+        advice = "start it with --enable-auto-tool-choice and --tool-call-parser";
     }
     return {"failed", error.message, advice};
   }

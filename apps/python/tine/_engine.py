@@ -24,7 +24,7 @@ from ._function_call import FunctionCall, log
 from ._join import ForkOptions, Judges
 from ._models import ModelFunction, ModelRequest, Reply, as_reply, read_message
 from ._results import Fork, Loaders, TurnView, read_event, read_fork, read_result, read_turn_view
-from ._threads import OwnLoop, Pool
+from ._threads import OwnLoop, Pool, running_loop
 from ._tools import Context, Tool, is_async
 from ._turn import Turn
 
@@ -207,8 +207,8 @@ class Engine:
             return False
         functions = self._functions
         on_turns_loop: list[object] = [*functions.tools.values(), functions.approve]
-        on_own_loop: list[object] = [*functions.merge_steps.values(), functions.model, functions.executor_model]
-        on_own_loop += functions.judges.by_name.values()
+        on_own_loop: list[object] = [*functions.merge_steps.values(), functions.model]
+        on_own_loop += [functions.executor_model, *functions.judges.by_name.values()]
         waiting = on_turns_loop if loop is (turn._loop or self._own_loop.loop) else []
         if loop is self._own_loop.loop:
             waiting = [*waiting, *on_own_loop]

@@ -233,4 +233,5 @@ def read_row(data: dict[str, Any], loaders: Loaders) -> Row:
 
 def read_job_report(data: dict[str, Any], loaders: Loaders) -> JobReport:
     output = None if data["output"] is None else loaders.output(data["output"])
-    return JobReport(**data | {"usage": _read_usage(data["usage"]), "output": output})
+    data.update(usage=_read_usage(data["usage"]), output=output)
+    return JobReport(**data)
