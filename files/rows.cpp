@@ -129,13 +129,23 @@ JobRow demand_of(Row row, const std::vector<std::string>& header) {
 void read_csv(TextWindow& text, FileReport& report, const AddRow& add) {
   const char separator = take_separator(text);
   std::vector<std::string> header = take_csv_row(text, separator).value_or(Row()).cells;
+  std::vector<std::size_t> unnamed;
   for (std::set<std::string> names; std::string& name : header) {
+    // A first column of row numbers often has no name.
+    if (trim(name).empty() && !names.empty()) unnamed.push_back(names.size());
     name =
         trim(name).empty() ? fmt::format("column {}", names.size() + 1) : std::string(trim(name));
     if (!names.insert(name).second)
       report.fail(fmt::format("has two columns named {}", one_line(name)));
   }
   while (std::optional<Row> row = take_csv_row(text, separator)) {
+    for (const std::size_t at : unnamed) {
+      if (at >= row->cells.size() || trim(row->cells[at]).empty()) continue;
+      report.fail(
+          fmt::format("its first line must name each column, and column {} has no name; remove any "
+                      "title above the header",
+                      at + 1));
+    }
     JobRow demand = demand_of(std::move(*row), header);
     if (!demand.demand.empty() || !demand.fault.empty()) add(std::move(demand));
   }

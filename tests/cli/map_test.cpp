@@ -113,6 +113,8 @@ TEST_CASE_FIXTURE(Mapper, "a refusal names the line, and the flag that gets past
 
   write_agent("result: {type: string}");
   CHECK(contains(run(mapping({"--skip-bad-rows"})).err, "--keep-done"));
+  home.write("in", "Report,\nid,task\n1,a\n");
+  CHECK(contains(run(mapping()).err, "remove any title above the header"));
 }
 
 TEST_CASE_FIXTURE(Mapper, "a file's join and executors' model hold for the demands of ask") {

@@ -17,7 +17,8 @@ CONCURRENCY = 64
 TINE_ROWS = 20_000
 PEER_ROWS = 1000
 PEERS = {
-    "asyncio with OpenAI's SDK": ("openai_rows", "openai"),
+    "asyncio, not streaming, with OpenAI's SDK": ("openai_rows", "openai"),
+    "asyncio, streaming, with OpenAI's SDK": ("openai_rows", "openai", "--stream"),
     "pydantic-ai": ("pydantic_ai_rows", "pydantic-ai-slim"),
 }
 
@@ -52,9 +53,9 @@ def main() -> None:
         server = resources.enter_context(Child([ROOT / "build" / "tine", "mock"]))
         mock = Mock(server.read_line(timeout_s=10).strip())
         runs: dict[str, tuple[RunRows, int]] = {"Tine": (run_tine, TINE_ROWS)}
-        for title, (name, package) in PEERS.items():
+        for title, (name, package, *flags) in PEERS.items():
             peer = python_peer(name, package)
-            run = partial(run_peer, resources.enter_context(start_peer(peer.command)))
+            run = partial(run_peer, resources.enter_context(start_peer([*peer.command, *flags])))
             run(mock, 2 * CONCURRENCY)
             runs[f"{title} {peer.versions[package]}"] = (run, PEER_ROWS)
         rounds = [
