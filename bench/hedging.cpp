@@ -69,9 +69,7 @@ void report() {
 }  // namespace
 }  // namespace tine::bench
 
-int main() try {
-  tine::bench::report();
-} catch (const std::exception& cause) {
+int main() try { tine::bench::report(); } catch (const std::exception& cause) {
   std::ignore = std::fputs(cause.what(), stderr);
   return 1;
 }

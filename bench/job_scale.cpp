@@ -67,14 +67,16 @@ void measure_resume(const fs::path& folder, const std::string& url) {
   std::ofstream more(file, std::ios::app);
   for (int row = 0; row < 50'000; ++row) more << fmt::format("new-{0},look into {0}\n", row);
   more.close();
-  in_child([&] {
-    const auto kill_later = [](const JobReport& report) {
-      if (report.finished() > rows + 10'000) std::ignore = std::raise(SIGKILL);
-    };
-    run_job(file, {.base_url = url},
-            {.earlier = JobOptions::Earlier::keep, .on_progress = kill_later});
-    return false;
-  }, SIGKILL);
+  in_child(
+      [&] {
+        const auto kill_later = [](const JobReport& report) {
+          if (report.finished() > rows + 10'000) std::ignore = std::raise(SIGKILL);
+        };
+        run_job(file, {.base_url = url},
+                {.earlier = JobOptions::Earlier::keep, .on_progress = kill_later});
+        return false;
+      },
+      SIGKILL);
   const Cost cost = in_child([&] {
     const auto start = Clock::now();
     bool is_at_work = false;

@@ -34,7 +34,8 @@ Cost in_child(Work work, int expected_status = 0) {
 }
 
 /// Returns the exit status.
-inline int in_scratch_folder(const std::function<void(const std::filesystem::path& folder)>& report) {
+inline int in_scratch_folder(
+    const std::function<void(const std::filesystem::path& folder)>& report) {
   const auto folder =
       std::filesystem::temp_directory_path() / fmt::format("tine-bench-{}", getpid());
   int status = 0;

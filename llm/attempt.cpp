@@ -37,10 +37,8 @@ Attempt::Attempt(const ModelCall& call, const Prefix& prefix, Endpoint::Model& m
   if (call.files.empty()) return;
   const std::vector<FileRef> files = files_in(call.history);
   const std::vector<std::string> refused = refused_files(model.profile.wire, call.history);
-  const std::vector<FileRef> own = files_in(last_request());
   const auto is_taken = [&](const FileRef& file) {
-    return model.takes(file) && (std::ranges::count(refused, file.id) == 0 ||
-                                 std::ranges::count(own, file.id, &FileRef::id) > 0);
+    return model.takes(file) && std::ranges::count(refused, file.id) == 0;
   };
   if (!std::ranges::all_of(files, is_taken))
     fewer_files_ = taken_files_ = only(call.files, files, is_taken);
@@ -162,7 +160,9 @@ void Attempt::succeeded(Message& reply) {
   // Later calls go without it.
   if (stage_ == Stage::no_constraint) model_.refused_constraints.insert(constraint_);
   stamp_reasoning(reply, model_.profile.wire, call_.history, extras());
-  stamp_refused_files(reply, model_.profile.wire, dropped_files_);
+  // A 500 may have had another cause.
+  if (first_refusal_ && first_refusal_->status != 500)
+    stamp_refused_files(reply, model_.profile.wire, dropped_files_);
 }
 
 }  // namespace tine::llm

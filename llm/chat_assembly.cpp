@@ -53,6 +53,8 @@ class ChatAssembly final : public Assembly {
           const auto index = streamed ? number_of(piece["index"]) : std::ssize(indexes_);
           add_call_piece(call_for(index, json_text_of(piece["id"])), piece);
         });
+      } else if (key == "function_call" && is_object(dom::element(value))) {
+        add_function(call_for(0, ""), value);
       } else if (key == "reasoning_details") {
         each_of(dom::element(value), [this](dom::element detail) { add_detail(json_of(detail)); });
       } else if ((key == "reasoning_content" || key == "reasoning") && !has_reasoning) {
@@ -84,12 +86,14 @@ class ChatAssembly final : public Assembly {
     }
   }
 
+  void add_function(ToolCall& call, dom::element function) {
+    if (const auto name = text_of(function["name"]); name != call.name) call.name += name;
+    if (function["arguments"].is_object()) call.arguments.clear();
+    call.arguments += json_text_of(function["arguments"]);
+  }
+
   void add_call_piece(ToolCall& call, dom::element piece) {
-    if (Field function = piece["function"]; is_object(function)) {
-      if (const auto name = text_of(function["name"]); name != call.name) call.name += name;
-      if (function["arguments"].is_object()) call.arguments.clear();
-      call.arguments += json_text_of(function["arguments"]);
-    }
+    if (is_object(piece["function"])) add_function(call, piece["function"].value());
     if (Field extra = piece["extra_content"]; extra.is_object()) {
       call.opaque = R"({"extra_content":)" + simdjson::minify(extra.value()) + '}';
     }

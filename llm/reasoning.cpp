@@ -72,6 +72,8 @@ void stamp_refused_files(Message& reply, const Wire& wire, const std::vector<std
 std::vector<std::string> refused_files(const Wire& wire, const History& history) {
   std::vector<std::string> ids;
   for (const Message* message : history.messages()) {
+    // One that is sent again gets another chance.
+    for (const FileRef& file : files_in(*message)) std::erase(ids, file.id);
     const Json members =
         has_stamp(message->opaque) ? parse_json(message->opaque).value_or(nullptr) : Json();
     for (const Json& id : member(member(members, refused_key), wire.model)) {

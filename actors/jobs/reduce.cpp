@@ -103,7 +103,7 @@ class Reducer {
     if (rows_ < report_.found) {
       scope = fmt::format(about_a_part, report_.found);
     } else if (report_.found < report_.rows) {
-      scope = fmt::format(" Its other {} rows have no result.", report_.rows - report_.found);
+      scope = fmt::format(" Rows without a result: {}.", report_.rows - report_.found);
     }
     const std::string text = fmt::format("{}\n\n{}{}\n\n{}", to_utf8(options_.reduce), about_,
                                          scope, std::exchange(lines_, ""));

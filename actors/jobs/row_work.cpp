@@ -74,7 +74,29 @@ void RowWork::run() {
     if (options_.on_progress) options_.on_progress(report());
     has_more = has_work || !backlog_.empty();
   }
+  if (store_.is_shared() && runner_.is_stopping()) gather_open_shards();
   finish_output();
+}
+
+/// A cap stops all processes at about the same time, and each then lets go of its shards.
+void RowWork::gather_open_shards() {
+  std::set<std::int64_t> left(begun_.begin(), begun_.end());
+  left.insert(waiting_.begin(), waiting_.end());
+  for (const auto& [number, open] : open_) left.insert(number);
+  for (const Shard& shard : store_.shards()) {
+    if (shard.stage == Shard::Stage::waiting) left.erase(shard.number);
+  }
+  const bool all_stop =
+      runner_.status() == JobStatus::capped || runner_.status() == JobStatus::failing;
+  const auto deadline = Clock::now() + std::chrono::seconds(all_stop ? 10 : 0);
+  for (;; std::this_thread::sleep_for(look_period)) {
+    std::erase_if(left, [this](std::int64_t number) { return open(number); });
+    if (left.empty() || Clock::now() >= deadline) break;
+  }
+  if (output_ != nullptr) output_->flush();
+  if (options_.on_progress) options_.on_progress(report());
+  if (!left.empty())
+    site_.warn("other processes are still at work, and some of their rows are not counted here");
 }
 
 void RowWork::open_what_is_due() {
@@ -127,7 +149,7 @@ bool RowWork::open(std::int64_t number) {
   if (std::ranges::count(open.shard.marks, mark::open) == 0 &&
       (!recording->turn || recording->turn->ending)) {
     finish(open);
-  } else {
+  } else if (!runner_.is_stopping()) {
     launch(open, std::move(*recording));
   }
   return true;

@@ -45,6 +45,7 @@ class RowWork {
   void hand_over(const Shard& shard, const Open* known);
   void give(std::string_view demand_line, std::string_view outcome);
   void finish_output();
+  void gather_open_shards();
 
   const Site& site_;
   JobStore& store_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "actors/machines/schema.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/interrupts.hpp"
@@ -12,12 +13,17 @@ namespace tine::cli {
 
 namespace {
 
-std::optional<ForkRequest> fork_of(const Invocation& invocation) {
+std::optional<ForkRequest> fork_of(const Invocation& invocation, const Application& application) {
   if (invocation.demands.empty()) return std::nullopt;
   ForkRequest fork{.summarise = !invocation.skips_summary};
+  std::optional<Schema> schema;
+  if (application.demand_schema != Application().demand_schema)
+    schema.emplace(application.demand_schema);
   rows_in_file(invocation.demands, "", make_log(invocation.settings)).read([&](JobRow row) {
-    if (row.fault.empty() && !row.demand.is_object() && !row.demand.is_string())
+    if (row.demand.is_string()) row.demand = {{"task", std::move(row.demand)}};
+    if (row.fault.empty() && !row.demand.is_object())
       row.fault = "it is neither text nor a JSON object";
+    if (row.fault.empty() && schema) row.fault = schema->conform(row.demand, "demand").value_or("");
     if (!row.fault.empty())
       throw Exception(
           ErrorCode::bad_input,
@@ -31,13 +37,13 @@ std::optional<ForkRequest> fork_of(const Invocation& invocation) {
 }  // namespace
 
 int ask(const Invocation& invocation) {
-  std::optional<ForkRequest> fork = fork_of(invocation);
   std::vector<File> files;
   std::ranges::transform(invocation.attached, std::back_inserter(files), File::read);
-  if (!fork && files.empty() && trim(invocation.text).empty())
+  if (invocation.demands.empty() && files.empty() && trim(invocation.text).empty())
     throw Exception(ErrorCode::bad_input, "the request is empty: give TEXT, or --demands");
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
+  std::optional<ForkRequest> fork = fork_of(invocation, application);
   if (!invocation.trace_copy.empty()) require_writable(invocation.trace_copy, invocation);
 
   Interrupts interrupts;

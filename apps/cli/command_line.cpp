@@ -13,9 +13,10 @@ CommandLine::CommandLine() {
 
   CLI::App& ask = add_command(app_, "ask", "Answer one request", cli::ask);
   ask.add_option("TEXT", invocation_.text, "The request");
-  auto* demands = ask.add_option("--demands", invocation_.demands,
-                                 "Fork on these, one JSON object a line, with no call to plan them")
-                      ->type_name("FILE");
+  auto* demands =
+      ask.add_option("--demands", invocation_.demands,
+                     "Fork on the rows of this JSON Lines or CSV, with no call to plan them")
+          ->type_name("FILE");
   ask.add_flag("--no-summary", invocation_.skips_summary, "End with the executors' results")
       ->needs(demands);
   ask.add_option("--attach", invocation_.attached, "A picture or a PDF; repeatable")

@@ -322,4 +322,19 @@ TEST_CASE_FIXTURE(Mapping,
   CHECK(results() == own);
 }
 
+TEST_CASE_FIXTURE(Mapping,
+                  "runs that share a cap both end at it, with all the rows that were paid for") {
+  if (rig.store.empty()) return;
+  options.out.clear();
+  options.concurrency = 2;
+  options.max_cost = 0.006;
+  rig.provider.request.max_output_tokens = 50;
+  std::future<JobReport> other = std::async(std::launch::async, [this] { return run(); });
+  for (const JobReport& report : {run(), other.get()}) {
+    CHECK(report.status == JobStatus::capped);
+    CHECK(report.usage.cost <= options.max_cost);
+    CHECK(std::cmp_equal(report.usage.model_calls, rig.requests().size()));
+  }
+}
+
 }  // namespace tine::test

@@ -129,6 +129,10 @@ TEST_CASE_FIXTURE(Mapper, "a file's join and executors' model hold for the deman
   CHECK(result["forks"][1]["lost"] == true);
   CHECK(result["forks"][2]["result"] == "small");
   CHECK(run({"replay", result["trace"]}).status == 0);
+
+  write_agent("demand: {type: object, required: [n], properties: {n: {type: integer}}}");
+  CHECK(
+      contains(run({"ask", "--demands", "in", "--app", "a.yaml"}).err, "in: line 2: demand lacks"));
 }
 
 }  // namespace tine::test

@@ -92,6 +92,8 @@ TEST_CASE("a known field in another type is read or refused") {
   CHECK(reader.read(ended(delta(
             R"({"tool_calls":{"index":"0","id":7,"function":{"name":"f","arguments":[1]}}})"))) ==
         "[7 f[1]]");
+  CHECK(reader.read(ended(delta(R"({"function_call":{"name":"f","arguments":"{}"}})"))) ==
+        "[ f{}]");
   reader.read(ended(event(R"({"usage":{"prompt_tokens":"12","completion_tokens":3.0}})")));
   CHECK(reader.usage.input_tokens + reader.usage.output_tokens == 15);
   for (const char* odd :
