@@ -80,11 +80,11 @@ JobStore::JobStore(const Site& site, const JobOptions& options) {
 void JobStore::open_folder() {
   own_traces_ = trace::file_journals(folder_);
   traces_ = own_traces_.get();
-  lock_.reset(new int(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
-              [](const int* file) {
-                ::close(*file);
-                delete file;
-              });
+  lock_ = std::shared_ptr<int>(new int(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
+                               [](const int* file) {
+                                 ::close(*file);
+                                 delete file;
+                               });
   if (::flock(*lock_, LOCK_EX | LOCK_NB) != 0) {
     throw Exception(ErrorCode::session_busy,
                     fmt::format("the job in {} is being run already; to share one, give it a store",

@@ -7,6 +7,7 @@
 #include "actors/live/archive.hpp"
 #include "protocols/parts.hpp"
 #include "tests/support/rig.hpp"
+#include "tine/journal.hpp"
 #include "tine/replay.hpp"
 
 namespace tine::test {

@@ -114,6 +114,7 @@ TEST_CASE_FIXTURE(Fake, "names are made legal, and a clash is reported") {
   const std::vector<std::string> awkward{"a.b", "a/b", "a_b", "3d_view", "查找订单", "取消订单"};
   connect("current", awkward);
   std::vector<std::string> names;
+  names.reserve(tools.size());
   for (const Tool& tool : tools) names.push_back(tool.name);
   for (const std::string& name : awkward)
     CHECK(outcome(named(tools, mcp::name_among(name, names).value()), Json::object()) ==
