@@ -119,6 +119,12 @@ class Resolver {
       for (const char* key : {"base_url", "key_variable", "prices", "prices_date"})
         data[key] = server[key];
     }
+    // Who names another server and no model may not have the default one there, and its markers
+    // change the form of every message.
+    if (const std::string url = data.at("base_url");
+        options_.model.empty() && !options_.base_url.empty() && options_.base_url != url &&
+        url.find('{') == std::string::npos)
+      data["marker"] = own.at("marker");
     data["model"] = model_;
     return data;
   }

@@ -102,6 +102,7 @@ TEST_CASE(
     "curator") {
   for (const auto& [provider, model] : std::vector<std::pair<std::string, std::string>>{
            {"openai", ""},
+           {"openai", "gpt-6-luna"},
            {"openai", "gpt-6-astra"},
            {"openai", "gpt-4.1"},
            {"openai-responses", ""},

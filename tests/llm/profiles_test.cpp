@@ -18,6 +18,8 @@ TEST_CASE("reasoning with tools takes the format and the field that allow it") {
   CHECK(contains(
       wire("openai", "", "high"),
       R"(openai-responses {"include":["reasoning.encrypted_content"],"reasoning":{"effort":"high"})"));
+  CHECK_FALSE(llm::profile_for({"openai"}).wire.marker.empty());
+  CHECK(llm::profile_for({"openai", "http://127.0.0.1:1"}).wire.marker.empty());
   CHECK(wire("azure", "gpt-6.2-sol", "").starts_with("openai-responses"));
   CHECK(contains(wire("anthropic", "", "low"), R"("output_config":{"effort":"low"})"));
   CHECK(wire("openai", "never-heard-of", "") ==

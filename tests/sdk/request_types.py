@@ -98,10 +98,11 @@ class RequestTypes(unittest.TestCase):
         self.assertTrue(faults(body | {"unheard_of": 1}, TYPES[path]))
 
     def test_chat_completions(self):
-        self.check("openai", "--set", "cache.key=k", "--set", "request.max_output_tokens=900")
+        settings = ["--set", "cache.key=k", "--set", "request.max_output_tokens=900"]
+        self.check("openai", "--model", "gpt-6-luna", *settings)
 
     def test_responses(self):
-        self.check("openai-responses", "--set", "request.reasoning_effort=low")
+        self.check("openai", "--model", "gpt-6-sol", "--set", "request.reasoning_effort=low")
 
     def test_messages(self):
         self.check("anthropic", "--set", "request.reasoning_effort=low")
