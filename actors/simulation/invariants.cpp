@@ -59,7 +59,9 @@ void Invariants::take(const Event& event) {
     if (turn->fork) root_->join = turn->fork->join.value_or(rules_.policy().join);
     root_->ends_with_forks = turn->fork && !turn->fork->summarise;
   } else if (const auto* hook = std::get_if<HookReturned>(&event)) {
-    if (agent_->is_executor && !hook->finding) agent_->brief = hook->output;
+    // A number is a judge's verdict.
+    if (agent_->is_executor && !hook->finding && !hook->output->is_number())
+      agent_->brief = hook->output;
   } else if (const auto* model = std::get_if<ModelFinished>(&event)) {
     if (!agent_->is_curator) take(model->outcome);
   } else if (const auto* decided = std::get_if<Decided>(&event);
@@ -148,7 +150,11 @@ void Invariants::see(const RunTool& effect) {
             "it runs a call that was not approved, or not so, or runs it twice");
   }
   const bool writes = tool.kind == ToolKind::ordinary && !tool.read_only;
-  require(!agent_->write && (!writes || (agent_->reads.empty() && agent_->running.empty())),
+  // A tool's fork counts as that tool's call. It is told to stop when the call ends.
+  const bool is_dispatching = std::ranges::any_of(agent_->running, [this](const AgentId& child) {
+    return !agent_->tool_rounds.contains(child.round());
+  });
+  require(!agent_->write && (!writes || (agent_->reads.empty() && !is_dispatching)),
           "reads see writes", "a call with side effects runs beside another");
   if (writes) agent_->write = effect.id;
   agent_->has_written |= writes;

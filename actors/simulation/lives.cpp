@@ -154,6 +154,8 @@ class Lives {
 
   void take_result(Invoice& invoice, const TurnResult& result) {
     const std::string& name = invoice.request.text;
+    // A repeat has taken it up again, and its caller was not told that it failed.
+    if (result.may_go_on) invoice.was_reported_failed = false;
     // A process that has died reports nothing.
     if (has_struck() && fault_ != Fault::full_disk) return;
     const bool is_answered = result.answer.status == TurnStatus::answered;
