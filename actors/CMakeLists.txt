@@ -20,6 +20,8 @@ tine_library(tine_runtime
     jobs/governor.cpp jobs/intake.cpp jobs/job.cpp jobs/job_store.cpp jobs/output.cpp jobs/plan.cpp
     jobs/recording.cpp jobs/reduce.cpp jobs/report.cpp jobs/row_line.cpp jobs/row_work.cpp jobs/runner.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
+    replay/recorded_model.cpp replay/rerun.cpp replay/scratch.cpp replay/transcript.cpp
+    replay/transcript_changes.cpp telemetry/agent_watch.cpp telemetry/exporter.cpp
     runtime.cpp turn.cpp
     remote/address.cpp remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp
     remote/lodge.cpp remote/placement.cpp remote/protocol.cpp remote/tls_errors.cpp

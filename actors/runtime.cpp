@@ -12,6 +12,7 @@
 #include "actors/live/make_blueprint.hpp"
 #include "actors/machines/join.hpp"
 #include "actors/remote/gateway.hpp"
+#include "actors/telemetry/exporter.hpp"
 #include "actors/turns/desk.hpp"
 #include "actors/turns/requests.hpp"
 #include "actors/valid_options.hpp"
@@ -58,16 +59,19 @@ class Runtime::Impl {
         tool_pool_(options_.tool_threads, options_.limits.queued_tools),
         disk_pool_(disk_threads, 0) {
     check_join(application_.join, rules_, ErrorCode::bad_setting);
-    const live::LoopThread::Shared shared{application_,
-                                          rules_,
-                                          *options_.provider,
-                                          options_.log,
-                                          tool_pool_,
-                                          disk_pool_,
-                                          prefix_guard_,
-                                          gates_,
-                                          options_.on_model_call,
-                                          options_.executor_provider.get()};
+    if (!options_.telemetry.endpoint.empty()) exporter_.emplace(options_.telemetry, options_.log);
+    const live::LoopThread::Shared shared{
+        application_,
+        rules_,
+        *options_.provider,
+        options_.log,
+        tool_pool_,
+        disk_pool_,
+        prefix_guard_,
+        gates_,
+        options_.on_model_call,
+        options_.executor_provider.get(),
+        {options_.detailed_events, exporter_ ? &*exporter_ : nullptr}};
     for (int i = 0; i < options_.threads; ++i) {
       loops_.push_back(std::make_unique<live::LoopThread>(shared));
     }
@@ -127,6 +131,7 @@ class Runtime::Impl {
 
   live::PrefixGuard prefix_guard_;
   const live::ToolGates gates_;
+  std::optional<telemetry::Exporter> exporter_;
   turns::Desk desk_;  ///< It outlasts the loops, where the last callbacks may still be running.
   // The pools post their results to the loops, so they end first.
   std::vector<std::unique_ptr<live::LoopThread>> loops_;

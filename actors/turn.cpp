@@ -57,8 +57,9 @@ bool Turn::State::try_cancel() {
 
 void Turn::State::tell(const Progress& progress, const Log& log) {
   const std::scoped_lock lock(telling);
-  const auto is_text = [](const Progress& event) { return event.kind == Progress::Kind::text; };
-  if (!events.empty() && is_text(progress) && is_text(events.back()) &&
+  const bool is_text =
+      progress.kind == Progress::Kind::text || progress.kind == Progress::Kind::agent_text;
+  if (is_text && !events.empty() && events.back().kind == progress.kind &&
       events.back().agent == progress.agent) {
     events.back().text += progress.text;
   } else if (keeps_events) {

@@ -153,7 +153,7 @@ class Call final : public Pending, private net::HttpReceiver {
       if (profile().readable_at == Moment::first_token) mark_written();
     }
     if (call_.on_text && !text.empty() && !attempt_->is_probe()) {
-      text_was_shown_ = true;
+      text_was_shown_ = !call_.text_is_draft;
       call_.on_text(text);
     }
     return !stream_->ended();
@@ -214,8 +214,7 @@ class Call final : public Pending, private net::HttpReceiver {
       return retry_or_fail(attempt_->cause(std::move(failure)));
     failure.error.message = without_key(failure.error.message, profile());
     gate().leave(ticket_);
-    ++outcome_.attempts;
-    outcome_.retried.push_back(failure.error);
+    note_retry(failure.error);
     if (needs_key) return wait_for_key(sent_key_, failure);
     log(attempt_->is_probe() ? LogLevel::info : LogLevel::warning,
         fmt::format("{}; asking {}", failure.error.message, attempt_->change()));
@@ -248,8 +247,7 @@ class Call final : public Pending, private net::HttpReceiver {
           is_throttle ? with_advice(std::move(failure.error), profile()) : std::move(failure.error);
       return finish();
     }
-    ++outcome_.attempts;
-    outcome_.retried.push_back(failure.error);
+    note_retry(failure.error);
     if (delay) {
       log(LogLevel::info,
           fmt::format("{}; trying again in {} ms", failure.error.message, delay->count()));
@@ -265,6 +263,12 @@ class Call final : public Pending, private net::HttpReceiver {
           fmt::format("{}; asking {} instead", failure.error.message, outcome_.model));
     }
     try_again(delay.value_or(std::chrono::milliseconds()));
+  }
+
+  void note_retry(const Error& cause) {
+    ++outcome_.attempts;
+    outcome_.retried.push_back(cause);
+    if (call_.on_retry) call_.on_retry(cause);
   }
 
   void try_again(std::chrono::milliseconds delay) {

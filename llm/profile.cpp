@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "llm/profile_data.hpp"
+#include "net/headers.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 
@@ -52,31 +53,6 @@ Constrain constrain_for(const Json& data, const ProviderOptions& options) {
   throw Exception(ErrorCode::bad_setting, "request.constrain must be schema, tool_choice or none");
 }
 
-/// No message may quote a value.
-net::Headers headers_in(const std::string& setting) {
-  const Json json = setting.empty() ? Json::object() : parse_json(setting).value_or(nullptr);
-  const auto require = [](bool holds, const std::string& otherwise) {
-    if (!holds) throw Exception(ErrorCode::bad_setting, "request.headers " + otherwise);
-  };
-  require(json.is_object(), R"(must be a JSON object, such as {"X-Name": "value"})");
-  net::Headers headers;
-  for (const auto& entry : json.items()) {
-    const std::string& name = entry.key();
-    const auto is_legal = [](unsigned char c) {
-      return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
-    };
-    require(!name.empty() && std::ranges::all_of(name, is_legal),
-            "has a name with other characters than letters, digits and -");
-    for (const char* own : {"host", "content-length", "transfer-encoding", "accept-encoding"})
-      require(!boost::iequals(name, own), "cannot set " + name);
-    require(entry.value().is_string() || entry.value().is_number(), "needs text for " + name);
-    headers.emplace_back(name, entry.value().is_string()
-                                   ? std::string(trim(text_member(json, name)))
-                                   : dump_json(entry.value()));
-  }
-  return headers;
-}
-
 Tariff tariff_for(const Json& data, const ProviderOptions& options) {
   const Prices& own = options.prices;
   const Json& listed = member(data.at("prices"), text_member(data, "model"));
@@ -113,7 +89,7 @@ Profile profile_for(const ProviderOptions& options) {
   Profile profile{
       .base_url = options.base_url.empty() ? text_member(data, "base_url") : options.base_url,
       .key_variable = data.at("key_variable"),
-      .headers = headers_in(options.request.headers),
+      .headers = net::headers_in("request.headers", options.request.headers),
       .secrets = {options.api_key, options.fallback.api_key},
       .wire = Wire{.dialect = data.at("format"),
                    .model = data.at("model"),

@@ -15,5 +15,7 @@ Error in_one_line(const Error& error);
 
 /// {"error": {"code", "message"}}
 Json error_json(const Error& error);
+/// The other way. What is no such object is a `tool_failed`.
+Error error_in(const Json& json);
 
 }  // namespace tine

@@ -66,6 +66,7 @@ struct TurnStarted {
   bool defers_approvals = false;
   std::optional<ForkRequest> fork;
   Value files;  ///< References to those that were attached; or null.
+  std::string traceparent;
 };
 
 struct ExecutorStarted {

@@ -24,7 +24,8 @@ BOOST_DESCRIBE_ENUM(Callers, everyone, main_agent, executors)
 BOOST_DESCRIBE_ENUM(ForkStatus, found, not_found, failed, timed_out, cancelled)
 BOOST_DESCRIBE_ENUM(TurnStatus, answered, partial, not_found, needs_input, failed, needs_approval)
 BOOST_DESCRIBE_ENUM(Progress::Kind, fork_started, fork_finished, tool_called, merging, text, notice,
-                    limit)
+                    limit, agent_text, model_called, model_retried, model_finished, tool_finished,
+                    agent_failed)
 
 BOOST_DESCRIBE_STRUCT(Join, (), (first, deadline_s, stop_on_failure, schema, good, best, by))
 BOOST_DESCRIBE_STRUCT(ForkRequest, (), (demands, join, mode, hedge, width, summarise))

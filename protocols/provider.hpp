@@ -15,6 +15,8 @@
 
 namespace tine {
 
+class AgentId;
+
 namespace net {
 class Loop;
 }
@@ -59,6 +61,9 @@ struct ModelCall {
   /// If set, an attempt after one that may be billed waits until this calls its argument.
   std::function<void(std::function<void()>)> pay_again;
   FileData files;  ///< Of its history, as far as they are still there.
+  const AgentId* agent = nullptr;
+  bool text_is_draft = false;  ///< Its reader does not mind that a retry starts it again.
+  std::function<void(const Error&)> on_retry;
 
   // For load tests.
   int output_tokens = 0;     ///< Asks for so many, and accepts a reply that is cut off there.

@@ -1,10 +1,12 @@
 #include "protocols/result_json.hpp"
 
+#include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
 #include "protocols/approvals.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
+#include "protocols/names.hpp"
 #include "protocols/text.hpp"
 
 namespace tine {
@@ -66,6 +68,22 @@ Json result_json(const TurnResult& result) {
   if (result.may_go_on) json["may_go_on"] = true;
   if (result.resumed) json["resumed"] = result_json(*result.resumed);
   if (result.error) json.update(error_json(*result.error));
+  return json;
+}
+
+Json event_json(const Progress& event) {
+  Json json{{"kind", boost::describe::enum_to_string(event.kind, "notice")},
+            {"session", event.session},
+            {"agent", event.agent}};
+  if (!event.text.empty()) json["text"] = event.text;
+  if (!event.call.empty()) json["call"] = event.call;
+  if (event.fork) json["fork"] = fork_json(*event.fork);
+  if (event.kind == Progress::Kind::fork_started) json["fork"]["status"] = "running";
+  if (!event.arguments->is_null()) json["arguments"] = *event.arguments;
+  if (!event.result->is_null()) json["result"] = *event.result;
+  if (event.error) json.update(error_json(*event.error));
+  if (event.usage) json["usage"] = usage_json(*event.usage);
+  if (event.seconds > 0) json["seconds"] = event.seconds;
   return json;
 }
 

@@ -141,6 +141,7 @@ Response run_agui(Turns& turns, const Request& request) {
   turn.session = known.value_or(live::new_session_id());
   turn.files = files_of_request(member(body, "messages"), !known);
   turn.earlier = std::move(earlier);
+  turn.traceparent = request.header("traceparent");
   return turns.start(std::move(turn), chat, request.header("idempotency-key").empty(),
                      [ids, head = Request{.headers = request.headers}](
                          const std::shared_ptr<EventLog>& log, std::shared_ptr<void> held) {

@@ -132,6 +132,7 @@ Response complete_chat(Turns& turns, const Request& request) {
                      std::move(held));
   };
   // Hanging up is how chat clients stop an answer, but one that has sent a key may come back.
+  turn.traceparent = request.header("traceparent");
   return turns.start(std::move(turn), chat, !has_key, respond);
 }
 

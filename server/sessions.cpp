@@ -48,6 +48,7 @@ Response run_turn(Turns& turns, const Request& request) {
     turn.files.push_back(file_from_base64(text_member(file, "name"), text_member(file, "data")));
     turn.fingerprint = sha256({turn.fingerprint, turn.files.back().bytes});
   }
+  turn.traceparent = request.header("traceparent");
   return turns.start(
       std::move(turn), {}, false,
       [head = Request{.headers = request.headers}, streams = member(body, "stream") == true](

@@ -25,7 +25,8 @@ foreach(layer IN LISTS layers)
         forbid(${file} ${include} "the runtime's tests use the mock without shop/")
       elseif(folder STREQUAL "caf" AND NOT file MATCHES "^actors/(live|remote)/")
         forbid(${file} ${include} "CAF stays inside the live host")
-      elseif(layer STREQUAL "include" AND include MATCHES "/" AND NOT folder MATCHES "^(tine|nlohmann)$")
+      elseif(layer STREQUAL "include" AND include MATCHES "/" AND NOT folder MATCHES "^(tine|nlohmann)$"
+             AND NOT file STREQUAL "include/tine/asio.hpp")
         forbid(${file} ${include} "public headers show no library but the JSON one")
       elseif(file MATCHES "^actors/machines/" AND include MATCHES
              "^(net|llm|trace|postgres|actors/(live|remote)|boost/(asio|beast))/|^(chrono|fstream|iostream|random|thread|unistd.h)$")

@@ -1,6 +1,6 @@
 tine_library(tine_trace
   SOURCES
     checkpoint.cpp decoder.cpp difference.cpp encoder.cpp export.cpp journals.cpp lines.cpp
-    outline.cpp parcel.cpp reader.cpp recorded_turns.cpp session_trace.cpp timeline.cpp
+    otlp.cpp outline.cpp parcel.cpp reader.cpp recorded_turns.cpp session_trace.cpp timeline.cpp
   USES tine_protocols)
 target_compile_definitions(tine_trace PRIVATE TINE_VERSION="${PROJECT_VERSION}")

@@ -1,124 +1,47 @@
 #include "trace/export.hpp"
 
-#include <fmt/format.h>
-
-#include "protocols/digest.hpp"
+#include "trace/otlp.hpp"
 
 namespace tine::trace {
 namespace {
 
-constexpr int internal_kind = 1;
-constexpr int client_kind = 3;
-constexpr int error_status = 2;
-
-std::string name_of(const Span& span) {
-  if (span.kind == Span::Kind::step) return span.name;
-  return (span.kind == Span::Kind::model ? "chat " : "execute_tool ") + span.name;
+std::vector<OtlpSpan> spans_of(const TurnRun& turn, const AgentRun& agent,
+                               const std::shared_ptr<const SpanScope>& scope) {
+  const std::int64_t origin_us = turn.unix_ms * 1000;
+  const bool has_failed =
+      agent.status == "failed" || agent.status == "timed_out" || agent.status == "cancelled";
+  std::vector<OtlpSpan> spans{{.scope = scope,
+                               .agent = agent.id,
+                               .name = agent.role,
+                               .start_us = origin_us + agent.start_us,
+                               .end_us = origin_us + agent.end_us,
+                               .error = has_failed ? agent.status : "",
+                               .status = agent.status}};
+  for (const Span& call : agent.spans) {
+    OtlpSpan span{
+        .kind = call.kind == Span::Kind::tool ? OtlpSpan::Kind::tool : OtlpSpan::Kind::step,
+        .scope = scope,
+        .agent = agent.id,
+        .ordinal = spans.size() - 1,
+        .name = call.name,
+        .start_us = origin_us + call.start_us,
+        .end_us = origin_us + call.end_us.value_or(agent.end_us),
+        .error = std::string(call.error ? to_string(call.error->code) : ""),
+        .call_id = call.call_id,
+        .queued_us = call.queued_us};
+    if (call.kind == Span::Kind::model) {
+      span.kind = OtlpSpan::Kind::model;
+      span.provider = provider_name(*call.model);
+      if (call.end_us) span.usage = call.usage;
+    }
+    spans.push_back(std::move(span));
+  }
+  return spans;
 }
 
-/// OpenTelemetry's well-known value, where there is one.
-std::string provider_name(const ModelIdentity& model) {
-  const std::map<std::string, std::string> known{{"openai-responses", "openai"},
-                                                 {"gemini", "gcp.gemini"},
-                                                 {"vertex", "gcp.vertex_ai"},
-                                                 {"azure", "azure.ai.openai"},
-                                                 {"bedrock", "aws.bedrock"}};
-  if (model.provider.empty()) return model.dialect.substr(0, model.dialect.find('-'));
-  const auto found = known.find(model.provider);
-  return found == known.end() ? model.provider : found->second;
+std::shared_ptr<const SpanScope> scope_of(const Timeline& timeline, const TurnRun& turn) {
+  return std::make_shared<const SpanScope>(timeline.session, turn.id, turn.unix_ms, "");
 }
-
-Json attributes_of(const Span& span) {
-  Json attributes = Json::object();
-  if (span.kind == Span::Kind::model) {
-    const Usage& usage = span.usage;
-    attributes = {{"gen_ai.operation.name", "chat"},
-                  {"gen_ai.provider.name", provider_name(*span.model)},
-                  {"gen_ai.request.model", span.name}};
-    // A count that was not reported is not zero.
-    if (usage.uncounted_calls == 0) {
-      attributes["gen_ai.usage.input_tokens"] = usage.input_tokens;
-      attributes["gen_ai.usage.output_tokens"] = usage.output_tokens;
-    }
-    if (usage.uncounted_calls + usage.uncounted_cache_calls == 0) {
-      attributes["gen_ai.usage.cache_read.input_tokens"] = usage.cached_tokens;
-      attributes["gen_ai.usage.cache_write.input_tokens"] = usage.cache_write_tokens;
-    }
-    // Both names are in use.
-    if (usage.cache_write_tokens > 0)
-      attributes["gen_ai.usage.cache_creation.input_tokens"] = usage.cache_write_tokens;
-  } else if (span.kind == Span::Kind::tool) {
-    attributes = {{"gen_ai.operation.name", "execute_tool"},
-                  {"gen_ai.tool.name", span.name},
-                  {"gen_ai.tool.call.id", span.call_id}};
-  }
-  if (span.error) attributes["error.type"] = to_string(span.error->code);
-  return attributes;
-}
-
-/// OTLP/JSON writes 64-bit numbers as strings.
-Json key_values(const Json& attributes) {
-  Json list = Json::array();
-  for (const auto& [key, value] : attributes.items()) {
-    const Json typed =
-        value.is_string() ? Json{{"stringValue", value}} : Json{{"intValue", value.dump()}};
-    list.push_back({{"key", key}, {"value", typed}});
-  }
-  return list;
-}
-
-class OtlpTurn {
- public:
-  OtlpTurn(const Timeline& timeline, const TurnRun& turn, Json& spans)
-      : session_(timeline.session),
-        turn_(turn),
-        spans_(spans),
-        seed_(digest(fmt::format("{}/{}/{}", timeline.session, turn.id.text(), turn.unix_ms))) {}
-
-  void add(const AgentRun& agent, const std::string& parent) {
-    Json attributes{{"gen_ai.operation.name", "invoke_agent"},
-                    {"gen_ai.agent.name", agent.role},
-                    {"gen_ai.agent.id", agent.id.text()},
-                    {"gen_ai.conversation.id", session_}};
-    if (agent.status == "failed" || agent.status == "timed_out" || agent.status == "cancelled") {
-      attributes["error.type"] = agent.status;
-    }
-    add_span(agent.id.text(), parent, "invoke_agent " + agent.role, {agent.start_us, agent.end_us},
-             attributes);
-    for (std::size_t index = 0; const Span& span : agent.spans) {
-      add_span(fmt::format("{}#{}", agent.id.text(), index++), agent.id.text(), name_of(span),
-               {span.start_us, span.end_us.value_or(agent.end_us)}, attributes_of(span));
-    }
-    for (const AgentId& child : agent.children) add(turn_.agents.at(child), agent.id.text());
-  }
-
- private:
-  std::string span_id(const std::string& name) const {
-    return fmt::format("{:016x}", digest(name, seed_));
-  }
-  std::string nanoseconds(std::int64_t at_us) const {
-    return std::to_string(((turn_.unix_ms * 1000) + at_us) * 1000);
-  }
-
-  void add_span(const std::string& id, const std::string& parent, const std::string& name,
-                std::pair<std::int64_t, std::int64_t> times_us, const Json& attributes) {
-    Json span{{"traceId", span_id("trace") + span_id("id")},
-              {"spanId", span_id(id)},
-              {"name", name},
-              {"kind", name.starts_with("chat ") ? client_kind : internal_kind},
-              {"startTimeUnixNano", nanoseconds(times_us.first)},
-              {"endTimeUnixNano", nanoseconds(times_us.second)},
-              {"attributes", key_values(attributes)}};
-    if (!parent.empty()) span["parentSpanId"] = span_id(parent);
-    if (attributes.contains("error.type")) span["status"] = {{"code", error_status}};
-    spans_.push_back(std::move(span));
-  }
-
-  const std::string& session_;
-  const TurnRun& turn_;
-  Json& spans_;
-  std::uint64_t seed_;
-};
 
 Json label(std::string_view what, int process, int lane, const std::string& name) {
   return {{"ph", "M"}, {"name", what}, {"pid", process}, {"tid", lane}, {"args", {{"name", name}}}};
@@ -127,12 +50,13 @@ Json label(std::string_view what, int process, int lane, const std::string& name
 }  // namespace
 
 Json to_opentelemetry(const Timeline& timeline) {
-  Json spans = Json::array();
-  for (const TurnRun& turn : timeline.turns) OtlpTurn(timeline, turn, spans).add(turn.root(), "");
-  const Json scope{{"scope", {{"name", "tine"}}}, {"spans", spans}};
-  const Json resource{{"resource", {{"attributes", key_values({{"service.name", "tine"}})}}},
-                      {"scopeSpans", Json::array({scope})}};
-  return {{"resourceSpans", Json::array({resource})}};
+  std::vector<OtlpSpan> spans;
+  for (const TurnRun& turn : timeline.turns) {
+    const auto scope = scope_of(timeline, turn);
+    for (const AgentRun* agent : turn.in_tree_order())
+      std::ranges::move(spans_of(turn, *agent, scope), std::back_inserter(spans));
+  }
+  return otlp_request(spans, "tine");
 }
 
 Json to_chrome(const Timeline& timeline) {
@@ -156,13 +80,16 @@ Json to_chrome(const Timeline& timeline) {
       add(agent->role, agent->start_us, agent->end_us,
           {{"status", agent->status}, {"critical", agent->is_critical}});
       // Slices in one lane must nest, so a call that overlaps the one before gets another lane.
+      const std::vector<OtlpSpan> described = spans_of(turn, *agent, scope_of(timeline, turn));
+      std::size_t number = 0;
       for (std::int64_t busy_until = 0; const Span& span : agent->spans) {
         if (span.start_us < busy_until) {
           events.push_back(
               label("thread_name", process, ++lane, agent->role + ' ' + agent->id.text()));
         }
         busy_until = span.end_us.value_or(agent->end_us);
-        add(name_of(span), span.start_us, busy_until, attributes_of(span));
+        const OtlpSpan& call = described[++number];
+        add(call.title(), span.start_us, busy_until, call.attributes());
       }
     }
   }

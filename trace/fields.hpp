@@ -63,7 +63,7 @@ BOOST_DESCRIBE_STRUCT(ModelOutcome, (),
 
 BOOST_DESCRIBE_STRUCT(TurnStarted, (),
                       (text, user, unix_ms, session, request_id, pinned, turn_id, defers_approvals,
-                       fork, files))
+                       fork, files, traceparent))
 BOOST_DESCRIBE_STRUCT(ExecutorStarted, (), (scope, inherited, sections, quorum, races))
 BOOST_DESCRIBE_STRUCT(MergeStarted, (),
                       (turn, results, summarise, token_scale, passages, shape, stream_text))

@@ -46,6 +46,7 @@ void Driver::deliver(const Event& event) {
       event);
   std::vector<Effect> effects = agent_->step(event);
   turn_->record(*agent_, event, effects);
+  if (watch_) watch_->see(event);
   if (approvals_) forget_settled_approvals();
   if (const auto* start = std::get_if<ExecutorStarted>(&event)) {
     placement_ = remote::Placement::begin(*this, *turn_, agent_->id());
@@ -62,6 +63,7 @@ void Driver::deliver(const Event& event) {
 
 void Driver::carry_out(Effect effect) {
   if (turn_->is_only_ending() && id_of(effect)) return;  // Its stop is on the way.
+  if (watch_) watch_->see(effect);
   std::visit([this](auto& alternative) { this->perform(std::move(alternative)); }, effect);
 }
 
@@ -82,7 +84,9 @@ void Driver::perform(RunTool effect) {
   turn_->emit({.kind = Progress::Kind::tool_called,
                .agent = agent_->id().text(),
                .text = tool.name,
-               .arguments = effect.arguments});
+               .arguments = effect.arguments,
+               .call = effect.call_id});
+  if (watch_) watch_->see_run(effect);
   auto run = while_alive([this, effect = Effect(std::move(effect))] { start(effect); });
   if (tool.read_only || tool.plan) return turn_->after_write(std::move(run));
   turn_->after_sync(std::move(run));
@@ -244,6 +248,7 @@ void Driver::send_here(const CallModel& effect, FileData files) {
     turn_->begin_text();
     call.on_text = [this](std::string_view text) { turn_->stream_text(agent_->id(), text); };
   }
+  if (watch_) watch_->listen_to(call);
   runner_.run(effect, std::move(call));
 }
 

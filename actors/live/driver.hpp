@@ -10,6 +10,7 @@
 #include "actors/live/live_turn.hpp"
 #include "actors/machines/agent.hpp"
 #include "actors/remote/placement.hpp"
+#include "actors/telemetry/agent_watch.hpp"
 
 namespace tine::live {
 
@@ -68,6 +69,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   std::unique_ptr<Agent> agent_;
   ActorLinks links_;
   bool is_curator_ = static_cast<bool>(services().use_store);
+  std::unique_ptr<telemetry::AgentWatch> watch_ =
+      telemetry::AgentWatch::begin(*turn_, agent_->id());
   Children children_{*turn_, links_};
   AgentGuard guard_{services().rules, turn_->ledger_of(agent_->id()), agent_->id().kind()};
   CallModel call_;  ///< The last one.

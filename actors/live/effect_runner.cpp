@@ -8,6 +8,7 @@ void EffectRunner::run(const CallModel& effect, ModelCall call) {
   call.history = effect.history;
   call.shape = effect.shape;
   call.flow = &request_;
+  call.agent = &agent_;
   call.on_done = [this, id = effect.id](ModelOutcome outcome) {
     owner_.take(ModelFinished{id, std::move(outcome)});
   };

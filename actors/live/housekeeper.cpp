@@ -226,6 +226,7 @@ void Housekeeper::start_run(const SessionRow& session, std::unique_ptr<trace::Se
                                shared.on_model_call,
                                context_version(shared.application, rules_.blueprint()),
                                std::bind_front(use_store, std::cref(setup_.keeper))});
+    services_->watchers = shared.watchers;
   }
   const auto run = std::make_shared<LiveTurn>(
       *services_,

@@ -14,6 +14,15 @@ LiveTurn::LiveTurn(const Services& services, Setup setup)
     : services_(services), setup_(std::move(setup)) {
   const auto* start = resumed() ? &resumed()->start : std::get_if<TurnStarted>(&setup_.start);
   if (start != nullptr) began_ms_ = start->unix_ms;
+  if (services.watchers.exporter != nullptr) {
+    trace::SpanScope scope(request().session, main_agent_id(),
+                           start != nullptr ? began_ms_ : unix_us() / 1000,
+                           start != nullptr ? start->traceparent : "");
+    // Its agents have had spans in an earlier life.
+    if (resumed()) scope.seed += unix_us();
+    if (scope.caller.is_sampled)
+      span_scope_ = std::make_shared<const trace::SpanScope>(std::move(scope));
+  }
   if (!setup_.defers_approvals || is_only_ending() || !services.rules.has_approvals()) return;
   standstill_.emplace();
   if (resumed() && resumed()->main_agent) standstill_->resume(*resumed()->main_agent);
@@ -21,6 +30,11 @@ LiveTurn::LiveTurn(const Services& services, Setup setup)
 
 AgentId LiveTurn::main_agent_id() const {
   return AgentId::of_turn(setup_.trace->turn());
+}
+
+std::int64_t LiveTurn::unix_us() const {
+  const auto now = begun_on_wall_.time_since_epoch() + (Clock::now() - begun_);
+  return duration_cast<std::chrono::microseconds>(now).count();
 }
 
 LiveTurn::Clock::time_point LiveTurn::deadline() const {
@@ -143,15 +157,21 @@ void LiveTurn::fetch_files(std::vector<FileRef> files, std::function<void(FileDa
 
 void LiveTurn::emit(Progress progress) {
   if (!setup_.listener) return;
-  waiting_.emplace_back([this, progress = std::move(progress)] { setup_.listener(progress); });
+  waiting_.emplace_back(
+      [this, progress = std::move(progress)]() mutable { tell_now(std::move(progress)); });
   schedule_write();
+}
+
+void LiveTurn::tell_now(Progress progress) {
+  if (!setup_.listener) return;
+  progress.session = request().session;
+  setup_.listener(progress);
 }
 
 void LiveTurn::stream_text(const AgentId& agent, std::string_view text) {
   streamed_text_ += text;
-  if (setup_.listener)
-    setup_.listener(
-        {.kind = Progress::Kind::text, .agent = agent.text(), .text = std::string(text)});
+  if (has_listener())
+    tell_now({.kind = Progress::Kind::text, .agent = agent.text(), .text = std::string(text)});
 }
 
 void LiveTurn::release() {

@@ -15,6 +15,7 @@
 #include "actors/live/turn_guard.hpp"
 #include "actors/replay/replay.hpp"
 #include "tine/runtime.hpp"
+#include "trace/otlp.hpp"
 #include "trace/session_trace.hpp"
 
 namespace tine::live {
@@ -68,6 +69,11 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   bool is_only_ending() const { return setup_.only_to_end.has_value(); }
   /// Its agents take no further step, and the trace keeps it open.
   bool is_halted() const { return is_halted_; }
+  bool is_suspended() const { return !pending_.empty(); }
+
+  /// Null unless its spans are exported.
+  const std::shared_ptr<const trace::SpanScope>& span_scope() const { return span_scope_; }
+  std::int64_t unix_us() const;
 
   /// Sends the main agent its first event, and a stop if the turn or the runtime is cancelled.
   void begin(Address main_agent);
@@ -95,8 +101,9 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
   void fetch_files(std::vector<FileRef> files, std::function<void(FileData)> use);
 
   void emit(Progress progress);
+  /// For what is not traced, and so need not wait for a write.
+  void tell_now(Progress progress);
 
-  /// Text deltas are not traced, so they skip the write.
   void begin_text() { streamed_text_.clear(); }
   void stream_text(const AgentId& agent, std::string_view text);
 
@@ -130,6 +137,8 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
       Clock::now();  ///< In this process: a resumed turn's timer starts anew.
   Clock::time_point started_ = begun_ - setup_.elapsed;
   std::int64_t began_ms_ = 0;  ///< Since 1970, in its first process.
+  std::chrono::system_clock::time_point begun_on_wall_ = std::chrono::system_clock::now();
+  std::shared_ptr<const trace::SpanScope> span_scope_;
   Address main_agent_;
   std::optional<StopCallback> on_cancel_;
   std::optional<StopCallback> on_shutdown_;

@@ -24,7 +24,8 @@ LoopThread::LoopThread(const Shared& shared)
                 (executor_provider_ != nullptr ? *executor_provider_ : provider_).scheduler(),
                 &crew_,
                 nullptr,
-                executor_model_.get()} {
+                executor_model_.get(),
+                shared.watchers} {
   std::promise<void> ready;
   const std::future<void> started = ready.get_future();
   thread_ = std::jthread([this, ready = std::move(ready)]() mutable {
@@ -64,6 +65,7 @@ const Services& LoopThread::services_for(const Edition* edition) {
                     services_.on_model_call,
                     context_version(services_.application, blueprint)};
   services.todays_rules = &services_.rules;
+  services.watchers = services_.watchers;
   auto executor_model = open_executor_model(blueprint.prefix, services_.log);
   services.executor_model = executor_model.get();
   return earlier_

@@ -24,6 +24,7 @@ class LoopThread {
     const ToolGates& gates;
     const std::function<void(const CallReport&)>& on_model_call;
     const Provider* executor_provider = nullptr;
+    Watchers watchers;
   };
 
   /// Throws what opening the provider throws.

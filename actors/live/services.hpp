@@ -12,7 +12,17 @@ namespace tine::remote {
 class Crew;
 }
 
+namespace tine::telemetry {
+class Exporter;
+}
+
 namespace tine::live {
+
+/// Who wants to know what agents do, besides the trace.
+struct Watchers {
+  bool detailed_events = false;
+  telemetry::Exporter* exporter = nullptr;
+};
 
 /// What a turn may use on its event loop. All of it outlives the turn.
 struct Services {
@@ -33,6 +43,7 @@ struct Services {
   remote::Crew* crew = nullptr;
   const Rulebook* todays_rules = nullptr;  ///< Set if `rules` are those of an earlier edition.
   ModelClient* executor_model = nullptr;   ///< Null if they share `model`.
+  Watchers watchers;
 
   ModelClient& model_of(const AgentId& agent) const {
     return executor_model != nullptr && agent.has_executor_model() ? *executor_model : model;

@@ -11,6 +11,7 @@
 #include "protocols/text.hpp"
 #include "trace/difference.hpp"
 #include "trace/journal_stream.hpp"
+#include "trace/otlp.hpp"
 #include "trace/shared_journal.hpp"
 
 namespace tine::live {
@@ -132,11 +133,17 @@ TurnArchive::Opening TurnArchive::open_turn(TurnPlan& turn) const {
   SessionState stored = imports ? state_after(request.earlier) : setup.trace->state();
   const auto waiting =
       open_question(stored.history) != nullptr ? std::optional(stored.serial) : std::nullopt;
-  TurnStarted start{
-      request.text,  request.user,      keeper_.now(),
-      stored,        request.id,        request.pinned,
-      turn.id,       defers_approvals_, std::exchange(setup.request.fork, std::nullopt),
-      setup.attached};
+  TurnStarted start{request.text,
+                    request.user,
+                    keeper_.now(),
+                    stored,
+                    request.id,
+                    request.pinned,
+                    turn.id,
+                    defers_approvals_,
+                    std::exchange(setup.request.fork, std::nullopt),
+                    setup.attached,
+                    trace::TraceParent::parse(request.traceparent) ? request.traceparent : ""};
   turn.run = postgres::random_token();
   Opening opening;
   const auto begin = [&](const Context& context) {

@@ -1,24 +1,19 @@
 #include "actors/replay/branch.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "actors/live/archive.hpp"
 #include "actors/live/assembly.hpp"
 #include "actors/live/make_blueprint.hpp"
 #include "actors/machines/agent.hpp"
 #include "protocols/tool_reply.hpp"
-#include "trace/journals.hpp"
 #include "trace/reader.hpp"
 #include "trace/session_trace.hpp"
 
 namespace tine::replay {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct KeptStep {
   AgentId agent;
@@ -114,35 +109,14 @@ void guard_side_effects(Application& application, Approver& approve, bool allowe
 
 }  // namespace
 
-struct Branch::Scratch {
-  Scratch() {
-    std::string name = fs::temp_directory_path() / "tine-branch-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr)
-      throw Exception(ErrorCode::storage, "cannot create " + name);
-    folder = name;
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
-  }
-
-  fs::path folder;
-};
-
 Branch::Branch(std::istream& trace, std::size_t step, Application application,
-               RuntimeOptions options, bool side_effects)
-    : scratch_(std::make_unique<Scratch>()), session_(live::new_session_id()) {
+               RuntimeOptions options, bool side_effects) {
   Stem stem = read_stem(trace, step);
   guard_side_effects(application, options.approve, side_effects);
   application.fork_mode = stem.blueprint.policy.fork_mode;
-  options.data_dir = scratch_->folder;
-  options.store.clear();
-  options.cluster = {};
-  options.defer_approvals = false;
+  scratch_.confine(options);
   options.limits = stem.blueprint.policy.limits;
-  options.memory.curate = false;
+
   options.context = stem.blueprint.policy.context.value_or(ContextPolicy()).options;
   const Blueprint today =
       live::make_blueprint(live::assemble(application, options.context), options.limits,
@@ -163,6 +137,8 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
   start.session.memory_revision.reset();
   start.defers_approvals = false;
 
+  start.traceparent.clear();
+
   if (stem.is_older) {
     stem.steps.resize(1);
     KeptStep& first = stem.steps.front();
@@ -170,31 +146,18 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
     first.effects = Agent::make(first.event, first.agent, rules)->step(first.event);
   }
 
-  const auto journals = trace::file_journals(scratch_->folder / "traces");
-  const auto write = [&](const Blueprint& blueprint, const auto& add_records) {
-    const trace::Preamble preamble(blueprint);
-    trace::SessionTrace copy(journals->open(session_, true), session_, stem.user, preamble, {});
-    add_records(copy);
-    copy.flush();
-  };
-  write(stem.holds_a_reply() ? stem.blueprint : today, [&](trace::SessionTrace& copy) {
-    for (const KeptStep& kept : stem.steps)
-      copy.record(kept.agent, kept.at_us, kept.event, kept.effects);
-  });
-  write(today, [&](trace::SessionTrace& copy) { copy.mark_branch(stem.session, step); });
+  scratch_.write(stem.user, stem.holds_a_reply() ? stem.blueprint : today,
+                 [&](trace::SessionTrace& copy) {
+                   for (const KeptStep& kept : stem.steps)
+                     copy.record(kept.agent, kept.at_us, kept.event, kept.effects);
+                 });
+  scratch_.write(stem.user, today,
+                 [&](trace::SessionTrace& copy) { copy.mark_branch(stem.session, step); });
   runtime_ = std::make_unique<Runtime>(std::move(application), std::move(options));
 }
 
-Branch::~Branch() = default;
-
-void Branch::take_files_of(const fs::path& trace) {
-  const fs::path own = scratch_->folder / "traces" / trace::file_name(session_);
-  if (fs::is_directory(trace::files_folder(trace)))
-    fs::copy(trace::files_folder(trace), trace::files_folder(own));
-}
-
 Turn Branch::start(Listener listener) {
-  return runtime_->resume(session_, std::move(listener)).value();
+  return runtime_->resume(scratch_.session(), std::move(listener)).value();
 }
 
 }  // namespace tine::replay

@@ -4,6 +4,7 @@
 #include <istream>
 #include <memory>
 
+#include "actors/replay/scratch.hpp"
 #include "tine/runtime.hpp"
 
 namespace tine::replay {
@@ -16,21 +17,15 @@ class Branch {
   /// only if no reply is kept. Throws `bad_input` if there is no such step or the tools differ.
   Branch(std::istream& trace, std::size_t step, Application application, RuntimeOptions options,
          bool side_effects);
-  Branch(const Branch&) = delete;
-  Branch& operator=(const Branch&) = delete;
-  ~Branch();
 
   /// Those that lie beside the recorded trace.
-  void take_files_of(const std::filesystem::path& trace);
+  void take_files_of(const std::filesystem::path& trace) const { scratch_.take_files_of(trace); }
 
   /// Throws if today's machines do not replay the steps that were kept.
   Turn start(Listener listener = {});
 
  private:
-  struct Scratch;
-
-  std::unique_ptr<Scratch> scratch_;
-  std::string session_;
+  Scratch scratch_;
   std::unique_ptr<Runtime> runtime_;
 };
 

@@ -155,8 +155,11 @@ std::optional<trace::RecordedTurn> Patrol::catch_up(Watch& watch, const TurnRow&
   std::optional<trace::RecordedTurn> record = archive_.record_of(row);
   // A long trace is read less often.
   watch.next_read = Clock::now() + 10 * (Clock::now() - began);
-  for (; record && watch.events_told < record->events.size(); ++watch.events_told)
-    watch.turn->tell(record->events[watch.events_told], options_.log);
+  for (; record && watch.events_told < record->events.size(); ++watch.events_told) {
+    Progress& event = record->events[watch.events_told];
+    event.session = row.session;
+    watch.turn->tell(event, options_.log);
+  }
   return record;
 }
 
@@ -182,9 +185,11 @@ void Patrol::conclude(const Watch& watch, const TurnRow& row,
   if (!record->result->pending.empty() && archive_.was_ended(row.session))
     return fail(ErrorCode::cancelled, "its session ended while it waited for approval");
   if (const std::string& text = record->result->answer.text; !text.empty())
-    watch.turn->tell(
-        {.kind = Progress::Kind::text, .agent = record->main_agent.text(), .text = text},
-        options_.log);
+    watch.turn->tell({.kind = Progress::Kind::text,
+                      .agent = record->main_agent.text(),
+                      .text = text,
+                      .session = row.session},
+                     options_.log);
   launcher_.settle(watch.turn, std::move(*record->result));
 }
 

@@ -70,7 +70,7 @@ std::string describe(const Progress& progress) {
       return "answers from the data: " + progress.text;
     case Progress::Kind::limit:
       return "at a limit: " + progress.text;
-    case Progress::Kind::text:
+    default:
       break;
   }
   return "";

@@ -14,6 +14,7 @@
 #include "tine/limits.hpp"
 #include "tine/log.hpp"
 #include "tine/providers.hpp"
+#include "tine/telemetry.hpp"
 #include "tine/turn.hpp"
 
 namespace tine {
@@ -82,6 +83,10 @@ struct RuntimeOptions {
 
   /// The executors' model, with its own cache, rate limits and prices. Null: `provider`.
   std::shared_ptr<const Provider> executor_provider;
+
+  /// Listeners also hear of every agent's text, model calls, retries, tool results and failures.
+  bool detailed_events = false;
+  TelemetryOptions telemetry;
 };
 
 /// Called on an event loop, in order, so it must not block or wait for a turn.

@@ -80,6 +80,9 @@ struct TurnRequest {
   /// The turn starts with this fork, and no model plans it. `text` may then be empty.
   std::optional<ForkRequest> fork;
   std::vector<File> files;  ///< An executor gets those that its demand names.
+  /// The caller's W3C trace context. The turn's spans go under it; one that is not valid is
+  /// ignored.
+  std::string traceparent;
 };
 
 /// A call that waits for its approval.
@@ -122,6 +125,14 @@ struct Progress {
     text,    ///< The next piece of the answer's text.
     notice,  ///< `text` says why the model's answer was replaced.
     limit,   ///< `text` says which limit was reached.
+
+    // The rest come only with `RuntimeOptions::detailed_events`.
+    agent_text,      ///< The next piece of what any agent's model writes, unchecked.
+    model_called,    ///< `text` is the model's name.
+    model_retried,   ///< `error` says why. The agent's text starts again.
+    model_finished,  ///< `result` is {"text", "calls"}, or `error` is set.
+    tool_finished,   ///< `text` is the tool's name; `result` or `error` is set.
+    agent_failed,    ///< `error` says why.
   };
 
   Kind kind = Kind::text;
@@ -129,6 +140,15 @@ struct Progress {
   std::string text;
   std::optional<Fork> fork;
   Value arguments;  ///< Of the tool that was called.
+  std::string session;
+  std::string call;  ///< The same in all events of one call of a model or a tool, within its agent.
+  Value result;
+  std::optional<Error> error;
+  std::optional<Usage> usage;  ///< Of a model call that has finished.
+  double seconds = 0;          ///< That a finished call took.
 };
+
+/// {"kind", "session", "agent"}, and those of its other members that are set.
+Json event_json(const Progress& event);
 
 }  // namespace tine
