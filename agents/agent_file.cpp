@@ -54,26 +54,28 @@ Application Definition::connect(const Log& log) const {
   return whole;
 }
 
-}  // namespace agents
-
-LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
-  const auto definition = agents::Definition::read(file);
+LoadedAgent load(const Definition& definition, const Log& log) {
   RuntimeOptions options{.limits = definition.limits, .log = log, .context = definition.context};
   if (std::optional<ProviderOptions> model = definition.model) {
     options.context =
         prompts::with_room_for_output(options.context, llm::profile_for(*model).output_cap);
     llm::take_keys_from_environment(*model);
     if (definition.executor_node)
-      options.executor_provider =
-          http_provider(agents::executor_model(*definition.executor_node, *model));
+      options.executor_provider = http_provider(executor_model(*definition.executor_node, *model));
     options.provider = http_provider(std::move(*model));
   }
   if (definition.executor_node && !definition.model) {
     definition.executor_node->required("provider");
     options.executor_provider =
-        http_provider(agents::executor_model(*definition.executor_node, {.provider = ""}));
+        http_provider(executor_model(*definition.executor_node, {.provider = ""}));
   }
   return {definition.connect(log), std::move(options)};
+}
+
+}  // namespace agents
+
+LoadedAgent load_agent(const std::filesystem::path& file, const Log& log) {
+  return agents::load(agents::Definition::read(file), log);
 }
 
 }  // namespace tine

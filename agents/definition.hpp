@@ -5,7 +5,7 @@
 
 #include "agents/node.hpp"
 #include "prompts/lint.hpp"
-#include "tine/application.hpp"
+#include "tine/agent_file.hpp"
 #include "tine/limits.hpp"
 #include "tine/mcp.hpp"
 #include "tine/providers.hpp"
@@ -36,6 +36,9 @@ struct Definition {
   Node servers_node;
   Node tools_node;
 };
+
+/// Connects to its servers and its models.
+LoadedAgent load(const Definition& definition, const Log& log);
 
 /// Sets what an entry under `tools` says.
 void apply_rule(const Node& rule, Tool& tool);

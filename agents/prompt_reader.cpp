@@ -80,8 +80,12 @@ std::vector<Example> read_examples(const Node& node) {
   return examples;
 }
 
+InstructionFiles usual_instruction_files() {
+  return {"/etc/tine", user_folder(), "."};
+}
+
 std::optional<Section> read_agents_md(const Node& node) {
-  InstructionFiles files{"/etc/tine", user_folder(), "."};
+  InstructionFiles files = usual_instruction_files();
   bool is_on = true;
   node.is_text() ? node.store(is_on) : node.read({{"max_tokens", into(files.max_tokens)}});
   std::optional<Section> section;

@@ -11,6 +11,8 @@ namespace tine::agents {
 /// One text, or a list of sections.
 void read_prompt(const Node& node, const std::filesystem::path& folder, Application& application);
 std::vector<Example> read_examples(const Node& node);
+/// Those of this machine, this user and the working folder.
+InstructionFiles usual_instruction_files();
 /// Empty if it is turned off.
 std::optional<Section> read_agents_md(const Node& node);
 Documents read_documents(const Node& node, const std::filesystem::path& folder);

@@ -47,6 +47,7 @@ struct ToolPolicy {
   bool wraps = false;  ///< A reporting tool whose result is its `wrapped_member`.
   bool needs_approval = false;
   bool forks = false;
+  bool is_validated = false;  ///< Its arguments first go to `Hook::validate`.
 
   bool is_last_word() const {
     return kind == ToolKind::finishing || kind == ToolKind::asking || kind == ToolKind::reporting;

@@ -54,16 +54,17 @@ struct AskApproval {
 };
 
 /// The parts of an application that are neither tools nor data.
-enum class Hook { context, brief, check_result, step, check_answer, fallback, judge };
+enum class Hook { context, brief, check_result, step, check_answer, fallback, judge, validate };
 
 /// Answered by HookReturned.
 struct CallHook {
   static constexpr std::string_view tag = "call_hook";
   EffectId id;
   Hook hook = Hook::context;
-  std::string name;  ///< Of a merge step or a judge.
+  std::string name;  ///< Of a merge step, a judge or a tool.
   Value demand;      ///< Of an executor.
   TurnView turn;
+  Value arguments;  ///< To validate.
 };
 
 /// Answered by StoreReplied.

@@ -9,14 +9,18 @@
 namespace tine {
 namespace {
 
+/// The name of a result that the model reads unquoted.
+constexpr std::string_view plain_result = "text";
+
 const std::string& string_in(const Part& part) {
   return part.value->get_ref<const std::string&>();
 }
 
 const Value& first_value(const Message& message, Part::Kind kind, std::string_view name = "") {
   static const Value none;
-  const auto found = std::ranges::find_if(
-      message.parts, [&](const Part& part) { return part.kind == kind && part.name == name; });
+  const auto found = std::ranges::find_if(message.parts, [&](const Part& part) {
+    return part.kind == kind && (part.name == name || kind == Part::Kind::result);
+  });
   if (found == message.parts.end()) return none;
   return has_hidden(*found) ? found->whole : found->value;
 }
@@ -81,7 +85,30 @@ Message tool_message(std::string call_id, std::string tool, std::string json, bo
   return message;
 }
 
+Message as_plain_text(Message result) {
+  if (!result.content.starts_with('"')) return result;
+  const std::string& text = string_in(result.parts.front());
+  // Some servers refuse a result that is blank.
+  if (trim(text).empty()) return result;
+  result.content = escape_tags_in_text(text);
+  result.parts = {plain_text_part(result.content)};
+  return result;
+}
+
+Part plain_text_part(std::string_view content) {
+  Part part = result_part(dump_json(unescape_tags_in_text(content)));
+  part.name = plain_result;
+  return part;
+}
+
+bool is_plain_text(const Message& message) {
+  return message.role == Role::tool && !message.parts.empty() &&
+         message.parts.front().name == plain_result;
+}
+
 Message with_note(Message result, std::string_view words) {
+  // As JSON, a tool's text cannot pass for the note.
+  if (is_plain_text(result)) result.parts.front().name.clear();
   result.parts.push_back(note_part(words));
   render(result);
   return result;
@@ -116,7 +143,7 @@ void render(Message& message) {
         out += tagged(part.name, part.value.text());
         break;
       case Part::Kind::result:
-        out += part.value.text();
+        out += part.name == plain_result ? escape_tags_in_text(string_in(part)) : part.value.text();
         break;
       case Part::Kind::note:
         if (message.role == Role::tool) {

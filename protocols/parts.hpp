@@ -24,6 +24,12 @@ Message user_message(std::vector<Part> parts);
 Message tool_message(std::string call_id, std::string tool, std::string json,
                      bool is_error = false);
 
+/// A result that is a string, with that string for its content. Any other stays as it is.
+Message as_plain_text(Message result);
+bool is_plain_text(const Message& message);
+/// Of such a result that came as text.
+Part plain_text_part(std::string_view content);
+
 Message with_note(Message result, std::string_view words);
 
 /// Takes those members out of what the model reads of a result or of the cards.

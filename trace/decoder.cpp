@@ -102,6 +102,7 @@ bool Decoder::define(const Json& record) {
     read_fields(stored, message);
     message.parts = stored.contains("notes") ? std::vector{result_part(stored.at("result"))}
                                              : parts_in(message);
+    if (stored.contains("plain_text")) message.parts = {plain_text_part(message.content)};
     for (const std::string note : member(stored, "notes")) message.parts.push_back(note_part(note));
     for (std::size_t at = 0; const std::string whole : member(stored, "whole")) {
       if (!whole.empty()) message.parts.at(at).whole = unparsed_value(whole);

@@ -139,6 +139,10 @@ void encode(std::string& out, const SessionState& state, Definitions* definition
 
 void encode_in_full(std::string& out, const Message& message) {
   Encoder(out, nullptr).write_fields(message);
+  if (is_plain_text(message)) {
+    out.back() = ',';
+    out += R"("plain_text":true})";
+  }
   if (!text_holds_parts(message)) {
     out.back() = ',';
     append_json_string(out += R"("result":)", message.parts.front().value.text());

@@ -16,7 +16,7 @@ BOOST_DESCRIBE_STRUCT(Prefix, (), (system, tools))
 BOOST_DESCRIBE_ENUM(ToolKind, ordinary, planning, dispatch, finishing, asking, reporting)
 BOOST_DESCRIBE_STRUCT(ToolPolicy, (),
                       (name, kind, callers, read_only, is_search, polled, wraps, needs_approval,
-                       forks))
+                       forks, is_validated))
 BOOST_DESCRIBE_STRUCT(FirstSearch, (), (tool, arguments))
 BOOST_DESCRIBE_STRUCT(ReplyForms, (), (plan, answer, search, result))
 BOOST_DESCRIBE_STRUCT(ReplyShape, (), (tools, form))
@@ -43,7 +43,8 @@ BOOST_DESCRIBE_STRUCT(LimitReached, (), (limit, message))
 BOOST_DESCRIBE_STRUCT(Shortfalls, (), (limits, lost_work))
 BOOST_DESCRIBE_STRUCT(TurnContext, (), (tags, user_sections, turn_sections, passages))
 BOOST_DESCRIBE_STRUCT(EarlierRead, (), (run, result))
-BOOST_DESCRIBE_ENUM(Hook, context, brief, check_result, step, check_answer, fallback, judge)
+BOOST_DESCRIBE_ENUM(Hook, context, brief, check_result, step, check_answer, fallback, judge,
+                    validate)
 BOOST_DESCRIBE_STRUCT(Draft, (), (text, tool, arguments))
 BOOST_DESCRIBE_STRUCT(Progress, (), (kind, agent, text, fork, arguments))
 BOOST_DESCRIBE_STRUCT(TurnView, (),

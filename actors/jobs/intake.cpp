@@ -72,7 +72,7 @@ Intake::Intake(const Site& site, const Rows& rows, const JobOptions& options)
     : site_(site), options_(options), folder_(rows.folder), spool_(std::tmpfile(), std::fclose) {
   if (!spool_) refuse_spool();
   if (site.application.demand_schema != Application().demand_schema)
-    schema_.emplace(site.application.demand_schema);
+    schema_.emplace(site.application.demand_schema, !site.application.validate_demand);
   std::size_t number = 0;
   std::size_t faults = 0;
   std::vector<std::string> shown;
@@ -114,6 +114,11 @@ std::optional<std::string> Intake::add(JobRow row, std::size_t number) {
   if (auto violation = schema_ ? schema_->conform(demand, "row") : std::nullopt) return violation;
   std::string text = dump_json(demand);
   std::size_t bytes = text.size();
+  try {
+    if (site_.application.validate_demand) site_.application.validate_demand(demand);
+  } catch (const std::exception& cause) {
+    return cause.what();
+  }
   if (!options_.attach.empty() || may_hold_files(text)) {
     Json lifted = demand;
     try {

@@ -67,18 +67,27 @@ ToolFinished failed(const RunTool& effect, const ToolContext& context, const Err
       effect, in_one_line({error.code, Secrets(context.credentials).in_text(error.message)}));
 }
 
-ToolFinished succeeded(const std::vector<std::string>& shown_fields, const RunTool& effect,
-                       const ToolContext& context, Json result) {
-  if (!shown_fields.empty()) keep_fields(result, shown_fields);
+/// How the model is shown a tool's results.
+struct Showing {
+  explicit Showing(const Tool& tool) : fields(tool.shown_fields), plain_text(tool.plain_text) {}
+
+  std::vector<std::string> fields;
+  bool plain_text;
+};
+
+ToolFinished succeeded(const Showing& showing, const RunTool& effect, const ToolContext& context,
+                       Json result) {
+  if (!showing.fields.empty()) keep_fields(result, showing.fields);
   FileData files;
   // The call has taken effect, so a file that cannot be used does not fail it.
   lift_files(result, context.max_file_bytes, files, BadFile::is_described);
   const Secrets secrets(context.credentials);
   result = secrets.in_json(std::move(result));
   Json notes = secrets.in_json(std::move(context.notes));
+  Message message =
+      tool_result(effect.call_id, effect.name, dump_json(result), context.max_result_bytes);
   return {.id = effect.id,
-          .result =
-              tool_result(effect.call_id, effect.name, dump_json(result), context.max_result_bytes),
+          .result = showing.plain_text ? as_plain_text(std::move(message)) : std::move(message),
           .notes = Value(std::move(notes)),
           .files = std::move(files)};
 }
@@ -110,6 +119,28 @@ double run_judge(const Application& application, const CallHook& effect) {
   if (!std::isfinite(verdict))
     throw Exception(ErrorCode::tool_failed, "the judge " + effect.name + " gave no finite number");
   return verdict;
+}
+
+void run_validator(const Application& application, const CallHook& effect) {
+  const auto* validator = validator_of(application, effect.name);
+  if (validator == nullptr) return;
+  const Json& arguments = *effect.arguments;
+  if (effect.name == dispatch_tool) {
+    for (std::size_t at = 0; const Json& demand : member(arguments, "demands")) {
+      try {
+        (*validator)(demand);
+      } catch (...) {
+        throw Exception(ErrorCode::bad_input, fmt::format("demands[{}]: {}", at, caught().message));
+      }
+      ++at;
+    }
+    return;
+  }
+  const Json& typed =
+      effect.name == answer_tool ? application.output_schema : application.result_schema;
+  const bool is_wrapped =
+      find_tool(application, effect.name) == nullptr && member(typed, "type") != "object";
+  (*validator)(is_wrapped ? member(arguments, wrapped_member) : arguments);
 }
 
 Answer unchecked(const TurnView& turn) {
@@ -168,15 +199,25 @@ const MergeStep* find_step(const Application& application, std::string_view name
   return found == application.merge_steps.end() ? nullptr : &*found;
 }
 
+const std::function<void(const Json&)>* validator_of(const Application& application,
+                                                     std::string_view tool) {
+  const std::function<void(const Json&)>* found = nullptr;
+  if (tool == dispatch_tool) found = &application.validate_demand;
+  if (tool == result_tool) found = &application.validate_result;
+  if (tool == answer_tool) found = &application.validate_output;
+  if (const Tool* own = find_tool(application, tool)) found = &own->validate;
+  return found != nullptr && *found ? found : nullptr;
+}
+
 ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& context) {
   try {
     if (!tool.plan) {
-      return succeeded(tool.shown_fields, effect, context,
+      return succeeded(Showing(tool), effect, context,
                        run_and_wait(tool, *effect.arguments, context));
     }
     Json state = *context.state;
     ToolFinished finished =
-        succeeded(tool.shown_fields, effect, context, tool.plan(*effect.arguments, state, context));
+        succeeded(Showing(tool), effect, context, tool.plan(*effect.arguments, state, context));
     finished.state = Value(Secrets(context.credentials).in_json(std::move(state)));
     return finished;
   } catch (...) {
@@ -188,8 +229,8 @@ void start_async(const Tool& tool, const RunTool& effect, const ToolContext& con
                  const std::function<void(ToolFinished)>& on_done) {
   // The reply may outlive the runtime, and `tool` with it.
   const ToolReply reply(
-      [shown_fields = tool.shown_fields, &effect, &context, on_done](Json result) {
-        on_done(succeeded(shown_fields, effect, context, std::move(result)));
+      [showing = Showing(tool), &effect, &context, on_done](Json result) {
+        on_done(succeeded(showing, effect, context, std::move(result)));
       },
       [&effect, &context, on_done](const Error& error) {
         on_done(failed(effect, context, error));
@@ -214,6 +255,7 @@ bool may_block(const Application& application, const CallHook& effect) {
     const MergeStep* step = find_step(application, effect.name);
     return step != nullptr && step->blocking;
   }
+  if (application.hooks_block || effect.hook == Hook::validate) return true;
   if (effect.hook != Hook::context) return effect.hook == Hook::brief || effect.hook == Hook::judge;
   const auto renders = [](const Section& section) { return static_cast<bool>(section.render); };
   return application.documents || std::ranges::any_of(application.sections, renders);
@@ -243,6 +285,9 @@ HookReturned run(const Application& application, const CallHook& effect) {
         break;
       case Hook::judge:
         result.output = Value(run_judge(application, effect));
+        break;
+      case Hook::validate:
+        run_validator(application, effect);
         break;
       case Hook::check_answer:
         result.answer = made_valid(application.check_answer ? application.check_answer(effect.turn)

@@ -15,6 +15,9 @@ std::optional<ToolFinished> unknown_outcome(const Application& application, cons
 /// Null if the application has none of that name.
 const Tool* find_tool(const Application& application, std::string_view name);
 const MergeStep* find_step(const Application& application, std::string_view name);
+/// Null if that tool's calls have none.
+const std::function<void(const Json&)>* validator_of(const Application& application,
+                                                     std::string_view tool);
 
 ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& context);
 

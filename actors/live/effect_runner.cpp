@@ -36,8 +36,8 @@ void EffectRunner::run(const RunTool& effect, std::function<void(ForkRequest, Fo
   auto work = [&tool, effect, context = std::move(context)] {
     return live::run(tool, effect, context);
   };
-  if (!run_code(tool.run && tool.blocking, std::move(work)))
-    owner_.take(failed(effect, queue_full()));
+  const bool blocks = tool.plan ? services_.application.hooks_block : tool.blocking;
+  if (!run_code(blocks, std::move(work))) owner_.take(failed(effect, queue_full()));
 }
 
 void EffectRunner::run(const CallHook& effect) {

@@ -39,7 +39,10 @@ void claim_name(std::string_view kind, const std::string& name, std::set<std::st
 }
 
 ToolSchema dispatch_schema(const Application& application) {
-  const Json demands{{"type", "array"}, {"minItems", 1}, {"items", application.demand_schema}};
+  const Json demands{
+      {"type", "array"},
+      {"minItems", 1},
+      {"items", moved_schema(application.demand_schema, "/properties/demands/items")}};
   return {std::string(dispatch_tool),
           application.dispatch_description,
           {{"type", "object"}, {"properties", {{"demands", demands}}}, {"required", {"demands"}}}};
@@ -218,6 +221,8 @@ Blueprint make_blueprint(const Application& application, const Limits& limits, M
   }
   Blueprint blueprint{std::move(prefix), std::move(policy), std::move(model)};
   add_typed_results(application, blueprint);
+  for (ToolPolicy& tool : blueprint.policy.tools)
+    tool.is_validated = validator_of(application, tool.name) != nullptr;
   add_guidance(application, blueprint);
   blueprint.policy.context = context_policy(application, context, blueprint.prefix);
   return blueprint;

@@ -96,7 +96,9 @@ void AgentLoop::on(const Lagging& event) {
 }
 
 bool AgentLoop::take_verdict(const HookReturned& event) {
-  return pass_to_fork(event);
+  if (!calls_.take_validation(event, out_)) return pass_to_fork(event);
+  go_on_working();
+  return true;
 }
 
 bool AgentLoop::take_deadline(const TimerFired& event) {

@@ -46,7 +46,7 @@ void CallRunner::begin(History history, Message reply, bool is_models, Outbox& o
   outcome_.history = std::move(history);
   reply_ = std::move(reply);
   is_models_ = is_models;
-  for (std::size_t position = 0; Slot& slot : slots_) admit(slot, position++);
+  for (std::size_t position = 0; Slot& slot : slots_) admit(slot, position++, out);
   start_waiting(out);
 }
 
@@ -62,7 +62,7 @@ void CallRunner::begin_fork(History history, const std::vector<Json>& demands, O
   start_waiting(out);
 }
 
-void CallRunner::admit(Slot& slot, std::size_t position) {
+void CallRunner::admit(Slot& slot, std::size_t position, Outbox& out) {
   slot.call.name.resize(clip(slot.call.name, longest_name).size());
   auto verdict = gate_.admit(slot.call);
   if (const int limit = rules_.limits().calls_per_reply; std::cmp_greater_equal(position, limit)) {
@@ -72,18 +72,36 @@ void CallRunner::admit(Slot& slot, std::size_t position) {
          fmt::format("A reply may make {} calls. This and any later ones did not run.", limit)},
         "calls_per_reply");
   }
-  const auto* error = std::get_if<Error>(&verdict);
-  if (error == nullptr) {
-    slot.admitted = std::get<AdmittedCall>(std::move(verdict));
-    return;
+  if (const auto* error = std::get_if<Error>(&verdict)) return turn_down(slot, *error);
+  slot.admitted = std::get<AdmittedCall>(std::move(verdict));
+  if (!slot.admitted.tool->is_validated) return;
+  slot.state = State::validating;
+  slot.validation = out.ask(CallHook{
+      .hook = Hook::validate, .name = slot.call.name, .arguments = slot.admitted.arguments});
+}
+
+bool CallRunner::take_validation(const HookReturned& event, Outbox& out) {
+  const auto slot = std::ranges::find(slots_, event.id, &Slot::validation);
+  if (slot == slots_.end()) return false;
+  slot->state = State::waiting;
+  if (event.error) {
+    const bool reports = slot->admitted.tool->kind == ToolKind::reporting;
+    turn_down(*slot, {reports ? ErrorCode::invalid_result : ErrorCode::bad_input,
+                      event.error->message + " Correct it and call again."});
   }
-  if (error->code == ErrorCode::invalid_result || error->code == ErrorCode::rejected)
-    outcome_.rejection = *error;
-  if (slot.call.name != dispatch_tool) return refuse(slot, *error);
-  refuse(slot, *error, error->code == ErrorCode::refused ? "depth" : "demand_schema");
+  start_waiting(out);
+  return true;
+}
+
+void CallRunner::turn_down(Slot& slot, const Error& error) {
+  if (error.code == ErrorCode::invalid_result || error.code == ErrorCode::rejected)
+    outcome_.rejection = error;
+  if (slot.call.name != dispatch_tool) return refuse(slot, error);
+  refuse(slot, error, error.code == ErrorCode::refused ? "depth" : "demand_schema");
 }
 
 void CallRunner::start_waiting(Outbox& out) {
+  if (std::ranges::count(slots_, State::validating, &Slot::state) > 0) return;
   while (first(ToolKind::planning, State::running) == nullptr) {
     Slot* plan = first(ToolKind::planning, State::waiting);
     if (plan == nullptr) break;
@@ -281,6 +299,7 @@ bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
     const bool forks = slot.call.name == dispatch_tool;
     if (slot.state == State::done && !(forks && has_unsent_demands)) continue;
     Error told = reason;
+    if (slot.state == State::validating) out.settle(*slot.validation);
     if (slot.state == State::asking) out.settle(*slot.approval);
     if (slot.state == State::running) {
       if (forks || (spares_writes && !slot.admitted.tool->read_only)) continue;

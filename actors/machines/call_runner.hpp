@@ -26,6 +26,7 @@ struct CallsDone {
 };
 
 /// Runs the calls of an agent's replies, and gives each call exactly one result, in call order.
+/// Nothing starts until the application has validated the calls that it wants to.
 /// Planning calls go first, one by one, so that the others see their state. Reads run side by side.
 /// A call with side effects waits for all before it, and all after it wait for it. All the
 /// approvals of a reply are asked for together, and may come in any order.
@@ -40,6 +41,8 @@ class CallRunner {
   void begin_fork(History history, const std::vector<Json>& demands, Outbox& out);
   void finish_tool(const ToolFinished& event, Outbox& out);
   void take_decision(const Decided& event, Outbox& out);
+  /// False if the event is another hook's.
+  bool take_validation(const HookReturned& event, Outbox& out);
 
   /// The demands of the reply's dispatch calls, once it is their turn. The caller forks.
   std::vector<Value> take_demands();
@@ -63,7 +66,7 @@ class CallRunner {
   bool has_written() const { return has_written_; }
 
  private:
-  enum class State { waiting, asking, running, done };
+  enum class State { validating, waiting, asking, running, done };
 
   struct Slot {
     ToolCall call;
@@ -73,9 +76,11 @@ class CallRunner {
     bool was_edited = false;
     std::optional<EffectId> run;
     Message result;
+    std::optional<EffectId> validation;
   };
 
-  void admit(Slot& slot, std::size_t position);
+  void admit(Slot& slot, std::size_t position, Outbox& out);
+  void turn_down(Slot& slot, const Error& error);
   void start_waiting(Outbox& out);
   void ask_for_approvals(Outbox& out);
 

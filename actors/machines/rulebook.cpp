@@ -17,7 +17,8 @@ Rulebook::Rulebook(Blueprint blueprint)
       deepest_note_(write_executor_note(std::max(limits().depth, 1))) {
   for (const ToolSchema& tool : blueprint_.prefix.tools) {
     try {
-      schemas_.emplace_back(tool.parameters);
+      const ToolPolicy* own = find_tool(tool.name);
+      schemas_.emplace_back(tool.parameters, own == nullptr || !own->is_validated);
     } catch (const std::exception& cause) {
       std::string what = fmt::format("the parameters of tool {} are", tool.name);
       if (tool.name == answer_tool) what = "the schema of the output is";

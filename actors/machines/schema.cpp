@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <regex>
 
 #include <fmt/format.h>
@@ -40,11 +41,56 @@ Json plain_form(Json value) {
   return static_cast<std::int64_t>(number);
 }
 
+std::optional<std::regex> compile(const std::string& pattern) try {
+#ifdef __GLIBCXX__
+  // The usual engine recurses for each character, so a long string would overflow the stack.
+  return std::regex(pattern, std::regex::ECMAScript | std::regex_constants::__polynomial);
+#else
+  return std::regex(pattern);
+#endif
+} catch (const std::regex_error&) {
+  return std::nullopt;
+}
+
+struct Format {
+  std::string pattern;
+  std::string example;
+  std::optional<std::regex> compiled = compile(pattern);
+};
+
+/// Null for a format that is only a remark.
+const Format* format_of(const Json& schema) {
+  static const std::string date =
+      "[0-9]{4}-((0[1-9]|1[012])-(0[1-9]|[12][0-9])|(0[13-9]|1[012])-30|(0[13578]|1[02])-31)";
+  static const std::string time =
+      "([01][0-9]|2[0-3]):[0-5][0-9]:([0-5][0-9]|60)([.][0-9]+)?"
+      "([Zz]|[-+]([01][0-9]|2[0-3]):[0-5][0-9])";
+  static const std::map<std::string, Format> formats{
+      {"date", Format{'^' + date + '$', "2030-12-31"}},
+      {"time", Format{'^' + time + '$', "23:59:00Z"}},
+      {"date-time", Format{'^' + date + "[Tt]" + time + '$', "2030-12-31T23:59:00Z"}}};
+  const auto found = formats.find(text_member(schema, "format"));
+  return found == formats.end() ? nullptr : &found->second;
+}
+
+/// The validator's own check of a format throws on a list or an object, and refuses null.
+void replace_formats(Json& schema, bool checks_them) {
+  if (!schema.is_structured()) return;
+  for (auto part = schema.begin(); part != schema.end(); ++part) {
+    if (schema.is_array() || (part.key() != "const" && part.key() != "enum"))
+      replace_formats(*part, checks_them);
+  }
+  if (!member(schema, "format").is_string()) return;
+  if (const Format* format = format_of(schema); format != nullptr && checks_them)
+    schema["allOf"].push_back({{"pattern", format->pattern}});
+  schema.erase("format");
+}
+
 /// Walks a value and its schema together. The validator has the last word; this only mends, and
 /// words the common faults better.
 class Mender {
  public:
-  explicit Mender(const Json& root) : root_(root) {}
+  Mender(const Json& root, bool checks_formats) : root_(root), checks_formats_(checks_formats) {}
 
   void mend(Json& value, const Json& given, const std::string& place, int depth = 0) {
     if (depth > max_json_depth) return;
@@ -58,6 +104,12 @@ class Mender {
     if (const Json* branch = only_branch_for(value, schema)) mend(value, *branch, place, depth + 1);
     if (const Json& allowed = member(schema, "enum"); allowed.is_array() && !lists(allowed, value))
       complain(fmt::format("{} must be one of {}.", place, dump_json(allowed)));
+    if (const Format* format = checks_formats_ && value.is_string() ? format_of(schema) : nullptr;
+        format != nullptr && format->compiled &&
+        !std::regex_search(value.get_ref<const std::string&>(), *format->compiled)) {
+      complain(fmt::format("{} must be a {}, such as {}.", place, text_member(schema, "format"),
+                           format->example));
+    }
     if (value.is_object()) mend_members(value, schema, place, depth);
     if (!value.is_array()) return;
     for (std::size_t at = 0; at < value.size(); ++at)
@@ -153,26 +205,15 @@ class Mender {
   }
 
   const Json& root_;
+  bool checks_formats_;
 };
 
 using Patterns = std::unordered_map<std::string, std::regex>;
 
-/// One that the library cannot read passes everything.
-std::regex compile(const std::string& pattern) try {
-#ifdef __GLIBCXX__
-  // The usual engine recurses for each character, so a long string would overflow the stack.
-  return std::regex(pattern, std::regex::ECMAScript | std::regex_constants::__polynomial);
-#else
-  return std::regex(pattern);
-#endif
-} catch (const std::regex_error&) {
-  return std::regex("");
-}
-
 void compile_patterns(const Json& schema, Patterns& patterns) {
   if (!schema.is_structured()) return;
   if (const Json& pattern = member(schema, "pattern"); pattern.is_string())
-    patterns.emplace(pattern, compile(pattern));
+    patterns.emplace(pattern, compile(pattern).value_or(std::regex("")));
   for (const Json& part : schema) compile_patterns(part, patterns);
 }
 
@@ -183,9 +224,15 @@ struct Schema::Compiled {
   Patterns patterns;  ///< Holds them all, so the validator only reads it, on any thread.
 };
 
-Schema::Schema(Json schema) : source_(std::move(schema)), compiled_(std::make_shared<Compiled>()) {
-  valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(source_), compiled_->schema);
-  compile_patterns(source_, compiled_->patterns);
+Schema::Schema(Json schema, bool checks_formats)
+    : source_(schema), checks_formats_(checks_formats), compiled_(std::make_shared<Compiled>()) {
+  replace_formats(schema, checks_formats);
+  valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(schema), compiled_->schema);
+  compile_patterns(schema, compiled_->patterns);
+}
+
+bool Schema::can_check(const std::string& pattern) {
+  return compile(pattern).has_value();
 }
 
 std::optional<std::string> Schema::conform(Json& value, std::string_view name) const {
@@ -195,7 +242,7 @@ std::optional<std::string> Schema::conform(Json& value, std::string_view name) c
         .validateSchema(compiled_->schema);
   };
   if (holds(nullptr)) return std::nullopt;
-  Mender mender(source_);
+  Mender mender(source_, checks_formats_);
   mender.mend(value, source_, std::string(name));
   valijson::ValidationResults results;
   if (holds(&results)) return std::nullopt;

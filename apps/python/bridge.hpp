@@ -24,14 +24,23 @@ struct Model {
 
 std::string replay(const std::string& file);
 
+/// The schema's structs by name, each with its members and their types.
+std::string describe_schema();
+
+/// Whether a JSON Schema's `pattern` is one that the runtime enforces.
+bool can_check(const std::string& pattern);
+
 /// Any thread may use it. In a forked child, which has none of its threads, it refuses to work.
 class Bridge {
  public:
-  /// With no model, and none in an application's file, model calls go to Python too.
-  Bridge(const std::string& definition, const Model* model, const Model* executor_model);
+  Bridge();
   Bridge(const Bridge&) = delete;
   Bridge& operator=(const Bridge&) = delete;
   ~Bridge();
+
+  /// Makes the runtime, which may send messages at once. For a model that the definition has and
+  /// that is null here, calls go to Python too.
+  void open(const std::string& definition, const Model* model, const Model* executor_model);
 
   /// Runs the function of `Runtime` with that name.
   std::string command(const std::string& name, const std::string& arguments);

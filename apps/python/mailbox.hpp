@@ -12,13 +12,27 @@
 
 namespace tine::python {
 
+inline Json parsed(const std::string& text) {
+  if (auto json = parse_json(text)) return std::move(*json);
+  throw Exception(ErrorCode::bad_input,
+                  fmt::format("a value nests deeper than {} levels or holds too large a number",
+                              max_json_depth));
+}
+
+/// What Python may use of a call until it has answered.
+struct Offers {
+  std::function<void(std::string)> stream;
+  std::function<void(ForkRequest, ForksDone)> fork;
+  History history;
+  Json* notes = nullptr;  ///< Lasts as long as the call's reply.
+};
+
 /// The messages for Python, and the calls that it has yet to answer.
 class Mailbox {
  public:
   struct Call {
     ToolReply reply;
-    std::function<void(std::string)> stream;
-    std::function<void(ForkRequest, ForksDone)> fork;
+    Offers offers;
     std::optional<std::stop_callback<std::function<void()>>> on_stop;
   };
 
@@ -32,9 +46,8 @@ class Mailbox {
   }
 
   void ask(std::string_view kind, const Json& content, const std::stop_token& stop,
-           const ToolReply& reply, std::function<void(std::string)> stream = {},
-           std::function<void(ForkRequest, ForksDone)> fork = {}) {
-    const auto call = std::make_shared<Call>(reply, std::move(stream), std::move(fork));
+           const ToolReply& reply, Offers offers = {}) {
+    const auto call = std::make_shared<Call>(reply, std::move(offers));
     std::unique_lock lock(mutex_);
     const std::int64_t id = ++last_id_;
     calls_.emplace(id, call);
@@ -45,7 +58,8 @@ class Mailbox {
 
   /// Throws the call's error. The runtime's end waits for this thread, and must not wait for
   /// Python.
-  Json ask_and_wait(std::string_view kind, const Json& content, const std::stop_token& closing) {
+  Json ask_and_wait(std::string_view kind, const Json& content, const std::stop_token& closing,
+                    const std::stop_token& stop = {}, Offers offers = {}) {
     using Outcome = std::pair<Json, std::optional<Error>>;
     const auto promise = std::make_shared<std::promise<Outcome>>();
     std::future<Outcome> outcome = promise->get_future();
@@ -54,7 +68,7 @@ class Mailbox {
         [promise](Error error) { promise->set_value(Outcome(nullptr, std::move(error))); });
     const std::stop_callback give_up(
         closing, [&] { reply.fail({ErrorCode::cancelled, "the agent was closed"}); });
-    ask(kind, content, closing, reply);
+    ask(kind, content, stop.stop_possible() ? stop : closing, reply, std::move(offers));
     auto [json, error] = outcome.get();
     if (error) throw Exception(error->code, error->message);
     return std::move(json);

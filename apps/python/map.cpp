@@ -1,33 +1,10 @@
 #include "apps/python/map.hpp"
 
 #include "actors/jobs/report.hpp"
-#include "apps/python/shapes.hpp"
-#include "protocols/result_json.hpp"
+#include "apps/python/functions.hpp"
 #include "tine/rows.hpp"
 
-namespace tine {
-
-BOOST_DESCRIBE_ENUM(JobOptions::Earlier, same, keep, restart)
-BOOST_DESCRIBE_STRUCT(JobOptions, (),
-                      (out, name, key, concurrency, max_cost, trial, earlier, retry_failed,
-                       skip_bad_rows, stop_if_failing, reduce, credentials, attach))
-
-namespace python {
-namespace {
-
-Json describe_row(const RowResult& row) {
-  return {{"key", row.key},
-          {"row", *row.demand},
-          {"status", to_string(row.finding.status)},
-          {"result", *row.finding.result},
-          {"error", shape(row.finding.error)},
-          {"data", *row.finding.data},
-          {"usage", usage_json(row.usage)},
-          {"trace", row.trace},
-          {"agent", row.agent}};
-}
-
-}  // namespace
+namespace tine::python {
 
 Json run_job(Runtime& runtime, Mailbox& mailbox, const Json& arguments,
              const std::stop_token& closing) {
@@ -47,23 +24,22 @@ Json run_job(Runtime& runtime, Mailbox& mailbox, const Json& arguments,
   const std::string file = text_member(arguments, "file");
   const Rows rows = file.empty() ? Rows{ask_for_rows} : rows_in_file(file, "", log);
 
-  auto options = read_as<JobOptions>(arguments.at("options"));
+  auto options = data_reader.as<JobOptions>(arguments.at("options"));
   if (std::error_code ignored; std::filesystem::equivalent(file, options.out, ignored))
     throw Exception(ErrorCode::bad_input, "out must not be the file that is read");
   const std::stop_source stop;
   options.stop = stop.get_token();
   Json results = Json::array();
   if (arguments.at("wants_rows") == true)
-    options.on_row = [&](const RowResult& row) { results.push_back(describe_row(row)); };
+    options.on_row = [&](const RowResult& row) { results.push_back(schema::write(row)); };
   options.on_progress = [&](const JobReport& report) {
     const Json news{{"job", number},
                     {"rows", std::exchange(results, Json::array())},
-                    {"report", jobs::report_json(report)},
+                    {"report", schema::write(report)},
                     {"line", jobs::progress_line(report)}};
     if (mailbox.ask_and_wait("results", news, closing) == false) stop.request_stop();
   };
-  return jobs::report_json(runtime.map(rows, options));
+  return schema::write(runtime.map(rows, options));
 }
 
-}  // namespace python
-}  // namespace tine
+}  // namespace tine::python

@@ -54,6 +54,8 @@ void define(py::module_& module) {
   translate_errors(module);
   module.attr("version") = TINE_VERSION;
   module.def("replay", &replay, waits);
+  module.def("describe_schema", &describe_schema);
+  module.def("can_check", &can_check);
 
   py::class_<Model>(module, "Model")
       .def_static("http", &Model::http, waits)
@@ -61,11 +63,8 @@ void define(py::module_& module) {
       .def("has_prices", &Model::has_prices);
 
   py::class_<Bridge>(module, "Bridge")
-      .def(py::init(
-          [](const std::string& definition, const Model* model, const Model* executor_model) {
-            const WithoutGil released;
-            return std::make_unique<Bridge>(definition, model, executor_model);
-          }))
+      .def(py::init())
+      .def("open", &Bridge::open, waits)
       .def("command", &Bridge::command, waits)
       .def("receive", &Bridge::receive, waits)
       .def("close", &Bridge::close, waits)

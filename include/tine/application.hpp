@@ -155,6 +155,15 @@ struct Application {
   /// A demand that fails on `RuntimeOptions::executor_provider` goes once to the main model, unless
   /// its executor has called a tool with side effects.
   bool escalate = false;
+
+  /// For what a schema cannot say. Each is given a value that meets its schema, and may block. If
+  /// it throws, the value goes back to the model with the reason, or a job's row is a bad one.
+  /// The schema's `format`s are left to it.
+  std::function<void(const Json& demand)> validate_demand;
+  std::function<void(const Json& result)> validate_result;
+  std::function<void(const Json& output)> validate_output;
+  /// The hooks and planning tools run on tool threads, where they may block.
+  bool hooks_block = false;
 };
 
 }  // namespace tine

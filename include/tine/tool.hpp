@@ -101,6 +101,11 @@ struct Tool {
   /// It may fork through its context. A resume runs it again and gives it the recorded results, so
   /// it must also be `read_only` or `idempotent`. `Limits::depth` says who may call it.
   bool forks = false;
+  /// A result that is a string reaches the model as it is, and not as JSON.
+  bool plain_text = false;
+  /// Throws to refuse arguments that meet `parameters`, before anyone is asked to approve the call.
+  /// It may block. The schema's `format`s are left to it.
+  std::function<void(const Json& arguments)> validate;
 };
 
 /// Asks the user about one call. It runs on a tool thread, so it may block, or else keep `decide`

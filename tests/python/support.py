@@ -56,8 +56,20 @@ def forking(tool: Callable[..., object], tasks: list[str], **options: Any) -> ti
 def result_of(
     tool: Callable[..., object], arguments: dict[str, Any] | None = None, **options: Any
 ) -> Any:
-    """What the model is shown of one call."""
-    return json.loads(calling(tool, arguments, **options).run("Go.").text)
+    """What the model is shown of one call: the value of its JSON, or else its text."""
+    text = calling(tool, arguments, **options).run("Go.").text
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def taking(hint: object) -> tine.Tool[..., str]:
+    def probe(value: object) -> str:
+        return repr(value)
+
+    probe.__annotations__["value"] = hint
+    return tine.tool(probe, plain_text=False)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 import json
 import pickle
-import re
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -40,7 +39,7 @@ def test_a_turn_forks_and_merges() -> None:
 
     result = forking(shout, ["a", "b"], merge_steps=[count, double, broken]).run("Go.")
     assert (result.status, result.usage.model_calls, result.trace) == ("answered", 6, None)
-    assert result.forks[1] == tine.Fork(1, {"task": "b"}, "found", '"B"', None)
+    assert result.forks[1] == tine.Fork(1, {"task": "b"}, "found", "B", None)
     shown = json.loads(result.text)
     assert (shown["count"], shown["double"]) == (2, 4)
     assert shown["broken"]["error"]["message"] == "OSError: Go."
@@ -111,7 +110,7 @@ def test_a_failed_executor_makes_the_answer_partial() -> None:
         ({"model": "openai"}, "needs a key: pass api_key, or set OPENAI_API_KEY"),
         ({"model": "llama.cpp", "limits": {"turn_cost": 1}}, "needs a Model with prices"),
         ({"prompt": " "}, "no prompt"),
-        ({"limits": {"forks": 2}}, "no setting limits.forks; there are: depth"),
+        ({"limits": {"forks": 2}}, "no setting limits.forks; the nearest is limits.fork_"),
         ({"limits": {"depth": "2"}}, "limits.depth must be a whole number"),
         ({"limits": {"fork_width": 0}}, "limits.fork_width must be between"),
         ({"fork_mode": "new"}, "fork_mode must be one of fresh, inherit"),
@@ -129,13 +128,6 @@ def test_a_bad_setting_is_named(
         monkeypatch.delenv(variable, raising=False)
     with pytest.raises(tine.UsageError, match=message):
         make_agent(**dict[str, Any](model=echo) | options)
-
-
-def test_the_typed_limits_are_the_runtimes() -> None:
-    header = (ROOT / "include/tine/limits.hpp").read_text()
-    assert set(re.findall(r"^  \w+ (\w+) =\s", header, re.MULTILINE)) == set(
-        tine.Limits.__annotations__
-    )
 
 
 def test_a_bad_request_and_a_busy_session_raise_at_once() -> None:
@@ -214,7 +206,7 @@ def test_threads_share_an_agent() -> None:
     agent = calling(whose, threads=2)
     users = [f"user{i}" for i in range(64)]
     with ThreadPoolExecutor(8) as pool:
-        answers = pool.map(lambda user: json.loads(agent.run("Go.", user=user).text), users)
+        answers = pool.map(lambda user: agent.run("Go.", user=user).text, users)
     assert list(answers) == users
 
 

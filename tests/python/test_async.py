@@ -102,7 +102,7 @@ def test_cancelling_the_task_cancels_the_turn_and_its_tools(iterates: bool) -> N
         with pytest.raises(asyncio.CancelledError):
             await task
         assert stuck.cleaned_up.is_set()
-        assert (await agent.arun("Again.", session="s")).text == '"quick"'
+        assert (await agent.arun("Again.", session="s")).text == "quick"
 
     asyncio.run(main())
 

@@ -14,6 +14,7 @@ import tine
         ("documents", ["mill: Terms(notice_days=30)", "Choice(lease='mill')", "steps: exact"]),
         ("streaming", ["calls check {'region': 'west'}", "Both are healthy.", "turn: cancelled"]),
         ("shopping", ["$169.00 at walmart, $179.99 at amazon", "Not found: Aurel AH-900."]),
+        ("expenses", ["Hotel: 240.00 on 2030-03-04", "Total 282.50, over the budget of 250"]),
         ("reprice", ["AH-500: lower 174.00 to 169.00 at walmart", "AH-900: no shop has it"]),
     ],
 )

@@ -167,7 +167,7 @@ def test_a_turn_is_resumed_after_a_kill(tmp_path: Path) -> None:
         assert child.wait(PATIENCE_S) == -signal.SIGKILL
     resume = 'print(agent.resume("s").wait().text, agent.resume("s"))'
     with python(START, "dies = False", agent, resume) as child:
-        assert output_of(child) == '"second life" None\n'
+        assert output_of(child) == "second life None\n"
 
 
 def test_a_forked_child_is_told_to_make_its_own_agent() -> None:

@@ -13,7 +13,7 @@ EXAMPLES = ROOT / "tests" / "released" / "examples"
     ("name", "expected"),
     [
         ("first", ['Oslo: {"celsius":4}', 'Rome: {"celsius":19}']),
-        ("documents", ['mill: "The tenant may leave', "steps: exact"]),
+        ("documents", ["mill: The tenant may leave", "steps: exact"]),
         ("streaming", ["calls check {'region': 'west'}", "Both are healthy.", "turn: cancelled"]),
         ("shopping", ["$169.00 at walmart, $179.99 at amazon", "Not found: Aurel AH-900."]),
     ],

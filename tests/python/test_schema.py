@@ -1,10 +1,12 @@
 import enum
 import functools
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, NotRequired, Optional, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, Optional, TypedDict, TypeVar
 
 import pytest
-from support import result_of
+from support import result_of, taking
 
 import tine
 
@@ -24,19 +26,6 @@ class Place:
 class Span(TypedDict):
     start: int
     end: "NotRequired[int]"
-
-
-@dataclass
-class Tree:
-    children: "list[Tree]"
-
-
-def taking(hint: object) -> tine.Tool[..., str]:
-    def probe(value: object) -> str:
-        return repr(value)
-
-    probe.__annotations__["value"] = hint
-    return tine.tool(probe)
 
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
@@ -128,12 +117,10 @@ def test_the_docstring_describes_the_tool_and_its_parameters(parameters: str) ->
 @pytest.mark.parametrize(
     ("hint", "message"),
     [
-        (bytes, "probe.value: a model cannot pass bytes; use str"),
-        (list[complex], "probe.value: a model cannot pass complex"),
-        (tuple[int, str], r"a model cannot pass tuple\[int, str\]"),
-        (dict[int, str], "the keys of a JSON object are strings"),
+        (threading.Event, "probe.value: a model cannot pass Event"),
+        (list[Callable[[], int]], "probe.value: a model cannot pass .*Callable"),
+        (TypeVar("T"), "probe.value: a model cannot pass ~T"),
         (Literal[b"x"], "the choices must be strings"),
-        (Tree, "probe.value.children: Tree contains itself"),
         ("Missing", "probe: its type hints cannot be resolved .*Missing"),
     ],
 )
@@ -153,7 +140,7 @@ def test_an_unusable_function_or_option_is_named() -> None:
         (spread, {}, "spread.words: a model passes each argument by its own name"),
         (pieces, {}, "must return its result"),
         (Wiki.page, {}, "from a bound method"),
-        (Wiki().page, {"timeout": 3}, "no option timeout; there are: .*timeout_s"),
+        (Wiki().page, {"timeout": 3}, "no option timeout; the nearest is timeout_s"),
         ("search", {}, "made from a function"),
     ]:
         with pytest.raises(tine.UsageError, match=message):

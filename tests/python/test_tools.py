@@ -66,12 +66,12 @@ def test_an_exception_costs_only_its_call(wrap: Any, caplog: pytest.LogCaptureFi
         return "done"
 
     result = forking(wrap(work), ["raise", "exit", "refuse", "work"]).run("Go.")
-    assert [json.loads(fork.result) for fork in result.forks] == [
+    assert [json.loads(fork.result) for fork in result.forks[:3]] == [
         {"error": {"code": "tool_failed", "message": "KeyError: 'lost'"}},
         {"error": {"code": "tool_failed", "message": "SystemExit: 3"}},
         {"error": {"code": "refused", "message": "not today"}},
-        "done",
     ]
+    assert result.forks[3].result == "done"
     assert 'raise KeyError("lost")' in caplog.text
 
 
@@ -94,7 +94,7 @@ def test_the_context_is_filled_in_and_its_credentials_stay_secret(tmp_path: Path
     agent = forking(work, ["a"], data_dir=tmp_path, limits={"executor_timeout_s": 200})
     result = agent.run("Go.", user="ann", session="s", credentials={"token": "swordfish-1"})
     assert list(work.parameters["properties"]) == ["task"]
-    assert result.forks[0].result == '"used [redacted]"'
+    assert result.forks[0].result == "used [redacted]"
     [context] = seen
     assert (context.user, context.session, context.request) == ("ann", "s", "Go.")
     assert (context.demand, context.credentials) == ({"task": "a"}, {"token": "swordfish-1"})

@@ -63,6 +63,6 @@ def test_a_schema_a_required_fork_a_first_search_and_a_limit() -> None:
         turn = agent.start("go")
         kinds = [event.kind for event in turn]
         result = turn.wait()
-    assert (result.output, result.forks[0].result) == ({"n": 1}, '"A"')
+    assert (result.output, result.forks[0].result) == ({"n": 1}, "A")
     assert list(result.limits) == ["turn_steps"]
     assert "limit" in kinds

@@ -6,46 +6,81 @@ import asyncio
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, Self, Unpack
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Self, TypedDict, Unpack, overload
 
-from ._bridge import checked, encode, native
-from ._engine import Approver, Engine, Functions, MergeStep, Way
+from ._bridge import refuse_unknown
+from ._definition import Definition
+from ._engine import Engine, Way
 from ._errors import UsageError
 from ._file import File
+from ._generic import Found, Generic, Output, TypeForm
 from ._job import Job, JobOptions
-from ._join import ForkOptions, Join, Judge, Judges
-from ._models import Model, ModelFunction
-from ._results import Loaders, Result
-from ._schema import Shape, shape_of
-from ._settings import Application, Limits
+from ._join import ForkOptions
+from ._messages import Earlier, write_messages
+from ._options import AgentOptions
+from ._parts import Application
+from ._results import Result
 from ._threads import running_loop
-from ._tools import Tool, name_of
 from ._turn import Turn
 
 
-class Agent:
+class TurnOptions(TypedDict, total=False):
+    """`Agent.run` explains each."""
+
+    earlier: Earlier
+    pinned: bool
+    id: str
+    fingerprint: str
+
+
+class ForkTurnOptions(ForkOptions, TurnOptions):
+    pass
+
+
+class Agent(Generic[Output, Found]):
     """A main agent that can fork executors. Threads and tasks may share one.
 
+    Every function that it is given may be plain or async. An option that is left out, or None, is
+    as the application or its file says, or else has the runtime's default.
+
     Args:
-        prompt: The system prompt of the main agent and its executors, or a ready application.
+        prompt: The system prompt of the main agent and its executors, or a ready application, such
+            as an `agent_file`. Tools, sections, examples and merge steps are added to its own.
         model: "provider" or "provider:name", a `Model`, a `Script`, or a function that makes a
-            reply from a `ModelRequest`.
+            reply from a `ModelRequest`. It sets aside the models of an agent's file.
+        output: The type of `Result.output`, such as a pydantic model, or its JSON Schema. A reply
+            that misses it goes back to the model with the reason.
+        result: Likewise for each executor's `Fork.result`.
+
+    Tools:
         tools: Made by `tool`, or bare functions.
-        merge_steps: Functions of a `TurnView` that run in order after the executors. The model
-            sees what each returns under its name.
+        servers: MCP servers by name, such as {"files": {"command": ["python3", "files.py"]}}.
+        tool_rules: Options of `tool` by a tool's name, or under "*" for all. They go over its own.
         approve: Given a tool's name, the arguments and the `Context` of each call that needs
             approval. Only True lets the call run.
         defer_approvals: A call for which there is no `approve`, or for which it returns None,
             suspends the turn as "needs_approval", until `Agent.approve` or `Agent.deny`.
-        limits: Such as {"fork_width": 4}.
-        window_tokens: The model's context window, within which long sessions are then kept.
-        demand: A dataclass or TypedDict that each executor's demand must fit. By default a demand
+
+    What the model reads:
+        sections: Named parts of the instructions, which may change by user or by turn.
+        mode: Picks among the sections.
+        examples: Pairs of what a user and the assistant say.
+        agents_md: True adds the AGENTS.md files of this machine, user and folder.
+        documents: Files, folders or `Documents` that answers must rest on and cite.
+        turn_context: Given the `TurnView`, returns facts by name, which precede the user's words.
+        hidden_members: Members of results and cards that are kept from the model.
+        state_name: What the model sees the session's state under.
+        memory: Turns on long-term memory for named users, and says what is worth keeping.
+        may_ask_user: Lets the main agent end a turn with a question, as "needs_input".
+
+    Forks:
+        demand: The type or JSON Schema that each executor's demand must fit. By default a demand
             is {"task": str}.
-        output: The type of `Result.output`, such as a dataclass, or its JSON Schema. A reply that
-            misses it goes back to the model with the reason.
-        result: Likewise for each executor's `Fork.result`.
-        require: What the main agent must have done before its answer is taken.
+        brief: Given a demand, returns members to add before its executor reads it.
+        dispatch_description: Of the tool parallel_dispatch.
+        finish_hint: Ends what an executor is told with its demand.
         first_search: {"tool": name, "arguments": {argument: member of the demand}}. The runtime
             makes that call for each executor, before its first model call.
         fork_mode: Whether an executor reads its demand alone, or its parent's history first.
@@ -55,101 +90,75 @@ class Agent:
         hedge: An executor that lags gets a twin, if all its tools are read-only.
         executor_model: The executors' own, given as `model` is.
         escalate: A demand that fails on `executor_model` goes once to `model`.
-        may_ask_user: Lets the main agent end a turn with a question, as "needs_input".
-        memory: Turns on long-term memory for named users, and says what is worth keeping.
+        merge_steps: Functions of a `TurnView` that run in order after the executors. The model
+            sees what each returns under its name.
+
+    Checks:
+        require: What the main agent must have done before its answer is taken.
+        check_result: Given an `ExecutorView`. It returns None to accept the result or a `Finding`
+            to replace it, or raises to fail that executor.
+        check_answer: Given the `TurnView` with its `draft`. It returns None to accept that, text or
+            an `Answer` to replace it, or raises to reject it. Text is then not streamed.
+        fallback: Given the `TurnView` when the model fails, is rejected or has nothing found to sum
+            up. It returns text, an `Answer`, or None for no answer.
+        tells_first: The model hears of a setback before code acts on it, so a rejected answer goes
+            back once. By default, True if there is a `check_answer`.
+        forms: JSON Schemas that steer a small model's whole replies.
+
+    Settings:
+        settings: All of the runtime's, such as {"memory": {"session_ttl_s": 600}}. The shorthands
+            below go over them.
+        limits: Such as {"fork_width": 4}.
+        window_tokens: The model's context window, within which long sessions are then kept.
         data_dir: Holds traces, sessions and memory. Without one, they end with the agent.
         store: A postgresql:// URL, to keep those there and share them between machines.
         trace_retention_days: After which an ended session's trace is erased. 0: never.
-        tool_threads: How many plain functions may run at once.
+        tool_threads: How many plain functions may run at once. By default 32.
         threads: The runtime's event loops.
+        data_version: Names the data that the tools read. A worker with other data is refused.
+
+    Listeners, for which no turn waits:
+        on_turn: Given the id of each turn that is about to run here, and whether it is resumed.
+        on_model_call: Given a `CallReport`.
+        on_session_end: Given a `SessionEnd`, also of one that came while nothing was running.
     """
 
+    @overload
     def __init__(
         self,
         prompt: str | Application,
         *,
-        model: str | Model | ModelFunction | None = None,
-        tools: Iterable[Callable[..., object]] = (),
-        merge_steps: Iterable[MergeStep] = (),
-        approve: Approver | None = None,
-        defer_approvals: bool = False,
-        limits: Limits | None = None,
-        window_tokens: int = 0,
-        demand: type | None = None,
-        output: Any = None,
-        result: Any = None,
-        require: Literal["search", "fork"] | None = None,
-        first_search: Mapping[str, Any] | None = None,
-        fork_mode: Literal["fresh", "inherit"] | None = None,
-        may_dispatch: bool = True,
-        join: Join | None = None,
-        judges: Iterable[Judge] = (),
-        hedge: bool = False,
-        executor_model: str | Model | ModelFunction | None = None,
-        escalate: bool = False,
-        may_ask_user: bool | None = None,
-        memory: str | None = None,
-        data_dir: str | os.PathLike[str] | None = None,
-        store: str | None = None,
-        trace_retention_days: float = 30,
-        tool_threads: int = 32,
-        threads: int = 1,
+        output: TypeForm[Output] = ...,
+        result: TypeForm[Found] = ...,
+        **options: Unpack[AgentOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self,
+        prompt: str | Application,
+        *,
+        output: TypeForm[Output],
+        result: object,
+        **options: Unpack[AgentOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self,
+        prompt: str | Application,
+        *,
+        output: object = ...,
+        result: object = ...,
+        **options: Unpack[AgentOptions],
+    ) -> None: ...
+    def __init__(
+        self,
+        prompt: str | Application,
+        *,
+        output: object = None,
+        result: object = None,
+        **options: Unpack[AgentOptions],
     ) -> None:
-        if not isinstance(tool_threads, int) or tool_threads < 1:
-            raise UsageError(f"tool_threads must be 1 or more, not {tool_threads!r}")
-        base = prompt if isinstance(prompt, Application) else Application({})
-        own_tools = [each if isinstance(each, Tool) else Tool(each) for each in tools]
-        steps = list(merge_steps)
-        output_shape, result_shape = _typed(output, "output"), _typed(result, "result")
-        own_judges = Judges(judges, join if isinstance(join, Join) else None)
-        application = {
-            "prompt": None if base is prompt else prompt,
-            "demand_schema": demand and _demand_schema(demand),
-            "output_schema": None if output is None else output_shape.schema,
-            "result_schema": None if result is None else result_shape.schema,
-            "required": require,
-            "first_search": first_search,
-            "fork_mode": fork_mode,
-            "may_dispatch": may_dispatch,
-            "join": join and own_judges.describe(join),
-            "hedge": hedge,
-            "escalate": escalate,
-            "may_ask_user": may_ask_user,
-            "memory": None if memory is None else {"guidance": memory},
-        }
-        definition = base._definition | {
-            "application": {key: value for key, value in application.items() if value is not None},
-            "options": {
-                "limits": limits or {},
-                "context": {"window_tokens": window_tokens},
-                "data_dir": data_dir or "",
-                "store": store or "",
-                "trace_retention_days": trace_retention_days,
-                "threads": threads,
-                "defer_approvals": defer_approvals,
-            },
-            "tools": [each._definition() for each in own_tools],
-            "merge_steps": [name_of(step) for step in steps],
-            "approves": approve is not None,
-            "judges": list(own_judges.by_name),
-            "has_executor_model": executor_model is not None,
-        }
-        bridge = checked(
-            native.Bridge,
-            encode(definition),
-            _native_model(model, base, limits),
-            None if executor_model is None else _native_model(executor_model, base, limits),
-        )
-        functions = Functions(
-            tools={each.name: each for each in own_tools},
-            merge_steps={name_of(step): step for step in steps},
-            approve=approve,
-            model=model if callable(model) else None,
-            executor_model=executor_model if callable(executor_model) else None,
-            judges=own_judges,
-            loaders=Loaders(output_shape.load, result_shape.load),
-        )
-        self._engine = Engine(bridge, functions, tool_threads)
+        self._engine = Engine(Definition(prompt, output, result, options))
 
     def run(
         self,
@@ -160,7 +169,8 @@ class Agent:
         credentials: Mapping[str, str] | None = None,
         key: str = "",
         files: Iterable[File | str | os.PathLike[str]] = (),
-    ) -> Result:
+        **options: Unpack[TurnOptions],
+    ) -> Result[Output, Found]:
         """Runs one turn. Raises `TurnError` if it fails; Ctrl-C cancels it.
 
         Args:
@@ -169,8 +179,12 @@ class Agent:
             credentials: Secrets for this turn's tools.
             key: For a day, a repeat with this user's key gets the same turn, in any process.
             files: Pictures and PDFs, or their paths.
+            earlier: What the user and the assistant have said elsewhere, for a new session.
+            pinned: The turn is never evicted or compacted.
+            id: Your own, to find the turn in the traces by.
+            fingerprint: What a repeat of the key must have in common. By default, session and text.
         """
-        request = _request(text, session, user, credentials, key, files)
+        request = _request(text, session, user, credentials, key, files, options)
         return self._start("start", request, None, listens=False).wait()
 
     async def arun(
@@ -182,11 +196,12 @@ class Agent:
         credentials: Mapping[str, str] | None = None,
         key: str = "",
         files: Iterable[File | str | os.PathLike[str]] = (),
-    ) -> Result:
+        **options: Unpack[TurnOptions],
+    ) -> Result[Output, Found]:
         """As `run`, with async tools on this event loop. Cancelling the task cancels the turn."""
         for other in self._engine.ending_in(session):
             await other._suspend()
-        request = _request(text, session, user, credentials, key, files)
+        request = _request(text, session, user, credentials, key, files, options)
         return await self._start("submit", request, running_loop(), listens=False)
 
     def start(
@@ -198,14 +213,15 @@ class Agent:
         credentials: Mapping[str, str] | None = None,
         key: str = "",
         files: Iterable[File | str | os.PathLike[str]] = (),
-    ) -> Turn:
+        **options: Unpack[TurnOptions],
+    ) -> Turn[Output, Found]:
         """Begins a turn. Its async tools run on the running loop, if any.
 
         It returns once the session is open, and raises if that is refused. On an event loop it
         does as `submit`.
         """
         loop = running_loop()
-        request = _request(text, session, user, credentials, key, files)
+        request = _request(text, session, user, credentials, key, files, options)
         return self._start("submit" if loop else "start", request, loop, listens=True)
 
     def submit(
@@ -217,9 +233,10 @@ class Agent:
         credentials: Mapping[str, str] | None = None,
         key: str = "",
         files: Iterable[File | str | os.PathLike[str]] = (),
-    ) -> Turn:
+        **options: Unpack[TurnOptions],
+    ) -> Turn[Output, Found]:
         """As `start`, but it never waits for the store. Waiting for the turn raises a refusal."""
-        request = _request(text, session, user, credentials, key, files)
+        request = _request(text, session, user, credentials, key, files, options)
         return self._start("submit", request, running_loop(), listens=True)
 
     def fork(
@@ -232,16 +249,21 @@ class Agent:
         credentials: Mapping[str, str] | None = None,
         key: str = "",
         files: Iterable[File | str | os.PathLike[str]] = (),
-        **options: Unpack[ForkOptions],
-    ) -> Turn:
+        **options: Unpack[ForkTurnOptions],
+    ) -> Turn[Output, Found]:
         """As `start`, but the turn begins with an executor for each demand, which no model plans.
 
         Args:
             text: A request to answer from their results. Without one, the turn ends with its forks.
         """
-        fork = self._engine.judges.request(demands, options) | {"summarise": bool(text)}
+        refuse_unknown(options, ForkTurnOptions, "a fork")
+        of_fork: Any = dict(options)
+        of_turn: Any = {
+            name: of_fork.pop(name) for name in options if name in TurnOptions.__annotations__
+        }
+        fork = self._engine.fork_request(demands, of_fork) | {"summarise": bool(text)}
         loop = running_loop()
-        request = _request(text, session, user, credentials, key, files) | {"fork": fork}
+        request = _request(text, session, user, credentials, key, files, of_turn) | {"fork": fork}
         return self._start("submit" if loop else "start", request, loop, listens=True)
 
     def map(
@@ -250,7 +272,7 @@ class Agent:
         *,
         progress: bool | None = None,
         **options: Unpack[JobOptions],
-    ) -> Job:
+    ) -> Job[Output, Found]:
         """One executor for each row. With `out` or `name`, the same call again resumes.
 
         Args:
@@ -259,7 +281,9 @@ class Agent:
         """
         return Job(self._engine, rows, options, progress)
 
-    def find_turn(self, id: str = "", *, key: str = "", user: str = "") -> Turn | None:
+    def find_turn(
+        self, id: str = "", *, key: str = "", user: str = ""
+    ) -> Turn[Output, Found] | None:
         """A turn that is open or of the last day, in any process, by its id or its user's key."""
         request = {"session": "", "id": id, "key": key, "user": user}
         return self._engine.launch("find", request, running_loop(), listens=True)
@@ -282,11 +306,11 @@ class Agent:
         *,
         arguments: Mapping[str, Any] | None = None,
         credentials: Mapping[str, str] | None = None,
-    ) -> Turn:
+    ) -> Turn[Output, Found]:
         """Lets a pending call run, with other `arguments` if given, and carries its turn on."""
         request = {"session": session, "credentials": credentials or {}}
         decision = {"call": call, "approved": True, "arguments": arguments, "reason": ""}
-        return self._engine.decide(request, decision, running_loop())
+        return self._engine.decide(request, [decision], running_loop())
 
     def deny(
         self,
@@ -295,19 +319,29 @@ class Agent:
         *,
         reason: str = "",
         credentials: Mapping[str, str] | None = None,
-    ) -> Turn:
+    ) -> Turn[Output, Found]:
         """Refuses a pending call, for a reason that the model reads, and carries its turn on."""
         request = {"session": session, "credentials": credentials or {}}
         decision = {"call": call, "approved": False, "arguments": None, "reason": reason}
-        return self._engine.decide(request, decision, running_loop())
+        return self._engine.decide(request, [decision], running_loop())
 
-    def resume(self, session: str, *, credentials: Mapping[str, str] | None = None) -> Turn | None:
+    def resume(
+        self, session: str, *, credentials: Mapping[str, str] | None = None
+    ) -> Turn[Output, Found] | None:
         """Carries on the turn that a crash cut short, if any, and repeats no recorded call."""
         request = {"session": session, "credentials": credentials or {}}
         return self._engine.launch("resume", request, running_loop(), listens=True)
 
     def sessions(self, user: str | None = None) -> list[dict[str, Any]]:
         return list(self._engine.command("sessions", None if user is None else [user])["sessions"])
+
+    def session(self, session: str) -> dict[str, Any]:
+        """What `tine session show --json` prints."""
+        return dict(self._engine.command("session", [session]))
+
+    def import_session(self, session: str, earlier: Earlier, *, user: str = "") -> None:
+        """Gives a new session what was said elsewhere. It does nothing to one that has begun."""
+        self._engine.command("import_session", [session, user, write_messages(earlier)])
 
     def end_session(self, session: str) -> None:
         """The same id then starts from nothing, and the curator reads what was said."""
@@ -326,11 +360,23 @@ class Agent:
         """What `tine memory list --json` prints."""
         return dict(self._engine.command("memory", [user]))
 
-    def remember(self, user: str, key: str, text: str, *, hard: bool = True) -> str:
+    def export_memory(self, user: str) -> dict[str, Any]:
+        """What `tine memory export` prints."""
+        return dict(self._engine.command("export_memory", [user]))
+
+    def remember(
+        self,
+        user: str,
+        key: str,
+        text: str,
+        *,
+        hard: bool = True,
+        keywords: Sequence[str] = (),
+        scope: Sequence[str] = (),
+    ) -> str:
         """Stores an entry such as "dislike:material:plastic", and returns its canonical key."""
-        return str(
-            self._engine.command("remember", [user, {"key": key, "text": text, "hard": hard}])
-        )
+        statement = {"key": key, "text": text, "hard": hard, "keywords": keywords, "scope": scope}
+        return str(self._engine.command("remember", [user, statement]))
 
     def forget(self, user: str, key_or_word: str) -> list[str]:
         """Erases the entries that it names, and returns their keys."""
@@ -339,6 +385,49 @@ class Agent:
     def forget_user(self, user: str) -> None:
         """Erases the user's memory, sessions and traces."""
         self._engine.command("forget_user", [user])
+
+    @property
+    def cluster_port(self) -> int:
+        """The port of the setting `cluster.listen`; 0 without one."""
+        return int(self._engine.command("cluster", None)["port"])
+
+    @property
+    def workers(self) -> int:
+        """Those that have joined this agent and are still there."""
+        return int(self._engine.command("cluster", None)["workers"])
+
+    def work(
+        self,
+        join: Sequence[str],
+        *,
+        lacks: Sequence[str] = (),
+        executors: int | None = None,
+        on_joined: Callable[[str], object] | None = None,
+    ) -> None:
+        """Hosts executors for the same agent in other processes, until this one is closed.
+
+        Ctrl-C closes it.
+
+        Args:
+            join: The `cluster.listen` of each.
+            lacks: Tools that cannot run here.
+            executors: At once, on each event loop.
+            on_joined: Given an address, also after each lost connection.
+        """
+        options: dict[str, object] = {"join": join, "lacks": lacks}
+        if executors is not None:
+            options["executors"] = executors
+        if on_joined is not None:
+            options["on_joined"] = self._engine.hooks.listener(
+                "on_joined", on_joined, lambda at: (at,)
+            )
+        # On a thread, because Ctrl-C cannot interrupt the native wait.
+        with ThreadPoolExecutor(1, "tine-worker") as pool:
+            try:
+                pool.submit(self._engine.command, "work", options).result()
+            except KeyboardInterrupt:
+                self.close()
+                raise
 
     def close(self, *, leave_turns: bool = False) -> None:
         """Cancels the turns in flight and ends the agent's threads. Exit does the same.
@@ -364,7 +453,7 @@ class Agent:
         loop: asyncio.AbstractEventLoop | None,
         *,
         listens: bool,
-    ) -> Turn:
+    ) -> Turn[Output, Found]:
         turn = self._engine.launch(way, request, loop, listens=listens)
         assert turn is not None
         return turn
@@ -377,10 +466,14 @@ def _request(
     credentials: Mapping[str, str] | None,
     key: str,
     files: Iterable[File | str | os.PathLike[str]],
+    options: TurnOptions,
 ) -> dict[str, Any]:
     if isinstance(files, File | str | os.PathLike):
         raise UsageError("files must be a list of them", "bad_input")
+    refuse_unknown(options, TurnOptions, "a turn")
     return {
+        **options,
+        "earlier": write_messages(options.get("earlier", ())),
         "files": [file if isinstance(file, File) else File.read(file) for file in files],
         "text": text,
         "session": session,
@@ -388,36 +481,3 @@ def _request(
         "credentials": credentials or {},
         "key": key,
     }
-
-
-def _typed(hint: Any, place: str) -> Shape:
-    if hint is None or isinstance(hint, Mapping):
-        return Shape(dict(hint or {}), lambda value: value)
-    return shape_of(hint, place)
-
-
-def _demand_schema(demand: type) -> dict[str, Any]:
-    schema = shape_of(demand, "demand").schema
-    if "properties" not in schema:
-        raise UsageError("demand must be a dataclass or a TypedDict")
-    return schema
-
-
-def _native_model(
-    model: str | Model | ModelFunction | None, application: Application, limits: Limits | None
-) -> native.Model | None:
-    """None for a model written in Python."""
-    if isinstance(model, str):
-        provider, _, name = model.partition(":")
-        model = Model(provider, name)
-    if isinstance(model, Model):
-        if limits and limits.get("turn_cost") and not model._native.has_prices():
-            raise UsageError("the limit turn_cost needs a Model with prices")
-        return model._native
-    if callable(model):
-        return None
-    if model is None and application._default_model is not None:
-        return application._default_model
-    raise UsageError(
-        'an agent needs a model: a provider such as "anthropic", a Model, a Script or a function'
-    )

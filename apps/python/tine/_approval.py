@@ -7,7 +7,7 @@ import sys
 import threading
 from typing import Any
 
-from ._tools import Context
+from ._context import Context
 
 _one_at_a_time = threading.Lock()
 _POLL_S = 0.05

@@ -3,7 +3,9 @@
 import dataclasses
 import datetime
 import decimal
+import difflib
 import enum
+import functools
 import json
 import os
 import uuid
@@ -27,12 +29,22 @@ except ImportError as cause:
         f"  sudo apt-get install {_packages.read_text().strip()}"
     ) from cause
 
-__all__ = ["checked", "encode", "native", "refusal", "to_utf8"]
+__all__ = [
+    "as_json_texts",
+    "checked",
+    "encode",
+    "encode_result",
+    "native",
+    "plain",
+    "refusal",
+    "refuse_unknown",
+    "to_utf8",
+]
 
 T = TypeVar("T")
 
 
-def _plain(value: Any) -> object:
+def _one_step_plainer(value: Any, *, as_input: bool) -> object:
     if isinstance(value, File):
         return write_file(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -45,29 +57,64 @@ def _plain(value: Any) -> object:
         return sorted(value, key=repr)  # The same bytes in every process.
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        seconds = f"{abs(value).total_seconds():f}".rstrip("0").rstrip(".")
+        return f"{'-' * (value.days < 0)}PT{seconds}S"
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if isinstance(value, decimal.Decimal | uuid.UUID):
         return str(value)
     if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json")
+        options = {"by_alias": True, "round_trip": True} if as_input else {}
+        return value.model_dump(mode="json", **options)
+    if type(value).__module__.startswith(("pydantic", "ipaddress")):  # Such as a URL.
+        return str(value)
     raise TypeError(f"a value of type {type(value).__name__} has no JSON form")
 
 
-_encoder = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
-)
+def _encoder(*, as_input: bool) -> Callable[[object], bytes]:
+    default = functools.partial(_one_step_plainer, as_input=as_input)
+    encoder = json.JSONEncoder(
+        ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=default
+    )
+
+    def encode(value: object) -> bytes:
+        try:
+            return to_utf8(encoder.encode(value))
+        except (TypeError, ValueError, RecursionError) as cause:
+            raise UsageError(str(cause), "bad_input") from None
+
+    return encode
+
+
+encode = _encoder(as_input=True)
+"""As its type would read it back: a pydantic model has its aliases and no computed fields."""
+encode_result = _encoder(as_input=False)
 
 
 def to_utf8(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
-def encode(value: object) -> bytes:
-    try:
-        return to_utf8(_encoder.encode(value))
-    except (TypeError, ValueError, RecursionError) as cause:
-        raise UsageError(str(cause), "bad_input") from None
+def plain(value: object) -> Any:
+    return json.loads(encode(value))
+
+
+def as_json_texts(group: Mapping[str, object] | None) -> dict[str, object]:
+    """For settings that are JSON text, in which the order of members counts."""
+    return {
+        name: encode(value).decode() if isinstance(value, Mapping) else value
+        for name, value in (group or {}).items()
+    }
+
+
+def refuse_unknown(options: Mapping[str, object], known: Any, owner: str) -> None:
+    """For keyword arguments, which `known`, a TypedDict, lists."""
+    names = list(known.__annotations__)
+    for name in options:
+        if name not in names:
+            nearest = difflib.get_close_matches(str(name), names, n=1, cutoff=0)[0]
+            raise UsageError(f"{owner} has no option {name}; the nearest is {nearest}")
 
 
 def refusal(message: str, code: str) -> Error:

@@ -12,25 +12,26 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from ._bridge import checked, encode, native, refusal, to_utf8
+from ._bridge import checked, encode, native, plain, refusal, to_utf8
+from ._context import Context
+from ._definition import Definition
 from ._errors import Error, UsageError
 from ._file import read_file
 from ._function_call import FunctionCall, log
-from ._join import ForkOptions, Judges
-from ._models import ModelFunction, ModelRequest, Reply, as_reply, read_message
-from ._results import Fork, Loaders, TurnView, read_event, read_fork, read_result, read_turn_view
+from ._join import ForkOptions
+from ._messages import read_messages
+from ._models import ModelRequest, Reply, as_reply
+from ._results import Fork, read_event, read_fork, read_result
+from ._shape import Mismatch
 from ._threads import OwnLoop, Pool, running_loop
-from ._tools import Context, Tool, is_async
+from ._tools import is_async
 from ._turn import Turn
 
-Approver: TypeAlias = Callable[[str, dict[str, Any], Context], Awaitable[bool | None] | bool | None]
 Way: TypeAlias = Literal["start", "submit", "resume", "decide", "find", "cancel"]
-MergeStep: TypeAlias = Callable[[TurnView], object]
 
 _GRACE_S = 2.0
 """How long closing waits for functions that have been cancelled."""
@@ -47,36 +48,28 @@ _running: set[Turn] = set()
 """Keeps an agent alive while it has a turn in flight."""
 
 
-@dataclass
-class Functions:
-    tools: dict[str, Tool[..., Any]]
-    merge_steps: dict[str, MergeStep]
-    approve: Approver | None
-    model: ModelFunction | None
-    executor_model: ModelFunction | None
-    judges: Judges
-    loaders: Loaders
-
-
 class Engine:
-    def __init__(self, bridge: native.Bridge, functions: Functions, threads: int) -> None:
+    def __init__(self, definition: Definition) -> None:
+        bridge, threads = native.Bridge(), definition.tool_threads
         self._bridge = bridge
-        self._functions = functions
+        self._definition = definition
+        self.hooks = definition.hooks
         self._numbers = itertools.count(1)
         self._turns: dict[int, Turn] = {}
         self._calls: dict[int, FunctionCall] = {}
         self._forks: dict[int, Future[list[Fork]]] = {}
         self._jobs: dict[int, Callable[[str, int, Any], None]] = {}
-        self.loaders = functions.loaders
-        self.judges = functions.judges
+        self.loaders = definition.loaders
         self._process = os.getpid()
         self._tool_pool = Pool("tine-tool", threads)
         self._model_pool = Pool("tine-model", threads)
         self._approval_pool = Pool("tine-approval", threads)
         self._own_loop = OwnLoop()
         self._fork_pool = Pool("tine-fork", _FORKING_THREADS)
+        self._hook_pool = Pool("tine-hook", threads)
+        self._listener_pool = Pool("tine-listener", 1)
         pools = (self._tool_pool, self._model_pool, self._approval_pool, self._fork_pool)
-        self._runners = (*pools, self._own_loop)
+        self._runners = (*pools, self._hook_pool, self._listener_pool, self._own_loop)
         # The thread holds the engine weakly, so that dropping an agent closes it.
         self._receiver = threading.Thread(
             target=_receive,
@@ -87,6 +80,11 @@ class Engine:
         weakref.finalize(self, bridge.close).atexit = False
         self._receiver.start()
         _engines.add(self)
+        try:
+            checked(bridge.open, encode(definition.json), *definition.native_models)
+        except BaseException:
+            self.close()
+            raise
 
     def command(self, name: str, arguments: object) -> Any:
         return json.loads(checked(self._bridge.command, name, encode(arguments)))
@@ -107,11 +105,11 @@ class Engine:
         return turn if self._launch(turn, order) else None
 
     def decide(
-        self, request: dict[str, Any], decision: object, loop: asyncio.AbstractEventLoop | None
+        self, request: dict[str, Any], decisions: object, loop: asyncio.AbstractEventLoop | None
     ) -> Turn:
         """On an event loop it waits for the store on a thread, and the turn has any refusal."""
         turn = self._new_turn("decide", request, loop)
-        order = {"way": "decide", "request": request, "decision": decision, "listens": True}
+        order = {"way": "decide", "request": request, "decisions": decisions, "listens": True}
 
         def launch_aside() -> None:
             try:
@@ -151,10 +149,25 @@ class Engine:
     def answer(self, question: int, reply: object) -> None:
         checked(self._bridge.reply, question, encode(reply))
 
+    def fork_request(self, demands: Iterable[object], options: ForkOptions) -> dict[str, Any]:
+        """The program's demands must fit the agent's `demand` as a model's must."""
+        request = self._definition.judges.request(demands, options)
+        if shape := self._definition.demand:
+            given = [
+                {"task": each} if isinstance(each, str) else each for each in request["demands"]
+            ]
+            request["demands"] = self.command("conform", given)
+            for at, demand in enumerate(request["demands"] if shape.has_checks else ()):
+                try:
+                    shape.load(demand)
+                except Mismatch as cause:
+                    raise UsageError(f"demands[{at}]: {cause}", "bad_input") from None
+        return request
+
     def _fork(
         self, call: int, demands: Iterable[object], options: ForkOptions
     ) -> Future[list[Fork]]:
-        request, number = self.judges.request(demands, options), next(self._numbers)
+        request, number = self.fork_request(demands, options), next(self._numbers)
         future = self._forks[number] = Future()
         future.set_running_or_notify_cancel()
         try:
@@ -182,7 +195,10 @@ class Engine:
         self, way: Way, request: dict[str, Any], loop: asyncio.AbstractEventLoop | None
     ) -> Turn:
         number = next(self._numbers)
-        request["credentials"] = {**request.get("credentials", {}), f"{_TURN_MARK}{number}": ""}
+        credentials = request.get("credentials", {})
+        if not isinstance(credentials, Mapping):
+            raise UsageError("credentials must be a map", "bad_input")
+        request["credentials"] = {**credentials, f"{_TURN_MARK}{number}": ""}
         return Turn(self, number, request["session"], loop, is_own=way != "find")
 
     def _launch(self, turn: Turn, order: dict[str, Any]) -> bool:
@@ -193,8 +209,11 @@ class Engine:
         finally:
             # Ctrl-C may have come just after its start.
             if turn._cancel_asked or (not turn.id and turn._is_own):
-                self.cancel(turn)
-            if not turn.id:
+                is_ending = self._bridge.cancel(turn._number)
+                turn._cancel_asked = turn._cancel_asked or bool(is_ending)
+            else:
+                is_ending = False
+            if not turn.id and not is_ending:
                 self._forget(turn)
         return bool(turn.id)
 
@@ -205,10 +224,10 @@ class Engine:
         """Whether blocking that loop could keep the turn from ending."""
         if loop is None:
             return False
-        functions = self._functions
-        on_turns_loop: list[object] = [*functions.tools.values(), functions.approve]
-        on_own_loop: list[object] = [*functions.merge_steps.values(), functions.model]
-        on_own_loop += [functions.executor_model, *functions.judges.by_name.values()]
+        definition = self._definition
+        on_turns_loop: list[object] = [*definition.tools.values(), definition.approve]
+        on_own_loop: list[object] = [hook.function for hook in self.hooks.all]
+        on_own_loop += filter(callable, definition.models.values())
         waiting = on_turns_loop if loop is (turn._loop or self._own_loop.loop) else []
         if loop is self._own_loop.loop:
             waiting = [*waiting, *on_own_loop]
@@ -242,9 +261,9 @@ class Engine:
         elif kind in ("event", "end"):
             if turn := self._turns.get(number):
                 if kind == "event":
-                    turn._events.append(read_event(content, self._functions.loaders))
+                    turn._events.append(read_event(content, self.loaders))
                 else:
-                    turn._result = read_result(content, self._functions.loaders)
+                    turn._result = read_result(content, self.loaders)
                     self._forget(turn)
                 turn._wake()
         elif kind == "forked":
@@ -256,6 +275,8 @@ class Engine:
             getattr(log, kind)("%s", content)
         else:
             turn = self._take_turn(content["context"]) if "context" in content else None
+            if kind == "tell":  # It needs a number that no question has.
+                number = -next(self._numbers)
             call = FunctionCall(self._bridge, number, self._calls, self._own_loop, turn)
             try:
                 self._start(call, kind, content)
@@ -264,42 +285,79 @@ class Engine:
 
     def _take_turn(self, context: dict[str, Any]) -> Turn | None:
         credentials = context["credentials"]
-        mark = next(name for name in credentials if name.startswith(_TURN_MARK))
+        mark = next((name for name in credentials if name.startswith(_TURN_MARK)), None)
+        if mark is None:  # The turn was taken over, or this is a worker.
+            return None
         del credentials[mark]
         return self._turns.get(int(mark.removeprefix(_TURN_MARK)))
 
     def _start(self, call: FunctionCall, kind: str, content: dict[str, Any]) -> None:
-        functions, pool = self._functions, self._tool_pool
+        definition = self._definition
         function: Any
-        arguments: tuple[object, ...]
+        run: Callable[[], object]
         if kind in ("model", "executor_model"):
             call.name, call.error_code, pool = "the model", "provider", self._model_pool
-            function, arguments = getattr(functions, kind), (self._model_request(call, content),)
-        elif kind == "judge":
-            call.name, call.finish = "a judge", lambda verdict: float(verdict or 0)
-            function = functions.judges.by_name[content["name"]]
-            arguments = (self.loaders.result(content["result"]),)
-        elif kind == "step":
-            call.name = content["name"]
-            function, arguments = (
-                functions.merge_steps[call.name],
-                (read_turn_view(content["turn"], functions.loaders),),
-            )
+            function = definition.models[kind]
+            run = functools.partial(function, self._model_request(call, content))
+        elif kind in ("hook", "tell"):
+            pool = self._hook_pool if kind == "hook" else self._listener_pool
+            function, run = self._prepare_hook(call, content)
+        elif kind == "approve":
+            call.name, function, pool = content["name"], definition.approve, self._approval_pool
+            context = self._context(call, content["context"])
+            run = functools.partial(function, call.name, content["arguments"], context)
         else:
-            call.name = content["name"]
-            fork = functools.partial(self._fork, call._number)
-            context = Context(**content["context"], cancelled=call.cancelled, _fork=fork)
-            function, arguments = functions.approve, (call.name, content["arguments"], context)
-            if kind == "tool":
-                function, arguments = functions.tools[call.name], arguments[1:]
-                pool = self._fork_pool if function._options.get("forks") else pool
-            else:
-                pool = self._approval_pool
-        run = function._run if kind == "tool" else function
+            call.name, function = content["name"], definition.tools[content["name"]]
+            pool = self._fork_pool if function._options.get("forks") else self._tool_pool
+            context = self._context(call, content["context"])
+            finish = self._finish_plan if function.plans else self._finish_tool
+            call.finish = functools.partial(finish, call._number, context)
+            run = functools.partial(function._run, content["arguments"], context)
         if is_async(function):
-            call.run_on_loop(lambda: run(*arguments))
+            call.run_on_loop(run)
         else:
-            call.run_on_thread(pool, lambda: run(*arguments))
+            call.run_on_thread(pool, run)
+
+    def _prepare_hook(
+        self, call: FunctionCall, content: dict[str, Any]
+    ) -> tuple[object, Callable[[], object]]:
+        hook = self.hooks.all[content["function"]]
+        call.name = hook.name
+        if hook.name in ("check_answer", "check_result"):
+            call.error_code = "rejected"
+
+        def run() -> object:
+            arguments = hook.read(*content["arguments"])
+            call.finish = lambda result: hook.write(result, *arguments)
+            return hook.function(*arguments)
+
+        return hook.function, run
+
+    def _context(self, call: FunctionCall, members: dict[str, Any]) -> Context:
+        number = call._number
+        members["state"] = members["state"] or {}
+        return Context(
+            **members,
+            cancelled=call.cancelled,
+            _fork=functools.partial(self._fork, number),
+            _history=lambda: read_messages(self.command("history", {"call": number})),
+        )
+
+    def _finish_tool(self, call: int, context: Context, result: object) -> object:
+        if context.notes:
+            # The call has taken effect, so notes that cannot be kept do not fail it.
+            try:
+                self.command("note", {"call": call, "notes": context.notes})
+            except Error as cause:
+                log.warning("a tool's notes were lost: %s", cause)
+        return result
+
+    def _finish_plan(self, call: int, context: Context, result: object) -> object:
+        return {
+            "result": result,
+            "state": plain(context.state or None),
+            "notes": context.notes or None,
+        }
 
     def _model_request(self, call: FunctionCall, content: dict[str, Any]) -> ModelRequest:
         bridge, number = self._bridge, call._number
@@ -317,10 +375,12 @@ class Engine:
             return reply
 
         call.finish = finish
-        messages = [read_message(message) for message in content["messages"]]
+        messages = read_messages(content["messages"])
         files = [read_file(file) for file in content["files"]]
         system, tools = content["system"], content["tools"]
-        return ModelRequest(system, tools, messages, stream, call.cancelled, files)
+        return ModelRequest(
+            system, tools, messages, stream, call.cancelled, files, content["shape"]
+        )
 
 
 def _receive(

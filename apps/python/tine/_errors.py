@@ -1,12 +1,5 @@
 """The one family of exceptions."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ._results import Result
-
 
 class Error(Exception):
     """Anything that Tine raises. A tool or a model may raise it to choose its error's code."""
@@ -22,10 +15,3 @@ class UsageError(Error, ValueError):
 
     def __init__(self, message: str, code: str = "bad_setting") -> None:
         super().__init__(message, code)
-
-
-class TurnError(Error):
-    """A turn began but ended with no answer."""
-
-    result: Result
-    """With its forks, usage and trace."""

@@ -1,4 +1,4 @@
-"""One call of a user's function: a tool, an approval, a merge step, a judge or a model."""
+"""One call of a user's function: a tool, an approval, a hook or a model."""
 
 from __future__ import annotations
 
@@ -8,14 +8,12 @@ import inspect
 import logging
 import threading
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ._bridge import checked, encode, native
+from ._bridge import checked, encode, encode_result, native
 from ._errors import Error
 from ._threads import OwnLoop, Pool
-
-if TYPE_CHECKING:
-    from ._turn import Turn
+from ._turn import Turn
 
 log = logging.getLogger("tine")
 
@@ -76,7 +74,8 @@ class FunctionCall:
 
     def fail(self, cause: BaseException) -> None:
         if isinstance(cause, Error):
-            self._send_error(cause.code, str(cause))
+            is_plain = cause.code == "tool_failed" and self.error_code == "rejected"
+            self._send_error(self.error_code if is_plain else cause.code, str(cause))
             return
         log.warning("%s raised an exception", self.name, exc_info=cause)
         try:
@@ -111,7 +110,7 @@ class FunctionCall:
     def _succeed(self, result: object) -> None:
         answer = self.finish(result)
         try:
-            checked(self._bridge.reply, self._number, encode(answer))
+            checked(self._bridge.reply, self._number, encode_result(answer))
         except Error as cause:
             raise Error(f"{self.name} gave an unusable result: {cause}", self.error_code) from None
         self._registry.pop(self._number, None)

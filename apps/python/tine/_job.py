@@ -10,15 +10,14 @@ import queue
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from ._bridge import encode
+from ._engine import Engine
 from ._errors import UsageError
+from ._generic import Found, Generic, Output
 from ._results import JobReport, Row, read_job_report, read_row
 from ._threads import running_loop
-
-if TYPE_CHECKING:
-    from ._engine import Engine
 
 _BATCH = 1000
 
@@ -43,7 +42,7 @@ class JobOptions(TypedDict, total=False):
     attach: list[str]
 
 
-class Job:
+class Job(Generic[Output, Found]):
     """Loop over it with `for` or `async for` to get each `Row`; or wait for it, or await it.
 
     It runs only during one of those, and no faster than its rows are taken. Ctrl-C, a task's
@@ -57,7 +56,7 @@ class Job:
         options: JobOptions,
         progress: bool | None,
     ) -> None:
-        self.report: JobReport | None = None
+        self.report: JobReport[Output] | None = None
         """How it stands, from its first step on."""
         self._engine = engine
         self._options = options
@@ -76,34 +75,34 @@ class Job:
         self._is_stopping = False
         self._question = 0
 
-    def wait(self) -> JobReport:
+    def wait(self) -> JobReport[Output]:
         """Blocks until it is done or has stopped. The report's status says which."""
         if not self._has_begun:
             for _ in self._run(wants_rows=False):
                 pass
         return self._last_report()
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[Row[Found]]:
         return self._run(wants_rows=True)
 
-    def __await__(self) -> Generator[Any, None, JobReport]:
+    def __await__(self) -> Generator[Any, None, JobReport[Output]]:
         return self._await_report().__await__()
 
-    def __aiter__(self) -> AsyncIterator[Row]:
+    def __aiter__(self) -> AsyncIterator[Row[Found]]:
         return self._run_on_loop(wants_rows=True)
 
-    async def _await_report(self) -> JobReport:
+    async def _await_report(self) -> JobReport[Output]:
         if not self._has_begun:
             async for _ in self._run_on_loop(wants_rows=False):
                 pass
         return self._last_report()
 
-    def _last_report(self) -> JobReport:
+    def _last_report(self) -> JobReport[Output]:
         if self.report is None or self.report.status == "running":
             raise UsageError("this job has begun and not ended; call map again to resume it")
         return self.report
 
-    def _run(self, *, wants_rows: bool) -> Iterator[Row]:
+    def _run(self, *, wants_rows: bool) -> Iterator[Row[Found]]:
         messages: queue.SimpleQueue[_Message] = queue.SimpleQueue()
         thread = self._begin(messages.put, None, wants_rows)
         try:
@@ -115,7 +114,7 @@ class Job:
         if message[2]:
             raise message[2]
 
-    async def _run_on_loop(self, *, wants_rows: bool) -> AsyncIterator[Row]:
+    async def _run_on_loop(self, *, wants_rows: bool) -> AsyncIterator[Row[Found]]:
         loop = running_loop()
         assert loop is not None
         messages: asyncio.Queue[_Message] = asyncio.Queue()
@@ -167,7 +166,7 @@ class Job:
         else:
             self._post((kind, number, content))
 
-    def _take(self, message: _Message) -> Iterator[Row]:
+    def _take(self, message: _Message) -> Iterator[Row[Found]]:
         kind, number, content = message
         if kind == "rows":
             batch = itertools.islice(self._rows, _BATCH)

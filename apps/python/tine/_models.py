@@ -4,14 +4,23 @@ import contextlib
 import json
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
-from ._bridge import checked, encode, native
+from ._bridge import as_json_texts, checked, encode, native
 from ._errors import Error, UsageError
 from ._file import File
+from ._messages import Call, Message
 from ._results import Usage
+from .settings import (
+    AdmissionSettings,
+    CacheSettings,
+    Fallback,
+    HttpSettings,
+    Prices,
+    RequestSettings,
+)
 
 
 class Model:
@@ -38,24 +47,20 @@ class Model:
         *,
         base_url: str = "",
         api_key: str | Callable[[], str] = "",
-        http: Mapping[str, Any] | None = None,
-        request: Mapping[str, Any] | None = None,
-        cache: Mapping[str, Any] | None = None,
-        admission: Mapping[str, Any] | None = None,
-        prices: Mapping[str, float] | None = None,
-        fallback: Mapping[str, Any] | None = None,
+        http: HttpSettings | None = None,
+        request: RequestSettings | None = None,
+        cache: CacheSettings | None = None,
+        admission: AdmissionSettings | None = None,
+        prices: Prices | None = None,
+        fallback: Fallback | None = None,
     ) -> None:
-        request = {
-            name: encode(value).decode() if isinstance(value, Mapping) else value
-            for name, value in (request or {}).items()
-        }
         options = {
             "provider": provider,
             "model": name,
             "base_url": base_url,
             "api_key": "" if callable(api_key) else api_key,
             "http": http or {},
-            "request": request,
+            "request": as_json_texts(request),
             "cache": cache or {},
             "admission": admission or {},
             "prices": prices or {},
@@ -82,33 +87,14 @@ def _give_keys(runtime: socket.socket, source: Callable[[], str]) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
-    """A model's call of a tool."""
-
-    name: str
-    arguments: str
-    """JSON text, as the model wrote it."""
-    id: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Message:
-    role: Literal["user", "assistant", "tool"]
-    content: str
-    calls: Sequence[Call] = ()
-    call_id: str = ""
-    """Of a tool message: the call that it answers."""
-    tool: str = ""
-    is_error: bool = False
-
-
-@dataclass(frozen=True, slots=True)
 class Reply:
     """A model's reply in full. Text or calls alone may be returned as they are."""
 
     content: str = ""
     calls: Sequence[Call] = ()
     usage: Usage | None = None
+    opaque: str = field(default="", repr=False)
+    """A JSON object that comes back with this message in later requests, such as its reasoning."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +110,8 @@ class ModelRequest:
     cancelled: threading.Event = field(repr=False)
     files: Sequence[File] = ()
     """Those that the messages name, in order."""
+    shape: dict[str, Any] | None = None
+    """What the reply should be: a call of one of its "tools", or text that meets its "schema"."""
 
     @property
     def last(self) -> Message:
@@ -154,7 +142,7 @@ def call(name: str, /, **arguments: object) -> Call:
     return Call(name, encode(arguments).decode())
 
 
-def dispatch(*demands: str | Mapping[str, object]) -> Call:
+def dispatch(*demands: object) -> Call:
     """A scripted model's fork. A string stands for the demand {"task": that string}."""
     return call(
         "parallel_dispatch",
@@ -187,11 +175,6 @@ class Script:
             raise Error(f"the script has no reply {given + 1} under `{role}`", "provider")
         step = steps[given]
         return step(request) if callable(step) else step
-
-
-def read_message(data: dict[str, Any]) -> Message:
-    data["calls"] = [Call(**each) for each in data["calls"]]
-    return Message(**data)
 
 
 def as_reply(value: Any) -> Reply:

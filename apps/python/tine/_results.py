@@ -7,10 +7,15 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from ._bridge import checked, native
 from ._errors import Error
+from ._generic import Found, Generic, Output
+from ._messages import Message, read_messages
+from ._schema import demand_as
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,25 +29,36 @@ class Usage:
     model_calls: int = 0
     uncounted_calls: int = 0
     """Replies that gave no token counts."""
+    cache_write_tokens: int = 0
+    """Part of the input."""
+    uncounted_cache_calls: int = 0
+    """Replies that gave counts, but none of cached tokens."""
 
 
 @dataclass(frozen=True, slots=True)
-class Fork:
+class Fork(Generic[Found]):
     """One executor."""
 
     index: int
     demand: dict[str, Any]
     status: Literal["running", "found", "not_found", "failed", "timed_out", "cancelled"]
-    result: Any
+    result: Found
+    """Of the agent's `result` type only if the status is "found"."""
     error: Error | None
     partial: Any = None
     """What it had gathered, if a limit stopped it."""
-    forks: list[Fork] = field(default_factory=list)
+    forks: list[Fork[Found]] = field(default_factory=list)
     """Its own executors."""
     lost: bool = False
     """The join set it aside: it was cancelled, not good or not the best."""
     score: float | None = None
     """Its votes or its number, in a join for the best."""
+    data: Any = None
+    """What `check_result` added for the program."""
+
+    def demand_as(self, kind: type[T]) -> T:
+        """The demand as the type that the agent was given as `demand`."""
+        return demand_as(kind, self.demand)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,26 +71,35 @@ class PendingCall:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Result(Generic[Output, Found]):
     status: Literal["answered", "partial", "not_found", "needs_input", "needs_approval", "failed"]
     text: str
     items: list[dict[str, Any]]
     """The cards to show with the text, in an application that has any."""
-    forks: list[Fork]
+    forks: list[Fork[Found]]
     usage: Usage
     session: str
     trace: Path | None
     """None without a `data_dir`, or with a `store`."""
     error: Error | None
-    resumed: Result | None
+    resumed: Result[Output, Found] | None
     """The turn that a crash had cut short, and that was finished first."""
-    output: Any = None
-    """The typed answer, in an agent with `output`."""
+    output: Output = None  # type: ignore[assignment]
+    """Of the agent's `output` type. None if the turn waits for the user, or code answered."""
     limits: dict[str, str] = field(default_factory=dict)
     """What each limit that was reached did, by its name."""
     pending: list[PendingCall] = field(default_factory=list)
     may_go_on: bool = False
     """Beside an error: the turn was interrupted, not ended, and may yet be resumed."""
+    sources: list[dict[str, Any]] = field(default_factory=list)
+    """The passages that the text cites, in an agent with documents."""
+
+
+class TurnError(Error):
+    """A turn began but ended with no answer."""
+
+    result: Result
+    """With its forks, usage and trace."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,14 +119,75 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
+class Draft:
+    """An answer as the model gave it."""
+
+    text: str
+    tool: str
+    """The tool that ended the turn, if one did."""
+    arguments: Any
+    """That tool's, or the typed answer as JSON."""
+    output: Any = None
+    """The typed answer, in an agent with `output`."""
+
+
+@dataclass(frozen=True, slots=True)
 class TurnView:
-    """What a merge step is given."""
+    """The turn so far, as merge steps, sections and checks are given it."""
 
     request: str
     user: str
     forks: list[Fork]
     steps: dict[str, Any]
-    """The outputs of the steps before it."""
+    """The outputs of the merge steps that have run."""
+    history: list[Message] = field(default_factory=list, repr=False)
+    """The whole session's."""
+    turn_start: int = 0
+    """Where this turn begins in `history`."""
+    shown_items: list[dict[str, Any]] = field(default_factory=list)
+    """The cards that the session showed last."""
+    state: dict[str, Any] = field(default_factory=dict)
+    memory: Any = None
+    tasks: list[str] = field(default_factory=list)
+    """That a planning tool was given in this turn."""
+    draft: Draft | None = None
+    """Set for `check_answer`, and for `fallback` if the model gave one."""
+
+
+@dataclass(frozen=True, slots=True)
+class ExecutorView:
+    """An executor that has concluded, as `check_result` is given it."""
+
+    demand: dict[str, Any]
+    history: list[Message] = field(repr=False)
+    """It ends with the last reply, which is empty if the executor was stopped."""
+    status: Literal["found", "not_found"]
+    result: Any
+    """That reply's text, or its value of the agent's `result` type."""
+
+    def demand_as(self, kind: type[T]) -> T:
+        """The demand as the type that the agent was given as `demand`."""
+        return demand_as(kind, self.demand)
+
+
+@dataclass(frozen=True, slots=True)
+class CallReport:
+    """A model call that has ended."""
+
+    usage: Usage
+    error: Error | None
+    queued_s: float
+    removed_tokens: dict[str, int]
+    """To make room for it, by kind."""
+    passages_supplied: int
+    passages_cited: int
+
+
+@dataclass(frozen=True, slots=True)
+class SessionEnd:
+    session: str
+    user: str
+    expired: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,13 +203,13 @@ class Replay:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class Row(Generic[Found]):
     """What came of one row of a job."""
 
     key: str
     row: dict[str, Any]
     status: Literal["found", "not_found", "failed", "timed_out", "cancelled"]
-    result: Any
+    result: Found
     error: Error | None
     data: Any
     """What the application adds, such as the shop's offers."""
@@ -132,10 +218,14 @@ class Row:
     """Of its shard. Empty in a job that keeps nothing."""
     agent: str
     """Its executor in that trace."""
+    partial: Any = None
+    """What it had gathered, if a limit stopped it."""
+    forks: list[Fork[Found]] = field(default_factory=list)
+    """Its own executors."""
 
 
 @dataclass(frozen=True, slots=True)
-class JobReport:
+class JobReport(Generic[Output]):
     """Its counts and usage cover all runs of the job. Any status but "done" can be resumed."""
 
     status: Literal["running", "done", "tried", "capped", "failing", "stopped"]
@@ -152,7 +242,7 @@ class JobReport:
     """Of all the rows."""
     text: str | None
     """The answer of the reduce."""
-    output: Any
+    output: Output
     """The same, typed, in an agent with `output`."""
 
 
@@ -171,67 +261,84 @@ def replay(trace: str | os.PathLike[str]) -> Replay:
 
 
 def _load(data: dict[str, Any], key: str, loader: Callable[[Any], Any]) -> None:
-    """A type's own code may refuse what its schema allows. The JSON then stays, as a failure."""
+    """A type's own code may refuse what it once allowed, or what a check has put in its place.
+
+    The JSON then stays, as a failure.
+    """
     if data[key] is None:
         return
     try:
         data[key] = loader(data[key])
     except Exception as cause:
-        message = f"the {key} was refused by its type: {type(cause).__name__}: {cause}"
+        message = f"the {key} was refused by its type: {cause}"
         data.update(status="failed", error={"code": "invalid_result", "message": message})
 
 
-def read_fork(data: dict[str, Any], loaders: Loaders) -> Fork:
+def _read_finding(data: dict[str, Any], loaders: Loaders) -> dict[str, Any]:
+    """Its members stand beside those of its fork or its row."""
+    data.update(data.pop("finding"))
     if data["status"] == "found":
         _load(data, "result", loaders.result)
     data["forks"] = [read_fork(fork, loaders) for fork in data["forks"]]
     data["error"] = data["error"] and Error(**data["error"])
-    return Fork(**data)
+    return data
+
+
+def read_fork(data: dict[str, Any], loaders: Loaders) -> Fork:
+    return Fork(**_read_finding(data, loaders))
 
 
 def read_result(data: dict[str, Any], loaders: Loaders) -> Result:
+    data.update(data.pop("answer"))
     _load(data, "output", loaders.output)
-    return Result(
-        status=data["status"],
-        text=data["text"],
+    data.update(
         items=data["items"] or [],
+        sources=data["sources"] or [],
         forks=[read_fork(fork, loaders) for fork in data["forks"]],
         usage=Usage(**data["usage"]),
-        session=data["session"],
         trace=Path(data["trace"]) if data["trace"].startswith("/") else None,
         error=data["error"] and Error(**data["error"]),
         resumed=data["resumed"] and read_result(data["resumed"], loaders),
-        output=data["output"],
-        limits=data["limits"],
+        limits={each["limit"]: each["message"] for each in data["limits"]},
         pending=[PendingCall(**call) for call in data["pending"]],
-        may_go_on=data["may_go_on"],
     )
+    return Result(**data)
 
 
 def read_event(data: dict[str, Any], loaders: Loaders) -> Event:
     if data["kind"] == "fork_started":
-        data["fork"]["status"] = "running"
+        data["fork"]["finding"]["status"] = "running"
     data["fork"] = data["fork"] and read_fork(data["fork"], loaders)
     return Event(**data)
 
 
 def read_turn_view(data: dict[str, Any], loaders: Loaders) -> TurnView:
-    data["forks"] = [read_fork(fork, loaders) for fork in data["forks"]]
+    if (draft := data["draft"]) and draft["tool"] == "give_answer":
+        draft["output"] = loaders.output(draft["arguments"])
+    data.update(
+        forks=[read_fork(fork, loaders) for fork in data["forks"]],
+        history=read_messages(data["history"]),
+        shown_items=data["shown_items"] or [],
+        state=data["state"] or {},
+        draft=draft and Draft(**draft),
+    )
     return TurnView(**data)
 
 
-def _read_usage(data: dict[str, Any]) -> Usage:
-    return Usage(*(data[name] for name in Usage.__match_args__))
+def read_call_report(data: dict[str, Any]) -> CallReport:
+    data.update(usage=Usage(**data["usage"]), error=data["error"] and Error(**data["error"]))
+    return CallReport(**data)
 
 
 def read_row(data: dict[str, Any], loaders: Loaders) -> Row:
-    if data["status"] == "found":
-        _load(data, "result", loaders.result)
-    data.update(error=data["error"] and Error(**data["error"]), usage=_read_usage(data["usage"]))
+    data.update(row=data.pop("demand"), usage=Usage(**data["usage"]))
+    _read_finding(data, loaders)
+    del data["lost"], data["score"]  # Rows have no join.
     return Row(**data)
 
 
 def read_job_report(data: dict[str, Any], loaders: Loaders) -> JobReport:
-    output = None if data["output"] is None else loaders.output(data["output"])
-    data.update(usage=_read_usage(data["usage"]), output=output)
+    answer = data.pop("answer") or {"text": None, "output": None}
+    output = None if answer["output"] is None else loaders.output(answer["output"])
+    data.update(usage=Usage(**data["usage"]), text=answer["text"], output=output)
     return JobReport(**data)

@@ -1,16 +1,29 @@
-"""From a type hint to its JSON Schema, and from a model's JSON back to that type."""
+"""From a type hint to its shape.
+
+The standard library's types are read here, so that they need no pydantic and their schemas, which
+are part of every prompt, stay the same from one of its releases to the next.
+"""
 
 import collections.abc
 import dataclasses
+import datetime
+import decimal
 import enum
+import functools
 import json
 import types
 import typing
+import uuid
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Literal, NamedTuple, NotRequired, Required
+from typing import Annotated, Any, Literal, NotRequired, Required, TypeVar
 
+from . import _pydantic
 from ._bridge import encode
 from ._errors import UsageError
+from ._json_schema import Schema, enforceable
+from ._shape import NO_DEFAULT, Member, Mismatch, Shape, annotated
+
+T = TypeVar("T")
 
 _SCALARS: dict[object, str] = {
     str: "string",
@@ -18,6 +31,12 @@ _SCALARS: dict[object, str] = {
     float: "number",
     bool: "boolean",
     types.NoneType: "null",
+}
+_FORMATS: dict[object, tuple[str, Callable[[str], object], str]] = {
+    datetime.date: ("date", datetime.date.fromisoformat, "2030-12-31"),
+    datetime.datetime: ("date-time", datetime.datetime.fromisoformat, "2030-12-31T23:59:00Z"),
+    datetime.time: ("time", datetime.time.fromisoformat, "23:59:00"),
+    uuid.UUID: ("uuid", uuid.UUID, "123e4567-e89b-12d3-a456-426614174000"),
 }
 _ARRAYS: dict[object, type] = {
     list: list,
@@ -27,34 +46,53 @@ _ARRAYS: dict[object, type] = {
     collections.abc.Sequence: list,
     collections.abc.Iterable: list,
 }
+_UNIONS = (typing.Union, types.UnionType)
 _SUPPORTED = (
-    "str, int, float, bool, Any, a Literal, an Enum, list[T], set[T], tuple[T, ...], dict[str, T], "
-    "a union, a dataclass or a TypedDict"
+    "str, int, float, bool, Any, a date, a Decimal, a UUID, a Literal, an Enum, list[T], set[T], "
+    "tuple[T, ...], dict[str, T], a union, a dataclass or a TypedDict"
 )
-NO_DEFAULT: Any = object()
 
 
-class Mismatch(ValueError):
-    """JSON that is not of the type. It is how a union finds its member."""
+def shape_of(hint: Any, place: str) -> Shape:
+    """Of a type or a JSON Schema. `place` names it in errors."""
+    if isinstance(hint, Mapping):
+        return Shape(enforceable(hint, place), lambda value: value)
+    builder = _Builder()
+    return builder.finish(builder.shape(hint, place))
 
 
-class Shape(NamedTuple):
-    schema: dict[str, Any]
-    load: Callable[[Any], Any]
-    takes_none: bool = False
+def shape_of_parameters(members: Iterable[Member], place: str) -> Shape:
+    """It loads as a dict of keyword arguments."""
+    builder = _Builder()
+    return builder.finish(builder.record(members, dict, place))
 
 
-class Field(NamedTuple):
-    name: str
-    hint: Any
-    required: bool
-    default: object = NO_DEFAULT
-    description: str = ""
+def demand_as(kind: type[T], demand: Mapping[str, Any] | None) -> T:
+    if demand is None:
+        raise UsageError("the main agent has no demand", "bad_input")
+    shape = _shape_of_demand(typing.cast(Any, kind))
+    # The session's state, a brief or a row's other columns may have been added.
+    if shape.schema.get("additionalProperties") is False:
+        demand = {name: demand[name] for name in demand if name in shape.schema["properties"]}
+    try:
+        return typing.cast(T, shape.load(demand))
+    except Mismatch as cause:
+        raise UsageError(f"the demand is no {kind.__name__}: {cause}", "bad_input") from None
+
+
+@functools.lru_cache(maxsize=64)
+def _shape_of_demand(kind: Any) -> Shape:
+    return shape_of(kind, "demand")
 
 
 def hints_of(owner: Any, place: str) -> dict[str, Any]:
     try:
-        return typing.get_type_hints(owner, include_extras=True)
+        try:
+            return typing.get_type_hints(owner, include_extras=True)
+        except NameError:
+            # A class that is defined in a function can still name itself.
+            itself = {getattr(owner, "__name__", ""): owner}
+            return typing.get_type_hints(owner, localns=itself, include_extras=True)
     except (NameError, TypeError) as cause:
         raise UsageError(
             f"{place}: its type hints cannot be resolved ({cause}); define the types that they "
@@ -62,112 +100,236 @@ def hints_of(owner: Any, place: str) -> dict[str, Any]:
         ) from None
 
 
-def shape_of(hint: Any, place: str, within: tuple[object, ...] = ()) -> Shape:
-    """`place` names the hint in errors, and `within` holds the types that contain it."""
-    origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if any(hint is outer for outer in within):
-        raise UsageError(f"{place}: {hint.__name__} contains itself, which a tool cannot take")
-    if hint is Any or hint is object:
-        return Shape({}, lambda value: value)
-    if origin is Annotated:
-        return _annotated(shape_of(arguments[0], place, within), arguments[1:])
-    if origin is Required or origin is NotRequired:
-        return shape_of(arguments[0], place, within)
-    if origin is Literal:
-        return _choice(arguments, place)
-    if origin is typing.Union or origin is types.UnionType:
-        return _union([shape_of(member, place, within) for member in arguments])
-    if isinstance(hint, typing.NewType):
-        return shape_of(hint.__supertype__, place, within)
-    if type(hint).__name__ == "TypeAliasType":  # The `type` statement of Python 3.12.
-        return shape_of(hint.__value__, place, (*within, hint))
-    if isinstance(origin, type):
-        shape = _class_shape(origin, arguments, place, within)
-        if shape is not None:
-            return shape
-    name = hint.__name__ if isinstance(hint, type) else repr(hint)
-    raise UsageError(f"{place}: a model cannot pass {name}; use {_SUPPORTED}")
+@dataclasses.dataclass
+class _Named:
+    """A class or an alias, which may contain itself."""
+
+    hint: object
+    name: str = ""
+    """Among the definitions, once it has been met within itself."""
+    shape: Shape | None = None
+
+    def load(self, value: Any) -> Any:
+        assert self.shape
+        return self.shape.load(value)
 
 
-def _class_shape(
-    kind: type, arguments: tuple[Any, ...], place: str, within: tuple[object, ...]
-) -> Shape | None:
-    if kind in _SCALARS:
-        return _scalar(kind)
-    if issubclass(kind, enum.Enum):
-        return _choice(list(kind), place)
-    if kind in _ARRAYS and (kind is not tuple or arguments[1:] == (...,) or not arguments):
-        return _array(_ARRAYS[kind], shape_of(arguments[0] if arguments else Any, place, within))
-    if kind in (dict, collections.abc.Mapping):
-        key, value = arguments or (str, Any)
-        if key is not str:
-            raise UsageError(f"{place}: the keys of a JSON object are strings; use dict[str, T]")
-        return _mapping(shape_of(value, place, within))
-    if dataclasses.is_dataclass(kind):
-        return record(_dataclass_fields(kind, place), kind, place, (*within, kind))
-    if issubclass(kind, dict) and hasattr(kind, "__required_keys__"):
-        return record(_typed_dict_fields(kind, place), dict, place, (*within, kind))
-    return None
+class _Builder:
+    def __init__(self) -> None:
+        self._definitions: dict[str, Schema] = {}
+        self._named: list[_Named] = []
+        self._has_checks = False
+
+    def finish(self, shape: Shape) -> Shape:
+        schema = shape.schema
+        if "$ref" in schema:  # The runtime and the model look for the type at the root.
+            schema = self._definitions[schema["$ref"].removeprefix("#/$defs/")]
+        if self._definitions:
+            schema = schema | {"$defs": self._definitions}
+        return shape._replace(schema=schema, has_checks=self._has_checks)
+
+    def shape(self, hint: Any, place: str) -> Shape:
+        hint = types.NoneType if hint is None else hint
+        origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
+        if hint is Any or hint is object:
+            return Shape({}, lambda value: value)
+        if origin is Annotated:
+            return self._annotated(arguments[0], arguments[1:], place)
+        if origin is Required or origin is NotRequired:
+            return self.shape(arguments[0], place)
+        if origin is Literal:
+            return _choice(arguments, place)
+        if origin in _UNIONS:
+            return _union([self.shape(member, place) for member in arguments])
+        if isinstance(hint, typing.NewType):
+            return self.shape(hint.__supertype__, place)
+        if type(hint).__name__ == "TypeAliasType":  # The `type` statement of Python 3.12.
+            return self._once(hint, lambda: self.shape(hint.__value__, place))
+        if isinstance(hint, TypeVar | str | typing.ForwardRef):
+            raise UsageError(f"{place}: a model cannot pass {hint!r}; name the type itself")
+        shape = self._of_class(hint, place) if isinstance(origin, type) else None
+        return shape or self._by_pydantic(hint, (), place)
+
+    def record(self, members: Iterable[Member], make: Callable[..., Any], place: str) -> Shape:
+        """An object with named members, which are passed to `make` by keyword."""
+        known: dict[str, tuple[str, Shape]] = {}
+        properties: Schema = {}
+        required: list[str] = []
+        implied: dict[str, Callable[[], object]] = {}
+        for member in map(_pydantic.with_fields, members):
+            key, shape = (
+                member.alias or member.name,
+                self.shape(member.hint, f"{place}.{member.name}"),
+            )
+            known[key] = member.name, shape
+            schema = {"description": member.description} if member.description else {}
+            properties[key] = schema | shape.schema | _default_of(member)
+            if member.make_default:
+                implied[member.name] = member.make_default
+            elif member.required and shape.takes_none:
+                implied[member.name] = types.NoneType  # Models leave out what they mean to be null.
+            elif member.required:
+                required.append(key)
+
+        def load(value: Any) -> Any:
+            _expect(value, dict)
+            if not known.keys() >= value.keys() >= set(required):
+                raise Mismatch(("", f"expected the members {', '.join(known)}"))
+            given = {known[key][0]: _part(known[key][1], key, each) for key, each in value.items()}
+            try:
+                return make(**{name: implied[name]() for name in implied.keys() - given} | given)
+            except Exception as cause:
+                raise Mismatch(("", str(cause) or type(cause).__name__)) from cause
+
+        closed = {"type": "object", "properties": properties, "additionalProperties": False}
+        return Shape(closed | ({"required": required} if required else {}), load)
+
+    def _of_class(self, hint: Any, place: str) -> Shape | None:
+        kind, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
+        if kind in _SCALARS:
+            return _scalar(kind)
+        if kind in _FORMATS or kind is decimal.Decimal:
+            self._has_checks = True
+            return _formatted(*_FORMATS[kind]) if kind in _FORMATS else _decimal()
+        if issubclass(kind, enum.Enum):
+            return _choice(list(kind), place)
+        if kind in _ARRAYS and (kind is not tuple or arguments[1:] == (...,) or not arguments):
+            return _array(_ARRAYS[kind], self.shape(arguments[0] if arguments else Any, place))
+        if kind in (dict, collections.abc.Mapping) and arguments[:1] in ((), (str,)):
+            return _mapping(self.shape(arguments[1] if arguments else Any, place))
+        if not _is_record(kind):
+            return None
+        if issubclass(kind, dict):
+            return self._once(hint, lambda: self.record(_typed_dict(hint, place), dict, place))
+        self._has_checks |= hasattr(kind, "__post_init__")
+        return self._once(hint, lambda: self.record(_dataclass(hint, place), kind, place))
+
+    def _once(self, hint: Any, make: Callable[[], Shape]) -> Shape:
+        named = next((each for each in self._named if each.hint == hint), None)
+        if named is None:
+            self._named.append(named := _Named(hint))
+            named.shape = make()
+            if named.name:
+                self._definitions[named.name] = named.shape.schema
+        elif named.shape is None and not named.name:
+            named.name = hint.__name__
+            while named.name in self._definitions:
+                named.name += "_"
+            self._definitions[named.name] = {}
+        if named.shape and not named.name:
+            return named.shape
+        return Shape({"$ref": f"#/$defs/{named.name}"}, named.load)
+
+    def _annotated(self, hint: Any, notes: tuple[object, ...], place: str) -> Shape:
+        rules = tuple(note for note in notes if not _is_remark(note))
+        for rule in rules:
+            if not _pydantic.enforces(rule):
+                raise UsageError(
+                    f"{place}: nothing would enforce {rule!r}; annotate with a description, a dict "
+                    "of JSON Schema, or the constraints and validators of pydantic"
+                )
+        shape = self._by_pydantic(hint, rules, place) if rules else self.shape(hint, place)
+        schema = dict(shape.schema)
+        for note in notes:
+            if isinstance(note, str):
+                schema["description"] = note
+            elif isinstance(note, Mapping):
+                schema = {"allOf": [schema]} if "$ref" in schema else schema
+                schema.update(enforceable(note, place))
+        return shape._replace(schema=schema)
+
+    def _by_pydantic(self, hint: Any, rules: tuple[object, ...], place: str) -> Shape:
+        try:
+            adapter = _pydantic.Adapter(self._definitions)
+        except ImportError:
+            name = hint.__name__ if isinstance(hint, type) else repr(hint)
+            advice = f"use {_SUPPORTED}, or install pydantic 2"
+            if rules:
+                name, advice = f"{name} with {rules[0]!r}", "install pydantic 2"
+            raise UsageError(f"{place}: a model cannot pass {name}; {advice}") from None
+
+        def ours_kept(part: Any) -> Any:
+            """Pydantic would pass over our annotations, and refuses the TypedDict of 3.11."""
+            origin, arguments = typing.get_origin(part) or part, typing.get_args(part)
+            if origin is Annotated or _is_record(origin):
+                return adapter.stand_in(self.shape(part, place))
+            if origin is Literal or not arguments:
+                return part
+            return (typing.Union if origin in _UNIONS else origin)[tuple(map(ours_kept, arguments))]
+
+        self._has_checks = True
+        # A discriminator needs to see the members of its union.
+        if not any(getattr(rule, "discriminator", None) for rule in rules):
+            hint = ours_kept(hint)
+        return adapter.shape(annotated(hint, *rules), place)
 
 
-def record(
-    fields: Iterable[Field], make: Callable[..., Any], place: str, within: tuple[object, ...] = ()
-) -> Shape:
-    """An object with named members, which are passed to `make` by keyword."""
-    shapes: dict[str, Shape] = {}
-    properties: dict[str, Any] = {}
-    required: list[str] = []
-    # Models leave out what they mean to be null.
-    implied: dict[str, None] = {}
-    for field in fields:
-        shape = shapes[field.name] = shape_of(field.hint, f"{place}.{field.name}", within)
-        schema = {"description": field.description} if field.description else {}
-        properties[field.name] = schema | shape.schema | _default_of(field)
-        if field.required and shape.takes_none:
-            implied[field.name] = None
-        elif field.required:
-            required.append(field.name)
-
-    def load(value: Any) -> Any:
-        _expect(value, dict)
-        if not shapes.keys() >= value.keys() >= set(required):
-            raise Mismatch(f"expected the members {', '.join(shapes)}")
-        return make(**implied | {name: shapes[name].load(each) for name, each in value.items()})
-
-    closed = {"type": "object", "properties": properties, "additionalProperties": False}
-    return Shape(closed | ({"required": required} if required else {}), load)
+def _is_remark(note: object) -> bool:
+    return isinstance(note, str | Mapping) or type(note).__name__ in ("Doc", "deprecated")
 
 
-def _default_of(field: Field) -> dict[str, Any]:
-    if field.default is NO_DEFAULT or field.default is None:
+def _is_record(kind: Any) -> bool:
+    if not isinstance(kind, type):
+        return False
+    is_typed_dict = issubclass(kind, dict) and hasattr(kind, "__required_keys__")
+    return (is_typed_dict or dataclasses.is_dataclass(kind)) and not _pydantic.owns(kind)
+
+
+def _default_of(member: Member) -> Schema:
+    if member.default is NO_DEFAULT or member.default is None:
         return {}
     try:
-        return {"default": json.loads(encode(field.default))}
+        return {"default": json.loads(encode(member.default))}
     except UsageError:
         return {}  # It still applies; the model is just not told.
 
 
-def _dataclass_fields(kind: Any, place: str) -> Iterable[Field]:
-    hints = hints_of(kind, place)
-    for field in dataclasses.fields(kind):
+def _class_hints(hint: Any, place: str) -> dict[str, Any]:
+    """Those of Page[int] have int for its parameter."""
+    kind = typing.get_origin(hint) or hint
+    bound = dict(zip(getattr(kind, "__parameters__", ()), typing.get_args(hint), strict=False))
+
+    def bind(inner: Any) -> Any:
+        if isinstance(inner, TypeVar):
+            return bound.get(inner, inner)
+        free = getattr(inner, "__parameters__", ()) if typing.get_origin(inner) else ()
+        return inner[tuple(map(bind, free))] if free else inner
+
+    return {name: bind(inner) for name, inner in hints_of(kind, place).items()}
+
+
+def _dataclass(hint: Any, place: str) -> Iterable[Member]:
+    hints = _class_hints(hint, place)
+    for field in dataclasses.fields(typing.get_origin(hint) or hint):
         if field.init:
             default = NO_DEFAULT if field.default is dataclasses.MISSING else field.default
             required = default is NO_DEFAULT and field.default_factory is dataclasses.MISSING
-            yield Field(field.name, hints[field.name], required, default)
+            yield Member(field.name, hints[field.name], required, default)
 
 
-def _typed_dict_fields(kind: Any, place: str) -> Iterable[Field]:
-    for name, hint in hints_of(kind, place).items():
+def _typed_dict(hint: Any, place: str) -> Iterable[Member]:
+    required_keys = (typing.get_origin(hint) or hint).__required_keys__
+    for name, inner in _class_hints(hint, place).items():
         # With postponed annotations, `__required_keys__` misses these two markers.
-        bare = typing.get_args(hint)[0] if typing.get_origin(hint) is Annotated else hint
+        is_annotated = typing.get_origin(inner) is Annotated
+        bare, *notes = typing.get_args(inner) if is_annotated else (inner,)
         marker = typing.get_origin(bare)
-        by_default = marker is not NotRequired and name in kind.__required_keys__
-        yield Field(name, hint, marker is Required or by_default)
+        if marker is Required or marker is NotRequired:
+            bare = typing.get_args(bare)[0]
+        required = marker is Required or (marker is not NotRequired and name in required_keys)
+        yield Member(name, annotated(bare, *notes), required)
 
 
 def _expect(value: object, *kinds: type) -> None:
     if type(value) not in kinds:
-        raise Mismatch(f"expected {kinds[0].__name__}, not {type(value).__name__}")
+        raise Mismatch(("", f"expected {kinds[0].__name__}, not {type(value).__name__}"))
+
+
+def _part(shape: Shape, name: object, value: Any) -> Any:
+    try:
+        return shape.load(value)
+    except Mismatch as cause:
+        raise cause.within(name) from None
 
 
 def _scalar(kind: type) -> Shape:
@@ -182,6 +344,31 @@ def _scalar(kind: type) -> Shape:
     return Shape({"type": _SCALARS[kind]}, load, kind is types.NoneType)
 
 
+def _formatted(name: str, parse: Callable[[str], object], example: str) -> Shape:
+    def load(value: Any) -> Any:
+        _expect(value, str)
+        try:
+            return parse(value)
+        except ValueError:
+            raise Mismatch(("", f"must be a real {name}, such as {example}")) from None
+
+    return Shape({"type": "string", "format": name}, load)
+
+
+def _decimal() -> Shape:
+    def load(value: Any) -> Any:
+        _expect(value, str, int, float)
+        try:
+            if (number := decimal.Decimal(str(value))).is_finite():
+                return number
+        except decimal.InvalidOperation:
+            pass
+        raise Mismatch(("", 'must be a decimal number, such as "19.90"'))
+
+    # As text, it keeps every digit.
+    return Shape({"anyOf": [{"type": "string", "format": "decimal"}, {"type": "number"}]}, load)
+
+
 def _choice(choices: collections.abc.Sequence[Any], place: str) -> Shape:
     values = [each.value if isinstance(each, enum.Enum) else each for each in choices]
     kinds = {type(value) for value in values}
@@ -192,7 +379,7 @@ def _choice(choices: collections.abc.Sequence[Any], place: str) -> Shape:
         for value, choice in zip(values, choices, strict=True):
             if value == given and isinstance(value, bool) == isinstance(given, bool):
                 return choice
-        raise Mismatch(f"expected one of {values}")
+        raise Mismatch(("", f"expected one of {values}"))
 
     schema = {"type": _SCALARS[type(values[0])]} if len(kinds) == 1 else {}
     return Shape({**schema, "enum": values}, load, None in values)
@@ -200,12 +387,15 @@ def _choice(choices: collections.abc.Sequence[Any], place: str) -> Shape:
 
 def _union(members: list[Shape]) -> Shape:
     def load(value: Any) -> Any:
+        faults: list[tuple[str, str]] = []
         for member in members:
             try:
                 return member.load(value)
-            except Mismatch:
-                continue
-        raise Mismatch("no member of the union fits")
+            except Mismatch as cause:
+                faults += cause.faults
+        # A member of another kind altogether is not the one that was meant.
+        telling = [(path, words) for path, words in faults if path or "expected" not in words]
+        raise Mismatch(*(telling or faults))
 
     schema = {"anyOf": [member.schema for member in members]}
     return Shape(schema, load, any(member.takes_none for member in members))
@@ -214,7 +404,7 @@ def _union(members: list[Shape]) -> Shape:
 def _array(kind: type, item: Shape) -> Shape:
     def load(value: Any) -> Any:
         _expect(value, list)
-        return kind(item.load(each) for each in value)
+        return kind(_part(item, at, each) for at, each in enumerate(value))
 
     return Shape({"type": "array", "items": item.schema}, load)
 
@@ -222,16 +412,6 @@ def _array(kind: type, item: Shape) -> Shape:
 def _mapping(item: Shape) -> Shape:
     def load(value: Any) -> Any:
         _expect(value, dict)
-        return {key: item.load(each) for key, each in value.items()}
+        return {key: _part(item, key, each) for key, each in value.items()}
 
     return Shape({"type": "object", "additionalProperties": item.schema or True}, load)
-
-
-def _annotated(shape: Shape, notes: tuple[object, ...]) -> Shape:
-    schema = dict(shape.schema)
-    for note in notes:
-        if isinstance(note, str):
-            schema["description"] = note
-        elif isinstance(note, Mapping):
-            schema.update(note)
-    return shape._replace(schema=schema)

@@ -2,81 +2,47 @@
 
 from __future__ import annotations
 
-import asyncio
 import functools
 import inspect
-import threading
-import time
 import types
 import typing
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overload
+from collections.abc import Callable, Mapping
+from typing import (
+    Annotated,
+    Any,
+    Generic,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    overload,
+)
 
+from ._bridge import refuse_unknown
+from ._context import Context
 from ._docstring import split_docstring
 from ._errors import Error, UsageError
-from ._join import ForkOptions
-from ._results import Fork
-from ._schema import NO_DEFAULT, Field, Mismatch, hints_of, record
-from ._threads import running_loop
+from ._json_schema import enforceable, parts_of
+from ._pydantic import with_fields
+from ._schema import hints_of, shape_of, shape_of_parameters
+from ._shape import NO_DEFAULT, Member, Mismatch, Shape
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
-    """Given to a tool's parameter of this type, which the model does not see."""
+class ToolRule(TypedDict, total=False):
+    """What an agent may also say of a tool that it did not define. `tool` explains each."""
 
-    user: str = ""
-    session: str = ""
-    request: str = ""
-    """The user's words in this turn."""
-    demand: dict[str, Any] | None = None
-    """The calling executor's. None for the main agent."""
-    memory: Any = None
-    """The user's recalled entries, in an agent with long-term memory."""
-    idempotency_key: str = ""
-    credentials: dict[str, str] = field(default_factory=dict, repr=False)
-    """The turn's. The runtime never traces them or shows them to the model."""
-    deadline: float = float("inf")
-    """On the clock of `time.monotonic`."""
-    cancelled: threading.Event = field(default_factory=threading.Event)
-    """Set once nobody waits for the result."""
-    _fork: Callable[[Iterable[object], ForkOptions], Future[list[Fork]]] | None = field(
-        default=None, repr=False
-    )
-
-    def fork(self, demands: Iterable[object], **options: Unpack[ForkOptions]) -> list[Fork]:
-        """For a tool with `forks=True`: runs an executor for each demand, within this turn."""
-        if running_loop():
-            raise UsageError("this would block the event loop; use `await context.afork(...)`")
-        return self._start_fork(demands, options).result()
-
-    async def afork(self, demands: Iterable[object], **options: Unpack[ForkOptions]) -> list[Fork]:
-        """As `fork`, for an async tool."""
-        return await asyncio.wrap_future(self._start_fork(demands, options))
-
-    def _start_fork(self, demands: Iterable[object], options: ForkOptions) -> Future[list[Fork]]:
-        if self._fork is None:
-            raise UsageError("a tool can fork only in a turn")
-        return self._fork(demands, options)
-
-    @property
-    def seconds_left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
-
-
-class ToolOptions(TypedDict, total=False):
-    name: str
     description: str
     read_only: bool
     idempotent: bool
     shown_fields: list[str]
+    plain_text: bool
     pinned: bool
     polled: bool
-    forks: bool
     is_search: bool
     callers: Literal["everyone", "main_agent", "executors"]
     needs_approval: bool
@@ -85,18 +51,26 @@ class ToolOptions(TypedDict, total=False):
     timeout_s: float
 
 
+class ToolOptions(ToolRule, total=False):
+    name: str
+    parameters: Mapping[str, Any]
+    forks: bool
+    plans: bool
+    ends_turn: bool
+
+
 class Tool(Generic[P, R]):
     """A function with the schema that a model sees. It can still be called as before."""
 
     def __init__(self, function: Callable[P, R], **options: Unpack[ToolOptions]) -> None:
         if not callable(function):
             raise UsageError(f"a tool is made from a function, not from {function!r}")
-        if unknown := options.keys() - ToolOptions.__optional_keys__:
-            known = ", ".join(ToolOptions.__annotations__)
-            raise UsageError(f"a tool has no option {min(unknown)}; there are: {known}")
+        refuse_unknown(options, ToolOptions, "a tool")
         # Wrapping a tool must not take away its approval or its limits.
         if inner := _tool_within(function):
             options = inner._options | options
+        if options.get("plans") and options.get("ends_turn"):
+            raise UsageError(f"{name_of(function)}: a tool cannot both plan and end the turn")
         source = _source_of(function)
         functools.update_wrapper(self, function, updated=())
         self.function: Callable[P, R] = function
@@ -107,9 +81,21 @@ class Tool(Generic[P, R]):
         summary, notes = split_docstring(source.__doc__ or "")
         self.description: str = options.get("description", summary)
         self._options: ToolOptions = options
-        self._context_parameters: list[str] = []
-        fields = self._fields(_parameter_hints(source, self.name), notes)
-        self._shape = record(fields, dict, self.name)
+        self.plans: bool = options.get("plans", False)
+        hints = _parameter_hints(source, self.name)
+        # What a partial has bound is the program's choice, and may be a secret.
+        self._bound = set(function.keywords) if isinstance(function, functools.partial) else set()
+        signature = inspect.signature(function).parameters
+        self._context_parameters = [
+            name for name in signature if name not in self._bound and _is_context(hints.get(name))
+        ]
+        hidden = {*self._bound, *self._context_parameters}
+        shown = [each for name, each in signature.items() if name not in hidden]
+        if "parameters" in options:
+            self._shape = self._given_shape(options["parameters"], shown, hints)
+        else:
+            members = [self._member(each, hints, notes) for each in shown]
+            self._shape = shape_of_parameters(members, self.name)
         self.parameters: dict[str, Any] = self._shape.schema
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -118,46 +104,102 @@ class Tool(Generic[P, R]):
     def __repr__(self) -> str:
         return f"<tine.Tool {self.name}>"
 
-    def _fields(self, hints: dict[str, Any], notes: dict[str, str]) -> list[Field]:
-        # What a partial has bound is the program's choice, and may be a secret.
-        bound = self.function.keywords if isinstance(self.function, functools.partial) else {}
-        fields = []
-        for name, parameter in inspect.signature(self.function).parameters.items():
-            place = f"{self.name}.{name}"
-            if name in bound:
-                continue
-            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
-                raise UsageError(f"{place}: a model passes each argument by its own name")
-            if name == "self" and name not in hints:
-                raise UsageError(f"{place}: make the tool from a bound method, tool(object.method)")
-            if name not in hints:
-                raise UsageError(f"{place} needs a type hint")
-            if hints[name] is Context or Context in typing.get_args(hints[name]):
-                self._context_parameters.append(name)
-                continue
-            required = parameter.default is parameter.empty
-            default = NO_DEFAULT if required else parameter.default
-            fields.append(Field(name, hints[name], required, default, notes.get(name, "")))
-        return fields
+    def _member(
+        self, parameter: inspect.Parameter, hints: dict[str, Any], notes: dict[str, str]
+    ) -> Member:
+        name, place = parameter.name, f"{self.name}.{parameter.name}"
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise UsageError(f"{place}: a model passes each argument by its own name")
+        if name == "self" and name not in hints:
+            raise UsageError(f"{place}: make the tool from a bound method, tool(object.method)")
+        if name not in hints:
+            raise UsageError(f"{place} needs a type hint")
+        required = parameter.default is parameter.empty
+        default = NO_DEFAULT if required else parameter.default
+        return Member(name, hints[name], required, default, notes.get(name, ""))
 
-    def _definition(self) -> dict[str, Any]:
-        options: dict[str, Any] = dict(self._options)
-        names = ("concurrency", "calls_per_minute", "timeout_s")
-        limits = {name: options.pop(name) for name in names if name in options}
-        return options | {
-            "name": self.name,
-            "description": self.description,
-            "parameters": self.parameters,
-            "limits": limits,
-        }
+    def _given_shape(
+        self, given: object, parameters: list[inspect.Parameter], hints: dict[str, Any]
+    ) -> Shape:
+        """The model sees the schema. A parameter with a hint still gets a value of that type."""
+        if not isinstance(given, Mapping) or given.get("type", "object") != "object":
+            raise UsageError(f"{self.name}: parameters must be the JSON Schema of an object")
+        schema = {"type": "object"} | enforceable(given, self.name)
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+        loads: dict[str, Callable[[Any], Any]] = {}
+        for each in parameters:
+            if each.kind is each.VAR_KEYWORD:
+                continue
+            place = f"{self.name}.{each.name}"
+            member = self._member(each, {each.name: Any} | hints, {})
+            if member.required and each.name not in schema.get("required", ()):
+                raise UsageError(f"{place} needs a default, since the schema does not require it")
+            if _has_rules(member):
+                raise UsageError(
+                    f"{place}: with `parameters`, its constraints belong in the schema"
+                )
+            loads[each.name] = shape_of(member.hint, place).load
+        for name in schema.get("properties", ()):
+            if name in (*self._bound, *self._context_parameters) or not (
+                takes_any or name in loads
+            ):
+                raise UsageError(f"{self.name} cannot take {name}, which its schema has")
+
+        def load(arguments: dict[str, Any]) -> dict[str, Any]:
+            keywords = {}
+            for name, value in arguments.items():
+                if name in self._bound or not (takes_any or name in loads):
+                    raise Mismatch(("", f"there is no parameter {name}"))
+                try:
+                    keywords[name] = loads[name](value) if name in loads else value
+                except Mismatch as cause:
+                    raise cause.within(name) from None
+            return keywords
+
+        return Shape(schema, load)
+
+    def _definition(
+        self, validator: Callable[[Callable[[Any], object]], int], rules: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        json = {"plain_text": True} | with_nested_limits(self._options)
+        json.update(name=self.name, description=self.description, parameters=self.parameters)
+        whole = json | rules.get("*", {}) | rules.get(self.name, {})
+        # Otherwise its arguments are validated as it runs. The runtime's own check of a time
+        # would insist on a time zone.
+        has_times = any(
+            part.get("format") in ("time", "date-time") for part in parts_of(self.parameters)
+        )
+        if self._shape.has_checks and (
+            has_times or whole.get("needs_approval") or whole.get("ends_turn")
+        ):
+            json["validate"] = validator(self._shape.load)
+        return json
 
     def _run(self, arguments: dict[str, Any], context: Context) -> object:
         try:
             keywords = self._shape.load(arguments)
         except Mismatch as cause:
-            raise Error(f"The arguments do not fit the schema: {cause}.", "bad_input") from None
+            words = f"{str(cause).rstrip('.')}. Correct it and call again."
+            raise Error(words, "bad_input") from None
         function: Callable[..., object] = self.function
-        return function(**keywords, **dict.fromkeys(self._context_parameters, context))
+        return function(**keywords | dict.fromkeys(self._context_parameters, context))
+
+
+def with_nested_limits(options: Mapping[str, Any]) -> dict[str, Any]:
+    names = ("concurrency", "calls_per_minute", "timeout_s")
+    limits = {name: options[name] for name in names if name in options}
+    return {name: options[name] for name in options if name not in names} | {"limits": limits}
+
+
+def _is_context(hint: object) -> bool:
+    return hint is Context or any(each is Context for each in typing.get_args(hint))
+
+
+def _has_rules(member: Member) -> bool:
+    def is_annotated(hint: object) -> bool:
+        return typing.get_origin(hint) is Annotated or any(map(is_annotated, typing.get_args(hint)))
+
+    return is_annotated(with_fields(member).hint)
 
 
 class _Decorator(Protocol):
@@ -176,14 +218,20 @@ def tool(
     Args:
         name: In place of the function's.
         description: In place of the docstring.
+        parameters: A JSON Schema, in place of the hints. The function may then take `**arguments`.
         read_only: It is safe to repeat. Before other tools run, the trace is synced to disk.
         idempotent: After a crash it runs again, with the same `Context.idempotency_key`.
         shown_fields: The model sees only these members of a result, such as "orders.status".
+        plain_text: False shows the model a result that is a string as JSON, in quotes.
         pinned: Its results are never evicted or compacted.
         polled: Its result changes by itself, so a repeated call always runs.
         is_search: It counts against the limit `executor_searches`.
         callers: Who may call it. Every agent sees it all the same.
         needs_approval: Each call first needs a True from the agent's `approve`.
+        forks: It may start executors through its `Context`.
+        plans: Its changes to `Context.state` are kept for the session. Only the main agent may
+            call it, and it runs before the other calls of its reply.
+        ends_turn: It never runs. Its arguments are the main agent's answer, as `Draft.arguments`.
         concurrency: Calls at once, over all of an agent's turns.
         calls_per_minute: Likewise, evenly spaced.
         timeout_s: Then the call fails and is cancelled.

@@ -8,17 +8,22 @@ import contextvars
 import functools
 import queue
 from collections.abc import AsyncIterator, Callable, Generator, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from ._errors import TurnError, UsageError
-from ._results import Event, Result
+from ._errors import UsageError
+from ._generic import Found, Generic, Output
+from ._results import Event, Result, TurnError
 from ._threads import running_loop
 
-if TYPE_CHECKING:
-    from ._engine import Engine
+
+class Host(Protocol):
+    """What runs a turn."""
+
+    def cancel(self, turn: Turn) -> None: ...
+    def needs_loop(self, loop: asyncio.AbstractEventLoop | None, turn: Turn) -> bool: ...
 
 
-class Turn:
+class Turn(Generic[Output, Found]):
     """A turn under way. Wait for it, await it, or loop over its events with `for` or `async for`.
 
     Whatever interrupts one of those cancels the turn: Ctrl-C, a task's cancellation, or leaving
@@ -27,7 +32,7 @@ class Turn:
 
     def __init__(
         self,
-        engine: Engine,
+        engine: Host,
         number: int,
         session: str,
         loop: asyncio.AbstractEventLoop | None,
@@ -44,7 +49,7 @@ class Turn:
         self._loop = loop
         self._variables = contextvars.copy_context()
         self._events: list[Event] = []
-        self._result: Result | None = None
+        self._result: Result[Output, Found] | None = None
         self._cancel_asked = False
         self._tasks: set[asyncio.Task[None]] = set()
         # No lock guards these, since Ctrl-C could leave one held.
@@ -59,12 +64,12 @@ class Turn:
         self._cancel_asked = True
         self._engine.cancel(self)
 
-    def wait(self) -> Result:
+    def wait(self) -> Result[Output, Found]:
         """Blocks until the turn has ended. Raises `TurnError` if it failed."""
         self._block_or_cancel(lambda: False)
         return self._outcome()
 
-    def __await__(self) -> Generator[Any, None, Result]:
+    def __await__(self) -> Generator[Any, None, Result[Output, Found]]:
         return self._await_outcome().__await__()
 
     def __iter__(self) -> Iterator[Event]:
@@ -105,7 +110,7 @@ class Turn:
             with contextlib.suppress(RuntimeError):  # Its event loop has closed.
                 wake()
 
-    def _outcome(self) -> Result:
+    def _outcome(self) -> Result[Output, Found]:
         if self._refusal is not None:
             raise self._refusal
         assert self._result is not None
@@ -162,7 +167,7 @@ class Turn:
                 await self._let_tools_clean_up()
             raise
 
-    async def _await_outcome(self) -> Result:
+    async def _await_outcome(self) -> Result[Output, Found]:
         await self._suspend_or_cancel(lambda: False)
         if self._cancel_asked:
             await self._let_tools_clean_up()

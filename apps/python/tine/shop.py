@@ -1,11 +1,12 @@
 """The cross-shop shopping agent."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from ._bridge import native
 from ._errors import UsageError
-from ._settings import Application
+from ._parts import Application
+from .settings import WebSearchOptions
 
 __all__ = ["application"]
 
@@ -16,7 +17,7 @@ def application(
     currency: str = "USD",
     destination: str = "",
     data_dir: str | os.PathLike[str] | None = None,
-    web: Mapping[str, str | float] | None = None,
+    web: WebSearchOptions | None = None,
 ) -> Application:
     """The shopping application. An agent that names no model runs it on offline rules.
 
