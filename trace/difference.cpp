@@ -76,6 +76,8 @@ Blueprint last_blueprint(std::istream& trace) {
 std::optional<std::string> blueprint_change(Blueprint recorded, const Blueprint& today) {
   auto& [prefix, policy, model] = recorded;
   policy.limits = today.policy.limits;
+  for (std::size_t at = 0; at < std::min(policy.tools.size(), today.policy.tools.size()); ++at)
+    policy.tools[at].is_validated = today.policy.tools[at].is_validated;
   if (policy.context && today.policy.context)
     policy.context->options = today.policy.context->options;
   if (model.model != today.model.model || model.dialect != today.model.dialect) {

@@ -1,6 +1,7 @@
 #include "actors/live/effect_runner.hpp"
 
 #include "actors/live/application_calls.hpp"
+#include "actors/live/turn_mark.hpp"
 
 namespace tine::live {
 
@@ -55,11 +56,13 @@ bool EffectRunner::run_code(bool blocking, std::function<Event()> work) {
 
 net::Task EffectRunner::off_loop(std::function<Event()> work) {
   return [&loop = services_.loop, &owner = owner_, abandoned = abandoned_.get_token(),
-          work = std::move(work)] {
+          mark = mark_in(request_.credentials), work = std::move(work)] {
     if (abandoned.stop_requested()) return;
+    callers_mark = mark;
     loop.post([&owner, abandoned, event = work()]() mutable {
       if (!abandoned.stop_requested()) owner.take(std::move(event));
     });
+    callers_mark.clear();
   };
 }
 

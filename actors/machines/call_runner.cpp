@@ -74,6 +74,10 @@ void CallRunner::admit(Slot& slot, std::size_t position, Outbox& out) {
   }
   if (const auto* error = std::get_if<Error>(&verdict)) return turn_down(slot, *error);
   slot.admitted = std::get<AdmittedCall>(std::move(verdict));
+  validate(slot, out);
+}
+
+void CallRunner::validate(Slot& slot, Outbox& out) {
   if (!slot.admitted.tool->is_validated) return;
   slot.state = State::validating;
   slot.validation = out.ask(CallHook{
@@ -140,7 +144,10 @@ void CallRunner::take_decision(const Decided& event, Outbox& out) {
   if (event.approved) {
     slot.state = State::waiting;
     slot.was_edited = !event.arguments->is_null();
-    if (slot.was_edited) slot.admitted.arguments = event.arguments;
+    if (slot.was_edited) {
+      slot.admitted.arguments = event.arguments;
+      validate(slot, out);
+    }
   } else {
     std::string denial = "The user did not approve this call. Do not try it again.";
     if (!event.reason.empty()) denial += " The reason given: " + event.reason;

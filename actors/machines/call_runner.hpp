@@ -80,6 +80,7 @@ class CallRunner {
   };
 
   void admit(Slot& slot, std::size_t position, Outbox& out);
+  static void validate(Slot& slot, Outbox& out);
   void turn_down(Slot& slot, const Error& error);
   void start_waiting(Outbox& out);
   void ask_for_approvals(Outbox& out);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/live/turn_mark.hpp"
 #include "actors/live/application_calls.hpp"
 #include "actors/remote/identity.hpp"
 #include "llm/scheduler.hpp"
@@ -20,7 +21,7 @@ std::shared_ptr<Placement> Placement::begin(Home& home, live::LiveTurn& turn,
   const Crew* crew = turn.services().crew;
   // Credentials never leave the process, and jobs spread by shards.
   if (crew == nullptr || !agent.has_executor_model() || turn.throttle() != nullptr ||
-      !turn.request().credentials.empty() || !crew->least_loaded())
+      !std::ranges::all_of(turn.request().credentials, live::is_mark) || !crew->least_loaded())
     return nullptr;
   return std::make_shared<Placement>(home, turn, agent);
 }

@@ -192,14 +192,15 @@ std::string Bridge::command(const std::string& name, const std::string& argument
   return dump_json(state_->command(name, parsed(arguments)));
 }
 
-void Bridge::cancel(std::int64_t turn) {
-  if (state_->is_inherited()) return;
+bool Bridge::cancel(std::int64_t turn) {
+  if (state_->is_inherited()) return false;
   std::unique_lock lock(state_->turns_mutex);
   const auto found = state_->turns.find(turn);
-  if (found == state_->turns.end()) return;
+  if (found == state_->turns.end()) return false;
   const Turn handle = found->second;
   lock.unlock();
   handle.cancel();
+  return true;
 }
 
 std::string Bridge::receive() {

@@ -44,7 +44,8 @@ class Bridge {
 
   /// Runs the function of `Runtime` with that name.
   std::string command(const std::string& name, const std::string& arguments);
-  void cancel(std::int64_t turn);
+  /// False if no such turn is in flight.
+  bool cancel(std::int64_t turn);
 
   /// Waits for an array of [kind, id, content]. It is empty once all is closed and delivered.
   std::string receive();

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "actors/live/turn_mark.hpp"
 #include "apps/python/mailbox.hpp"
 #include "apps/schema/reader.hpp"
 #include "apps/schema/writer.hpp"
@@ -47,7 +48,7 @@ struct Functions {
   static Json order(const Json& number, const Arguments&... arguments) {
     Json written = Json::array();
     (written.push_back(schema::write(arguments)), ...);
-    return {{"function", number}, {"arguments", std::move(written)}};
+    return {{"function", number}, {"arguments", std::move(written)}, {"mark", live::callers_mark}};
   }
 
   /// A function that may change its argument replies with it.

@@ -196,7 +196,10 @@ def test_memory_has_the_applications_subjects_and_forgets_in_the_state() -> None
         return context.state.setdefault("avoid", ["pvc", "wool"])
 
     memory = tine.Memory(
-        "Tastes.", subject_of=subject_of, scope_of=lambda scope: f"all{scope}", forget_in_state=forget_in_state
+        "Tastes.",
+        subject_of=subject_of,
+        scope_of=lambda scope: f"all{scope}",
+        forget_in_state=forget_in_state,
     )
     agent = make_agent(
         model=tine.Script([tine.call("plan"), echo] * 2), tools=[plan], memory=memory

@@ -1,6 +1,7 @@
 """The application's own code around the model: checks, the fallback, briefs and planning tools."""
 
 import asyncio
+import contextvars
 import json
 import threading
 from dataclasses import dataclass
@@ -143,6 +144,53 @@ def test_a_turn_can_be_cancelled_or_resumed_while_its_output_is_validated(tmp_pa
     closing.join()
     resumed = make().resume("s")
     assert resumed and resumed.wait().output.total == 1
+
+
+def test_a_turn_is_resumed_by_an_agent_that_has_since_gained_a_validator(tmp_path: Path) -> None:
+    @dataclass
+    class Checked(Sum):
+        def __post_init__(self) -> None:
+            assert self.total > 0
+
+    began = threading.Event()
+
+    def stuck(request: tine.ModelRequest) -> str:
+        began.set()
+        request.cancelled.wait(PATIENCE_S)
+        return ""
+
+    first = make_agent(model=stuck, demand=Sum, data_dir=tmp_path)
+    first.start("Go.", session="s")
+    assert began.wait(PATIENCE_S)
+    first.close(leave_turns=True)
+    resumed = make_agent(model=echo, demand=Checked, data_dir=tmp_path).resume("s")
+    assert resumed and resumed.wait().text == "Go."
+
+
+def test_checks_sections_and_searches_have_the_callers_loop_and_variables() -> None:
+    tenant = contextvars.ContextVar[str]("tenant")
+    seen: list[object] = []
+
+    async def note(*given: object) -> None:
+        seen.append((asyncio.get_running_loop(), tenant.get()))
+
+    async def search(query: str, limit: int) -> list[tine.Passage]:
+        await note()
+        return [tine.Passage(1, "wiki", "Ducks fly.")]
+
+    agent = make_agent(
+        model=tine.Script([tine.call("search_documents", query="ducks"), "They fly [1]."]),
+        sections=[tine.Section("s", note)],
+        documents=tine.Documents(search),
+        check_answer=note,
+    )
+
+    async def ask() -> None:
+        tenant.set("acme")
+        await agent.arun("What is known of ducks?")
+        assert seen == [(asyncio.get_running_loop(), "acme")] * 4
+
+    asyncio.run(ask())
 
 
 def test_a_brief_and_the_turns_facts_reach_the_model() -> None:

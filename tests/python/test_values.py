@@ -107,6 +107,13 @@ CASES = [
     (Annotated[int, annotated_types.Gt(0)], 1, 1, 0, "greater than 0"),
     (Annotated[int, AfterValidator(even)], 2, 2, 3, "must be even"),
     (Annotated[Decimal, Field(le=100)], "9.5", Decimal("9.5"), "99999", "100"),
+    (
+        Annotated[Decimal, Field(multiple_of=Decimal("0.01"))],
+        19.99,
+        Decimal("19.99"),
+        0.001,
+        "0.01",
+    ),
     (Annotated[dt.date, Field(ge=LEAP)], "2024-02-29", LEAP, "2020-01-01", "2024-02-29"),
     (Annotated[str, Field(pattern=r"^\w+$")], "Zoë", "Zoë", "a b", "pattern"),
     (list[Annotated[int, Field(lt=5)]], [4], [4], [4, 5], "less than 5"),
@@ -231,6 +238,24 @@ def test_nobody_is_asked_to_approve_what_a_validator_refuses() -> None:
     assert "weekends" in told["error"]["message"] and not asked
 
 
+def test_an_approvers_edit_is_validated_too(tmp_path: Path) -> None:
+    placed: list[Order] = []
+
+    @tine.tool(needs_approval=True)
+    def place(order: Order) -> None:
+        placed.append(order)
+
+    agent = calling(place, {"order": GOOD}, defer_approvals=True, data_dir=tmp_path)
+    for edit in (WEEKEND, GOOD):
+        waiting = agent.run("Go.")
+        result = agent.approve(
+            waiting.session, waiting.pending[0].id, arguments={"order": edit}
+        ).wait()
+        assert ("weekends" in result.text) == (edit is WEEKEND)
+        assert result.trace and tine.replay(result.trace).divergence is None
+    assert placed == [ORDER]
+
+
 def test_a_field_as_a_default_gives_its_default_alias_and_bounds() -> None:
     @tine.tool
     def find(
@@ -259,6 +284,8 @@ def test_a_models_schema_is_written_out_with_no_titles() -> None:
         (lambda number: number > 0, "nothing would enforce <function"),
         (annotated_types.Timezone(None), "nothing would enforce Timezone"),
         ({"maximun": 3}, "the keyword maximun would not be enforced"),
+        ({"max_length": 3}, "the keyword max_length would not be enforced"),
+        ({"le": 3}, "the keyword le would not be enforced"),
         ({"dependentRequired": {}}, "the keyword dependentRequired would not be enforced"),
         ({"pattern": r"(a)\1"}, re.escape(r"the pattern (a)\1 would not be enforced")),
     ],
@@ -266,6 +293,17 @@ def test_a_models_schema_is_written_out_with_no_titles() -> None:
 def test_a_constraint_that_nothing_would_enforce_is_refused(note: object, message: str) -> None:
     with pytest.raises(tine.UsageError, match=f"probe.value: {message}"):
         taking(Annotated[str, note])
+
+
+def test_a_remark_stays_in_the_schema_and_a_dict_that_pydantic_would_drop_is_refused() -> None:
+    class Weight(BaseModel):
+        grams: list[Annotated[int, {"minimum": 1}]]
+
+    remarks = {"unit": "kg", "examples": [1], "format": "float", "x-maximum": 1, "title": "W"}
+    schema = taking(Annotated[float, remarks]).parameters["properties"]["value"]
+    assert schema == {"type": "number"} | remarks
+    with pytest.raises(tine.UsageError, match="pydantic would not enforce {'minimum': 1}"):
+        taking(Weight | None)
 
 
 SCHEMA = {

@@ -192,7 +192,8 @@ class Definition:
     def _merge_step(self, given: Any) -> dict[str, Any]:
         step = given if isinstance(given, MergeStep) else MergeStep(given)
         name = step.name or name_of(step.run)
-        return members_of(step) | {"name": name, "run": self.hooks.of_turn(name, step.run)}
+        run = self.hooks.apart(self.hooks.of_turn(name, step.run))
+        return members_of(step) | {"name": name, "run": run}
 
     def _section(self, section: object) -> dict[str, Any]:
         if not isinstance(section, Section):

@@ -208,12 +208,10 @@ class Engine:
             turn.id = self.command("launch", order | {"turn": turn._number}) or ""
         finally:
             # Ctrl-C may have come just after its start.
-            if turn._cancel_asked or (not turn.id and turn._is_own):
-                is_ending = self._bridge.cancel(turn._number)
-                turn._cancel_asked = turn._cancel_asked or bool(is_ending)
-            else:
-                is_ending = False
-            if not turn.id and not is_ending:
+            is_unwanted = turn._cancel_asked or (not turn.id and turn._is_own)
+            if is_unwanted and self._bridge.cancel(turn._number):
+                turn._cancel_asked = True  # So that its session's next turn waits for its end.
+            elif not turn.id:
                 self._forget(turn)
         return bool(turn.id)
 
@@ -226,6 +224,7 @@ class Engine:
             return False
         definition = self._definition
         on_turns_loop: list[object] = [*definition.tools.values(), definition.approve]
+        on_turns_loop += [hook.function for hook in self.hooks.all if hook.follows_turn]
         on_own_loop: list[object] = [hook.function for hook in self.hooks.all]
         on_own_loop += filter(callable, definition.models.values())
         waiting = on_turns_loop if loop is (turn._loop or self._own_loop.loop) else []
@@ -274,7 +273,7 @@ class Engine:
         elif kind in ("info", "warning"):
             getattr(log, kind)("%s", content)
         else:
-            turn = self._take_turn(content["context"]) if "context" in content else None
+            turn = self._take_turn(content)
             if kind == "tell":  # It needs a number that no question has.
                 number = -next(self._numbers)
             call = FunctionCall(self._bridge, number, self._calls, self._own_loop, turn)
@@ -283,13 +282,17 @@ class Engine:
             except Exception as cause:  # No thread can be started, or the loop has closed.
                 call.fail(cause)
 
-    def _take_turn(self, context: dict[str, Any]) -> Turn | None:
-        credentials = context["credentials"]
-        mark = next((name for name in credentials if name.startswith(_TURN_MARK)), None)
-        if mark is None:  # The turn was taken over, or this is a worker.
-            return None
-        del credentials[mark]
-        return self._turns.get(int(mark.removeprefix(_TURN_MARK)))
+    def _take_turn(self, content: dict[str, Any]) -> Turn | None:
+        """None also for a turn that was taken over, and on a worker."""
+        mark = ""
+        if "context" in content:
+            credentials = content["context"]["credentials"]
+            mark = next((name for name in credentials if name.startswith(_TURN_MARK)), "")
+            credentials.pop(mark, None)
+        elif "mark" in content and self.hooks.all[content["function"]].follows_turn:
+            mark = content["mark"]
+        number = mark.removeprefix(_TURN_MARK)
+        return self._turns.get(int(number)) if number.isdecimal() else None
 
     def _start(self, call: FunctionCall, kind: str, content: dict[str, Any]) -> None:
         definition = self._definition

@@ -21,6 +21,8 @@ class Hook:
     """Makes the function's arguments of the runtime's."""
     write: Callable[..., object]
     """Makes the runtime's reply of the function's result, which its arguments follow."""
+    follows_turn: bool = True
+    """It has the event loop and the context variables of its turn's caller, as a tool has."""
 
 
 def members_of(value: Any) -> dict[str, Any]:
@@ -54,11 +56,16 @@ class Hooks:
         loaders = self._loaders
         return self.add(name, function, lambda turn: (read_turn_view(turn, loaders),), write)
 
+    def apart(self, number: int) -> int:
+        """Leaves that function on the agent's own loop."""
+        self.all[number] = dataclasses.replace(self.all[number], follows_turn=False)
+        return number
+
     def listener(
         self, name: str, function: Any, read: Callable[..., tuple[object, ...]]
     ) -> dict[str, int]:
         """The runtime does not wait for it."""
-        return {"tell": self.add(name, function, read, lambda *_: None)}
+        return {"tell": self.apart(self.add(name, function, read, lambda *_: None))}
 
     def validator(self, load: Callable[[Any], object]) -> int:
         def validate(value: object) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._errors import UsageError
+from ._json_schema import enforceable
 
 Judge: TypeAlias = Callable[[Any], Awaitable[float] | float]
 """Given an executor's result. True counts as 1."""
@@ -57,6 +58,8 @@ class Judges:
     def describe(self, join: Join) -> dict[str, Any]:
         if not isinstance(join, Join):
             raise UsageError(f"join must be a tine.Join, not {join!r}")
+        if isinstance(join.schema, Mapping):
+            enforceable(join.schema, "join.schema")
         parts = vars(join).items()
         return {name: self._name_of(part) for name, part in parts if part is not None}
 

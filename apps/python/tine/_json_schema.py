@@ -1,5 +1,6 @@
 """Walking a JSON Schema, and refusing one that says more than the runtime checks."""
 
+import difflib
 import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
@@ -20,11 +21,20 @@ _BOUNDS = {
     *("minItems", "maxItems", "minProperties", "maxProperties"),
 }
 _CHECKED = (_HOLD_SCHEMAS | _HOLD_NAMED_SCHEMAS | _BOUNDS) - {"prefixItems", "$defs", "definitions"}
-_REMARKS = {
-    *("$schema", "$id", "$comment", "$defs", "definitions", "title", "description", "default"),
-    *("example", "examples", "deprecated", "readOnly", "writeOnly", "nullable", "discriminator"),
-    *("format", "contentEncoding", "contentMediaType"),
+_UNCHECKED = {
+    *("prefixItems", "minContains", "maxContains", "dependentRequired", "dependentSchemas"),
+    *("unevaluatedItems", "unevaluatedProperties", "$dynamicRef", "$recursiveRef", "contentSchema"),
+    *("formatMinimum", "formatMaximum", "gt", "ge", "lt", "le", "min", "max", "regex", "choices"),
 }
+_REMARKS = {"$defs", "definitions", "description"}
+
+
+def constrains(keyword: str) -> bool:
+    """Any other keyword is a remark, unless it looks like one of these misspelt."""
+    if keyword in _CHECKED or keyword in _UNCHECKED:
+        return True
+    is_remark = keyword in _REMARKS or keyword.startswith("x-")
+    return not is_remark and bool(difflib.get_close_matches(keyword, _CHECKED, cutoff=0.84))
 
 
 def rewrite(schema: Any, change: Callable[[Schema], Schema]) -> Any:
@@ -58,9 +68,7 @@ def enforceable(given: Mapping[str, Any], place: str) -> Schema:
     """A user's schema as JSON. Raises if the runtime would let through what it forbids."""
     schema: Schema = json.loads(encode(given))
     for part in parts_of(schema):
-        for key in part.keys() - _REMARKS - {"$ref"}:
-            if key.startswith("x-"):
-                continue
+        for key in filter(constrains, part):
             if key not in _CHECKED:
                 raise UsageError(
                     f"{place}: the keyword {key} would not be enforced; use those of JSON Schema "

@@ -1,15 +1,16 @@
 """Leaves to pydantic what is pydantic's. It is imported only for a hint that needs it."""
 
+import contextlib
 import copy
 import json
 import re
 import typing
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 from ._errors import UsageError
-from ._json_schema import Schema, parts_of, rewrite
+from ._json_schema import Schema, constrains, parts_of, rewrite
 from ._shape import NO_DEFAULT, Member, Mismatch, Shape, annotated
 
 _PACKAGES = ("pydantic", "pydantic_core", "annotated_types")
@@ -24,7 +25,10 @@ def _is_from_there(value: object) -> bool:
 
 
 def _is_field(value: object) -> bool:
-    return _is_from_there(value) and hasattr(value, "default_factory")
+    """FastAPI's Query and its kin are fields too."""
+    return any(base.__module__ == "pydantic.fields" for base in type(value).__mro__) and hasattr(
+        value, "default_factory"
+    )
 
 
 def owns(kind: type) -> bool:
@@ -38,7 +42,7 @@ def owns(kind: type) -> bool:
 
 def enforces(note: object) -> bool:
     """Whether it acts on this part of an `Annotated`."""
-    if _is_from_there(note):
+    if _is_from_there(note) or _is_field(note):
         return type(note).__name__ != "Timezone"
     marks = ("__get_pydantic_core_schema__", "__is_annotated_types_grouped_metadata__")
     return any(hasattr(note, mark) for mark in (*marks, "__get_pydantic_json_schema__"))
@@ -63,6 +67,19 @@ def _default_maker(field: Any) -> Callable[[], object]:
     return field.default_factory or (lambda: copy.deepcopy(field.default))
 
 
+def _refuse_json_notes(hint: Any, place: str, seen: list[type]) -> None:
+    """Pydantic passes over a dict in an `Annotated`, which elsewhere adds to the schema."""
+    if isinstance(hint, Mapping) and any(isinstance(key, str) and constrains(key) for key in hint):
+        raise UsageError(f"{place}: pydantic would not enforce {hint}; use its Field")
+    parts = list(typing.get_args(hint))
+    if isinstance(hint, type) and hint not in seen:
+        seen.append(hint)
+        with contextlib.suppress(NameError, TypeError):
+            parts += typing.get_type_hints(hint, include_extras=True).values()
+    for part in parts:
+        _refuse_json_notes(part, place, seen)
+
+
 class Adapter:
     """Makes one shape. Its recursive parts go to `definitions`."""
 
@@ -85,6 +102,7 @@ class Adapter:
     def shape(self, hint: Any, place: str) -> Shape:
         from pydantic import TypeAdapter, ValidationError
 
+        _refuse_json_notes(hint, place, [])
         try:
             # It warns of a field's default and alias, which `with_fields` has taken.
             with warnings.catch_warnings(action="ignore"):
@@ -149,9 +167,13 @@ def _tidy(part: Schema) -> Schema:
     part.pop("discriminator", None)
     if "prefixItems" in part:
         part.setdefault("items", {})  # Some providers refuse an array without.
+    words = [part["description"]] if "description" in part else []
     if _MEANS_CHARACTERS.search(part.get("pattern", "")):
-        words = f"Must match {part.pop('pattern')}"
-        part["description"] = f"{part.get('description', '')} {words}".lstrip()
+        words.append(f"Must match {part.pop('pattern')}")
+    if part.get("multipleOf", 0) % 1:  # The runtime divides in binary, and 19.99 leaves a rest.
+        words.append(f"Must be a multiple of {part.pop('multipleOf')}")
+    if words:
+        part["description"] = " ".join(words)
     return part
 
 
