@@ -1,6 +1,7 @@
 #include "actors/live/effect_runner.hpp"
 
 #include "actors/live/application_calls.hpp"
+#include "actors/live/turn_mark.hpp"
 
 namespace tine::live {
 
@@ -37,8 +38,8 @@ void EffectRunner::run(const RunTool& effect, std::function<void(ForkRequest, Fo
   auto work = [&tool, effect, context = std::move(context)] {
     return live::run(tool, effect, context);
   };
-  if (!run_code(tool.run && tool.blocking, std::move(work)))
-    owner_.take(failed(effect, queue_full()));
+  const bool blocks = tool.plan ? services_.application.hooks_block : tool.blocking;
+  if (!run_code(blocks, std::move(work))) owner_.take(failed(effect, queue_full()));
 }
 
 void EffectRunner::run(const CallHook& effect) {
@@ -56,11 +57,13 @@ bool EffectRunner::run_code(bool blocking, std::function<Event()> work) {
 
 net::Task EffectRunner::off_loop(std::function<Event()> work) {
   return [&loop = services_.loop, &owner = owner_, abandoned = abandoned_.get_token(),
-          work = std::move(work)] {
+          mark = mark_in(request_.credentials), work = std::move(work)] {
     if (abandoned.stop_requested()) return;
+    callers_mark = mark;
     loop.post([&owner, abandoned, event = work()]() mutable {
       if (!abandoned.stop_requested()) owner.take(std::move(event));
     });
+    callers_mark.clear();
   };
 }
 
