@@ -6,7 +6,16 @@ tine_library(tine_machines
     machines/merge.cpp machines/results.cpp machines/rulebook.cpp machines/schema.cpp
     machines/shaped_reply.cpp machines/window.cpp
   USES tine_context
-  USES_PRIVATELY valijson)
+  USES_PRIVATELY $<BUILD_INTERFACE:tine::valijson>)
+
+if(TINE_WORKERS)
+  tine_library(tine_wire
+    SOURCES remote/address.cpp remote/tls_errors.cpp remote/wire.cpp
+    USES tine_net
+    USES_PRIVATELY caf::core caf::io caf::openssl OpenSSL::SSL)
+else()
+  tine_library(tine_wire SOURCES remote/left_out.cpp USES tine_protocols)
+endif()
 
 tine_library(tine_runtime
   SOURCES
@@ -21,13 +30,14 @@ tine_library(tine_runtime
     jobs/recording.cpp jobs/reduce.cpp jobs/report.cpp jobs/row_line.cpp jobs/row_work.cpp jobs/runner.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     runtime.cpp turn.cpp
-    remote/address.cpp remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp
-    remote/lodge.cpp remote/placement.cpp remote/protocol.cpp remote/tls_errors.cpp
-    remote/wire.cpp worker.cpp
+    remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp remote/lodge.cpp
+    remote/placement.cpp remote/protocol.cpp worker.cpp
   USES tine_llm tine_machines tine_memory tine_postgres tine_prompts tine_retrieval tine_trace
-  USES_PRIVATELY caf::core caf::io caf::openssl OpenSSL::SSL simdjson::simdjson)
+  USES_PRIVATELY caf::core simdjson::simdjson tine_wire)
 
 tine_library(tine_simulation
   SOURCES simulation/faulty_storage.cpp simulation/invariants.cpp simulation/lives.cpp
     simulation/simulation.cpp simulation/world.cpp simulation/world_forks.cpp
   USES tine_runtime)
+
+tine_optimise_lightly(tine_simulation)

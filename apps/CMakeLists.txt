@@ -1,15 +1,19 @@
-find_package(CLI11 REQUIRED)
-find_package(spdlog REQUIRED)
-
 tine_executable(tine_cli
   SOURCES
     cli/command_line.cpp cli/data_flags.cpp cli/doctor.cpp cli/run_flags.cpp cli/main.cpp
-    cli/approval.cpp cli/ask.cpp cli/catalog.cpp cli/chat.cpp cli/console.cpp cli/conversation.cpp
+    cli/approval.cpp cli/ask.cpp cli/chat.cpp cli/console.cpp cli/conversation.cpp
     cli/eval.cpp cli/flags.cpp cli/interrupts.cpp cli/load.cpp cli/map.cpp
     cli/memory.cpp cli/migrate.cpp cli/mock.cpp cli/prompt.cpp cli/prompt_version.cpp
     cli/replay.cpp cli/serve.cpp cli/session.cpp cli/settings.cpp cli/setup.cpp
     cli/simulate.cpp cli/tool.cpp cli/trace.cpp cli/traces.cpp cli/turn.cpp cli/window_chart.cpp
     cli/worker.cpp
-  USES CLI11::CLI11 ICU::uc spdlog::spdlog tine_eval tine_files tine_load tine_prompts tine_server tine_shop)
+  USES CLI11::CLI11 ICU::uc spdlog::spdlog tine_eval tine_files tine_load tine_prompts tine_server tine_shop
+    tine_simulation)
+if(TINE_SHOP)
+  target_sources(tine_cli PRIVATE cli/catalog.cpp cli/shopping.cpp)
+else()
+  target_sources(tine_cli PRIVATE cli/shopping_left_out.cpp)
+endif()
+tine_optimise_lightly(tine_cli)
 target_compile_definitions(tine_cli PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 set_target_properties(tine_cli PROPERTIES OUTPUT_NAME tine RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

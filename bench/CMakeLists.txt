@@ -12,6 +12,7 @@ tine_library(tine_load
     load/shaped_provider.cpp load/stage.cpp load/table.cpp load/tally.cpp load/verdict.cpp
     load/wording.cpp
   USES tine_agents tine_mock)
+tine_optimise_lightly(tine_load)
 
 if(TINE_TESTS)
   tine_executable(fork_cpu SOURCES fork_cpu.cpp USES tine_mock)

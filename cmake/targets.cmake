@@ -11,14 +11,22 @@ target_compile_features(tine_base INTERFACE cxx_std_20)
 target_include_directories(tine_base INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tine_base INTERFACE
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  $<BUILD_INTERFACE:tine::boost> fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 function(tine_configure target)
   target_link_libraries(${target} PUBLIC tine_base)
   # The libraries may end up in a shared object, and a precompiled header needs the same flags in all.
   target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
+  target_compile_options(${target} PRIVATE
+    # hide-symbols cannot see into objects that are compiled at link time.
+    -fno-lto
+    # GCC would spend a tenth of its time on collecting its own garbage.
+    $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>
+    # So that ccache can keep the precompiled header.
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
   if(TINE_UNITY)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${TINE_UNITY_BATCH})
     # GCC takes each included source for a header, where an anonymous namespace would be a mistake.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
@@ -31,8 +39,9 @@ function(tine_configure target)
   endif()
   if(target STREQUAL owner)
     target_precompile_headers(${target} PRIVATE
-      <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <string>
-      <unordered_map> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
+      <algorithm> <chrono> <condition_variable> <deque> <filesystem> <fstream> <functional> <future>
+      <list> <map> <memory> <mutex> <optional> <random> <ranges> <set> <sstream> <string> <thread>
+      <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
   else()
     target_precompile_headers(${target} REUSE_FROM ${owner})
   endif()
@@ -43,9 +52,18 @@ function(tine_library target)
   add_library(${target} STATIC ${ARG_SOURCES})
   tine_configure(${target})
   target_link_libraries(${target} PUBLIC ${ARG_USES} PRIVATE ${ARG_USES_PRIVATELY})
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+    COMMAND sh ${PROJECT_SOURCE_DIR}/cmake/hide-symbols ${CMAKE_NM} ${CMAKE_OBJCOPY} $<TARGET_FILE:${target}>)
   if(NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
+endfunction()
+
+# For code that no turn spends its time in. It compiles in two thirds of the time.
+function(tine_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O1>)
+  endforeach()
 endfunction()
 
 # Defines tine::<name>, which links the given libraries but shows only include/ and nlohmann_json.

@@ -1,4 +1,4 @@
 tine_library(tine_net
   SOURCES fair_pool.cpp http_client.cpp loop.cpp proxy.cpp sse.cpp url.cpp
   USES tine_protocols
-  USES_PRIVATELY Boost::url OpenSSL::SSL)
+  USES_PRIVATELY OpenSSL::SSL PkgConfig::uriparser)

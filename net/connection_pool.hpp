@@ -9,8 +9,10 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
+#include <unistd.h>
 
 #include "net/http_client.hpp"
+#include "net/proxy.hpp"
 
 namespace tine::net {
 
@@ -84,10 +86,24 @@ class ConnectionPool {
     SSL_CTX_set_min_proto_version(tls_->native_handle(), TLS1_2_VERSION);
     tls_->set_verify_mode(asio::ssl::verify_peer);
     try {
-      if (options_.ca_file.empty()) return tls_->set_default_verify_paths();
+      if (options_.ca_file.empty()) return trust_the_system();
       tls_->load_verify_file(options_.ca_file);
     } catch (const boost::system::system_error&) {
       throw Exception(ErrorCode::bad_setting, "cannot read certificates from " + options_.ca_file);
+    }
+  }
+
+  /// A wheel carries its OpenSSL to systems that keep their certificates in another place.
+  void trust_the_system() {
+    tls_->set_default_verify_paths();
+    if (::access(X509_get_default_cert_dir(), F_OK) == 0 ||
+        !environment_variable(X509_get_default_cert_file_env()).empty() ||
+        !environment_variable(X509_get_default_cert_dir_env()).empty())
+      return;
+    for (const char* bundle :
+         {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+      if (::access(bundle, R_OK) == 0) return tls_->load_verify_file(bundle);
     }
   }
 

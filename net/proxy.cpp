@@ -5,8 +5,6 @@
 #include <cstdlib>
 #include <sstream>
 
-#include <boost/url/parse.hpp>
-
 #include "protocols/base64.hpp"
 #include "protocols/text.hpp"
 #include "tine/error.hpp"
@@ -33,6 +31,11 @@ bool is_exempt(const Url& origin, const std::string& no_proxy) {
   return false;
 }
 
+std::string authorization_header(std::string user_info) {
+  if (user_info.find(':') == std::string::npos) user_info += ':';
+  return "Proxy-Authorization: Basic " + to_base64(percent_decoded(std::move(user_info))) + "\r\n";
+}
+
 }  // namespace
 
 std::string environment_variable(const std::string& name) {
@@ -52,18 +55,16 @@ std::optional<Proxy> proxy_for(const Url& origin,
   if (text.empty() || origin.is_loopback() || is_exempt(origin, either_case("NO_PROXY")))
     return std::nullopt;
   if (text.find("://") == std::string::npos) text.insert(0, "http://");
-  const auto url = boost::urls::parse_uri(text);
+  const auto url = UrlParts::of(text);
   // The message does not repeat the value, which may hold a password.
-  if (!url || url->scheme_id() != boost::urls::scheme::http || url->host().empty()) {
+  if (!url || url->scheme != "http" || url->port == 0) {
     throw Exception(ErrorCode::bad_setting,
                     name +
                         " must look like http://host:port; SOCKS and TLS proxies are not supported "
                         "(http.proxy_variables=false ignores it)");
   }
-  return Proxy{url->host_address(), url->has_port() ? url->port_number() : std::uint16_t{80},
-               url->has_userinfo() ? "Proxy-Authorization: Basic " +
-                                         to_base64(url->user() + ':' + url->password()) + "\r\n"
-                                   : ""};
+  return Proxy{url->host, url->port.value_or(80),
+               url->user_info ? authorization_header(*url->user_info) : ""};
 }
 
 }  // namespace tine::net

@@ -1,51 +1,112 @@
 #include "net/url.hpp"
 
-#include <boost/url/encode.hpp>
-#include <boost/url/parse.hpp>
-#include <boost/url/rfc/unreserved_chars.hpp>
+#include <algorithm>
+#include <charconv>
+#include <memory>
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+#include <uriparser/Uri.h>
 
 #include "tine/error.hpp"
 
 namespace tine::net {
-namespace urls = boost::urls;
+namespace {
+
+std::optional<std::string> text_in(const UriTextRangeA& range) {
+  if (range.first == nullptr) return std::nullopt;
+  return std::string(range.first, range.afterLast);
+}
+
+std::uint16_t port_number(const std::string& digits) {
+  std::uint16_t port = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), port);
+  return std::to_string(port) == digits ? port : 0;
+}
+
+}  // namespace
+
+std::optional<UrlParts> UrlParts::of(std::string_view text) {
+  UriUriA uri;
+  if (text.empty() ||
+      uriParseSingleUriExA(&uri, text.data(), text.data() + text.size(), nullptr) != URI_SUCCESS)
+    return std::nullopt;
+  const std::unique_ptr<UriUriA, void (*)(UriUriA*)> owner(&uri, uriFreeUriMembersA);
+  UrlParts parts{.scheme = text_in(uri.scheme).value_or(""),
+                 .user_info = text_in(uri.userInfo),
+                 .host = text_in(uri.hostText).value_or(""),
+                 .query = text_in(uri.query)};
+  if (parts.host.empty()) return std::nullopt;
+  for (char& c : parts.scheme) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const bool has_brackets = uri.hostData.ip6 != nullptr || uri.hostData.ipFuture.first != nullptr;
+  parts.authority = has_brackets ? '[' + parts.host + ']' : parts.host;
+  if (const auto digits = text_in(uri.portText)) {
+    parts.port = port_number(*digits);
+    parts.authority += ':' + *digits;
+  }
+  for (const UriPathSegmentA* segment = uri.pathHead; segment != nullptr; segment = segment->next)
+    parts.segments.push_back(text_in(segment->text).value_or(""));
+  return parts;
+}
 
 Url Url::parse(std::string_view text) {
   // The messages do not repeat the URL, which may hold a key.
-  const auto parsed = urls::parse_uri(text);
-  const auto scheme = parsed ? parsed->scheme_id() : urls::scheme::none;
-  if ((scheme != urls::scheme::http && scheme != urls::scheme::https) || parsed->host().empty()) {
+  const auto parts = UrlParts::of(text);
+  if (!parts || (parts->scheme != "http" && parts->scheme != "https")) {
     throw Exception(ErrorCode::bad_setting,
                     "the base URL must look like https://host/v1 or http://127.0.0.1:8080/v1");
   }
-  if (parsed->has_userinfo()) {
+  if (parts->user_info) {
     throw Exception(ErrorCode::bad_setting, "the base URL may not hold a user name or a key");
   }
-  // Boost.URL 1.81 wraps a port that is too large, and splits a name such as 127.0.0.1.example.
-  if (parsed->has_port() &&
-      (parsed->port_number() == 0 || std::to_string(parsed->port_number()) != parsed->port())) {
+  if (parts->port == 0) {
     throw Exception(ErrorCode::bad_setting, "the base URL's port must be between 1 and 65535");
   }
-  if (!parsed->encoded_path().empty() && !parsed->is_path_absolute()) {
-    throw Exception(ErrorCode::bad_setting, "the base URL's host cannot be read");
-  }
-  Url url{.secure = scheme == urls::scheme::https,
-          .host = parsed->host_address(),
-          .port = parsed->has_port() ? parsed->port_number() : urls::default_port(scheme),
-          .authority = std::string(parsed->encoded_host_and_port()),
-          .path = std::string(parsed->encoded_path()),
-          .query = parsed->has_query() ? "?" + std::string(parsed->encoded_query()) : ""};
+  const bool secure = parts->scheme == "https";
+  Url url{.secure = secure,
+          .host = parts->host,
+          .port = parts->port.value_or(secure ? 443 : 80),
+          .authority = parts->authority,
+          .query = parts->query ? '?' + *parts->query : ""};
+  for (const std::string& segment : parts->segments) url.path += '/' + segment;
   while (url.path.ends_with('/')) url.path.pop_back();
   return url;
 }
 
-std::string encode_value(std::string_view text) {
-  return urls::encode(text, urls::unreserved_chars);
+bool Url::is_loopback() const {
+  if (in_addr v4{}; ::inet_pton(AF_INET, host.c_str(), &v4) == 1) return host.starts_with("127.");
+  if (in6_addr v6{}; ::inet_pton(AF_INET6, host.c_str(), &v6) == 1)
+    return std::ranges::equal(v6.s6_addr, in6addr_loopback.s6_addr);
+  return host == "localhost";
 }
 
-bool Url::is_loopback() const {
-  if (const auto v4 = urls::parse_ipv4_address(host)) return v4->is_loopback();
-  if (const auto v6 = urls::parse_ipv6_address(host)) return v6->is_loopback();
-  return host == "localhost";
+std::string encode_value(std::string_view text) {
+  constexpr std::string_view unreserved =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
+  std::string encoded;
+  for (const char c : text) {
+    if (unreserved.find(c) != std::string_view::npos) {
+      encoded += c;
+    } else {
+      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
+std::string percent_decoded(std::string text) {
+  text.resize(uriUnescapeInPlaceExA(text.data(), URI_FALSE, URI_BR_DONT_TOUCH) - text.data());
+  return text;
+}
+
+std::optional<std::vector<std::string>> path_of_target(std::string_view target) {
+  if (!target.starts_with('/') || target.find('#') != std::string_view::npos) return std::nullopt;
+  // After a host, so that //a is read as a path.
+  auto parts = UrlParts::of(std::string("//host").append(target));
+  if (!parts) return std::nullopt;
+  if (parts->segments.size() == 1 && parts->segments.front().empty()) parts->segments.clear();
+  for (std::string& segment : parts->segments) segment = percent_decoded(std::move(segment));
+  return std::move(parts->segments);
 }
 
 }  // namespace tine::net

@@ -1,3 +1,8 @@
+if(NOT TINE_POSTGRES)
+  tine_library(tine_postgres SOURCES left_out.cpp USES tine_memory tine_trace)
+  return()
+endif()
+
 tine_library(tine_postgres
   SOURCES
     census.cpp connection.cpp database.cpp journal_writer.cpp journals.cpp libpq.cpp

@@ -1,6 +1,5 @@
 #include "postgres/database.hpp"
 
-#include <random>
 #include <thread>
 
 #include <fmt/format.h>
@@ -144,11 +143,6 @@ void Database::give_back(std::unique_ptr<Connection> connection) {
   if (!connection || !connection->let_go()) return;
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(connection));
-}
-
-std::int64_t random_token() {
-  thread_local std::random_device random;
-  return std::uniform_int_distribution<std::int64_t>(1)(random);
 }
 
 }  // namespace tine::postgres

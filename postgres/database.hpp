@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <mutex>
+#include <random>
 
 #include "postgres/connection.hpp"
 #include "tine/cluster.hpp"
@@ -45,6 +46,9 @@ class Database final : public memory::Sql {
 };
 
 /// Positive.
-std::int64_t random_token();
+inline std::int64_t random_token() {
+  thread_local std::random_device random;
+  return std::uniform_int_distribution<std::int64_t>(1)(random);
+}
 
 }  // namespace tine::postgres

@@ -15,10 +15,16 @@ void* loaded(void* address) {
                   fmt::format("a PostgreSQL store needs libpq (Debian's libpq5): {}", cause));
 }
 
+void* open_libpq() {
+  // In a wheel, this leads to the copy that it carries.
+  void* carried = ::dlopen("libtine_libpq.so", RTLD_NOW | RTLD_LOCAL);
+  return carried != nullptr ? carried : ::dlopen("libpq.so.5", RTLD_NOW | RTLD_LOCAL);
+}
+
 }  // namespace
 
 void* Libpq::find(const char* name) {
-  static void* const library = loaded(::dlopen("libpq.so.5", RTLD_NOW | RTLD_LOCAL));
+  static void* const library = loaded(open_libpq());
   return loaded(::dlsym(library, name));
 }
 

@@ -7,4 +7,4 @@ tine_embed(tine_context compaction_prompt ${CMAKE_CURRENT_SOURCE_DIR}/compaction
 tine_library(tine_prompts
   SOURCES agents_md.cpp lint.cpp prompt.cpp sections.cpp text_file.cpp
   USES tine_context
-  USES_PRIVATELY yaml-cpp)
+  USES_PRIVATELY PkgConfig::yaml_cpp)

@@ -3,8 +3,7 @@ tine_library(tine_server
     agui.cpp byte_budget.cpp chat.cpp chat_links.cpp event_log.cpp guard.cpp http.cpp kept_logs.cpp
     listener.cpp metrics.cpp openai.cpp pages.cpp probe.cpp server.cpp sessions.cpp
     trace_routes.cpp turns.cpp viewer.cpp
-  USES tine_agents tine_runtime
-  USES_PRIVATELY Boost::url)
+  USES tine_agents tine_runtime)
 
 foreach(file openapi.yaml page/index.html page/viewer.html page/style.css page/dom.js page/api.js
     page/chat.js page/answer.js page/approval.js page/panels.js page/lanes.js page/viewer.js

@@ -17,10 +17,10 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
-#include <boost/url/parse.hpp>
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "net/url.hpp"
 #include "protocols/limits.hpp"
 #include "server/byte_budget.hpp"
 
@@ -89,10 +89,10 @@ Refusal out_of_buffers() {
 
 Request head_of(const Parser& parser) {
   const auto& message = parser.get();
-  const auto url = boost::urls::parse_origin_form(message.target());
-  if (!url) throw Refusal(400, "bad_input", "the path is not valid");
+  auto path = net::path_of_target(message.target());
+  if (!path) throw Refusal(400, "bad_input", "the path is not valid");
   Request request{std::string(message.method_string())};
-  for (const std::string& segment : url->segments()) request.path.push_back(segment);
+  request.path = std::move(*path);
   for (const auto& field : message) {
     std::string name(field.name_string());
     for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

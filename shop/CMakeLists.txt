@@ -1,3 +1,9 @@
+if(NOT TINE_SHOP)
+  tine_library(tine_shop SOURCES left_out.cpp USES tine_runtime)
+  set_target_properties(tine_shop PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
+
 add_subdirectory(catalog)
 add_subdirectory(import)
 

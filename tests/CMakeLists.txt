@@ -1,7 +1,9 @@
-find_package(doctest REQUIRED)
-
 # Optimising doctest's macros would double the build's time and speed up nothing.
 add_compile_options(-O0)
+# Tests of one folder need not keep their private names apart.
+if(TINE_UNITY_BATCH EQUAL 0)
+  set(TINE_UNITY_BATCH 8)
+endif()
 
 tine_library(tine_test_main
   SOURCES support/main.cpp support/scratch_folder.cpp

@@ -5,9 +5,8 @@ tine_library(tine_tools
     mcp/http_channel.cpp mcp/mirrored_headers.cpp mcp/names.cpp mcp/schema.cpp mcp/server.cpp mcp/setup.cpp
     mcp/stdio_channel.cpp mcp/tools.cpp web_search.cpp
   USES tine_net
-  USES_PRIVATELY ICU::uc OpenSSL::Crypto tine_memory tine_prompts yaml-cpp)
-set_source_files_properties(mcp/channel.cpp PROPERTIES
-  COMPILE_DEFINITIONS TINE_VERSION="${PROJECT_VERSION}")
+  USES_PRIVATELY ICU::uc OpenSSL::Crypto tine_memory tine_prompts PkgConfig::yaml_cpp)
+target_compile_definitions(tine_tools PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 
 # Apart, so that the runtime needs no MCP client.
 tine_library(tine_retrieval SOURCES documents/retrieval.cpp USES tine_protocols)

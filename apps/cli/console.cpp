@@ -8,11 +8,11 @@
 
 #include "apps/cli/approval.hpp"
 #include "apps/cli/commands.hpp"
+#include "apps/cli/shopping.hpp"
 #include "protocols/agent_id.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/tools.hpp"
 
 namespace tine::cli {
 namespace {
@@ -29,12 +29,6 @@ std::string end_of_status() {
   return std::exchange(shows_status, false) ? "\r\x1B[K" : "";
 }
 
-std::string price_of(const shop::Item& item) {
-  if (!item.price) return "no price";
-  return shop::format_money(*item.price, item.currency) +
-         (item.converted ? " ≈ " + shop::format_money(*item.converted) : "");
-}
-
 std::string describe_demand(const Json& demand) {
   if (!member(demand, "task").is_string()) return dump_json(demand);
   const std::string platform = text_member(demand, "platform");
@@ -48,10 +42,7 @@ std::string describe_finding(const Finding& finding) {
       !finding.result->is_string())
     return "reports    " + finding.result.text();
   if (finding.result->is_string()) return "reports    " + finding.result->get<std::string>();
-  std::vector<std::string> offers;
-  for (const shop::Item& item : shop::items_from_json(*finding.data)) {
-    offers.push_back(fmt::format("{} {}", item.id, price_of(item)));
-  }
+  const std::vector<std::string> offers = offers_in(*finding.data);
   return offers.empty() ? "not found" : fmt::format("found      {}", fmt::join(offers, ", "));
 }
 
@@ -92,15 +83,8 @@ void print_answer(const TurnResult& result) {
   if (!result.answer.items->empty() || !result.answer.sources->empty()) print_line("");
   for (const Json& source : *result.answer.sources) print_line(describe_source(source));
   for (std::size_t position = 1; const Json& card : *result.answer.items) {
-    const shop::Item item = shop::item_from_json(card);
-    print_line(fmt::format("{:2}. {:>10}  {}  [{}]", position++, price_of(item),
-                           one_line(item.title),
-                           one_line(item.source == "web" ? "web: " + item.url : item.id)));
-    if (!item.doubt.empty()) print_line(fmt::format("{:16}{}", "", one_line(item.doubt)));
-    // Only a card that a constraint bears on has a reason worth a line.
-    if (card.contains("score")) {
-      print_line(fmt::format("{:16}{}", "", one_line(text_member(card, "reason"))));
-    }
+    const std::vector<std::string> lines = card_lines(card);
+    print_line(fmt::format("{:2}. {}", position++, fmt::join(lines, "\n")));
   }
 }
 

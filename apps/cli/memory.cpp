@@ -2,10 +2,9 @@
 
 #include "apps/cli/console.hpp"
 #include "apps/cli/setup.hpp"
+#include "apps/cli/shopping.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/catalog/lexicon.hpp"
-#include "shop/rules/rules.hpp"
 
 namespace tine::cli {
 namespace {
@@ -40,18 +39,9 @@ std::vector<std::string> lines_of(const Json& memory) {
 }
 
 std::vector<Statement> statements_in(const Invocation& invocation) {
-  std::vector<Statement> statements;
-  if (!invocation.key.empty()) {
-    statements.push_back({.key = invocation.key});
-  } else {
-    for (const shop::Stance& stance :
-         shop::read_stances(invocation.text, *shop::load_lexicon(invocation.settings.data))
-             .stances) {
-      if (stance.polarity != shop::Polarity::allowed) {
-        statements.push_back(shop::rules::to_statement(stance));
-      }
-    }
-  }
+  std::vector<Statement> statements = invocation.key.empty()
+                                          ? stances_in(invocation.text, invocation.settings)
+                                          : std::vector<Statement>{{.key = invocation.key}};
   if (statements.empty()) {
     throw Exception(ErrorCode::bad_input,
                     "found no like or dislike in that; say \"I hate plastic\", or give --key "

@@ -6,12 +6,11 @@
 #include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/interrupts.hpp"
+#include "apps/cli/shopping.hpp"
 #include "bench/load/process.hpp"
 #include "bench/load/script.hpp"
 #include "bench/standard_turn.hpp"
 #include "protocols/text.hpp"
-#include "shop/rules/rules.hpp"
-#include "shop/tools.hpp"
 
 namespace tine::cli {
 namespace {
@@ -28,8 +27,7 @@ bench::MockReply reply_to(const bench::MockRequest& request) {
       return {{.calls = {{.name = "get_weather", .arguments = R"({"city":"Oslo"})"}}}};
   }
   if (has(load::scenario_tool)) return load::scenario_reply(request);
-  if (has(shop::summary_tool) || has("save_memories"))
-    return {shop::rules::reply(*shop::load_lexicon(), request.history)};
+  if (auto reply = reply_by_rules(request)) return {std::move(*reply)};
   return {bench::standard_reply(request.history, request.tools)};
 }
 

@@ -2,8 +2,8 @@
 
 #include "agents/definition.hpp"
 #include "agents/prompt_reader.hpp"
+#include "apps/cli/shopping.hpp"
 #include "prompts/sections.hpp"
-#include "shop/application.hpp"
 
 namespace tine::cli {
 
@@ -13,7 +13,7 @@ PromptVersion with_prompt(Application application, const Invocation& invocation,
   prompts::LintRules rules =
       invocation.app ? invocation.app->lint
                      : agents::read_lint_rules(
-                           agents::Node::parse(std::string(shop::prompt_file()), "system.yaml")
+                           agents::Node::parse(std::string(shopping_prompt_file()), "system.yaml")
                                .required("lint"));
   if (file.empty()) return {std::move(application), std::move(rules)};
   if (const auto root = agents::Node::read_file(file); root.find("blocks") != nullptr) {

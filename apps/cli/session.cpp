@@ -4,10 +4,9 @@
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
+#include "apps/cli/shopping.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
-#include "shop/application.hpp"
-#include "tine/shop.hpp"
 
 namespace tine::cli {
 namespace {
@@ -52,8 +51,7 @@ int session_end(const Invocation& invocation) {
     // Such an agent has no curator, so this needs neither its model nor its servers.
     settings.provider = "rules";
   }
-  Runtime runtime(invocation.app ? invocation.app->application
-                                 : shop::application_without_catalog(settings.data),
+  Runtime runtime(invocation.app ? invocation.app->application : agent_for_stored_data(settings),
                   make_runtime_options(settings));
   runtime.end_session(invocation.session);
   let_curator_work(runtime, interrupts, invocation.settings);

@@ -10,12 +10,12 @@
 #include "agents/definition.hpp"
 #include "apps/cli/approval.hpp"
 #include "apps/cli/console.hpp"
+#include "apps/cli/shopping.hpp"
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/provider.hpp"
 #include "protocols/text.hpp"
-#include "shop/application.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::cli {
@@ -52,17 +52,6 @@ std::shared_ptr<const Provider> connect_model(ProviderOptions options, const Lim
                     "limits.turn_cost needs prices.input and prices.output");
   }
   return provider;
-}
-
-Application make_shop(const Invocation& invocation, Catalogue catalogue) {
-  const shop::Options options = shop_options(invocation);
-  const auto markets = std::make_shared<const shop::Markets>(options);
-  if (catalogue == Catalogue::required && markets->current()->catalog.size() == 0) {
-    throw Exception(
-        ErrorCode::bad_input,
-        "there is no catalogue to search: pass --catalog FILE, or run tine catalog import FILE");
-  }
-  return shop::application_over(markets, options.web);
 }
 
 Application connect_agent(const Invocation& invocation) {
@@ -162,13 +151,7 @@ std::unique_ptr<Runtime> open_data(Settings settings) {
   settings.trace_retention_days = 0;
   settings.context = {};
   settings.limits.turn_cost = 0;
-  return std::make_unique<Runtime>(shop::application_without_catalog(settings.data),
-                                   make_runtime_options(settings));
-}
-
-bool has_imported_catalog(const Settings& settings) {
-  std::error_code ignored;
-  return std::filesystem::exists(data_folder(settings) / "catalog.db", ignored);
+  return std::make_unique<Runtime>(agent_for_stored_data(settings), make_runtime_options(settings));
 }
 
 WebSearchOptions web_options(const Settings& settings) {
@@ -177,23 +160,13 @@ WebSearchOptions web_options(const Settings& settings) {
   return options;
 }
 
-shop::Options shop_options(const Invocation& invocation) {
-  const Settings& settings = invocation.settings;
-  return {.catalogs = {invocation.catalogs.begin(), invocation.catalogs.end()},
-          .currency = settings.currency,
-          .log = make_log(settings),
-          .data_dir = settings.data,
-          .destination = settings.destination,
-          .web = web_options(settings)};
-}
-
 Application make_application(const Invocation& invocation, Catalogue catalogue) {
   const std::string& mode = invocation.settings.fork_mode;
   if (mode != "fresh" && mode != "inherit")
     throw Exception(ErrorCode::bad_setting,
                     "fork_mode must be fresh or inherit, not " + one_line(mode));
   Application application =
-      invocation.app ? connect_agent(invocation) : make_shop(invocation, catalogue);
+      invocation.app ? connect_agent(invocation) : shopping_agent(invocation, catalogue);
   application.mode = invocation.settings.mode;
   application.fork_mode = mode == "fresh" ? ForkMode::fresh : ForkMode::inherit;
   return application;

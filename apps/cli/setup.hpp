@@ -26,9 +26,7 @@ std::shared_ptr<const Provider> make_provider(const Settings& settings);
 /// Throws if the settings name none that can be used.
 std::filesystem::path data_folder(const Settings& settings);
 
-bool has_imported_catalog(const Settings& settings);
 WebSearchOptions web_options(const Settings& settings);
-shop::Options shop_options(const Invocation& invocation);
 
 enum class Catalogue { required, optional };
 

@@ -6,9 +6,9 @@
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
+#include "apps/cli/shopping.hpp"
 #include "apps/cli/traces.hpp"
 #include "protocols/limits.hpp"
-#include "shop/simulated_shop.hpp"
 
 namespace tine::cli {
 namespace {
@@ -68,7 +68,7 @@ int simulate(const Invocation& invocation) {
   require_between("threads", invocation.settings.threads, 1, 256);
   const std::uint64_t first = invocation.seed.value_or(1);
   const std::uint64_t count = invocation.seeds.value_or(invocation.seed ? 1 : usual_seeds);
-  const simulation::Simulator simulator(shop::simulated_shop());
+  const simulation::Simulator simulator(simulated_subject());
   const auto [seeds, tally, failing_seed] =
       run_seeds(simulator, first, count, invocation.settings.threads);
 

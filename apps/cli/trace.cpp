@@ -5,6 +5,7 @@
 #include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/setup.hpp"
+#include "apps/cli/shopping.hpp"
 #include "apps/cli/traces.hpp"
 #include "llm/request.hpp"
 #include "memory/context.hpp"
@@ -13,7 +14,6 @@
 #include "protocols/text.hpp"
 #include "server/pages.hpp"
 #include "server/viewer.hpp"
-#include "shop/explain.hpp"
 #include "trace/difference.hpp"
 #include "trace/encoder.hpp"
 #include "trace/export.hpp"
@@ -254,12 +254,8 @@ int trace_explain(const Invocation& invocation) {
     throw Exception(ErrorCode::bad_input,
                     "--item takes an id as the cards show it, such as amazon:345");
   }
-  const bool has_catalog =
-      !invocation.catalogs.empty() || has_imported_catalog(invocation.settings);
-  const auto market = has_catalog ? shop::Markets(shop_options(invocation)).current() : nullptr;
   Json stages = Json::array();
-  for (const auto& [agent, stage, outcome, reason, text] :
-       shop::explain(timeline, invocation.item, market.get())) {
+  for (const auto& [agent, stage, outcome, reason, text] : fates_of_item(timeline, invocation)) {
     stages.push_back({{"agent", agent},
                       {"stage", stage},
                       {"outcome", outcome},

@@ -4,7 +4,7 @@ tine_library(tine_catalog
     alignment.cpp comparison.cpp grouping.cpp index.cpp kinds.cpp lexicon.cpp open_query.cpp profile.cpp scorer.cpp
     target.cpp terms.cpp
   USES tine_text
-  USES_PRIVATELY ICU::uc ICU::i18n yaml-cpp)
+  USES_PRIVATELY ICU::uc ICU::i18n PkgConfig::yaml_cpp)
 target_compile_definitions(tine_catalog PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 
 foreach(name brands categories columns modifiers)

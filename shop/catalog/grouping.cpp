@@ -4,7 +4,7 @@ namespace tine::shop {
 namespace {
 
 // Logs of odds.
-constexpr float certain = 20;
+constexpr float sure_score = 20;
 constexpr float alike = -0.45F;
 constexpr float unlike = -3;
 
@@ -78,20 +78,20 @@ bool are_siblings(const Comparison& comparison) {
 float likeness(const Entry& a, const Entry& b, const Index& index, const Weights& weights,
                std::vector<std::vector<float>>* inputs) {
   // Shops sell used goods and multipacks under the single item's number.
-  if (condition_of(a) != condition_of(b)) return -certain;
+  if (condition_of(a) != condition_of(b)) return -sure_score;
   if (!a.item.gtin.empty() && a.item.gtin == b.item.gtin)
-    return pack_of(a) == pack_of(b) ? certain : -certain;
+    return pack_of(a) == pack_of(b) ? sure_score : -sure_score;
   if (!a.item.size.empty() && !b.item.size.empty() && squeeze(a.item.size) != squeeze(b.item.size))
-    return -certain;
-  if (a.profile.letters == b.profile.letters) return certain;
+    return -sure_score;
+  if (a.profile.letters == b.profile.letters) return sure_score;
   if (!resembles(a, b) && !resembles(b, a) && a.summary.empty() && b.summary.empty())
-    return -certain;
+    return -sure_score;
   const Comparison comparison(a, b, index);
   if (!comparison.contradiction().empty() || are_whole_and_part(comparison) ||
       are_siblings(comparison) ||
       (pack_of(a) != pack_of(b) &&
        comparison[Bond::model] + comparison[Bond::last_word] * comparison[Bond::key] == 0))
-    return -certain;
+    return -sure_score;
   const std::vector both{comparison.inputs(), comparison.inputs(true)};
   if (inputs != nullptr) *inputs = both;
   return (weights.pair(both[0]) + weights.pair(both[1])) / 2;
@@ -114,7 +114,7 @@ std::vector<Group> group_offers(std::vector<Item> offers, const Index& index,
         const auto other = found_as.find(member.item.id);
         const bool is_named_alike =
             name != found_as.end() && other != found_as.end() && name->second == other->second;
-        best = std::max(best, is_named_alike ? certain : score);
+        best = std::max(best, is_named_alike ? sure_score : score);
       }
       return best > alike;
     });

@@ -9,7 +9,7 @@
 namespace tine::shop {
 namespace {
 
-constexpr std::size_t seed_budget = 25'000;
+constexpr std::size_t open_seed_budget = 25'000;
 
 /// Beyond this many items, only those that tie with the best are read.
 constexpr std::size_t crowd = 600;
@@ -86,7 +86,7 @@ std::vector<Position> OpenQuery::recall(std::string_view platform) const {
     if (shelves.insert(shelf).second && Index::overlap(items, index_.with(noun_.term.text)) > 0.5)
       leads.push_back({items, 1});
   }
-  auto ranked = Index::rank(std::move(leads), seed_budget);
+  auto ranked = Index::rank(std::move(leads), open_seed_budget);
   // A few of other shops are read, so that the result can say where else there are some.
   if (!platform.empty() && ranked.size() > crowd) {
     const Run own = index_.with(platform, Facet::platform);

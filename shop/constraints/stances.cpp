@@ -29,7 +29,7 @@ const Pattern& cues() {
 
 enum class Cue { allows = 1, dislikes, excludes, demands, wishes };
 
-Cue kind_of(const Match& cue) {
+Cue cue_of(const Match& cue) {
   std::size_t group = 1;
   while (cue.groups[group].empty()) ++group;
   return static_cast<Cue>(group);
@@ -132,7 +132,7 @@ bool is_fully_understood(std::string clause, const std::vector<Mention>& mention
   }
   for (const Mention& one : mentions) {
     const bool is_denied_twice = denial.occurs_in(clause.substr(one.end)) && !all_cues.empty() &&
-                                 kind_of(all_cues.front()) < Cue::demands;
+                                 cue_of(all_cues.front()) < Cue::demands;
     const auto before = std::string_view(clause).substr(0, one.begin);
     if (one.is_guess || is_denied_twice ||
         (&one != mentions.data() &&
@@ -175,7 +175,7 @@ bool read_clause(std::string& clause, const Stance* last, const Lexicon& lexicon
     const bool has_cue = cue != all_cues.rend();
     const Cue kind = denial    ? Cue::excludes
                      : suffix  ? Cue::allows
-                     : has_cue ? kind_of(*cue)
+                     : has_cue ? cue_of(*cue)
                                : Cue::wishes;
     Stance stance{.trait = mention.trait,
                   .hard = kind == Cue::excludes || kind == Cue::demands,

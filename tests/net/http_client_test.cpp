@@ -229,13 +229,29 @@ TEST_CASE("URLs are taken apart, and bad ones are refused without being repeated
   CHECK(std::tuple(url.host, url.port, url.path, url.query) ==
         std::tuple("::1", 8443, "/v1", "?api-version=1"));
   CHECK(url.is_loopback());
-  CHECK_FALSE(net::Url::parse("http://localhost.example").is_loopback());
+  CHECK(url.authority == "[::1]:8443");
+  CHECK(net::Url::parse("HTTPS://a").port == 443);
+  CHECK(net::Url::parse("http://127.8.0.1").is_loopback());
+  for (const char* far : {"http://localhost.example", "http://127.0.0.1.example", "http://[::2]"})
+    CHECK_FALSE(net::Url::parse(far).is_loopback());
   for (const char* bad : {"localhost:80", "ftp://a", "http://me:secret@a", "http://a:99999",
-                          "http://127.0.0.1.example", ""}) {
+                          "http://a:0", "http://a:", "http://a b", "http:///v1", "//a", ""}) {
     const std::string error = thrown_by([&] { net::Url::parse(bad); });
     CHECK(error.starts_with("bad_setting"));
     CHECK_FALSE(contains(error, "secret"));
   }
+}
+
+TEST_CASE("a request's target is split before it is decoded") {
+  using Path = std::vector<std::string>;
+  CHECK(net::path_of_target("/?a=b") == Path{});
+  CHECK(net::path_of_target("/a%2Fb/c+%20d/?e") == Path{"a/b", "c+ d", ""});
+  CHECK(net::path_of_target("//a/../b") == Path{"", "a", "..", "b"});
+  const std::string bytes("a\0\xff /~", 6);
+  CHECK(net::encode_value(bytes) == "a%00%FF%20%2F~");
+  CHECK(net::path_of_target('/' + net::encode_value(bytes)) == Path{bytes});
+  for (const char* bad : {"", "a", "http://a/", "/a b", "/%zz", "/a#b"})
+    CHECK_FALSE(net::path_of_target(bad));
 }
 
 }  // namespace tine::test

@@ -1,0 +1,111 @@
+#include "apps/cli/shopping.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+#include "shop/application.hpp"
+#include "shop/catalog/lexicon.hpp"
+#include "shop/rules/rules.hpp"
+#include "shop/simulated_shop.hpp"
+#include "shop/tools.hpp"
+
+namespace tine::cli {
+namespace {
+
+bool has_imported_catalog(const Settings& settings) {
+  std::error_code ignored;
+  return std::filesystem::exists(data_folder(settings) / "catalog.db", ignored);
+}
+
+shop::Options shop_options(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  return {.catalogs = {invocation.catalogs.begin(), invocation.catalogs.end()},
+          .currency = settings.currency,
+          .log = make_log(settings),
+          .data_dir = settings.data,
+          .destination = settings.destination,
+          .web = web_options(settings)};
+}
+
+std::string price_of(const shop::Item& item) {
+  if (!item.price) return "no price";
+  return shop::format_money(*item.price, item.currency) +
+         (item.converted ? " ≈ " + shop::format_money(*item.converted) : "");
+}
+
+}  // namespace
+
+Application shopping_agent(const Invocation& invocation, Catalogue catalogue) {
+  const shop::Options options = shop_options(invocation);
+  const auto markets = std::make_shared<const shop::Markets>(options);
+  if (catalogue == Catalogue::required && markets->current()->catalog.size() == 0) {
+    throw Exception(
+        ErrorCode::bad_input,
+        "there is no catalogue to search: pass --catalog FILE, or run tine catalog import FILE");
+  }
+  return shop::application_over(markets, options.web);
+}
+
+Application agent_for_stored_data(const Settings& settings) {
+  return shop::application_without_catalog(settings.data);
+}
+
+std::string_view shopping_prompt_file() {
+  return shop::prompt_file();
+}
+
+simulation::Subject simulated_subject() {
+  return shop::simulated_shop();
+}
+
+std::optional<Message> reply_by_rules(const bench::MockRequest& request) {
+  const auto is_known = [](const std::string& tool) {
+    return tool == shop::summary_tool || tool == "save_memories";
+  };
+  if (std::ranges::none_of(request.tools, is_known)) return std::nullopt;
+  return shop::rules::reply(*shop::load_lexicon(), request.history);
+}
+
+std::vector<Statement> stances_in(const std::string& text, const Settings& settings) {
+  std::vector<Statement> statements;
+  for (const shop::Stance& stance :
+       shop::read_stances(text, *shop::load_lexicon(settings.data)).stances) {
+    if (stance.polarity != shop::Polarity::allowed)
+      statements.push_back(shop::rules::to_statement(stance));
+  }
+  return statements;
+}
+
+std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
+                                      const Invocation& invocation) {
+  const bool has_catalog =
+      !invocation.catalogs.empty() || has_imported_catalog(invocation.settings);
+  const auto market = has_catalog ? shop::Markets(shop_options(invocation)).current() : nullptr;
+  return shop::explain(timeline, invocation.item, market.get());
+}
+
+std::vector<std::string> offers_in(const Json& data) {
+  std::vector<std::string> offers;
+  for (const shop::Item& item : shop::items_from_json(data))
+    offers.push_back(fmt::format("{} {}", item.id, price_of(item)));
+  return offers;
+}
+
+std::vector<std::string> card_lines(const Json& card) {
+  const shop::Item item = shop::item_from_json(card);
+  std::vector<std::string> lines{
+      fmt::format("{:>10}  {}  [{}]", price_of(item), one_line(item.title),
+                  one_line(item.source == "web" ? "web: " + item.url : item.id))};
+  const auto add_note = [&](const std::string& note) {
+    lines.push_back(fmt::format("{:16}{}", "", one_line(note)));
+  };
+  if (!item.doubt.empty()) add_note(item.doubt);
+  // Only a card that a constraint bears on has a reason worth a line.
+  if (card.contains("score")) add_note(text_member(card, "reason"));
+  return lines;
+}
+
+}  // namespace tine::cli

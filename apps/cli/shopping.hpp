@@ -1,0 +1,39 @@
+#pragma once
+
+// What the commands take from inside shop/. With -DTINE_SHOP=OFF, shopping_left_out.cpp stands in
+// for shopping.cpp and catalog.cpp.
+
+#include "actors/simulation/simulation.hpp"
+#include "apps/cli/setup.hpp"
+#include "bench/mock_server.hpp"
+#include "shop/explain.hpp"
+
+namespace tine::cli {
+
+Application shopping_agent(const Invocation& invocation, Catalogue catalogue);
+
+/// For work on sessions and memory, which needs no catalogue.
+Application agent_for_stored_data(const Settings& settings);
+
+/// The text of prompts/shopping/system.yaml.
+std::string_view shopping_prompt_file();
+
+simulation::Subject simulated_subject();
+
+/// The offline rules' reply, if the request is the shopping agent's or a curator's.
+std::optional<Message> reply_by_rules(const bench::MockRequest& request);
+
+/// The likes and dislikes in a sentence.
+std::vector<Statement> stances_in(const std::string& text, const Settings& settings);
+
+/// What became of the item of --item.
+std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
+                                      const Invocation& invocation);
+
+/// A few words on each item in an executor's data.
+std::vector<std::string> offers_in(const Json& data);
+
+/// One of an answer's items. The first line follows its number.
+std::vector<std::string> card_lines(const Json& card);
+
+}  // namespace tine::cli

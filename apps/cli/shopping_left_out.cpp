@@ -1,0 +1,43 @@
+#include "apps/cli/shopping.hpp"
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+
+namespace tine::cli {
+namespace {
+
+[[noreturn]] void needs_shop(const std::string& advice = "") {
+  throw Exception(ErrorCode::bad_setting,
+                  "that needs the shop, and this Tine was built with -DTINE_SHOP=OFF" + advice);
+}
+
+}  // namespace
+
+Application agent_for_stored_data(const Settings& /*settings*/) {
+  return {.prompt = "It takes no turns.", .memory = MemoryPolicy()};
+}
+
+std::vector<std::string> offers_in(const Json& data) {
+  if (data.empty()) return {};
+  return {dump_json(data)};
+}
+
+std::vector<std::string> card_lines(const Json& card) {
+  return {one_line(dump_json(card))};
+}
+
+// clang-format off
+std::optional<Message> reply_by_rules(const bench::MockRequest&) { return std::nullopt; }
+
+Application shopping_agent(const Invocation&, Catalogue) { needs_shop("; pass --app FILE"); }
+std::string_view shopping_prompt_file() { needs_shop("; pass --app FILE"); }
+std::vector<Statement> stances_in(const std::string&, const Settings&) { needs_shop("; pass --key KEY"); }
+simulation::Subject simulated_subject() { needs_shop(); }
+std::vector<shop::Fate> fates_of_item(const trace::Timeline&, const Invocation&) { needs_shop(); }
+int catalog_import(const Invocation&) { needs_shop(); }
+int catalog_export(const Invocation&) { needs_shop(); }
+int catalog_stats(const Invocation&) { needs_shop(); }
+int catalog_remove(const Invocation&) { needs_shop(); }
+int catalog_rates(const Invocation&) { needs_shop(); }
+// clang-format on
+
+}  // namespace tine::cli
