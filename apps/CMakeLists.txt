@@ -1,3 +1,9 @@
+set(shopping cli/shopping_left_out.cpp)
+if(TINE_SHOP)
+  set(shopping cli/catalog.cpp cli/shopping.cpp)
+endif()
+tine_library(tine_cli_shopping SOURCES ${shopping} USES tine_shop tine_simulation)
+
 tine_executable(tine_cli
   SOURCES
     cli/command_line.cpp cli/data_flags.cpp cli/doctor.cpp cli/run_flags.cpp cli/main.cpp
@@ -8,12 +14,7 @@ tine_executable(tine_cli
     cli/simulate.cpp cli/tool.cpp cli/trace.cpp cli/traces.cpp cli/turn.cpp cli/window_chart.cpp
     cli/worker.cpp
   USES CLI11::CLI11 ICU::uc spdlog::spdlog tine_eval tine_files tine_load tine_prompts tine_server tine_shop
-    tine_simulation)
-if(TINE_SHOP)
-  target_sources(tine_cli PRIVATE cli/catalog.cpp cli/shopping.cpp)
-else()
-  target_sources(tine_cli PRIVATE cli/shopping_left_out.cpp)
-endif()
-tine_optimise_lightly(tine_cli)
+    tine_cli_shopping)
+tine_optimise_lightly(tine_cli tine_cli_shopping)
 target_compile_definitions(tine_cli PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 set_target_properties(tine_cli PROPERTIES OUTPUT_NAME tine RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -29,6 +29,14 @@ endfunction()
 add_test(NAME layers
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
+set(archives agents context llm machines memory net postgres prompts protocols retrieval runtime text
+  tools trace wire)
+if(TINE_SHOP)
+  list(APPEND archives catalog files import shop simulation)
+endif()
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:tine_\\0>")
+add_test(NAME symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols ${CMAKE_NM} ${archives})
+
 tine_tests(protocols)
 tine_tests(prompts tine_prompts)
 tine_tests(net tine_net tine_test_peer)

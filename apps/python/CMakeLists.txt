@@ -9,7 +9,7 @@ endif()
 find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)
   message(FATAL_ERROR "The Python module needs the headers of Python 3.11 or later.\n"
-    "On Debian 12, install them with:\n  sudo apt-get install python3-dev\n")
+    "On Debian and Ubuntu, install them with:\n  sudo apt-get install python3-dev\n")
 endif()
 find_package(pybind11 2.10 CONFIG REQUIRED)
 
@@ -20,10 +20,3 @@ target_compile_options(tine_python PRIVATE -Wall -Wextra)
 target_link_libraries(tine_python PRIVATE tine_python_bridge)
 # Another module in the process may hold another version of Asio or nlohmann_json.
 target_link_options(tine_python PRIVATE LINKER:--exclude-libs,ALL)
-
-# `import tine` names these if a library cannot be loaded.
-list(JOIN tine_debian_packages " " packages)
-file(CONFIGURE OUTPUT debian-packages.txt CONTENT "${packages}\n")
-install(TARGETS tine_python DESTINATION tine COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/debian-packages.txt
-  DESTINATION tine COMPONENT python EXCLUDE_FROM_ALL)

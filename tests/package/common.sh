@@ -1,4 +1,4 @@
-# Sourced by scripts/test-package and scripts/test-python, from the top of the checkout.
+# Sourced by scripts/test-package, test-python and test-install, from the top of the checkout.
 
 root=$PWD
 scratch=$(mktemp -d)
@@ -36,4 +36,17 @@ snapshot() {
     commit --quiet --message snapshot
 }
 
+# Sets `other_boost` to the headers of a Boost that apt has and that is not installed.
+unpack_other_boost() {
+  local folder=$root/build/other-boost own package
+  other_boost=$folder/usr/include
+  [[ ! -d $folder ]] || return 0
+  own=$(dpkg-query --search /usr/include/boost/version.hpp | cut -d: -f1)
+  package=$(apt-cache search --names-only '^libboost[0-9.]+-dev$' | cut -d' ' -f1 | grep -vxF "$own" | head -1) ||
+    fail "apt knows no Boost but $own; apt-get update may help"
+  (cd "$scratch" && quietly apt-get download "$package")
+  dpkg-deb --extract "$scratch/$package"_*.deb "$folder.part" && mv "$folder.part" "$folder"
+}
+
+request="Compare prices for the Aurel AH-500 headphones, the Korvo K2 keyboard and the Aurel AH-900"
 prices='Aurel AH-500 headphones: $169.00 at walmart, $179.99 at amazon'

@@ -11,6 +11,13 @@ foreach(name IN LISTS watched)
   set(before_${name} "${${name}}")
 endforeach()
 
+# The host's own Boost, under the names that find_package(Boost) would give it.
+if(OTHER_BOOST)
+  set(Boost_INCLUDE_DIR ${OTHER_BOOST} CACHE PATH "")
+  add_library(Boost::headers INTERFACE IMPORTED)
+  target_include_directories(Boost::headers INTERFACE ${OTHER_BOOST})
+endif()
+
 if(TINE_GIT)
   include(FetchContent)
   FetchContent_Declare(tine GIT_REPOSITORY ${TINE_GIT} GIT_TAG main)
@@ -37,6 +44,11 @@ target_link_libraries(first PRIVATE tine::tine)
 
 add_executable(shopping EXCLUDE_FROM_ALL shopping.cpp ${CMAKE_CURRENT_BINARY_DIR}/hidden.cpp)
 target_link_libraries(shopping PRIVATE tine::shop)
+
+if(OTHER_BOOST)
+  add_executable(other_boost other_boost.cpp)
+  target_link_libraries(other_boost PRIVATE Boost::headers tine::tine)
+endif()
 
 if(TARGET tine_runtime)
   add_executable(by_old_name EXCLUDE_FROM_ALL first.cpp)
