@@ -62,9 +62,9 @@ Error thrown_by_tool() {
   }
 }
 
-ToolFinished failed(const RunTool& effect, const ToolContext& context, const Error& error) {
-  return live::failed(
-      effect, in_one_line({error.code, Secrets(context.credentials).in_text(error.message)}));
+ToolFinished failed_call(const RunTool& effect, const ToolContext& context, const Error& error) {
+  return failed(effect,
+                in_one_line({error.code, Secrets(context.credentials).in_text(error.message)}));
 }
 
 ToolFinished succeeded(const std::vector<std::string>& shown_fields, const RunTool& effect,
@@ -180,7 +180,7 @@ ToolFinished run(const Tool& tool, const RunTool& effect, const ToolContext& con
     finished.state = Value(Secrets(context.credentials).in_json(std::move(state)));
     return finished;
   } catch (...) {
-    return failed(effect, context, thrown_by_tool());
+    return failed_call(effect, context, thrown_by_tool());
   }
 }
 
@@ -192,7 +192,7 @@ void start_async(const Tool& tool, const RunTool& effect, const ToolContext& con
         on_done(succeeded(shown_fields, effect, context, std::move(result)));
       },
       [&effect, &context, on_done](const Error& error) {
-        on_done(failed(effect, context, error));
+        on_done(failed_call(effect, context, error));
       });
   try {
     tool.run_async(*effect.arguments, context, reply);
