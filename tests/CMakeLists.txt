@@ -1,7 +1,9 @@
-find_package(doctest REQUIRED)
-
 # Optimising doctest's macros would double the build's time and speed up nothing.
 add_compile_options(-O0)
+# Tests of one folder need not keep their private names apart.
+if(TINE_UNITY_BATCH EQUAL 0)
+  set(TINE_UNITY_BATCH 8)
+endif()
 
 tine_library(tine_test_main
   SOURCES support/main.cpp support/scratch_folder.cpp
@@ -26,6 +28,14 @@ endfunction()
 
 add_test(NAME layers
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+
+set(archives agents context llm machines memory net postgres prompts protocols retrieval runtime text
+  tools trace wire)
+if(TINE_SHOP)
+  list(APPEND archives catalog files import shop simulation)
+endif()
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:tine_\\0>")
+add_test(NAME symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols ${CMAKE_NM} ${archives})
 
 tine_tests(protocols)
 tine_tests(prompts tine_prompts)
