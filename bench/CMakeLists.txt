@@ -7,10 +7,11 @@ tine_library(tine_mock
 
 tine_library(tine_load
   SOURCES
-    load/html.cpp load/plan.cpp load/plot.cpp load/process.cpp load/recordings.cpp load/report.cpp
-    load/scenario.cpp load/schedule.cpp load/script.cpp load/served_turns.cpp load/server_metrics.cpp
-    load/shaped_provider.cpp load/stage.cpp load/table.cpp load/tally.cpp load/verdict.cpp
-    load/wording.cpp
+    load/comparison.cpp load/findings.cpp load/html.cpp load/plan.cpp load/plot.cpp load/process.cpp
+    load/recordings.cpp load/report.cpp load/run.cpp load/scenario.cpp load/schedule.cpp
+    load/script.cpp load/served_turns.cpp load/server_metrics.cpp load/shaped_provider.cpp
+    load/stage.cpp load/stand_in.cpp load/steadiness.cpp load/table.cpp load/tally.cpp
+    load/tool_watch.cpp load/verdict.cpp load/wording.cpp
   USES tine_agents tine_mock)
 
 if(TINE_TESTS)

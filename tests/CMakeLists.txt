@@ -36,7 +36,7 @@ tine_tests(trace tine_trace)
 tine_tests(actors tine_simulation tine_test_rig)
 tine_tests(tools tine_machines tine_retrieval tine_test_peer tine_tools)
 tine_tests(agents tine_agents tine_runtime)
-tine_tests(load tine_load tine_test_rig)
+tine_tests(load tine_load tine_server tine_test_rig)
 tine_tests(server tine_server)
 tine_tests(cluster tine_test_rig)
 # The same tests again on the other store, but for those that damage or read a trace's file.

@@ -7,14 +7,19 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "agents/definition.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/mock.hpp"
 #include "apps/cli/setup.hpp"
+#include "bench/load/comparison.hpp"
 #include "bench/load/process.hpp"
 #include "bench/load/report.hpp"
+#include "bench/load/run.hpp"
 #include "bench/load/schedule.hpp"
+#include "bench/load/steadiness.hpp"
 #include "bench/load/wording.hpp"
+#include "llm/profile.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
@@ -24,10 +29,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int unlimited = std::numeric_limits<int>::max();
+
+/// A server in the settings or in an agent's file is there for answers, and nobody has asked to
+/// load it.
+bool has_own_mock(const Invocation& invocation) {
+  return !invocation.has_flag("base_url") && invocation.load.servers.empty();
+}
+
+/// A planned call brings its own cap.
+void remove_output_caps(RequestSettings& request) {
+  request.max_output_tokens = 0;
+  Json extra = request.extra.empty() ? Json::object() : parse_json(request.extra).value_or(nullptr);
+  if (!extra.is_object()) return;
+  for (const char* cap : {"max_tokens", "max_completion_tokens", "max_output_tokens"})
+    extra[cap] = nullptr;
+  request.extra = dump_json(extra);
+}
+
 /// The defaults guard against a model that runs wild, and here would only hide the load that was
 /// asked for. A limit that the user has set stays.
 Settings settings_for_load(const Invocation& invocation) {
-  constexpr int unlimited = std::numeric_limits<int>::max();
   Settings settings = invocation.settings;
   const auto lift = [&](int& field, int usual, const char* name) {
     if (field == usual && !invocation.has_flag(name)) field = unlimited;
@@ -39,24 +61,20 @@ Settings settings_for_load(const Invocation& invocation) {
   lift(limits.queued_tools, Limits().queued_tools, "limits.queued_tools");
   lift(admission.concurrency, AdmissionSettings().concurrency, "admission.concurrency");
   lift(admission.queued_calls, AdmissionSettings().queued_calls, "admission.queued_calls");
-  // These would change the planned shape.
-  limits.depth = limits.fork_rounds = limits.demands = limits.executor_steps = limits.turn_steps =
-      unlimited;
-  limits.executor_searches = limits.calls_per_reply = limits.request_bytes = unlimited;
-  limits.result_bytes = limits.dispatch_result_bytes = unlimited;
-  settings.context = {};
-  settings.store.clear();
-
-  // Each call brings its own cap.
-  settings.request.max_output_tokens = 0;
-  if (Json extra = settings.request.extra.empty()
-                       ? Json::object()
-                       : parse_json(settings.request.extra).value_or(nullptr);
-      extra.is_object()) {
-    for (const char* cap : {"max_tokens", "max_completion_tokens", "max_output_tokens"})
-      extra[cap] = nullptr;
-    settings.request.extra = dump_json(extra);
+  if (!invocation.app) {
+    // These would change the planned shape.
+    limits.depth = limits.fork_rounds = limits.demands = limits.executor_steps = limits.turn_steps =
+        unlimited;
+    limits.executor_searches = limits.calls_per_reply = limits.request_bytes = unlimited;
+    limits.result_bytes = limits.dispatch_result_bytes = unlimited;
+    settings.context = {};
+  } else if (has_own_mock(invocation)) {
+    lift(limits.demands, Limits().demands, "limits.demands");
+    // The agent's other models would be real ones.
+    settings.fallback = {};
   }
+  settings.store.clear();
+  if (!invocation.app || has_own_mock(invocation)) remove_output_caps(settings.request);
   // The mock's stalls never end, and a minute's wait for each would say nothing.
   if (const MockFlags& mock = invocation.mock;
       mock.stalled > 0 && !invocation.has_flag("http.idle_timeout_s") && mock.tokens_per_s == 0) {
@@ -96,19 +114,39 @@ void confirm(const std::vector<load::Stage>& stages, const net::Url& server, con
   if (!is_agreed) ask_to_go_on();
 }
 
+void confirm_turns(const std::vector<load::Stage>& stages, const std::string& server,
+                   bool is_agreed) {
+  std::int64_t turns = 0;
+  for (const load::Stage& stage : stages) turns += stage.turns + stage.warmup_turns;
+  print_notice(fmt::format("this sends {} up to {} turns, at the cost of its model's tokens",
+                           server, turns));
+  if (!is_agreed) ask_to_go_on();
+}
+
+/// Asks before a model that is not on this machine is loaded.
+void confirm_models(const Invocation& invocation, const std::vector<load::Stage>& stages) {
+  const Settings& settings = invocation.settings;
+  net::Url server = net::Url::parse(settings.base_url);
+  if (server.is_loopback() && invocation.app && invocation.app->executor_node) {
+    const ProviderOptions executors =
+        agents::executor_model(*invocation.app->executor_node, model_options(settings));
+    server = net::Url::parse(llm::profile_for(executors).base_url);
+  }
+  if (server.is_loopback()) return;
+  if (invocation.app) return confirm_turns(stages, server.authority, invocation.load.yes);
+  confirm(stages, server, settings.prices, invocation.load.yes);
+}
+
 /// For `--server`, where the model, the agent and the traces are the server's affair.
 load::Servers servers_for(const Invocation& invocation, const std::vector<load::Stage>& stages) {
   const load::Options& options = invocation.load;
-  if (!options.scenario.empty() || !options.traces.empty() || invocation.has_flag("base_url") ||
-      options.keep_traces || options.no_admission || options.no_cache_warmup) {
+  if (invocation.app || invocation.has_flag("base_url") || options.keep_traces ||
+      options.no_admission || options.no_cache_warmup) {
     throw Exception(ErrorCode::bad_input,
-                    "a --server has its own model, turns and traces; see --say and --forks");
+                    "a --server has its own agent, model and traces; see --say and --forks");
   }
-  if (!options.say.empty() && !options.forks.empty())
-    throw Exception(ErrorCode::bad_input, "give --say or --forks, not both");
   const Settings& settings = invocation.settings;
   load::Servers servers{
-      .text = options.say,
       .http = {.connect_timeout = to_duration(settings.http.connect_timeout_s),
                .idle_timeout = to_duration(settings.http.idle_timeout_s),
                .total_timeout = to_duration(settings.http.total_timeout_s),
@@ -119,11 +157,7 @@ load::Servers servers_for(const Invocation& invocation, const std::vector<load::
   for (const std::string& url : options.servers) servers.urls.push_back(net::Url::parse(url));
   const auto far = std::ranges::find_if_not(servers.urls, &net::Url::is_loopback);
   if (far == servers.urls.end()) return servers;
-  std::int64_t turns = 0;
-  for (const load::Stage& stage : stages) turns += stage.turns + stage.warmup_turns;
-  print_notice(fmt::format("this sends {} up to {} turns, at the cost of its model's tokens",
-                           far->authority, turns));
-  if (!options.yes) ask_to_go_on();
+  confirm_turns(stages, far->authority, options.yes);
   return servers;
 }
 
@@ -167,24 +201,46 @@ auto progress_of(const std::string& stage) {
   };
 }
 
-Json setup_json(const Invocation& invocation, const Settings& settings, const load::Rig& rig,
-                const load::Workload& workload, bool has_own_mock) {
-  const load::Options& options = invocation.load;
-  Json turned_off = Json::array();
-  if (options.no_admission) turned_off.push_back("admission");
-  if (options.no_retries) turned_off.push_back("retries");
-  if (options.no_cache_warmup) turned_off.push_back("cache warm-up");
-  Json json{{"workload", to_utf8(workload.name)},
-            {"server", has_own_mock ? "the mock" : rig.server.authority},
+/// Those that bear on the figures. None of them can hold a key.
+Json settings_json(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  Json json = Json::object();
+  if (!invocation.load.servers.empty()) return json;
+  for (const auto& [name, value] :
+       {std::pair<const char*, double>{"limits.fork_width", settings.limits.fork_width},
+        {"limits.turns_in_flight", settings.limits.turns_in_flight},
+        {"limits.turn_timeout_s", settings.limits.turn_timeout_s},
+        {"admission.concurrency", settings.admission.concurrency},
+        {"admission.requests_per_minute", settings.admission.requests_per_minute},
+        {"admission.tokens_per_minute", settings.admission.tokens_per_minute},
+        {"http.retries", settings.http.retries},
+        {"http.idle_timeout_s", settings.http.idle_timeout_s},
+        {"tool_threads", settings.tool_threads}}) {
+    const bool is_lifted =
+        value == unlimited || (value == 0 && std::string_view(name).ends_with("_minute"));
+    json[name] = is_lifted ? Json("no limit") : Json(value);
+  }
+  for (const auto& [name, value] : invocation.flags) {
+    for (const char* group :
+         {"limits.", "admission.", "http.", "context.", "prices.", "fork_mode"}) {
+      if (name.starts_with(group)) json.emplace(name, to_utf8(value));
+    }
+  }
+  return json;
+}
+
+Json setup_json(const Invocation& invocation, const load::Rig& rig, const std::string& server,
+                const load::Workload& workload) {
+  const Settings& settings = invocation.settings;
+  Json json{{"workload", to_utf8(invocation.app ? invocation.app_file : workload.name)},
+            {"server", server},
             {"mock_flags", arguments_for(invocation.mock)},
             {"provider", settings.provider},
             {"model", settings.model},
-            {"turned_off", turned_off},
-            {"target_ms", options.target_ms > 0 ? Json(options.target_ms) : Json()},
             {"threads", settings.threads},
             {"fork_width", settings.limits.fork_width},
-            {"cores", load::cores()},
-            {"file_limit", load::raise_file_limit()}};
+            {"settings", settings_json(invocation)},
+            {"tine_version", TINE_VERSION}};
   for (const net::Url& url : rig.served.urls) json["servers"].push_back(url.authority);
   if (!rig.served.urls.empty())
     json.update(
@@ -195,86 +251,189 @@ Json setup_json(const Invocation& invocation, const Settings& settings, const lo
   return json;
 }
 
-void write_page(const std::string& file, const std::string& html, std::ios::openmode mode) {
-  if (std::ofstream stream(file, mode); !(stream << html << std::flush))
-    throw Exception(html.empty() ? ErrorCode::bad_input : ErrorCode::storage,
-                    "cannot write " + file);
+std::string read_text(const std::string& file) {
+  std::ifstream stream(file);
+  std::ostringstream text;
+  if (std::error_code ignored; !stream || fs::is_directory(file, ignored))
+    throw Exception(ErrorCode::bad_input, "cannot read " + file);
+  text << stream.rdbuf();
+  return text.str();
 }
 
-void run_stages(const std::vector<load::Stage>& stages, load::Rig rig, load::Report& report) {
-  for (std::size_t at = 0; at < stages.size() && !rig.stop.stop_requested(); ++at) {
-    rig.on_progress = progress_of(fmt::format("[{}/{}]", at + 1, stages.size()));
-    const load::StageResult result = load::run_stage(stages[at], rig);
-    if (isatty(STDERR_FILENO) != 0) std::cerr << "\x1b[K";
-    report.add(stages[at], result);
-    if (result.gave_up) return;
+Json read_report(const std::string& file) {
+  Json report = parse_json(read_text(file)).value_or(nullptr);
+  load::require_report(report, file);
+  return report;
+}
+
+/// Before the run, and with nothing changed: a report that cannot be kept is a run lost.
+void require_writable(const std::string& file) {
+  std::error_code ignored;
+  const bool existed = fs::exists(fs::symlink_status(file, ignored));
+  if (!std::ofstream(file, std::ios::app)) {
+    throw Exception(ErrorCode::bad_input, fmt::format("cannot write {}: {}", file,
+                                                      std::generic_category().message(errno)));
   }
+  if (!existed) fs::remove(file, ignored);
 }
 
-}  // namespace
+void write_page(const std::string& file, const std::string& html) {
+  if (std::ofstream stream(file); !(stream << html << std::flush))
+    throw Exception(ErrorCode::storage, "cannot write " + file);
+}
 
-int load_test(const Invocation& invocation) {
+void add_requests(load::Options& options) {
+  if (options.requests.empty()) return;
+  const std::size_t before = options.say.size();
+  std::istringstream lines(read_text(options.requests));
+  for (std::string line; std::getline(lines, line);) {
+    if (!trim(line).empty()) options.say.emplace_back(trim(line));
+  }
+  if (options.say.size() == before)
+    throw Exception(ErrorCode::bad_input, options.requests + " holds no request");
+}
+
+void check_flags(const Invocation& invocation) {
   const load::Options& options = invocation.load;
-  // A server in the settings file is there for answers, and nobody has asked to load it.
   const bool is_served = !options.servers.empty();
-  const bool has_own_mock = !invocation.has_flag("base_url") && !is_served;
-  if (!is_served && !options.say.empty())
-    throw Exception(ErrorCode::bad_input, "--say needs --server");
+  const auto require = [](bool holds, const std::string& message) {
+    if (!holds) throw Exception(ErrorCode::bad_input, message);
+  };
+  require(options.say.empty() || is_served || invocation.app,
+          "--say and --requests need --app or --server");
+  require(options.say.empty() || !is_served || options.forks.empty(),
+          "give --say or --forks, not both");
+  require(options.calls.empty() || (invocation.app && has_own_mock(invocation)),
+          "--call needs --app and the mock; a real model makes its own calls");
+  require(!invocation.app || !invocation.has_flag("base_url") || !options.say.empty(),
+          "an --app on a real model needs requests: pass --say TEXT or --requests FILE");
   MockFlags unseeded = invocation.mock;
   unseeded.seed = MockFlags().seed;
-  if (!has_own_mock && !arguments_for(unseeded).empty())
-    throw Exception(ErrorCode::bad_input, fmt::format("with {} there is no mock to take {}",
-                                                      is_served ? "--server" : "--base-url",
-                                                      arguments_for(unseeded).front()));
+  if (const auto arguments = arguments_for(unseeded); !arguments.empty()) {
+    require(has_own_mock(invocation),
+            fmt::format("with {} there is no mock to take {}",
+                        is_served ? "--server" : "--base-url", arguments.front()));
+  }
   std::ignore = mock_options(invocation.mock);
-  load::Report report(options.requirements);
-  auto stages = load::stages_for(options, has_own_mock, invocation.mock.sets_pace());
+  std::ignore = load::Report(options.requirements);
+}
+
+std::vector<load::Stage> stages_of(const Invocation& invocation) {
+  const load::Options& options = invocation.load;
+  const bool is_served = !options.servers.empty();
+  const bool is_played = is_served ? options.say.empty()
+                                   : has_own_mock(invocation) && invocation.app &&
+                                         invocation.app->application.may_dispatch;
+  const load::Shape shape = is_played                     ? load::Shape::by_stand_in
+                            : is_served || invocation.app ? load::Shape::by_model
+                                                          : load::Shape::by_plan;
+  auto stages =
+      load::stages_for(options, has_own_mock(invocation), invocation.mock.sets_pace(), shape);
   for (load::Stage& stage : stages)
     stage.forks = is_served && options.forks.empty() ? 0 : stage.forks;
-  if (!options.html.empty()) write_page(options.html, "", std::ios::app);
+  return stages;
+}
 
-  Settings settings = settings_for_load(invocation);
+RuntimeOptions runtime_options_for(const Invocation& invocation, bool is_on_mock) {
+  if (!invocation.app) return make_runtime_options(invocation.settings);
+  RuntimeOptions options =
+      is_on_mock ? make_runtime_options(invocation.settings) : make_turn_options(invocation);
+  if (is_on_mock && invocation.app->executor_node) options.executor_provider = options.provider;
+  // Nobody could answer so many questions.
+  options.approve = [approved = invocation.approved](const std::string& tool, const Json&,
+                                                     const ToolContext&,
+                                                     const std::function<void(bool)>& decide) {
+    decide(std::ranges::count(approved, tool) > 0);
+  };
+  return options;
+}
+
+/// `invocation` has the settings for a load test.
+Json measure(Invocation invocation, const std::stop_source& interrupted) {
+  const load::Options& options = invocation.load;
+  Settings& settings = invocation.settings;
+  const auto stages = stages_of(invocation);
   std::optional<load::MockProcess> mock;
-  if (has_own_mock) settings.base_url = mock.emplace(arguments_for(invocation.mock)).base_url();
-  const load::Servers served = is_served ? servers_for(invocation, stages) : load::Servers();
-  const net::Url server = is_served ? served.urls.front() : net::Url::parse(settings.base_url);
-  if (!is_served) {
-    std::ignore = make_runtime_options(settings);  // A missing key is reported before the question.
-    if (!server.is_loopback()) confirm(stages, server, settings.prices, options.yes);
+  if (has_own_mock(invocation))
+    settings.base_url = mock.emplace(arguments_for(invocation.mock)).base_url();
+  load::Rig rig{.make_options = [&] { return runtime_options_for(invocation, mock.has_value()); },
+                .rate_limit = {invocation.mock.rpm, invocation.mock.tpm,
+                               mock || settings.admission.counts_cached_tokens},
+                .seed = static_cast<std::uint64_t>(invocation.mock.seed),
+                .stop = interrupted.get_token()};
+  if (options.servers.empty()) {
+    std::ignore = rig.make_options();  // A missing key is reported before the question.
+    if (!mock) confirm_models(invocation, stages);
+  } else {
+    rig.served = servers_for(invocation, stages);
+  }
+  const net::Url server =
+      options.servers.empty() ? net::Url::parse(settings.base_url) : rig.served.urls.front();
+  rig.server = server;
+  rig.http = {.total_timeout = std::chrono::seconds(5),
+              .ca_file = settings.http.ca_file,
+              .proxy = settings.http.proxy_variables ? net::proxy_for(server) : std::nullopt};
+  std::optional<Application> application;
+  std::optional<load::StandIn> stand_in;
+  if (invocation.app) {
+    rig.application = &application.emplace(make_application(invocation));
+    if (mock) rig.stand_in = &stand_in.emplace(*application, options.calls, invocation.approved);
   }
   const TraceFolder folder(data_folder(settings), options.keep_traces);
   settings.data = folder.path();
 
-  const std::stop_source interrupted;
   Interrupts interrupts;
   interrupts.on_interrupt([&] { interrupted.request_stop(); });
-  const load::Rig rig{
-      .make_options = [&] { return make_runtime_options(settings); },
-      .server = server,
-      .http = net::HttpOptions{.total_timeout = std::chrono::seconds(5),
-                               .ca_file = settings.http.ca_file,
-                               .proxy = settings.http.proxy_variables ? net::proxy_for(server)
-                                                                      : std::nullopt},
-      .served = served,
-      .has_admission = !options.no_admission,
-      .keeps_traces = options.keep_traces,
-      .poisson = options.poisson,
-      .speed = options.speed > 0 ? options.speed : 1,
-      .target_ms = options.target_ms,
-      .seed = static_cast<std::uint64_t>(invocation.mock.seed),
-      .stop = interrupted.get_token()};
-  const Json setup = setup_json(invocation, settings, rig, stages[0].workload, has_own_mock);
-  run_stages(stages, rig, report);
-
-  const Json figures = report.finish(setup);
-  print_line(invocation.json ? dump_json(figures) : load::as_table(figures));
-  if (!options.html.empty()) write_page(options.html, load::as_html(figures), std::ios::trunc);
+  decltype(rig.on_progress) show_progress;
+  rig.on_progress = [&](const auto&... state) { show_progress(state...); };
+  Json setup =
+      setup_json(invocation, rig, mock ? "the mock" : server.authority, stages[0].workload);
+  if (mock) setup["steady_s"] = load::steady_s_on_mock;
+  Json report = load::run_stages(options, stages, rig, setup, [&](std::size_t number) {
+    show_progress = progress_of(fmt::format("[{}/{}]", number, stages.size()));
+  });
+  if (isatty(STDERR_FILENO) != 0) std::cerr << "\x1b[K";
+  if (stand_in && options.calls.empty() && report["failed_tool_calls"] > 0)
+    report["notes"].push_back(
+        "The tools got made-up arguments. Give real ones with --call 'TOOL={…}'.");
   if (options.keep_traces) print_notice("the traces are in " + (folder.path() / "traces").string());
+  return report;
+}
+
+int compare_files(const Invocation& invocation) {
+  const load::Options& options = invocation.load;
+  if (options.compared.size() > 2 || !options.requirements.empty())
+    throw Exception(ErrorCode::bad_input, "--compare takes one report, or two and no --require");
+  const Json before = read_report(options.compared[0]);
+  const Json comparison = load::compare_reports(before, read_report(options.compared[1]));
+  print_line(invocation.json ? dump_json(comparison) : load::comparison_as_table(comparison));
+  if (!options.html.empty()) write_page(options.html, load::comparison_as_html(comparison));
+  return exit_status::done;
+}
+
+}  // namespace
+
+int load_test(const Invocation& given) {
+  const load::Options& options = given.load;
+  if (!options.html.empty()) require_writable(options.html);
+  if (options.compared.size() > 1) return compare_files(given);
+  const Json before = options.compared.empty() ? Json() : read_report(options.compared[0]);
+  Invocation invocation = given;
+  add_requests(invocation.load);
+  check_flags(invocation);
+  invocation.settings = settings_for_load(given);
+
+  const std::stop_source interrupted;
+  Json report = measure(std::move(invocation), interrupted);
+  if (!before.is_null() && !report["stages"].empty())
+    report["comparison"] = load::compare_reports(before, report);
+  print_line(given.json ? dump_json(report) : load::as_table(report));
+  if (!options.html.empty()) write_page(options.html, load::as_html(report));
   if (interrupted.stop_requested()) return exit_status::interrupted;
-  for (const Json& check : figures["requirements"]) {
+  for (const Json& check : report["requirements"]) {
     if (check["met"] == false) return exit_status::check_failed;
   }
-  return figures["failed_turns"] == figures["turns"] ? exit_status::run_failed : exit_status::done;
+  return report["failed_turns"] == report["turns"] ? exit_status::run_failed : exit_status::done;
 }
 
 }  // namespace tine::cli

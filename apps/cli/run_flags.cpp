@@ -166,6 +166,7 @@ void CommandLine::add_load_command() {
   CLI::App& load =
       add_command(app_, "load", "Find how many parallel forks a set-up holds", load_test);
   add_flags(load, flags_of(invocation_.load), "Options");
+  add_agent_options(load);
   add_setting(load, "--base-url", "URL", "The server to load, in place of a mock");
   add_setting(load, "--provider", "NAME",
               "Its kind (openai), such as vllm, llama.cpp or anthropic");

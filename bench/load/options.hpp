@@ -14,14 +14,18 @@ struct Options {
   std::string scenario;
   std::vector<std::string> traces;
   std::vector<std::string> servers;
-  std::string say;
+  std::vector<std::string> say;  ///< Turns take these texts in turn.
+  std::string requests;          ///< A file with more of them, one a line.
+  std::vector<std::string> calls;
   double speed = 0;
   bool poisson = false;
   int turns = 0;
   double duration_s = 0;
   int warmup = -1;
   double target_ms = 0;
+  double steady_s = 0;
   std::vector<std::string> requirements;
+  std::vector<std::string> compared;  ///< Files with reports.
   std::string html;
   bool yes = false;
   bool no_admission = false;

@@ -40,13 +40,15 @@ struct TurnPlan {
 };
 
 struct Workload {
-  enum class Kind { standard, scenario, recorded };
+  /// The last is a user's agent, or a server's: its plan says at most how wide it forks.
+  enum class Kind { standard, scenario, recorded, own };
 
   Kind kind = Kind::standard;
   std::string name;
   int prefix_tokens = 0;
   std::vector<TurnPlan> turns;
-  bool keeps_pace = false;  ///< Requests tell the mock the recorded timings.
+  std::vector<std::string> requests;  ///< Of an agent's own turns.
+  bool keeps_pace = false;            ///< Requests tell the mock the recorded timings.
   std::vector<std::string> notes;
 };
 

@@ -10,7 +10,7 @@
 namespace tine::load {
 namespace {
 
-constexpr double left = 58, right = 465, top = 12, bottom = 205;
+constexpr double left = 58, right = 465, top = 20, bottom = 205;
 constexpr std::size_t colours = 6;
 constexpr std::size_t most_x_names = 11;
 constexpr std::size_t most_dots = 30;
@@ -35,6 +35,22 @@ std::string label(double x, double y, std::string_view anchor, std::string_view 
                      escape_html(text));
 }
 
+std::string draw_bands(const std::vector<Mark>& bands, const Axis& across, double end) {
+  constexpr double least_named_width = 14;
+  std::string svg;
+  for (std::size_t at = 0; at < bands.size(); ++at) {
+    const double from = std::lerp(left, right, across.share(bands[at].at));
+    const double to =
+        std::lerp(left, right, across.share(at + 1 < bands.size() ? bands[at + 1].at : end));
+    svg += fmt::format(
+        R"(<rect class="band{}" x="{:.1f}" y="{}" width="{:.1f}" height="{}"><title>{}</title></rect>)",
+        at % 2, from, top, std::max(to - from, 0.0), bottom - top, escape_html(bands[at].name));
+    if (to - from >= least_named_width)
+      svg += label((from + to) / 2, top - 6, "middle", std::to_string(at + 1));
+  }
+  return svg;
+}
+
 }  // namespace
 
 std::string escape_html(std::string_view text) {
@@ -55,6 +71,7 @@ std::string draw(const Plot& plot) {
     }
   }
   if (most_x < 0) return "";
+  for (const Mark& level : plot.levels) most_y = std::max(most_y, 1.05 * level.at);
   const Axis across(most_x);
   const Axis up(most_y);
   const std::size_t names = plot.x_names.size();
@@ -64,7 +81,8 @@ std::string draw(const Plot& plot) {
   };
   const auto y_of = [&](double y) { return std::lerp(bottom, top, up.share(y)); };
 
-  std::string svg = label((left + right) / 2, bottom + 36, "middle", plot.x_label);
+  std::string svg = label((left + right) / 2, bottom + 36, "middle", plot.x_label) +
+                    draw_bands(plot.bands, across, most_x);
   for (int at = 0; at <= up.steps; ++at) {
     const double y = y_of(at * up.step);
     svg += fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", left, y, right) +
@@ -74,13 +92,17 @@ std::string draw(const Plot& plot) {
     svg += label(x_of(at * across.step), bottom + 17, "middle", figure(at * across.step));
   for (std::size_t at = 0; at < names; at += 1 + (names - 1) / most_x_names)
     svg += label(x_of(static_cast<double>(at)), bottom + 17, "middle", plot.x_names[at]);
+  for (const auto& [name, at] : plot.levels) {
+    svg += fmt::format(R"(<g class="level"><path d="M{} {:.1f}H{}"/>{}</g>)", left, y_of(at), right,
+                       label(left + 4, y_of(at) - 5, "start", name));
+  }
   std::string legend;
   for (std::size_t number = 0; const Line& line : plot.lines) {
     const std::size_t colour = number++ % colours;
     std::string points;
     for (const auto& [x, y] : line.points) {
       points += fmt::format("{:.1f},{:.1f} ", x_of(x), y_of(y));
-      if (line.points.size() <= most_dots)
+      if (line.has_dots && line.points.size() <= most_dots)
         svg += fmt::format(
             R"(<circle class="c{}" cx="{:.1f}" cy="{:.1f}" r="3"><title>{}</title></circle>)",
             colour, x_of(x), y_of(y), figure(y));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/load/steadiness.hpp"
 #include "bench/mock_server.hpp"
 #include "protocols/json.hpp"
 
@@ -32,10 +33,12 @@ Json stage_json(const Stage& stage, const StageResult& result, double idle_megab
   json["concurrency"] = stage.concurrency > 0 ? Json(stage.concurrency) : Json();
   json["rate"] = if_set(stage.rate);
   json["offered_turns_per_s"] = if_set(result.offered_turns_per_s);
+  json["loaded_s"] = result.loaded_s;
+  json["quota_turns_per_s"] = if_set(result.quota_turns_per_s);
   int widest = 0;
   for (const TurnPlan& turn : stage.workload.turns)
     widest = std::max(widest, widest_fork(turn.main));
-  json["widest_fork"] = widest;
+  json["widest_fork"] = result.was_served ? 0 : widest;
   json["warmup_turns"] = stage.warmup_turns;
   json["unfinished_turns"] = result.unfinished_turns;
   json["peak_executors"] = result.peak_executors;
@@ -74,16 +77,23 @@ void Report::add(const Stage& stage, const StageResult& result) {
   Json json = stage_json(stage, result, idle_megabytes_);
   json["server_metrics"] = result.server_metrics;
   json["timeline"] = Json::array();
-  for (const auto& [at_s, turns, executors, megabytes] : result.samples)
+  for (const auto& [at_s, turns, executors, megabytes, complete_turns, complete_ms] :
+       result.samples)
     json["timeline"].push_back({{"at_s", at_s},
                                 {"turns", turns},
+                                {"complete_turns", complete_turns},
+                                {"complete_ms", complete_ms},
                                 {"executors_in_flight", executors},
                                 {"memory_mb", megabytes}});
   if (stages_.empty()) notes_ = stage.workload.notes;
+  if (stages_.empty() && stage.workload.kind == Workload::Kind::own &&
+      result.tally.usage.cached_tokens > 0 &&
+      result.tally.turns() > std::ssize(stage.workload.requests))
+    notes_.emplace_back("Requests were repeated, so the cache served more than it would in real use.");
   stages_.push_back(std::move(json));
   total_.add(result.tally);
   if (result.gave_up) {
-    notes_.push_back("Stopped early, because no call succeeded: " + result.gave_up->message);
+    notes_.push_back("Stopped early, because no call succeeded.");
   } else if (result.unfinished_turns > 0) {
     notes_.push_back(fmt::format("Interrupted; turns left unfinished and uncounted: {}.",
                                  result.unfinished_turns));
@@ -103,6 +113,7 @@ Json Report::finish(const Json& setup) const {
   report["bottlenecks"] = Json::array();
   const Json* largest = nullptr;
   for (std::size_t number = 1; Json& stage : report["stages"]) {
+    stage["verdict"] = verdict_on(stage, setup);
     for (Json found : find_bottlenecks(stage, setup)) {
       found["stage"] = number;
       report["bottlenecks"].push_back(std::move(found));
@@ -115,10 +126,11 @@ Json Report::finish(const Json& setup) const {
        {"peak_executors", "idle_memory_mb", "peak_memory_mb", "memory_kb_per_executor"})
     report[figure] = largest != nullptr ? largest->at(figure) : Json();
   if (setup.contains("servers")) report["cpu_ms_per_executor"] = nullptr;
-  report["highest_rates"] = highest_rates(stages_);
+  report["highest_rates"] = highest_rates(report["stages"]);
   report["notes"] = notes_;
   const Usage& usage = total_.usage;
-  if (usage.uncounted_calls == 0 && 10 * usage.output_tokens < 8 * total_.planned_output_tokens) {
+  if (usage.uncounted_calls == 0 && total_.complete_turns > 0 &&
+      10 * usage.output_tokens < 8 * total_.planned_output_tokens) {
     report["notes"].push_back(fmt::format(
         "The model wrote {} of the {} output tokens that were planned, so decoding is "
         "under-tested. If the server takes it, pass --set 'request.extra={{\"ignore_eos\":true}}'.",

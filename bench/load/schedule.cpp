@@ -56,7 +56,18 @@ std::vector<double> series(std::string_view flag, std::string_view text, double 
   return values;
 }
 
-Workload workload_for(const Options& options) {
+Workload workload_for(const Options& options, Shape shape) {
+  if (shape != Shape::by_plan) {
+    require(options.scenario.empty() && options.traces.empty(),
+            "an agent has its own turns, and takes no --scenario or --traces");
+    require(shape == Shape::by_stand_in || options.forks.empty(),
+            "--forks has no effect here, since the agent decides whether it forks");
+    Workload own = standard_workload();
+    own.kind = Workload::Kind::own;
+    own.requests = options.say;
+    if (shape == Shape::by_model) own.turns = {TurnPlan()};
+    return own;
+  }
   require(options.scenario.empty() || options.traces.empty(),
           "give --scenario or --traces, not both");
   if (!options.traces.empty()) return read_recordings(options.traces);
@@ -79,7 +90,8 @@ std::int64_t turns_for(const Stage& stage, const Options& options) {
 
 }  // namespace
 
-std::vector<Stage> stages_for(const Options& options, bool has_own_mock, bool mock_has_pace) {
+std::vector<Stage> stages_for(const Options& options, bool has_own_mock, bool mock_has_pace,
+                              Shape shape) {
   const bool is_recorded =
       !options.traces.empty() && options.concurrency.empty() && options.rate.empty();
   require(options.concurrency.empty() || options.rate.empty(),
@@ -95,7 +107,7 @@ std::vector<Stage> stages_for(const Options& options, bool has_own_mock, bool mo
   require(widths.size() * rates.size() * places.size() <= max_stages,
           fmt::format("a run may have at most {} stages", max_stages));
 
-  Workload workload = workload_for(options);
+  Workload workload = workload_for(options, shape);
   workload.keeps_pace = workload.kind == Workload::Kind::recorded && has_own_mock && !mock_has_pace;
   std::vector<Stage> stages;
   for (const double width : widths) {
@@ -105,7 +117,7 @@ std::vector<Stage> stages_for(const Options& options, bool has_own_mock, bool mo
                   .concurrency = static_cast<int>(places[level % places.size()]),
                   .rate = rates[level % rates.size()],
                   .duration_s = options.duration_s > 0 ? options.duration_s : default_duration_s};
-      if (workload.kind == Workload::Kind::standard)
+      if (workload.kind == Workload::Kind::standard || shape == Shape::by_stand_in)
         stage.forks = static_cast<int>(size_of(stage.workload).executors);
       stage.turns = turns_for(stage, options);
       require(stage.turns >= stage.concurrency,

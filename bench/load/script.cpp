@@ -142,6 +142,10 @@ Application application_for(const Workload& workload, const std::string& salt) {
 
 std::string request_text(const Workload& workload, std::size_t plan, std::int64_t turn) {
   const AgentPlan& main = workload.turns[plan].main;
+  if (!workload.requests.empty()) return workload.requests[(turn - 1) % workload.requests.size()];
+  // The mock obeys that.
+  if (workload.kind == Workload::Kind::own)
+    return fmt::format("Fork {} ways.", size_of(main, 0).executors);
   const std::string label = fmt::format("#{}:{}", turn, plan);
   if (workload.kind != Workload::Kind::standard) return label + opening_text(workload, main, label);
   return fmt::format("Fork {} ways. {}", main.calls.front().forks.front().count, label);

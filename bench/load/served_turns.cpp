@@ -1,5 +1,6 @@
 #include "bench/load/served_turns.hpp"
 
+#include <ranges>
 #include <set>
 
 #include <boost/describe/enum_from_string.hpp>
@@ -24,6 +25,17 @@ std::optional<Error> error_in(const Json& json) {
   return Error{code, one_line(text_member(error, "message"))};
 }
 
+/// "1/1/4/2/0~1" is "/4/0". An agent numbers its executors through all its rounds, and a twin
+/// counts as the executor that it doubles.
+std::string indices_in(std::string_view agent) {
+  std::string indices;
+  for (int at = 0; const auto& part : agent | std::views::split('/')) {
+    const std::string_view number(part.begin(), part.end());
+    if (at++ % 2 == 0 && at > 1) indices.append("/").append(number.substr(0, number.find('~')));
+  }
+  return indices;
+}
+
 TurnResult result_in(const Json& json) {
   TurnResult result{.answer = {TurnStatus::failed}, .error = error_in(json)};
   boost::describe::enum_from_string(text_member(json, "status").c_str(), result.answer.status);
@@ -33,6 +45,8 @@ TurnResult result_in(const Json& json) {
   };
   result.usage = {count("model_calls"), count("input_tokens"), count("cached_tokens"),
                   count("output_tokens")};
+  if (const Json& cost = member(member(json, "usage"), "cost"); cost.is_number())
+    result.usage.cost = cost.get<double>();
   return result;
 }
 
@@ -80,29 +94,35 @@ class ServedTurns::Visit final : private net::HttpReceiver {
       if (event.contains("usage")) {
         final_ = std::move(event);
       } else if (event.contains("demand") || event.contains("status")) {
-        note_executor(agent.substr(agent.find('/') + 1), event);
+        if (agent.find('/') != std::string::npos) note_executor(agent, event);
       }
     });
     return true;
   }
 
-  void note_executor(const std::string& name, const Json& event) {
+  void note_executor(const std::string& agent, const Json& event) {
     const bool ends = event.contains("status");
-    const std::string index = name.substr(name.rfind('/') + 1);
-    if (std::ranges::count(name, '/') > 1 || !(ends ? ended_ : started_).insert(index).second)
-      return;
+    if (!(ends ? ended_ : started_).insert(indices_in(agent)).second) return;
     handlers_.on_progress(
         {.kind = ends ? Progress::Kind::fork_finished : Progress::Kind::fork_started,
-         .agent = name,
-         .fork = Fork{.finding = {.error = error_in(event)}}});
+         .agent = agent,
+         .fork =
+             Fork{.finding = {.error = error_in(event), .lost = member(event, "lost") == true}}});
+  }
+
+  void note_forks(const std::string& parent, const Json& result) {
+    for (const Json& fork : member(result, "forks")) {
+      const std::string agent = parent + "/1/" + dump_json(member(fork, "index"));
+      note_forks(agent, fork);
+      note_executor(agent, fork);
+    }
   }
 
   void on_end(std::optional<Error> error) override {
     const bool goes_on = text_member(member(final_, "error"), "code") == server::restarting_code;
     if (!final_.is_null() && !goes_on) {
       // A server that only waited for the turn tells of no executor before its end.
-      for (const Json& fork : member(final_, "forks"))
-        note_executor("1/" + dump_json(member(fork, "index")), fork);
+      note_forks("1", final_);
       return end(result_in(final_));
     }
     if (!error) error = error_in(goes_on ? final_ : parse_json(refusal_).value_or(nullptr));

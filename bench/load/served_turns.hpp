@@ -12,7 +12,6 @@ namespace tine::load {
 struct Servers {
   std::vector<net::Url> urls;
   std::vector<std::string> tokens;  ///< Turns take them in turn.
-  std::string text;  ///< Of each turn. Empty: what makes the mock fork as wide as the stage.
   net::HttpOptions http;
   /// For so long a turn is sent again, under its key, to one server after the other.
   std::chrono::milliseconds patience{0};

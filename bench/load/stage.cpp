@@ -10,6 +10,7 @@
 #include "bench/load/script.hpp"
 #include "bench/load/server_metrics.hpp"
 #include "bench/load/shaped_provider.hpp"
+#include "bench/load/tool_watch.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/findings.hpp"
 
@@ -38,6 +39,24 @@ struct RunningTurn {
   std::int64_t running = 0;
   bool has_failure = false;
   std::map<std::string, std::vector<Clock::time_point>, std::less<>> ends_by_fork;
+  std::optional<std::stop_callback<std::function<void()>>> cancel;
+};
+
+/// What the stage has asked of one model.
+struct QuotaUse {
+  /// 0 if no limit is known.
+  double allowed_turns_per_s(std::int64_t turns) const {
+    const auto tokens = usage.input_tokens - (limit.counts_cached_tokens ? 0 : usage.cached_tokens);
+    const auto share = [](std::int64_t used, double of) {
+      return of > 0 ? static_cast<double>(used) / of : 0;
+    };
+    const double minutes =
+        std::max(share(usage.model_calls, limit.requests), share(tokens, limit.input_tokens));
+    return minutes > 0 ? static_cast<double>(turns) / (60 * minutes) : 0;
+  }
+
+  RateLimit limit;
+  Usage usage;
 };
 
 class StageRun {
@@ -53,15 +72,26 @@ class StageRun {
       served_.emplace(rig.served);
       return;
     }
+    if (rig.runtime != nullptr) return;
     RuntimeOptions options = rig.make_options();
-    options.provider = shaped_provider(options.provider, stage.workload, rig.has_admission,
-                                       [this](const ModelOutcome& outcome, int planned_tokens) {
-                                         const std::scoped_lock lock(mutex_);
-                                         result_.tally.add_call(outcome);
-                                         has_had_reply_ = has_had_reply_ || outcome.reply;
-                                         result_.tally.planned_output_tokens += planned_tokens;
-                                       });
-    runtime_.emplace(application_for(stage.workload, salt_), std::move(options));
+    const bool is_one_model = options.executor_provider == options.provider;
+    options.provider = watched(options.provider);
+    if (auto& executors = options.executor_provider; executors)
+      executors = is_one_model ? options.provider : watched(executors);
+    runtime_.emplace(rig.application != nullptr ? tools_.watched(*rig.application)
+                                                : application_for(stage.workload, salt_),
+                     std::move(options));
+  }
+  StageRun(const StageRun&) = delete;
+  StageRun& operator=(const StageRun&) = delete;
+
+  /// A runtime that lives on must have no turn left that would report here.
+  ~StageRun() {
+    if (rig_.runtime == nullptr) return;
+    leaving_.request_stop();
+    std::unique_lock lock(mutex_);
+    left_ = 0;
+    changed_.wait(lock, [this] { return in_flight_ == 0 && refilling_ == 0; });
   }
 
   StageResult run() {
@@ -69,12 +99,13 @@ class StageRun {
     const double idle_megabytes = resident_megabytes();
     const double earlier_peak = peak_megabytes();
     // First, since the warm-up's sockets may leave it no descriptor.
-    MetricsWatch metrics(rig_.server, rig_.http);
+    std::optional<MetricsWatch> metrics;
+    if (rig_.server) metrics.emplace(*rig_.server, rig_.http);
     drive(stage_.warmup_turns);
-    metrics.restart();
+    if (metrics) metrics->restart();
     is_warming_up_ = false;
     StageResult result = drive(stage_.turns);
-    result.server_metrics = metrics.finish();
+    if (metrics) result.server_metrics = metrics->finish();
     result.idle_megabytes = idle_megabytes;
     result.was_served = served_.has_value();
     // Where the peak cannot be reset, the samples have to do.
@@ -83,11 +114,41 @@ class StageRun {
   }
 
  private:
+  std::shared_ptr<const Provider> watched(std::shared_ptr<const Provider> provider) {
+    QuotaUse& use = quota_uses_.emplace_back(rig_.rate_limit);
+    Shaping shaping{.is_stand_in = rig_.stand_in != nullptr, .has_admission = rig_.has_admission};
+    if (rig_.stand_in != nullptr) {
+      shaping.plan = [this](const History& history) {
+        return rig_.stand_in->reply_to(history, stage_.forks);
+      };
+    } else if (rig_.application == nullptr) {
+      shaping.plan = [this](const History& history) {
+        const PlannedCall call(stage_.workload, history);
+        return PlannedReply{call.output_tokens(), [call] { return call.reply(); }};
+      };
+    }
+    shaping.on_call = [this, &use](const ModelOutcome& outcome, int planned_tokens) {
+      const std::scoped_lock lock(mutex_);
+      result_.tally.add_call(outcome);
+      result_.tally.planned_output_tokens += planned_tokens;
+      has_had_reply_ = has_had_reply_ || outcome.reply;
+      use.usage += outcome.usage;
+    };
+    shaping.on_quotas = [this, &use](const llm::Quotas& told) {
+      const std::scoped_lock lock(mutex_);
+      if (told.requests) use.limit.requests = told.requests->per_minute;
+      if (told.tokens) use.limit.input_tokens = told.tokens->per_minute;
+    };
+    return shaped_provider(std::move(provider), std::move(shaping));
+  }
+
   StageResult drive(std::int64_t turns) {
     std::unique_lock lock(mutex_);
     result_ = {};
+    complete_ms_ = 0;
+    for (QuotaUse& use : quota_uses_) use.usage = {};
     left_ = turns;
-    began_ = last_end_ = next_sample_ = Clock::now();
+    began_ = last_start_ = last_end_ = next_sample_ = Clock::now();
     next_progress_ = began_ + 1s;
     cutoff_ = began_ + seconds(stage_.duration_s);
     const double cpu_before = cpu_seconds();
@@ -125,7 +186,14 @@ class StageRun {
     if (arrivals_s > 0 && !was_stopped)
       result_.offered_turns_per_s = static_cast<double>(tally.turns()) / arrivals_s;
     result_.unfinished_turns = in_flight_;
-    take_sample(lock);
+    result_.loaded_s = arrivals_s > 0 && !was_stopped ? arrivals_s : since_start(last_start_);
+    tally.tools = tools_.take();
+    for (const QuotaUse& use : quota_uses_) {
+      const double allowed = use.allowed_turns_per_s(tally.turns());
+      if (double& least = result_.quota_turns_per_s; allowed > 0 && (least == 0 || allowed < least))
+        least = allowed;
+    }
+    take_sample(lock, true);
     return result_;
   }
 
@@ -178,6 +246,7 @@ class StageRun {
                                  : pick_plan_(random_);
     --left_;
     ++in_flight_;
+    last_start_ = Clock::now();
     result_.tally.start_lag.add(Clock::now() - intended);
     lock.unlock();
     const auto turn = std::make_shared<RunningTurn>(intended, planned_executors_[plan]);
@@ -198,17 +267,19 @@ class StageRun {
   void launch(const std::shared_ptr<RunningTurn>& turn, std::size_t plan, std::int64_t number) {
     const auto on_progress = [this, turn](const Progress& progress) { note(*turn, progress); };
     const auto on_end = [this, turn](const TurnResult& result) { end(*turn, result); };
-    if (!served_)
-      return runtime_->start({request_text(stage_.workload, plan, number)}, on_progress)
-          .then(on_end);
-    const auto on_retry = [this](const Error& error) {
-      const std::scoped_lock lock(mutex_);
-      result_.tally.retries.add(error);
-    };
-    const std::string& text = rig_.served.text;
-    served_->start(fmt::format("load-{}-{}", salt_, number),
-                   text.empty() ? fmt::format("Fork {} ways.", planned_executors_[plan]) : text,
-                   {on_progress, on_retry, on_end});
+    std::string text = request_text(stage_.workload, plan, number);
+    if (served_) {
+      const auto on_retry = [this](const Error& error) {
+        const std::scoped_lock lock(mutex_);
+        result_.tally.retries.add(error);
+      };
+      return served_->start(fmt::format("load-{}-{}", salt_, number), std::move(text),
+                            {on_progress, on_retry, on_end});
+    }
+    const Turn started =
+        (runtime_ ? *runtime_ : *rig_.runtime).start({std::move(text)}, on_progress);
+    if (!runtime_) turn->cancel.emplace(leaving_.get_token(), [started] { started.cancel(); });
+    started.then(on_end);
   }
 
   void note(RunningTurn& turn, const Progress& progress) {
@@ -225,17 +296,18 @@ class StageRun {
     ++result_.tally.executors;
     --turn.planned_executors;
     turn.ends_by_fork[progress.agent.substr(0, progress.agent.rfind('/'))].push_back(Clock::now());
-    if (const auto& error = progress.fork->finding.error) {
+    if (const Finding& finding = progress.fork->finding; finding.error && !finding.lost) {
       turn.has_failure = true;
-      result_.tally.failed_executors.add(*error);
+      result_.tally.failed_executors.add(*finding.error);
     }
   }
 
-  void end(const RunningTurn& turn, const TurnResult& result) {
+  void end(RunningTurn& turn, const TurnResult& result) {
     const Clock::time_point now = Clock::now();
+    turn.cancel.reset();
     std::unique_lock lock(mutex_);
     Tally& tally = result_.tally;
-    if (served_) {
+    if (!runtime_) {
       tally.usage += result.usage;
       has_had_reply_ = has_had_reply_ || !result.error;
     } else if (!rig_.keeps_traces) {
@@ -256,16 +328,20 @@ class StageRun {
     } else {
       ++tally.complete_turns;
       tally.turn.add(time);
+      complete_ms_ += std::chrono::duration<double, std::milli>(time).count();
       tally.turns_within_target +=
           rig_.target_ms == 0 || time <= seconds(rig_.target_ms / 1000) ? 1 : 0;
-      tally.lost_executors += served_ ? turn.running : turn.planned_executors;
+      tally.lost_executors +=
+          stage_.workload.kind == Workload::Kind::own ? turn.running : turn.planned_executors;
     }
     for (const auto& [fork, ends] : turn.ends_by_fork)
       tally.slowest_executor_wait.add(ends.back() - ends[(ends.size() - 1) / 2]);
     executors_in_flight_ -= turn.running;
     last_end_ = now;
     --in_flight_;
+    ++refilling_;
     refill(lock);
+    --refilling_;
     if (in_flight_ == 0) changed_.notify_one();
   }
 
@@ -280,7 +356,7 @@ class StageRun {
     lock.lock();
   }
 
-  void take_sample(std::unique_lock<std::mutex>& lock) {
+  void take_sample(std::unique_lock<std::mutex>& lock, bool is_last = false) {
     erase_traces(lock);
     const Clock::time_point now = Clock::now();
     std::vector<Sample>& samples = result_.samples;
@@ -295,10 +371,14 @@ class StageRun {
       sample_period_ *= 2;
     }
     next_sample_ = now + std::min<Clock::duration>(sample_period_, 1s);
-    const Sample sample{std::chrono::duration<double>(now - began_).count(), result_.tally.turns(),
-                        most_since_sample_, resident_megabytes()};
+    const Sample sample{std::chrono::duration<double>(now - began_).count(),
+                        result_.tally.turns(),
+                        most_since_sample_,
+                        resident_megabytes(),
+                        result_.tally.complete_turns,
+                        complete_ms_};
     result_.peak_megabytes = std::max(result_.peak_megabytes, sample.megabytes);
-    if (samples.empty() || (in_flight_ == 0 && left_ == 0) ||
+    if (samples.empty() || is_last ||
         seconds(sample.at_s - samples.back().at_s) >= sample_period_) {
       samples.push_back(sample);
       most_since_sample_ = executors_in_flight_;
@@ -327,13 +407,18 @@ class StageRun {
   std::int64_t left_ = 0;
   bool has_had_reply_ = false;
   std::int64_t in_flight_ = 0;
+  int refilling_ = 0;
+  double complete_ms_ = 0;
+  std::list<QuotaUse> quota_uses_;
+  ToolWatch tools_;
+  std::stop_source leaving_;
   std::int64_t executors_in_flight_ = 0;
   std::int64_t most_since_sample_ = 0;
   bool is_warming_up_ = true;
   std::vector<std::string> spent_traces_;
   double erasing_s_ = 0;
   Histogram early_turns_, late_turns_;  ///< Those due in the first quarter, and in the last.
-  Clock::time_point began_, cutoff_, last_end_, next_sample_, next_progress_;
+  Clock::time_point began_, cutoff_, last_start_, last_end_, next_sample_, next_progress_;
   Clock::duration sample_period_ = 100ms;
 
   // Last, since their turns end as they do.

@@ -5,6 +5,7 @@
 
 #include "bench/load/plan.hpp"
 #include "bench/load/served_turns.hpp"
+#include "bench/load/stand_in.hpp"
 #include "bench/load/tally.hpp"
 #include "net/http_client.hpp"
 #include "tine/runtime.hpp"
@@ -28,12 +29,25 @@ struct Sample {
   std::int64_t turns = 0;
   std::int64_t executors_in_flight = 0;  ///< The most since the sample before.
   double megabytes = 0;
+  std::int64_t complete_turns = 0;
+  double complete_ms = 0;  ///< Their times, added up.
+};
+
+/// A server's limits for a minute. 0: none is known.
+struct RateLimit {
+  double requests = 0;
+  double input_tokens = 0;
+  bool counts_cached_tokens = true;
 };
 
 /// What all the stages of a run share.
 struct Rig {
   std::function<RuntimeOptions()> make_options;  ///< Each stage gets a new runtime and provider.
-  net::Url server;
+  const Application* application = nullptr;      ///< A user's, in place of the workload's.
+  const StandIn* stand_in = nullptr;             ///< Plays it, in place of the model.
+  Runtime* runtime = nullptr;                    ///< If set, all the stages run on it.
+  std::optional<net::Url> server;                ///< Whose metrics are read.
+  RateLimit rate_limit;                          ///< Until the server tells its own.
   net::HttpOptions http;
   Servers served;  ///< With any, the turns run there and not in this process.
   bool has_admission = true;
@@ -55,6 +69,8 @@ struct StageResult {
   std::optional<Error> gave_up;       ///< Why no call could succeed.
   std::int64_t peak_executors = 0;
   double offered_turns_per_s = 0;  ///< At an arrival rate, as chance had it.
+  double loaded_s = 0;             ///< For how long turns were started.
+  double quota_turns_per_s = 0;    ///< That the known rate limits allow. 0: none is known.
   double idle_megabytes = 0;
   double peak_megabytes = 0;
   std::vector<Sample> samples;

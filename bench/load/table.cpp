@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "bench/load/comparison.hpp"
+#include "bench/load/findings.hpp"
 #include "bench/load/report.hpp"
 #include "bench/load/wording.hpp"
 #include "protocols/text.hpp"
@@ -29,11 +31,26 @@ std::string aligned(const Table& table, bool ends_in_text = false) {
 }  // namespace
 
 std::string as_table(const Json& report) {
+  std::vector<Remark> findings = findings_of(report);
   std::string text = heading_of(report) + '\n';
-  if (report["stages"].size() > 1) text += aligned(stages_table(report));
+  // Figures mean little if turns failed, so the cause comes before them.
+  if (report["failed_turns"] > 0) {
+    text += findings.front().text + '\n';
+    findings.erase(findings.begin());
+  }
+  if (report["stages"].size() > 1) text += aligned(stages_table(report), true);
   text += aligned(totals_table(report), true) + aligned(times_table(report)) +
-          aligned(causes_table(report), true) + aligned(metrics_table(report));
-  for (const std::string& finding : findings_of(report)) text += '\n' + finding;
+          aligned(tools_table(report)) + aligned(causes_table(report), true) +
+          aligned(metrics_table(report));
+  for (const Remark& finding : findings) text += '\n' + finding.text;
+  if (report.contains("comparison")) text += "\n\n" + comparison_as_table(report["comparison"]);
+  return printable(text);
+}
+
+std::string comparison_as_table(const Json& comparison) {
+  std::string text = "Two load tests compared\n" + aligned(changed_settings_table(comparison));
+  for (const Json& stage : comparison["stages"]) text += aligned(changes_table(stage), true);
+  for (const Remark& finding : findings_of_comparison(comparison)) text += '\n' + finding.text;
   return printable(text);
 }
 

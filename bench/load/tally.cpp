@@ -21,6 +21,21 @@ std::string cause_of(const Error& error) {
   return std::string(is_file_limit ? "file_limit" : to_string(error.code));
 }
 
+Json tools_json(const ToolTallies& tools) {
+  Json each = Json::object();
+  std::int64_t calls = 0;
+  std::int64_t failed = 0;
+  for (const auto& [name, tool] : tools) {
+    calls += tool.time.count();
+    failed += tool.failures.count();
+    each[name] = {{"calls", tool.time.count()},
+                  {"failed", tool.failures.count()},
+                  {"ms", tool.time.to_json()},
+                  {"causes", tool.failures.to_json()}};
+  }
+  return {{"tools", each}, {"tool_calls", calls}, {"failed_tool_calls", failed}};
+}
+
 }  // namespace
 
 void Histogram::add(std::chrono::nanoseconds time) {
@@ -99,6 +114,10 @@ void Tally::add(const Tally& other) {
   for (const auto times : {&Tally::turn, &Tally::partial_turn, &Tally::call, &Tally::first_token,
                            &Tally::queue_wait, &Tally::slowest_executor_wait, &Tally::start_lag})
     (this->*times).add(other.*times);
+  for (const auto& [name, tool] : other.tools) {
+    tools[name].time.add(tool.time);
+    tools[name].failures.add(tool.failures);
+  }
   usage += other.usage;
   wall_s += other.wall_s;
   paced_s += other.paced_s;
@@ -126,6 +145,7 @@ Json Tally::to_json() const {
   json["causes"]["failed_turns"] = failed_turns.to_json();
   json["causes"]["failed_executors"] = failed_executors.to_json();
   json["causes"]["retries"] = retries.to_json();
+  json.update(tools_json(tools));
   json["wall_s"] = wall_s;
   json["turns_per_s"] = per_second(turns());
   json["complete_turns_per_s"] = per_second(complete_turns);

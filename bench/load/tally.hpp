@@ -16,6 +16,7 @@ class Histogram {
   void add(std::chrono::nanoseconds time);
   void add(const Histogram& other);
 
+  std::int64_t count() const { return count_; }
   /// In milliseconds; null if it is empty.
   Json percentile(double percent) const;
   Json to_json() const;
@@ -38,6 +39,13 @@ class Causes {
   std::map<std::string, std::pair<std::int64_t, std::string>> causes_;
 };
 
+struct ToolTally {
+  Histogram time;
+  Causes failures;
+};
+
+using ToolTallies = std::map<std::string, ToolTally>;
+
 /// What a stage, or a whole run, has counted.
 struct Tally {
   void add_call(const ModelOutcome& outcome);
@@ -51,6 +59,7 @@ struct Tally {
   std::int64_t executors = 0;
   std::int64_t lost_executors = 0;  ///< That a complete turn had planned, and never heard of.
   Causes failed_turns, failed_executors, retries;
+  ToolTallies tools;  ///< Of a user's agent.
   Usage usage;
   std::int64_t planned_output_tokens = 0;  ///< Of the calls that succeeded.
   Histogram turn, partial_turn, call, first_token, queue_wait, slowest_executor_wait, start_lag;

@@ -16,33 +16,30 @@ namespace {
 constexpr double saturated = 0.85;
 constexpr const char* highest_rate = "highest_rate";
 
-double number(const Json& json, const char* pointer) {
-  const Json::json_pointer place(pointer);
-  return json.contains(place) && json[place].is_number() ? json[place].get<double>() : 0;
-}
-
 /// Over turns, executors and retries.
 double count_of(const Json& stage, std::string_view cause) {
   double count = 0;
-  for (const Json& causes : stage.at("causes")) count += number(member(causes, cause), "/count");
+  for (const Json& causes : stage.at("causes")) count += number_at(member(causes, cause), "/count");
   return count;
 }
 
 using Note = std::function<void(std::string_view cause, const std::string& message)>;
 
 void check_cpu(const Json& stage, const Json& setup, const Note& note) {
-  const double own = number(stage, "/cpu_cores");
-  const double mock = number(stage, "/mock_cpu_cores");
-  const double cores = number(setup, "/cores");
+  const double own = number_at(stage, "/cpu_cores");
+  const double mock = number_at(stage, "/mock_cpu_cores");
+  const double cores = number_at(setup, "/cores");
   // Shares of so short a time are noise, and with no reply the CPU only counted failures.
-  if (number(stage, "/wall_s") < 0.25 || number(stage, "/failed_turns") == number(stage, "/turns"))
+  if (number_at(stage, "/wall_s") < 0.25 ||
+      number_at(stage, "/failed_turns") == number_at(stage, "/turns"))
     return;
   if (mock >= saturated) {
     note("mock",
          fmt::format("The mock used {:.0f}% of its one core, so these figures are partly its own.",
                      100 * mock));
   }
-  if (own >= saturated * number(setup, "/threads")) {
+  if (const double threads = number_at(setup, "/threads");
+      threads > 0 && own >= saturated * threads) {
     note("runtime_cpu",
          fmt::format(
              "Tine's event loops were busy ({:.2f} cores). With cores to spare, raise `threads`.",
@@ -51,13 +48,13 @@ void check_cpu(const Json& stage, const Json& setup, const Note& note) {
     note("machine_cpu",
          fmt::format("Tine and the mock together used {:.2f} of this machine's {} cores.",
                      own + mock, cores));
-  } else if (const double waiting = number(stage, "/cpu_wait_cores"); waiting >= 0.25) {
+  } else if (const double waiting = number_at(stage, "/cpu_wait_cores"); waiting >= 0.25) {
     note("machine_cpu",
          fmt::format("Tine waited for a core {:.0f}% of the time: the machine is busy.",
                      100 * waiting));
   }
-  const double lag_ms = number(stage, "/start_lag_ms/p95");
-  if (lag_ms > 5 && lag_ms > 0.1 * number(stage, "/turn_ms/p95")) {
+  const double lag_ms = number_at(stage, "/start_lag_ms/p95");
+  if (lag_ms > 5 && lag_ms > 0.1 * number_at(stage, "/turn_ms/p95")) {
     note("generator",
          fmt::format("Turns started {:.0f} ms late at p95, which counts in their time.", lag_ms));
   }
@@ -68,17 +65,18 @@ void check_limits(const Json& stage, const Json& setup, const Note& note) {
     note("file_limit",
          fmt::format(
              "The limit of {} open files refused {} sockets or traces. Raise it with ulimit -n.",
-             number(setup, "/file_limit"), count));
+             number_at(setup, "/file_limit"), count));
   }
   if (const double count = count_of(stage, "overloaded"); count > 0) {
     note("own_limits", fmt::format("Tine's own queues were full {} times: see the causes.", count));
   }
-  if (const double width = number(setup, "/fork_width"); width < number(stage, "/widest_fork")) {
+  if (const double width = number_at(setup, "/fork_width");
+      width > 0 && width < number_at(stage, "/widest_fork")) {
     note("own_limits",
          fmt::format("limits.fork_width let only {} executors of a fork run at once.", width));
   }
-  if (const double offered = number(stage, "/offered_turns_per_s"),
-      served = number(stage, "/turns_per_s");
+  if (const double offered = number_at(stage, "/offered_turns_per_s"),
+      served = number_at(stage, "/turns_per_s");
       served < 0.8 * offered) {
     note("backlog", fmt::format("Turns fell behind: {:.3g} a second came, and {:.3g} were served.",
                                 offered, served));
@@ -86,16 +84,25 @@ void check_limits(const Json& stage, const Json& setup, const Note& note) {
   const double throttles = count_of(stage, "rate_limited");
   if (throttles > 0)
     note("server_rate_limit", fmt::format("The server answered 429 {} times.", throttles));
-  const double wait_ms = number(stage, "/queue_wait_ms/p95");
-  if (wait_ms > 1 && wait_ms > 0.1 * number(stage, "/call_ms/p95")) {
+  const double wait_ms = number_at(stage, "/queue_wait_ms/p95");
+  if (wait_ms > 1 && wait_ms > 0.1 * number_at(stage, "/call_ms/p95")) {
     note("own_limits",
          fmt::format("Calls waited {:.0f} ms at p95 in Tine's admission, {}.", wait_ms,
                      throttles > 0 ? "which slows down after a 429"
-                                   : "for an `admission` setting or a cold prefix"));
+                     : number_at(stage, "/quota_turns_per_s") > 0 &&
+                             number_at(stage, "/turns_per_s") >
+                                 saturated * number_at(stage, "/quota_turns_per_s")
+                         ? "which keeps to the server's rate limit"
+                         : "for an `admission` setting or a cold prefix"));
   }
 }
 
 }  // namespace
+
+double number_at(const Json& json, const char* pointer) {
+  const Json::json_pointer place(pointer);
+  return json.contains(place) && json[place].is_number() ? json[place].get<double>() : 0;
+}
 
 Json find_bottlenecks(const Json& stage, const Json& setup) {
   Json found = Json::array();
@@ -105,21 +112,6 @@ Json find_bottlenecks(const Json& stage, const Json& setup) {
   check_limits(stage, setup, note);
   check_cpu(stage, setup, note);
   return found;
-}
-
-Json highest_rates(const Json& stages) {
-  Json rates = Json::array();
-  for (std::size_t at = 0; at < stages.size(); ++at) {
-    const Json& stage = stages[at];
-    if (rates.empty() || rates.back()["forks"] != stage["forks"])
-      rates.push_back(
-          {{"forks", stage["forks"]}, {"stage", nullptr}, {"complete_turns_per_s", nullptr}});
-    const double rate = number(stage, "/complete_turns_per_s");
-    if (number(stage, "/turns_within_target") >= 0.99 * number(stage, "/turns") &&
-        rate > number(rates.back(), "/complete_turns_per_s"))
-      rates.back().update({{"stage", at + 1}, {"complete_turns_per_s", rate}});
-  }
-  return rates;
 }
 
 Requirement::Requirement(const std::string& text, const Json& example_stage)

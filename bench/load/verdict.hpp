@@ -9,12 +9,11 @@
 
 namespace tine::load {
 
+/// The number at a JSON pointer, or 0.
+double number_at(const Json& json, const char* pointer);
+
 /// What held the stage back, as {"cause", "message"}, given the report's "setup".
 Json find_bottlenecks(const Json& stage, const Json& setup);
-
-/// For each width, the stage with the most complete turns a second among those where 99% of the
-/// turns were complete and within the target. A width with no such stage has null figures.
-Json highest_rates(const Json& stages);
 
 /// Such as turn_ms.p99<=500.
 class Requirement {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "protocols/json.hpp"
+#include "protocols/text.hpp"
 
 namespace tine::load {
 namespace {
@@ -14,15 +15,14 @@ std::string percent(const Json& share) {
   return share.is_number() ? fmt::format("{:.1f}%", 100 * share.get<double>()) : "not reported";
 }
 
-std::string highest_rate_of(const Json& best, const Json& report) {
-  const Json& target = report["setup"]["target_ms"];
-  const std::string width =
-      best["forks"].is_null() ? "" : " at " + figure(best["forks"]) + " forks";
-  const std::string bar =
-      "99% of turns complete" + (target.is_null() ? "" : " within " + figure(target) + " ms");
-  if (best["stage"].is_null()) return fmt::format("No stage{} had {}.", width, bar);
-  return fmt::format("Highest rate{} with {}: {} turns/s (stage {}).", width, bar,
-                     figure(best["complete_turns_per_s"]), figure(best["stage"]));
+std::string setting_text(const Json& value) {
+  if (value.is_string()) return value;
+  if (value.is_boolean()) return value == true ? "yes" : "no";
+  if (value.is_number()) return fmt::to_string(value.get<double>());
+  if (!value.is_array()) return value.is_null() ? "-" : dump_json(value);
+  std::string text;
+  for (const Json& part : value) text.append(text.empty() ? "" : " ") += setting_text(part);
+  return text;
 }
 
 }  // namespace
@@ -44,10 +44,17 @@ std::string heading_of(const Json& report) {
   return report["stages"].size() == 1 ? heading + ": " + name_of(report["stages"][0]) : heading;
 }
 
+std::string goal_of(const Json& setup) {
+  const Json& target = member(setup, "target_ms");
+  return target.is_null() ? "complete" : "complete within " + figure(target) + " ms";
+}
+
 std::string name_of(const Json& stage) {
-  const std::string width = stage["forks"].is_null() ? "" : figure(stage["forks"]) + " forks, ";
-  if (!stage["concurrency"].is_null()) return width + figure(stage["concurrency"]) + " at once";
-  return width + (stage["rate"].is_null() ? "as recorded" : figure(stage["rate"]) + " a second");
+  const auto part = [&](std::string_view name, const char* unit) {
+    return member(stage, name).is_null() ? "" : figure(member(stage, name)) + unit;
+  };
+  const std::string level = part("concurrency", " at once") + part("rate", " a second");
+  return part("forks", " forks, ") + (level.empty() ? "as recorded" : level);
 }
 
 Table totals_table(const Json& figures) {
@@ -90,6 +97,16 @@ Table times_table(const Json& figures) {
   return table;
 }
 
+Table tools_table(const Json& figures) {
+  Table table{{"Tool", "Calls", "Failed", "p50 ms", "p95 ms", "p99 ms", "max ms"}};
+  for (const auto& [name, tool] : figures["tools"].items()) {
+    const Json& times = tool["ms"];
+    table.push_back({name, figure(tool["calls"]), figure(tool["failed"]), figure(times["p50"]),
+                     figure(times["p95"]), figure(times["p99"]), figure(times["max"])});
+  }
+  return table;
+}
+
 Table causes_table(const Json& figures) {
   Table table{{"Cause", "Count", "For example"}};
   for (const auto& [title, name] : {std::pair{"Failed turn", "failed_turns"},
@@ -104,14 +121,15 @@ Table causes_table(const Json& figures) {
 
 Table stages_table(const Json& report) {
   Table table{{"Stage", "Complete/s", "p50 ms", "p95 ms", "p99 ms", "Partial", "Failed", "Retries",
-               "CPU ms/executor", "Peak MB"}};
+               "CPU ms/executor", "Peak MB", "Verdict"}};
   for (const Json& stage : report["stages"]) {
     const Json& times = stage["turn_ms"];
     table.push_back({fmt::format("{}. {}", table.size(), name_of(stage)),
                      figure(stage["complete_turns_per_s"]), figure(times["p50"]),
                      figure(times["p95"]), figure(times["p99"]), figure(stage["partial_turns"]),
                      figure(stage["failed_turns"]), figure(stage["retries"]),
-                     figure(stage["cpu_ms_per_executor"]), figure(stage["peak_memory_mb"])});
+                     figure(stage["cpu_ms_per_executor"]), figure(stage["peak_memory_mb"]),
+                     replace_all(text_member(stage["verdict"], "state"), "_", " ")});
   }
   return table;
 }
@@ -137,29 +155,49 @@ Table metrics_table(const Json& report) {
   return table;
 }
 
-std::vector<std::string> findings_of(const Json& report) {
-  std::vector<std::string> findings;
-  const bool has_stages = report["stages"].size() > 1;
-  for (const Json& best : report["highest_rates"]) {
-    if (report["stages"].size() > report["highest_rates"].size() ||
-        !report["setup"]["target_ms"].is_null())
-      findings.push_back(highest_rate_of(best, report));
+Table settings_table(const Json& report) {
+  const Json& setup = report["setup"];
+  Table table{{"Setting", "Value"}};
+  const auto add = [&](const std::string& title, const Json& value) {
+    if (const std::string text = setting_text(value); !value.is_null() && !text.empty())
+      table.push_back({title, text});
+  };
+  for (const auto& [title, name] : {std::pair{"Workload", "workload"},
+                                    {"Server", "server"},
+                                    {"The mock's flags", "mock_flags"},
+                                    {"Provider", "provider"},
+                                    {"Model", "model"},
+                                    {"Turned off", "turned_off"}})
+    add(title, member(setup, name));
+  if (member(setup, "requests") > 0) add("Different requests", setup["requests"]);
+  for (const auto& [name, value] : member(setup, "settings").items()) add(name, value);
+  for (const auto& [title, name] : {std::pair{"Seconds to confirm a rate", "steady_s"},
+                                    {"Event loops", "threads"},
+                                    {"Cores", "cores"},
+                                    {"Limit on open files", "file_limit"},
+                                    {"Tine", "tine_version"}})
+    add(title, member(setup, name));
+  return table;
+}
+
+Table changed_settings_table(const Json& comparison) {
+  Table table{{"Setting", "Before", "After"}};
+  for (const Json& setting : comparison["settings"])
+    table.push_back(
+        {setting["name"], setting_text(setting["before"]), setting_text(setting["after"])});
+  return table;
+}
+
+Table changes_table(const Json& stage) {
+  Table table{{stage["name"], "Before", "After", "Change", ""}};
+  for (const Json& row : stage["figures"]) {
+    if (row["before"] == 0 && row["after"] == 0) continue;
+    const Json& change = row["change"];
+    table.push_back({row["title"], figure(row["before"]), figure(row["after"]),
+                     change.is_null() ? "-" : fmt::format("{:+.0f}%", 100 * change.get<double>()),
+                     row["verdict"] == "same" ? "" : text_member(row, "verdict")});
   }
-  for (const Json& found : report["bottlenecks"]) {
-    findings.push_back(fmt::format("Bottleneck{}: {}",
-                                   has_stages ? " in stage " + figure(found["stage"]) : "",
-                                   text_member(found, "message")));
-  }
-  if (report["bottlenecks"].empty())
-    findings.emplace_back(
-        "No bottleneck was seen in Tine's limits, its CPU, the file limit or a mock.");
-  for (const Json& note : report["notes"]) findings.push_back(note);
-  for (const Json& check : report["requirements"]) {
-    findings.push_back(fmt::format("{}: {} (the worst was {}).",
-                                   check["met"] == true ? "Met" : "NOT MET",
-                                   text_member(check, "require"), figure(check["worst"])));
-  }
-  return findings;
+  return table;
 }
 
 }  // namespace tine::load

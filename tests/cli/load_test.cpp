@@ -7,6 +7,7 @@
 namespace tine::test {
 namespace {
 
+constexpr const char* refunds = TINE_ROOT "/examples/refunds/agent.yaml";
 constexpr const char* scenario = TINE_ROOT "/examples/load.yaml";
 
 TEST_CASE("a load test runs each standard turn whole, and leaves no traces behind") {
@@ -120,16 +121,97 @@ TEST_CASE("requirements set the exit status") {
   CHECK(status("no_such_figure<1") == 2);
 }
 
+TEST_CASE("a rate that the limit lets through only as a burst is never named") {
+  // Twelve calls a turn, so the limit allows 27.8 turns a second.
+  const Json report =
+      Terminal().json({"load", "--rate", "20,40", "--duration-s", "0.3", "--rpm", "20000"});
+  CHECK(report["stages"][0]["verdict"]["state"] == "too_short");
+  CHECK(report["stages"][1]["quota_turns_per_s"] == doctest::Approx(20000.0 / 60 / 12));
+  CHECK(report["highest_rates"][0]["complete_turns_per_s"].is_null());
+}
+
+TEST_CASE("a path that cannot be written stops the command before any call") {
+  const Rig rig([](const MockRequest&) { return says("Fine."); });
+  const Terminal terminal;
+  const auto load = [&](const std::filesystem::path& page, const std::string& turns) {
+    return terminal.run({"load", "--base-url", rig.server().base_url(), "--turns", turns,
+                         "--concurrency", "2", "--html", page});
+  };
+  CHECK(contains(load(terminal.home.path() / "no/report.html", "2").err, "No such file"));
+  CHECK(contains(load(terminal.home.path(), "2").err, "Is a directory"));
+  CHECK(load(terminal.home.path() / "report.html", "1").status == 2);
+  CHECK(!std::filesystem::exists(terminal.home.path() / "report.html"));
+  CHECK(rig.requests().empty());
+}
+
+TEST_CASE("on the mock, an agent's own tools run, and none that writes unless it is named") {
+  const Terminal terminal;
+  const Words load{"load", "--app", refunds, "--turns", "3", "--forks", "4"};
+  const auto with = [&](const Words& more) {
+    Words all = load;
+    all.insert(all.end(), more.begin(), more.end());
+    return all;
+  };
+  const Words path{std::string("PATH=") + std::getenv("PATH")};
+  const auto run = [&](const Words& more) { return terminal.run(with(more), path); };
+  const Json made_up = Json::parse(run({"--json"}).out);
+  CHECK(made_up["tools"]["get_order"]["failed"] == 12);
+  CHECK(!made_up["tools"].contains("issue_refund"));
+  const Json given = Json::parse(run({"--json", "--call", R"(get_order={"order_id":"A100"})"}).out);
+  CHECK(given["complete_turns"] == 3);
+  CHECK(given["tools"]["get_order"]["calls"] == 12);
+  CHECK(given["failed_tool_calls"] == 0);
+  CHECK(contains(run({"--call", "issue_refund"}).err, "--approve issue_refund"));
+  CHECK(contains(run({"--call", "get_order={}"}).err, "order_id"));
+  CHECK(contains(run({"--call", "get_ordr"}).err, "get_order"));
+}
+
+TEST_CASE("typed demands, results and answers are played in their shapes") {
+  const Json report =
+      Terminal().json({"load", "--app", TINE_ROOT "/examples/leases/agent.yaml", "--turns", "2"});
+  CHECK(report["complete_turns"] == 2);
+  CHECK(report["executors"] == 10);
+}
+
+TEST_CASE("on a real model an agent gets its requests in turn, and the model decides") {
+  const Rig rig([](const MockRequest&) { return says("Fine."); });
+  const Terminal terminal;
+  const Json report = terminal.json({"load", "--app",
+                                     terminal.home.write("a.yaml", "version: 1\nprompt: Be brief."),
+                                     "--base-url", rig.server().base_url(), "--turns", "3",
+                                     "--requests", terminal.home.write("r.txt", "one\n\ntwo\n")});
+  CHECK(report["complete_turns"] == 3);
+  CHECK(report["executors"] == 0);
+  Words said;
+  for (const MockRequest& request : rig.requests()) said.push_back(request.history.back().content);
+  CHECK(said == Words{"one", "two", "one"});
+}
+
+TEST_CASE("a run is compared with an earlier report, and so are two files") {
+  const Terminal terminal;
+  const Json first = terminal.json({"load", "--turns", "2"});
+  const auto before = terminal.home.write("before.json", first.dump());
+  const Json second =
+      terminal.json({"load", "--turns", "2", "--failed", "1", "--no-retries", "--compare", before});
+  const auto after = terminal.home.write("after.json", second.dump());
+  CHECK(terminal.json({"load", "--compare", before, "--compare", after}) == second["comparison"]);
+  CHECK(contains(terminal.run({"load", "--compare", before, "--compare", after}).out,
+                 "Share of turns that failed"));
+  CHECK(contains(terminal.run({"load", "--compare", scenario}).err,
+                 "is not the report of a load test"));
+}
+
 TEST_CASE("the page needs no other file, and a name in it stays text") {
   const Terminal terminal;
   const auto file = terminal.home.path() / "<b>.yaml";
   std::filesystem::copy_file(scenario, file);
   const auto page = terminal.home.path() / "report.html";
-  const Ended ended = terminal.run(
-      {"load", "--scenario", file, "--turns", "8", "--rate", "200,400", "--html", page});
+  const Ended ended = terminal.run({"load", "--scenario", file, "--turns", "8", "--rate", "200,400",
+                                    "--target-ms", "750", "--html", page});
   CHECK(contains(ended.out, "p99"));
   const std::string html = read_file(page);
-  CHECK(contains(html, "<svg"));
+  for (const char* part : {"<svg", "target: 750 ms", R"(class="band1")", "<td>200,400</td>"})
+    CHECK(contains(html, part));
   CHECK(contains(html, "&lt;b&gt;.yaml"));
   for (const char* part : {"<b>.yaml", "src=", "<link", "<script"}) CHECK(!contains(html, part));
 }

@@ -67,17 +67,19 @@ TEST_CASE("sockets that the file limit refused are counted under that cause") {
   CHECK(figures["bottlenecks"][0]["cause"] == "file_limit");
 }
 
-TEST_CASE("the highest rate is that of the fastest stage that kept to the target") {
-  const auto stage = [](int forks, int within_target, double rate) {
-    return Json{{"forks", forks},
-                {"turns", 100},
-                {"turns_within_target", within_target},
-                {"complete_turns_per_s", rate}};
-  };
-  const Json rates =
-      load::highest_rates({stage(5, 100, 10), stage(5, 99, 20), stage(5, 98, 40), stage(50, 3, 9)});
-  CHECK(rates == Json::parse(R"([{"forks": 5, "stage": 2, "complete_turns_per_s": 20},
-                                 {"forks": 50, "stage": null, "complete_turns_per_s": null}])"));
+TEST_CASE("when turns fail, the cause comes first and no all-clear is given") {
+  load::StageResult result;
+  for (int turn = 0; turn < 3; ++turn)
+    result.tally.failed_turns.add({ErrorCode::unauthorized, "bad key"});
+  result.tally.failed_turns.add({ErrorCode::provider, "oops"});
+  load::Report report({});
+  report.add({}, result);
+  const Json figures = report.finish({{"turned_off", Json::array()}});
+  const std::string cause = "All turns (4) failed: bad key (unauthorized, 3 of 4).";
+  for (const std::string& text : {load::as_table(figures), load::as_html(figures)}) {
+    CHECK(text.find(cause) < text.find("Totals"));
+    CHECK(!contains(text, "No bottleneck"));
+  }
 }
 
 TEST_CASE("a requirement must hold in the worst stage, and fails on a figure that is missing") {
