@@ -57,6 +57,7 @@ class DefinitionReader {
                {"prompt", [&](const Node& node) { read_prompt(node, folder_, application); }},
                {"mode", setting("mode", application.mode)},
                {"examples", [&](const Node& node) { application.examples = read_examples(node); }},
+               {"welcome", std::bind_front(&DefinitionReader::read_welcome, this)},
                {"agents_md", [&](const Node& node) { files = read_agents_md(node); }},
                {"documents",
                 [&](const Node& node) { application.documents = read_documents(node, folder_); }},
@@ -88,6 +89,13 @@ class DefinitionReader {
       if (check) node.at(check);
       out_.settings.emplace_back(name, fmt::format("{}", field));
     };
+  }
+
+  void read_welcome(const Node& node) {
+    Welcome& welcome = out_.welcome;
+    node.read({{"name", into(welcome.name)},
+               {"purpose", into(welcome.purpose)},
+               {"examples", into(welcome.examples)}});
   }
 
   void read_context(const Node& node) {

@@ -5,6 +5,7 @@
 
 #include "agents/node.hpp"
 #include "prompts/lint.hpp"
+#include "protocols/presenter.hpp"
 #include "tine/application.hpp"
 #include "tine/limits.hpp"
 #include "tine/mcp.hpp"
@@ -24,6 +25,7 @@ struct Definition {
   Application connect(const Log& log) const;
 
   Application application;  ///< With no tools.
+  Welcome welcome;
   Limits limits;
   ContextOptions context{.window_tokens = usual_window_tokens};
   prompts::LintRules lint;

@@ -31,17 +31,39 @@ struct Trail {
   }
 };
 
-/// From the bottom up, so that a theme goes with any topic that it sums up.
-void erase_notes(const Context& context, const std::string& user, Trail& trail) {
+/// From the bottom up, so that a theme goes with any topic that it sums up. Returns their number.
+int erase_notes(const Context& context, const std::string& user, Trail& trail) {
+  int erased = 0;
   for (const int layer : {layer::topic, layer::theme, layer::broad_theme, layer::important}) {
     for (const NoteRow& note : context.rows.latest_notes(user, layer, all)) {
-      if (!trail.sessions.contains(note.session) && !trail.rests_on_it(note.text, note.sources)) {
+      if (!trail.notes.contains(note.id) && !trail.sessions.contains(note.session) &&
+          !trail.rests_on_it(note.text, note.sources)) {
         continue;
       }
       trail.notes.insert(note.id);
       context.rows.erase(note);
+      ++erased;
     }
   }
+  return erased;
+}
+
+/// Leaves tombstones, takes out the scores that rested on it, and raises the user's revision.
+void close_trail(const Context& context, UserRow row, const Trail& trail) {
+  for (const std::string& slug : trail.slugs) {
+    row.tombstones[slug] = {{"message", context.rows.last_message_id()},
+                            {"revision", row.revision + 1}};
+  }
+  for (const std::string& dimension : context.policy.dimensions) {
+    if (!row.profile.contains(dimension)) continue;
+    const Json& scored = row.profile[dimension];
+    if (trail.rests_on_it(scored.value("reason", ""),
+                          scored.value("notes", std::vector<std::int64_t>()))) {
+      row.profile.erase(dimension);
+    }
+  }
+  ++row.revision;
+  context.rows.put(row);
 }
 
 void redact_messages(const Context& context, const std::string& user, const Trail& trail) {
@@ -128,23 +150,54 @@ std::vector<std::string> forget(const Context& context, const std::string& user,
   redact_entries(context, user, trail);
   erase_notes(context, user, trail);
   redact_messages(context, user, trail);
+  close_trail(context, context.rows.user(user), trail);
+  return keys;
+}
 
-  UserRow row = context.rows.user(user);
-  for (const std::string& slug : trail.slugs) {
-    row.tombstones[slug] = {{"message", context.rows.last_message_id()},
-                            {"revision", row.revision + 1}};
-  }
-  for (const std::string& dimension : context.policy.dimensions) {
-    if (!row.profile.contains(dimension)) continue;
-    const Json& scored = row.profile[dimension];
-    if (trail.rests_on_it(scored.value("reason", ""),
-                          scored.value("notes", std::vector<std::int64_t>()))) {
-      row.profile.erase(dimension);
+bool forget_note(const Context& context, const std::string& user, std::int64_t id) {
+  Trail trail{.notes = {id}};
+  if (erase_notes(context, user, trail) == 0) return false;
+  close_trail(context, context.rows.user(user), trail);
+  return true;
+}
+
+bool forget_message(const Context& context, const std::string& user, std::int64_t id) {
+  for (const bool searches : {false, true}) {
+    for (const MessageRow& message : context.rows.latest_messages(user, searches, all)) {
+      if (message.id != id) continue;
+      context.rows.erase(message);
+      close_trail(context, context.rows.user(user), {});
+      return true;
     }
   }
-  ++row.revision;
-  context.rows.put(row);
-  return keys;
+  return false;
+}
+
+bool forget_score(const Context& context, const std::string& user, const std::string& dimension) {
+  UserRow row = context.rows.user(user);
+  if (row.profile.erase(dimension) == 0) return false;
+  close_trail(context, std::move(row), {});
+  return true;
+}
+
+void forget_all(const Context& context, const std::string& user) {
+  Trail trail;
+  for (const EntryRow& entry : context.rows.entries(user)) {
+    trail.add(entry);
+    context.rows.erase(entry);
+  }
+  for (const int layer : {layer::topic, layer::theme, layer::broad_theme, layer::important}) {
+    for (const NoteRow& note : context.rows.latest_notes(user, layer, all))
+      context.rows.erase(note);
+  }
+  for (const bool searches : {false, true}) {
+    for (const MessageRow& message : context.rows.latest_messages(user, searches, all))
+      context.rows.erase(message);
+  }
+  UserRow row = context.rows.user(user);
+  row.profile = Json::object();
+  row.unscored.clear();
+  close_trail(context, std::move(row), trail);
 }
 
 std::vector<std::string> forgotten_words(const Context& context, const UserRow& user,

@@ -19,6 +19,15 @@ std::string remember(const Context& context, const std::string& user, const Stat
 std::vector<std::string> forget(const Context& context, const std::string& user,
                                 const std::string& what);
 
+/// These erase one thing, and the themes and scores that rest on it. False if the user has none
+/// such.
+bool forget_note(const Context& context, const std::string& user, std::int64_t id);
+bool forget_message(const Context& context, const std::string& user, std::int64_t id);
+bool forget_score(const Context& context, const std::string& user, const std::string& dimension);
+
+/// All of the user's long-term memory. Their sessions and traces stay.
+void forget_all(const Context& context, const std::string& user);
+
 /// The words for what was forgotten after that "message" or "revision".
 std::vector<std::string> forgotten_words(const Context& context, const UserRow& user,
                                          const std::string& clock, std::int64_t after);

@@ -68,7 +68,8 @@ Json line_for(const EntryRow& entry) {
 template <class Row>
 Json timed_texts(const std::vector<Row>& rows) {
   Json list = Json::array();
-  for (const Row& row : rows) list.push_back({{"text", row.text}, {"time", iso_time(row.at_ms)}});
+  for (const Row& row : rows)
+    list.push_back({{"id", row.id}, {"text", row.text}, {"time", iso_time(row.at_ms)}});
   return list;
 }
 

@@ -133,6 +133,14 @@ void end_session(const Context& context, const std::string& name) {
   end(context, *session);
 }
 
+bool reopen_session(const Context& context, const std::string& name, const std::string& user) {
+  std::optional<SessionRow> row = context.rows.latest_session(name);
+  if (!row || row->user != user || (!row->ended_ms && row->expires_ms > context.now)) return false;
+  revive(*row);
+  keep_open(context, *row, 0);
+  return true;
+}
+
 void expire_session(const Context& context, std::int64_t session) {
   std::optional<SessionRow> row = context.rows.session(session);
   if (row && !row->ended_ms && row->expires_ms <= context.now) end(context, *row);

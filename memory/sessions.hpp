@@ -43,6 +43,9 @@ std::int64_t count_queued(const Context& context, const std::string& user);
 /// retry. Throws `bad_input` if there is no such session.
 void end_session(const Context& context, const std::string& name);
 
+/// Lets that user's session go on after its end, with its history and state. False if it is open.
+bool reopen_session(const Context& context, const std::string& name, const std::string& user);
+
 /// Ends it if its time has passed.
 void expire_session(const Context& context, std::int64_t session);
 

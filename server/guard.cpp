@@ -124,6 +124,7 @@ void Guard::admit(Request& request) {
     if (found == users_.end())
       throw Refusal(401, "unauthorized", "this needs a valid bearer token");
     request.user = found->second;
+    request.has_token = true;
   }
   const bool names_end_user = request.headers.contains(settings_.user_header);
   if (names_end_user) {

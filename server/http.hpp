@@ -30,6 +30,7 @@ struct Request {
 
   // Set by the guard.
   std::string user;
+  bool has_token = false;
   std::string session_suffix;  ///< Keeps the names that users choose apart. Empty with one user.
 
   std::stop_token hang_up;                    ///< Set once the client has stopped sending.

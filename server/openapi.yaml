@@ -84,6 +84,45 @@ paths:
         "204": *seen
         default: *refusal
 
+  /v1/agent:
+    get:
+      summary: What the agent says of itself, and who is asking.
+      responses:
+        "200":
+          description: What an empty chat shows.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, purpose, examples, user, signed_in, memory]
+                properties:
+                  name: *text
+                  purpose: *text
+                  examples: {type: array, items: *text}
+                  user: *text
+                  signed_in: {type: boolean, description: False if the server has no tokens.}
+                  memory: {type: [object, "null"], description: "Null for an agent with none. After idle_s, the curator reads an open session."}
+        default: *refusal
+  /v1/chats:
+    get:
+      summary: The user's 40 sessions that were last active, each with its topic.
+      responses: &chats
+        "200":
+          description: The latest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [chats, more]
+                properties:
+                  chats: {type: array, items: {allOf: [{$ref: "#/components/schemas/Session"}], required: [topic]}}
+                  more: *flag
+        default: *refusal
+  /v1/chats/before/{session}:
+    get:
+      summary: The next 40, after that one in the list.
+      parameters: [{name: session, in: path, required: true, schema: *text}]
+      responses: *chats
   /v1/sessions:
     get:
       summary: The user's sessions, oldest first.
@@ -115,9 +154,14 @@ paths:
             application/json:
               schema:
                 allOf: [*session]
-                required: [state, running_turn, last_turns]
+                required: [state, constraints, recalled, running_turn, last_turns]
                 properties:
                   state: {description: The application's. For the shop it holds the constraints.}
+                  constraints:
+                    description: What holds in the session, in the application's words.
+                    type: array
+                    items: {type: object, required: [label, value], properties: {label: *text, value: *text}}
+                  recalled: {type: array, items: *text, description: The keys of the memory's entries that its next turn gets.}
                   running_turn: {type: [string, "null"]}
                   open_turn: {oneOf: [&open_turn {$ref: "#/components/schemas/OpenTurn"}, {type: "null"}]}
                   last_turns:
@@ -148,6 +192,7 @@ paths:
                 text: *text
                 stream: *flag
                 pinned: *flag
+                reopen: {type: boolean, description: A session that has ended goes on with its history. Otherwise its id begins a new one.}
                 files:
                   description: Pictures and PDFs, each in base64 or as a data URL.
                   type: array
@@ -201,6 +246,15 @@ paths:
         "200":
           description: Whether one was open.
           content: {application/json: {schema: {type: object, required: [cancelled], properties: {cancelled: *flag}}}}
+        default: *refusal
+  /v1/requests/{key}/cancel:
+    post:
+      summary: Cancels the turn with that Idempotency-Key. If its request reaches this server only later, it gets a 409.
+      parameters: [{name: key, in: path, required: true, schema: *text}]
+      responses:
+        "200":
+          description: The turn's id, once it has ended; null if there is none.
+          content: {application/json: {schema: {type: object, required: [turn], properties: {turn: {type: [string, "null"]}}}}}
         default: *refusal
   /v1/sessions/{session}/trace:
     parameters: *in_session
@@ -265,6 +319,16 @@ paths:
                   facts: *entries
                   agreements: *entries
         default: *refusal
+    delete:
+      summary: Erases all of it. Sessions and traces stay.
+      responses: *done
+  /v1/memory/{kind}/{id}:
+    delete:
+      summary: Erases a topic or a theme, a stored message or search, or a score of the profile, and what rests on it.
+      parameters:
+        - {name: kind, in: path, required: true, schema: {enum: [notes, messages, profile]}}
+        - {name: id, in: path, required: true, schema: *text, description: "Its id in /v1/user, or the score's name."}
+      responses: *done
   /v1/memory/{key}:
     delete:
       summary: Forgets the entries that a key or a word names, and all that came of them.
@@ -277,6 +341,15 @@ paths:
               schema: {type: object, required: [forgotten], properties: {forgotten: {type: array, items: *text}}}
         default: *refusal
   /v1/user:
+    get:
+      summary: The user's memory in full.
+      responses:
+        "200":
+          description: As /v1/memory, with every topic and the stored messages and searches.
+          content:
+            application/json:
+              schema: {type: object, required: [preferences, facts, agreements, profile, important, broad_themes, themes, topics, messages, searches]}
+        default: *refusal
     delete:
       summary: Erases the user's memory, sessions and traces.
       responses: *done

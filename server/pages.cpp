@@ -6,7 +6,8 @@
 
 namespace tine::embedded {
 extern const std::string_view index_html, viewer_html, style_css, dom_js, api_js, chat_js,
-    answer_js, approval_js, panels_js, lanes_js, viewer_js, open_viewer_js, openapi_yaml;
+    answer_js, approval_js, panels_js, lanes_js, viewer_js, open_viewer_js, openapi_yaml, chat_css,
+    chats_js, conversation_js, markdown_js, memory_js, offers_js, problems_js, working_js;
 }
 
 namespace tine::server {
@@ -31,12 +32,26 @@ std::optional<Response> page_named(const std::string& name) {
     return Response{200, "application/json", text};
   }
   const std::map<std::string_view, std::string_view> files{
-      {"", embedded::index_html},         {"viewer", embedded::viewer_html},
-      {"style.css", embedded::style_css}, {"dom.js", embedded::dom_js},
-      {"api.js", embedded::api_js},       {"chat.js", embedded::chat_js},
-      {"answer.js", embedded::answer_js}, {"approval.js", embedded::approval_js},
-      {"panels.js", embedded::panels_js}, {"lanes.js", embedded::lanes_js},
-      {"viewer.js", embedded::viewer_js}, {"open_viewer.js", embedded::open_viewer_js}};
+      {"", embedded::index_html},
+      {"viewer", embedded::viewer_html},
+      {"style.css", embedded::style_css},
+      {"dom.js", embedded::dom_js},
+      {"api.js", embedded::api_js},
+      {"chat.js", embedded::chat_js},
+      {"answer.js", embedded::answer_js},
+      {"approval.js", embedded::approval_js},
+      {"panels.js", embedded::panels_js},
+      {"lanes.js", embedded::lanes_js},
+      {"viewer.js", embedded::viewer_js},
+      {"open_viewer.js", embedded::open_viewer_js},
+      {"chat.css", embedded::chat_css},
+      {"chats.js", embedded::chats_js},
+      {"conversation.js", embedded::conversation_js},
+      {"markdown.js", embedded::markdown_js},
+      {"memory.js", embedded::memory_js},
+      {"offers.js", embedded::offers_js},
+      {"problems.js", embedded::problems_js},
+      {"working.js", embedded::working_js}};
   const auto file = files.find(name);
   if (file == files.end()) return std::nullopt;
   return Response{200, type_of(name), std::string(file->second)};

@@ -19,6 +19,9 @@ Response complete_chat(Turns& turns, const Request& request);
 
 Response run_agui(Turns& turns, const Request& request);
 
+Response show_agent(Turns& turns, const Request& request);
+Response list_chats(Turns& turns, const Request& request);
+
 Response list_sessions(Turns& turns, const Request& request);
 Response name_session(Turns& turns, const Request& request);
 Response show_session(Turns& turns, const Request& request);
@@ -26,6 +29,7 @@ Response end_session(Turns& turns, const Request& request);
 Response start_turn(Turns& turns, const Request& request);
 Response answer_question(Turns& turns, const Request& request);
 Response cancel_turn(Turns& turns, const Request& request);
+Response cancel_request(Turns& turns, const Request& request);
 Response decide_calls(Turns& turns, const Request& request);
 Response list_turns(Turns& turns, const Request& request);
 Response show_turn(Turns& turns, const Request& request);
@@ -35,6 +39,9 @@ Response show_timeline(Turns& turns, const Request& request);
 
 Response show_memory(Turns& turns, const Request& request);
 Response forget_entry(Turns& turns, const Request& request);
+Response forget_part(Turns& turns, const Request& request);
+Response forget_memory(Turns& turns, const Request& request);
+Response show_user(Turns& turns, const Request& request);
 Response forget_user(Turns& turns, const Request& request);
 
 }  // namespace tine::server

@@ -33,6 +33,10 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/models/*", show_model, Work::none},
     {"POST", "/v1/chat/completions", complete_chat, Work::reads, true},
     {"POST", "/v1/agui", run_agui, Work::writes},
+    {"GET", "/v1/agent", show_agent},
+    {"GET", "/v1/chats", list_chats},
+    {"GET", "/v1/chats/before/*", list_chats},
+    {"POST", "/v1/requests/*/cancel", cancel_request, Work::writes},
     {"GET", "/v1/sessions", list_sessions},
     {"POST", "/v1/sessions", name_session, Work::none},
     {"GET", "/v1/sessions/*", show_session, Work::reads_a_trace},
@@ -48,6 +52,9 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/turns/*/events", stream_turn, Work::reads_a_trace},
     {"GET", "/v1/memory", show_memory},
     {"DELETE", "/v1/memory/*", forget_entry, Work::writes},
+    {"DELETE", "/v1/memory/*/*", forget_part, Work::writes},
+    {"DELETE", "/v1/memory", forget_memory, Work::writes},
+    {"GET", "/v1/user", show_user},
     {"DELETE", "/v1/user", forget_user, Work::writes},
     {"GET", "/metrics", nullptr},
 });
@@ -132,7 +139,7 @@ class Server::Impl {
         listener_(settings,
                   {std::bind_front(&Impl::screen, this), std::bind_front(&Impl::handle, this),
                    std::bind_front(&Impl::finish, this)}),
-        turns_(std::move(application), options, limits_, metrics_),
+        turns_(std::move(application), options, limits_, metrics_, settings.presenter),
         readiness_([this, folder = options.store.empty() ? options.data_dir : ""] {
           return trouble_with(*turns_.storage().database, folder);
         }),

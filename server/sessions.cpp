@@ -1,8 +1,13 @@
-// Tine's own routes: sessions, turns and memory.
+// Tine's own routes: sessions and turns.
+
+#include "memory/sessions.hpp"
 
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
+#include "memory/forgetting.hpp"
+#include "memory/phrases.hpp"
+#include "memory/recall.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/files.hpp"
 #include "protocols/json.hpp"
@@ -32,6 +37,38 @@ Response result_at_end(const std::shared_ptr<EventLog>& log) {
   return response_at_end(log, [](const Json& result) { return json_response(result); });
 }
 
+void reopen(Turns& turns, const std::string& user, const std::string& name) {
+  const std::optional<SessionRow> row = turns.own_session(user, name);
+  if (!row || (!row->ended_ms && row->expires_ms > turns.keeper().now())) return;
+  // Its end may have cut a turn short, which must not come back with it.
+  if (turns.keeper().write(user, memory::reopen_session, name, user)) turns.cancel_in(name);
+}
+
+/// As the session's next turn will find them, so without what the user has since had forgotten.
+void add_constraints(const Turns& turns, const SessionRow& row, const Journal* journal,
+                     Json& json) {
+  const SessionState stored = live::state_for(
+      row, journal != nullptr ? trace::read_checkpoints(*journal).state : SessionState());
+  SessionState next = stored;
+  std::vector<std::string> forgotten;
+  turns.keeper().read([&](const memory::Context& context) {
+    const UserRow user = context.rows.user(row.user);
+    if (!turns.has_memory() || stored.memory_revision == user.revision) return;
+    next = memory::start_epoch(context, row.user, stored);
+    forgotten = memory::forgotten_words(context, user, "revision",
+                                        stored.memory_revision.value_or(user.revision));
+  });
+  if (json["status"] == "open") json["state"] = *next.state;
+  json["recalled"] = json["constraints"] = Json::array();
+  for (const Json& entry : *next.memory) json["recalled"].push_back(member(entry, "key"));
+  if (!turns.presenter().constraints) return;
+  // The stored history, since forgetting drops all calls from it, whatever they were about.
+  for (const auto& [label, value] : turns.presenter().constraints(*next.state, stored.history)) {
+    if (!memory::mentions(value, forgotten))
+      json["constraints"].push_back({{"label", label}, {"value", value}});
+  }
+}
+
 Response run_turn(Turns& turns, const Request& request) {
   const Json body = request.json();
   if (!member(body, "text").is_string()) throw Refusal(400, "bad_input", "it needs a text");
@@ -48,6 +85,7 @@ Response run_turn(Turns& turns, const Request& request) {
     turn.files.push_back(file_from_base64(text_member(file, "name"), text_member(file, "data")));
     turn.fingerprint = sha256({turn.fingerprint, turn.files.back().bytes});
   }
+  if (member(body, "reopen") == true) reopen(turns, request.user, turn.session);
   return turns.start(
       std::move(turn), {}, false,
       [head = Request{.headers = request.headers}, streams = member(body, "stream") == true](
@@ -90,6 +128,7 @@ Response show_session(Turns& turns, const Request& request) {
   json["running_turn"] = open.contains("pending") ? Json() : member(open, "id");
   json["last_turns"] = Json::array();
   const auto journal = turns.storage().traces->peek(row.name);
+  add_constraints(turns, row, journal.get(), json);
   if (!journal) return json_response(json);
   for (const trace::RecordedTurn& turn :
        trace::last_turns(*journal, turns_shown, request.hang_up)) {
@@ -144,27 +183,17 @@ Response cancel_turn(Turns& turns, const Request& request) {
   return json_response({{"cancelled", turns.cancel_in(session_in(turns, request).name)}});
 }
 
+Response cancel_request(Turns& turns, const Request& request) {
+  const std::optional<std::string> turn = turns.cancel_request(request.user, request.path[2]);
+  return json_response({{"turn", turn ? Json(*turn) : Json()}});
+}
+
 Response show_turn(Turns& turns, const Request& request) {
   return result_at_end(turns.find(request.user, request.path[2]));
 }
 
 Response stream_turn(Turns& turns, const Request& request) {
   return stream_of(turns.find(request.user, request.path[2]), request, as_it_is);
-}
-
-Response show_memory(Turns& turns, const Request& request) {
-  return json_response(turns.runtime().memory(request.user));
-}
-
-Response forget_entry(Turns& turns, const Request& request) {
-  const std::vector<std::string> keys = turns.runtime().forget(request.user, request.path[2]);
-  if (keys.empty()) throw Refusal(404, "not_found", "no entry matches");
-  return json_response({{"forgotten", keys}});
-}
-
-Response forget_user(Turns& turns, const Request& request) {
-  turns.forget_user(request.user);
-  return {204};
 }
 
 }  // namespace tine::server

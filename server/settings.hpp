@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "protocols/presenter.hpp"
+
 namespace tine::server {
 
 struct ServeLimits {
@@ -30,6 +32,7 @@ struct Settings {
   std::vector<std::string> allowed_hosts;
   std::vector<std::string> allowed_origins;
   ServeLimits limits;
+  Presenter presenter;
 };
 
 }  // namespace tine::server

@@ -13,6 +13,7 @@ namespace {
 
 /// A dead replica keeps a turn for one, and the next then cancels it.
 constexpr int leases_to_cancel = 3;
+constexpr std::size_t most_withdrawn = 256;
 
 Refusal shutting_down() {
   return {503, "overloaded", "the server is shutting down", 1};
@@ -25,11 +26,15 @@ bool has_ended(const Turn& turn, std::chrono::milliseconds within = {}) {
 }  // namespace
 
 Turns::Turns(Application application, RuntimeOptions options, const ServeLimits& limits,
-             Metrics& metrics)
+             Metrics& metrics, Presenter presenter)
     : limits_(limits),
       metrics_(metrics),
       log_(options.log),
       storage_(live::storage_for(options)),
+      presenter_(std::move(presenter)),
+      has_memory_(application.memory.has_value()),
+      keeper_(storage_.database, application.memory.value_or(MemoryPolicy()), options.memory,
+              options.clock),
       cancel_wait_(leases_to_cancel * to_duration(options.cluster.lease_s)),
       kept_(limits.event_bytes),
       runtime_(std::move(application), with_hooks(std::move(options))) {}
@@ -105,6 +110,8 @@ Response Turns::start(TurnRequest request, const Chat& chat, bool cancels_on_han
   // So that it can be found again, whatever becomes of this request.
   if (!may_repeat) request.key = live::new_session_id();
   const std::string id = turn_id(request.user, request.key);
+  if (was_withdrawn(id))
+    throw Refusal(409, "cancelled", "the request was cancelled before it came");
   try {
     take_place(id, true);
   } catch (const Refusal&) {
@@ -118,6 +125,7 @@ Response Turns::start(TurnRequest request, const Chat& chat, bool cancels_on_han
   turn.when_begun([=, this, place = std::move(place),
                    respond = std::move(respond)](const std::optional<Error>& refusal) mutable {
     place.reset();
+    if (was_withdrawn(id)) turn.cancel();
     try {
       if (refusal && refusal->code != ErrorCode::storage) own_session(whose.first, whose.second);
       if (refusal) throw Exception(refusal->code, refusal->message);
@@ -193,9 +201,37 @@ void Turns::link(const Chat& chat, const EventLog& log, const TurnResult& result
 
 bool Turns::cancel_in(const std::string& session) {
   const std::optional<Turn> turn = runtime_.cancel(session);
-  if (turn && !has_ended(*turn, cancel_wait_))
-    throw Refusal(503, "overloaded", "the turn's replica has yet to stop it", 1);
+  if (turn) wait_for_cancel(*turn);
   return turn.has_value();
+}
+
+std::optional<std::string> Turns::cancel_request(const std::string& user, const std::string& key) {
+  const std::string id = turn_id(user, key);
+  {
+    // Before the search, so that a request that arrives meanwhile is stopped by one or the other.
+    const std::scoped_lock lock(mutex_);
+    withdrawn_.push_back(id);
+    if (withdrawn_.size() > most_withdrawn) withdrawn_.pop_front();
+  }
+  const std::optional<Turn> turn = runtime_.find_turn(id, user);
+  if (!turn) return std::nullopt;
+  turn->cancel();
+  wait_for_cancel(*turn);
+  // A turn that waits for approval has no actor to stop.
+  if (turn->wait().answer.status == TurnStatus::needs_approval) cancel_in(turn->session());
+  const std::scoped_lock lock(mutex_);
+  std::erase(withdrawn_, id);
+  return id;
+}
+
+bool Turns::was_withdrawn(const std::string& turn) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::find(withdrawn_, turn) != withdrawn_.end();
+}
+
+void Turns::wait_for_cancel(const Turn& turn) const {
+  if (!has_ended(turn, cancel_wait_))
+    throw Refusal(503, "overloaded", "the turn's replica has yet to stop it", 1);
 }
 
 void Turns::forget_user(const std::string& user) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <unordered_map>
 
+#include "memory/keeper.hpp"
 #include "net/fair_pool.hpp"
 #include "server/chat.hpp"
 #include "server/kept_logs.hpp"
@@ -31,11 +33,14 @@ class Turns {
 
   /// Takes over the turns that the last run left unfinished, and from then on other replicas'.
   Turns(Application application, RuntimeOptions options, const ServeLimits& limits,
-        Metrics& metrics);
+        Metrics& metrics, Presenter presenter = {});
 
   Runtime& runtime() { return runtime_; }
   const Storage& storage() const { return storage_; }
   const ServeLimits& limits() const { return limits_; }
+  const Presenter& presenter() const { return presenter_; }
+  bool has_memory() const { return has_memory_; }
+  const memory::Keeper& keeper() const { return keeper_; }
 
   /// Empty if there is no such session. Another user's is refused as if there were none.
   std::optional<SessionRow> own_session(const std::string& user, const std::string& session) const;
@@ -49,6 +54,9 @@ class Turns {
 
   /// Waits until it has ended. False if none was open.
   bool cancel_in(const std::string& session);
+  /// The same for the turn with that key, also if its request has yet to arrive here. Gives its id,
+  /// unless there is no such turn.
+  std::optional<std::string> cancel_request(const std::string& user, const std::string& key);
   void forget_user(const std::string& user);
 
   /// The response to whatever a handler has thrown.
@@ -72,6 +80,8 @@ class Turns {
   void take_place(const std::string& turn, bool needs_room);
   void free_place(const std::string& turn);
   void check_room_locked() const;
+  bool was_withdrawn(const std::string& turn) const;
+  void wait_for_cancel(const Turn& turn) const;
 
   std::shared_ptr<EventLog> attach(const Turn& turn, const Chat& chat);
   void finish(const std::shared_ptr<Followed>& followed, const TurnResult& result);
@@ -81,6 +91,9 @@ class Turns {
   Metrics& metrics_;
   const Log log_;
   const Storage storage_;
+  const Presenter presenter_;
+  const bool has_memory_;
+  const memory::Keeper keeper_;
   const std::chrono::milliseconds cancel_wait_;
 
   mutable std::mutex mutex_;
@@ -89,6 +102,7 @@ class Turns {
       places_;  ///< By turn: its requests being opened, and its run.
   std::unordered_map<std::string, std::shared_ptr<Followed>> followed_;  ///< By turn.
   KeptLogs kept_;
+  std::deque<std::string> withdrawn_;  ///< The latest turns that were cancelled before they came.
   bool is_draining_ = false;
 
   net::FairPool linking_{4, 2};

@@ -4,7 +4,7 @@ add_subdirectory(import)
 tine_library(tine_shop
   SOURCES
     alternatives.cpp amounts.cpp application.cpp coverage.cpp details.cpp evidence.cpp explain.cpp
-    insight.cpp market.cpp numbers.cpp query_words.cpp result_check.cpp shipping.cpp
+    insight.cpp market.cpp numbers.cpp presenter.cpp query_words.cpp result_check.cpp shipping.cpp
     shipping_table.cpp simulated_shop.cpp source_reply.cpp sources.cpp tools.cpp web.cpp
     answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/claim_gaps.cpp
     answer/claim_others.cpp answer/cues.cpp answer/figure_check.cpp answer/figures.cpp

@@ -87,7 +87,34 @@ class TurnCollector final : public Visitor {
   std::deque<RecordedTurn> turns_;
 };
 
+class RequestReader final : public Visitor {
+ public:
+  RequestReader(std::istream& bytes, std::int64_t serial,
+                std::function<bool(const std::string&)> take)
+      : bytes_(bytes), serial_(serial), take_(std::move(take)) {}
+
+  void on_start(const std::string& /*session*/, const std::string& /*user*/) override {}
+  void on_blueprint(const Blueprint& /*blueprint*/, int /*behaviour*/) override {}
+  void on_torn_line() override {}
+  void on_step(const RecordedStep& step) override {
+    const auto* start = std::get_if<TurnStarted>(&step.event);
+    if (start != nullptr && start->session.serial == serial_ && !take_(start->text))
+      bytes_.setstate(std::ios::eofbit);
+  }
+
+ private:
+  std::istream& bytes_;
+  std::int64_t serial_;
+  std::function<bool(const std::string&)> take_;
+};
+
 }  // namespace
+
+void read_requests(const Journal& journal, std::int64_t serial,
+                   const std::function<bool(const std::string& text)>& take) {
+  JournalStream bytes(journal);
+  if (RequestReader reader(bytes, serial, take); journal.size() > 0) read(bytes, reader);
+}
 
 std::deque<RecordedTurn> last_turns(const Journal& journal, std::size_t most,
                                     const std::stop_token& stop) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -24,6 +25,11 @@ struct RecordedTurn {
 
 std::deque<RecordedTurn> last_turns(const Journal& journal, std::size_t most,
                                     const std::stop_token& stop = {});
+
+/// Hands `take` the user's words in each turn of the session with that serial, and reads no further
+/// once that returns false.
+void read_requests(const Journal& journal, std::int64_t serial,
+                   const std::function<bool(const std::string& text)>& take);
 
 /// The last one with that id.
 std::optional<RecordedTurn> recorded_turn(const Journal& journal, const std::string& id);

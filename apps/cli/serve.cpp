@@ -16,7 +16,7 @@ int serve(const Invocation& invocation) {
   settings.user = invocation.user;
   RuntimeOptions options = make_turn_options(invocation);
   options.cluster = invocation.settings.cluster;
-  Application application = make_application(invocation);
+  Application application = make_application(invocation, Catalogue::required, &settings.presenter);
   load::raise_file_limit();
   std::promise<void> interrupted;
   Interrupts interrupts;

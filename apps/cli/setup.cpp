@@ -16,6 +16,7 @@
 #include "protocols/provider.hpp"
 #include "protocols/text.hpp"
 #include "shop/application.hpp"
+#include "shop/presenter.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::cli {
@@ -54,7 +55,7 @@ std::shared_ptr<const Provider> connect_model(ProviderOptions options, const Lim
   return provider;
 }
 
-Application make_shop(const Invocation& invocation, Catalogue catalogue) {
+Application make_shop(const Invocation& invocation, Catalogue catalogue, Presenter* presenter) {
   const shop::Options options = shop_options(invocation);
   const auto markets = std::make_shared<const shop::Markets>(options);
   if (catalogue == Catalogue::required && markets->current()->catalog.size() == 0) {
@@ -62,6 +63,7 @@ Application make_shop(const Invocation& invocation, Catalogue catalogue) {
         ErrorCode::bad_input,
         "there is no catalogue to search: pass --catalog FILE, or run tine catalog import FILE");
   }
+  if (presenter != nullptr) *presenter = shop::presenter_over(markets);
   return shop::application_over(markets, options.web);
 }
 
@@ -187,13 +189,16 @@ shop::Options shop_options(const Invocation& invocation) {
           .web = web_options(settings)};
 }
 
-Application make_application(const Invocation& invocation, Catalogue catalogue) {
+Application make_application(const Invocation& invocation, Catalogue catalogue,
+                             Presenter* presenter) {
   const std::string& mode = invocation.settings.fork_mode;
   if (mode != "fresh" && mode != "inherit")
     throw Exception(ErrorCode::bad_setting,
                     "fork_mode must be fresh or inherit, not " + one_line(mode));
   Application application =
-      invocation.app ? connect_agent(invocation) : make_shop(invocation, catalogue);
+      invocation.app ? connect_agent(invocation) : make_shop(invocation, catalogue, presenter);
+  if (invocation.app && presenter != nullptr)
+    presenter->welcome = [app = invocation.app] { return app->welcome; };
   application.mode = invocation.settings.mode;
   application.fork_mode = mode == "fresh" ? ForkMode::fresh : ForkMode::inherit;
   return application;

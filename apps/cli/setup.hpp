@@ -32,8 +32,10 @@ shop::Options shop_options(const Invocation& invocation);
 
 enum class Catalogue { required, optional };
 
-/// The agent of --app, with its servers running; else the shop.
+/// The agent of --app, with its servers running; else the shop. `presenter` gets its words for a
+/// chat.
 Application make_application(const Invocation& invocation,
-                             Catalogue catalogue = Catalogue::required);
+                             Catalogue catalogue = Catalogue::required,
+                             Presenter* presenter = nullptr);
 
 }  // namespace tine::cli

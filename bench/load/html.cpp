@@ -31,7 +31,7 @@ li:first-child { font-size: 1.15em; font-weight: 600 }
 figure { margin: 0; padding: .8em 1em .4em } figcaption span { margin-left: .6em; white-space: nowrap; font-size: .9em }
 svg text { fill: var(--faint); font-size: 12px } .grid { stroke: var(--line) }
 .band0 { fill: #8881 } .band1 { fill: #8883 }
-.level path { stroke: var(--bad); stroke-dasharray: 5 4 } .level text { fill: var(--bad) }
+.level path { stroke: var(--bad); stroke-dasharray: 5 4 } .level text { fill: var(--bad); stroke: var(--card); stroke-width: 3; paint-order: stroke }
 polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round } circle { fill: currentColor }
 .c0 { color: #2b7bd6 } .c1 { color: #d97a00 } .c2 { color: #8b5cd6 }
 .c3 { color: #2b9a66 } .c4 { color: #d6336c } .c5 { color: #808080 }

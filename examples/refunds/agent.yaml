@@ -1,6 +1,14 @@
 # Refund support for a made-up shop. See docs/context.md.
 version: 1
 
+welcome:
+  name: Fernhollow refunds
+  purpose: I look up your order, explain our returns policy, and refund what it allows.
+  examples:
+    - How many days do I have to return something?
+    - My vase arrived broken. What can I do?
+    - Please refund order A100. The lamp is unused.
+
 prompt:
   - name: role
     text: You are the refund desk of the shop Fernhollow. Reply briefly, in the customer's language.

@@ -1,4 +1,4 @@
-import { button, html } from "./dom.js";
+import { html, inWords } from "./dom.js";
 
 /**
  * @typedef {{id: string, tool: string, arguments: object}} PendingCall
@@ -16,6 +16,17 @@ function shownSafely(value) {
 }
 
 /**
+ * The second click of a double one may land on the next call's button, and so does nothing.
+ * @param {string} label
+ * @param {() => unknown} action
+ */
+function decisive(label, action) {
+  const element = html("button", { type: "button" }, label);
+  element.addEventListener("click", ({ detail }) => detail < 2 && action());
+  return element;
+}
+
+/**
  * @param {PendingCall} call
  * @param {(decision: Decision) => unknown} decide
  */
@@ -24,18 +35,19 @@ export function approvalOf(call, decide) {
   const edited = html("textarea", { rows: String(asked.split("\n").length), spellcheck: "false" }, asked);
   const reason = html("input", { type: "text" });
   const problem = html("p", { class: "problem", role: "alert" });
-  const approve = button("Approve", () => {
+  const approve = decisive("Approve", () => {
     try {
       decide({ call: call.id, approved: true, ...(edited.value !== asked && { arguments: JSON.parse(edited.value) }) });
     } catch {
       problem.textContent = "The arguments are not valid JSON.";
     }
   });
-  const deny = button("Deny", () => decide({ call: call.id, approved: false, reason: reason.value }));
+  approve.className = "primary";
+  const deny = decisive("Deny", () => decide({ call: call.id, approved: false, reason: reason.value }));
   return html(
     "fieldset",
     { class: "approval" },
-    html("legend", {}, `Allow ${call.tool}?`),
+    html("legend", {}, `Allow ${inWords(call.tool)}?`),
     html("label", {}, "Its arguments, which you may change", edited),
     html("label", {}, "A reason, if you deny it", reason),
     problem,

@@ -1,20 +1,27 @@
-import { answerOf } from "./answer.js";
-import { Refused, call, eventsOf } from "./api.js";
-import { byId, html } from "./dom.js";
-import { ForkTree, showConstraints, showMemory } from "./panels.js";
+import { Refused, call } from "./api.js";
+import { ChatList, showAccount } from "./chats.js";
+import { Conversation } from "./conversation.js";
+import { button, byId, html } from "./dom.js";
+import { MemoryPanel } from "./memory.js";
+import { showConstraints, showPanel } from "./panels.js";
+import { explainRefusal } from "./problems.js";
 
-const SESSIONS_LISTED = 30;
-const MEMORY_POLL_MS = 1500;
+/** @typedef {{name: string, purpose: string, examples: string[], user: string, signed_in: boolean, memory: {idle_s: number} | null}} Agent */
 
 const input = /** @type {HTMLTextAreaElement} */ (byId("text"));
-const picker = /** @type {HTMLSelectElement} */ (byId("sessions"));
-const composer = /** @type {HTMLFormElement} */ (byId("composer"));
-const messages = byId("messages");
+const hasKeyboard = matchMedia("(pointer: fine)").matches || navigator.maxTouchPoints === 0;
 
-let session = "";
-/** Rises when another session is opened, so that what is still under way leaves the page alone. */
+/** @type {Agent | undefined} */
+let agent;
+/** @type {Conversation | undefined} */
+let chat;
+/** @type {MemoryPanel | undefined} */
+let memory;
+/** Rises when another chat is opened, so that what is still under way leaves the page alone. */
 let view = 0;
-let memoryTimer = 0;
+/** Settles once the chat that was last asked for is on the screen. */
+let opening = Promise.resolve();
+const chats = new ChatList(reporting);
 
 /**
  * @template {unknown[]} Arguments
@@ -26,150 +33,138 @@ function reporting(work) {
     try {
       await work(...values);
     } catch (cause) {
-      byId("problem").textContent = cause instanceof Error ? cause.message : String(cause);
+      byId("problem").textContent = explainRefusal(cause);
+      showPanel("");
+      if (!(cause instanceof Refused)) throw cause;
     }
   };
 }
 
-/** @param {boolean} isRunning */
-function setRunning(isRunning) {
-  byId("send").hidden = isRunning;
-  byId("stop").hidden = !isRunning;
+/** On a phone, the keyboard would cover the answer. */
+function focusInput() {
+  hasKeyboard ? input.focus() : input.blur();
 }
 
-/** @param {() => void} change */
-function keepingTheEndInView(change) {
-  const wasAtEnd = messages.scrollHeight - messages.scrollTop - messages.clientHeight < 40;
-  change();
-  if (wasAtEnd) messages.scrollTop = messages.scrollHeight;
+/** @param {Agent} agent */
+function welcome({ name, purpose, examples }) {
+  return html(
+    "div",
+    { class: "welcome" },
+    html("h2", {}, name),
+    html("p", {}, purpose || "Write a message to begin."),
+    examples.length > 0 && html("ul", { "aria-label": "Examples" }, ...examples.map((text) => html("li", {}, button(text, () => send(text))))),
+  );
 }
 
-/** @param {number} polls The curator works in the background. */
-async function refreshMemory(polls = 0) {
-  clearTimeout(memoryTimer);
-  const memory = await call("GET", "memory");
-  if (!byId("memory").contains(document.activeElement) || polls === 0) showMemory(memory, forget);
-  if (polls > 1 && memory.sessions_to_curate > 0) {
-    memoryTimer = setTimeout(() => refreshMemory(polls - 1).catch(() => {}), MEMORY_POLL_MS);
-  }
-}
-
-const forget = reporting(async (/** @type {string} */ key) => {
-  await call("DELETE", "memory", key);
-  await refreshMemory();
-  byId("memory").focus();
-});
-
-async function refreshSessions() {
-  /** @type {{sessions: {id: string, status: string, opened: string}[]}} */
-  const { sessions } = await call("GET", "sessions");
-  const open = sessions.filter(({ status }) => status === "open").slice(-SESSIONS_LISTED).reverse();
-  const options = open.map(({ id, opened }) => html("option", { value: id }, `${new Date(opened).toLocaleTimeString()}, ${new Date(opened).toLocaleDateString()}`));
-  const isListed = open.some(({ id }) => id === session);
-  if (!isListed) options.unshift(html("option", { value: session }, "This session"));
-  picker.replaceChildren(...options);
-  picker.value = session;
-  byId("trace").hidden = !sessions.some(({ id }) => id === session);
-}
-
-/** @param {ReturnType<typeof eventsOf>} events */
-async function follow(events) {
-  const own = view;
-  const words = html("p");
-  const draft = html("div", { class: "answer", "aria-busy": "true" }, words);
-  messages.append(draft);
-  messages.scrollTop = messages.scrollHeight;
-  setRunning(true);
-  try {
-    /** @type {ForkTree | undefined} */
-    let tree;
-    for await (const { type, data } of events) {
-      if (own !== view) return;
-      // After a restart of the server, the turn is told again from its start.
-      if (type === "started") words.replaceChildren();
-      if (type === "started") tree = new ForkTree();
-      tree?.take(type, data);
-      if (type === "text") keepingTheEndInView(() => words.append(data.text));
-      if (type === "finished") keepingTheEndInView(() => draft.replaceWith(answerOf(data, decide)));
-    }
-  } finally {
-    draft.remove();
-    if (own === view) setRunning(false);
-  }
-}
-
-async function refreshPanels() {
-  const own = view;
-  const [{ state }] = await Promise.all([call("GET", "sessions", session), refreshSessions(), refreshMemory(3)]);
-  if (own === view) showConstraints(state);
-}
-
-const openSession = reporting(async () => {
-  const own = ++view;
-  session = "";
-  const name = decodeURIComponent(location.hash.slice(1)) || (await call("POST", "sessions")).id;
-  for (const id of ["messages", "forks", "constraints"]) byId(id).replaceChildren();
-  setRunning(false);
-  const known = await call("GET", "sessions", name).catch((cause) => {
+/**
+ * Undefined for a chat that has yet to begin.
+ * @param {string} id
+ */
+function sessionNamed(id) {
+  return call("GET", "sessions", id).catch((cause) => {
     if (!(cause instanceof Refused && cause.status === 404)) throw cause;
   });
-  if (own !== view) return;
-  session = name;
-  history.replaceState(null, "", `#${encodeURIComponent(session)}`);
+}
+
+/**
+ * @param {string} id
+ * @param {any} known
+ */
+function showDetails(id, known) {
+  history.replaceState(null, "", `#${encodeURIComponent(id)}`);
+  chats.markCurrent(id);
   byId("trace").setAttribute("href", `viewer${location.hash}`);
-  for (const { id, text, result } of known?.last_turns ?? []) {
-    messages.append(html("p", { class: "said" }, text));
-    if (result && id !== known.running_turn) messages.append(answerOf(result, decide));
-  }
-  messages.scrollTop = messages.scrollHeight;
-  const last = known?.last_turns.at(-1)?.result;
-  if (last) new ForkTree().takeResult(last);
-  showConstraints(known?.state);
-  const refreshed = Promise.all([refreshSessions(), refreshMemory(20)]);
-  if (known?.running_turn) await follow(eventsOf(["turns", known.running_turn, "events"])).then(refreshPanels);
-  await refreshed;
-});
+  byId("trace").hidden = !known?.last_turns.length;
+  showConstraints(known?.constraints ?? []);
+  memory?.setRecalled(known?.recalled);
+}
 
-const send = reporting(async () => {
-  const text = input.value.trim();
-  if (!text || !session || byId("send").hidden) return;
-  const said = html("p", { class: "said" }, text);
-  const own = view;
-  messages.append(said);
-  input.value = "";
-  input.focus();
-  try {
-    await follow(eventsOf(["sessions", session, "turns"], { text, stream: true }));
-  } catch (cause) {
-    said.remove();
-    input.value ||= text;
-    throw cause;
-  }
-  if (own === view) await refreshPanels();
-});
+let refreshes = 0;
 
-/** @type {Parameters<typeof answerOf>[1]} */
+async function refresh() {
+  const [own, shown] = [++refreshes, chat];
+  const [known] = await Promise.all([shown && sessionNamed(shown.id), chats.refresh(), memory?.refresh(3)]);
+  if (shown && shown === chat && own === refreshes) showDetails(shown.id, known);
+}
+
+async function loadAgent() {
+  /** @type {Agent} */
+  const loaded = await call("GET", "agent");
+  document.title = byId("name").textContent = loaded.name;
+  showAccount(loaded);
+  if (loaded.memory) memory ??= new MemoryPanel(loaded.memory.idle_s, erase);
+  return loaded;
+}
+
+/** @param {Promise<unknown>} [after] What has to be done first. */
+function openChat(after) {
+  const own = ++view;
+  const wanted = location.hash.slice(1);
+  chat?.leave();
+  chat = undefined;
+  showPanel("");
+  opening = reporting(async () => {
+    await after;
+    agent ??= await loadAgent();
+    const known = wanted ? await sessionNamed(decodeURIComponent(wanted)) : undefined;
+    const id = known?.id ?? (decodeURIComponent(wanted) || (await call("POST", "sessions")).id);
+    if (own !== view) return;
+    const opened = (chat = new Conversation(id, { send, decide, giveBack, onChange: () => refresh().catch(() => {}) }));
+    byId("forks").replaceChildren();
+    showDetails(id, known);
+    if (!known) byId("messages").replaceChildren(welcome(agent));
+    reporting(() => Promise.all([known && opened.show(known), chats.refresh(), memory?.refresh(20)]))();
+  })();
+}
+
+/** @param {string} [example] In place of what has been typed. */
+async function send(example) {
+  await opening;
+  if (!chat) await (openChat(), opening);
+  const text = (example ?? input.value).trim();
+  const shown = chat;
+  if (!text || !shown || shown.isRunning) return;
+  if (example === undefined) input.value = "";
+  focusInput();
+  await reporting(() => shown.send(text))();
+}
+
+/** @param {string} text */
+function giveBack(text) {
+  input.value = input.value ? `${text}\n${input.value}` : text;
+}
+
+/** @type {import("./answer.js").Actions["decide"]} */
 const decide = reporting(async (decision, asking) => {
-  const own = view;
-  // The turn's next result asks again for whatever is still open.
-  asking.hidden = true;
-  input.focus();
-  try {
-    await follow(eventsOf(["sessions", session, "approvals"], { decisions: [decision], stream: true }));
-  } catch (cause) {
-    asking.hidden = false;
-    throw cause;
-  }
-  asking.remove();
-  if (own === view) await refreshPanels();
+  if (chat?.isRunning) return;
+  focusInput();
+  await chat?.decide(decision, asking);
 });
 
-const stop = reporting(async () => {
-  input.focus();
-  await call("POST", "sessions", session, "cancel");
+const erase = reporting(async (/** @type {string[]} */ path) => {
+  await call("DELETE", ...path).catch((cause) => {
+    if (!(cause instanceof Refused && cause.status === 404)) throw cause;
+  });
+  if (path[0] !== "user") return refresh();
+  history.replaceState(null, "", "#");
+  openChat();
 });
 
-composer.addEventListener("submit", (event) => {
+function startNewChat() {
+  // Its end is what lets the curator read it at once. But an end would also cancel what it is doing.
+  const isDone = chat && !chat.isRunning && !byId("trace").hidden && !byId("messages").querySelector(".approval");
+  const ended = isDone ? call("DELETE", "sessions", chat?.id ?? "").catch(() => {}) : undefined;
+  history.pushState(null, "", "#");
+  openChat(ended);
+  focusInput();
+}
+
+function stop() {
+  chat?.stop();
+  focusInput();
+}
+
+byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
   send();
 });
@@ -177,22 +172,17 @@ input.addEventListener("keydown", (event) => {
   // An input method uses Enter and Escape itself.
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  composer.requestSubmit();
+  send();
 });
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !event.isComposing && !byId("stop").hidden) stop();
+  if (event.key !== "Escape" || event.isComposing || document.querySelector("dialog")) return;
+  if (document.body.dataset.panel) showPanel("");
+  else if (chat?.isRunning) stop();
 });
-byId("stop").addEventListener("click", stop);
-byId("new-session").addEventListener(
-  "click",
-  reporting(async () => {
-    // Its end is what lets the curator read it.
-    if (!byId("trace").hidden) await call("DELETE", "sessions", session);
-    history.replaceState(null, "", "#");
-    input.focus();
-    await openSession();
-  }),
-);
-picker.addEventListener("change", () => (location.hash = encodeURIComponent(picker.value)));
-addEventListener("hashchange", openSession);
-openSession();
+// It may appear under the second click of a double one.
+byId("stop").addEventListener("click", ({ detail }) => detail < 2 && stop());
+byId("new-chat").addEventListener("click", startNewChat);
+byId("chats").addEventListener("click", ({ target }) => target instanceof Element && target.closest("a") && showPanel(""));
+addEventListener("hashchange", () => openChat());
+document.addEventListener("visibilitychange", () => document.hidden || !chat || refresh().catch(() => {}));
+openChat();

@@ -58,3 +58,11 @@ export function link(address, label) {
   const isWeb = address !== undefined && /^https?:\/\//i.test(address) && URL.canParse(address);
   return isWeb ? html("a", { href: address, target: "_blank", rel: "noopener noreferrer" }, label) : label;
 }
+
+/**
+ * A name from code, such as get_order, as words.
+ * @param {string} name
+ */
+export function inWords(name) {
+  return name.replace(/[_-]+/g, " ");
+}

@@ -1,5 +1,21 @@
-import { money } from "./answer.js";
-import { button, byId, html } from "./dom.js";
+import { byId, html, inWords } from "./dom.js";
+
+/** @type {Record<string, string>} */
+const STATUSES = {
+  running: "working",
+  partial: "partly answered",
+  needs_input: "asked you",
+  needs_approval: "waits for you",
+  timed_out: "took too long",
+  cancelled: "stopped",
+};
+
+/** @param {any} demand */
+function labelOf(demand) {
+  const { task, platform, ...others } = demand ?? {};
+  const words = task ?? Object.values(others).find((value) => typeof value === "string") ?? "One part";
+  return platform ? `${words} on ${platform}` : String(words);
+}
 
 /** The agents of one turn, as they start and end. */
 export class ForkTree {
@@ -8,7 +24,7 @@ export class ForkTree {
 
   constructor() {
     byId("forks").replaceChildren();
-    this.#add("", "Main agent", byId("forks"));
+    this.#add("", "Your request", byId("forks"));
   }
 
   /**
@@ -18,7 +34,7 @@ export class ForkTree {
    */
   #add(id, label, list) {
     const agent = { status: html("span"), detail: html("span", { class: "soft" }), children: html("ul") };
-    list.append(html("li", {}, `${label} `, agent.status, agent.detail, agent.children));
+    list.append(html("li", {}, html("div", {}, html("span", {}, label, agent.detail), agent.status), agent.children));
     this.#agents.set(id, agent);
     this.#setStatus(id, "running");
   }
@@ -28,15 +44,27 @@ export class ForkTree {
    * @param {string} status
    */
   #setStatus(id, status) {
-    const element = this.#agents.get(id)?.status;
-    if (!element) return;
-    element.className = status;
-    element.textContent = status.replace("_", " ");
+    const agent = this.#agents.get(id);
+    if (!agent) return;
+    agent.status.className = `status ${status}`;
+    agent.status.textContent = STATUSES[status] ?? inWords(status);
+    agent.detail.replaceChildren();
+  }
+
+  /**
+   * @param {{forks?: import("./answer.js").Fork[]}} parent
+   * @param {string} id
+   */
+  #takeForks({ forks = [] }, id) {
+    for (const fork of forks) {
+      this.take("fork_finished", { ...fork, agent: `${id}/1/${fork.index}` });
+      this.#takeForks(fork, `${id}/1/${fork.index}`);
+    }
   }
 
   /** @param {import("./answer.js").Result} result Of a turn whose events were not seen. */
   takeResult(result) {
-    for (const fork of result.forks) this.take("fork_finished", { ...fork, agent: `turn/1/${fork.index}` });
+    this.#takeForks(result, "turn");
     this.take("finished", result);
   }
 
@@ -45,51 +73,37 @@ export class ForkTree {
    * @param {any} data
    */
   take(type, data) {
-    const path = (data.agent ?? "").split("/").slice(1);
+    // A twin counts as the executor that it doubles.
+    const path = (data.agent ?? "").replace(/~\d+/g, "").split("/").slice(1);
     const id = path.join("/");
     const parent = this.#agents.get(path.slice(0, -2).join("/"));
-    if (parent && path.length > 0 && !this.#agents.has(id)) {
-      const { task = "Executor", platform } = data.demand ?? {};
-      this.#add(id, type === "merging" ? "Merge" : task + (platform ? ` on ${platform}` : ""), parent.children);
-    }
-    const detail = type === "tool_called" ? data.tool : ["notice", "limit"].includes(type) ? data.text : data.error?.message;
-    if (detail) this.#agents.get(id)?.detail.replaceChildren(detail);
-    if (type === "fork_finished" || type === "finished") this.#setStatus(id, data.status);
+    if (parent && !this.#agents.has(id) && (type === "merging" || data.demand))
+      this.#add(id, type === "merging" ? "Putting it together" : labelOf(data.demand), parent.children);
+    if (type === "tool_called") this.#agents.get(id)?.detail.replaceChildren(inWords(data.tool));
+    if (type === "fork_finished") this.#setStatus(id, data.lost ? "not_needed" : data.status);
     if (type !== "finished") return;
+    this.#setStatus(id, data.error?.code === "cancelled" ? "cancelled" : data.status);
+    const rest = data.error ? "cancelled" : data.status === "needs_approval" ? data.status : "done";
     for (const [other, { status }] of this.#agents) {
-      if (status.className === "running") this.#setStatus(other, data.error ? "cancelled" : "done");
+      if (status.classList.contains("running")) this.#setStatus(other, rest);
     }
   }
 }
 
-/** @param {any} state The shop's is put in words, and any other application's shown as it is. */
-export function showConstraints(state) {
-  const { category, budget, destination, wanted, unwanted, ...others } = state ?? {};
-  const lines = [
-    category && `Looking for: ${category}`,
-    budget && `Budget: ${money({ price: budget.amount, currency: budget.currency })}`,
-    destination && `Ships to: ${destination}`,
-  ];
-  for (const [label, list] of [
-    ["Must be", wanted?.hard],
-    ["Preferably", wanted?.soft],
-    ["Never", unwanted?.hard],
-    ["Preferably not", unwanted?.soft],
-    ["Allowed this time", others.allowed],
-  ]) {
-    if (Array.isArray(list)) lines.push(...list.map(({ value }) => `${label}: ${value}`));
-  }
-  if (!wanted) lines.push(...Object.entries(others).map(([name, value]) => `${name}: ${JSON.stringify(value)}`));
-  byId("constraints").replaceChildren(...lines.filter(Boolean).map((line) => html("li", {}, line)));
+/** @param {{label: string, value: string}[]} constraints In the application's words. */
+export function showConstraints(constraints) {
+  const list = byId("constraints");
+  list.replaceChildren(...constraints.flatMap(({ label, value }) => [html("dt", {}, label), html("dd", {}, value)]));
+  /** @type {HTMLElement} */ (list.parentElement).hidden = constraints.length === 0;
 }
 
-/**
- * @param {Record<string, {key: string, text: string}[]>} memory
- * @param {(key: string) => unknown} forget
- */
-export function showMemory({ preferences, facts, agreements }, forget) {
-  const rows = [...preferences, ...facts, ...agreements].map(({ key, text }) =>
-    html("li", {}, html("span", {}, text), button("Forget", () => forget(key), { "aria-label": `Forget: ${text}` })),
-  );
-  byId("memory").replaceChildren(...rows);
+const PANELS = ["chats", "details"];
+
+/** @param {string} name On a narrow screen, that panel takes the chat's place. "" is the chat. */
+export function showPanel(name) {
+  document.body.dataset.panel = name;
+  for (const panel of PANELS) byId(`show-${panel}`).setAttribute("aria-expanded", String(panel === name));
 }
+
+for (const panel of PANELS)
+  byId(`show-${panel}`).addEventListener("click", () => showPanel(document.body.dataset.panel === panel ? "" : panel));

@@ -189,6 +189,35 @@ void add_assumptions(const TurnView& turn, const std::string& text,
                          "我的理解是：{}。如果不对请告诉我。"}(language, listed(untold, language)));
 }
 
+/// Offers of one product get its number, so that a front end compares them as the text does.
+void mark_products(const TurnView& turn, const Lexicon& lexicon, const std::vector<Item>& shown,
+                   Json& cards) {
+  if (shown.size() < 2) return;
+  const auto card_of = [&](const Item& offer) -> Json& {
+    return cards[std::ranges::find(shown, offer.id, &Item::id) - shown.begin()];
+  };
+  for (int number = 0; Group& group : as_compared(shown, turn.history, lexicon)) {
+    std::erase_if(group, [](const Item& offer) { return !offer.doubt.empty(); });
+    if (group.size() < 2) continue;
+    ++number;
+    const Price least = group.front().compared_price().value_or(Price());
+    const auto compared = [&](const Item& offer) {
+      const std::optional<Price> price = offer.compared_price();
+      return price && price->currency == least.currency ? std::optional(price->amount)
+                                                        : std::nullopt;
+    };
+    const bool differs = std::ranges::any_of(
+        group, [&](const Item& offer) { return compared(offer) > least.amount; });
+    for (const Item& offer : group) {
+      card_of(offer)["product"] = number;
+      if (differs && compared(offer) == least.amount) card_of(offer)["cheapest"] = true;
+    }
+    if (const auto saved = saving(group))
+      card_of(group.front())["saving"] = {{"price", to_json(saved->amount)},
+                                          {"currency", saved->currency}};
+  }
+}
+
 }  // namespace
 
 Answer with_footnotes(Answer answer, const TurnView& turn, const Lexicon& lexicon) {
@@ -197,6 +226,7 @@ Answer with_footnotes(Answer answer, const TurnView& turn, const Lexicon& lexico
   std::vector<std::string> lines;
   add_basket(turn, lexicon, answer.text, lines);
   add_landed_costs(turn, lexicon, answer.text, cards, lines);
+  mark_products(turn, lexicon, shown, cards);
   add_evaluations(turn, answer.text, shown, lines);
   add_sources(shown, answer.text, language_of(turn.request), lines);
   add_assumptions(turn, answer.text, lines);

@@ -7,7 +7,6 @@
 namespace tine::test {
 namespace {
 
-constexpr const char* refunds = TINE_ROOT "/examples/refunds/agent.yaml";
 constexpr const char* scenario = TINE_ROOT "/examples/load.yaml";
 
 TEST_CASE("a load test runs each standard turn whole, and leaves no traces behind") {
@@ -146,7 +145,8 @@ TEST_CASE("a path that cannot be written stops the command before any call") {
 
 TEST_CASE("on the mock, an agent's own tools run, and none that writes unless it is named") {
   const Terminal terminal;
-  const Words load{"load", "--app", refunds, "--turns", "3", "--forks", "4"};
+  const std::string agent = TINE_ROOT "/examples/refunds/agent.yaml";
+  const Words load{"load", "--app", agent, "--turns", "3", "--forks", "4"};
   const auto with = [&](const Words& more) {
     Words all = load;
     all.insert(all.end(), more.begin(), more.end());

@@ -42,6 +42,16 @@ test("every described route is served, in the described shape", async (t) => {
   for (const path of ["/v1/models", "/v1/models/tine", "/healthz", "/readyz", "/metrics"]) await server.get(path);
   const [{ key: entry }] = (await server.get("/v1/memory")).body.preferences;
   assert.deepEqual((await server.request("DELETE", `/v1/memory/${entry}`)).body.forgotten, [entry]);
+  assert.equal((await server.get("/v1/agent")).body.user, "local");
+  const { chats } = (await server.get("/v1/chats")).body;
+  assert.equal(chats.at(-1).topic, "I want to buy something");
+  assert.deepEqual((await server.get(`/v1/chats/before/${chats[0].id}`)).body.chats.map(({ id }) => id), chats.slice(1).map(({ id }) => id));
+  assert.equal((await server.post("/v1/requests/none/cancel")).body.turn, null);
+  const [{ id: message }] = (await server.get("/v1/user")).body.messages;
+  assert.equal((await server.request("DELETE", `/v1/memory/messages/${message}`)).status, 204);
+  assert.equal((await server.request("DELETE", `/v1/memory/messages/${message}`)).status, 404);
+  await server.request("DELETE", "/v1/memory");
+  assert.deepEqual((await server.get("/v1/user")).body.messages, []);
   await server.request("DELETE", session);
   assert.equal((await server.get(session)).body.status, "ended");
   await server.request("DELETE", "/v1/user");
@@ -58,6 +68,38 @@ test("every described route is served, in the described shape", async (t) => {
     Object.keys(item).filter((name) => name !== "parameters").map((method) => `${method.toUpperCase()} ${path}`),
   );
   assert.deepEqual([...server.served].sort(), described.sort());
+});
+
+test("a request can be cancelled by its key, also before it comes, and only by its user", async (t) => {
+  const { server, asked, requests } = await holding(t, "--tokens", "tokens.yaml");
+  const [ann, bob] = [{ token: TOKENS.ann }, { token: TOKENS.bob }];
+  await server.post("/v1/requests/early/cancel", undefined, ann);
+  assert.equal((await server.post(TURNS, { text: "Go." }, { ...ann, ...key("early") })).status, 409);
+  assert.equal(requests.length, 0);
+  const running = server.post(TURNS, { text: "Go." }, { ...ann, ...key("late") });
+  await asked;
+  assert.equal((await server.post("/v1/requests/late/cancel", undefined, bob)).body.turn, null);
+  const { turn } = (await server.post("/v1/requests/late/cancel", undefined, ann)).body;
+  assert.deepEqual([(await running).body.turn, (await running).body.error.code], [turn, "cancelled"]);
+});
+
+test("an ended session goes on only if it is reopened, and nobody erases another's memory", async (t) => {
+  const server = await home(t).serve(...SHOPS, "--tokens", "tokens.yaml");
+  const [ann, bob] = [{ token: TOKENS.ann }, { token: TOKENS.bob }];
+  const { items, session } = (await server.post(TURNS, { text: COMPARISON }, ann)).body;
+  assert.deepEqual(items.map(({ product, cheapest, saving }) => [product, cheapest, saving?.price]), [[1, true, 10.99], [1, undefined, undefined]]);
+  const afterItsEnd = async (more) => {
+    await server.request("DELETE", "/v1/sessions/s", ann);
+    return (await server.post(TURNS, { text: "the second one", ...more }, ann)).body.items.map(({ id }) => id);
+  };
+  assert.deepEqual(await afterItsEnd({ reopen: true }), [items[1].id]);
+  assert.deepEqual(await afterItsEnd({}), []);
+  assert.deepEqual((await server.get("/v1/chats", ann)).body.chats.map(({ id, topic }) => [id, topic]), [[session, "the second one"]]);
+  assert.deepEqual((await server.get("/v1/chats", bob)).body.chats, []);
+  const { messages } = (await server.get("/v1/user", ann)).body;
+  assert.equal((await server.request("DELETE", `/v1/memory/messages/${messages[0].id}`, bob)).status, 404);
+  await server.request("DELETE", "/v1/memory", bob);
+  assert.deepEqual((await server.get("/v1/user", ann)).body.messages, messages);
 });
 
 test("a stream goes on from Last-Event-ID, and ends with one final event", async (t) => {

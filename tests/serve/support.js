@@ -137,7 +137,7 @@ async function clientOf(url) {
       body: body && JSON.stringify(body),
       headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }), ...headers },
     });
-    const route = Object.keys(description.paths).find((name) => RegExp(`^${name.replace(/{\w+}/, "[^/]+")}$`).test(path));
+    const route = Object.keys(description.paths).find((name) => RegExp(`^${name.replace(/{\w+}/g, "[^/]+")}$`).test(path));
     const operation = description.paths[route][method.toLowerCase()];
     const described = response.ok ? operation.responses[response.status] : description.components.responses.Refusal;
     const result = { status: response.status, headers: response.headers };

@@ -1,0 +1,223 @@
+#include "shop/presenter.hpp"
+
+#include <cmath>
+#include <ranges>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "protocols/blueprint.hpp"
+#include "protocols/json.hpp"
+#include "protocols/text.hpp"
+#include "shop/catalog/kinds.hpp"
+#include "shop/constraints/constraints.hpp"
+#include "shop/tools.hpp"
+#include "text/pattern.hpp"
+
+namespace tine::shop {
+namespace {
+
+using Lines = std::vector<Presenter::Line>;
+
+// -- Examples ------------------------------------------------------------------------------------
+
+bool is_main_product(const Item& item, const Lexicon& lexicon) {
+  const Kind* kind = kind_named(item.title, lexicon);
+  return kind != nullptr && !kind->is_accessory;
+}
+
+/// Items with a price, spread evenly over the catalogue. Accessories and unknown kinds come last.
+std::vector<Item> spread_of(const Catalog& catalog) {
+  constexpr std::size_t most = 1000;
+  const std::size_t count = std::min(catalog.size(), most);
+  std::vector<Item> items;
+  for (std::size_t at = 0; at < count; ++at) {
+    Item item = catalog.index().image().item(static_cast<Position>(at * catalog.size() / count));
+    if (item.price > Money()) items.push_back(std::move(item));
+  }
+  std::ranges::stable_partition(
+      items, [&](const Item& item) { return is_main_product(item, catalog.lexicon()); });
+  return items;
+}
+
+/// As a shopper would call it: a maker and a model, or else a short title. "" if it has neither.
+std::string short_name_of(const Item& item) {
+  static const Pattern maker_and_model(R"(^[a-z]{3,16} [a-z][a-z-]{0,5}\d[a-z\d-]{0,8}(?= |$))");
+  static const Pattern short_title(R"(^(?!.*\b(?:and|with|for|or)\b)[^,.;:?!()\[\]/|"&+]{6,40}$)");
+  for (const std::string& text : {item.title, item.brand + ' ' + item.model}) {
+    if (const auto found = maker_and_model.find(text)) return found->groups[0];
+  }
+  return short_title.occurs_in(item.title) ? item.title : "";
+}
+
+/// Two products that a search is sure of, if possible each in several shops.
+std::vector<std::string> product_names(const Market& market, const std::vector<Item>& items) {
+  constexpr int most_searches = 120;
+  std::vector<std::string> in_several;
+  std::vector<std::string> in_one;
+  std::set<std::string> found_ids;
+  for (int searches = 0; const Item& item : items) {
+    const std::string name = short_name_of(item);
+    if (name.empty() || found_ids.contains(item.id)) continue;
+    const std::vector<Item> offers = market.catalog.search({.target_name = name}).candidates;
+    std::set<std::string> shops;
+    for (const Item& offer : offers) {
+      shops.insert(offer.platform);
+      found_ids.insert(offer.id);
+    }
+    const auto is_clear = [](const Item& offer) { return offer.doubt.empty() && offer.price; };
+    if (!offers.empty() && offers.size() == shops.size() && std::ranges::all_of(offers, is_clear))
+      (shops.size() > 1 ? in_several : in_one).push_back(name);
+    if (++searches == most_searches ||
+        (market.platforms.size() > 1 ? in_several : in_one).size() == 2)
+      break;
+  }
+  in_several.insert(in_several.end(), in_one.begin(), in_one.end());
+  in_several.resize(std::min<std::size_t>(in_several.size(), 2));
+  return in_several;
+}
+
+/// A frequent kind of product, with a round budget that most of them meet.
+std::optional<std::pair<std::string, Price>> usual_kind(const Market& market,
+                                                        const std::vector<Item>& items) {
+  const Lexicon& lexicon = market.catalog.lexicon();
+  std::map<std::pair<std::string, std::string>, std::vector<double>> prices;
+  for (const Item& item : items) {
+    if (is_main_product(item, lexicon))
+      prices[{english_category(item.title, lexicon), item.currency}].push_back(
+          to_double(item.price.value_or(Money())));
+  }
+  for (auto& [kind, amounts] : prices) std::ranges::sort(amounts);
+  // Prices that lie far apart are a sign that parts and bags go by the same word.
+  const auto best = std::ranges::max_element(prices, {}, [](const auto& kind) {
+    const std::vector<double>& amounts = kind.second;
+    return static_cast<double>(amounts.size() - 1) * amounts[amounts.size() / 10] /
+           amounts[amounts.size() * 9 / 10];
+  });
+  if (best == prices.end()) return std::nullopt;
+  const double usual = std::max(best->second[best->second.size() * 2 / 3], 1.0);
+  const double unit = std::pow(10, std::floor(std::log10(usual)));
+  const Money budget{std::llround((std::floor(usual / unit) + 1) * unit) * Money::scale};
+  return std::pair(best->first.first, Price{budget, best->first.second});
+}
+
+Welcome welcome_to(const Market& market) {
+  constexpr std::size_t most_named = 5;
+  const auto& shops = market.platforms;
+  std::string where = shops.size() == 1 ? shops[0] : fmt::format("{} shops", shops.size());
+  if (shops.size() > 1 && shops.size() <= most_named)
+    where = fmt::format("{} and {}", fmt::join(shops.begin(), shops.end() - 1, ", "), shops.back());
+  Welcome welcome{"Shopping assistant",
+                  fmt::format("I search {}, compare prices, and keep to your budget and wishes. "
+                              "Name a product, or say what you need.",
+                              where)};
+  const std::vector<Item> items = spread_of(market.catalog);
+  const std::vector<std::string> names = product_names(market, items);
+  if (names.size() == 2)
+    welcome.examples.push_back(fmt::format("Compare the {} and the {}", names[0], names[1]));
+  if (const auto usual = usual_kind(market, items)) {
+    const auto& [kind, budget] = *usual;
+    const char* article = kind.ends_with('s')                ? ""
+                          : kind.find_first_of("aeiou") == 0 ? "an "
+                                                             : "a ";
+    const std::string amount =
+        fmt::format("{} {}", budget.amount.units / Money::scale, budget.currency);
+    welcome.examples.push_back(fmt::format("I need {}{} under {}", article, kind, amount));
+  }
+  if (!names.empty()) welcome.examples.push_back(fmt::format("Is the {} a good deal?", names[0]));
+  welcome.examples.emplace_back("What can you do?");
+  return welcome;
+}
+
+// -- Constraints ---------------------------------------------------------------------------------
+
+/// The demands of the last fork, or the arguments of the main agent's own last searches.
+std::vector<Json> last_searches_in(const History& history) {
+  std::vector<Json> searches;
+  for (const auto messages = history.messages();
+       const Message* message : messages | std::views::reverse) {
+    for (const ToolCall& call : message->calls) {
+      const Json arguments = parse_json(call.arguments).value_or(nullptr);
+      if (call.name == search_tool) searches.push_back(arguments);
+      if (call.name != dispatch_tool) continue;
+      for (const Json& demand : member(arguments, "demands")) searches.push_back(demand);
+    }
+    if (!searches.empty()) break;
+  }
+  return searches;
+}
+
+/// These are no part of the state: each search brings them, and a follow-up repeats them.
+void add_filters(const Market& market, const std::vector<Json>& searches, bool has_budget,
+                 Lines& lines) {
+  if (searches.empty()) return;
+  const auto shared = [&](std::string_view name) {
+    const Json& first = member(searches.front(), name);
+    const auto is_same = [&](const Json& search) { return member(search, name) == first; };
+    return std::ranges::all_of(searches, is_same) ? first : Json();
+  };
+  const std::string currency =
+      currency_code(text_member(searches.front(), "currency")).value_or(market.pricing.currency());
+  if (const auto least = money_from_json(shared("min_price")); least && *least > Money())
+    lines.push_back({"Minimum price", format_money(*least, currency)});
+  if (const auto most = money_from_json(shared("max_price")); most && !has_budget)
+    lines.push_back({"Maximum price", format_money(*most, currency)});
+  std::set<std::string> shops;
+  for (const Json& search : searches) shops.insert(text_member(search, "platform"));
+  // One search in each shop rules none out.
+  if (!shops.contains("") && shops.size() < market.platforms.size())
+    lines.push_back({shops.size() == 1 ? "Shop" : "Shops", fmt::to_string(fmt::join(shops, ", "))});
+  if (const Json brand = shared("brand");
+      brand.is_string() && !trim(brand.get<std::string>()).empty())
+    lines.push_back({"Brand", brand});
+  if (const Json rating = shared("min_rating"); rating.is_number() && rating > 0)
+    lines.push_back({"Rating", fmt::format("{} stars and up", rating.get<double>())});
+  if (shared("in_stock") == true) lines.push_back({"Stock", "in stock only"});
+}
+
+Lines constraint_lines(const Market& market, const Json& state, const History& history) {
+  const Constraints held = Constraints::from_json(state);
+  Lines lines;
+  if (!held.category.empty()) lines.push_back({"Looking for", held.category});
+  if (held.budget) {
+    const char* of = held.budget_for == "all"    ? " in all"
+                     : held.budget_for == "each" ? " each"
+                                                 : "";
+    lines.push_back({"Budget", format_money(*held.budget, held.currency) + of});
+  }
+  add_filters(market, last_searches_in(history), held.budget.has_value(), lines);
+  if (!held.destination.empty()) lines.push_back({"Ships to", held.destination});
+  for (const auto& [id, trait, polarity, hard] : held.list) {
+    const char* wanted = hard ? "Must be" : "Preferably";
+    const char* unwanted = hard ? "Never" : "Preferably not";
+    lines.push_back({polarity == Polarity::allowed  ? "Allowed this time"
+                     : polarity == Polarity::wanted ? wanted
+                                                    : unwanted,
+                     trait.value});
+  }
+  return lines;
+}
+
+}  // namespace
+
+Presenter presenter_over(const std::shared_ptr<const Markets>& markets) {
+  struct Kept {
+    std::mutex mutex;
+    std::weak_ptr<const Market> market;
+    Welcome welcome;
+  };
+  return {.welcome =
+              [markets, kept = std::make_shared<Kept>()] {
+                const std::shared_ptr<const Market> market = markets->current();
+                const std::scoped_lock lock(kept->mutex);
+                if (kept->market.lock() != market) kept->welcome = welcome_to(*market);
+                kept->market = market;
+                return kept->welcome;
+              },
+          .constraints =
+              [markets](const Json& state, const History& history) {
+                return constraint_lines(*markets->current(), state, history);
+              }};
+}
+
+}  // namespace tine::shop
