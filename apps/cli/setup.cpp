@@ -160,13 +160,16 @@ WebSearchOptions web_options(const Settings& settings) {
   return options;
 }
 
-Application make_application(const Invocation& invocation, Catalogue catalogue) {
+Application make_application(const Invocation& invocation, Catalogue catalogue,
+                             Presenter* presenter) {
   const std::string& mode = invocation.settings.fork_mode;
   if (mode != "fresh" && mode != "inherit")
     throw Exception(ErrorCode::bad_setting,
                     "fork_mode must be fresh or inherit, not " + one_line(mode));
   Application application =
-      invocation.app ? connect_agent(invocation) : shopping_agent(invocation, catalogue);
+      invocation.app ? connect_agent(invocation) : shopping_agent(invocation, catalogue, presenter);
+  if (invocation.app && presenter != nullptr)
+    presenter->welcome = [app = invocation.app] { return app->welcome; };
   application.mode = invocation.settings.mode;
   application.fork_mode = mode == "fresh" ? ForkMode::fresh : ForkMode::inherit;
   return application;

@@ -8,6 +8,7 @@
 #include "protocols/text.hpp"
 #include "shop/application.hpp"
 #include "shop/catalog/lexicon.hpp"
+#include "shop/presenter.hpp"
 #include "shop/rules/rules.hpp"
 #include "shop/simulated_shop.hpp"
 #include "shop/tools.hpp"
@@ -38,7 +39,8 @@ std::string price_of(const shop::Item& item) {
 
 }  // namespace
 
-Application shopping_agent(const Invocation& invocation, Catalogue catalogue) {
+Application shopping_agent(const Invocation& invocation, Catalogue catalogue,
+                           Presenter* presenter) {
   const shop::Options options = shop_options(invocation);
   const auto markets = std::make_shared<const shop::Markets>(options);
   if (catalogue == Catalogue::required && markets->current()->catalog.size() == 0) {
@@ -46,6 +48,7 @@ Application shopping_agent(const Invocation& invocation, Catalogue catalogue) {
         ErrorCode::bad_input,
         "there is no catalogue to search: pass --catalog FILE, or run tine catalog import FILE");
   }
+  if (presenter != nullptr) *presenter = shop::presenter_over(markets);
   return shop::application_over(markets, options.web);
 }
 

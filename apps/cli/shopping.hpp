@@ -10,7 +10,7 @@
 
 namespace tine::cli {
 
-Application shopping_agent(const Invocation& invocation, Catalogue catalogue);
+Application shopping_agent(const Invocation& invocation, Catalogue catalogue, Presenter* presenter);
 
 /// For work on sessions and memory, which needs no catalogue.
 Application agent_for_stored_data(const Settings& settings);

@@ -28,7 +28,7 @@ std::vector<std::string> card_lines(const Json& card) {
 // clang-format off
 std::optional<Message> reply_by_rules(const bench::MockRequest&) { return std::nullopt; }
 
-Application shopping_agent(const Invocation&, Catalogue) { needs_shop("; pass --app FILE"); }
+Application shopping_agent(const Invocation&, Catalogue, Presenter*) { needs_shop("; pass --app FILE"); }
 std::string_view shopping_prompt_file() { needs_shop("; pass --app FILE"); }
 std::vector<Statement> stances_in(const std::string&, const Settings&) { needs_shop("; pass --key KEY"); }
 simulation::Subject simulated_subject() { needs_shop(); }
