@@ -104,6 +104,10 @@ void EventLog::add(const Progress& progress) {
     if (finding.lost) data["lost"] = true;
     if (finding.error) data.update(error_json(*finding.error));
   }
+  if (progress.kind >= Progress::Kind::agent_text) {
+    data = event_json(progress);
+    data.erase("kind");
+  }
   push(boost::describe::enum_to_string(progress.kind, "notice"), data);
 }
 

@@ -46,7 +46,9 @@ BOOST_DESCRIBE_STRUCT(EarlierRead, (), (run, result))
 BOOST_DESCRIBE_ENUM(Hook, context, brief, check_result, step, check_answer, fallback, judge,
                     validate)
 BOOST_DESCRIBE_STRUCT(Draft, (), (text, tool, arguments))
-BOOST_DESCRIBE_STRUCT(Progress, (), (kind, agent, text, fork, arguments))
+BOOST_DESCRIBE_STRUCT(Progress, (),
+                      (kind, agent, text, fork, arguments, session, call, result, error, usage,
+                       seconds))
 BOOST_DESCRIBE_STRUCT(TurnView, (),
                       (request, user, history, turn_start, shown_items, state, memory, tasks, forks,
                        steps, draft))

@@ -6,6 +6,7 @@
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/setup.hpp"
 #include "apps/cli/traces.hpp"
+#include "net/proxy.hpp"
 #include "protocols/text.hpp"
 #include "tine/rows.hpp"
 
@@ -41,6 +42,7 @@ int ask(const Invocation& invocation) {
   std::ranges::transform(invocation.attached, std::back_inserter(files), File::read);
   if (invocation.demands.empty() && files.empty() && trim(invocation.text).empty())
     throw Exception(ErrorCode::bad_input, "the request is empty: give TEXT, or --demands");
+  require_agent_of_session(invocation);
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
   std::optional<ForkRequest> fork = fork_of(invocation, application);
@@ -53,6 +55,7 @@ int ask(const Invocation& invocation) {
       invocation.pin,  invocation.key};
   request.fork = std::move(fork);
   request.files = std::move(files);
+  request.traceparent = net::environment_variable("TRACEPARENT");
   const TurnResult result =
       see_through(runtime.start(request, listener_for(invocation)), interrupts, invocation);
   const std::optional<Error> copy_error = copy_trace_of(result, invocation);

@@ -8,6 +8,7 @@
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
+#include "apps/cli/traces.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
@@ -50,6 +51,7 @@ class Prompt {
 }  // namespace
 
 int chat(const Invocation& invocation) {
+  require_agent_of_session(invocation);
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
   Prompt prompt;

@@ -69,6 +69,8 @@ struct Invocation {
   std::string item;
   bool current_prompt = false;
   bool live_tools = false;
+  bool reruns = false;
+  bool is_live = false;
   bool side_effects = false;
   std::size_t live_from = 0;
   std::optional<std::uint64_t> seed;

@@ -214,8 +214,10 @@ int prompt_audit(const Invocation& invocation) {
   std::ranges::stable_sort(tools, std::greater(), prompts::tokens_of);
   const std::vector<FoundTrace> files = trace_files(invocation);
   CallCounter counter;
-  for (const FoundTrace& file : files)
+  for (const FoundTrace& file : files) {
+    require_agent_of(file, invocation);
     with_trace(file, [&](std::istream& stream) { trace::read(stream, counter); });
+  }
   Json rows = Json::array();
   std::vector<std::string> unused;
   std::string table = "Tokens  Calls  Tool";

@@ -2,13 +2,17 @@
 
 #include "actors/replay/branch.hpp"
 #include "actors/replay/recheck.hpp"
+#include "actors/replay/scratch.hpp"
 #include "apps/cli/approval.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
 #include "apps/cli/traces.hpp"
+#include "apps/schema/writer.hpp"
+#include "protocols/result_json.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tool_reply.hpp"
+#include "tine/rerun.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::cli {
@@ -153,11 +157,45 @@ int go_on_live(const Invocation& invocation, const FoundTrace& file) {
   return exit_status_of(result);
 }
 
+int rerun_today(const Invocation& invocation, FoundTrace file) {
+  const replay::Scratch scratch;
+  if (file.bytes) {
+    const fs::path copy = scratch.trace_file();
+    fs::create_directories(copy.parent_path());
+    if (const auto error = copy_trace(file, copy)) throw Exception(error->code, error->message);
+    file.place = copy;
+  }
+  if (!invocation.trace_copy.empty()) require_writable(invocation.trace_copy, invocation);
+  const Settings& settings = invocation.settings;
+  RuntimeOptions options =
+      invocation.is_live ? make_turn_options(invocation)
+                         : RuntimeOptions{.limits = settings.limits, .context = settings.context};
+  Application application = make_application(invocation);
+  const std::stop_source stop;
+  Interrupts interrupts;
+  interrupts.on_interrupt([&stop] { stop.request_stop(); });
+  const Rerun rerun = rerun_trace(
+      file.place, std::move(application), std::move(options),
+      {invocation.side_effects ? RerunOptions::Tools::all : RerunOptions::Tools::read_only,
+       invocation.is_live, invocation.trace_copy, stop.get_token()});
+  Json json = schema::write(rerun);
+  json["turns"].clear();
+  for (const TurnResult& turn : rerun.turns) json["turns"].push_back(result_json(turn));
+  print_line(invocation.json ? dump_json(json) : rerun.report());
+  return rerun.changes.empty() ? exit_status::done : exit_status::check_failed;
+}
+
 }  // namespace
 
 int replay_trace(const Invocation& invocation) {
   const FoundTrace file = find_trace(invocation.settings, invocation.text);
+  const bool makes_trace = invocation.live_from > 0 || invocation.reruns;
+  if (!invocation.trace_copy.empty() && !makes_trace)
+    throw Exception(ErrorCode::bad_input, "--trace requires --live-from or --rerun");
+  if (makes_trace || invocation.current_prompt || invocation.live_tools)
+    require_agent_of(file, invocation);
   try {
+    if (invocation.reruns) return rerun_today(invocation, file);
     if (invocation.live_from > 0) return go_on_live(invocation, file);
     if (invocation.current_prompt || invocation.live_tools) return recheck(invocation, file);
     return replay_with_curator(invocation, file);

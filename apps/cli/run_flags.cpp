@@ -199,13 +199,19 @@ void CommandLine::add_replay_command() {
                                 "Run today's tools on the recorded calls, and compare");
   auto* output = replay.add_option("--trace", invocation_.trace_copy, "Where the new trace goes")
                      ->type_name("FILE");
-  output->needs(replay
-                    .add_option("--live-from", invocation_.live_from,
-                                "Replay up to this step, and finish its turn live")
-                    ->type_name("STEP")
-                    ->check(CLI::Range(1, 1'000'000'000).description(""))
-                    ->needs(output)
-                    ->excludes(prompt, tools));
+  auto* rerun = replay
+                    .add_flag("--rerun", invocation_.reruns,
+                              "Run today's agent against the recorded model, and compare")
+                    ->excludes(prompt, tools);
+  replay.add_flag("--live", invocation_.is_live, "Send the calls that have changed to the model")
+      ->needs(rerun);
+  replay
+      .add_option("--live-from", invocation_.live_from,
+                  "Replay up to this step, and finish its turn live")
+      ->type_name("STEP")
+      ->check(CLI::Range(1, 1'000'000'000).description(""))
+      ->needs(output)
+      ->excludes(prompt, tools, rerun);
   replay.add_flag("--allow-side-effects", invocation_.side_effects,
                   "Also run tools that are not read-only");
   add_catalog_options(replay);

@@ -5,6 +5,7 @@
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
 #include "apps/cli/shopping.hpp"
+#include "apps/cli/traces.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 
@@ -36,7 +37,8 @@ int session_show(const Invocation& invocation) {
   print_line("Trace: " + printable(text_member(session, "trace")));
   if (!session["open_turn"].is_null()) print_open_turn(session["open_turn"]);
   if (!session["state"].is_null()) {
-    print_line("Constraints: " + printable(dump_json(session["state"])));
+    print_line((is_another_agents_session(invocation) ? "State: " : "Constraints: ") +
+               printable(dump_json(session["state"])));
   }
   for (const Json& message : session["messages"]) {
     print_line((message["role"] == "user" ? "\n> " : "") + printable(text_member(message, "text")));
@@ -50,6 +52,8 @@ int session_end(const Invocation& invocation) {
   if (invocation.app) {
     // Such an agent has no curator, so this needs neither its model nor its servers.
     settings.provider = "rules";
+  } else if (is_another_agents_session(invocation)) {
+    settings.memory.curate = false;  // It stays queued for that agent's own curator.
   }
   Runtime runtime(invocation.app ? invocation.app->application : agent_for_stored_data(settings),
                   make_runtime_options(settings));

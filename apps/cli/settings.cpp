@@ -26,7 +26,8 @@ BOOST_DESCRIBE_STRUCT(Settings, (),
                       (data, store, provider, model, base_url, fork_mode, mode, currency,
                        destination, log_level, threads, tool_threads, curator_wait_s,
                        trace_retention_days, limits, http, request, cache, admission, prices,
-                       memory, web, context, serve, cluster, fallback, key_command))
+                       memory, web, context, serve, cluster, fallback, key_command, detailed_events,
+                       telemetry))
 
 namespace {
 

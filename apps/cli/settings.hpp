@@ -10,6 +10,7 @@
 #include "tine/limits.hpp"
 #include "tine/memory.hpp"
 #include "tine/providers.hpp"
+#include "tine/telemetry.hpp"
 #include "tine/web_search.hpp"
 
 namespace tine::cli {
@@ -42,6 +43,8 @@ struct Settings {
   ClusterOptions cluster;
   Fallback fallback;
   std::string key_command;
+  bool detailed_events = false;
+  TelemetryOptions telemetry;
 };
 
 using Assignments = std::vector<std::pair<std::string, std::string>>;

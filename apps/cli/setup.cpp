@@ -126,7 +126,9 @@ RuntimeOptions make_runtime_options(const Settings& settings) {
           .trace_retention_days = settings.trace_retention_days,
           .context = settings.context,
           .store = settings.store,
-          .cluster = cluster};
+          .cluster = cluster,
+          .detailed_events = settings.detailed_events,
+          .telemetry = settings.telemetry};
 }
 
 RuntimeOptions make_turn_options(const Invocation& invocation) {

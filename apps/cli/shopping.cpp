@@ -16,6 +16,11 @@
 namespace tine::cli {
 namespace {
 
+/// Another application's cards and data are shown as they are.
+bool is_offer(const Json& json) {
+  return json.contains("platform") && json.contains("currency") && json.contains("title");
+}
+
 bool has_imported_catalog(const Settings& settings) {
   std::error_code ignored;
   return std::filesystem::exists(data_folder(settings) / "catalog.db", ignored);
@@ -60,6 +65,10 @@ std::string_view shopping_prompt_file() {
   return shop::prompt_file();
 }
 
+bool is_shopping_prefix(const Prefix& prefix) {
+  return std::ranges::count(prefix.tools, shop::summary_tool, &ToolSchema::name) > 0;
+}
+
 simulation::Subject simulated_subject() {
   return shop::simulated_shop();
 }
@@ -84,6 +93,13 @@ std::vector<Statement> stances_in(const std::string& text, const Settings& setti
 
 std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
                                       const Invocation& invocation) {
+  for (const trace::TurnRun& turn : timeline.turns) {
+    for (const trace::Span& span : turn.root().spans) {
+      if (span.blueprint && !is_shopping_prefix(span.blueprint->prefix))
+        throw Exception(ErrorCode::bad_input,
+                        "only the shopping agent's traces have items to explain; try trace show");
+    }
+  }
   const bool has_catalog =
       !invocation.catalogs.empty() || has_imported_catalog(invocation.settings);
   const auto market = has_catalog ? shop::Markets(shop_options(invocation)).current() : nullptr;
@@ -91,6 +107,7 @@ std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
 }
 
 std::vector<std::string> offers_in(const Json& data) {
+  if (!data.empty() && !(data.is_array() && is_offer(data.front()))) return {dump_json(data)};
   std::vector<std::string> offers;
   for (const shop::Item& item : shop::items_from_json(data))
     offers.push_back(fmt::format("{} {}", item.id, price_of(item)));
@@ -98,6 +115,7 @@ std::vector<std::string> offers_in(const Json& data) {
 }
 
 std::vector<std::string> card_lines(const Json& card) {
+  if (!is_offer(card)) return {one_line(dump_json(card))};
   const shop::Item item = shop::item_from_json(card);
   std::vector<std::string> lines{
       fmt::format("{:>10}  {}  [{}]", price_of(item), one_line(item.title),

@@ -12,6 +12,9 @@ namespace tine::cli {
 
 Application shopping_agent(const Invocation& invocation, Catalogue catalogue, Presenter* presenter);
 
+/// Whether the requests with that start are the shopping agent's.
+bool is_shopping_prefix(const Prefix& prefix);
+
 /// For work on sessions and memory, which needs no catalogue.
 Application agent_for_stored_data(const Settings& settings);
 

@@ -26,6 +26,7 @@ std::vector<std::string> card_lines(const Json& card) {
 }
 
 // clang-format off
+bool is_shopping_prefix(const Prefix&) { return false; }
 std::optional<Message> reply_by_rules(const bench::MockRequest&) { return std::nullopt; }
 
 Application shopping_agent(const Invocation&, Catalogue, Presenter*) { needs_shop("; pass --app FILE"); }

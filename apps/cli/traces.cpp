@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "actors/live/archive.hpp"
+#include "apps/cli/shopping.hpp"
 #include "postgres/journals.hpp"
+#include "trace/difference.hpp"
 #include "trace/journals.hpp"
 #include "trace/lines.hpp"
 
@@ -34,7 +36,43 @@ bool holds_bytes(const fs::path& file) {
   return fs::is_regular_file(file, ignored) && fs::file_size(file, ignored) > 0;
 }
 
+std::optional<FoundTrace> trace_of_session(const Settings& settings, const std::string& session) {
+  if (!settings.store.empty()) return stored_trace(*shared_storage(settings).traces, session);
+  const fs::path file = fs::path(settings.data) / "traces" / trace::file_name(session);
+  std::error_code ignored;
+  return fs::is_regular_file(file, ignored) ? std::optional(FoundTrace{file}) : std::nullopt;
+}
+
+bool is_another_agents(const FoundTrace& trace) try {
+  const Prefix prefix = with_trace(trace, trace::last_blueprint).prefix;
+  return !prefix.system.empty() && !is_shopping_prefix(prefix);
+} catch (const Exception&) {
+  return false;  // Whoever reads it next says what is wrong with it.
+}
+
+[[noreturn]] void needs_app(const std::string& what) {
+  throw Exception(ErrorCode::bad_input,
+                  what +
+                      " is not the shopping agent's: pass --app with its agent's file, or do "
+                      "this from the program that made it");
+}
+
 }  // namespace
+
+bool is_another_agents_session(const Invocation& invocation) {
+  if (invocation.session.empty()) return false;
+  const auto trace = trace_of_session(invocation.settings, invocation.session);
+  return trace && is_another_agents(*trace);
+}
+
+void require_agent_of(const FoundTrace& trace, const Invocation& invocation) {
+  if (!invocation.app && is_another_agents(trace)) needs_app(trace.place);
+}
+
+void require_agent_of_session(const Invocation& invocation) {
+  if (!invocation.app && is_another_agents_session(invocation))
+    needs_app("session " + invocation.session);
+}
 
 void require_writable(const std::string& file, const Invocation& invocation) {
   std::error_code ignored;
@@ -80,12 +118,7 @@ std::optional<Error> copy_trace_of(const TurnResult& result, const Invocation& i
 FoundTrace find_trace(const Settings& settings, const std::string& name) {
   std::error_code ignored;
   if (fs::is_regular_file(name, ignored)) return {name};
-  if (settings.store.empty()) {
-    const fs::path file = fs::path(settings.data) / "traces" / trace::file_name(name);
-    if (fs::is_regular_file(file, ignored)) return {file};
-  } else if (auto stored = stored_trace(*shared_storage(settings).traces, name)) {
-    return std::move(*stored);
-  }
+  if (auto found = trace_of_session(settings, name)) return std::move(*found);
   throw Exception(ErrorCode::bad_input, "there is no trace file or session " + name);
 }
 

@@ -24,6 +24,13 @@ std::optional<FoundTrace> curators_trace(const Settings& settings, const FoundTr
                                          const std::string& name);
 void for_each_trace(const Settings& settings, const std::function<void(const FoundTrace&)>& visit);
 
+/// Whether --session names one whose trace is not the shopping agent's.
+bool is_another_agents_session(const Invocation& invocation);
+/// Without --app, commands take the shopping agent. These throw `bad_input` if that is not the one
+/// that made the trace.
+void require_agent_of(const FoundTrace& trace, const Invocation& invocation);
+void require_agent_of_session(const Invocation& invocation);
+
 /// Finds out before the model is paid for. The file becomes private, like the trace itself.
 void require_writable(const std::string& file, const Invocation& invocation);
 

@@ -12,6 +12,7 @@ namespace {
 
 int decide_and_go_on(Invocation invocation, Decision decision) {
   invocation.defers_approvals = true;
+  require_agent_of_session(invocation);
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
   if (!invocation.trace_copy.empty()) require_writable(invocation.trace_copy, invocation);
@@ -31,6 +32,7 @@ int decide_and_go_on(Invocation invocation, Decision decision) {
 }  // namespace
 
 int session_resume(const Invocation& invocation) {
+  require_agent_of_session(invocation);
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
   Interrupts interrupts;

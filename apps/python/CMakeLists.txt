@@ -1,7 +1,7 @@
 # The bridge knows nothing of Python, so one build of it serves every version.
 tine_library(tine_python_bridge
-  SOURCES bridge.cpp definition.cpp map.cpp models.cpp shop.cpp types.cpp
-  USES tine_agents tine_files tine_shop)
+  SOURCES bridge.cpp definition.cpp map.cpp models.cpp shop.cpp trials.cpp types.cpp
+  USES tine_agents tine_files tine_load tine_shop)
 set_target_properties(tine_python_bridge PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(NOT TINE_PYTHON)

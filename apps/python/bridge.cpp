@@ -10,7 +10,7 @@
 #include "apps/python/definition.hpp"
 #include "apps/python/functions.hpp"
 #include "apps/python/map.hpp"
-#include "apps/python/progress.hpp"
+#include "apps/python/trials.hpp"
 
 namespace tine::python {
 
@@ -49,7 +49,9 @@ struct Bridge::State {
     const std::int64_t id = arguments.at("turn");
     Listener listener;
     if (arguments.at("listens") == true)
-      listener = [this, id](const Progress& event) { mailbox.post("event", id, shape(event)); };
+      listener = [this, id](const Progress& event) {
+        mailbox.post("event", id, schema::write(event));
+      };
     const std::optional<Turn> turn = turn_for(arguments.at("way"), arguments, listener);
     if (!turn) return nullptr;
     std::unique_lock lock(turns_mutex);
@@ -107,6 +109,18 @@ struct Bridge::State {
     return nullptr;
   }
 
+  /// Python stops it by its number, perhaps before it has begun.
+  std::stop_source trial(const Json& arguments) {
+    const std::scoped_lock lock(turns_mutex);
+    return trials[arguments.at("number")];
+  }
+
+  Json run_trial(decltype(rerun) run, const Json& arguments) {
+    const std::stop_source stop = trial(arguments);
+    const std::stop_callback on_close(closing.get_token(), [&stop] { stop.request_stop(); });
+    return run(agent, arguments, stop.get_token());
+  }
+
   Json command(const std::string& name, const Json& arguments) {
     if (name == "launch") return launch(arguments);
     if (name == "fork") return fork(arguments);
@@ -120,6 +134,9 @@ struct Bridge::State {
     if (name == "cluster")
       return {{"port", runtime->cluster_port()}, {"workers", runtime->workers()}};
     if (name == "work") return work(arguments);
+    if (name == "rerun") return run_trial(rerun, arguments);
+    if (name == "load") return run_trial(load_test, arguments);
+    if (name == "stop_trial") return trial(arguments).request_stop();
     if (name == "map") return run_job(*runtime, mailbox, arguments, closing.get_token());
     if (name == "leave_turns") {
       runtime->leave_turns();
@@ -160,6 +177,7 @@ struct Bridge::State {
   std::stop_source closing;
   std::mutex turns_mutex;
   std::map<std::int64_t, Turn> turns;
+  std::map<std::int64_t, std::stop_source> trials;
   std::set<std::int64_t> only_found;  ///< Closing leaves these to whoever runs them.
   std::shared_mutex runtime_mutex;    ///< Shared by commands, and held alone to close.
   LoadedAgent agent;

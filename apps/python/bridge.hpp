@@ -24,6 +24,10 @@ struct Model {
 
 std::string replay(const std::string& file);
 
+/// A load test's report as a "table" or as "html". With `before`, what changed since that one.
+std::string show_report(const std::string& report, const std::string& before,
+                        const std::string& form);
+
 /// The schema's structs by name, each with its members and their types.
 std::string describe_schema();
 

@@ -56,6 +56,7 @@ void define(py::module_& module) {
   module.def("replay", &replay, waits);
   module.def("describe_schema", &describe_schema);
   module.def("can_check", &can_check);
+  module.def("show_report", &show_report, waits);
 
   py::class_<Model>(module, "Model")
       .def_static("http", &Model::http, waits)

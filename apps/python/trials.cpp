@@ -1,6 +1,7 @@
 #include "apps/python/trials.hpp"
 
 #include "actors/replay/scratch.hpp"
+#include "apps/python/bridge.hpp"
 #include "apps/python/functions.hpp"
 #include "bench/load/comparison.hpp"
 #include "bench/load/report.hpp"

@@ -54,10 +54,11 @@ Json structs_within() {
 }  // namespace
 
 std::string describe_schema() {
-  return dump_json(structs_within<ProviderOptions, RuntimeOptions, WorkerOptions, WebSearchOptions,
-                                  Application, Tool, McpServer, InstructionFiles, Passage, Subject,
-                                  TurnRequest, Decision, Statement, JobOptions, Replay, RowResult,
-                                  JobReport, ToolContext, TurnView, SessionEnd, CallReport>());
+  return dump_json(
+      structs_within<ProviderOptions, RuntimeOptions, WorkerOptions, WebSearchOptions, Application,
+                     Tool, McpServer, InstructionFiles, Passage, Subject, TurnRequest, Decision,
+                     Statement, JobOptions, Replay, RowResult, JobReport, ToolContext, TurnView,
+                     SessionEnd, CallReport, Progress, RerunOptions>());
 }
 
 }  // namespace tine::python

@@ -17,6 +17,7 @@
 #include "protocols/reflect.hpp"
 #include "tine/mcp.hpp"
 #include "tine/replay.hpp"
+#include "tine/rerun.hpp"
 #include "tine/web_search.hpp"
 #include "tine/worker.hpp"
 #include "trace/fields.hpp"
@@ -46,10 +47,13 @@ BOOST_DESCRIBE_STRUCT(MemoryOptions, (),
                        recall_tokens, entries, layer_batch, profile_step, waiting_ttl_s))
 BOOST_DESCRIBE_STRUCT(ClusterOptions, (),
                       (listen, certificate, key, ca_file, silence_s, lease_s, store_wait_s))
+BOOST_DESCRIBE_STRUCT(TelemetryOptions, (),
+                      (endpoint, headers, service, ca_file, every_s, timeout_s, closing_wait_s,
+                       queued_spans))
 BOOST_DESCRIBE_STRUCT(RuntimeOptions, (),
                       (limits, data_dir, threads, tool_threads, memory, trace_retention_days,
                        on_session_end, context, on_model_call, store, cluster, defer_approvals,
-                       take_over, on_turn))
+                       take_over, on_turn, detailed_events, telemetry))
 BOOST_DESCRIBE_STRUCT(WorkerOptions, (), (join, lacks, executors, on_joined))
 BOOST_DESCRIBE_STRUCT(WebSearchOptions, (), (provider, url, api_key, timeout_s))
 
@@ -85,7 +89,7 @@ BOOST_DESCRIBE_STRUCT(Application, (),
 // Requests.
 BOOST_DESCRIBE_STRUCT(TurnRequest, (),
                       (text, session, user, id, credentials, pinned, key, fingerprint, earlier,
-                       fork, files))
+                       fork, files, traceparent))
 BOOST_DESCRIBE_STRUCT(Decision, (), (call, approved, arguments, reason))
 BOOST_DESCRIBE_STRUCT(Statement, (), (key, text, hard, keywords, scope))
 BOOST_DESCRIBE_ENUM(JobOptions::Earlier, same, keep, restart)
@@ -93,12 +97,18 @@ BOOST_DESCRIBE_STRUCT(JobOptions, (),
                       (out, name, key, concurrency, max_cost, trial, earlier, retry_failed,
                        skip_bad_rows, stop_if_failing, reduce, credentials, attach))
 
+BOOST_DESCRIBE_ENUM(RerunOptions::Tools, read_only, all, none)
+BOOST_DESCRIBE_STRUCT(RerunOptions, (), (tools, live, save))
+
 // Results.
 BOOST_DESCRIBE_STRUCT(PendingCall, (), (id, tool, arguments))
 BOOST_DESCRIBE_STRUCT(TurnResult, (),
                       (answer, error, forks, usage, session, trace, resumed, limits, pending,
                        may_go_on))
 BOOST_DESCRIBE_STRUCT(Replay, (), (turns, steps, unfinished_turns, divergence, older_turns))
+BOOST_DESCRIBE_ENUM(Rerun::Change::Kind, prompt, tool_call, tool_result, reply, result)
+BOOST_DESCRIBE_STRUCT(Rerun::Change, (), (kind, agent, what, recorded, today))
+BOOST_DESCRIBE_STRUCT(Rerun, (), (turns, changes, recorded_calls, live_calls, unrun_tools))
 BOOST_DESCRIBE_STRUCT(RowResult, (), (key, demand, finding, usage, trace, agent))
 BOOST_DESCRIBE_STRUCT(JobReport, (),
                       (status, message, rows, found, not_found, failed, usage, rows_per_s,

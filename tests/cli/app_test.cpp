@@ -89,6 +89,38 @@ tools:
 
 }  // namespace
 
+TEST_CASE_FIXTURE(AgentUser, "no command takes another agent's trace for the shopping agent's") {
+  REQUIRE(run(with_app({"ask", "Go.", "--session", "s"})).status == 0);
+  for (const Words& words : {Words{"replay", "s", "--current-prompt"},
+                             {"replay", "s", "--live-tools"},
+                             {"replay", "s", "--rerun"},
+                             {"replay", "s", "--live-from", "1", "--trace", "new"},
+                             {"session", "resume", "s"},
+                             {"session", "approve", "s", "call"},
+                             {"prompt", "audit", "--traces", "s"},
+                             {"trace", "explain", "s", "--item", "a"},
+                             asking("More.", {"--session", "s"})}) {
+    const Ended ended = run(words);
+    CAPTURE(ended.err);
+    CHECK(ended.status == 2);
+    CHECK(contains(ended.err, "the shopping agent's"));
+  }
+}
+
+TEST_CASE_FIXTURE(AgentUser, "a rerun fails on a changed prompt, until its trace is renewed") {
+  REQUIRE(run(with_app({"ask", "Go.", "--trace", "old"})).status == 0);
+  const std::size_t calls = rig.requests().size();
+  CHECK(run(with_app({"replay", "old", "--rerun"})).status == 0);
+  write_agent("Help at once.");
+  const Ended changed = run(with_app({"replay", "old", "--rerun"}));
+  CHECK(changed.status == 3);
+  CHECK(contains(changed.out, "today:    Help at once."));
+  CHECK(rig.requests().size() == calls);
+  CHECK(json(with_app({"replay", "old", "--rerun", "--live", "--trace", "new"}))["live_calls"] ==
+        calls);
+  CHECK(run(with_app({"replay", "new", "--rerun"})).status == 0);
+}
+
 TEST_CASE_FIXTURE(AgentUser,
                   "an agent from a file forks over MCP tools, and replays without them") {
   const Ended ended = run(with_app({"ask", "Go.", "--session", "s"}));

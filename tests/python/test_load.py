@@ -35,8 +35,8 @@ def test_bad_options_and_reports_are_named(tmp_path: Path) -> None:
     agent = forking(_look, ["a"])
     with pytest.raises(tine.UsageError, match="at least one request"):
         agent.load([])
-    with pytest.raises((TypeError, tine.UsageError), match="forks"):
-        agent.load("go", forks=3)
+    with pytest.raises(tine.UsageError, match="forks"):
+        agent.load("go", forks=3)  # type: ignore[call-arg]
     (file := tmp_path / "other.json").write_text("{}")
     with pytest.raises(tine.UsageError, match=r"other\.json is no load test's report"):
         tine.LoadReport.read(file)

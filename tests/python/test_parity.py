@@ -32,6 +32,7 @@ OUTSIDE_THE_SCHEMA = {
     "MergeStep": {"blocking"},
     "Message": {"parts"},
     "ProviderOptions": {"key_source"},
+    "RerunOptions": {"stop"},
     "Tool": {"run", "plan", "run_async", "blocking"},
     "ToolContext": {"stop", "history", "notes", "fork_async"},
     # Of these, `clock` and `storage` are for C++ alone.
@@ -50,7 +51,9 @@ PLACES: dict[str, list[Any]] = {
     "ForkRequest": [Agent.fork, ForkTurnOptions],
     "JobOptions": [JobOptions],
     "MemoryPolicy": [tine.Memory],
+    "Progress": [tine.Event],
     "ProviderOptions": [tine.Model.__init__],
+    "RerunOptions": [Agent.rerun],
     "RowResult": [tine.Row],
     "RuntimeOptions": [tine.settings.RuntimeOptions, AgentOptions],
     "Statement": [Agent.remember],

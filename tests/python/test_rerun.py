@@ -1,11 +1,13 @@
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 import pytest
 from support import PATIENCE_S, forking, process
 
 import tine
+from tine.testing import RerunFixture
 
 
 def price(task: str) -> str:
@@ -15,41 +17,41 @@ def price(task: str) -> str:
 @pytest.fixture
 def trace(tmp_path: Path) -> Path:
     agent = forking(tine.tool(price, read_only=True), ["tea", "jam"], data_dir=tmp_path / "data")
-    return Path(shutil.copy(agent.run("Go.").trace, tmp_path / "prices.jsonl"))
+    return Path(shutil.copy(str(agent.run("Go.").trace), tmp_path / "prices.jsonl"))
 
 
-def dearer_jam(**options) -> tine.Agent:
+def dearer_jam(**options: Any) -> tine.Agent:
     def price(task: str) -> str:
         return f"{task} costs {5 if task == 'jam' else 4}"
 
     return forking(tine.tool(price, **options), ["tea", "jam"])
 
 
-def test_the_fixture_passes_for_the_same_agent(tine_rerun, trace) -> None:
+def test_the_fixture_passes_for_the_same_agent(tine_rerun: RerunFixture, trace: Path) -> None:
     rerun = tine_rerun(forking(tine.tool(price, read_only=True), ["tea", "jam"]), trace)
     assert (rerun.recorded_calls, rerun.live_calls) == (6, 0)
     assert "jam costs 4" in rerun.turns[0].text
 
 
-def test_the_fixture_fails_with_what_changed(tine_rerun, trace) -> None:
+def test_the_fixture_fails_with_what_changed(tine_rerun: RerunFixture, trace: Path) -> None:
     with pytest.raises(pytest.fail.Exception, match=r"the result of price\n.*4\n.*jam costs 5"):
         tine_rerun(dearer_jam(read_only=True), trace)
 
 
-def test_a_tool_that_did_not_run_is_named(tine_rerun, trace) -> None:
+def test_a_tool_that_did_not_run_is_named(tine_rerun: RerunFixture, trace: Path) -> None:
     with pytest.warns(UserWarning, match="price gave recorded results"):
         tine_rerun(dearer_jam(), trace)
     [change] = dearer_jam().rerun(trace, tools="all").changes
     assert (change.kind, change.agent, change.today) == ("tool_result", "1/1/1", "jam costs 5")
 
 
-def test_only_changed_calls_go_live(trace) -> None:
+def test_only_changed_calls_go_live(trace: Path) -> None:
     rerun = dearer_jam(read_only=True).rerun(trace, live=True)
     assert (rerun.recorded_calls, rerun.live_calls) == (4, 2)
     assert "jam costs 5" in rerun.turns[0].text
 
 
-def test_an_update_makes_a_failing_test_pass(trace) -> None:
+def test_an_update_makes_a_failing_test_pass(trace: Path) -> None:
     (trace.parent / "test_prices.py").write_text(
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
         "import test_rerun\n"
@@ -64,8 +66,8 @@ def test_an_update_makes_a_failing_test_pass(trace) -> None:
     assert statuses == [1, 0, 0]
 
 
-def test_bad_arguments_are_named(trace) -> None:
+def test_bad_arguments_are_named(trace: Path) -> None:
     with pytest.raises(tine.UsageError, match="read_only, all, none"):
-        dearer_jam().rerun(trace, tools="some")
+        dearer_jam().rerun(trace, tools="some")  # type: ignore[arg-type]
     with pytest.raises(tine.UsageError, match="cannot read"):
         dearer_jam().rerun(trace.with_name("none.jsonl"))

@@ -8,9 +8,13 @@ import subprocess
 import sys
 import threading
 import urllib.request
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
+import pytest
 from support import PATIENCE_S, ROOT
 
 MAIN = [
@@ -23,11 +27,11 @@ MAIN = [
 
 
 class Models(BaseHTTPRequestHandler):
-    def do_POST(self):
+    def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         messages = request["messages"]
         step = sum(message["role"] == "assistant" for message in messages)
-        delta = {"content": messages[-1]["content"]}
+        delta: dict[str, Any] = {"content": messages[-1]["content"]}
         if request["model"] == "gpt-5" or step == 0:
             task = re.search(r'"task":"(\w+)"', messages[1]["content"])
             name, arguments = ("search", {"word": task[1]}) if task else MAIN[step]
@@ -39,15 +43,15 @@ class Models(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(f"data: {chunk}\n\ndata: [DONE]\n\n".encode())
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
 
 @contextlib.contextmanager
-def serving(folder):
+def serving(folder: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         number = listener.fileno()
-        options = ["--app-dir", ROOT / "examples", "--fd", str(number), "--log-level", "warning"]
+        options = ["--app-dir", f"{ROOT}/examples", "--fd", str(number), "--log-level", "warning"]
         command = [sys.executable, "-m", "uvicorn", "research:app", *options]
         with subprocess.Popen(command, cwd=folder, pass_fds=[number]) as child:
             try:
@@ -56,13 +60,15 @@ def serving(folder):
                 child.kill()
 
 
-def post(url, **query):
+def post(url: str, **query: str) -> list[Any]:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with opener.open(f"{url}?{urlencode(query)}", b"", PATIENCE_S) as reply:
         return [json.loads(line[5:]) for line in reply if line.startswith(b"data:")]
 
 
-def test_two_rounds_and_an_approval_that_comes_after_a_restart(tmp_path, monkeypatch) -> None:
+def test_two_rounds_and_an_approval_that_comes_after_a_restart(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), Models) as models, contextlib.ExitStack() as end:
         threading.Thread(target=models.serve_forever, args=(0.02,)).start()
         end.callback(models.shutdown)
@@ -72,7 +78,9 @@ def test_two_rounds_and_an_approval_that_comes_after_a_restart(tmp_path, monkeyp
         assert waiting["status"] == "needs_approval"
         assert not (tmp_path / "published.txt").exists()
         with serving(tmp_path) as url:
-            *_, result = post(f"{url}/{waiting['session']}/approve", call=waiting["pending"][0]["id"])
+            *_, result = post(
+                f"{url}/{waiting['session']}/approve", call=waiting["pending"][0]["id"]
+            )
 
     assert {each["agent"]: each["text"] for each in events if each["kind"] == "model_called"} == {
         "1": "gpt-5",

@@ -11,6 +11,7 @@ from ._errors import Error, UsageError
 from ._file import File
 from ._job import Job
 from ._join import Join
+from ._load import LoadComparison, LoadReport
 from ._messages import Call, Message
 from ._models import Model, ModelRequest, Reply, Script, call, dispatch
 from ._parts import (
@@ -25,6 +26,7 @@ from ._parts import (
     Subject,
     agent_file,
 )
+from ._rerun import Change, Rerun
 from ._results import (
     CallReport,
     Draft,
@@ -54,6 +56,7 @@ __all__ = [
     "Application",
     "Call",
     "CallReport",
+    "Change",
     "Context",
     "Documents",
     "Draft",
@@ -67,6 +70,8 @@ __all__ = [
     "JobReport",
     "Join",
     "Limits",
+    "LoadComparison",
+    "LoadReport",
     "Memory",
     "MergeStep",
     "Message",
@@ -76,6 +81,7 @@ __all__ = [
     "PendingCall",
     "Replay",
     "Reply",
+    "Rerun",
     "Result",
     "Row",
     "Script",

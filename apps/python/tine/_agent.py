@@ -18,11 +18,14 @@ from ._file import File
 from ._generic import Found, Generic, Output, TypeForm
 from ._job import Job, JobOptions
 from ._join import ForkOptions
+from ._load import LoadOptions, LoadReport, load_order
 from ._messages import Earlier, write_messages
 from ._options import AgentOptions
 from ._parts import Application
+from ._rerun import Rerun, RerunTools, read_rerun
 from ._results import Result
 from ._threads import running_loop
+from ._trace_context import current_traceparent
 from ._turn import Turn
 
 
@@ -33,6 +36,7 @@ class TurnOptions(TypedDict, total=False):
     pinned: bool
     id: str
     fingerprint: str
+    traceparent: str
 
 
 class ForkTurnOptions(ForkOptions, TurnOptions):
@@ -118,6 +122,8 @@ class Agent(Generic[Output, Found]):
         data_version: Names the data that the tools read. A worker with other data is refused.
 
     Listeners, for which no turn waits:
+        detailed_events: Turns also tell every agent's text, model calls, retries, tool results and
+            failures.
         on_turn: Given the id of each turn that is about to run here, and whether it is resumed.
         on_model_call: Given a `CallReport`.
         on_session_end: Given a `SessionEnd`, also of one that came while nothing was running.
@@ -183,6 +189,7 @@ class Agent(Generic[Output, Found]):
             pinned: The turn is never evicted or compacted.
             id: Your own, to find the turn in the traces by.
             fingerprint: What a repeat of the key must have in common. By default, session and text.
+            traceparent: The W3C context of its spans' parent. By default, the current span's.
         """
         request = _request(text, session, user, credentials, key, files, options)
         return self._start("start", request, None, listens=False).wait()
@@ -280,6 +287,28 @@ class Agent(Generic[Output, Found]):
             progress: Whether to draw a bar on standard error. By default, on a terminal.
         """
         return Job(self._engine, rows, options, progress)
+
+    def rerun(
+        self,
+        trace: str | os.PathLike[str],
+        *,
+        tools: RerunTools = "read_only",
+        live: bool = False,
+        save: str | os.PathLike[str] = "",
+    ) -> Rerun:
+        """Runs a recorded session's requests against the recorded model, and says what has changed.
+
+        Args:
+            tools: Those that run. The others give their recorded results.
+            live: A request that the recording lacks goes to the agent's model.
+            save: Where today's trace is written.
+        """
+        order = {"trace": trace, "options": {"tools": tools, "live": live, "save": save}}
+        return read_rerun(self._engine.trial("rerun", order), self._engine.loaders)
+
+    def load(self, requests: str | Iterable[str], **options: Unpack[LoadOptions]) -> LoadReport:
+        """A load test of its own model and tools. Turns take the requests in turn."""
+        return LoadReport(self._engine.trial("load", {"options": load_order(requests, options)}))
 
     def find_turn(
         self, id: str = "", *, key: str = "", user: str = ""
@@ -472,6 +501,7 @@ def _request(
         raise UsageError("files must be a list of them", "bad_input")
     refuse_unknown(options, TurnOptions, "a turn")
     return {
+        "traceparent": current_traceparent(),
         **options,
         "earlier": write_messages(options.get("earlier", ())),
         "files": [file if isinstance(file, File) else File.read(file) for file in files],

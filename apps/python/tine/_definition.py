@@ -26,7 +26,7 @@ _IN_APPLICATION = {
 _IN_SETTINGS = {
     "window_tokens": "context.window_tokens",
     **{name: name for name in ("limits", "data_dir", "store", "trace_retention_days", "threads")},
-    "defer_approvals": "defer_approvals",
+    **{name: name for name in ("defer_approvals", "detailed_events")},
 }
 _ON_THE_LOOP = ("turn_context", "check_result", "check_answer", "fallback")
 """In C++ these run on an event loop, which must not wait for Python."""
@@ -144,7 +144,10 @@ class Definition:
                 raise UsageError(f"{name} is an argument of the agent, and no setting")
             if name in given:
                 own[name] = hooks.listener(name, given[name], read)
-        return [self._map("settings"), own]
+        settings = dict(self._map("settings"))
+        if isinstance(settings.get("telemetry"), Mapping):
+            settings["telemetry"] = as_json_texts(settings["telemetry"])
+        return [settings, own]
 
     def _application(self, prompt: str | Application) -> dict[str, Any]:
         given, hooks = self._given, self.hooks

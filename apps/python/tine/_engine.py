@@ -13,7 +13,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal, TypeAlias
 
 from ._bridge import checked, encode, native, plain, refusal, to_utf8
@@ -88,6 +88,16 @@ class Engine:
 
     def command(self, name: str, arguments: object) -> Any:
         return json.loads(checked(self._bridge.command, name, encode(arguments)))
+
+    def trial(self, name: str, order: dict[str, Any]) -> Any:
+        """A command that takes long. It runs on a thread, so that Ctrl-C can stop it."""
+        numbered = order | {"number": next(self._numbers)}
+        with ThreadPoolExecutor(1, "tine-trial") as pool:
+            try:
+                return pool.submit(self.command, name, numbered).result()
+            except KeyboardInterrupt:
+                self.command("stop_trial", numbered)
+                raise
 
     def launch(
         self,

@@ -65,6 +65,7 @@ class AgentOptions(TypedDict, total=False):
     threads: int | None
     data_version: str | None
 
+    detailed_events: bool | None
     on_turn: Callable[[str, bool], object] | None
     on_model_call: Callable[[CallReport], object] | None
     on_session_end: Callable[[SessionEnd], object] | None

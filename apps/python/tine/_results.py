@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from ._bridge import checked, native
+from ._bridge import checked, encode_result, native
 from ._errors import Error
 from ._generic import Found, Generic, Output
 from ._messages import Message, read_messages
@@ -94,6 +94,13 @@ class Result(Generic[Output, Found]):
     sources: list[dict[str, Any]] = field(default_factory=list)
     """The passages that the text cites, in an agent with documents."""
 
+    def to_dict(self) -> dict[str, Any]:
+        """As values that `json` can write."""
+        return as_data(self)
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
 
 class TurnError(Error):
     """A turn began but ended with no answer."""
@@ -107,15 +114,49 @@ class Event:
     """Something that happened during a turn. More kinds may be added."""
 
     kind: Literal[
-        "fork_started", "tool_called", "fork_finished", "merging", "text", "notice", "limit"
+        "fork_started",
+        "tool_called",
+        "fork_finished",
+        "merging",
+        "text",
+        "notice",
+        "limit",
+        # With `detailed_events`:
+        "agent_text",
+        "model_called",
+        "model_retried",
+        "model_finished",
+        "tool_finished",
+        "agent_failed",
     ]
     agent: str
     """Within the session: "1" is a turn's main agent, "1/1/0" an executor."""
     text: str
-    """The next piece of the answer, the tool's name, why the answer was replaced, or the limit."""
+    """The next piece of text, a tool's or a model's name, a notice, or the limit."""
     fork: Fork | None
     arguments: dict[str, Any] | None
     """Of the tool that was called."""
+    session: str = ""
+    call: str = ""
+    """The same in all events of one call of a model or a tool, within its agent."""
+    result: Any = None
+    """A tool's; or a model's, as {"text", "calls"}."""
+    error: Error | None = None
+    usage: Usage | None = None
+    """Of a model call that has finished."""
+    seconds: float = 0
+    """That a finished call took."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The members that are set, as values that `json` can write."""
+        return {
+            name: value
+            for name, value in as_data(self).items()
+            if value is not None and (value or name in ("result", "arguments"))
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
 
 
 @dataclass(frozen=True, slots=True)
@@ -254,6 +295,17 @@ class Loaders:
     result: Callable[[Any], Any] = lambda value: value
 
 
+def as_data(record: Event | Result) -> dict[str, Any]:
+    def written(value: object) -> object:
+        if isinstance(value, Error):
+            return {"code": value.code, "message": str(value)}
+        if isinstance(value, Event | Result | Fork):
+            return {each.name: written(getattr(value, each.name)) for each in fields(value)}
+        return [written(each) for each in value] if isinstance(value, list) else value
+
+    return dict(json.loads(encode_result(written(record))))
+
+
 def replay(trace: str | os.PathLike[str]) -> Replay:
     """Runs a trace again with no model, tool or merge step, and checks each step."""
     data = json.loads(checked(native.replay, os.fsencode(trace)))
@@ -309,6 +361,8 @@ def read_event(data: dict[str, Any], loaders: Loaders) -> Event:
     if data["kind"] == "fork_started":
         data["fork"]["finding"]["status"] = "running"
     data["fork"] = data["fork"] and read_fork(data["fork"], loaders)
+    data["error"] = data["error"] and Error(**data["error"])
+    data["usage"] = data["usage"] and Usage(**data["usage"])
     return Event(**data)
 
 

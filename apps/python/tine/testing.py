@@ -33,7 +33,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture
-def tine_rerun(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> RerunFixture:
+def tine_rerun(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
+) -> RerunFixture:
     """Reruns an agent against a trace, and fails the test with whatever has changed.
 
     The trace's path counts from the test's file.
