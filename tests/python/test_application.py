@@ -162,6 +162,7 @@ def test_a_fault_of_an_agents_file_is_named(
         ({"servers": {"a": {"command": "ls -l"}}}, r"servers\.a\.command must be a list"),
         ({"tool_rules": {"gret": {}}, "servers": {"a": {"command": SERVER}}}, "nearest is greet"),
         ({"tool_rules": {"*": {"approval": True}}}, "the nearest is needs_approval"),
+        ({"approve": True}, "approve must be a function"),
         ({"check_answer": "strict"}, "check_answer must be a function"),
     ],
 )

@@ -19,6 +19,7 @@ from pydantic import (
     Field,
     HttpUrl,
     NaiveDatetime,
+    conint,
     field_validator,
 )
 from support import calling, echo, make_agent, output_of, python, result_of, taking
@@ -105,10 +106,11 @@ CASES = [
     (uuid.UUID, ID, uuid.UUID(ID), "7", "real uuid"),
     (Annotated[float, Field(le=100)], 100, 100.0, 99_999, "100"),
     (Annotated[int, annotated_types.Gt(0)], 1, 1, 0, "greater than 0"),
+    (conint(gt=3), 4, 4, 3, "greater than 3"),
     (Annotated[int, AfterValidator(even)], 2, 2, 3, "must be even"),
     (Annotated[Decimal, Field(le=100)], "9.5", Decimal("9.5"), "99999", "100"),
     (
-        Annotated[Decimal, Field(multiple_of=Decimal("0.01"))],
+        Annotated[Decimal, Field(multiple_of=0.01)],
         19.99,
         Decimal("19.99"),
         0.001,

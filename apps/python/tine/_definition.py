@@ -55,12 +55,16 @@ class Definition:
         }
         self.demand: Shape | None = self._shapes.get("demand")
         if self.demand and self.demand.schema.get("type") != "object":
-            raise UsageError("demand must be a pydantic model, a dataclass or a TypedDict")
+            raise UsageError(
+                "demand must be a pydantic model, a dataclass or a TypedDict, or an object's schema"
+            )
         self.loaders = Loaders(
             **{name: shape.load for name, shape in self._shapes.items() if name != "demand"}
         )
         self.hooks = Hooks(self.loaders)
         self.approve = given.get("approve")
+        if self.approve is not None and not callable(self.approve):
+            raise UsageError(f"approve must be a function, not {self.approve!r}")
         self.models = {kind: given.get(kind) for kind in ("model", "executor_model")}
         join = given.get("join")
         self.judges = Judges(self._each("judges"), join if isinstance(join, Join) else None)
@@ -191,6 +195,8 @@ class Definition:
 
     def _merge_step(self, given: Any) -> dict[str, Any]:
         step = given if isinstance(given, MergeStep) else MergeStep(given)
+        if not callable(step.run):
+            raise UsageError(f"merge_steps must hold functions, not {step.run!r}")
         name = step.name or name_of(step.run)
         run = self.hooks.apart(self.hooks.of_turn(name, step.run))
         return members_of(step) | {"name": name, "run": run}

@@ -265,7 +265,8 @@ class _Builder:
 
 
 def _is_remark(note: object) -> bool:
-    return isinstance(note, str | Mapping) or type(note).__name__ in ("Doc", "deprecated")
+    """Pydantic's conint and its kin put None for each bound that they lack."""
+    return isinstance(note, str | Mapping | None) or type(note).__name__ in ("Doc", "deprecated")
 
 
 def _is_record(kind: Any) -> bool:
