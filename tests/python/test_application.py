@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from support import PATIENCE_S, ROOT, echo, make_agent, next_line, process, tine_program
+from support import PATIENCE_S, ROOT, calling, echo, make_agent, next_line, process, tine_program
 
 import tine
 
@@ -202,9 +202,7 @@ def test_memory_has_the_applications_subjects_and_forgets_in_the_state() -> None
         scope_of=lambda scope: f"all{scope}",
         forget_in_state=forget_in_state,
     )
-    agent = make_agent(
-        model=tine.Script([tine.call("plan"), echo] * 2), tools=[plan], memory=memory
-    )
+    agent = calling(plan, memory=memory)
     key = agent.remember("ann", "dislike:stuff:pvc", "No PVC.", scope=["toys"])
     assert key.startswith("dislike:material:plastic")
     assert "alltoys" in json.dumps(agent.export_memory("ann"))

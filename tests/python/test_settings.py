@@ -105,3 +105,10 @@ def test_a_worker_in_python_runs_an_agents_executors() -> None:
     assert (home.run("Go.").forks[0].result, home.workers) == ("worker", 1)
     worker.close()
     working.join()
+
+
+@pytest.mark.parametrize("name", ["fallback.api_key", "web.api_key"])
+def test_a_key_is_no_setting_of_the_command_line(name: str, tmp_path: Path) -> None:
+    command = ["session", "list", "--data", str(tmp_path), "--set", f"{name}=swordfish"]
+    with process(tine_program(), *command) as child:
+        assert f"there is no setting {name}" in child.communicate(timeout=PATIENCE_S)[1]
