@@ -74,7 +74,7 @@ std::string next_step(const JobReport& report, const JobOptions& job) {
                            job.out.string());
 }
 
-int exit_status_of(const JobReport& report) {
+int exit_status_of_job(const JobReport& report) {
   if (report.status == JobStatus::stopped) return exit_status::interrupted;
   const bool has_only_failures = report.failed > 0 && report.failed == report.finished();
   const bool has_ended = report.status == JobStatus::done || report.status == JobStatus::tried;
@@ -134,7 +134,7 @@ int map_rows(const Invocation& invocation) {
   }
   show_status("");
   print_report(report, invocation);
-  return exit_status_of(report);
+  return exit_status_of_job(report);
 }
 
 }  // namespace tine::cli
