@@ -155,7 +155,24 @@ class Mender {
   const Json& root_;
 };
 
-using Patterns = std::unordered_map<std::string, std::regex>;
+/// From 1.0.3 on, valijson takes this in place of a `std::regex`.
+struct RegexEngine {
+  explicit RegexEngine(std::regex compiled) : regex(std::move(compiled)) {}
+  explicit RegexEngine(const std::string& pattern) : regex(pattern) {}
+
+  [[maybe_unused]] static bool search(const std::string& text, const RegexEngine& engine) {
+    return std::regex_search(text, engine.regex);
+  }
+
+  std::regex regex;
+};
+
+template <template <class...> class Visitor>
+constexpr bool takes_engine = requires { typename Visitor<NlohmannJsonAdapter, RegexEngine>; };
+
+using Patterns =
+    std::unordered_map<std::string, std::conditional_t<takes_engine<valijson::ValidationVisitor>,
+                                                       RegexEngine, std::regex>>;
 
 /// One that the library cannot read passes everything.
 std::regex compile(const std::string& pattern) try {
