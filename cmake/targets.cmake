@@ -32,10 +32,12 @@ function(tine_configure target)
   endif()
   # Designated initialisers leave fields at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
-  # The library and the tests are optimised differently, so each has a precompiled header.
+  # Each level of optimisation needs a precompiled header of its own.
   set(owner tine_protocols)
   if(CMAKE_CURRENT_SOURCE_DIR STREQUAL "${PROJECT_SOURCE_DIR}/tests")
     set(owner tine_test_main)
+  elseif(target STREQUAL "tine_light_header")
+    set(owner ${target})
   endif()
   if(target STREQUAL owner)
     target_precompile_headers(${target} PRIVATE
@@ -61,10 +63,19 @@ endfunction()
 
 # For code that no turn spends its time in. It compiles in two thirds of the time.
 function(tine_optimise_lightly)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+    return()
+  endif()
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O1>)
+    target_compile_options(${target} PRIVATE -O1)
+    target_precompile_headers(${target} REUSE_FROM tine_light_header)
   endforeach()
 endfunction()
+
+file(CONFIGURE OUTPUT empty.cpp CONTENT "\n")
+add_library(tine_light_header OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+tine_configure(tine_light_header)
+target_compile_options(tine_light_header PRIVATE -O1)
 
 # Defines tine::<name>, which links the given libraries but shows only include/ and nlohmann_json.
 function(tine_public_library name)

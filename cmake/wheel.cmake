@@ -18,8 +18,7 @@ endif()
 # libpq is loaded on first use, so auditwheel would miss it. This empty library links it, and
 # postgres/libpq.cpp loads that.
 if(TINE_POSTGRES)
-  file(CONFIGURE OUTPUT empty.cpp CONTENT "\n")
-  add_library(tine_libpq MODULE EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  add_library(tine_libpq MODULE EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
   target_link_libraries(tine_libpq PRIVATE -Wl,--push-state,--no-as-needed PkgConfig::libpq -Wl,--pop-state)
   tine_add_to_wheel(tine_libpq tine)
 endif()

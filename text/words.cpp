@@ -155,7 +155,7 @@ std::string singular(std::string word) {
   const auto ends_with = [&](auto... endings) { return (word.ends_with(endings) || ...); };
   if (word.size() <= 3 || word.back() != 's' || ends_with("ss", "us", "is")) return word;
   if (word.size() > 4 && ends_with("ies")) return word.replace(word.size() - 3, 3, "y");
-  word.resize(word.size() - (ends_with("sses", "xes", "ches", "shes") ? 2 : 1));
+  word.erase(word.size() - (ends_with("sses", "xes", "ches", "shes") ? 2 : 1));
   return word;
 }
 

@@ -14,7 +14,8 @@ std::vector<std::shared_ptr<const Entry>> listings_of(const std::string& code, c
                                                       const Index& index) {
   constexpr std::size_t max_listings = 200;
   std::vector<std::shared_ptr<const Entry>> listings;
-  for (const Position position : index.with(code) | std::views::take(max_listings)) {
+  const auto positions = index.with(code) | std::views::take(max_listings);
+  for (const Position position : positions) {
     if (auto entry = index.entry(position);
         entry->profile.is_accessory() && entry->profile.is_a(kind))
       listings.push_back(std::move(entry));

@@ -80,7 +80,8 @@ std::vector<Position> OpenQuery::recall(std::string_view platform) const {
     leads.push_back({index_.with("", Facet::accessory), -2});
   // A shelf that mostly holds such things holds others that are named otherwise.
   std::set<std::string> shelves{""};
-  for (const Position position : index_.with(noun_.term.text) | std::views::take(20)) {
+  const auto samples = index_.with(noun_.term.text) | std::views::take(20);
+  for (const Position position : samples) {
     const std::string shelf = index_.entry(position)->item.category;
     const Run items = index_.with(shelf, Facet::shelf);
     if (shelves.insert(shelf).second && Index::overlap(items, index_.with(noun_.term.text)) > 0.5)
