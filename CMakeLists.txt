@@ -15,6 +15,7 @@ cmake_dependent_option(TINE_FILES "Build the readers of CSV, xlsx and XML" OFF
 # Most of a source's time goes into templates that its neighbours instantiate too.
 option(TINE_UNITY "Compile a target's sources together" ON)
 set(TINE_UNITY_BATCH 0 CACHE STRING "How many sources are compiled together; 0 is all of a target's")
+option(TINE_QUICK_LINKS "Link with mold if it is there, and do not hide the dependencies' symbols" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -6,6 +6,11 @@ if(TINE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${TINE_CCACHE})
 endif()
 
+if(TINE_QUICK_LINKS)
+  find_program(TINE_MOLD mold)
+  add_link_options($<$<BOOL:${TINE_MOLD}>:-fuse-ld=mold>)
+endif()
+
 add_library(tine_base INTERFACE)
 target_compile_features(tine_base INTERFACE cxx_std_20)
 target_include_directories(tine_base INTERFACE
@@ -54,8 +59,10 @@ function(tine_library target)
   add_library(${target} STATIC ${ARG_SOURCES})
   tine_configure(${target})
   target_link_libraries(${target} PUBLIC ${ARG_USES} PRIVATE ${ARG_USES_PRIVATELY})
-  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
-    COMMAND sh ${PROJECT_SOURCE_DIR}/cmake/hide-symbols ${CMAKE_NM} ${CMAKE_OBJCOPY} $<TARGET_FILE:${target}>)
+  if(NOT TINE_QUICK_LINKS)
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND sh ${PROJECT_SOURCE_DIR}/cmake/hide-symbols ${CMAKE_NM} ${CMAKE_OBJCOPY} $<TARGET_FILE:${target}>)
+  endif()
   if(NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
