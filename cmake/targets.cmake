@@ -6,6 +6,11 @@ if(TINE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${TINE_CCACHE})
 endif()
 
+if(TINE_QUICK_LINKS)
+  find_program(TINE_MOLD mold)
+  add_link_options($<$<BOOL:${TINE_MOLD}>:-fuse-ld=mold>)
+endif()
+
 add_library(tine_base INTERFACE)
 target_compile_features(tine_base INTERFACE cxx_std_20)
 target_include_directories(tine_base INTERFACE
@@ -32,10 +37,12 @@ function(tine_configure target)
   endif()
   # Designated initialisers leave fields at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
-  # The library and the tests are optimised differently, so each has a precompiled header.
+  # Each level of optimisation needs a precompiled header of its own.
   set(owner tine_protocols)
   if(CMAKE_CURRENT_SOURCE_DIR STREQUAL "${PROJECT_SOURCE_DIR}/tests")
     set(owner tine_test_main)
+  elseif(target STREQUAL "tine_light_header")
+    set(owner ${target})
   endif()
   if(target STREQUAL owner)
     target_precompile_headers(${target} PRIVATE
@@ -52,8 +59,10 @@ function(tine_library target)
   add_library(${target} STATIC ${ARG_SOURCES})
   tine_configure(${target})
   target_link_libraries(${target} PUBLIC ${ARG_USES} PRIVATE ${ARG_USES_PRIVATELY})
-  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
-    COMMAND sh ${PROJECT_SOURCE_DIR}/cmake/hide-symbols ${CMAKE_NM} ${CMAKE_OBJCOPY} $<TARGET_FILE:${target}>)
+  if(NOT TINE_QUICK_LINKS)
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND sh ${PROJECT_SOURCE_DIR}/cmake/hide-symbols ${CMAKE_NM} ${CMAKE_OBJCOPY} $<TARGET_FILE:${target}>)
+  endif()
   if(NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
@@ -61,10 +70,19 @@ endfunction()
 
 # For code that no turn spends its time in. It compiles in two thirds of the time.
 function(tine_optimise_lightly)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+    return()
+  endif()
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O1>)
+    target_compile_options(${target} PRIVATE -O1)
+    target_precompile_headers(${target} REUSE_FROM tine_light_header)
   endforeach()
 endfunction()
+
+file(CONFIGURE OUTPUT empty.cpp CONTENT "\n")
+add_library(tine_light_header OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+tine_configure(tine_light_header)
+target_compile_options(tine_light_header PRIVATE -O1)
 
 # Defines tine::<name>, which links the given libraries but shows only include/ and nlohmann_json.
 function(tine_public_library name)
