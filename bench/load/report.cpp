@@ -89,7 +89,8 @@ void Report::add(const Stage& stage, const StageResult& result) {
   if (stages_.empty() && stage.workload.kind == Workload::Kind::own &&
       result.tally.usage.cached_tokens > 0 &&
       result.tally.turns() > std::ssize(stage.workload.requests))
-    notes_.emplace_back("Requests were repeated, so the cache served more than it would in real use.");
+    notes_.emplace_back(
+        "Requests were repeated, so the cache served more than it would in real use.");
   stages_.push_back(std::move(json));
   total_.add(result.tally);
   if (result.gave_up) {

@@ -102,6 +102,11 @@ Json verdict_on(const Json& stage, const Json& setup) {
                                "only as a burst",
                                figure(allowed)));
   }
+  if (const double offered = number_at(stage, "/offered_turns_per_s");
+      rate < (1 - most_rise) * offered) {
+    return verdict("slowing", fmt::format("it served {} of the {} turns that came each second",
+                                          figure(rate), figure(offered)));
+  }
   const double loaded_s = number_at(stage, "/loaded_s");
   const double needed_s = std::max({number_at(setup, "/steady_s"),
                                     least_turn_lengths * number_at(stage, "/turn_ms/p50") / 1000,

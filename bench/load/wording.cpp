@@ -193,9 +193,10 @@ Table changes_table(const Json& stage) {
   for (const Json& row : stage["figures"]) {
     if (row["before"] == 0 && row["after"] == 0) continue;
     const Json& change = row["change"];
-    table.push_back({row["title"], figure(row["before"]), figure(row["after"]),
-                     change.is_null() ? "-" : fmt::format("{:+.0f}%", 100 * change.get<double>()),
-                     row["verdict"] == "same" ? "" : text_member(row, "verdict")});
+    table.push_back(
+        {row["title"], figure(row["before"]), figure(row["after"]),
+         change.is_null() ? "-" : fmt::format("{:+}%", std::llround(100 * change.get<double>())),
+         row["verdict"] == "same" ? "" : text_member(row, "verdict")});
   }
   return table;
 }

@@ -47,6 +47,7 @@ TEST_CASE("a stage holds only if it was long enough, even, and within the rate l
   CHECK(state_of(even_stage(28, 10, {{"quota_turns_per_s", 27.8}})) == "over_quota");
   CHECK(state_of(even_stage(27, 10, {{"quota_turns_per_s", 27.8}})) == "held");
   CHECK(state_of(paced_stage(20, 10, [](double at_s) { return 200 + (15 * at_s); })) == "slowing");
+  CHECK(state_of(even_stage(20, 2, {{"offered_turns_per_s", 30}})) == "slowing");
   // A cold start is over before the parts that are compared.
   CHECK(state_of(paced_stage(20, 10, [](double at_s) { return at_s < 2 ? 900 : 200; })) == "held");
 }
