@@ -26,24 +26,28 @@ bool is_main_product(const Item& item, const Lexicon& lexicon) {
   return kind != nullptr && !kind->is_accessory;
 }
 
-/// Items with a price, spread evenly over the catalogue. Accessories and unknown kinds come last.
+/// Items with a real price, spread evenly over the catalogue. The smallest shop's come first, since
+/// other shops most often have those too, and within a shop accessories come last.
 std::vector<Item> spread_of(const Catalog& catalog) {
   constexpr std::size_t most = 1000;
+  constexpr Money placeholder_price{Money::scale};
   const std::size_t count = std::min(catalog.size(), most);
   std::vector<Item> items;
+  std::map<std::string, int> shop_sizes;
   for (std::size_t at = 0; at < count; ++at) {
     Item item = catalog.index().image().item(static_cast<Position>(at * catalog.size() / count));
-    if (item.price > Money()) items.push_back(std::move(item));
+    ++shop_sizes[item.platform];
+    if (item.price > placeholder_price) items.push_back(std::move(item));
   }
-  std::ranges::stable_partition(
-      items, [&](const Item& item) { return is_main_product(item, catalog.lexicon()); });
+  std::ranges::stable_partition(items, [&](const Item& item) { return is_main_product(item, catalog.lexicon()); });
+  std::ranges::stable_sort(items, {}, [&](const Item& item) { return shop_sizes[item.platform]; });
   return items;
 }
 
 /// As a shopper would call it: a maker and a model, or else a short title. "" if it has neither.
 std::string short_name_of(const Item& item) {
   static const Pattern maker_and_model(R"(^[a-z]{3,16} [a-z][a-z-]{0,5}\d[a-z\d-]{0,8}(?= |$))");
-  static const Pattern short_title(R"(^(?!.*\b(?:and|with|for|or)\b)[^,.;:?!()\[\]/|"&+]{6,40}$)");
+  static const Pattern short_title(R"(^(?!.*\b(?:and|with|for|or)\b)[^,.;:?!()\[\]/|"&+]{6,32}$)");
   for (const std::string& text : {item.title, item.brand + ' ' + item.model}) {
     if (const auto found = maker_and_model.find(text)) return found->groups[0];
   }

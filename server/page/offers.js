@@ -5,7 +5,7 @@ import { html, link } from "./dom.js";
 /**
  * @typedef {{price: number | null, currency: string}} Price
  * @typedef {Price & {title: string, platform: string, url?: string, rating?: number, reason?: string, score?: number,
- *   note?: string, doubt?: string, condition?: string, in_stock?: boolean, converted?: Price, product?: number,
+ *   note?: string, doubt?: string, condition?: string, in_stock?: boolean, converted?: Price, product?: string,
  *   cheapest?: boolean, saving?: Price, landed?: {landed_cost: number | null, currency: string, estimated?: boolean}}} Offer
  * @typedef {{offer: Offer, number: number}} Placed Its number is how the user can refer to it.
  */
@@ -42,11 +42,12 @@ function remarksOn({ rating, condition, in_stock, doubt, note, score, reason }) 
  * @param {boolean} isAlone
  */
 function row({ offer, number }, isAlone) {
-  const shop = html("span", { class: "shop" }, offer.platform, offer.cheapest && html("span", { class: "badge" }, "Cheapest"));
+  const isCheapest = offer.cheapest && !isAlone;
+  const shop = html("span", { class: "shop" }, offer.platform, isCheapest && html("span", { class: "badge" }, "Cheapest"));
   const title = html("span", { class: isAlone ? "title" : "soft" }, link(offer.url, offer.title));
   return html(
     "li",
-    { class: offer.cheapest ? "offer cheapest" : "offer" },
+    { class: isCheapest ? "offer cheapest" : "offer" },
     html("span", { class: "number" }, String(number)),
     html("span", { class: "about" }, ...(isAlone ? [title, shop] : [shop, title]), ...remarksOn(offer)),
     priceOf(offer),
@@ -69,11 +70,11 @@ function product(offers) {
 
 /** @param {any[]} items */
 export function productsOf(items) {
-  /** @type {Map<number, Placed[]>} */
+  /** @type {Map<string | number, Placed[]>} */
   const products = new Map();
   for (const [index, offer] of items.entries()) {
     if (typeof offer?.title !== "string" || typeof offer.currency !== "string") continue;
-    const key = offer.product ?? -1 - index;
+    const key = offer.product ?? index;
     products.set(key, [...(products.get(key) ?? []), { offer, number: index + 1 }]);
   }
   return products.size > 0 && html("div", { class: "products" }, ...[...products.values()].map(product));

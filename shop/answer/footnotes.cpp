@@ -189,17 +189,27 @@ void add_assumptions(const TurnView& turn, const std::string& text,
                          "我的理解是：{}。如果不对请告诉我。"}(language, listed(untold, language)));
 }
 
-/// Offers of one product get its number, so that a front end compares them as the text does.
-void mark_products(const TurnView& turn, const Lexicon& lexicon, const std::vector<Item>& shown,
-                   Json& cards) {
+/// A card that a follow-up shows again is the same card.
+void keep_marks(const TurnView& turn, Json& card) {
+  if (!turn.forks.empty()) return;
+  for (const Json& earlier : *turn.shown_items) {
+    if (member(earlier, "id") != card["id"] || member(earlier, "price") != card["price"]) continue;
+    for (const char* mark : {"product", "cheapest", "saving"}) {
+      if (earlier.contains(mark)) card[mark] = earlier[mark];
+    }
+  }
+}
+
+/// Offers of one product name the first of them, so that a front end compares them as the text does.
+void mark_products(const TurnView& turn, const Lexicon& lexicon, const std::vector<Item>& shown, Json& cards) {
+  if (shown.size() == 1) keep_marks(turn, cards[0]);
   if (shown.size() < 2) return;
   const auto card_of = [&](const Item& offer) -> Json& {
     return cards[std::ranges::find(shown, offer.id, &Item::id) - shown.begin()];
   };
-  for (int number = 0; Group& group : as_compared(shown, turn.history, lexicon)) {
+  for (Group& group : as_compared(shown, turn.history, lexicon)) {
     std::erase_if(group, [](const Item& offer) { return !offer.doubt.empty(); });
     if (group.size() < 2) continue;
-    ++number;
     const Price least = group.front().compared_price().value_or(Price());
     const auto compared = [&](const Item& offer) {
       const std::optional<Price> price = offer.compared_price();
@@ -209,7 +219,7 @@ void mark_products(const TurnView& turn, const Lexicon& lexicon, const std::vect
     const bool differs = std::ranges::any_of(
         group, [&](const Item& offer) { return compared(offer) > least.amount; });
     for (const Item& offer : group) {
-      card_of(offer)["product"] = number;
+      card_of(offer)["product"] = group.front().id;
       if (differs && compared(offer) == least.amount) card_of(offer)["cheapest"] = true;
     }
     if (const auto saved = saving(group))

@@ -87,7 +87,7 @@ test("an ended session goes on only if it is reopened, and nobody erases another
   const server = await home(t).serve(...SHOPS, "--tokens", "tokens.yaml");
   const [ann, bob] = [{ token: TOKENS.ann }, { token: TOKENS.bob }];
   const { items, session } = (await server.post(TURNS, { text: COMPARISON }, ann)).body;
-  assert.deepEqual(items.map(({ product, cheapest, saving }) => [product, cheapest, saving?.price]), [[1, true, 10.99], [1, undefined, undefined]]);
+  assert.deepEqual(items.map(({ product, cheapest, saving }) => [product, cheapest, saving?.price]), [[items[0].id, true, 10.99], [items[0].id, undefined, undefined]]);
   const afterItsEnd = async (more) => {
     await server.request("DELETE", "/v1/sessions/s", ann);
     return (await server.post(TURNS, { text: "the second one", ...more }, ann)).body.items.map(({ id }) => id);

@@ -354,7 +354,7 @@ test("the constraints name a minimum price and a shop, and follow a Forget", asy
   await page.locator("#constraints").getByText("plastic").waitFor();
   const others = ["Looking for", "water bottle", "Budget", "$40.00", "Minimum price", "$10.00", "Shop", "walmart"];
   assert.deepEqual(await lines(), [...others, "Never", "plastic"]);
-  await page.getByText("Applies from your next chat").waitFor();
+  await page.getByText("Applies from your next chat", { exact: true }).waitFor();
   await page.getByRole("button", { name: "Forget: Dislikes plastic" }).click();
   await page.locator("#constraints").getByText("plastic").waitFor({ state: "detached" });
   assert.deepEqual(await lines(), others);
