@@ -12,7 +12,7 @@ tine_executable(tine_cli
     cli/memory.cpp cli/migrate.cpp cli/mock.cpp cli/prompt.cpp cli/prompt_version.cpp
     cli/replay.cpp cli/serve.cpp cli/session.cpp cli/settings.cpp cli/setup.cpp
     cli/simulate.cpp cli/tool.cpp cli/trace.cpp cli/traces.cpp cli/turn.cpp cli/window_chart.cpp
-    cli/worker.cpp
+    cli/trace_tree.cpp cli/trace_view.cpp cli/worker.cpp
   USES CLI11::CLI11 ICU::uc spdlog::spdlog tine_eval tine_files tine_load tine_prompts tine_server tine_shop
     tine_cli_shopping)
 tine_optimise_lightly(tine_cli tine_cli_shopping)

@@ -123,6 +123,7 @@ class Call final : public Pending, private net::HttpReceiver {
     }
     sent_at_us_ = elapsed_us();
     outcome_.queued_us += sent_at_us_ - queued_at_us_;
+    outcome_.sent_us = std::max<std::int64_t>(sent_at_us_, 1);
     outcome_.first_token_us = 0;
     stream_.reset();
     refusal_.reset();
@@ -265,10 +266,16 @@ class Call final : public Pending, private net::HttpReceiver {
     try_again(delay.value_or(std::chrono::milliseconds()));
   }
 
-  void note_retry(const Error& cause) {
+  void note_retry(const Error& error) {
+    const std::int64_t now_us = elapsed_us();
+    const std::int64_t sent_us = std::exchange(outcome_.sent_us, 0);
     ++outcome_.attempts;
-    outcome_.retried.push_back(cause);
-    if (call_.on_retry) call_.on_retry(cause);
+    outcome_.first_token_us = 0;
+    // One that failed for want of a key never went out.
+    outcome_.retried.push_back(
+        sent_us == 0 ? FailedAttempt{error, 0, now_us, now_us}
+                     : FailedAttempt{error, sent_at_us_ - queued_at_us_, sent_at_us_, now_us});
+    if (call_.on_retry) call_.on_retry(outcome_.retried.back());
   }
 
   void try_again(std::chrono::milliseconds delay) {

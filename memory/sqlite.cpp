@@ -1,5 +1,7 @@
 #include "memory/sqlite.hpp"
 
+#include <filesystem>
+
 #include <fmt/format.h>
 #include <sqlite3.h>
 
@@ -78,6 +80,21 @@ Database::Database(std::string path, std::chrono::milliseconds lock_wait)
   connection_.reset(connection, sqlite3_close_v2);
   check(code);
   wait_at_most(lock_wait);
+}
+
+Database::Database(ReadOnly, std::string path)
+    : path_(std::move(path)), lock_wait_(std::chrono::seconds(1)) {
+  std::string uri = "file:";
+  for (const unsigned char c : path_) uri += fmt::format("%{:02X}", c);
+  // Even a reader would make a log, unless it is told that nobody writes.
+  uri += std::filesystem::exists(path_ + "-wal") ? "?readonly_shm=1" : "?immutable=1";
+  sqlite3* connection = nullptr;
+  const int code =
+      sqlite3_open_v2(uri.c_str(), &connection,
+                      SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(connection, sqlite3_close_v2);
+  check(code);
+  wait_at_most(lock_wait_);
 }
 
 void Database::wait_at_most(std::chrono::milliseconds time) {

@@ -43,6 +43,9 @@ class Database final : public Sql {
   };
 
   Database(std::string path, std::chrono::milliseconds lock_wait);
+  /// Changes no file, and makes none.
+  struct ReadOnly {};
+  Database(ReadOnly, std::string path);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database() override;

@@ -109,4 +109,18 @@ std::optional<std::vector<std::string>> path_of_target(std::string_view target) 
   return std::move(parts->segments);
 }
 
+std::map<std::string, std::string> query_of_target(std::string_view target) {
+  std::map<std::string, std::string> parameters;
+  for (std::size_t mark = target.find('?'); mark != std::string_view::npos;) {
+    const std::size_t start = mark + 1;
+    mark = target.find('&', start);
+    std::string pair(target.substr(start, mark - start));
+    std::ranges::replace(pair, '+', ' ');
+    const std::size_t equals = pair.find('=');
+    parameters[percent_decoded(pair.substr(0, equals))] =
+        equals == std::string::npos ? "" : percent_decoded(pair.substr(equals + 1));
+  }
+  return parameters;
+}
+
 }  // namespace tine::net

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,5 +46,8 @@ std::string percent_decoded(std::string text);
 
 /// The decoded segments of a request's target, such as /a/b%20c?d. Empty if it is not valid.
 std::optional<std::vector<std::string>> path_of_target(std::string_view target);
+
+/// Its decoded parameters, as a form or a browser writes them. Of two with one name, the last.
+std::map<std::string, std::string> query_of_target(std::string_view target);
 
 }  // namespace tine::net

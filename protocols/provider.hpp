@@ -28,6 +28,14 @@ class Scheduler;
 
 inline constexpr std::string_view scripted_dialect = "scripted";
 
+/// An attempt that another one followed. Times count from the start of the call.
+struct FailedAttempt {
+  Error error;
+  std::int64_t queued_us = 0;  ///< How long it had waited for admission.
+  std::int64_t sent_us = 0;
+  std::int64_t failed_us = 0;
+};
+
 /// How a model call ended, retries included: with a reply or with an error.
 struct ModelOutcome {
   std::optional<Message> reply;
@@ -36,14 +44,15 @@ struct ModelOutcome {
   int attempts = 1;
   std::int64_t first_byte_us = 0;
   std::int64_t total_us = 0;
-  std::int64_t queued_us = 0;  ///< Waiting for admission or for a cold prefix.
-  std::string model;           ///< The fallback model, if it was asked.
-  std::string note;            ///< On something odd in the reply.
+  std::int64_t queued_us = 0;       ///< Waiting for admission or for a cold prefix.
+  std::string model;                ///< The fallback model, if it was asked.
+  std::string note;                 ///< On something odd in the reply.
+  std::int64_t sent_us = 0;         ///< When the last attempt went out. 0: it never did.
+  std::int64_t first_token_us = 0;  ///< From then. 0: none came.
+  std::vector<FailedAttempt> retried;
 
-  // For jobs and load tests; a trace does not hold these.
-  bool may_cost_more = false;       ///< Its last attempt was not counted to its end.
-  std::int64_t first_token_us = 0;  ///< From when the last attempt went out. 0: none came.
-  std::vector<Error> retried;       ///< Why the attempts before the last failed.
+  /// Its last attempt was not counted to its end. For jobs; a trace does not hold it.
+  bool may_cost_more = false;
 };
 
 struct ModelCall {
@@ -63,7 +72,8 @@ struct ModelCall {
   FileData files;  ///< Of its history, as far as they are still there.
   const AgentId* agent = nullptr;
   bool text_is_draft = false;  ///< Its reader does not mind that a retry starts it again.
-  std::function<void(const Error&)> on_retry;
+  /// Told at once, since a call that is given up has no outcome.
+  std::function<void(const FailedAttempt&)> on_retry;
 
   // For load tests.
   int output_tokens = 0;     ///< Asks for so many, and accepts a reply that is cut off there.

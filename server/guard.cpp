@@ -126,6 +126,7 @@ void Guard::admit(Request& request) {
     request.user = found->second;
     request.has_token = true;
   }
+  request.is_only_user = users_.empty() && settings_.user_header.empty();
   const bool names_end_user = request.headers.contains(settings_.user_header);
   if (names_end_user) {
     const std::string end_user = request.header(settings_.user_header);

@@ -25,6 +25,11 @@ std::string Request::header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
+std::string Request::parameter(const std::string& name) const {
+  const auto found = query.find(name);
+  return found == query.end() ? "" : found->second;
+}
+
 Json Request::json() const {
   // A form on another site cannot send this type.
   if (!header("content-type").starts_with("application/json"))

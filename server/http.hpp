@@ -20,6 +20,7 @@ namespace tine::server {
 struct Request {
   /// "" if it is absent.
   std::string header(const std::string& name) const;
+  std::string parameter(const std::string& name) const;
   /// Throws `Refusal` unless the body is a JSON object.
   Json json() const;
 
@@ -27,11 +28,13 @@ struct Request {
   std::vector<std::string> path;               ///< Its segments, decoded.
   std::map<std::string, std::string> headers;  ///< Names in lower case.
   std::string body;
+  std::map<std::string, std::string> query;  ///< Decoded.
 
   // Set by the guard.
   std::string user;
   bool has_token = false;
   std::string session_suffix;  ///< Keeps the names that users choose apart. Empty with one user.
+  bool is_only_user = false;   ///< The server has neither tokens nor a header for users.
 
   std::stop_token hang_up;                    ///< Set once the client has stopped sending.
   std::function<void(net::Task)> read_later;  ///< On a thread that may wait for the store.

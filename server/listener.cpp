@@ -93,6 +93,7 @@ Request head_of(const Parser& parser) {
   if (!path) throw Refusal(400, "bad_input", "the path is not valid");
   Request request{std::string(message.method_string())};
   request.path = std::move(*path);
+  request.query = net::query_of_target(message.target());
   for (const auto& field : message) {
     std::string name(field.name_string());
     for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

@@ -274,6 +274,52 @@ paths:
             application/json:
               schema: {type: object, required: [version, session, turns, messages, prefixes, replay]}
         default: *refusal
+  /v1/runs:
+    get:
+      summary: The user's turns, of ended sessions too. A server without users adds its named jobs.
+      parameters:
+        - {name: q, in: query, schema: *text, description: "Words that a run's request, answer, errors, executors' labels or ids must all hold."}
+        - {name: show, in: query, schema: {enum: [all, problems, open, jobs]}}
+        - {name: order, in: query, schema: {enum: [newest, oldest, slowest, dearest, failures]}}
+        - {name: in, in: query, schema: *text, description: "A job's id, to list its shards."}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 50}}
+      responses:
+        "200":
+          description: One page of them.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [runs, matches, unread, group]
+                properties:
+                  matches: {type: integer}
+                  unread: {type: integer, description: Traces that it has yet to read. Ask again until there are none.}
+                  runs:
+                    type: array
+                    items: &run
+                      type: object
+                      required: [kind, id, turn, session, user, text, status, error, unix_ms, us, usage, parts, finished, failed]
+                      properties:
+                        kind: {enum: [turn, job]}
+                        us: {type: integer, description: "How long it took, in microseconds."}
+                        parts: {type: integer, description: "A turn's demands, or a job's rows."}
+                  group: {oneOf: [*run, {type: "null"}]}
+        default: *refusal
+  /v1/runs/{id}:
+    get:
+      summary: The trace of a listed turn as the viewer reads it, with what runs marked as running.
+      parameters:
+        - {name: id, in: path, required: true, schema: *text}
+        - {name: unless, in: query, schema: *text, description: The stamp of an earlier response.}
+      responses:
+        "200":
+          description: As a session's timeline.
+          content:
+            application/json:
+              schema: {type: object, required: [version, id, stamp, session, turns, messages, prefixes, replay]}
+        "204": {description: Nothing has changed.}
+        default: *refusal
   /v1/turns:
     get:
       summary: The user's turns that run, were interrupted or need approval.

@@ -10,6 +10,9 @@ namespace tine::server {
 /// One of the files that are built in; "" is the chat.
 std::optional<Response> page_named(const std::string& name);
 
+/// Those that every response gets, and those that keep a page to its own files.
+void add_safety_headers(Response& response);
+
 /// The trace viewer with its data, as one file that needs no other.
 std::string viewer_file(const Json& data);
 

@@ -35,6 +35,9 @@ Response list_turns(Turns& turns, const Request& request);
 Response show_turn(Turns& turns, const Request& request);
 Response stream_turn(Turns& turns, const Request& request);
 Response download_trace(Turns& turns, const Request& request);
+
+Response list_runs(Turns& turns, const Request& request);
+Response show_run(Turns& turns, const Request& request);
 Response show_timeline(Turns& turns, const Request& request);
 
 Response show_memory(Turns& turns, const Request& request);

@@ -47,6 +47,8 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/v1/sessions/*/cancel", cancel_turn, Work::writes},
     {"GET", "/v1/sessions/*/trace", download_trace},
     {"GET", "/v1/sessions/*/timeline", show_timeline, Work::reads_a_trace},
+    {"GET", "/v1/runs", list_runs, Work::reads_a_trace},
+    {"GET", "/v1/runs/*", show_run, Work::reads_a_trace},
     {"GET", "/v1/turns", list_turns, Work::reads_a_trace},
     {"GET", "/v1/turns/*", show_turn, Work::reads_a_trace},
     {"GET", "/v1/turns/*/events", stream_turn, Work::reads_a_trace},
@@ -229,14 +231,7 @@ class Server::Impl {
   void finish(const Request& request, Response& response) {
     metrics_.note_response(response.status);
     net::Headers& headers = response.headers;
-    headers.emplace_back("Cache-Control", "no-store");
-    headers.emplace_back("X-Content-Type-Options", "nosniff");
-    if (response.type.starts_with("text/html")) {
-      headers.emplace_back("Content-Security-Policy",
-                           "default-src 'self'; img-src data:; base-uri 'none'; form-action "
-                           "'none'; frame-ancestors 'none'");
-      headers.emplace_back("Referrer-Policy", "same-origin");
-    }
+    add_safety_headers(response);
     if (const std::string origin = request.header("origin"); guard_.allows_origin(origin)) {
       headers.emplace_back("Access-Control-Allow-Origin", origin);
       headers.emplace_back("Access-Control-Expose-Headers", "Retry-After, X-Should-Retry");

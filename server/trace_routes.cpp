@@ -1,8 +1,6 @@
-// A session's trace over HTTP: as it is, and as the viewer reads it.
+// A session's trace over HTTP, as it is.
 
 #include "server/routes.hpp"
-#include "server/viewer.hpp"
-#include "trace/journal_stream.hpp"
 
 namespace tine::server {
 namespace {
@@ -74,17 +72,6 @@ std::unique_ptr<const Journal> trace_of(const Turns& turns, const std::string& s
 Response download_trace(Turns& turns, const Request& request) {
   return {.type = "application/jsonl",
           .feed = std::make_shared<TraceFeed>(turns, request, session_in(turns, request).name)};
-}
-
-Response show_timeline(Turns& turns, const Request& request) {
-  const auto journal = trace_of(turns, session_in(turns, request).name);
-  if (std::cmp_greater(journal->size(), turns.limits().timeline_bytes)) {
-    throw Refusal(413, "limit",
-                  "the trace is too long (serve.timeline_bytes); download it, and give it to tine "
-                  "trace export");
-  }
-  return json_response(viewer_data(
-      [&] { return std::make_unique<trace::JournalStream>(*journal, request.hang_up); }));
 }
 
 }  // namespace tine::server

@@ -35,6 +35,7 @@ Turns::Turns(Application application, RuntimeOptions options, const ServeLimits&
       has_memory_(application.memory.has_value()),
       keeper_(storage_.database, application.memory.value_or(MemoryPolicy()), options.memory,
               options.clock),
+      data_folder_(options.store.empty() ? options.data_dir : ""),
       cancel_wait_(leases_to_cancel * to_duration(options.cluster.lease_s)),
       kept_(limits.event_bytes),
       runtime_(std::move(application), with_hooks(std::move(options))) {}
@@ -240,6 +241,7 @@ void Turns::forget_user(const std::string& user) {
     for (const SessionRow& row : rows.sessions(user)) sessions.insert(row.name);
   });
   runtime_.forget_user(user);
+  run_indexes_.forget(user);
   const std::scoped_lock lock(mutex_);
   kept_.erase_if([&](const EventLog& log) { return sessions.contains(log.session()); });
   std::erase_if(followed_,

@@ -9,6 +9,7 @@
 #include "server/chat.hpp"
 #include "server/kept_logs.hpp"
 #include "server/metrics.hpp"
+#include "server/run_index.hpp"
 #include "server/settings.hpp"
 #include "tine/runtime.hpp"
 #include "tine/store.hpp"
@@ -41,6 +42,9 @@ class Turns {
   const Presenter& presenter() const { return presenter_; }
   bool has_memory() const { return has_memory_; }
   const memory::Keeper& keeper() const { return keeper_; }
+  /// Empty with a shared store.
+  const std::filesystem::path& data_folder() const { return data_folder_; }
+  RunIndexes& run_indexes() { return run_indexes_; }
 
   /// Empty if there is no such session. Another user's is refused as if there were none.
   std::optional<SessionRow> own_session(const std::string& user, const std::string& session) const;
@@ -94,7 +98,9 @@ class Turns {
   const Presenter presenter_;
   const bool has_memory_;
   const memory::Keeper keeper_;
+  const std::filesystem::path data_folder_;
   const std::chrono::milliseconds cancel_wait_;
+  RunIndexes run_indexes_;
 
   mutable std::mutex mutex_;
   std::condition_variable freed_;

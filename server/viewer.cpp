@@ -1,22 +1,16 @@
 #include "server/viewer.hpp"
 
-#include <ranges>
+#include <chrono>
 
-#include <boost/describe/enum_to_string.hpp>
+#include <fmt/format.h>
 
 #include "actors/replay/replay.hpp"
-#include "prompts/budget.hpp"
-#include "protocols/json.hpp"
-#include "protocols/names.hpp"
-#include "protocols/result_json.hpp"
-#include "protocols/text.hpp"
-#include "protocols/tokens.hpp"
-#include "trace/timeline.hpp"
+#include "protocols/digest.hpp"
+#include "server/viewer_turn.hpp"
+#include "trace/journal_stream.hpp"
 
 namespace tine::server {
 namespace {
-
-constexpr std::size_t max_detail_bytes = 2000;
 
 template <class Variant>
 std::string_view tag_of(const Variant& message) {
@@ -48,80 +42,30 @@ struct Steps final : trace::Visitor {
             .text();
     if (std::holds_alternative<MergeStarted>(step.event)) merges[step.agent.parent()] = step.agent;
     std::map<std::string_view, int> effects;
-    for (const Effect& effect : step.effects()) ++effects[tag_of(effect)];
+    if (const auto* stop = std::get_if<Stop>(&step.event)) json["reason"] = stop->reason.message;
+    if (const auto* timer = std::get_if<TimerFired>(&step.event))
+      json["timer"] = timers[{step.agent, timer->id}];
+    if (const auto* crash = std::get_if<ChildCrashed>(&step.event))
+      json["about"] = crash->child.text();
+    if (const auto* lag = std::get_if<Lagging>(&step.event)) json["about"] = lag->executor.text();
+    for (const Effect& effect : step.effects()) {
+      ++effects[tag_of(effect)];
+      if (const auto* spawn = std::get_if<Spawn>(&effect))
+        json["starts"].push_back(spawn->child.text());
+      if (const auto* stop = std::get_if<StopChild>(&effect)) json["reason"] = stop->reason.message;
+      if (const auto* timer = std::get_if<SetTimer>(&effect))
+        timers[{step.agent, timer->id}] = timer->round         ? "deadline"
+                                          : timer->then_ms > 0 ? "warning"
+                                                               : "limit";
+    }
     json["effects"] = effects;
     by_turn[AgentId::of_turn(step.agent.turn())].push_back(std::move(json));
   }
 
   std::map<AgentId, AgentId> merges;  ///< The last of each agent.
+  std::map<std::pair<AgentId, EffectId>, std::string_view> timers;
   std::map<AgentId, Json> by_turn;
 };
-
-class Tables {
- public:
-  /// The position of its last message, which names the one before; -1 if it is empty.
-  int add(const History& history) {
-    std::vector<History> missing;
-    History known = history;
-    for (; !positions_.contains(known.digest()); known = known.without_last())
-      missing.push_back(known);
-    int last = positions_.at(known.digest());
-    for (const History& one : std::views::reverse(missing)) {
-      const Message& message = one.back();
-      std::string text = message.content;
-      for (const ToolCall& call : message.calls)
-        text.append(text.empty() ? "" : "\n").append(call.name + ' ') += call.arguments;
-      messages.push_back({{"after", last},
-                          {"role", boost::describe::enum_to_string(message.role, "")},
-                          {"text", text},
-                          {"tokens", guess_tokens(message)}});
-      last = positions_[one.digest()] = static_cast<int>(messages.size()) - 1;
-    }
-    return last;
-  }
-
-  int add(const Blueprint& blueprint) {
-    const auto [entry, is_new] = blueprints_.try_emplace(&blueprint, prefixes.size());
-    if (!is_new) return entry->second;
-    std::string text;
-    for (const auto& [name, description, parameters] : blueprint.prefix.tools)
-      text.append(name)
-          .append(": ")
-          .append(description)
-          .append(" ")
-          .append(dump_json(parameters)) += '\n';
-    const PartSizes sizes = prompts::sizes_of(blueprint.prefix);
-    prefixes.push_back({{"text", blueprint.prefix.system + "\n\n" + text},
-                        {"tokens", sizes.instructions + sizes.tools}});
-    return entry->second;
-  }
-
-  Json messages = Json::array();
-  Json prefixes = Json::array();
-
- private:
-  std::unordered_map<std::uint64_t, int> positions_{{0, -1}};
-  std::map<const Blueprint*, int> blueprints_;
-};
-
-Json span_json(const trace::Span& span, Tables& tables) {
-  Json json{{"name", span.name},
-            {"step", span.step},
-            {"end_step", span.end_step},
-            {"start_us", span.start_us},
-            {"end_us", span.end_us ? Json(*span.end_us) : Json()},
-            {"input", clip(span.input, max_detail_bytes)},
-            {"output", clip(span.output, max_detail_bytes)},
-            {"error", span.error ? span.error->message : ""}};
-  if (span.request == 0) return json;
-  json["request"] = {
-      {"n", span.request},
-      {"prefix", tables.add(*span.blueprint)},
-      {"last", tables.add(span.history)},
-      {"input_tokens", span.usage.input_tokens},
-      {"cached_tokens", cached_share(span.usage) ? Json(span.usage.cached_tokens) : Json()}};
-  return json;
-}
 
 Json replay_json(std::istream& trace) {
   try {
@@ -139,40 +83,76 @@ Json replay_json(std::istream& trace) {
 
 }  // namespace
 
-Json viewer_data(const std::function<std::unique_ptr<std::istream>()>& open_trace) {
-  const trace::Timeline timeline = trace::read_timeline(*open_trace());
+Json viewer_data(const std::function<std::unique_ptr<std::istream>()>& open_trace, bool is_held) {
+  trace::Timeline timeline = trace::read_timeline(*open_trace());
+  if (is_held) trace::mark_running(timeline, unix_ms_now());
+  const bool is_running =
+      !timeline.turns.empty() && timeline.turns.back().root().status == "running";
   Steps steps;
   try {
     trace::read(*open_trace(), steps);
   } catch (const Exception& cause) {
     if (timeline.damage.empty() || cause.error().code == ErrorCode::cancelled) throw;
   }
-  Tables tables;
-  Json turns = Json::array();
+  RequestTables tables;
+  Json data{{"version", 1},
+            {"session", timeline.session},
+            {"user", timeline.user},
+            {"damage", timeline.damage},
+            {"turns", Json::array()},
+            {"replay", is_running ? Json{{"status", "pending"}} : replay_json(*open_trace())}};
   for (const trace::TurnRun& turn : timeline.turns) {
-    Json agents = Json::array();
-    for (const trace::AgentRun* agent : turn.in_tree_order()) {
-      Json spans = Json::array();
-      for (const trace::Span& span : agent->spans) spans.push_back(span_json(span, tables));
-      agents.push_back({{"id", agent->id.text()},
-                        {"role", agent->role},
-                        {"task", clip(agent->task, max_detail_bytes)},
-                        {"status", agent->status},
-                        {"start_us", agent->start_us},
-                        {"end_us", agent->end_us},
-                        {"critical", agent->is_critical},
-                        {"spans", std::move(spans)}});
-    }
-    turns.push_back({{"id", turn.id.text()},
-                     {"agents", std::move(agents)},
-                     {"steps", std::move(steps.by_turn[turn.id])}});
+    Json& json = data["turns"].emplace_back(viewer_turn(turn, tables));
+    json["title"] = title_of(timeline, turn);
+    json["steps"] = std::move(steps.by_turn[turn.id]);
   }
-  return {{"version", 1},
-          {"session", timeline.session},
-          {"turns", std::move(turns)},
-          {"messages", std::move(tables.messages)},
-          {"prefixes", std::move(tables.prefixes)},
-          {"replay", replay_json(*open_trace())}};
+  data["messages"] = std::move(tables.messages);
+  data["prefixes"] = std::move(tables.prefixes);
+  return data;
+}
+
+Response run_response(const ShelvedTrace& trace, const Request& request) {
+  const std::unique_ptr<const Journal> journal = trace.open();
+  if (!journal || !is_trace(*journal))
+    throw Refusal(404, "not_found", "there is no such trace, or it has been erased");
+  const std::string stamp = fmt::format("{}-{:x}", journal->size(), digest(trace.stamp));
+  // A turn that runs gets longer although nothing is written.
+  if (!trace.is_held && request.parameter("unless") == stamp) return {204};
+  try {
+    Json data = viewer_data(
+        [&] { return std::make_unique<trace::JournalStream>(*journal, request.hang_up); },
+        trace.is_held);
+    data["id"] = trace.id;
+    data["group"] = trace.group;
+    data["stamp"] = trace.is_held ? "" : stamp;
+    return json_response(data);
+  } catch (const trace::ChangedFile& damage) {
+    throw Refusal(422, "storage", damage.what());
+  }
+}
+
+std::string title_of(const trace::Timeline& timeline, const trace::TurnRun& turn) {
+  const trace::AgentRun& root = turn.root();
+  if (root.role == "curator") return "The curator reads session " + timeline.session;
+  if (!root.task.empty() || root.forks.empty()) return root.task;
+  const trace::ForkRun& fork = root.forks.front();
+  const std::string& first = turn.agents.at(fork.executors.front()).label;
+  if (turn.is_shard) {
+    return fmt::format("Shard {}: {} row{}, from {}",
+                       timeline.session.substr(timeline.session.rfind('-') + 1), fork.demands,
+                       fork.demands == 1 ? "" : "s", first);
+  }
+  return fork.demands == 1 ? first : fmt::format("{} and {} more demands", first, fork.demands - 1);
+}
+
+bool is_trace(const Journal& journal) {
+  constexpr std::string_view start = R"({"type":"start")";
+  return journal.size() > 0 && journal.read(0, start.size()) == start;
+}
+
+UnixMs unix_ms_now() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
 }  // namespace tine::server

@@ -138,6 +138,12 @@ SessionState Decoder::session_state(const Json& json) const {
   return state;
 }
 
+FailedAttempt Decoder::attempt(const Json& json) const {
+  FailedAttempt attempt;
+  read(json, attempt);
+  return attempt;
+}
+
 bool Decoder::configure(const Json& record, Blueprint& blueprint) const {
   const std::string type = text_member(record, "type");
   if (type == "prefix") {

@@ -18,6 +18,7 @@ class Decoder {
   Event event(const Json& json) const;
   std::vector<Effect> effects(const Json& json) const;
   SessionState session_state(const Json& json) const;
+  FailedAttempt attempt(const Json& json) const;
 
   /// Takes in a prefix or settings record, and returns false for any other.
   bool configure(const Json& record, Blueprint& blueprint) const;

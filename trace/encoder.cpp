@@ -171,6 +171,10 @@ std::string encode(const Policy& policy) {
   return to_text(policy);
 }
 
+std::string encode(const FailedAttempt& attempt) {
+  return to_text(attempt);
+}
+
 std::string encode(const ModelIdentity& model) {
   return to_text(model);
 }

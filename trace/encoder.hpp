@@ -32,5 +32,6 @@ void encode_in_full(std::string& out, const Message& message);
 std::string encode(const Prefix& prefix);
 std::string encode(const Policy& policy);
 std::string encode(const ModelIdentity& model);
+std::string encode(const FailedAttempt& attempt);
 
 }  // namespace tine::trace

@@ -58,9 +58,10 @@ BOOST_DESCRIBE_STRUCT(OpenResults, (), (messages, dispatch_slot, first_fork, roo
 BOOST_DESCRIBE_STRUCT(Rewrite, (), (before, removed))
 BOOST_DESCRIBE_STRUCT(PartSizes, (), (instructions, tools, memory, history, material))
 BOOST_DESCRIBE_STRUCT(RequestFacts, (), (version, tokens, cited))
+BOOST_DESCRIBE_STRUCT(FailedAttempt, (), (error, queued_us, sent_us, failed_us))
 BOOST_DESCRIBE_STRUCT(ModelOutcome, (),
                       (reply, error, usage, attempts, first_byte_us, total_us, queued_us, model,
-                       note))
+                       note, sent_us, first_token_us, retried))
 
 BOOST_DESCRIBE_STRUCT(TurnStarted, (),
                       (text, user, unix_ms, session, request_id, pinned, turn_id, defers_approvals,

@@ -365,6 +365,10 @@ std::unique_ptr<JournalStore> file_journals(const fs::path& folder) {
   return std::make_unique<FileJournals>(folder);
 }
 
+std::unique_ptr<const Journal> peek_at_file(const fs::path& file) {
+  return std::make_unique<FileJournal>(file, "", false);
+}
+
 std::unique_ptr<JournalStore> memory_journals() {
   return std::make_unique<MemoryJournals>();
 }

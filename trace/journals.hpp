@@ -25,6 +25,9 @@ std::filesystem::path files_folder(std::filesystem::path trace);
 /// cannot be made.
 std::unique_ptr<JournalStore> file_journals(const std::filesystem::path& folder);
 
+/// Any file, as far as it has been written by now. It takes no lock. Throws `storage`.
+std::unique_ptr<const Journal> peek_at_file(const std::filesystem::path& file);
+
 /// Keeps named sessions for as long as the store lives, and others for their one turn.
 std::unique_ptr<JournalStore> memory_journals();
 

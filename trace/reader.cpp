@@ -64,6 +64,10 @@ class Reader {
     }
     if (text_member(record, "type") == "suspended")
       return visitor_.on_suspended(pending_in(record.at("pending")));
+    if (text_member(record, "type") == "retry") {
+      return visitor_.on_failed_attempt(AgentId::parse(text_member(record, "agent")),
+                                        record.at("at_us"), decoder_.attempt(record.at("attempt")));
+    }
     if (!decoder_.define(record) && decoder_.configure(record, blueprint_) &&
         record.contains("behaviour")) {
       visitor_.on_blueprint(blueprint_, record["behaviour"]);

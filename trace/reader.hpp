@@ -35,6 +35,9 @@ class Visitor {
   virtual void on_step(const RecordedStep& step) = 0;
   /// The turn of the last step waits from here, until another step follows.
   virtual void on_suspended(const std::vector<PendingCall>& /*calls*/) {}
+  /// Of the model call that the agent has under way.
+  virtual void on_failed_attempt(const AgentId& /*agent*/, std::int64_t /*at_us*/,
+                                 const FailedAttempt& /*attempt*/) {}
   virtual void on_torn_line() = 0;
 };
 

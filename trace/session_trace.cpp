@@ -81,6 +81,12 @@ void SessionTrace::record(const AgentId& agent, std::int64_t at_us, const Event&
   add_line(step_line_);
 }
 
+void SessionTrace::record_retry(const AgentId& agent, std::int64_t at_us,
+                                const FailedAttempt& attempt) {
+  add_line(fmt::format(R"({{"type":"retry","agent":"{}","at_us":{},"attempt":{})", agent.text(),
+                       at_us, encode(attempt)));
+}
+
 std::uint64_t SessionTrace::checkpoint(const SessionState& state) {
   // Within an epoch a checkpoint adds to the one before; one record leads from that history to
   // this.

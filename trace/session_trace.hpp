@@ -55,6 +55,9 @@ class SessionTrace final : private Definitions {
   void record(const AgentId& agent, std::int64_t at_us, const Event& event,
               std::span<const Effect> effects);
 
+  /// No step, since no machine learns of it.
+  void record_retry(const AgentId& agent, std::int64_t at_us, const FailedAttempt& attempt);
+
   /// Ends the turn with what the next one starts from. Returns the record's position.
   std::uint64_t checkpoint(const SessionState& state);
 

@@ -7,7 +7,9 @@
 #include "protocols/findings.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
-#include "trace/reader.hpp"
+#include "trace/critical_path.hpp"
+#include "trace/fork_log.hpp"
+#include "trace/labels.hpp"
 
 namespace tine::trace {
 namespace {
@@ -20,18 +22,48 @@ std::string describe(const Message& reply) {
   return text;
 }
 
-void mark_critical(TurnRun& turn, AgentRun& agent) {
-  agent.is_critical = true;
-  std::map<std::pair<int, AgentId::Kind>, AgentRun*> last_of_round;
-  for (const AgentId& id : agent.children) {
-    AgentRun& child = turn.agents.at(id);
-    AgentRun*& last = last_of_round[{id.round(), id.kind()}];
-    const auto lateness = [](const AgentRun& run) {
-      return std::pair(run.status == "unfinished", run.end_us);
-    };
-    if (last == nullptr || lateness(child) >= lateness(*last)) last = &child;
+std::string hook_label(Hook hook) {
+  if (hook == Hook::check_result) return "check of the result";
+  if (hook == Hook::check_answer) return "check of the answer";
+  if (hook == Hook::validate) return "validation";
+  return hook == Hook::context ? "context" : hook == Hook::brief ? "brief" : "fallback";
+}
+
+/// A job names its shards' sessions job-ID-NUMBER.
+bool names_a_shard(const std::string& session) {
+  const std::size_t dash = session.find_first_not_of("0123456789abcdef", 4);
+  return session.starts_with("job-") && dash != std::string::npos && session[dash] == '-' &&
+         session.find_first_not_of("0123456789", dash + 1) == std::string::npos;
+}
+
+void finish_fork(TurnRun& turn, ForkRun& fork) {
+  std::vector<Value> demands;
+  std::map<int, std::size_t> positions;
+  bool is_open = false;
+  for (const AgentId& id : fork.executors) {
+    const AgentRun& executor = turn.agents.at(id);
+    is_open = is_open || !executor.has_ended;
+    if (positions.try_emplace(id.index(), demands.size()).second)
+      demands.push_back(executor.demand);
   }
-  for (const auto& [round, child] : last_of_round) mark_critical(turn, *child);
+  const std::vector<std::string> labels = labels_of(demands);
+  for (const AgentId& id : fork.executors) turn.agents.at(id).label = labels[positions[id.index()]];
+  const std::size_t known = demands.size() + fork.unstarted;
+  fork.demands = is_open ? std::max(fork.demands, known) : known;
+  fork.queued = fork.demands - known;
+}
+
+/// What has not ended lasts until then.
+void end_turn_at(TurnRun& turn, std::int64_t last_us) {
+  for (auto& [id, agent] : turn.agents) {
+    if (!agent.has_ended) agent.end_us = std::max(agent.end_us, last_us);
+    if (!agent.has_ended && !agent.has_begun && turn.is_shard) agent.start_us = agent.end_us;
+    agent.is_critical = id == turn.id;
+  }
+  for (const Phase& phase : critical_path(turn)) {
+    for (AgentId id = phase.agent->id; id != turn.id; id = id.parent())
+      turn.agents.at(id).is_critical = true;
+  }
 }
 
 class Builder final : public Visitor {
@@ -57,17 +89,35 @@ class Builder final : public Visitor {
     const AgentId turn = AgentId::of_turn(step.agent.turn());
     if (timeline_.turns.empty() || timeline_.turns.back().id != turn) {
       timeline_.turns.push_back({.id = turn, .agents = {{turn, {.id = turn}}}});
+      forks_ = {};
     }
     if (std::exchange(is_suspended_, false))
       rename_statuses(to_string(TurnStatus::needs_approval), "unfinished");
     now_ = step.at_us;
     step_ = step.number;
     agent_ = &timeline_.turns.back().agents[step.agent];
-    agent_->end_us = now_;
+    if (!agent_->has_ended) agent_->end_us = now_;
+    // All of a shard's rows are started at once, and the job then admits them.
+    if (!std::exchange(agent_->has_begun, true) && timeline_.turns.back().is_shard &&
+        step.agent.depth() == 1)
+      agent_->start_us = now_;
     std::visit([this](const auto& event) { this->take(event); }, step.event);
-    for (const Effect& effect : step.effects()) {
+    const std::vector<Effect> effects = step.effects();
+    for (const Effect& effect : effects) {
       std::visit([this](const auto& alternative) { this->take(alternative); }, effect);
     }
+    if (blueprint_) forks_.take(timeline_.turns.back(), step, effects, blueprint_->policy);
+  }
+
+  void on_failed_attempt(const AgentId& id, std::int64_t at_us,
+                         const FailedAttempt& attempt) override {
+    if (timeline_.turns.empty() || !timeline_.turns.back().agents.contains(id)) return;
+    AgentRun& agent = timeline_.turns.back().agents.at(id);
+    if (agent.spans.empty() || agent.has_ended) return;
+    agent.end_us = at_us;
+    Span& call = agent.spans.back();
+    call.retried.push_back(later_by(at_us - attempt.failed_us, attempt));
+    ++call.attempts;
   }
 
   Timeline finish() {
@@ -75,15 +125,20 @@ class Builder final : public Visitor {
       std::int64_t last_us = 0;
       for (const auto& [id, agent] : turn.agents) last_us = std::max(last_us, agent.end_us);
       for (auto& [id, agent] : turn.agents) {
-        if (agent.status == "unfinished" || agent.status == to_string(TurnStatus::needs_approval))
-          agent.end_us = last_us;
+        for (ForkRun& fork : agent.forks) finish_fork(turn, fork);
       }
-      mark_critical(turn, turn.agents.at(turn.id));
+      end_turn_at(turn, last_us);
     }
     return std::move(timeline_);
   }
 
  private:
+  static FailedAttempt later_by(std::int64_t us, FailedAttempt attempt) {
+    attempt.sent_us += us;
+    attempt.failed_us += us;
+    return attempt;
+  }
+
   const ModelIdentity& model() const {
     const auto& own = blueprint_->policy.executor_model;
     return own && agent_->id.has_executor_model() ? *own : blueprint_->model;
@@ -99,6 +154,7 @@ class Builder final : public Visitor {
     agent_->role = "main";
     agent_->task = event.text;
     timeline_.turns.back().unix_ms = event.unix_ms;
+    timeline_.turns.back().is_shard = event.fork && names_a_shard(timeline_.session);
     timeline_.turns.back().request_id = event.request_id;
     timeline_.turns.back().request = whole_request(event.session.history, event.text);
   }
@@ -109,12 +165,15 @@ class Builder final : public Visitor {
   }
 
   void take(const Spawn& effect) {
-    AgentRun child{.id = effect.child, .role = "merge", .start_us = now_, .end_us = now_};
+    AgentRun child{
+        .id = effect.child, .role = "merge", .start_us = now_, .end_us = now_, .asked_us = now_};
     if (const auto* executor = std::get_if<ExecutorStarted>(&effect.start)) {
       const Value& demand = executor->scope.demand;
       child.role = "executor";
+      child.demand = demand;
       child.task = demand->contains("task") ? text_member(*demand, "task") : demand.text();
     }
+    if (child.role == "merge") go_on_without_calls();
     agent_->children.push_back(effect.child);
     timeline_.turns.back().agents[effect.child] = std::move(child);
   }
@@ -123,6 +182,7 @@ class Builder final : public Visitor {
     if (!blueprint_) {
       throw Exception(ErrorCode::storage, "the trace has a step before its settings");
     }
+    go_on_without_calls();
     open(effect.id, {.name = model().model,
                      .request = ++requests_,
                      .history = effect.history,
@@ -144,7 +204,8 @@ class Builder final : public Visitor {
   void take(const AskApproval& effect) {
     open(effect.id, {.kind = Span::Kind::step,
                      .name = "approval of " + effect.name,
-                     .input = effect.arguments.text()});
+                     .input = effect.arguments.text(),
+                     .is_approval = true});
   }
 
   void take(const Decided& event) {
@@ -160,7 +221,30 @@ class Builder final : public Visitor {
 
   void take(const CallHook& effect) {
     if (effect.hook == Hook::step || effect.hook == Hook::judge)
-      open(effect.id, {.kind = Span::Kind::step, .name = effect.name});
+      return open(effect.id, {.kind = Span::Kind::step, .name = effect.name});
+    if (effect.hook != Hook::validate) go_on_without_calls();
+    open(effect.id, {.kind = Span::Kind::step, .name = hook_label(effect.hook)}, agent_->hooks);
+  }
+
+  void take(const UseStore& effect) {
+    open(effect.id, {.kind = Span::Kind::step, .name = "store: " + effect.operation},
+         agent_->hooks);
+  }
+
+  void take(const StoreReplied& event) {
+    if (Span* span = close(event.id, event.output.text())) span->error = event.error;
+  }
+
+  void take(const Emit& effect) {
+    const Progress::Kind kind = effect.progress.kind;
+    if (kind == Progress::Kind::limit || kind == Progress::Kind::notice)
+      agent_->notices.push_back(effect.progress.text);
+  }
+
+  void take(const Stop& /*event*/) {
+    // Its tools' results may still come, and then count.
+    if (!agent_->spans.empty() && agent_->spans.back().kind == Span::Kind::model)
+      go_on_without_calls();
   }
 
   void take(const ModelFinished& event) {
@@ -171,10 +255,26 @@ class Builder final : public Visitor {
     span->queued_us = event.outcome.queued_us;
     span->first_byte_us = event.outcome.first_byte_us;
     span->error = event.outcome.error;
+    take_times(event.outcome, *span);
     // A call that was open when the trace branched went out with the new prefix.
     span->blueprint = blueprint_;
     span->model = &model();
     span->name = event.outcome.model.empty() ? model().model : event.outcome.model;
+  }
+
+  void take_times(const ModelOutcome& outcome, Span& span) const {
+    span.began_us = outcome.total_us > 0 ? now_ - outcome.total_us : span.start_us;
+    if (outcome.sent_us > 0) span.sent_us = span.began_us + outcome.sent_us;
+    span.first_token_us = outcome.first_token_us;
+    for (const FailedAttempt& attempt : outcome.retried) {
+      // A worker reports them only now.
+      if (span.attempts == 1) span.retried.push_back(later_by(span.began_us, attempt));
+    }
+    span.attempts = std::max(span.attempts, outcome.attempts);
+    // Some were made before a resume.
+    if (!span.retried.empty())
+      span.began_us =
+          std::min(span.began_us, span.retried.front().sent_us - span.retried.front().queued_us);
   }
 
   void take(const ToolFinished& event) {
@@ -187,52 +287,71 @@ class Builder final : public Visitor {
   }
 
   void take(const HookReturned& event) {
-    close(event.id, event.error ? dump_json(error_json(*event.error)) : event.output.text());
+    Span* span =
+        close(event.id, event.error ? dump_json(error_json(*event.error)) : event.output.text());
+    if (span != nullptr) span->error = event.error;
   }
 
   void take(const ChildCrashed& event) {
-    timeline_.turns.back().agents[event.child].status = "failed";
+    AgentRun& child = timeline_.turns.back().agents[event.child];
+    if (!child.has_ended)
+      end(child, event.error.code == ErrorCode::cancelled ? "cancelled" : "failed", event.error);
   }
 
   void take(const Report& effect) {
     if (const auto* fork = std::get_if<ForkFinished>(&effect.event)) {
-      agent_->status = to_string(fork->finding.status);
       agent_->result = fork->finding.result;
-      abandon_calls(fork->finding.error);
+      end(*agent_, to_string(fork->finding.status), fork->finding.error);
     }
     if (const auto* merge = std::get_if<MergeFinished>(&effect.event)) {
-      agent_->status = merge->error ? "failed" : "done";
-      abandon_calls(merge->error);
+      end(*agent_, merge->error ? "failed" : "done", merge->error);
     }
   }
 
   void take(const EndTurn& effect) {
-    agent_->status = to_string(effect.answer.status);
     timeline_.turns.back().items = effect.answer.items;
-    abandon_calls(effect.error.value_or(Error{ErrorCode::timed_out, "the turn ran out of time"}));
+    end(*agent_, to_string(effect.answer.status),
+        effect.error.value_or(Error{ErrorCode::timed_out, "the turn ran out of time"}));
+    agent_->error = effect.error;
     timeline_.turns.back().answer = effect.error ? effect.error->message : effect.answer.text;
   }
 
   template <class Other>
   void take(const Other& /*unused*/) {}
 
-  void abandon_calls(const std::optional<Error>& reason) {
-    for (Span& span : agent_->spans) {
-      if (!span.end_us) span.error = reason;
+  void end(AgentRun& agent, std::string_view status, const std::optional<Error>& error) const {
+    agent.status = status;
+    agent.error = error;
+    agent.end_us = now_;
+    agent.has_ended = true;
+    for (Span& span : agent.spans) {
+      if (span.end_us) continue;
+      span.error = error;
+      span.given_up_us = span.given_up_us.value_or(now_);
     }
   }
 
-  void open(EffectId id, Span span) {
+  void go_on_without_calls() {
+    for (Span& span : agent_->spans) {
+      if (!span.end_us && !span.given_up_us) span.given_up_us = now_;
+    }
+  }
+
+  void open(EffectId id, Span span) { open(id, std::move(span), agent_->spans); }
+
+  void open(EffectId id, Span span, std::vector<Span>& list) {
     span.start_us = now_;
     span.step = step_;
-    open_[{agent_->id, id}] = agent_->spans.size();
-    agent_->spans.push_back(std::move(span));
+    span.effect = id;
+    open_[{agent_->id, id}] = {&list == &agent_->hooks, list.size()};
+    list.push_back(std::move(span));
   }
 
   Span* close(EffectId id, std::string output) {
     const auto entry = open_.extract({agent_->id, id});
     if (entry.empty()) return nullptr;
-    Span& span = agent_->spans.at(entry.mapped());
+    const auto [is_hook, position] = entry.mapped();
+    Span& span = (is_hook ? agent_->hooks : agent_->spans).at(position);
     span.end_us = now_;
     span.end_step = step_;
     span.output = std::move(output);
@@ -246,7 +365,8 @@ class Builder final : public Visitor {
   std::size_t step_ = 0;
   int requests_ = 0;
   bool is_suspended_ = false;
-  std::map<std::pair<AgentId, EffectId>, std::size_t> open_;
+  std::map<std::pair<AgentId, EffectId>, std::pair<bool, std::size_t>> open_;
+  ForkLog forks_;
 };
 
 }  // namespace
@@ -255,6 +375,10 @@ Usage AgentRun::usage() const {
   Usage total;
   for (const Span& span : spans) total += span.usage;
   return total;
+}
+
+std::int64_t AgentRun::end_of(const Span& span) const {
+  return std::min(span.end_us.value_or(end_us), span.given_up_us.value_or(end_us));
 }
 
 std::vector<const AgentRun*> TurnRun::in_tree_order() const {
@@ -285,6 +409,16 @@ Timeline read_timeline(std::istream& trace) {
     return intact;
   }
   return builder.finish();
+}
+
+void mark_running(Timeline& timeline, std::int64_t now_unix_ms) {
+  if (timeline.turns.empty() || !timeline.damage.empty()) return;
+  TurnRun& turn = timeline.turns.back();
+  if (turn.root().status != "unfinished") return;
+  for (auto& [id, agent] : turn.agents) {
+    if (!agent.has_ended) agent.status = agent.has_begun ? "running" : "queued";
+  }
+  end_turn_at(turn, std::max(turn.root().end_us, (now_unix_ms - turn.unix_ms) * 1000));
 }
 
 }  // namespace tine::trace

@@ -244,6 +244,10 @@ void Driver::send_here(const CallModel& effect, FileData files) {
                  .waits_for_cache = !races_,
                  .files = std::move(files)};
   if (call.output_cap > 0) call.pay_again = std::bind_front(&Driver::pay_then, this);
+  call.on_retry = [this](const FailedAttempt& attempt) {
+    if (agent_->awaits(call_.id)) turn_->record_retry(agent_->id(), attempt);
+    if (watch_) watch_->see_retry(attempt.error);
+  };
   if (effect.stream_text && turn_->has_listener()) {
     turn_->begin_text();
     call.on_text = [this](std::string_view text) { turn_->stream_text(agent_->id(), text); };
@@ -257,6 +261,8 @@ void Driver::take(Event result) {
     guard_.end_call(finished->outcome);
     if (admitted_call_) std::exchange(admitted_call_, nullptr)->settle(finished->outcome);
     finished->request = facts_of(call_, finished->outcome);
+    // They are in the trace already, unless a worker made the call.
+    if (!placement_) finished->outcome.retried.clear();
   } else if (auto* tool = std::get_if<ToolFinished>(&result)) {
     guard_.end_tool(tool->id);
     turn_->keep_files(std::exchange(tool->files, {}));

@@ -94,6 +94,13 @@ void LiveTurn::record(const Agent& agent, const Event& event, std::span<const Ef
   schedule_write();
 }
 
+void LiveTurn::record_retry(const AgentId& agent, const FailedAttempt& attempt) {
+  if (storage_error_ || closed_ || is_halted()) return;
+  const auto at = duration_cast<std::chrono::microseconds>(Clock::now() - started_);
+  setup_.trace->record_retry(agent, at.count(), attempt);
+  schedule_write();
+}
+
 std::optional<Decided> LiveTurn::decision_on(const AgentId& agent, EffectId question) const {
   const auto found = setup_.decisions.find(pending_id(began_ms_, agent, question));
   return found == setup_.decisions.end() ? std::nullopt : std::optional(found->second);

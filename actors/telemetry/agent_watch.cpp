@@ -92,13 +92,15 @@ void AgentWatch::listen_to(ModelCall& call) {
                     .call = model_call_});
     if (answer) answer(text);
   };
-  call.on_retry = [this](const Error& cause) {
-    has_streamed_ = false;
-    turn_.tell_now({.kind = EventKind::model_retried,
-                    .agent = own_.agent.text(),
-                    .call = model_call_,
-                    .error = cause});
-  };
+}
+
+void AgentWatch::see_retry(const Error& cause) {
+  if (!tells_) return;
+  has_streamed_ = false;
+  turn_.tell_now({.kind = EventKind::model_retried,
+                  .agent = own_.agent.text(),
+                  .call = model_call_,
+                  .error = cause});
 }
 
 void AgentWatch::take(const CallModel& effect) {

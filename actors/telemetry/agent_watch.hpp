@@ -29,8 +29,9 @@ class AgentWatch {
   void see(const Effect& effect);
   /// Once it is sure to run.
   void see_run(const RunTool& effect);
-  /// Has the call that is about to go out tell its text and its retries.
+  /// Has the call that is about to go out tell its text.
   void listen_to(ModelCall& call);
+  void see_retry(const Error& cause);
 
  private:
   void take(const CallModel& effect);

@@ -119,6 +119,7 @@ int turn_show(const Invocation& invocation);
 int replay_trace(const Invocation& invocation);
 int trace_list(const Invocation& invocation);
 int trace_show(const Invocation& invocation);
+int trace_view(const Invocation& invocation);
 int trace_diff(const Invocation& invocation);
 int trace_explain(const Invocation& invocation);
 int trace_export(const Invocation& invocation);

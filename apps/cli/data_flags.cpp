@@ -127,6 +127,10 @@ void CommandLine::add_trace_commands(CLI::App& group) {
   add_trace_argument(add_command(group, "show", "Show each turn's fork tree", trace_show))
       .add_option("--request", invocation_.request, "Print this model request as it was sent")
       ->check(CLI::PositiveNumber);
+  CLI::App& view = add_command(group, "view", "Serve the viewer, for reading alone", trace_view);
+  view.add_option("PLACE", invocation_.text,
+                  "A folder, a trace file, a job's output or a session's id");
+  view.add_option("--port", invocation_.port, "0, the default, picks a free one")->type_name("N");
   CLI::App& explain =
       add_trace_argument(add_command(group, "explain", "Say what removed an item", trace_explain));
   explain.add_option("--item", invocation_.item)->type_name("ID")->required();

@@ -97,7 +97,7 @@ class Doctor {
     const ModelOutcome told = call(prefix_, history).outcome;
     if (told.error) return failure(*told.error);
     if (was_refused(told))
-      return {"warning", "it refused its own reasoning: " + told.retried.front().message,
+      return {"warning", "it refused its own reasoning: " + told.retried.front().error.message,
               "set request.send_reasoning=false"};
     if (told.reply->content.find("17") == std::string::npos)
       return {"warning", "it called the tool, but did not use the result",
@@ -111,7 +111,7 @@ class Doctor {
             .outcome;
     if (outcome.error) return failure(*outcome.error);
     if (was_refused(outcome)) {
-      return {"failed", "it refused the constraint: " + outcome.retried.front().message,
+      return {"failed", "it refused the constraint: " + outcome.retried.front().error.message,
               "set request.constrain to schema, tool_choice or none"};
     }
     const Message& reply = outcome.reply.value();
@@ -164,8 +164,9 @@ class Doctor {
   }
 
   static bool was_refused(const ModelOutcome& outcome) {
-    return !outcome.retried.empty() && outcome.retried.front().message.starts_with("HTTP 4") &&
-           outcome.retried.front().code == ErrorCode::provider;
+    return !outcome.retried.empty() &&
+           outcome.retried.front().error.message.starts_with("HTTP 4") &&
+           outcome.retried.front().error.code == ErrorCode::provider;
   }
 
   /// Most errors bring their own advice.

@@ -6,6 +6,7 @@
 #include "apps/cli/console.hpp"
 #include "apps/cli/setup.hpp"
 #include "apps/cli/shopping.hpp"
+#include "apps/cli/trace_tree.hpp"
 #include "apps/cli/traces.hpp"
 #include "llm/request.hpp"
 #include "memory/context.hpp"
@@ -27,8 +28,6 @@ using trace::Span;
 using trace::Timeline;
 using trace::TurnRun;
 
-constexpr std::size_t max_label_bytes = 60;
-
 Timeline load(const FoundTrace& file) {
   Timeline timeline = with_trace(file, trace::read_timeline);
   if (timeline.was_torn) print_notice("left out the torn last line of " + file.place);
@@ -42,94 +41,12 @@ int status_of(const Timeline& timeline) {
   return timeline.damage.empty() ? exit_status::done : exit_status::check_failed;
 }
 
-double to_ms(std::int64_t us) {
-  return static_cast<double>(us) / 1000;
-}
-
 Json turn_json(const Timeline& timeline, const TurnRun& turn) {
   return {{"session", timeline.session},      {"user", timeline.user},
           {"turn", turn.id.text()},           {"time", memory::iso_time(turn.unix_ms)},
           {"request_id", turn.request_id},    {"status", turn.root().status},
           {"text", turn.root().task},         {"ms", to_ms(turn.root().end_us)},
           {"usage", usage_json(turn.usage())}};
-}
-
-Json request_json(const Span& span) {
-  Json json{{"request", span.request}};
-  if (span.facts) {
-    json["version"] = span.facts->version;
-    const auto& [instructions, tools, memory, history, material] = span.facts->tokens;
-    json["tokens"] = {{"instructions", instructions},
-                      {"tools", tools},
-                      {"memory", memory},
-                      {"history", history},
-                      {"material", material}};
-    json["passages"] = span.passages;
-    json["cited"] = span.facts->cited;
-  }
-  if (span.rewrite) json["removed"] = span.rewrite->removed;
-  if (span.turns_to_compact) json["turns_to_compact"] = *span.turns_to_compact;
-  return json;
-}
-
-std::string describe_request(const Span& span) {
-  std::string text = fmt::format("request {}", span.request);
-  if (span.turns_to_compact)
-    text += fmt::format(", for a brief of {} turns", *span.turns_to_compact);
-  for (const Rewrite rewrite = span.rewrite.value_or(Rewrite());
-       const auto& [kind, tokens] : rewrite.removed)
-    text += fmt::format(", {} -{}", kind, tokens);
-  if (span.facts && !span.facts->cited.empty())
-    text +=
-        fmt::format(", cites {} of {} passages", span.facts->cited.size(), span.passages.size());
-  return text;
-}
-
-Json agent_json(const AgentRun& agent) {
-  Json calls = Json::array();
-  for (const Span& span : agent.spans) {
-    calls.push_back({{"name", span.name},
-                     {"step", span.step},
-                     {"start_ms", to_ms(span.start_us)},
-                     {"end_ms", span.end_us ? Json(to_ms(*span.end_us)) : Json()}});
-    if (span.request > 0) calls.back().update(request_json(span));
-    if (span.error) calls.back()["error"] = span.error->message;
-  }
-  return {{"id", agent.id.text()},
-          {"role", agent.role},
-          {"task", agent.task},
-          {"status", agent.status},
-          {"start_ms", to_ms(agent.start_us)},
-          {"end_ms", to_ms(agent.end_us)},
-          {"critical", agent.is_critical},
-          {"usage", usage_json(agent.usage())},
-          {"calls", calls}};
-}
-
-void print_tree(const TurnRun& turn) {
-  const auto row = [](const std::string& mark, std::int64_t start_us, const std::string& time,
-                      std::size_t indent, const std::string& text) {
-    print_line(fmt::format("{:>5} {:>9.1f} {:>9}  {:{}}{}", mark, to_ms(start_us), time, "", indent,
-                           trim(text)));
-  };
-  print_line(fmt::format("Turn {}  {}  {}\n step  start ms        ms", turn.id.text(),
-                         memory::iso_time(turn.unix_ms), describe_usage(turn.usage())));
-  for (const AgentRun* agent : turn.in_tree_order()) {
-    const std::size_t indent = std::size_t{2} * agent->id.depth();
-    row(agent->is_critical ? "*" : "", agent->start_us,
-        fmt::format("{:.1f}", to_ms(agent->end_us - agent->start_us)), indent,
-        fmt::format("{} {}  {}  {}", agent->role, agent->id.text(), agent->status,
-                    one_line(agent->task, max_label_bytes)));
-    for (const Span& span : agent->spans) {
-      const std::string name = span.request > 0 ? describe_request(span) : span.name;
-      row(std::to_string(span.step), span.start_us,
-          span.end_us ? fmt::format("{:.1f}", to_ms(*span.end_us - span.start_us)) : "-",
-          indent + 4,
-          name + "  " +
-              (span.error ? one_line(span.error->message)
-                          : describe_usage(span.usage) + one_line(span.input, max_label_bytes)));
-    }
-  }
 }
 
 std::string prefix_of(const Span& call) {
@@ -240,9 +157,7 @@ int trace_show(const Invocation& invocation) {
   Json turns = Json::array();
   for (const TurnRun& turn : timeline.turns) {
     turns.push_back(turn_json(timeline, turn));
-    for (const AgentRun* agent : turn.in_tree_order()) {
-      turns.back()["agents"].push_back(agent_json(*agent));
-    }
+    turns.back().update(tree_json(turn));
   }
   print_json({{"turns", turns}});
   return status_of(timeline);

@@ -98,7 +98,7 @@ Json Causes::to_json() const {
 void Tally::add_call(const ModelOutcome& outcome) {
   using std::chrono::microseconds;
   usage += outcome.usage;
-  for (const Error& error : outcome.retried) retries.add(error);
+  for (const FailedAttempt& attempt : outcome.retried) retries.add(attempt.error);
   call.add(microseconds(outcome.total_us));
   queue_wait.add(microseconds(outcome.queued_us));
   if (outcome.first_token_us > 0) first_token.add(microseconds(outcome.first_token_us));

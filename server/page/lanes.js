@@ -1,140 +1,225 @@
-import { html, svg } from "./dom.js";
+import { html } from "./dom.js";
+import { forkCells, laneCells } from "./viewer_lane.js";
 
 /**
- * @typedef {{n: number, prefix: number, last: number, input_tokens: number, cached_tokens: number | null}} ModelRequest
- * @typedef {{name: string, step: number, end_step: number, start_us: number, end_us: number | null,
- *   input: string, output: string, error: string, request?: ModelRequest}} Span
- * @typedef {{id: string, role: string, task: string, status: string, start_us: number, end_us: number,
- *   critical: boolean, spans: Span[]}} Agent
- * @typedef {{n: number, agent: string, us: number, event: string, from: string, effects: Record<string, number>}} Step
- * @typedef {{id: string, agents: Agent[], steps: Step[]}} TurnRun
+ * @typedef {import("./viewer_rows.js").Row} LaneRow
+ * @typedef {{key: string, step?: import("./viewer_data.js").Step}} Pointed
  */
 
-const ROW = 24;
+const ROW_HEIGHT = 28;
+const TRACK_MARGIN = 10;
+const LEAST_WINDOW_US = 50;
+let lanesMade = 0;
 
-/** @param {number} us */
-export function milliseconds(us) {
-  return `${(us / 1000).toLocaleString("en", { maximumSignificantDigits: 4 })} ms`;
+/** Round times that are about `apartUs` apart, with their texts. @param {number} fromUs @param {number} toUs @param {number} apartUs */
+function ticksBetween(fromUs, toUs, apartUs) {
+  const [unit, name] = apartUs > 18e8 ? [36e8, "h"] : apartUs > 3e7 ? [6e7, "min"] : toUs >= 1e6 ? [1e6, "s"] : [1e3, "ms"];
+  const power = 10 ** Math.floor(Math.log10(apartUs / unit));
+  const step = ([1, 2, 5].find((times) => times * power * unit >= apartUs) ?? 10) * power;
+  const ticks = [];
+  for (let count = Math.ceil(fromUs / unit / step); count * step * unit <= toUs; ++count)
+    ticks.push({ us: count * step * unit, text: count === 0 ? "0" : `${Number((count * step).toPrecision(12))} ${name}` });
+  return ticks;
 }
 
-/** One lane for each actor. Only those in view are drawn, so a wide fork costs no more than a narrow one. */
+/** One lane for each agent. Only those in view are drawn, so a wide fork costs no more than a narrow one. */
 export class Lanes {
-  element = html("div", { class: "lanes", tabindex: 0, role: "group", "aria-label": "Lanes. The arrow keys step through the events." });
-  #picture = svg("svg");
-  #filler = html("div");
-  /** @type {Agent[]} */
-  #agents = [];
-  /** @type {Map<string, number>} */
-  #rows = new Map();
-  /** @type {Map<string, Step[]>} Each child's messages from and to its parent. */
-  #messages = new Map();
-  /** @type {Step | undefined} */
-  #step;
-  /** @type {Step | undefined} */
-  #divergence;
-  #endUs = 1;
-  #choose;
+  #id = `lanes-${++lanesMade}`;
+  #ruler = html("span", { class: "track", title: "Drag to zoom in" });
+  #body = html("div", { class: "rows" });
+  /** It takes the focus, and scrolls. */
+  list = html("div", { class: "lanes", tabindex: 0, role: "tree", "aria-label": "Lanes" }, this.#body);
+  #pan = html("input", { type: "range", class: "pan", min: 0, max: 1000, "aria-label": "Move along the turn", hidden: "" });
+  #axis = html("div", { class: "axis row" }, html("span", { class: "name" }, "Agent"), html("span", { class: "outcome" }, "Outcome"), html("span", { class: "time" }, "Time"), this.#ruler);
+  element = html("div", { class: "chart" }, this.#axis, this.list, this.#pan);
 
-  /** @param {(step: number) => void} choose */
+  /** @type {import("./viewer_data.js").Turn | undefined} */
+  #turn;
+  /** @type {LaneRow[]} */
+  #rows = [];
+  /** @type {Pointed} */
+  #pointed = { key: "" };
+  /** @type {[number, number] | null} Null shows the whole turn. */
+  #window = null;
+  #endUs = 1;
+  /** Told when the user has zoomed or moved. @type {(window: [number, number] | null) => void} */
+  onZoom = () => {};
+
+  /** @param {(row: LaneRow, step?: number) => void} choose */
   constructor(choose) {
-    this.#choose = choose;
-    this.element.append(this.#picture, this.#filler);
-    this.element.addEventListener("scroll", () => this.#draw());
-    addEventListener("resize", () => this.#draw());
+    this.list.addEventListener("scroll", () => this.#draw());
+    new ResizeObserver(() => this.#draw()).observe(this.#ruler);
+    // Not on a click: a running turn's rows may be drawn anew between the press and the release.
+    this.list.addEventListener("mousedown", ({ target, button, detail }) => {
+      if (button !== 0 || !(target instanceof Element)) return;
+      const row = this.#rows[Number(/** @type {HTMLElement | null} */ (target.closest(".row"))?.dataset.at)];
+      const { step, from, to } = /** @type {HTMLElement | null} */ (target.closest(".span"))?.dataset ?? {};
+      if (!row) return;
+      const margin = (Number(to) - Number(from)) / 4;
+      if (step && detail === 2) this.#zoomTo(Number(from) - margin, Number(to) + margin);
+      choose(row, step ? Number(step) : undefined);
+    });
+    this.element.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
+    this.#ruler.addEventListener("pointerdown", (event) => this.#drag(event));
+    this.#pan.addEventListener("input", () => {
+      const length = this.#to - this.#from;
+      const from = (Number(this.#pan.value) / 1000) * (this.#endUs - length);
+      this.#zoomTo(from, from + length);
+    });
+  }
+
+  get #from() {
+    return this.#window?.[0] ?? 0;
+  }
+
+  get #to() {
+    return this.#window?.[1] ?? this.#endUs;
   }
 
   /**
-   * @param {TurnRun} turn
-   * @param {boolean} isCriticalOnly
-   * @param {number | undefined} divergence
+   * @param {import("./viewer_data.js").Turn} turn
+   * @param {LaneRow[]} rows
    */
-  show({ agents, steps }, isCriticalOnly, divergence) {
-    this.#agents = agents.filter((agent) => agent.critical || !isCriticalOnly);
-    this.#rows = new Map(this.#agents.map((agent, row) => [agent.id, row]));
-    this.#endUs = agents.reduce((last, agent) => Math.max(last, agent.end_us), 1);
-    this.#divergence = steps.find((step) => step.n === divergence);
-    this.#messages = new Map(agents.map((agent) => [agent.id, []]));
-    for (const step of steps) {
-      if (step.from) this.#messages.get(step.from.length > step.agent.length ? step.from : step.agent)?.push(step);
+  show(turn, rows, endUs = turn.endUs) {
+    [this.#turn, this.#rows, this.#endUs] = [turn, rows, endUs];
+    this.#body.style.height = `${rows.length * ROW_HEIGHT}px`;
+    this.#draw();
+  }
+
+  /** @param {Pointed} pointed */
+  point(pointed, reveals = true) {
+    this.#pointed = pointed;
+    const top = this.#rows.findIndex(({ key }) => key === pointed.key) * ROW_HEIGHT;
+    const { scrollTop, clientHeight } = this.list;
+    if (reveals && top >= 0) {
+      const nearest = Math.min(top, Math.max(scrollTop, top + ROW_HEIGHT - clientHeight));
+      this.list.scrollTop = Math.abs(nearest - scrollTop) > 2 * ROW_HEIGHT ? top - clientHeight / 2 : nearest;
+    }
+    const us = pointed.step?.us;
+    if (reveals && us !== undefined && (us < this.#from || us > this.#to)) {
+      const half = (this.#to - this.#from) / 2;
+      this.#zoomTo(us - half, us + half);
     }
     this.#draw();
   }
 
-  /** @param {Step} step */
-  point(step) {
-    this.#step = step;
-    const row = this.#rows.get(step.agent);
-    const { scrollTop, clientHeight } = this.element;
-    if (row !== undefined && (row * ROW < scrollTop || (row + 2) * ROW > scrollTop + clientHeight)) {
-      this.element.scrollTop = row * ROW - clientHeight / 2;
-    }
+  /** @param {[number, number] | null} window */
+  setWindow(window) {
+    this.#window = window;
     this.#draw();
+  }
+
+  /** Above 1 it zooms in: by default around the chosen step. @param {number} factor */
+  zoom(factor, aroundUs = this.#pointed.step?.us ?? NaN) {
+    const at = aroundUs >= this.#from && aroundUs <= this.#to ? aroundUs : (this.#from + this.#to) / 2;
+    this.#zoomTo(at - (at - this.#from) / factor, at + (this.#to - at) / factor);
+  }
+
+  fit() {
+    this.#zoomTo(0, this.#endUs);
+  }
+
+  /** @param {number} fromUs @param {number} toUs */
+  #zoomTo(fromUs, toUs) {
+    const length = Math.max(Math.round(toUs - fromUs), LEAST_WINDOW_US);
+    const from = Math.round(Math.max(0, Math.min((fromUs + toUs - length) / 2, this.#endUs - length)));
+    this.setWindow(length >= this.#endUs ? null : [from, from + length]);
+    this.onZoom(this.#window);
+  }
+
+  /** @param {number} clientX */
+  #timeAt(clientX) {
+    const { left, width } = this.#ruler.getBoundingClientRect();
+    return this.#from + ((clientX - left - TRACK_MARGIN) / (width - 2 * TRACK_MARGIN)) * (this.#to - this.#from);
+  }
+
+  /** @param {WheelEvent} event */
+  #turnWheel(event) {
+    const sideways = event.shiftKey ? event.deltaY || event.deltaX : Math.abs(event.deltaX) > Math.abs(event.deltaY) ? event.deltaX : 0;
+    if (event.ctrlKey || event.metaKey) {
+      this.zoom(Math.exp(-event.deltaY / 200), this.#timeAt(event.clientX));
+    } else if (sideways && this.#window) {
+      const by = this.#timeAt(sideways) - this.#timeAt(0);
+      this.#zoomTo(this.#from + by, this.#to + by);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  /** @param {PointerEvent} press */
+  #drag({ clientX: start, pointerId }) {
+    const band = html("i", { class: "band" });
+    const ended = new AbortController();
+    this.element.append(band);
+    this.#ruler.setPointerCapture(pointerId);
+    const listen = (/** @type {"pointermove" | "pointerup" | "lostpointercapture"} */ type, /** @type {(x: number) => void} */ take) =>
+      this.#ruler.addEventListener(type, ({ clientX }) => take(clientX), { signal: ended.signal });
+    listen("pointermove", (x) => Object.assign(band.style, { left: `${Math.min(x, start) - this.element.getBoundingClientRect().left}px`, width: `${Math.abs(x - start)}px` }));
+    listen("pointerup", (x) => Math.abs(x - start) > 4 && this.#zoomTo(this.#timeAt(Math.min(x, start)), this.#timeAt(Math.max(x, start))));
+    listen("lostpointercapture", () => (band.remove(), ended.abort()));
   }
 
   #draw() {
-    const whole = (this.#agents.length + 1) * ROW;
-    const height = Math.min(whole, Math.floor(innerHeight * 0.41));
-    this.#picture.setAttribute("height", String(height));
-    this.#filler.style.height = `${whole - height}px`;
-    const { scrollTop, clientWidth } = this.element;
-    const left = Math.min(300, clientWidth * 0.36);
-    const x = (/** @type {number} */ us) => left + (us / this.#endUs) * (clientWidth - left - 10);
-    const y = (/** @type {string} */ id) => ((this.#rows.get(id) ?? 0) + 1.5) * ROW - scrollTop;
-    const first = Math.floor(scrollTop / ROW);
-    const shown = this.#agents.slice(first, first + Math.ceil(height / ROW));
-    const mark = (/** @type {Step | undefined} */ step, /** @type {string} */ kind) =>
-      step ? [svg("line", { class: kind, x1: x(step.us), x2: x(step.us), y1: ROW, y2: height })] : [];
-    this.#picture.replaceChildren(
-      ...shown.map((agent) => this.#lane(agent, x, y(agent.id), left)),
-      ...shown.flatMap((agent) => this.#messages.get(agent.id) ?? []).map((step) => this.#arrow(x(step.us), y(step.from), y(step.agent))),
-      ...mark(this.#divergence, "divergence"),
-      ...mark(this.#step, "cursor"),
-      svg("rect", { class: "axis", width: "100%", height: ROW }),
-      svg("text", { x: left, y: 16 }, "0"),
-      svg("text", { x: x(this.#endUs / 2), y: 16, "text-anchor": "middle" }, milliseconds(this.#endUs / 2)),
-      svg("text", { x: x(this.#endUs), y: 16, "text-anchor": "end" }, milliseconds(this.#endUs)),
+    const turn = this.#turn;
+    if (!turn) return;
+    // The ruler is as wide as the tracks, whether or not the list has a scroll bar.
+    this.#axis.style.paddingRight = `${this.list.offsetWidth - this.list.clientWidth}px`;
+    const width = this.#ruler.clientWidth;
+    if (width <= 2 * TRACK_MARGIN) return;
+    const length = this.#to - this.#from;
+    const scale = { width, x: (/** @type {number} */ us) => TRACK_MARGIN + ((us - this.#from) / length) * (width - 2 * TRACK_MARGIN) };
+    const at = (/** @type {HTMLElement} */ element, /** @type {number} */ us) => (Object.assign(element.style, { left: `${scale.x(us)}px` }), element);
+    const ticks = ticksBetween(this.#from, this.#to, (length * 76) / width);
+    this.#ruler.replaceChildren(...ticks.filter(({ us, text }) => scale.x(us) + 7 * text.length < width).map(({ us, text }) => at(html("span", { class: "tick" }, text), us)));
+    this.#pan.hidden = !this.#window;
+    this.#pan.value = String((1000 * this.#from) / Math.max(this.#endUs - length, 1));
+
+    const first = Math.max(Math.floor(this.list.scrollTop / ROW_HEIGHT) - 2, 0);
+    const shown = this.#rows.slice(first, first + Math.ceil(this.list.clientHeight / ROW_HEIGHT) + 5);
+    const lines = (/** @type {string} */ kind, /** @type {HTMLElement[]} */ children) => html("div", { class: `row lines ${kind}`, "aria-hidden": "true" }, html("span", { class: "track" }, ...children));
+    const { step } = this.#pointed;
+    const diverged = turn.step(turn.trace.replay.step ?? 0);
+    this.#body.replaceChildren(
+      lines("under", ticks.map(({ us }) => at(html("i", { class: "grid" }), us))),
+      ...shown.map((row, offset) => this.#row(turn, row, first + offset, scale)),
+      lines("over", [diverged && at(html("i", { class: "divergence" }), diverged.us), step && at(html("i", { class: "cursor" }), step.us), step && this.#message(step, at)].flatMap((line) => line ?? [])),
     );
+    const chosen = this.#body.querySelector("[aria-selected=true]");
+    if (chosen) this.list.setAttribute("aria-activedescendant", chosen.id);
+    else this.list.removeAttribute("aria-activedescendant");
   }
 
   /**
-   * @param {Agent} agent
-   * @param {(us: number) => number} x
-   * @param {number} y
-   * @param {number} left
+   * @param {import("./viewer_data.js").Turn} turn
+   * @param {LaneRow} row
+   * @param {number} at
+   * @param {import("./viewer_lane.js").Scale} scale
    */
-  #lane(agent, x, y, left) {
-    const label = `${agent.role} ${agent.id} ${agent.task}`;
-    const bars = agent.spans.map((span) => {
-      const end = span.end_us ?? agent.end_us;
-      const kind = span.error ? "broken" : span.request ? "model" : "tool";
-      const width = Math.max(x(end) - x(span.start_us), 2);
-      const title = svg("title", {}, `${span.name}, ${milliseconds(end - span.start_us)}`);
-      const bar = svg("rect", { class: `span ${kind}`, x: x(span.start_us), y: y - 6, width, height: 12, rx: 2 }, title);
-      bar.addEventListener("click", () => this.#choose(span.end_step || span.step));
-      return bar;
-    });
-    return svg(
-      "g",
-      { class: agent.critical ? "lane critical" : "lane" },
-      svg("rect", { class: agent.id === this.#step?.agent ? "row now" : "row", y: y - ROW / 2, width: "100%", height: ROW }),
-      svg("svg", { y: y - ROW / 2, width: left - 8, height: ROW }, svg("text", { x: 6, y: 16 }, svg("title", {}, `${label}: ${agent.status}`), label)),
-      svg("line", { class: "life", x1: x(agent.start_us), x2: x(agent.end_us), y1: y, y2: y }),
-      ...bars,
+  #row(turn, row, at, scale) {
+    const isChosen = row.key === this.#pointed.key;
+    const marks = row.fork ? "fork" : `lane ${row.agent.critical ? "critical" : ""} ${row.isContext ? "context" : ""}`;
+    const element = html(
+      "div",
+      { class: `row ${marks}`, id: `${this.#id}-${at}`, role: "treeitem", "aria-level": row.depth + 1, "aria-selected": String(isChosen), "data-at": at, "data-id": row.key },
+      ...(row.fork ? forkCells(row, scale) : laneCells(turn, row, scale, isChosen ? this.#pointed.step?.n : undefined)),
     );
+    if (row.fork) element.setAttribute("aria-expanded", String(!row.isFolded));
+    element.style.top = `${at * ROW_HEIGHT}px`;
+    element.style.setProperty("--depth", String(row.depth));
+    return element;
   }
 
   /**
-   * @param {number} x
-   * @param {number} from
-   * @param {number} to
+   * An arrow from the agent that sent the step's message.
+   * @param {import("./viewer_data.js").Step} step
+   * @param {(element: HTMLElement, us: number) => HTMLElement} at
    */
-  #arrow(x, from, to) {
-    const back = to > from ? -6 : 6;
-    return svg(
-      "g",
-      { "pointer-events": "none" },
-      svg("line", { class: "message", x1: x, x2: x, y1: from, y2: to + back }),
-      svg("path", { class: "arrow", d: `M${x} ${to + back}l-3 ${back}h6z` }),
-    );
+  #message({ from, agent, us }, at) {
+    const [sender, receiver] = [from, agent].map((id) => this.#rows.findIndex(({ key }) => key === id));
+    if (sender < 0 || receiver < 0) return undefined;
+    const arrow = at(html("i", { class: `message ${sender < receiver ? "down" : "up"}` }), us);
+    Object.assign(arrow.style, { top: `${(Math.min(sender, receiver) + 0.75) * ROW_HEIGHT}px`, height: `${(Math.abs(sender - receiver) - 0.5) * ROW_HEIGHT}px` });
+    return arrow;
   }
 }

@@ -1,138 +1,299 @@
 import { button, html } from "./dom.js";
-import { Lanes, milliseconds } from "./lanes.js";
+import { Lanes } from "./lanes.js";
+import { Turn, hasFailed } from "./viewer_data.js";
+import { laneDetails } from "./viewer_details.js";
+import { addressOf, chooser, pageHeader, refill, statusMark } from "./viewer_parts.js";
+import { LANE_ORDERS, causeKey, rowsOf } from "./viewer_rows.js";
+import { stepText } from "./viewer_steps.js";
+import { answerOf, inStatusOrder, replayNote, summaryOf } from "./viewer_summary.js";
+import { brief, counted, dateText, duration, figure, labelOf, statusOf } from "./viewer_words.js";
 
-/**
- * @typedef {{text: string, tokens: number}} Part
- * @typedef {{session: string, turns: import("./lanes.js").TurnRun[], prefixes: Part[],
- *   messages: (Part & {after: number, role: string})[],
- *   replay: {status: string, step?: number, recorded?: string, replayed?: string, cause?: string}}} Trace
- */
+const KEYS = "↑ ↓ lanes · ← → steps of the lane · Shift with ← → all steps · n next failure · + − 0 zoom · / search";
 
-/**
- * A provider counts its cached tokens and does not say where they end, so the mark is an estimate.
- * @param {Trace} trace
- * @param {import("./lanes.js").ModelRequest} request
- */
-function requestParts(trace, { n, prefix, last, input_tokens, cached_tokens }) {
-  const parts = [];
-  for (let at = last; at >= 0; at = trace.messages[at].after) parts.push(trace.messages[at]);
-  parts.push({ ...trace.prefixes[prefix], role: "shared prefix" });
-  parts.reverse();
-  const estimate = parts.reduce((sum, part) => sum + part.tokens, 0);
-  let cached = cached_tokens ? (cached_tokens / input_tokens) * estimate : 0;
-  const rows = parts.map(({ role, text, tokens }) => {
-    const isCached = cached >= 0.75 * tokens;
-    const mark = isCached ? "cached · " : cached >= 0.4 * tokens ? "partly cached · " : "";
-    cached -= tokens;
-    const summary = html("summary", {}, html("b", {}, `${mark}${role}`), ` ${text.slice(0, 200)}`);
-    return html("details", { class: isCached ? "cached" : "" }, summary, html("pre", {}, text));
-  });
-  const counts =
-    cached_tokens === null
-      ? "The provider gave no count of cached tokens."
-      : `${cached_tokens.toLocaleString("en")} of ${input_tokens.toLocaleString("en")} input tokens came from the cache.`;
-  return [html("p", {}, `Request ${n}. ${counts}`), ...rows];
-}
+/** The page of one trace. All that is chosen in it stands in its address. */
+export class RunPage {
+  #id;
+  #isServed;
+  /** @type {import("./viewer_data.js").Trace | undefined} */
+  #trace;
+  /** @type {Turn | undefined} */
+  #turn;
+  /** @type {import("./viewer_rows.js").Row[]} */
+  #rows = [];
+  #choice = { turn: "", lane: "", step: 0, show: "", order: "", find: "", zoom: "" };
+  /** @type {Set<string>} */
+  #folded = new Set();
+  #shownDetails = "";
 
-/**
- * @param {Trace} trace
- * @param {import("./lanes.js").Span} span
- * @param {boolean} hasEnded
- */
-function spanDetails(trace, span, hasEnded) {
-  const time = hasEnded && span.end_us !== null ? `ended after ${milliseconds(span.end_us - span.start_us)}` : "starts";
-  return html(
-    "section",
-    {},
-    html("h2", {}, `${span.name} ${time}`),
-    ...(span.request ? requestParts(trace, span.request) : [html("pre", {}, span.input)]),
-    hasEnded && html("pre", { class: span.error ? "problem" : "" }, `→ ${span.error || span.output}`),
-  );
-}
+  #trail = html("span");
+  #heading = html("div", { class: "heading" });
+  #summary = html("div", { class: "summary" });
+  #answer = html("div");
+  #search = html("input", { type: "search", placeholder: "Search lanes", "aria-label": "Search lanes" });
+  #filter = chooser("Show", {}, (show) => this.#narrow({ show }));
+  #order = chooser("Order", LANE_ORDERS, (order) => this.#narrow({ order }));
+  #count = html("span", { class: "soft count" });
+  #lanes = new Lanes((row, step) => (row.fork ? this.#fold(row) : this.#choose(row.key, step)));
+  #spoken = html("p", { role: "status", class: "unseen" });
+  #details = html("div", { class: "details" });
+  #copy = button("Copy link", () => this.#copyLink());
+  element = html("div", { class: "run" });
 
-/**
- * @param {Trace} trace
- * @param {(step: number) => void} choose
- */
-function replayNote({ replay }, choose) {
-  const { status, step, recorded, replayed, cause } = replay;
-  if (status === "exact") return html("p", { class: "soft" }, "This trace replays exactly.");
-  if (step === undefined) return html("p", { class: "problem" }, `This trace cannot be replayed: ${cause}`);
-  return html(
-    "div",
-    { class: "diverged" },
-    `The replay diverges in step ${step}. `,
-    button("Go there", () => choose(step)),
-    html("pre", {}, `recorded: ${recorded}\nreplayed: ${replayed}`),
-  );
-}
-
-/**
- * @param {HTMLElement} root
- * @param {Trace} trace
- */
-export function showTrace(root, trace) {
-  const title = html("h1", {}, "Trace");
-  if (trace.turns.length === 0) return root.replaceChildren(title, html("p", {}, "It holds no turn."));
-  const options = trace.turns.map(({ id, agents }) => html("option", {}, `Turn ${id}: ${agents[0].task.slice(0, 60)}`));
-  const turns = html("select", { "aria-label": "Turn" }, ...options);
-  const criticalOnly = html("input", { type: "checkbox" });
-  const slider = html("input", { type: "range", min: 0, "aria-label": "Step" });
-  const position = html("p", { role: "status" });
-  const details = html("div");
-  const lanes = new Lanes(choose);
-
-  /** @param {number} index Within the turn. */
-  function showStep(index) {
-    const { agents, steps } = trace.turns[turns.selectedIndex];
-    slider.value = String(index);
-    const step = steps[Number(slider.value)];
-    if (!step) return;
-    const effects = Object.entries(step.effects).map(([name, count]) => (count > 1 ? `${name} × ${count}` : name));
-    position.replaceChildren(
-      html("b", {}, `Step ${step.n}`),
-      ` at ${milliseconds(step.us)}: ${step.agent} takes ${step.event}${step.from ? ` from ${step.from}` : ""}`,
-      effects.length > 0 ? ` → ${effects.join(", ")}` : "",
+  /**
+   * @param {string} id
+   * @param {boolean} isServed Else it is a file, with no other runs to go to.
+   */
+  constructor(id, isServed) {
+    this.#id = id;
+    this.#isServed = isServed;
+    const lanes = this.#lanes;
+    const zoom = html(
+      "span",
+      { class: "group" },
+      button("−", () => lanes.zoom(0.5), { "aria-label": "Zoom out" }),
+      button("+", () => lanes.zoom(2), { "aria-label": "Zoom in" }),
+      button("Fit", () => lanes.fit(), { "aria-label": "Fit the whole turn" }),
     );
-    const spans = agents.find(({ id }) => id === step.agent)?.spans ?? [];
-    details.replaceChildren(
-      ...spans.filter((span) => span.end_step === step.n).map((span) => spanDetails(trace, span, true)),
-      ...spans.filter((span) => span.step === step.n).map((span) => spanDetails(trace, span, false)),
+    const stepper = html("span", { class: "group" }, button("Previous", () => this.#moveInLane(-1)), button("Next", () => this.#moveInLane(1)));
+    this.element.append(
+      pageHeader(this.#trail),
+      html(
+        "main",
+        {},
+        this.#heading,
+        this.#summary,
+        this.#answer,
+        html(
+          "div",
+          { class: "work" },
+          html("section", { class: "card timeline", "aria-label": "Timeline" }, html("div", { class: "controls" }, this.#search, this.#filter, this.#order, this.#count, zoom), lanes.element, html("p", { class: "keys" }, html("i", { class: "on-path" }), ` critical path · ${KEYS}`)),
+          html("aside", { class: "card", "aria-label": "The chosen lane" }, html("div", { class: "controls" }, stepper, this.#copy), this.#details),
+        ),
+        this.#spoken,
+      ),
     );
-    lanes.point(step);
+    lanes.onZoom = (window) => this.#note({ zoom: window?.join("-") ?? "" });
+    this.#search.addEventListener("input", () => this.#narrow({ find: this.#search.value }));
+    this.#search.addEventListener("keydown", ({ key }) => key === "Enter" && this.#chooseNext((row) => !row.isContext));
+    lanes.list.addEventListener("keydown", (event) => this.#press(event));
   }
 
-  /** @param {number} index */
-  function showTurn(index) {
-    const turn = trace.turns[turns.selectedIndex];
-    slider.max = String(turn.steps.length - 1);
-    lanes.show(turn, criticalOnly.checked, trace.replay.step);
-    showStep(index);
+  /** As the trace grows, what was chosen stays. @param {import("./viewer_data.js").Trace} trace */
+  update(trace) {
+    this.#trace = trace;
+    this.#showTurn(false);
   }
 
-  /** @param {number} number Of a step in any turn. */
-  function choose(number) {
-    turns.selectedIndex = Math.max(trace.turns.findIndex(({ steps }) => steps.some(({ n }) => n === number)), 0);
-    showTurn(trace.turns[turns.selectedIndex].steps.findIndex(({ n }) => n === number));
+  /**
+   * @param {URLSearchParams} choices
+   * @param {import("./viewer_data.js").Trace | undefined} trace
+   */
+  go(choices, trace = this.#trace) {
+    const text = (/** @type {string} */ name) => choices.get(name) ?? "";
+    const step = Number(text("step")) || (choices.has("lane") || choices.has("turn") ? 0 : trace?.replay.step) || 0;
+    this.#trace = trace;
+    this.#choice = { turn: text("turn") || text("lane").split("/")[0], lane: text("lane"), step, show: text("show"), order: text("order"), find: text("find"), zoom: text("zoom") };
+    const [from, to] = text("zoom").split("-").map(Number);
+    this.#lanes.setWindow(from < to && Number.isFinite(to) ? [from, to] : null);
+    this.#search.value = this.#choice.find;
+    this.#order.value = Object.hasOwn(LANE_ORDERS, this.#choice.order) ? this.#choice.order : "";
+    this.#showTurn(true);
   }
 
-  const move = (/** @type {number} */ by) => showStep(Number(slider.value) + by);
-  turns.addEventListener("change", () => showTurn(0));
-  criticalOnly.addEventListener("change", () => showTurn(Number(slider.value)));
-  slider.addEventListener("input", () => move(0));
-  lanes.element.addEventListener("keydown", ({ key }) => {
-    if (key === "ArrowLeft" || key === "ArrowRight") move(key === "ArrowLeft" ? -1 : 1);
-  });
-  root.replaceChildren(
-    html("div", { class: "controls" }, title, html("span", { class: "soft" }, trace.session), turns, html("label", {}, criticalOnly, " Critical path only")),
-    lanes.element,
-    html("p", { class: "soft" }, "Blue: model calls. Green: tools and merge steps. Orange: failures. Arrows: messages. Red and bold: the critical path."),
-    replayNote(trace, choose),
-    html("div", { class: "controls" }, button("Previous", () => move(-1)), button("Next", () => move(1)), slider),
-    position,
-    details,
-  );
-  turns.selectedIndex = trace.turns.length - 1;
-  if (trace.replay.step === undefined) showTurn(0);
-  else choose(trace.replay.step);
+  /** @param {KeyboardEvent} event */
+  pressAnywhere(event) {
+    if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    this.#search.focus();
+  }
+
+  /** @param {Record<string, string | number>} change */
+  #note(change) {
+    Object.assign(this.#choice, change);
+    history.replaceState(null, "", addressOf(this.#id, this.#choice));
+    this.#copy.textContent = "Copy link";
+  }
+
+  async #copyLink() {
+    this.#note({ turn: this.#turn?.data.id ?? "" });
+    const wasCopied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
+    this.#copy.textContent = wasCopied ? "Copied" : "It is in the address bar";
+  }
+
+  /** @param {boolean} reveals */
+  #showTurn(reveals) {
+    const trace = this.#trace;
+    if (!trace) return;
+    const before = this.#turn;
+    const turn = (this.#turn = Turn.in(trace, this.#choice.turn, this.#choice.step));
+    const crumb = (/** @type {string} */ text, choices = {}) => html("a", { href: addressOf("", choices) }, text);
+    refill(this.#trail, this.#isServed && crumb("Runs"), trace.group ? crumb(turn?.data.is_shard ? "Job" : trace.group, { in: trace.group }) : null, html("span", {}, trace.session));
+    if (!turn) return refill(this.#heading, html("h1", {}, "This trace holds no turn yet."));
+    document.title = `${brief(turn.data.title, 60)} · Tine`;
+    this.#choice.lane = turn.step(this.#choice.step)?.agent ?? turn.agent(this.#choice.lane)?.id ?? "";
+    // An open menu would close if it were drawn anew.
+    if (reveals || before?.root.status !== turn.root.status || before.trace.turns.length !== trace.turns.length) this.#showHeading(turn);
+    if (before?.data.answer !== turn.data.answer) refill(this.#answer, answerOf(turn));
+    this.#showLanes();
+    this.#showChosen(reveals);
+  }
+
+  /** @param {Turn} turn */
+  #showHeading({ trace, data, root }) {
+    const titles = Object.fromEntries(trace.turns.map(({ id, title, agents }) => [id, `Turn ${id}, ${statusOf(agents[0].status)[0]}: ${brief(title, 50)}`]));
+    const turns = chooser("Turn", titles, (turn) => (location.hash = addressOf(this.#id, { turn })));
+    [turns.value, turns.dataset.key] = [data.id, "turns"];
+    const about = [dateText(data.unix_ms), trace.user && `user ${trace.user}`].filter(Boolean).join(" · ");
+    refill(
+      this.#heading,
+      html("h1", { title: brief(data.title, 1000) }, brief(data.title, 400) || `Turn ${data.id}`),
+      html(
+        "div",
+        { class: "controls" },
+        statusMark(root.status),
+        html("span", { class: "soft" }, about),
+        trace.replay.status === "exact" && html("span", { class: "soft" }, "This trace replays exactly."),
+        html("span", { class: "actions" }, trace.turns.length > 1 && turns, this.#isServed && html("a", { class: "button", href: addressOf("", { pick: this.#id, pick_turn: data.id }) }, "Compare with…")),
+      ),
+      replayNote(trace, (step) => (location.hash = addressOf(this.#id, { step }))),
+    );
+  }
+
+  #showLanes() {
+    const turn = this.#turn;
+    if (!turn) return;
+    const { show } = this.#choice;
+    const { rows, matches } = rowsOf(turn, { ...this.#choice, folded: this.#folded });
+    const all = turn.data.agents.length;
+    this.#rows = rows;
+    this.#lanes.show(turn, rows);
+    this.#count.textContent = matches === all ? counted(all, "lane") : matches === 0 ? "No lane matches" : `${figure(matches)} of ${counted(all, "lane")}`;
+    refill(this.#summary, ...summaryOf(turn, { show, filter: (key) => this.#narrow({ show: key }, true), choose: (lane, step) => this.#reach(lane, step) }));
+    if (document.activeElement === this.#filter && this.#filter.value === show) return;
+    const { outcomes, causes } = turn.data.summary;
+    const filters = [
+      ["", "All lanes"],
+      ["problems", "With problems"],
+      ["critical", "Critical path"],
+      ["retried", "With retries"],
+      ["twins", "Twins and escalations"],
+      ...inStatusOrder({ ...outcomes, never_started: 0, [show]: 1 }).map((outcome) => [outcome, `Only ${statusOf(outcome)[0]}`]),
+      ...causes.map((cause) => [causeKey(cause), brief(cause.error.message, 40)]),
+    ];
+    this.#filter.replaceChildren(...filters.map(([value, text]) => html("option", { value }, text)));
+    this.#filter.value = show;
+  }
+
+  /** @param {Record<string, string>} change */
+  #narrow(change, scrolls = false) {
+    this.#note(change);
+    this.#lanes.list.scrollTop = 0;
+    this.#showLanes();
+    this.#showChosen(false);
+    if (scrolls) this.#lanes.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {import("./viewer_rows.js").Row} row */
+  #fold({ key }) {
+    if (!this.#folded.delete(key)) this.#folded.add(key);
+    this.#showLanes();
+  }
+
+  /** Chooses a lane that a filter or a fold may hide. @param {string} lane @param {number} [step] */
+  #reach(lane, step) {
+    if (!this.#rows.some(({ key }) => key === lane)) {
+      this.#folded.clear();
+      this.#search.value = "";
+      this.#narrow({ show: "", find: "" });
+    }
+    this.#choose(lane, step);
+    this.#lanes.list.focus();
+  }
+
+  /** @param {string} lane Or a fork's key. */
+  #choose(lane, step = 0) {
+    this.#note({ turn: this.#turn?.data.id ?? "", lane, step });
+    this.#showChosen(true);
+  }
+
+  /** The main agent's, until another is chosen. */
+  get #agent() {
+    const { lane } = this.#choice;
+    return this.#rows.find(({ key }) => key === lane)?.agent ?? this.#turn?.agent(lane) ?? this.#turn?.root;
+  }
+
+  /** @param {boolean} reveals */
+  #showChosen(reveals) {
+    const [turn, agent] = [this.#turn, this.#agent];
+    if (!turn || !agent) return;
+    const step = turn.step(this.#choice.step);
+    this.#lanes.point({ key: this.#choice.lane || agent.id, step }, reveals);
+    this.#spoken.textContent = step ? `Step ${step.n} at ${duration(step.us)}, ${labelOf(agent)}: ${stepText(turn, step)}` : "";
+    // While a turn runs, the texts that the reader has opened stay open.
+    const state = JSON.stringify([agent.id, agent.outcome, turn.stepsOf(agent).length, agent.spans.at(-1)?.request?.attempts, this.#choice]);
+    const isRead = this.#details.querySelector("details[open]") || agent.ended;
+    if (state === this.#shownDetails && isRead) return;
+    this.#shownDetails = state;
+    const linkTo = (/** @type {string} */ lane, number = 0) => addressOf(this.#id, { ...this.#choice, turn: turn.data.id, lane, step: number });
+    refill(this.#details, ...laneDetails(turn, agent, step, linkTo));
+    const current = /** @type {HTMLElement | null} */ (this.#details.querySelector("[aria-current]"));
+    const top = current?.offsetTop ?? 0;
+    if (reveals) this.#details.scrollTop = top > this.#details.clientHeight / 2 ? top - 70 : 0;
+  }
+
+  /** @param {number} by Infinity goes to the end. */
+  #moveInLane(by) {
+    if (this.#turn && this.#agent) this.#moveAmong(this.#turn.stepsOf(this.#agent), by);
+  }
+
+  /** @param {import("./viewer_data.js").Step[]} steps @param {number} by */
+  #moveAmong(steps, by) {
+    const at = steps.findIndex(({ n }) => n === this.#choice.step);
+    const step = steps[Math.max(0, Math.min((at < 0 && by < 0 ? steps.length : at) + by, steps.length - 1))];
+    if (step) this.#choose(step.agent, step.n);
+  }
+
+  get #position() {
+    return Math.max(this.#rows.findIndex(({ key }) => key === this.#choice.lane), 0);
+  }
+
+  /** @param {number} by */
+  #moveLane(by) {
+    const row = this.#rows[Math.max(0, Math.min(this.#position + by, this.#rows.length - 1))];
+    if (row) this.#choose(row.key);
+  }
+
+  /** @param {(row: import("./viewer_rows.js").Row) => boolean} isWanted */
+  #chooseNext(isWanted) {
+    const after = this.#position + 1;
+    const row = [...this.#rows.slice(after), ...this.#rows.slice(0, after)].find((one) => !one.fork && isWanted(one));
+    if (row) this.#reach(row.key);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const move = (/** @type {number} */ by) => (event.shiftKey ? this.#moveAmong(this.#turn?.steps ?? [], by) : this.#moveInLane(by));
+    const row = this.#rows[this.#position];
+    /** @type {Record<string, (() => unknown) | undefined>} */
+    const actions = {
+      ArrowUp: () => this.#moveLane(-1),
+      ArrowDown: () => this.#moveLane(1),
+      PageUp: () => this.#moveLane(-15),
+      PageDown: () => this.#moveLane(15),
+      ArrowLeft: () => move(-1),
+      ArrowRight: () => move(1),
+      Home: () => move(-Infinity),
+      End: () => move(Infinity),
+      Enter: () => row?.fork && this.#fold(row),
+      n: () => this.#chooseNext(({ agent }) => hasFailed(agent)),
+      "+": () => this.#lanes.zoom(2),
+      "=": () => this.#lanes.zoom(2),
+      "-": () => this.#lanes.zoom(0.5),
+      0: () => this.#lanes.fit(),
+    };
+    const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : actions[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
 }

@@ -35,6 +35,8 @@ test("every described route is served, in the described shape", async (t) => {
   assert.deepEqual(shown.last_turns[1].result, result);
   assert.equal(folder.run("replay", folder.write("t.jsonl", (await server.get(`${session}/trace`)).body)).status, 0);
   assert.equal((await server.get(`${session}/timeline`)).body.replay.status, "exact");
+  const [run] = (await server.get("/v1/runs")).body.runs;
+  assert.equal((await server.get(`/v1/runs/${run.id}`)).body.turns.length, 2);
   assert.equal((await server.post(`${session}/cancel`)).body.cancelled, false);
   const messages = [{ role: "user", content: COMPARISON }];
   await server.post("/v1/chat/completions", { messages });

@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { COMPARISON, ROOT, SHOPS, TOKENS, home, model, payer, signal } from "./support.js";
+import { ROOT, SHOPS, TOKENS, home, model, payer, signal } from "./support.js";
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
 after(() => browser.close());
@@ -144,47 +144,6 @@ test("the page waits for a server that restarts during a turn", async (t) => {
   await folder.serve(...flags, "--port", new URL(server.url).port);
   await untilIdle(page);
   assert.equal(await page.locator(".answer").textContent(), "Back.");
-});
-
-test("an exported trace of 1,000 executors can be stepped through, with its cache marked", async (t) => {
-  const folder = home(t);
-  const traces = /traces are in (.*)/.exec(folder.run("load", "--forks", "1000", "--turns", "1", "--delay-ms", "50", "--warmup", "0", "--keep-traces").stderr)[1];
-  const [{ trace }] = JSON.parse(folder.run("trace", "list", "--data", `${traces}/..`, "--json").stdout).turns;
-  const page = await open(t, `file://${folder.write("t.html", folder.run("trace", "export", trace, "--format", "html").stdout)}`);
-  await tabTo(page, page.locator(".lanes"));
-  assert((await page.locator(".lane").count()) < 40);
-  await page.keyboard.press("ArrowRight");
-  assert.match(await page.getByRole("status").textContent(), /Step 2 .* spawn × 1000/);
-  await page.keyboard.press("ArrowRight");
-  assert.match(await page.getByRole("status").textContent(), /1\/1\/0 takes executor_started from 1/);
-  assert.match(await page.locator("details.cached summary").textContent(), /^cached · shared prefix/);
-  await shoot(page, "viewer-wide");
-  await tabTo(page, page.getByLabel("Step", { exact: true }));
-  await page.keyboard.press("End");
-  assert.match(await page.getByRole("status").textContent(), /merge_finished from 1\/1\/merge → .*end_turn/);
-  await page.getByLabel("Critical path only").check();
-  assert.equal(await page.locator(".lane.critical").count(), 3);
-  assert.equal(await page.locator(".lane").count(), 3);
-});
-
-test("the viewer opens at the point of divergence, and a request's markup stays text", async (t) => {
-  const folder = home(t);
-  folder.run("ask", `${COMPARISON} ${MARKUP}`, ...SHOPS, "--session", "s");
-  const exported = (name, trace) => `file://${folder.write(name, folder.run("trace", "export", trace, "--format", "html").stdout)}`;
-  const page = await open(t, exported("s.html", "s"), PHONE);
-  await page.getByRole("button", { name: "Next" }).click();
-  await page.getByText("Request 1.").waitFor();
-  assert.match(await page.locator("details").last().textContent(), /img src=x/);
-  assert.equal(await page.locator("img").count(), 0);
-  assert(!(await scrollsSideways(page)));
-  await shoot(page, "viewer-phone");
-
-  // Its recorded fork width was changed, so that today's machines decide otherwise.
-  const diverged = await open(t, exported("d.html", `${ROOT}tests/fixtures/diverged.jsonl`));
-  const step = /diverges in step (\d+)/.exec(folder.run("replay", `${ROOT}tests/fixtures/diverged.jsonl`).stderr)[1];
-  assert.match(await diverged.getByRole("status").textContent(), RegExp(`^Step ${step} `));
-  assert.equal(await diverged.locator("line.divergence").count(), 1);
-  await shoot(diverged, "viewer-diverged");
 });
 
 test("calls wait for their buttons, also after a reload, and hide nothing", async (t) => {

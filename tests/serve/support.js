@@ -13,7 +13,7 @@ import { json } from "node:stream/consumers";
 import Ajv from "ajv/dist/2020.js";
 
 export const ROOT = new URL("../../", import.meta.url).pathname;
-const TINE = process.env.TINE_PROGRAM ?? join(ROOT, "build/tine");
+export const TINE = process.env.TINE_PROGRAM ?? join(ROOT, "build/tine");
 export const SHOPS = ["amazon", "walmart"].flatMap((shop) => ["--catalog", join(ROOT, `examples/catalog/${shop}.csv`)]);
 export const COMPARISON = "Compare the Aurel AH-500 headphones and the Aurel AH-900";
 export const TOKENS = { ann: "ann-0123456789abcdef", bob: "bob-0123456789abcdef" };
@@ -46,6 +46,7 @@ export function home(t, wrapper = []) {
   write("tokens.yaml", JSON.stringify({ version: 1, users: TOKENS }));
   return {
     path,
+    options,
     write,
     run: (...words) => spawnSync(TINE, words, { ...options, encoding: "utf8", maxBuffer: 1 << 28 }),
     async start(...words) {
