@@ -128,15 +128,22 @@ std::vector<Column> telling_columns(std::span<const Value> demands) {
   std::ranges::stable_sort(columns, std::greater(), [](const Column& column) {
     const bool is_nested = column.name.find('.') != std::string::npos;
     const bool is_short = column.texts.front().size() <= bytes_that_fit;
-    return std::tuple(column.distinct, column.name == "task", !is_nested, is_short, column.is_text);
+    const bool is_key = column.name.ends_with("id") || column.name == "key";
+    return std::tuple(column.distinct, column.name == "task", !is_nested, is_key, is_short, column.is_text);
   });
   if (columns.empty()) return columns;
-  if (columns.front().distinct > 1)
-    std::erase_if(columns, [](const Column& column) { return column.distinct == 1; });
-  const bool is_enough =
-      columns.front().name == "task" &&
-      (columns.front().distinct == 1 || columns.front().distinct == demands.size());
-  columns.resize(std::min(columns.size(), is_enough ? 1 : members_shown));
+  const Column first = columns.front();
+  const auto adds_nothing = [&](const Column& column) {
+    if (column.distinct == 1) return true;
+    // Beside a task that says it all, only a key is worth its room.
+    if (first.name == "task" && first.distinct == demands.size() && column.distinct < first.distinct)
+      return true;
+    return std::ranges::equal(first.texts, column.texts, [](const auto& whole, const auto& part) {
+      return whole.find(part) != std::string::npos;
+    });
+  };
+  columns.erase(std::remove_if(columns.begin() + 1, columns.end(), adds_nothing), columns.end());
+  columns.resize(std::min(columns.size(), members_shown));
   return columns;
 }
 

@@ -192,7 +192,7 @@ export class ComparePage {
       const results = a && b && differenceIn(pair) === "another result" ? whereTheyPart([a.result, b.result]) : [];
       const cells = pair.map((agent, side) => {
         if (!agent) return "–";
-        const note = agent.error?.message ?? results[side] ?? (a?.task === b?.task ? "" : agent.label);
+        const note = agent.error?.message ?? results[side] ?? (a && b && a.task !== b.task ? agent.label : "");
         return html("div", {}, html("a", { href: this.#addressIn(side, agent.id) }, statusMark(agent.outcome), ` ${duration(timeOf(agent))}`), html("small", {}, note));
       });
       return [(a ?? b)?.label, ...cells, differenceIn(pair) || (a && b && change(timeOf(a), timeOf(b), duration, -1))];

@@ -73,6 +73,21 @@ function barsOf(agent, { x, width }, chosenStep) {
 }
 
 /**
+ * After its lane if there is room, or else before it, or else over its end.
+ * @param {import("./viewer_data.js").Agent} agent
+ * @param {string} message
+ * @param {Scale} scale
+ * @param {number} barsEnd Short bars may reach past the agent's end.
+ */
+function errorNote(agent, message, { x, width }, barsEnd) {
+  const [start, end] = [Math.min(x(agent.start_us), width), Math.max(x(agent.end_us), barsEnd, 0)];
+  const enough = Math.min(width / 3, 7 * message.length);
+  const side = width - end >= enough ? "after" : start >= enough ? "before" : "over";
+  const [left, right] = side === "after" ? [end + 8, width] : side === "before" ? [4, start - 8] : [Math.max(start, 0) + 24, Math.min(end, width) - 6];
+  return placed(html("span", { class: `why ${statusOf(agent.outcome)[2]} ${side}`, title: message }, html("span", {}, message)), left, right, width);
+}
+
+/**
  * @param {import("./viewer_data.js").Turn} turn
  * @param {DrawnRow} row
  * @param {Scale} scale
@@ -93,22 +108,17 @@ export function laneCells(turn, { agent }, scale, chosenStep) {
     retries > 0 && tag(`↻ ${retries}`, "warm", counted(retries, "retry", "retries")),
     !agent.error && why !== undefined && tag("limit", "warm", why),
   );
+  const bars = barsOf(agent, scale, chosenStep);
+  const barsEnd = Math.max(...bars.map((bar) => (bar ? parseFloat(bar.style.left) + parseFloat(bar.style.width) : 0)));
   const track = html(
     "span",
     { class: "track" },
     stretch("phase place wait", agent.asked_us, agent.start_us, scale, `Waited ${duration(agent.start_us - agent.asked_us)} for a place`),
     stretch("life", agent.start_us, agent.end_us, scale),
     ...turn.pathOf(agent).map(({ start_us, end_us }) => stretch("on-path", start_us, end_us, scale)),
-    ...barsOf(agent, scale, chosenStep),
+    ...bars,
+    agent.error && errorNote(agent, agent.error.message, scale, barsEnd),
   );
-  if (agent.error) {
-    // On whichever side of the lane has more room.
-    const [start, end] = [scale.x(agent.start_us), scale.x(agent.end_us)];
-    const isBefore = start > scale.width - end;
-    const note = html("span", { class: `why ${tone} ${isBefore ? "before" : ""}`, title: agent.error.message }, html("span", {}, agent.error.message));
-    const [left, right] = isBefore ? [4, Math.min(start, scale.width) - 8] : [Math.max(end, 0) + 8, scale.width];
-    if (right - left > 40 && placed(note, left, right, scale.width)) track.append(note);
-  }
   return [name, html("span", { class: `outcome ${tone}` }, word), html("span", { class: "time" }, agent.outcome === "queued" ? "" : duration(timeOf(agent))), track];
 }
 

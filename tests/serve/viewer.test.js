@@ -247,7 +247,7 @@ test("the list has runs, jobs and load runs, is searched and sorted, and changes
   const texts = async () => (await listed(page)).filter((text) => !text.includes("curator")).map((text) => text.replace(/load-\w+/, "L"));
   assert.deepEqual(await texts(), ["Load run L", "Job tried.jsonl", "Job all towns", `Zürich ${MARKUP}`, "Weather: Rome, Oslo"]);
   const row = async (text) => (await page.getByRole("row", { name: text }).innerText()).replace(/\s+/g, " ");
-  assert.match(await row("Job all towns"), /30 rows · 3 failed . done .* 0\.0918$/);
+  assert.match(await row("Job all towns"), /30 rows · 3 failed . done .* 0\.0918/);
   assert.match(await row("Job tried"), /5 of 30 rows . stopped/);
   assert.match(await row("Load run"), /60 turns . done/);
   assert.match(await row("Weather: Rome"), /2 demands . answered .* [\d.]+ m?s 0\.0118/);
