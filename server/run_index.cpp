@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 
 #include "memory/phrases.hpp"
 #include "protocols/findings.hpp"
@@ -17,6 +18,10 @@ namespace {
 constexpr std::chrono::milliseconds time_to_read{400};
 constexpr std::size_t indexes_kept = 64;
 constexpr std::size_t max_title_bytes = 300;
+
+void count_cause(CauseCounts& causes, const std::string& message, std::int64_t times) {
+  causes.try_emplace(trace::pattern_of(message), 0, message).first->second.first += times;
+}
 
 ListedRun listed_run(const trace::Timeline& timeline, const trace::TurnRun& turn) {
   const trace::AgentRun& root = turn.root();
@@ -39,8 +44,10 @@ ListedRun listed_run(const trace::Timeline& timeline, const trace::TurnRun& turn
     const std::string outcome = trace::outcome_of(agent);
     const bool has_failed = outcome == "failed" || outcome == "timed_out";
     run.failed += has_failed ? 1 : 0;
+    if (has_failed && agent.error) count_cause(run.causes, agent.error->message, 1);
     run.finished += has_failed || outcome == "found" || outcome == "not_found" ? 1 : 0;
   }
+  if (run.causes.empty() && root.error) count_cause(run.causes, run.error, 1);
   for (const std::string_view text : texts) run.words.append(text) += '\n';
   run.words = memory::normalised(run.words);
   return run;
@@ -123,6 +130,8 @@ class GroupRun {
 
   void add(const ListedRun& turn, bool is_tallied) {
     run_.unix_ms = std::min(run_.unix_ms, turn.unix_ms);
+    for (const auto& [pattern, cause] : turn.causes)
+      count_cause(run_.causes, cause.second, cause.first);
     if (is_tallied) return;
     run_.usage += turn.usage;
     const bool is_job = run_.kind == "job";
@@ -130,7 +139,6 @@ class GroupRun {
     if (!has_tally_) run_.parts += is_job ? turn.parts : 1;
     run_.finished += is_job ? turn.finished : has_ended ? 1 : 0;
     run_.failed += is_job ? turn.failed : turn.status == "failed" ? 1 : 0;
-    if (run_.error.empty()) run_.error = turn.error;
   }
 
   bool is_empty() const { return run_.unix_ms == 0; }
@@ -142,7 +150,8 @@ class GroupRun {
                  : run.finished < run.parts                   ? "stopped"
                                                               : "done";
     if (is_held_) run.status = "running";
-    if (run.status != "failed") run.error.clear();
+    if (run.status == "failed" && !run.causes.empty())
+      run.error = std::ranges::max(run.causes | std::views::values).second;
     return run;
   }
 
@@ -190,7 +199,7 @@ Json RunIndex::list(const Shelf& shelf, const Request& request) {
   }
   Json answer = query.answer(std::move(runs));
   answer["unread"] = unread;
-  answer["group"] = query.group.empty() ? Json() : listed_json(sums.at(query.group));
+  answer["group"] = query.group.empty() ? Json() : group_json(sums.at(query.group));
   return answer;
 }
 

@@ -8,6 +8,9 @@
 
 namespace tine::server {
 
+/// How often a failure came, by its message's pattern, with one of the messages.
+using CauseCounts = std::map<std::string, std::pair<std::int64_t, std::string>>;
+
 /// One turn, or a group of them, as the list of runs shows it.
 struct ListedRun {
   std::string kind = "turn";  ///< Or a group's.
@@ -24,7 +27,8 @@ struct ListedRun {
   std::int64_t parts = 0;  ///< A turn's demands, a job's rows or another group's turns.
   std::int64_t finished = 0;
   std::int64_t failed = 0;
-  std::string words;  ///< What a search looks through, normalised.
+  std::string words;   ///< What a search looks through, normalised.
+  CauseCounts causes;  ///< Of its executors, or its own if none of those failed.
 };
 
 /// Answers GET /v1/runs. It reads a trace again only when that has changed. Any thread may use it.

@@ -44,6 +44,23 @@ bool is_shown_as(const ListedRun& run, std::string_view show) {
   return show == "all" || run.kind == "job";
 }
 
+Json listed_json(const ListedRun& run) {
+  return {{"kind", run.kind},
+          {"id", run.id},
+          {"turn", run.turn},
+          {"session", run.session},
+          {"user", run.user},
+          {"text", run.text},
+          {"status", run.status},
+          {"error", run.error},
+          {"unix_ms", run.unix_ms},
+          {"us", run.us},
+          {"usage", usage_json(run.usage)},
+          {"parts", run.parts},
+          {"finished", run.finished},
+          {"failed", run.failed}};
+}
+
 }  // namespace
 
 RunQuery::RunQuery(const Request& request)
@@ -76,21 +93,18 @@ Json RunQuery::answer(std::vector<const ListedRun*> runs) const {
   return {{"runs", std::move(page)}, {"matches", runs.size()}};
 }
 
-Json listed_json(const ListedRun& run) {
-  return {{"kind", run.kind},
-          {"id", run.id},
-          {"turn", run.turn},
-          {"session", run.session},
-          {"user", run.user},
-          {"text", run.text},
-          {"status", run.status},
-          {"error", run.error},
-          {"unix_ms", run.unix_ms},
-          {"us", run.us},
-          {"usage", usage_json(run.usage)},
-          {"parts", run.parts},
-          {"finished", run.finished},
-          {"failed", run.failed}};
+Json group_json(const ListedRun& group) {
+  constexpr std::size_t causes_named = 8;
+  std::vector<CauseCounts::mapped_type> causes;
+  causes.reserve(group.causes.size());
+  for (const auto& [pattern, cause] : group.causes) causes.push_back(cause);
+  std::ranges::sort(causes, std::greater());
+  causes.resize(std::min(causes.size(), causes_named));
+  Json json = listed_json(group);
+  json["causes"] = Json::array();
+  for (const auto& [count, message] : causes)
+    json["causes"].push_back({{"count", count}, {"message", message}});
+  return json;
 }
 
 }  // namespace tine::server

@@ -20,6 +20,7 @@ struct RunQuery {
   std::size_t limit = 0;
 };
 
-Json listed_json(const ListedRun& run);
+/// As the list has it, and with its most frequent causes of failure.
+Json group_json(const ListedRun& group);
 
 }  // namespace tine::server

@@ -129,14 +129,16 @@ std::vector<Column> telling_columns(std::span<const Value> demands) {
     const bool is_nested = column.name.find('.') != std::string::npos;
     const bool is_short = column.texts.front().size() <= bytes_that_fit;
     const bool is_key = column.name.ends_with("id") || column.name == "key";
-    return std::tuple(column.distinct, column.name == "task", !is_nested, is_key, is_short, column.is_text);
+    return std::tuple(column.distinct, column.name == "task", !is_nested, is_key, is_short,
+                      column.is_text);
   });
   if (columns.empty()) return columns;
   const Column first = columns.front();
   const auto adds_nothing = [&](const Column& column) {
     if (column.distinct == 1) return true;
     // Beside a task that says it all, only a key is worth its room.
-    if (first.name == "task" && first.distinct == demands.size() && column.distinct < first.distinct)
+    if (first.name == "task" && first.distinct == demands.size() &&
+        column.distinct < first.distinct)
       return true;
     return std::ranges::equal(first.texts, column.texts, [](const auto& whole, const auto& part) {
       return whole.find(part) != std::string::npos;

@@ -13,19 +13,6 @@ namespace {
 constexpr std::size_t slowest_named = 5;
 constexpr std::size_t messages_per_code = 4;
 
-/// Without ids, counts and times, but with an HTTP status.
-std::string pattern_of(const std::string& message) {
-  std::string pattern;
-  for (std::size_t at = 0; at < message.size();) {
-    const std::string word = message.substr(at, message.find(' ', at) - at);
-    const bool varies =
-        word.find_first_of("0123456789") != std::string::npos && !pattern.ends_with("HTTP ");
-    pattern.append(varies ? "#" : word) += ' ';
-    at += word.size() + 1;
-  }
-  return pattern;
-}
-
 void absorb(Cause& cause, const Cause& more) {
   if (cause.count == 0) return void(cause = more);
   cause.varies = cause.varies || more.varies || cause.error.message != more.error.message;
@@ -181,6 +168,18 @@ std::string time_text(std::int64_t us) {
   if (s < 60) return fmt::format("{:.{}f} s", exact / 1e6, us < 9'995'000 ? 2 : 1);
   return s < 3600 ? fmt::format("{} min {} s", s / 60, s % 60)
                   : fmt::format("{} h {} min", s / 3600, s / 60 % 60);
+}
+
+std::string pattern_of(const std::string& message) {
+  std::string pattern;
+  for (std::size_t at = 0; at < message.size();) {
+    const std::string word = message.substr(at, message.find(' ', at) - at);
+    const bool varies =
+        word.find_first_of("0123456789") != std::string::npos && !pattern.ends_with("HTTP ");
+    pattern.append(varies ? "#" : word) += ' ';
+    at += word.size() + 1;
+  }
+  return pattern;
 }
 
 std::string outcome_of(const AgentRun& agent) {

@@ -26,6 +26,9 @@ struct Summary {
 /// It points into `turn`.
 Summary summary_of(const TurnRun& turn);
 
+/// What failures that are alike have in common: a message without its ids, counts and times.
+std::string pattern_of(const std::string& message);
+
 /// Its status, or "replaced" or "set_aside" if that did not count.
 std::string outcome_of(const AgentRun& agent);
 

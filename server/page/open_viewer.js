@@ -1,5 +1,5 @@
-import { call } from "./api.js";
-import { byId, html } from "./dom.js";
+import { call, signOut } from "./api.js";
+import { button, byId, html } from "./dom.js";
 import { RunPage } from "./viewer.js";
 import { ComparePage } from "./viewer_compare.js";
 import { Turn } from "./viewer_data.js";
@@ -157,6 +157,7 @@ function show(isAnew = false) {
   const compared = [[id, choices.get("turn")], [choices.get("with"), choices.get("with_turn")]];
   shown = { key, page: !id ? openList(choices) : choices.has("with") ? openComparison(compared) : openRun(id) };
   scrollTo(0, 0);
+  if (sessionStorage.getItem("token")) byId("account").replaceChildren(sessionStorage.getItem("user") ?? "", button("Sign out", signOut));
 }
 
 addEventListener("hashchange", () => show());

@@ -2,7 +2,7 @@ import { button, html } from "./dom.js";
 import { Lanes } from "./lanes.js";
 import { Turn, hasFailed } from "./viewer_data.js";
 import { laneDetails } from "./viewer_details.js";
-import { addressOf, chooser, pageHeader, refill, statusMark } from "./viewer_parts.js";
+import { addressOf, chooser, laneLegend, pageHeader, refill, statusMark } from "./viewer_parts.js";
 import { LANE_ORDERS, causeKey, rowsOf } from "./viewer_rows.js";
 import { stepText } from "./viewer_steps.js";
 import { answerOf, inStatusOrder, replayNote, summaryOf } from "./viewer_summary.js";
@@ -34,6 +34,7 @@ export class RunPage {
   #order = chooser("Order", LANE_ORDERS, (order) => this.#narrow({ order }));
   #count = html("span", { class: "soft count" });
   #lanes = new Lanes((row, step) => (row.fork ? this.#fold(row) : this.#choose(row.key, step)));
+  #legend = html("ul", { class: "legend", "aria-label": "Colours" });
   #spoken = html("p", { role: "status", class: "unseen" });
   #details = html("div", { class: "details" });
   #copy = button("Copy link", () => this.#copyLink());
@@ -66,7 +67,7 @@ export class RunPage {
         html(
           "div",
           { class: "work" },
-          html("section", { class: "card timeline", "aria-label": "Timeline" }, html("div", { class: "controls" }, this.#search, this.#filter, this.#order, this.#count, zoom), lanes.element, html("p", { class: "keys" }, html("i", { class: "on-path" }), ` critical path · ${KEYS}`)),
+          html("section", { class: "card timeline", "aria-label": "Timeline" }, html("div", { class: "controls" }, this.#search, this.#filter, this.#order, this.#count, zoom), lanes.element, this.#legend, html("p", { class: "keys" }, KEYS)),
           html("aside", { class: "card", "aria-label": "The chosen lane" }, html("div", { class: "controls" }, stepper, this.#copy), this.#details),
         ),
         this.#spoken,
@@ -97,7 +98,9 @@ export class RunPage {
     this.#lanes.setWindow(from < to && Number.isFinite(to) ? [from, to] : null);
     this.#search.value = this.#choice.find;
     this.#order.value = Object.hasOwn(LANE_ORDERS, this.#choice.order) ? this.#choice.order : "";
+    const isFirst = !this.#turn;
     this.#showTurn(true);
+    if (isFirst && (choices.has("lane") || choices.has("step"))) this.#details.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {KeyboardEvent} event */
@@ -134,6 +137,7 @@ export class RunPage {
     // An open menu would close if it were drawn anew.
     if (reveals || before?.root.status !== turn.root.status || before.trace.turns.length !== trace.turns.length) this.#showHeading(turn);
     if (before?.data.answer !== turn.data.answer) refill(this.#answer, answerOf(turn));
+    refill(this.#legend, ...laneLegend(turn));
     this.#showLanes();
     this.#showChosen(reveals);
   }

@@ -1,10 +1,11 @@
 import { button, html } from "./dom.js";
-import { addressOf, chooser, factList, pageHeader, refill, statusMark } from "./viewer_parts.js";
+import { addressOf, chooser, countList, factList, pageHeader, refill, statusMark, unknown } from "./viewer_parts.js";
 import { costText, counted, dateText, duration, figure, percent } from "./viewer_words.js";
 
 /**
  * @typedef {{kind: string, id: string, turn: string, session: string, user: string, text: string, status: string, error: string,
- *   unix_ms: number, us: number, usage: import("./viewer_data.js").Usage, parts: number, finished: number, failed: number}} Run
+ *   unix_ms: number, us: number, usage: import("./viewer_data.js").Usage, parts: number, finished: number, failed: number,
+ *   causes?: {count: number, message: string}[]}} Run
  * @typedef {{runs: Run[], matches: number, unread: number, group: Run | null}} RunList
  * @typedef {{id: string, turn: string}} Picked
  */
@@ -114,19 +115,29 @@ export class ListPage {
 
   /** @param {Run} group */
   #groupSummary(group) {
-    const { kind, status, unix_ms, us, usage, parts, finished, failed, error } = group;
+    const { kind, status, unix_ms, us, usage, parts, finished, failed, causes = [] } = group;
     const figures = factList(
       [
         [kind === "job" ? "Rows done" : "Turns ended", `${figure(finished)} of ${figure(parts)}`],
         ["Failed", figure(failed)],
-        ["Time", duration(us)],
-        ["Cost", usage.cost === null ? "no prices" : costText(usage.cost)],
-        ["From the cache", usage.cached_share === null ? "not reported" : percent(usage.cached_share)],
+        ["Time", kind !== "curator" && duration(us)],
+        ["Cost", usage.cost === null ? unknown("no prices") : costText(usage.cost)],
+        ["From the cache", usage.cached_share === null ? unknown("not reported") : percent(usage.cached_share)],
         ["Model calls", figure(usage.model_calls)],
       ],
       "figures",
     );
-    return [html("div", { class: "controls" }, statusMark(status), html("span", { class: "soft" }, dateText(unix_ms))), error ? html("p", { class: "notice bad" }, error) : null, html("div", { class: "card" }, figures)];
+    const byCause = causes.map(({ count, message }) => {
+      // Without the numbers and ids, in which alike messages differ.
+      const q = message.split(" ").filter((word) => !/\d/.test(word)).join(" ");
+      const element = button("", () => this.#change({ q: (this.#search.value = q), order: (this.#order.value = "failures") }), { "data-key": q });
+      element.append(html("b", {}, figure(count)), html("span", { class: "bad", title: message }, message));
+      return element;
+    });
+    return [
+      html("div", { class: "controls" }, statusMark(status), html("span", { class: "soft" }, dateText(unix_ms))),
+      html("div", { class: "summary" }, html("div", { class: "card" }, figures, html("div", { class: "breakdown" }, countList("What went wrong", byCause)))),
+    ];
   }
 
   /** @param {Run} run */
@@ -152,7 +163,7 @@ export class ListPage {
       ),
       html("td", { class: "status" }, statusMark(status)),
       html("td", { class: "started" }, dateText(unix_ms)),
-      html("td", { class: "time" }, status === "unreadable" ? "–" : duration(us)),
+      html("td", { class: "time" }, status === "unreadable" || kind === "curator" ? "–" : duration(us)),
       html("td", { class: "cost" }, costText(usage.cost)),
       html("td", { class: "pick" }, canCompare && tick),
     );

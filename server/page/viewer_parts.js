@@ -71,6 +71,12 @@ export function factList(facts, kind = "facts") {
   return html("dl", { class: kind }, ...facts.map(([name, value]) => value && html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
 
+/** @param {string} title @param {HTMLElement[]} items */
+export const countList = (title, items) => items.length > 0 && html("section", { "aria-label": title }, html("h2", {}, title), html("ul", {}, ...items.map((item) => html("li", {}, item))));
+
+/** In place of a figure. @param {string} why */
+export const unknown = (why) => html("span", { class: "unknown" }, why);
+
 /** @param {import("./viewer_data.js").Usage} usage */
 export function tokensText({ input_tokens, output_tokens, cached_share }) {
   if (input_tokens === 0) return "";
@@ -104,6 +110,15 @@ export function pathBar(turn, choose, scaleUs = turn.root.end_us) {
   const times = [...timesByKind(path)].filter(([, us]) => us > 0 && us * 200 >= turn.root.end_us);
   const legend = times.map(([kind, us]) => html("li", {}, html("i", { class: `phase ${kind}` }), `${PHASES[kind]} `, html("b", {}, duration(us))));
   return html("div", { class: "path" }, html("div", { class: "bar", "aria-hidden": "true" }, ...pieces), html("ul", { class: "legend", "aria-label": "The critical path" }, ...legend));
+}
+
+/** What the colours in a turn's lanes mean. @param {import("./viewer_data.js").Turn} turn */
+export function laneLegend({ data: { agents }, endUs }) {
+  const waits = agents.map(({ asked_us, start_us }) => ({ kind: "place", start_us: asked_us, end_us: start_us }));
+  const phases = [...waits, ...agents.flatMap(({ spans, hooks }) => [...spans, ...hooks]).flatMap((span) => span.phases)];
+  const seen = new Set(phases.filter(({ kind, start_us, end_us }) => kind === "tool" || (end_us - start_us) * 500 > endUs).map(({ kind }) => kind));
+  const entries = Object.entries(PHASES).filter(([kind]) => seen.has(kind));
+  return [...entries.map(([kind, text]) => html("li", {}, html("i", { class: `phase ${kind}` }), text)), html("li", {}, html("i", { class: "on-path" }), "critical path")];
 }
 
 /**

@@ -1,6 +1,6 @@
 import { button, html } from "./dom.js";
 import { retriesOf, timeOf } from "./viewer_data.js";
-import { factList, pathBar, statusMark, textBlock } from "./viewer_parts.js";
+import { countList, factList, pathBar, statusMark, textBlock, unknown } from "./viewer_parts.js";
 import { causeKey } from "./viewer_rows.js";
 import { STATUSES, brief, costText, counted, duration, figure, percent } from "./viewer_words.js";
 
@@ -14,16 +14,16 @@ import { STATUSES, brief, costText, counted, duration, figure, percent } from ".
 /** @type {Record<string, string>} */
 const FAILED_THINGS = { agent: "", attempt: "retried: ", tool: "tool " };
 
-/** @param {SummedTurn} turn @returns {[string, string][]} */
-export function turnFigures({ data: { usage, agents }, root }) {
+/** @param {SummedTurn} turn @returns {[string, Node | string][]} */
+function turnFigures({ data: { usage, agents }, root }) {
   const retries = agents.reduce((sum, agent) => sum + retriesOf(agent), 0);
   const isCounted = usage.input_tokens > 0;
   return [
     ["Time", duration(root.end_us)],
-    ["Cost", usage.cost === null ? "no prices" : costText(usage.cost)],
-    ["From the cache", usage.cached_share === null ? "not reported" : percent(usage.cached_share)],
-    ["Tokens in", isCounted ? figure(usage.input_tokens) : "not counted"],
-    ["Tokens out", isCounted ? figure(usage.output_tokens) : "not counted"],
+    ["Cost", usage.cost === null ? unknown("no prices") : costText(usage.cost)],
+    ["From the cache", usage.cached_share === null ? unknown("not reported") : percent(usage.cached_share)],
+    ["Tokens in", isCounted ? figure(usage.input_tokens) : unknown("not counted")],
+    ["Tokens out", isCounted ? figure(usage.output_tokens) : unknown("not counted")],
     ["Model calls", figure(usage.model_calls)],
     ["Retries", figure(retries)],
   ];
@@ -42,9 +42,6 @@ function filterButton(key, { show, filter }, ...children) {
   element.append(...children);
   return element;
 }
-
-/** @param {string} title @param {HTMLElement[]} items */
-const summaryList = (title, items) => items.length > 0 && html("section", { "aria-label": title }, html("h2", {}, title), html("ul", {}, ...items.map((item) => html("li", {}, item))));
 
 /**
  * @param {SummedTurn} turn
@@ -70,9 +67,9 @@ function breakdown(turn, actions) {
   return html(
     "div",
     { class: "breakdown" },
-    summaryList(counted(total, turn.data.is_shard ? "row" : "executor"), byOutcome),
-    summaryList("What went wrong", byCause),
-    byTime.length > 1 && summaryList("Slowest", byTime),
+    countList(counted(total, turn.data.is_shard ? "row" : "executor"), byOutcome),
+    countList("What went wrong", byCause),
+    byTime.length > 1 && countList("Slowest", byTime),
   );
 }
 

@@ -266,6 +266,7 @@ test("the list has runs, jobs and load runs, is searched and sorted, and changes
   await page.getByRole("link", { name: "Job", exact: true }).click();
   await page.getByRole("heading", { name: "Job all towns" }).waitFor();
   assert.equal(await figure(page, "Rows done"), "30 of 30");
+  assert.deepEqual(await rowsIn(page, "What went wrong"), ["3 HTTP 400: no such town"]);
   await shoot(page, "job");
 
   await page.getByRole("link", { name: "Runs" }).click();

@@ -34,8 +34,10 @@ TEST_CASE("a label comes from the members that differ, and is numbered if none d
       labels_for(
           R"([{"task": "Price it", "item": {"sku": "A1"}, "size": 4}, {"task": "Price it", "item": {"sku": "B2"}}])") ==
       Labels{"size 4 · A1", "B2"});
-  CHECK(labels_for(R"([{"task": "Oslo now", "city": "Oslo", "id": "r-1"}, {"task": "Rome now", "city": "Rome", "id": "r-2"}])") ==
-        Labels{"Oslo now · r-1", "Rome now · r-2"});
+  CHECK(
+      labels_for(
+          R"([{"task": "Oslo now", "city": "Oslo", "id": "r-1"}, {"task": "Rome now", "city": "Rome", "id": "r-2"}])") ==
+      Labels{"Oslo now · r-1", "Rome now · r-2"});
   CHECK(labels_for(R"(["Guess", "Guess"])") == Labels{"#1 Guess", "#2 Guess"});
   CHECK(labels_for(R"([{"task": "Alone", "other": "x"}])") == Labels{"Alone"});
 }
