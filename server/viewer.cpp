@@ -134,7 +134,7 @@ Response run_response(const ShelvedTrace& trace, const Request& request) {
 std::string title_of(const trace::Timeline& timeline, const trace::TurnRun& turn) {
   const trace::AgentRun& root = turn.root();
   if (root.role == "curator") return "The curator reads session " + timeline.session;
-  if (!root.task.empty() || root.forks.empty()) return root.task;
+  if ((!root.task.empty() && !turn.is_shard) || root.forks.empty()) return root.task;
   const trace::ForkRun& fork = root.forks.front();
   const std::string& first = turn.agents.at(fork.executors.front()).label;
   if (turn.is_shard) {

@@ -116,7 +116,7 @@ std::string wait_text(const TurnRun& turn, const Wait& wait) {
     case runtime:
       break;
   }
-  return "the runtime, between steps";
+  return "the runtime's own work";
 }
 
 std::vector<Wait> longest_waits(const std::vector<Phase>& path) {

@@ -26,7 +26,7 @@ std::string hook_label(Hook hook) {
   if (hook == Hook::check_result) return "check of the result";
   if (hook == Hook::check_answer) return "check of the answer";
   if (hook == Hook::validate) return "validation";
-  return hook == Hook::context ? "context" : hook == Hook::brief ? "brief" : "fallback";
+  return hook == Hook::context ? "context hook" : hook == Hook::brief ? "brief hook" : "fallback";
 }
 
 /// A job names its shards' sessions job-ID-NUMBER.
@@ -227,7 +227,7 @@ class Builder final : public Visitor {
   }
 
   void take(const UseStore& effect) {
-    open(effect.id, {.kind = Span::Kind::step, .name = "store: " + effect.operation},
+    open(effect.id, {.kind = Span::Kind::step, .name = "store (" + effect.operation + ')'},
          agent_->hooks);
   }
 

@@ -145,10 +145,6 @@ test("98 failures among 1,000 executors are counted by cause, and one click away
   assert((await page.locator(".lane").count()) < 50);
   await shoot(page, "1000");
 
-  const [{ summary, ms }] = JSON.parse(folder.run("trace", "show", "s", "--json").stdout).turns;
-  const path = summary.critical_path;
-  assert.deepEqual([...path.map(({ start_ms }) => start_ms), ms], [0, ...path.map(({ end_ms }) => end_ms)]);
-
   await page.getByRole("button", { name: /the model has gone/ }).click();
   assert.deepEqual(await labels(page), ["Main agent", ...[7, 17, 27, 37, 47, 57, 67, 77].map((number) => `town ${number}`)]);
   await page.getByRole("button", { name: "98 failed" }).click();
@@ -359,6 +355,18 @@ test("every released trace opens, with words for each step, and a damaged one sa
     await page.locator(".run.ready .lane").first().waitFor();
   }
   await (await view(t, folder, "bad/cut.jsonl")).getByText(/damaged, and only what comes before is shown: line \d+/).waitFor();
+});
+
+test("whatever goes wrong in a simulated turn, its critical path has no gap and each failed agent has an error", (t) => {
+  const folder = home(t);
+  for (let seed = 1; seed <= 40; ++seed) {
+    folder.run("simulate", "--seed", String(seed), "--trace", "simulated.jsonl");
+    for (const { summary, agents, ms } of JSON.parse(folder.run("trace", "show", "simulated.jsonl", "--json").stdout).turns) {
+      const path = summary.critical_path;
+      assert.deepEqual([...path.map(({ start_ms }) => start_ms), ms], [0, ...path.map(({ end_ms }) => end_ms)], `seed ${seed}`);
+      for (const { status, error } of agents) assert.equal(error !== null, ["failed", "timed_out", "cancelled"].includes(status), `seed ${seed}`);
+    }
+  }
 });
 
 test("an exported file needs no server, keeps markup as text, and opens where a replay diverges", async (t) => {
