@@ -170,7 +170,7 @@ export class Lanes {
     const length = this.#to - this.#from;
     const scale = { width, x: (/** @type {number} */ us) => TRACK_MARGIN + ((us - this.#from) / length) * (width - 2 * TRACK_MARGIN) };
     const at = (/** @type {HTMLElement} */ element, /** @type {number} */ us) => (Object.assign(element.style, { left: `${scale.x(us)}px` }), element);
-    const ticks = ticksBetween(this.#from, this.#to, (length * 76) / width);
+    const ticks = ticksBetween(this.#from, this.#to, (length * Math.min(76, width / 3.5)) / width);
     this.#ruler.replaceChildren(...ticks.filter(({ us, text }) => scale.x(us) + 7 * text.length < width).map(({ us, text }) => at(html("span", { class: "tick" }, text), us)));
     this.#pan.hidden = !this.#window;
     this.#pan.value = String((1000 * this.#from) / Math.max(this.#endUs - length, 1));

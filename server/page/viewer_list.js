@@ -36,7 +36,7 @@ export class ListPage {
   #trail = html("span");
   #heading = html("div", { class: "heading" });
   #hint = html("div");
-  #search = html("input", { type: "search", placeholder: "Search requests, answers, errors and ids", "aria-label": "Search runs" });
+  #search = html("input", { type: "search", placeholder: "Search texts, errors and ids", "aria-label": "Search runs" });
   #filter = chooser("Show", SHOWN, (show) => this.#change({ show }));
   #order = chooser("Order", ORDERS, (order) => this.#change({ order }));
   #count = html("span", { class: "soft count", role: "status" });

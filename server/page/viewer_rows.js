@@ -24,7 +24,7 @@ const RANKS = {
 };
 
 export const LANE_ORDERS = {
-  "": "In demand order",
+  "": "In fork order",
   slowest: "Slowest first",
   failures: "Failures first",
   last: "Last to end first",

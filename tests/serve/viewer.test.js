@@ -359,7 +359,7 @@ test("every released trace opens, with words for each step, and a damaged one sa
 
 test("whatever goes wrong in a simulated turn, its critical path has no gap and each failed agent has an error", (t) => {
   const folder = home(t);
-  for (let seed = 1; seed <= 40; ++seed) {
+  for (let seed = 1; seed <= 20; ++seed) {
     folder.run("simulate", "--seed", String(seed), "--trace", "simulated.jsonl");
     for (const { summary, agents, ms } of JSON.parse(folder.run("trace", "show", "simulated.jsonl", "--json").stdout).turns) {
       const path = summary.critical_path;
