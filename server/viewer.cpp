@@ -126,8 +126,10 @@ Response run_response(const ShelvedTrace& trace, const Request& request) {
     data["group"] = trace.group;
     data["stamp"] = trace.is_held ? "" : stamp;
     return json_response(data);
-  } catch (const trace::ChangedFile& damage) {
-    throw Refusal(422, "storage", damage.what());
+  } catch (const Exception& cause) {
+    // The reader names the line that it cannot use. Any other failure is the store's, and may pass.
+    if (!std::string_view(cause.what()).starts_with("line ")) throw;
+    throw Refusal(422, "storage", cause.what());
   }
 }
 

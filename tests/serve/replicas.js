@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { test } from "node:test";
 
 import { COMPARISON, SHOPS, all, home, model, signal } from "./support.js";
+import { demandFor, never, weatherAgent } from "./weather.js";
 
 const TURNS = "/v1/sessions/s/turns";
 const KEY = { headers: { "Idempotency-Key": "k" } };
@@ -119,4 +120,25 @@ test("a worker gives the same answer, and one with another catalogue is refused"
   await folder.start("worker", "--join", address, ...SHOPS);
   assert.match((await server.get("/metrics")).body, /^tine_workers 1$/m);
   assert.deepEqual((await server.post("/v1/sessions/t/turns", { text: COMPARISON })).body.items, alone.body.items);
+});
+
+test("the viewer lists the store's runs and jobs, and knows from the lease what is running", async (t) => {
+  const folder = home(t);
+  const arrived = signal();
+  const agent = await weatherAgent(t, folder, ({ place }) => (place === "Lima" ? (arrived.fire(), never()) : undefined));
+  await agent.start("map", folder.write("towns.csv", `task\n${demandFor("Bern")}`), "--name", "towns", "--out", "towns.jsonl");
+  const server = await folder.serve(...agent.flags);
+  await server.post("/v1/sessions/mine/turns", { text: "Weather: Rome" });
+  agent.start("ask", "Weather: Lima", "--session", "others", "--user", "bob");
+  await arrived;
+  const viewer = new URL((await folder.start("trace", "view")).url).origin;
+  const get = async (url) => (await fetch(url)).json();
+  const listed = async (url) => (await get(`${url}/v1/runs`)).runs.filter(({ kind }) => kind !== "curator");
+  const briefly = (runs) => runs.map(({ text, status }) => `${text}, ${status}`);
+  assert.deepEqual(briefly(await listed(viewer)), ["Weather: Lima, running", "Weather: Rome, answered", "towns, done"]);
+  assert.deepEqual(briefly(await listed(server.url)), ["Weather: Rome, answered", "towns, done"]);
+  assert.equal((await get(`${viewer}/v1/runs/others`)).turns[0].agents[1].status, "running");
+  assert.equal((await server.get("/v1/runs/others")).status, 404);
+  const [shard] = (await get(`${server.url}/v1/runs?in=${(await listed(server.url))[1].id}`)).runs;
+  assert.equal((await server.get(`/v1/runs/${shard.id}`)).body.turns[0].is_shard, true);
 });

@@ -224,6 +224,29 @@ test("a running turn is drawn as running and updates, and one whose process died
   assert.deepEqual(await page.locator(".lane .outcome").allTextContents(), ["interrupted", "found", "found", "interrupted"]);
 });
 
+test("a server's turn is followed while it waits for approval and goes on", async (t) => {
+  const folder = home(t);
+  const [arrived, release] = [signal(), signal()];
+  const hold = ({ place, results }) => (place && results === 1 ? (arrived.fire(), release) : undefined);
+  const agent = await weatherAgent(t, folder, hold, { tools: { forecast: { approval: true } } });
+  const server = await folder.serve(...agent.flags, "--defer-approvals");
+  const { pending } = (await server.post("/v1/sessions/s/turns", { text: "Weather: Rome" })).body;
+  const page = await open(t, `${server.url}/viewer#s`);
+  await lane(page, "Rome").getByText("needs approval").waitFor();
+  const deciding = server.post("/v1/sessions/s/approvals", { decisions: [{ call: pending[0].id, approved: true }] });
+  await arrived;
+  await lane(page, "Rome").getByText("running").waitFor();
+  release.fire();
+  await deciding;
+  await page.getByText("This trace replays exactly.").waitFor();
+  await lane(page, "Rome").locator(".label").click();
+  await details(page).getByText(/Approval of forecast is given, after .* calls the tool forecast/).waitFor();
+  await shoot(page, "approved");
+  await server.post("/v1/sessions/s/turns", { text: "Hello" });
+  await page.getByLabel("Turn", { exact: true }).selectOption("2");
+  await page.getByRole("heading", { name: "Hello" }).waitFor();
+});
+
 test("the list has runs, jobs and load runs, is searched and sorted, and changes no file", async (t) => {
   const folder = home(t);
   const agent = await weatherAgent(t, folder, ({ place }) => (place?.endsWith("7") ? { status: 400, message: "no such town" } : undefined));
@@ -355,6 +378,10 @@ test("every released trace opens, with words for each step, and a damaged one sa
     await page.locator(".run.ready .lane").first().waitFor();
   }
   await (await view(t, folder, "bad/cut.jsonl")).getByText(/damaged, and only what comes before is shown: line \d+/).waitFor();
+  folder.write("bad/later.jsonl", readFileSync(join(traces, "fork.jsonl"), "utf8").replace('"version":1', '"version":99'));
+  const bad = await view(t, folder, "bad");
+  await bad.getByRole("link", { name: "later.jsonl" }).click();
+  await bad.getByText(/This cannot be shown: line 1: .*99/).waitFor();
 });
 
 test("whatever goes wrong in a simulated turn, its critical path has no gap and each failed agent has an error", (t) => {
