@@ -67,7 +67,7 @@ function barsOf(agent, { x, width }, chosenStep) {
     const siblings = (isWide(span) && together.get(span.step)) || [span];
     const rows = Math.min(siblings.length, 4);
     if (rows > 1) Object.assign(bar.style, { height: `${16 / rows - 1}px`, marginTop: `${((siblings.indexOf(span) % rows) * 16) / rows}px` });
-    else if (!span.request && Math.min(right, width) - origin > 44) bar.append(html("b", {}, span.name));
+    else if (!span.request && span.kind !== "approval" && Math.min(right, width) - origin > 44) bar.append(html("b", {}, span.name));
     return placed(bar, left, right, width);
   });
 }
