@@ -108,7 +108,7 @@ def test_every_link_leads_to_a_file_and_its_heading() -> None:
         for link in links(page)
         if not leads_somewhere(page, link)
     ]
-    assert broken == []
+    assert not broken, "\n".join(broken)
 
 
 def test_the_index_lists_every_page() -> None:
