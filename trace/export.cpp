@@ -28,7 +28,9 @@ std::vector<OtlpSpan> spans_of(const TurnRun& turn, const AgentRun& agent,
         .end_us = origin_us + call.end_us.value_or(agent.end_us),
         .error = std::string(call.error ? to_string(call.error->code) : ""),
         .call_id = call.call_id,
-        .queued_us = call.queued_us};
+        .attempts = call.attempts,
+        .queued_us = call.queued_us,
+        .first_token_us = call.first_token_us};
     if (call.kind == Span::Kind::model) {
       span.kind = OtlpSpan::Kind::model;
       span.provider = provider_name(*call.model);

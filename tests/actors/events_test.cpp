@@ -69,6 +69,7 @@ TEST_CASE_FIXTURE(Heard, "hearing an executor's text does not cost it its retry"
     if (++attempts == 1) reply.fault = MockReply::Fault::cut;
     return reply;
   }));
+  rig.provider.http.retries = 1;
   CHECK(run(rig).forks.at(0).finding.status == ForkStatus::found);
   CHECK(kinds_of("1/1/0") ==
         "fork_started model_called agent_text model_retried agent_text model_finished "

@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(Regression, "an agent that has not changed reruns with no chan
   }
   SUBCASE("with memory") {
     application.memory.emplace();
-    process()->remember("ann", {"tea", "Likes tea."});
+    process()->remember("ann", {"like:drink:tea",  "Likes tea."});
   }
   record({"go", "again"});
   const Rerun same = rerun({.live = true});

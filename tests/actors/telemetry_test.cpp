@@ -66,12 +66,12 @@ TEST_CASE_FIXTURE(Collected, "every agent and call is a span under the caller's,
                                                                                           : 401;
   };
   const TurnResult result =
-      exporting()->run({.text = "fork rent milk", .traceparent = std::string(callers_context)});
+      exporting()->run({.text = "fork bread milk", .traceparent = std::string(callers_context)});
   CHECK(count("invoke_agent") == 3);
   CHECK(count("execute_tool pay") == 2);
   CHECK(std::cmp_equal(count("chat "), result.usage.model_calls));
   check_is_a_tree();
-  CHECK_FALSE(contains(Json(spans).dump(), "rent"));
+  CHECK_FALSE(contains(Json(spans).dump(), "bread"));
   CHECK(log.empty());
 }
 

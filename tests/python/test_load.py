@@ -26,7 +26,7 @@ def test_a_load_test_drives_the_agents_own_tools(tmp_path: Path) -> None:
     after = agent.load("one", concurrency=3, turns=3, require="turns>100")
     assert not after.passed
     comparison = after.compare(tine.LoadReport.read(file))
-    assert (len(comparison.data["stages"]), len(comparison.data["unmatched"])) == (1, 1)
+    assert comparison.data["unmatched"] == {"before": ["1 at once"], "after": []}
     with process(tine_program(), "load", "--compare", file, "--compare", file) as child:
         assert output_of(child).strip() == str(report.compare(report)).strip()
 

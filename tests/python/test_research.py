@@ -84,7 +84,7 @@ def test_two_rounds_and_an_approval_that_comes_after_a_restart(
 
     assert {each["agent"]: each["text"] for each in events if each["kind"] == "model_called"} == {
         "1": "gpt-5",
-        **dict.fromkeys(["1/1/0", "1/1/1", "1/2/0"], "gpt-5-mini"),
+        **dict.fromkeys(["1/1/0", "1/1/1", "1/2/2"], "gpt-5-mini"),
     }
     assert "800 a month" in result["forks"][2]["result"]
     assert result["output"] == MAIN[-1][1]

@@ -74,6 +74,17 @@ class ClusterOptions(TypedDict, total=False):
     store_wait_s: float
 
 
+class TelemetryOptions(TypedDict, total=False):
+    endpoint: str
+    headers: str | Mapping[str, Any]
+    service: str
+    ca_file: str
+    every_s: float
+    timeout_s: float
+    closing_wait_s: float
+    queued_spans: int
+
+
 class RuntimeOptions(TypedDict, total=False):
     limits: Limits
     data_dir: str | os.PathLike[str]
@@ -86,6 +97,8 @@ class RuntimeOptions(TypedDict, total=False):
     cluster: ClusterOptions
     defer_approvals: bool
     take_over: bool
+    detailed_events: bool
+    telemetry: TelemetryOptions
 
 
 class McpServer(TypedDict, total=False):
