@@ -7,6 +7,8 @@ tine_library(tine_machines
     machines/shaped_reply.cpp machines/window.cpp
   USES tine_context
   USES_PRIVATELY $<BUILD_INTERFACE:tine::valijson>)
+# Without this, a bad schema aborts the process.
+target_compile_definitions(tine_machines PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 
 if(TINE_WORKERS)
   tine_library(tine_wire

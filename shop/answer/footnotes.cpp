@@ -126,8 +126,15 @@ void add_basket(const TurnView& turn, const Lexicon& lexicon, const std::string&
                          gives(text, to_json(basket->total.amount - basket->budget.amount));
   if (admits_it && gives(text, to_json(basket->total.amount))) return;
   // Within the budget, the answer may have added up a choice of its own.
+  std::set<double> prices;
+  for (const Basket::Line& line : basket->lines) {
+    for (const Item& offer : line.offers) {
+      if (offer.price) prices.insert(to_double(*offer.price));
+      if (offer.converted) prices.insert(to_double(offer.converted->amount));
+    }
+  }
   const auto is_a_total = [&](double number) {
-    return number > to_double(basket->total.amount) && number < to_double(basket->budget.amount);
+    return number > to_double(basket->total.amount) && number < to_double(basket->budget.amount) && !prices.contains(number);
   };
   if (!is_over && std::ranges::any_of(numbers_in(text), is_a_total)) return;
   std::vector<std::string> parts;
