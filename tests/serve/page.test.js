@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { ROOT, SHOPS, TOKENS, home, model, payer, signal } from "./support.js";
+import { COMPARISON, ROOT, SHOPS, TOKENS, home, model, payer, signal } from "./support.js";
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
 after(() => browser.close());
