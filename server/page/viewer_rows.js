@@ -82,11 +82,12 @@ function inOrder(executors, order) {
 export function rowsOf(turn, { show, order, find, folded }) {
   const passes = filterFor(turn, show);
   const phrase = find.trim().toLowerCase();
+  const wanted = !phrase ? [] : turn.data.agents.some((agent) => searchTextOf(agent).includes(phrase)) ? [phrase] : phrase.split(/\s+/);
   let matches = 0;
 
   /** @param {RowAgent} agent @param {number} depth @returns {Row[]} */
   function rowsUnder(agent, depth) {
-    const isMatch = passes(agent) && (!phrase || searchTextOf(agent).includes(phrase));
+    const isMatch = passes(agent) && wanted.every((text) => searchTextOf(agent).includes(text));
     if (isMatch) ++matches;
     const below = agent.forks.flatMap((fork) => {
       const ofRound = turn.childrenOf(agent).filter(({ round }) => round === fork.round);

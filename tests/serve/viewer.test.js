@@ -278,9 +278,8 @@ test("the list has runs, jobs and load runs, is searched and sorted, and changes
   await page.getByLabel("Search runs").fill("ZÜRICH ann");
   await page.getByText("1 run", { exact: true }).waitFor();
   await page.getByLabel("Search runs").fill("r-17 such town");
-  await page.getByRole("link", { name: /^Shard/ }).waitFor();
-  await page.getByLabel("Search runs").fill("r-17");
-  await page.locator("a[href*='find=r-17']").first().click();
+  await page.locator("a[href$='find=r-17+such+town']").click();
+  await page.getByText("1 of 9 lanes").waitFor();
   assert.equal(await lane(page, "r-17").locator(".outcome").textContent(), "failed");
   await page.getByRole("link", { name: "Job", exact: true }).click();
   await page.getByRole("heading", { name: "Job all towns" }).waitFor();
