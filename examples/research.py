@@ -1,7 +1,7 @@
 """A research agent behind FastAPI. With a key in OPENAI_API_KEY: uvicorn research:app"""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -19,8 +19,8 @@ class Report(BaseModel):
 @tine.tool(read_only=True)
 def search(word: str) -> dict[str, str]:
     """Returns the leases that hold a word, by name."""
-    texts = {file.name: file.read_text() for file in Path(__file__).parent.glob("leases/*/*.md")}
-    return {name: text for name, text in texts.items() if word.lower() in text.lower()}
+    files = Path(__file__).parent.glob("leases/*/*.md")
+    return {each.name: text for each in files if word.lower() in (text := each.read_text()).lower()}
 
 
 @tine.tool(needs_approval=True, callers="main_agent")
@@ -29,10 +29,9 @@ def publish(summary: str) -> None:
     Path("published.txt").write_text(summary)
 
 
-app = FastAPI()
+app, EVENTS = FastAPI(), "text/event-stream"
 agent = tine.Agent(
-    "Dispatch a search for each part of the question, and then a second round for what the "
-    "first left open. Publish the findings, and give the report. An executor searches and tells.",
+    "Dispatch searches, then a second round for what is still open. Publish, and then report.",
     model=tine.Model("openai", "gpt-5", base_url=os.getenv("MODEL_URL", "")),
     executor_model=tine.Model("openai", "gpt-5-mini", base_url=os.getenv("MODEL_URL", "")),
     tools=[search, publish], output=Report, limits={"fork_rounds": 2},
@@ -40,17 +39,20 @@ agent = tine.Agent(
 )  # fmt: skip
 
 
-async def stream(turn: tine.Turn[Report]) -> AsyncIterator[str]:
-    async for event in turn:
-        yield f"data: {event.to_json()}\n\n"
-    yield f"event: result\ndata: {(await turn).to_json()}\n\n"
+def stream(begin: Callable[[], tine.Turn[Report]]) -> Iterator[str]:
+    try:  # A turn that is found, unlike one's own, goes on if its reader leaves.
+        turn = agent.find_turn((own := begin()).id) or own
+        yield from (f"data: {event.to_json()}\n\n" for event in turn)
+        yield f"event: result\ndata: {turn.wait().to_json()}\n\n"
+    except tine.Error as error:
+        yield f"event: error\ndata: {error.code}: {error}\n\n"
 
 
 @app.post("/research")
-async def research(question: str) -> StreamingResponse:
-    return StreamingResponse(stream(agent.start(question)), media_type="text/event-stream")
+def research(question: str) -> StreamingResponse:
+    return StreamingResponse(stream(lambda: agent.submit(question)), media_type=EVENTS)
 
 
 @app.post("/research/{session}/approve")
-async def approve(session: str, call: str) -> StreamingResponse:
-    return StreamingResponse(stream(agent.approve(session, call)), media_type="text/event-stream")
+def approve(session: str, call: str) -> StreamingResponse:
+    return StreamingResponse(stream(lambda: agent.approve(session, call)), media_type=EVENTS)

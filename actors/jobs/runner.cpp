@@ -93,6 +93,8 @@ void Runner::launch(Order order) {
   order.start.unix_ms = std::chrono::duration_cast<std::chrono::milliseconds>(
                             site_.options.clock().time_since_epoch())
                             .count();
+  if (trace::TraceParent::parse(options_.traceparent))
+    order.start.traceparent = options_.traceparent;
   if (recording.turn) {
     recording.trace->reopen_turn();
     if (recording.has_new_model) recording.trace->change_model(recording.edition->preamble);

@@ -10,6 +10,7 @@ namespace {
 
 /// Today's tools may be slower than the recorded ones were.
 constexpr std::chrono::seconds extra_patience{5};
+constexpr std::chrono::milliseconds look_period{20};
 
 const ModelIdentity& model_in(const Blueprint& blueprint, bool of_executors) {
   const auto& own = blueprint.policy.executor_model;
@@ -85,11 +86,42 @@ class RecordedClient final : public ModelClient {
 
   std::unique_ptr<Pending> answer(const ModelCall& call, const ModelOutcome& outcome) {
     ++counts_.recorded;
-    call.on_done(outcome);
-    return nullptr;
+    const Place& place = places_[*call.agent];
+    if (place.next < place.exchanges.size() || place.agent == nullptr || !place.agent->finding ||
+        !place.agent->finding->error) {
+      call.on_done(outcome);
+      return nullptr;
+    }
+    auto held = std::make_unique<Held>();
+    answer_in_turn(
+        *held, *call.agent, [on_done = call.on_done, &outcome] { on_done(outcome); },
+        extra_patience);
+    return held;
+  }
+
+  /// A failure may stop its fork, so it waits for the siblings that had ended before it.
+  void answer_in_turn(Held& held, const AgentId& id, net::Task give,
+                      std::chrono::milliseconds patience) {
+    const std::int64_t end_us = places_[id].agent->end_us;
+    const bool is_due = std::ranges::none_of(places_, [&](const auto& entry) {
+      const auto& [other, place] = entry;
+      return other.depth() == id.depth() && other.parent() == id.parent() &&
+             other.round() == id.round() && place.agent != nullptr &&
+             place.agent->end_us < end_us && place.next < place.exchanges.size();
+    });
+    if (!is_due && patience.count() > 0) {
+      give = [this, &held, id, give, patience] {
+        answer_in_turn(held, id, give, patience - look_period);
+      };
+    }
+    held.timer = loop_.after(look_period, std::move(give));
   }
 
   std::unique_ptr<Pending> go_live(ModelCall call) {
+    call.on_done = [this, on_done = std::move(call.on_done)](ModelOutcome outcome) {
+      if (outcome.error && !counts_.failure) counts_.failure = outcome.error->message;
+      on_done(std::move(outcome));
+    };
     if (!live_) {
       call.on_done({.error = Error{ErrorCode::provider, "the recording has no reply for this call"},
                     .usage = {.model_calls = 1}});

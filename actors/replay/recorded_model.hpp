@@ -9,6 +9,8 @@ namespace tine::replay {
 struct CallCounts {
   std::atomic<int> recorded = 0;
   std::atomic<int> live = 0;
+  std::optional<std::string>
+      failure;  ///< The first that the recording does not hold. Set on the loop.
 };
 
 /// Answers from `recording`, which must outlive it. With `live`, that answers the requests that

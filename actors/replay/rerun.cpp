@@ -16,15 +16,24 @@
 namespace tine::replay {
 namespace {
 
-/// Takes the first of `calls` that fits and has not been taken, or else the last that fits.
+/// Takes the first of `calls` that fits and has not been taken, or else the last that fits. Those
+/// of the agent that has the idempotency key `key` go before all others.
 template <class Outcome>
 const Outcome* next_outcome(const std::vector<AskedOf<Outcome>>& calls, const std::string& tool,
-                            const Json& arguments, std::set<const void*>& taken) {
+                            const Json& arguments, std::string_view key,
+                            std::set<const void*>& taken) {
+  const std::size_t start = key.find('/') + 1;
+  const std::string_view agent = key.substr(start, key.rfind('/') - start);
   const Outcome* found = nullptr;
-  for (const AskedOf<Outcome>& call : calls) {
-    if (!call.outcome || call.tool != tool || *call.arguments != arguments) continue;
-    found = &*call.outcome;
-    if (taken.insert(found).second) break;
+  for (const bool takes_any : {false, true}) {
+    for (const AskedOf<Outcome>& call : calls) {
+      if (!call.outcome || call.tool != tool || *call.arguments != arguments ||
+          (!takes_any && call.agent.text() != agent))
+        continue;
+      found = &*call.outcome;
+      if (taken.insert(found).second) break;
+    }
+    if (found != nullptr) break;
   }
   return found;
 }
@@ -65,6 +74,7 @@ class Rerunner {
     rerun_.changes = changes_between(compared_, read_transcript(scratch_.trace_file()));
     rerun_.recorded_calls = counts_.recorded;
     rerun_.live_calls = counts_.live;
+    if (!rerun_.flaw) rerun_.flaw = counts_.failure;
     if (!options_.save.empty()) save();
     return std::move(rerun_);
   }
@@ -76,18 +86,30 @@ class Rerunner {
 
   bool may_run(const Tool& tool) const {
     using enum RerunOptions::Tools;
-    return !is_runnable(tool) || tool.forks || options_.tools == all ||
-           (options_.tools == read_only && tool.read_only);
+    return !is_runnable(tool) || options_.tools == all ||
+           (tool.read_only && (options_.tools == read_only || tool.forks));
   }
 
   void serve_from_recording(Tool& tool) {
+    for (const TurnTranscript& turn : recording_.turns) {
+      if (tool.forks && std::ranges::count(turn.tool_calls, tool.name, &AskedOf<Message>::tool) > 0)
+        throw Exception(
+            ErrorCode::bad_setting,
+            tool.name +
+                " forks, so a rerun must run it, and it is not read-only; let all tools run");
+    }
     tool.run_async = nullptr;
     tool.limits = {};
     tool.shown_fields.clear();
-    tool.run = [this, name = tool.name](const Json& arguments, const ToolContext& /*context*/) {
+    tool.run = [this, name = tool.name](const Json& arguments, const ToolContext& context) {
       const std::scoped_lock lock(mutex_);
       rerun_.unrun_tools.insert(name);
-      const Message* result = next_outcome(turn_.load()->tool_calls, name, arguments, taken_);
+      const Message* result =
+          next_outcome(turn_.load()->tool_calls, name, arguments, context.idempotency_key, taken_);
+      if (result == nullptr && !rerun_.flaw)
+        rerun_.flaw =
+            name +
+            " did not run, and the recording has no call with its arguments; let all tools run";
       if (result == nullptr)
         throw Exception(ErrorCode::refused,
                         "This tool is off, and the recording has no such call.");
@@ -102,6 +124,8 @@ class Rerunner {
     runtime.threads = 1;
     runtime.approve = nullptr;
     runtime.telemetry = {};
+    runtime.on_model_call = nullptr;
+    runtime.on_turn = nullptr;
     runtime.clock = [this] {
       return std::chrono::system_clock::time_point(
           std::chrono::milliseconds(turn_.load()->start.unix_ms));
@@ -144,13 +168,15 @@ class Rerunner {
       const Event start = start_of(turn, trace.state());
       trace.record(turn.id, 0, start, Agent::make(start, turn.id, rules)->step(start));
     });
-    const std::optional<Turn> running = runtime_->resume(scratch_.session());
+    const std::optional<Turn> running =
+        runtime_->resume(scratch_.session(), {}, options_.credentials);
     if (!running) throw Exception(ErrorCode::internal, "the rerun's turn did not start");
     TurnResult result = wait_for(*running);
     while (!result.pending.empty()) {
       std::vector<Decision> decisions = decisions_on(result.pending, turn);
       if (decisions.empty()) break;
-      result = wait_for(runtime_->decide(scratch_.session(), std::move(decisions)));
+      result = wait_for(
+          runtime_->decide(scratch_.session(), std::move(decisions), {}, options_.credentials));
     }
     result.trace = options_.save.empty() ? "" : std::filesystem::absolute(options_.save).string();
     return result;
@@ -170,7 +196,8 @@ class Rerunner {
     const std::scoped_lock lock(mutex_);
     std::vector<Decision> decisions;
     for (const PendingCall& call : calls) {
-      if (const Decided* then = next_outcome(turn.approvals, call.tool, *call.arguments, taken_)) {
+      if (const Decided* then =
+              next_outcome(turn.approvals, call.tool, *call.arguments, "", taken_)) {
         decisions.push_back({call.id, then->approved, then->arguments, then->reason});
       } else if (turn.ending) {
         decisions.push_back({.call = call.id, .reason = "The recording has no such call."});

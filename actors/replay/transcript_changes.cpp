@@ -61,6 +61,13 @@ std::string reply_text(const Exchange* exchange) {
   return outcome.reply ? outcome.reply->content : "";
 }
 
+/// Executors ask in any order.
+std::string approvals_text(const TurnTranscript& turn) {
+  std::multiset<std::string> calls;
+  for (const auto& asked : turn.approvals) calls.insert(asked.tool + asked.arguments.text());
+  return fmt::to_string(fmt::join(calls, " "));
+}
+
 std::string outcome_text(std::string_view status, const std::optional<Error>& error) {
   return fmt::format("{}{}{}", status, error ? ", " : "", error ? to_string(error->code) : "");
 }
@@ -94,6 +101,8 @@ class Comparison {
                 compare(then, now);
             });
     agent_ = recorded.id.text();
+    note(ChangeKind::tool_call, "the calls that need approval", approvals_text(recorded),
+         approvals_text(today));
     pair_up(answer_texts(recorded.ending), answer_texts(today.ending),
             [this](const std::string& part, const std::string& then, const std::string& now) {
               note(ChangeKind::result, "the answer's " + part, then, now);
@@ -133,6 +142,11 @@ class Comparison {
   void compare(const Message* recorded, const Message* today) {
     const Message& either = recorded != nullptr ? *recorded : *today;
     const bool is_result = either.role == Role::tool;
+    // A result that was cut short comes back from the recording with its members in another order.
+    if (is_result && recorded != nullptr && today != nullptr &&
+        recorded->content.starts_with('{') && parse_json(recorded->content) &&
+        parse_json(recorded->content) == parse_json(today->content))
+      return;
     note(is_result ? ChangeKind::tool_result : ChangeKind::prompt,
          is_result ? "the result of " + either.tool : "its message",
          recorded != nullptr ? recorded->content : "", today != nullptr ? today->content : "");
@@ -175,6 +189,7 @@ std::string tine::Rerun::report() const {
       "Changes: {}{}. Model calls: {} from the recording, {} live.", changes.size(),
       changes.size() > most_shown ? fmt::format(", of which {} are shown", most_shown) : "",
       recorded_calls, live_calls);
+  if (flaw) text += fmt::format("\nThe run is flawed: {}.", *flaw);
   if (!unrun_tools.empty())
     text += fmt::format("\nTools that did not run: {}.", fmt::join(unrun_tools, ", "));
   return text;

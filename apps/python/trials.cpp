@@ -10,7 +10,7 @@
 namespace tine::load {
 BOOST_DESCRIBE_STRUCT(Options, (),
                       (concurrency, rate, say, poisson, turns, duration_s, warmup, target_ms,
-                       steady_s, requirements))
+                       steady_s, requirements, credentials))
 }
 
 namespace tine::python {

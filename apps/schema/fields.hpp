@@ -95,10 +95,10 @@ BOOST_DESCRIBE_STRUCT(Statement, (), (key, text, hard, keywords, scope))
 BOOST_DESCRIBE_ENUM(JobOptions::Earlier, same, keep, restart)
 BOOST_DESCRIBE_STRUCT(JobOptions, (),
                       (out, name, key, concurrency, max_cost, trial, earlier, retry_failed,
-                       skip_bad_rows, stop_if_failing, reduce, credentials, attach))
+                       skip_bad_rows, stop_if_failing, reduce, credentials, attach, traceparent))
 
 BOOST_DESCRIBE_ENUM(RerunOptions::Tools, read_only, all, none)
-BOOST_DESCRIBE_STRUCT(RerunOptions, (), (tools, live, save))
+BOOST_DESCRIBE_STRUCT(RerunOptions, (), (tools, live, save, credentials))
 
 // Results.
 BOOST_DESCRIBE_STRUCT(PendingCall, (), (id, tool, arguments))
@@ -108,7 +108,7 @@ BOOST_DESCRIBE_STRUCT(TurnResult, (),
 BOOST_DESCRIBE_STRUCT(Replay, (), (turns, steps, unfinished_turns, divergence, older_turns))
 BOOST_DESCRIBE_ENUM(Rerun::Change::Kind, prompt, tool_call, tool_result, reply, result)
 BOOST_DESCRIBE_STRUCT(Rerun::Change, (), (kind, agent, what, recorded, today))
-BOOST_DESCRIBE_STRUCT(Rerun, (), (turns, changes, recorded_calls, live_calls, unrun_tools))
+BOOST_DESCRIBE_STRUCT(Rerun, (), (turns, changes, recorded_calls, live_calls, unrun_tools, flaw))
 BOOST_DESCRIBE_STRUCT(RowResult, (), (key, demand, finding, usage, trace, agent))
 BOOST_DESCRIBE_STRUCT(JobReport, (),
                       (status, message, rows, found, not_found, failed, usage, rows_per_s,

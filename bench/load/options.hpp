@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Options {
   bool no_retries = false;
   bool no_cache_warmup = false;
   bool keep_traces = false;
+  std::map<std::string, std::string> credentials;  ///< For the tools of a user's agent.
 };
 
 }  // namespace tine::load

@@ -45,6 +45,7 @@ Json run_stages(const Options& options, const std::vector<Stage>& stages, Rig ri
   rig.has_admission = !options.no_admission;
   rig.keeps_traces = options.keep_traces || rig.runtime != nullptr;
   rig.poisson = options.poisson;
+  rig.credentials = options.credentials;
   rig.speed = options.speed > 0 ? options.speed : 1;
   rig.target_ms = options.target_ms;
 

@@ -277,7 +277,8 @@ class StageRun {
                             {on_progress, on_retry, on_end});
     }
     const Turn started =
-        (runtime_ ? *runtime_ : *rig_.runtime).start({std::move(text)}, on_progress);
+        (runtime_ ? *runtime_ : *rig_.runtime)
+            .start({.text = std::move(text), .credentials = rig_.credentials}, on_progress);
     if (!runtime_) turn->cancel.emplace(leaving_.get_token(), [started] { started.cancel(); });
     started.then(on_end);
   }

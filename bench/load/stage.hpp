@@ -57,6 +57,7 @@ struct Rig {
   double target_ms = 0;
   std::uint64_t seed = 1;
   std::stop_token stop;
+  Credentials credentials;
   /// About once a second.
   std::function<void(const Sample& now, const Tally& so_far, std::int64_t turns_in_flight,
                      bool is_warming_up)>

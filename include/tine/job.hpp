@@ -98,6 +98,7 @@ struct JobOptions {
   std::stop_token stop;
 
   std::vector<std::string> attach;  ///< Members that hold the path of a picture or a PDF.
+  std::string traceparent;          ///< As for a turn.
 };
 
 }  // namespace tine

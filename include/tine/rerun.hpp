@@ -10,8 +10,8 @@
 namespace tine {
 
 struct RerunOptions {
-  /// Which of today's tools run. The others give their recorded results. Planning tools and those
-  /// that fork always run.
+  /// Which of today's tools run. The others give their recorded results. Planning tools always run.
+  /// A tool that forks cannot be left out, so it must be read-only unless all run.
   enum class Tools { read_only, all, none };
 
   Tools tools = Tools::read_only;
@@ -20,6 +20,7 @@ struct RerunOptions {
   bool live = false;
   std::filesystem::path save;  ///< Where today's trace is written, if anywhere.
   std::stop_token stop;
+  Credentials credentials;
 };
 
 struct Rerun {
@@ -39,6 +40,8 @@ struct Rerun {
   int recorded_calls = 0;  ///< Model calls that the recording answered.
   int live_calls = 0;
   std::set<std::string> unrun_tools;  ///< They were called, and a change in them would not show.
+  /// Set if a model failed or the recording lacked something. Today's run is then no fit baseline.
+  std::optional<std::string> flaw;
 
   /// The changes, for a person to read.
   std::string report() const;

@@ -185,6 +185,9 @@ T read_as(const Json& json) {
     } catch (const Json::exception& cause) {
       throw Exception(ErrorCode::bad_input, cause.what());
     }
+    // NLOHMANN_JSON_SERIALIZE_ENUM takes an unknown name for the first value.
+    if constexpr (std::is_enum_v<T>)
+      require(Json(value) == json, "another value than " + json.dump());
   }
   return value;
 }
@@ -229,7 +232,8 @@ Tool typed_tool(std::string name, std::string description, Function function) {
   return {.name = std::move(name),
           .description = std::move(description),
           .parameters = schema_of<Arguments>(),
-          .run = std::move(run)};
+          .run = std::move(run),
+          .plain_text = true};
 }
 
 }  // namespace tine

@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(Regression, "an agent that has not changed reruns with no chan
   }
   SUBCASE("with memory") {
     application.memory.emplace();
-    process()->remember("ann", {"like:drink:tea",  "Likes tea."});
+    process()->remember("ann", {"like:drink:tea", "Likes tea."});
   }
   record({"go", "again"});
   const Rerun same = rerun({.live = true});
@@ -129,6 +129,10 @@ TEST_CASE_FIXTURE(Regression,
   CHECK(places(rerun({.tools = RerunOptions::Tools::all})) == "");
   std::ranges::sort(paid);
   CHECK(paid == Words{"a", "less"});
+  application.tools.back().needs_approval = false;
+  const Rerun unguarded = rerun();
+  CHECK(contains(places(unguarded), "1 the calls that need approval; "));
+  CHECK(contains(unguarded.flaw.value_or(""), "pay did not run"));
 }
 
 TEST_CASE_FIXTURE(Regression, "the executors that lost a race lose it again") {
@@ -147,6 +151,42 @@ TEST_CASE_FIXTURE(Regression, "a call that is now refused shows as its result") 
   record();
   application.tools[0].callers = Callers::main_agent;
   CHECK(contains(places(rerun()), "1/1/0 the result of lookup; "));
+}
+
+TEST_CASE_FIXTURE(Regression,
+                  "each executor gets its own recorded result, also one that was cut short") {
+  script = forking({"a", "b", "c"}, [](const MockRequest& request) {
+    return request.history.size() == 1 ? calls("lookup", {{"query", "same"}}) : says("done");
+  });
+  application.tools[0].run = [](const Json&, const ToolContext& context) {
+    return Json{{"for", *context.demand}, {"text", std::string(100'000, 'x')}};
+  };
+  record();
+  CHECK(places(rerun({.tools = RerunOptions::Tools::none})) == "");
+}
+
+TEST_CASE_FIXTURE(Regression,
+                  "a failure that stops its fork comes after the results that it came after") {
+  application.join.stop_on_failure = true;
+  std::promise<void> finished;
+  application.brief = [after = finished.get_future().share()](const Json& demand) {
+    if (demand["task"] == "fails") after.wait();
+    return Json();
+  };
+  script = forking({"fails", "works"}, [](const MockRequest& request) {
+    return task_of(request) == "fails" ? fails(400) : diligent_executor(request);
+  });
+  process()->run({"go", "s"}, [&](const Progress& event) {
+    if (event.kind == Progress::Kind::fork_finished && event.agent == "1/1/1") finished.set_value();
+  });
+  CHECK(places(rerun()) == "");
+}
+
+TEST_CASE_FIXTURE(Regression, "a live model's failure is a flaw") {
+  record({"a"});
+  application.prompt += " Be brief.";
+  script = [](const MockRequest&) { return fails(503, "away"); };
+  CHECK(contains(rerun({.live = true}).flaw.value_or(""), "away"));
 }
 
 TEST_CASE("a rerun of what is no trace says so") {

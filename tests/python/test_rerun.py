@@ -1,3 +1,4 @@
+import contextvars
 import shutil
 import sys
 from pathlib import Path
@@ -64,6 +65,18 @@ def test_an_update_makes_a_failing_test_pass(trace: Path) -> None:
             child.communicate(timeout=PATIENCE_S)
             statuses.append(child.returncode)
     assert statuses == [1, 0, 0]
+
+
+def test_tools_get_credentials_and_the_callers_variables(trace: Path) -> None:
+    currency: contextvars.ContextVar[str] = contextvars.ContextVar("currency")
+
+    def price(task: str, context: tine.Context) -> str:
+        return f"{task} costs {context.credentials['price']}{currency.get()}"
+
+    currency.set("")
+    agent = forking(tine.tool(price, read_only=True), ["tea", "jam"])
+    assert agent.rerun(trace, credentials={"price": "4"}).changes == []
+    assert agent.load("Go.", turns=1, credentials={"price": "4"}).data["failed_tool_calls"] == 0
 
 
 def test_bad_arguments_are_named(trace: Path) -> None:

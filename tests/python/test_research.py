@@ -63,7 +63,8 @@ def serving(folder: Path) -> Iterator[str]:
 def post(url: str, **query: str) -> list[Any]:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with opener.open(f"{url}?{urlencode(query)}", b"", PATIENCE_S) as reply:
-        return [json.loads(line[5:]) for line in reply if line.startswith(b"data:")]
+        data = [line[5:].decode().strip() for line in reply if line.startswith(b"data:")]
+    return [json.loads(each) if each.startswith("{") else each for each in data]
 
 
 def test_two_rounds_and_an_approval_that_comes_after_a_restart(
@@ -78,6 +79,8 @@ def test_two_rounds_and_an_approval_that_comes_after_a_restart(
         assert waiting["status"] == "needs_approval"
         assert not (tmp_path / "published.txt").exists()
         with serving(tmp_path) as url:
+            [refusal] = post(f"{url}/{waiting['session']}/approve", call="other")
+            assert refusal.startswith("bad_input: ")
             *_, result = post(
                 f"{url}/{waiting['session']}/approve", call=waiting["pending"][0]["id"]
             )

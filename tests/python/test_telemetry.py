@@ -83,6 +83,16 @@ def test_a_turns_spans_go_under_the_current_span(collector: Collector) -> None:
     assert names <= {value for value in vars(gen_ai_attributes).values() if isinstance(value, str)}
 
 
+def test_a_jobs_spans_do_too(collector: Collector) -> None:
+    telemetry = {"endpoint": collector.url, "closing_wait_s": 60}
+    agent = forking(look, [], settings={"telemetry": telemetry})
+    with TracerProvider().get_tracer("test").start_as_current_span("request") as caller:
+        assert len(list(agent.map(["a", "b"]))) == 2
+    agent.close()
+    trace = caller.get_span_context().trace_id.to_bytes(16)
+    assert {span.trace_id for span in collector.spans} == {trace}
+
+
 def test_the_command_line_takes_its_context_from_the_environment(
     collector: Collector, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:

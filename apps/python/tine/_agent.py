@@ -295,6 +295,7 @@ class Agent(Generic[Output, Found]):
         tools: RerunTools = "read_only",
         live: bool = False,
         save: str | os.PathLike[str] = "",
+        credentials: Mapping[str, str] | None = None,
     ) -> Rerun:
         """Runs a recorded session's requests against the recorded model, and says what has changed.
 
@@ -303,7 +304,8 @@ class Agent(Generic[Output, Found]):
             live: A request that the recording lacks goes to the agent's model.
             save: Where today's trace is written.
         """
-        order = {"trace": trace, "options": {"tools": tools, "live": live, "save": save}}
+        options = {"tools": tools, "live": live, "save": save, "credentials": credentials}
+        order = {"trace": trace, "options": options}
         return read_rerun(self._engine.trial("rerun", order), self._engine.loaders)
 
     def load(self, requests: str | Iterable[str], **options: Unpack[LoadOptions]) -> LoadReport:

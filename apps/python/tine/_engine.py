@@ -90,14 +90,20 @@ class Engine:
         return json.loads(checked(self._bridge.command, name, encode(arguments)))
 
     def trial(self, name: str, order: dict[str, Any]) -> Any:
-        """A command that takes long. It runs on a thread, so that Ctrl-C can stop it."""
-        numbered = order | {"number": next(self._numbers)}
+        """A rerun or a load test. It runs on a thread, so that Ctrl-C can stop it."""
+        request = {"session": "", "credentials": order["options"].get("credentials") or {}}
+        turn = self._new_turn("start", request, None)
+        order["options"]["credentials"] = request["credentials"]
+        order["number"] = turn._number
+        self._turns[turn._number] = turn
         with ThreadPoolExecutor(1, "tine-trial") as pool:
             try:
-                return pool.submit(self.command, name, numbered).result()
+                return pool.submit(self.command, name, order).result()
             except KeyboardInterrupt:
-                self.command("stop_trial", numbered)
+                self.command("stop_trial", order)
                 raise
+            finally:
+                del self._turns[turn._number]
 
     def launch(
         self,

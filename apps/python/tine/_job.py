@@ -18,6 +18,7 @@ from ._errors import UsageError
 from ._generic import Found, Generic, Output
 from ._results import JobReport, Row, read_job_report, read_row
 from ._threads import running_loop
+from ._trace_context import current_traceparent
 
 _BATCH = 1000
 
@@ -40,6 +41,7 @@ class JobOptions(TypedDict, total=False):
     reduce: str
     credentials: Mapping[str, str]
     attach: list[str]
+    traceparent: str
 
 
 class Job(Generic[Output, Found]):
@@ -59,7 +61,7 @@ class Job(Generic[Output, Found]):
         self.report: JobReport[Output] | None = None
         """How it stands, from its first step on."""
         self._engine = engine
-        self._options = options
+        self._options = {"traceparent": current_traceparent(), **options}
         self._shows_progress = sys.stderr.isatty() if progress is None else progress
         self._has_begun = False
         self._file = ""

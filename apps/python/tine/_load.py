@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
@@ -26,6 +26,7 @@ class LoadOptions(TypedDict, total=False):
     warmup: int
     target_ms: float
     steady_s: float
+    credentials: Mapping[str, str]
     require: Iterable[str]
     """Such as "turn_ms.p99<500". `LoadReport.passed` says whether all were met."""
 

@@ -34,6 +34,8 @@ class Rerun:
     live_calls: int
     unrun_tools: list[str]
     """They were called, and a change in them would not show."""
+    flaw: str | None
+    """Set if a model failed or the recording lacked something. This run is then no fit baseline."""
     report: str = field(repr=False)
     """The changes, for a person to read."""
 

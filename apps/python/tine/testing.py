@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Mapping
 from typing import Protocol
 
 import pytest
@@ -14,7 +15,12 @@ from ._rerun import Rerun, RerunTools
 
 class RerunFixture(Protocol):
     def __call__(
-        self, agent: Agent, trace: str | os.PathLike[str], *, tools: RerunTools | None = None
+        self,
+        agent: Agent,
+        trace: str | os.PathLike[str],
+        *,
+        tools: RerunTools | None = None,
+        credentials: Mapping[str, str] | None = None,
     ) -> Rerun: ...
 
 
@@ -44,12 +50,18 @@ def tine_rerun(
     live = updates or request.config.getoption("--tine-live")
 
     def rerun(
-        agent: Agent, trace: str | os.PathLike[str], *, tools: RerunTools | None = None
+        agent: Agent,
+        trace: str | os.PathLike[str],
+        *,
+        tools: RerunTools | None = None,
+        credentials: Mapping[str, str] | None = None,
     ) -> Rerun:
         __tracebackhide__ = True
         file = request.path.parent / trace
         todays = tmp_path_factory.mktemp("tine") / file.name
-        made = agent.rerun(file, tools=tools or "read_only", live=live, save=todays)
+        made = agent.rerun(
+            file, tools=tools or "read_only", live=live, save=todays, credentials=credentials
+        )
         if made.unrun_tools and tools is None:
             warnings.warn(
                 f"{', '.join(made.unrun_tools)} gave recorded results, so a change there would "
@@ -58,17 +70,10 @@ def tine_rerun(
             )
         if not made.changes:
             return made
-        failures = [turn.error for turn in made.turns if turn.error]
-        failures += [fork.error for turn in made.turns for fork in turn.forks if fork.error]
-        outage = next((each for each in failures if each.code in _OUTAGES), None)
-        if updates and outage is None:
+        if updates and not made.flaw:
             file.write_bytes(todays.read_bytes())
             return made
-        advice = f"It was not replaced: {outage}" if updates else "Accept it with --tine-update."
+        advice = "It was not replaced." if updates else "Accept it with --tine-update."
         pytest.fail(f"{file} differs from today's run, {todays}.\n{made.report}\n{advice}")
 
     return rerun
-
-
-_OUTAGES = {"unreachable", "tls", "unauthorized", "rate_limited", "no_credit", "unknown_model"}
-"""A run that met one of these says nothing of the agent."""
