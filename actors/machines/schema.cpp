@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <functional>
+#include <limits>
 #include <map>
 #include <regex>
+#include <stdexcept>
 
 #include <fmt/format.h>
 #include <valijson/adapters/nlohmann_json_adapter.hpp>
+#include <valijson/constraint_builder.hpp>
 #include <valijson/schema.hpp>
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
@@ -18,6 +23,11 @@ namespace tine {
 namespace {
 
 using valijson::adapters::NlohmannJsonAdapter;
+using AnyJson = valijson::adapters::Adapter;
+
+/// What two keywords are renamed to, so that they come to us and not to the validator's own code.
+constexpr const char* own_pattern = "tine pattern";
+constexpr const char* own_multiple = "tine multipleOf";
 
 bool is_of_type(const Json& value, const Json& type) {
   return type == value.type_name() || (type == "integer" && value.is_number_integer());
@@ -41,12 +51,32 @@ Json plain_form(Json value) {
   return static_cast<std::int64_t>(number);
 }
 
-std::optional<std::regex> compile(const std::string& pattern) try {
+std::wstring code_points_of(std::string_view text) {
+  std::wstring points;
+  for (const char each : text) {
+    const int byte = static_cast<unsigned char>(each);
+    if ((byte & 0xC0) == 0x80 && !points.empty())
+      points.back() = static_cast<wchar_t>((points.back() << 6) | (byte & 0x3F));
+    else if (byte < 0xE0)
+      points.push_back(static_cast<wchar_t>(byte < 0x80 ? byte : byte & 0x1F));
+    else
+      points.push_back(static_cast<wchar_t>(byte < 0xF0 ? byte & 0x0F : byte & 0x07));
+  }
+  return points;
+}
+
+bool is_found_in(const std::wregex& pattern, std::string_view text) {
+  const std::wstring points = code_points_of(text);
+  return std::regex_search(points, pattern);
+}
+
+std::optional<std::wregex> compile(const std::string& pattern) try {
 #ifdef __GLIBCXX__
   // The usual engine recurses for each character, so a long string would overflow the stack.
-  return std::regex(pattern, std::regex::ECMAScript | std::regex_constants::__polynomial);
+  return std::wregex(code_points_of(pattern),
+                     std::regex_constants::ECMAScript | std::regex_constants::__polynomial);
 #else
-  return std::regex(pattern);
+  return std::wregex(code_points_of(pattern));
 #endif
 } catch (const std::regex_error&) {
   return std::nullopt;
@@ -55,7 +85,7 @@ std::optional<std::regex> compile(const std::string& pattern) try {
 struct Format {
   std::string pattern;
   std::string example;
-  std::optional<std::regex> compiled = compile(pattern);
+  std::optional<std::wregex> compiled = compile(pattern);
 };
 
 /// Null for a format that is only a remark.
@@ -73,18 +103,114 @@ const Format* format_of(const Json& schema) {
   return found == formats.end() ? nullptr : &found->second;
 }
 
-/// The validator's own check of a format throws on a list or an object, and refuses null.
-void replace_formats(Json& schema, bool checks_them) {
-  if (!schema.is_structured()) return;
-  for (auto part = schema.begin(); part != schema.end(); ++part) {
-    if (schema.is_array() || (part.key() != "const" && part.key() != "enum"))
-      replace_formats(*part, checks_them);
+/// Applies `change` to a schema and to each one within it, the innermost first.
+void change_schemas(Json& schema, const std::function<void(Json&)>& change) {
+  if (schema.is_array()) {
+    for (Json& part : schema) change_schemas(part, change);
   }
+  if (!schema.is_object()) return;
+  for (auto part = schema.begin(); part != schema.end(); ++part) {
+    const std::string& key = part.key();
+    if (key == "properties" || key == "patternProperties" || key == "dependencies" ||
+        key == "$defs" || key == "definitions") {
+      for (Json& named : *part) change_schemas(named, change);
+    } else if (key != "const" && key != "enum") {
+      change_schemas(*part, change);
+    }
+  }
+  change(schema);
+}
+
+void move_keyword(Json& from, const char* key, Json& to, const char* new_key) {
+  Json value = std::move(from[key]);
+  from.erase(key);
+  to[new_key] = std::move(value);
+}
+
+/// Says OpenAPI's `nullable` in the words of draft 7.
+void spell_out_nullable(Json& schema) {
+  if (const Json& flag = member(schema, "nullable"); !flag.is_boolean() || !flag.get<bool>())
+    return;
+  if (member(schema, "type").is_string())
+    schema["type"] = Json::array({text_member(schema, "type")});
+  if (member(schema, "type").is_array() && !lists(schema["type"], Json("null")))
+    schema["type"].push_back(Json("null"));
+  if (member(schema, "enum").is_array() && !lists(schema["enum"], Json()))
+    schema["enum"].push_back(Json());
+  Json others = Json::object();
+  for (const char* key : {"$ref", "allOf", "anyOf", "oneOf", "not", "const"}) {
+    if (schema.contains(key)) move_keyword(schema, key, others, key);
+  }
+  if (others.empty()) return;
+  Json null = Json::object();
+  null["type"] = "null";
+  schema["anyOf"] = Json::array({std::move(others), std::move(null)});
+}
+
+/// The validator's own check of a format throws on a list or an object, and refuses null. Its
+/// patterns match bytes, and its multiples allow for no rounding.
+void take_over_keywords(Json& schema, bool checks_formats) {
+  if (member(schema, "pattern").is_string()) move_keyword(schema, "pattern", schema, own_pattern);
+  if (schema.contains("multipleOf")) move_keyword(schema, "multipleOf", schema, own_multiple);
   if (!member(schema, "format").is_string()) return;
-  if (const Format* format = format_of(schema); format != nullptr && checks_them)
-    schema["allOf"].push_back({{"pattern", format->pattern}});
+  if (const Format* format = format_of(schema); format != nullptr && checks_formats) {
+    Json part = Json::object();
+    part[own_pattern] = format->pattern;
+    schema["allOf"].push_back(std::move(part));
+  }
   schema.erase("format");
 }
+
+/// Finds the references that the validator would follow until its stack ran out.
+class ReferenceCheck {
+ public:
+  explicit ReferenceCheck(const Json& root) : root_(root) {}
+
+  void refuse_loops_in(const Json& part) {
+    if (!part.is_structured()) return;
+    if (member(part, "$ref").is_string()) follow(part, text_member(part, "$ref"));
+    for (const Json& inner : part) refuse_loops_in(inner);
+  }
+
+ private:
+  /// Visits the schemas that apply to the very same value. `reference` is the last one taken.
+  void follow(const Json& schema, const std::string& reference) {
+    if (!schema.is_object()) return;
+    const auto [visit, is_new] = has_ended_.emplace(&schema, false);
+    if (!is_new && visit->second) return;
+    if (!is_new)
+      throw std::runtime_error(fmt::format("the $ref {} leads back to itself", reference));
+    if (member(schema, "$ref").is_string()) {
+      const std::string next = text_member(schema, "$ref");
+      if (const Json* target = target_of(next)) follow(*target, next);
+    } else {
+      for (const char* key : {"not", "if", "then", "else"}) follow(member(schema, key), reference);
+      for (const char* key : {"allOf", "anyOf", "oneOf", "dependencies"}) {
+        for (const Json& part : member(schema, key)) follow(part, reference);
+      }
+    }
+    visit->second = true;
+  }
+
+  /// As leniently as the validator reads it. Null if there is none, which the validator reports.
+  const Json* target_of(const std::string& reference) const {
+    const Json* found = &root_;
+    auto end = std::find(std::find(reference.begin(), reference.end(), '#'), reference.end(), '/');
+    while (end != reference.end()) {
+      const auto begin = end + 1;
+      end = std::find(begin, reference.end(), '/');
+      const std::string step = valijson::internal::json_pointer::extractReferenceToken(begin, end);
+      if (step.empty()) continue;
+      const std::size_t index = std::strtoul(step.c_str(), nullptr, 10);
+      if (found->is_array() ? index >= found->size() : !found->contains(step)) return nullptr;
+      found = found->is_array() ? &found->at(index) : &found->at(step);
+    }
+    return found;
+  }
+
+  const Json& root_;
+  std::map<const Json*, bool> has_ended_;
+};
 
 /// Walks a value and its schema together. The validator has the last word; this only mends, and
 /// words the common faults better.
@@ -106,7 +232,7 @@ class Mender {
       complain(fmt::format("{} must be one of {}.", place, dump_json(allowed)));
     if (const Format* format = checks_formats_ && value.is_string() ? format_of(schema) : nullptr;
         format != nullptr && format->compiled &&
-        !std::regex_search(value.get_ref<const std::string&>(), *format->compiled)) {
+        !is_found_in(*format->compiled, value.get_ref<const std::string&>())) {
       complain(fmt::format("{} must be a {}, such as {}.", place, text_member(schema, "format"),
                            format->example));
     }
@@ -208,44 +334,77 @@ class Mender {
   bool checks_formats_;
 };
 
-/// From 1.0.3 on, valijson takes this in place of a `std::regex`.
-struct RegexEngine {
-  explicit RegexEngine(std::regex compiled) : regex(std::move(compiled)) {}
-  explicit RegexEngine(const std::string& pattern) : regex(pattern) {}
+/// A keyword that we check for the validator.
+class OwnConstraint : public valijson::constraints::PolyConstraint {
+ public:
+  OwnConstraint(std::function<bool(const AnyJson&)> holds, std::string words)
+      : holds_(std::move(holds)), words_(std::move(words)) {}
 
-  [[maybe_unused]] static bool search(const std::string& text, const RegexEngine& engine) {
-    return std::regex_search(text, engine.regex);
+  bool validate(const AnyJson& target, const std::vector<std::string>& context,
+                valijson::ValidationResults* results) const override {
+    if (holds_(target)) return true;
+    if (results != nullptr) results->pushError(context, words_);
+    return false;
   }
 
-  std::regex regex;
+ private:
+  valijson::constraints::Constraint* cloneInto(void* place) const override {
+    return std::construct_at(static_cast<OwnConstraint*>(place), *this);
+  }
+
+  std::size_t sizeOf() const override { return sizeof(OwnConstraint); }
+
+  std::function<bool(const AnyJson&)> holds_;
+  std::string words_;
 };
 
-template <template <class...> class Visitor>
-constexpr bool takes_engine = requires { typename Visitor<NlohmannJsonAdapter, RegexEngine>; };
+class PatternKeyword : public valijson::ConstraintBuilder {
+ public:
+  valijson::constraints::Constraint* make(const AnyJson& given) const override {
+    const auto holds = [pattern = compile(given.asString())](const AnyJson& value) {
+      return !pattern || !value.isString() || is_found_in(*pattern, value.asString());
+    };
+    const std::string words = "Failed to match regex specified by 'pattern' constraint.";
+    return std::make_unique<OwnConstraint>(holds, words).release();
+  }
+};
 
-using Patterns =
-    std::unordered_map<std::string, std::conditional_t<takes_engine<valijson::ValidationVisitor>,
-                                                       RegexEngine, std::regex>>;
-
-void compile_patterns(const Json& schema, Patterns& patterns) {
-  if (!schema.is_structured()) return;
-  if (const Json& pattern = member(schema, "pattern"); pattern.is_string())
-    patterns.emplace(pattern, compile(pattern).value_or(std::regex("")));
-  for (const Json& part : schema) compile_patterns(part, patterns);
-}
+class MultipleKeyword : public valijson::ConstraintBuilder {
+ public:
+  valijson::constraints::Constraint* make(const AnyJson& given) const override {
+    if (!given.isNumber() || given.getNumber() <= 0)
+      throw std::runtime_error("multipleOf must be a number above 0");
+    const double step = given.getNumber();
+    const std::int64_t whole = given.isInteger() ? given.getInteger() : 0;
+    const auto holds = [step, whole](const AnyJson& value) {
+      if (!value.isNumber()) return true;
+      if (whole != 0 && value.isInteger()) return value.getInteger() % whole == 0;
+      // Neither 19.99 nor 0.01 is exact in binary, and nor is their quotient.
+      constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
+      const double times = value.getNumber() / step;
+      return std::abs(times - std::round(times)) <= rounding * std::abs(times);
+    };
+    const std::string words = fmt::format("Value should be a multiple of {}", step);
+    return std::make_unique<OwnConstraint>(holds, words).release();
+  }
+};
 
 }  // namespace
 
 struct Schema::Compiled {
   valijson::Schema schema;
-  Patterns patterns;  ///< Holds them all, so the validator only reads it, on any thread.
 };
 
 Schema::Schema(Json schema, bool checks_formats)
-    : source_(schema), checks_formats_(checks_formats), compiled_(std::make_shared<Compiled>()) {
-  replace_formats(schema, checks_formats);
-  valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(schema), compiled_->schema);
-  compile_patterns(schema, compiled_->patterns);
+    : checks_formats_(checks_formats), compiled_(std::make_shared<Compiled>()) {
+  change_schemas(schema, spell_out_nullable);
+  source_ = schema;
+  change_schemas(schema, [&](Json& part) { take_over_keywords(part, checks_formats); });
+  ReferenceCheck(schema).refuse_loops_in(schema);
+  valijson::SchemaParser parser;
+  parser.addConstraintBuilder(own_pattern, std::make_unique<PatternKeyword>().release());
+  parser.addConstraintBuilder(own_multiple, std::make_unique<MultipleKeyword>().release());
+  parser.populateSchema(NlohmannJsonAdapter(schema), compiled_->schema);
 }
 
 bool Schema::can_check(const std::string& pattern) {
@@ -255,8 +414,7 @@ bool Schema::can_check(const std::string& pattern) {
 std::optional<std::string> Schema::conform(Json& value, std::string_view name) const {
   const auto holds = [&](valijson::ValidationResults* results) {
     const NlohmannJsonAdapter target(value);
-    return valijson::ValidationVisitor(target, {"<root>"}, true, results, compiled_->patterns)
-        .validateSchema(compiled_->schema);
+    return valijson::Validator().validate(compiled_->schema, target, results);
   };
   if (holds(nullptr)) return std::nullopt;
   Mender mender(source_, checks_formats_);

@@ -1,5 +1,7 @@
 #include "actors/machines/schema.hpp"
 
+#include <stdexcept>
+
 #include <doctest/doctest.h>
 
 #include "protocols/json.hpp"
@@ -45,6 +47,63 @@ TEST_CASE("a pattern holds for a text of any length, and one that cannot be read
   CHECK(conformed(R"({"pattern":"^[a-z ]*$"})", text.c_str()) == text);
   CHECK(conformed(R"({"pattern":"^[a-z ]*$"})", R"("A")").starts_with("it: "));
   CHECK(conformed(R"({"pattern":"^(?<y>a)$"})", R"("b")") == R"("b")");
+}
+
+TEST_CASE("a pattern matches characters, not bytes") {
+  CHECK(conformed(R"({"pattern":"^.{3}$"})", R"("ä€😀")") == R"("ä€😀")");
+  CHECK(conformed(R"({"pattern":"^.{3}$"})", R"("aä")").starts_with("it: "));
+  CHECK(conformed(R"({"pattern":"^[ä-ü]$"})", R"("ö")") == R"("ö")");
+  CHECK(conformed(R"({"pattern":"^[äü]+$"})", R"("ö")").starts_with("it: "));
+  CHECK(conformed(R"({"propertyNames":{"pattern":"^.$"}})", R"({"ä":1})") == R"({"ä":1})");
+  CHECK(conformed(R"({"propertyNames":{"pattern":"^.$"}})", R"({"ab":1})").starts_with("it"));
+  CHECK(conformed(R"({"properties":{"enum":{"pattern":"^.$"}}})", R"({"enum":"ä"})") ==
+        R"({"enum":"ä"})");
+}
+
+TEST_CASE("a multiple is one in decimal") {
+  for (const char* price : {"19.99", "0.07", "-1234567.89", "0", "5"})
+    CHECK(conformed(R"({"multipleOf":0.01})", price) == price);
+  CHECK(conformed(R"({"multipleOf":0.01})", "19.995") == "it: Value should be a multiple of 0.01");
+  CHECK(conformed(R"({"multipleOf":2})", "4.5") == "it: Value should be a multiple of 2");
+  CHECK(conformed(R"({"multipleOf":2})", "9007199254740993").starts_with("it: "));
+  CHECK_THROWS_WITH(conformed(R"({"multipleOf":0})", "1"), "multipleOf must be a number above 0");
+}
+
+TEST_CASE("what is nullable may be null, and is otherwise held to its schema") {
+  for (const char* schema :
+       {R"({"type":"integer","nullable":true})", R"({"enum":[1],"nullable":true})",
+        R"({"allOf":[{"$ref":"#/$defs/n"}],"nullable":true,"$defs":{"n":{"type":"integer"}}})"}) {
+    CAPTURE(schema);
+    CHECK(conformed(schema, "null") == "null");
+    CHECK(conformed(schema, "1") == "1");
+    CHECK(conformed(schema, R"("x")").starts_with("it"));
+  }
+  CHECK(conformed(R"({"type":"integer","nullable":false})", "null").starts_with("it must"));
+  CHECK(
+      conformed(R"({"properties":{"a":{"type":"string","nullable":true},"n":{"type":"integer"}}})",
+                R"({"a":null,"n":"1"})") == R"({"a":null,"n":1})");
+}
+
+TEST_CASE("a reference that never steps into the value is refused") {
+  for (const char* schema :
+       {R"({"$ref":"#"})", R"({"properties":{"x":{"$ref":"#/properties/x"}}})",
+        R"({"properties":{"a b":{"$ref":"#/properties//a%20b/"}}})",
+        R"({"$ref":"#/$defs/a","$defs":{"a":{"$ref":"#/$defs/b"},"b":{"$ref":"#/$defs/a"}}})",
+        R"({"allOf":[{"$ref":"#/allOf/0"}]})", R"({"anyOf":[{"type":"null"},{"$ref":"#"}]})",
+        R"({"oneOf":[{"not":{"$ref":"#"}}]})", R"({"if":true,"then":{"$ref":"#"}})",
+        R"({"dependencies":{"a":{"$ref":"#"}}})"}) {
+    std::string refusal;
+    try {
+      conformed(schema, R"({"a":1})");
+    } catch (const std::runtime_error& cause) {
+      refusal = cause.what();
+    }
+    CAPTURE(schema);
+    CHECK(refusal.ends_with("leads back to itself"));
+  }
+  CHECK(conformed(R"({"properties":{"next":{"$ref":"#"}}})", R"({"next":{}})") == R"({"next":{}})");
+  CHECK(conformed(R"({"allOf":[{"$ref":"#/$defs/a"},{"$ref":"#/$defs/a"}],"$defs":{"a":{}}})",
+                  "1") == "1");
 }
 
 TEST_CASE("other mistakes name the field and what is wanted") {
