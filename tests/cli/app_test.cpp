@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(AgentUser, "no command takes another agent's trace for the sho
                              {"session", "resume", "s"},
                              {"session", "approve", "s", "call"},
                              {"prompt", "audit", "--traces", "s"},
-                             {"trace", "explain", "s", "--item", "a"},
+                             {"trace", "explain", "s", "--item", "a:1"},
                              asking("More.", {"--session", "s"})}) {
     const Ended ended = run(words);
     CAPTURE(ended.err);

@@ -31,20 +31,18 @@ def cut_to(old: Any, new: Any) -> Any:
 
 def without_zero_cache_counts(exported: Any) -> Any:
     """The release also exported a 0 for a count that the server had not reported."""
-
-    def is_zero(key: str, value: Any) -> bool:
-        return key.startswith("gen_ai.usage.cache_") and value in (0, {"intValue": "0"})
-
-    if isinstance(exported, dict):
-        kept = ((key, value) for key, value in exported.items() if not is_zero(key, value))
-        return {key: without_zero_cache_counts(value) for key, value in kept}
     if isinstance(exported, list):
-        return [
-            without_zero_cache_counts(each)
-            for each in exported
-            if not (isinstance(each, dict) and is_zero(each.get("key", ""), each.get("value")))
-        ]
-    return exported
+        return list(map(without_zero_cache_counts, exported))
+    if not isinstance(exported, dict):
+        return exported
+    # OTLP writes a map as a list.
+    if isinstance(attributes := exported.get("attributes"), list):
+        exported = exported | {"attributes": {each["key"]: each["value"] for each in attributes}}
+    return {
+        key: without_zero_cache_counts(value)
+        for key, value in exported.items()
+        if not (key.startswith("gen_ai.usage.cache_") and value in (0, {"intValue": "0"}))
+    }
 
 
 def ids(answer: Json) -> list[str]:
