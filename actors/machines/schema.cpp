@@ -372,9 +372,10 @@ class PatternKeyword : public valijson::ConstraintBuilder {
 class MultipleKeyword : public valijson::ConstraintBuilder {
  public:
   valijson::constraints::Constraint* make(const AnyJson& given) const override {
-    if (!given.isNumber() || given.getNumber() <= 0)
+    // A Decimal of Python comes as text.
+    if (!given.maybeDouble() || given.asDouble() <= 0)
       throw std::runtime_error("multipleOf must be a number above 0");
-    const double step = given.getNumber();
+    const double step = given.asDouble();
     const std::int64_t whole = given.isInteger() ? given.getInteger() : 0;
     const auto holds = [step, whole](const AnyJson& value) {
       if (!value.isNumber()) return true;

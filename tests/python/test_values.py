@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime as dt
+import enum
 import json
 import re
 import uuid
@@ -81,6 +82,40 @@ class Dog(BaseModel):
     kind: Literal["dog"]
 
 
+class Note(BaseModel):
+    note: str = ""
+
+
+class Refund(BaseModel):
+    refund: int
+
+
+class Voucher(BaseModel):
+    refund: str
+
+
+@dataclass
+class Few:
+    count: Annotated[int, {"maximum": 3}] = 0
+
+
+@dataclass
+class Many:
+    count: int
+
+
+class Label(TypedDict, total=False):
+    text: str
+
+
+@dataclass
+class Meta:
+    """Has the attributes of msgspec's."""
+
+    gt: int | None = None
+    description: str | None = None
+
+
 def even(number: int) -> int:
     if number % 2:
         raise ValueError("must be even")
@@ -116,6 +151,11 @@ CASES = [
         0.001,
         "0.01",
     ),
+    (Annotated[Decimal, {"maximum": 100}], "100.0", Decimal("100.0"), "99999", "maximum: 100"),
+    (Annotated[Decimal | None, {"multipleOf": 0.05}], "0.15", Decimal("0.15"), "0.16", "0.05"),
+    (Note | Refund, {"refund": 5}, Refund(refund=5), {"refund": "all"}, "valid integer"),
+    (Annotated[Note | Refund, Field(title="A")], {}, Note(), {"refund": "all"}, "valid integer"),
+    (Note | Refund, {"note": "a"}, Note(note="a"), {"note": "a", "refund": 5}, "no part of"),
     (Annotated[dt.date, Field(ge=LEAP)], "2024-02-29", LEAP, "2020-01-01", "2024-02-29"),
     (Annotated[str, Field(pattern=r"^\w+$")], "Zoë", "Zoë", "a b", "pattern"),
     (list[Annotated[int, Field(lt=5)]], [4], [4], [4, 5], "less than 5"),
@@ -285,6 +325,8 @@ def test_a_models_schema_is_written_out_with_no_titles() -> None:
     [
         (lambda number: number > 0, "nothing would enforce <function"),
         (annotated_types.Timezone(None), "nothing would enforce Timezone"),
+        (Meta(gt=0), "nothing would enforce Meta"),
+        (re.compile("a"), "nothing would enforce re.compile"),
         ({"maximun": 3}, "the keyword maximun would not be enforced"),
         ({"max_length": 3}, "the keyword max_length would not be enforced"),
         ({"le": 3}, "the keyword le would not be enforced"),
@@ -295,6 +337,73 @@ def test_a_models_schema_is_written_out_with_no_titles() -> None:
 def test_a_constraint_that_nothing_would_enforce_is_refused(note: object, message: str) -> None:
     with pytest.raises(tine.UsageError, match=f"probe.value: {message}"):
         taking(Annotated[str, note])
+
+
+@pytest.mark.parametrize(
+    ("hint", "note", "keyword"),
+    [
+        (list[int], {"maximum": 3}, "maximum"),
+        (list[int] | None, {"maxLength": 1}, "maxLength"),
+        (list[int], {"items": {"pattern": "a"}}, "pattern"),
+        (list[Decimal], {"items": {"maximum": 3}}, "maximum"),
+        (Decimal, {"maxLength": 3}, "maxLength"),
+        (dt.date, {"minimum": 3}, "minimum"),
+        (str, {"allOf": [{"maxItems": 1}]}, "maxItems"),
+        (Literal["a", "b"], {"minimum": 1}, "minimum"),
+        (Tree, {"maxItems": 1}, "maxItems"),
+        (Many, {"properties": {"count": {"maxLength": 1}}}, "maxLength"),
+    ],
+)
+def test_a_keyword_that_cannot_apply_is_refused(hint: Any, note: object, keyword: str) -> None:
+    with pytest.raises(tine.UsageError, match=f"probe.value: {keyword} would not be enforced"):
+        taking(Annotated[hint, note])
+
+
+@pytest.mark.parametrize("marker", [object(), Meta(description="N."), Meta, 7, []])
+def test_an_object_that_is_no_constraint_is_ignored(marker: object) -> None:
+    assert taking(Annotated[int, marker]).parameters["properties"]["value"] == {"type": "integer"}
+    bounded = taking(Annotated[int, marker, Field(le=3)])
+    assert result_of(bounded, {"value": 4})["error"]["code"] == "bad_input"
+
+
+@pytest.mark.parametrize(
+    ("hint", "given", "received"),
+    [
+        (Note | Refund, {"refund": "5"}, Refund(refund=5)),
+        (Note | Refund, {"refund": 5, "unknown": 1}, Refund(refund=5)),
+        (Note | Refund | None, {}, Note()),
+        (Refund | Voucher, {"refund": "007"}, Voucher(refund="007")),
+        (list[Note] | list[Refund], [{"refund": 5}], [Refund(refund=5)]),
+        (Page[Note] | Page[Refund], {"items": [{"refund": 5}]}, Page([Refund(refund=5)])),
+        (Note | dict[str, int], {"a": 1}, {"a": 1}),
+        (Note | Many, {"count": 9}, Many(9)),
+        (Annotated[Note | Many, Field(description="One.")], {"count": 9}, Many(9)),
+        (Annotated[Note | Refund, Field(description="One.")], {"refund": 5}, Refund(refund=5)),
+        (Annotated[Refund | Note, Field(union_mode="left_to_right")], {}, Note()),
+        (Label | Many, {"count": 9}, Many(9)),
+        (Few | Many, {"count": 3}, Few(3)),
+        (Few | Many, {"count": 9}, Many(9)),
+    ],
+)
+def test_a_union_takes_the_member_that_loses_nothing(hint: Any, given: Any, received: Any) -> None:
+    assert result_of(taking(hint), {"value": given}) == repr(received)
+
+
+def test_the_keys_of_a_result_may_be_dates_and_their_kin() -> None:
+    size = enum.Enum("size", {"SMALL": 1})
+    keys = {LEAP: Decimal("1.10"), uuid.UUID(ID): 1, size["SMALL"]: 2, Decimal("0.5"): 3, None: 4}
+    shown = {"2024-02-29": "1.10", ID: 1, "1": 2, "0.5": 3, "null": 4}
+    assert result_of(tine.Tool(lambda: Page([keys]), name="t")) == {"items": [shown]}
+    clash = tine.Tool(lambda: {LEAP: 1, "2024-02-29": 2}, name="t")
+    assert "both be 2024-02-29" in result_of(clash)["error"]["message"]
+    pair = tine.Tool(lambda: {(1, 2): 1}, name="t")
+    assert "a key of type tuple" in result_of(pair)["error"]["message"]
+
+
+def test_an_unknown_keyword_argument_is_a_type_error_too() -> None:
+    with pytest.raises(TypeError, match="no option timeout") as caught:
+        tine.Tool(even, timeout=3)  # type: ignore[call-arg]
+    assert isinstance(caught.value, tine.UsageError)
 
 
 def test_a_remark_stays_in_the_schema_and_a_dict_that_pydantic_would_drop_is_refused() -> None:
@@ -333,6 +442,23 @@ def test_a_tool_is_made_from_a_json_schema() -> None:
         assert reason in result_of(tool, arguments)["error"]["message"]
     bare = tine.Tool(lambda **arguments: arguments, name="any", parameters=SCHEMA)
     assert result_of(bare, {"on": "2024-02-29"}) == {"on": "2024-02-29"}
+
+
+def test_a_schema_may_have_nullable_decimal_steps_and_patterns_but_no_loop() -> None:
+    def with_member(schema: object) -> tine.Tool[..., Any]:
+        parameters = {"properties": {"x": schema}, "required": ["x"]}
+        return tine.Tool(lambda x: [x], name="t", parameters=parameters)
+
+    for schema, good, bad in [
+        ({"type": "string", "nullable": True}, None, 1.5),
+        ({"multipleOf": 0.01}, 19.99, 19.995),
+        ({"multipleOf": Decimal("0.01")}, 19.99, 19.995),
+        ({"pattern": "^.{3}$"}, "äöü", "aä"),
+    ]:
+        assert result_of(with_member(schema), {"x": good}) == [good]
+        assert result_of(with_member(schema), {"x": bad})["error"]["code"] == "bad_input"
+    with pytest.raises(tine.UsageError, match="leads back to itself"):
+        make_agent(model=echo, tools=[with_member({"$ref": "#/properties/x"})])
 
 
 def test_a_schema_that_its_function_cannot_serve_is_refused() -> None:

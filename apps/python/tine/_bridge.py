@@ -14,7 +14,7 @@ from collections.abc import Set as AbstractSet
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ._errors import Error, UsageError
+from ._errors import Error, UnknownOption, UsageError
 from ._file import File, write_file
 
 try:
@@ -42,6 +42,8 @@ __all__ = [
 ]
 
 T = TypeVar("T")
+
+_JSON_SCALARS = (str, int, float, type(None))
 
 
 def _one_step_plainer(value: Any, *, as_input: bool) -> object:
@@ -72,6 +74,26 @@ def _one_step_plainer(value: Any, *, as_input: bool) -> object:
     raise TypeError(f"a value of type {type(value).__name__} has no JSON form")
 
 
+def _with_plain_keys(value: object, plainer: Callable[[Any], object]) -> object:
+    """The encoder asks `plainer` about values, but never about keys."""
+    if isinstance(value, list | tuple):
+        return [_with_plain_keys(each, plainer) for each in value]
+    if isinstance(value, _JSON_SCALARS):
+        return value
+    if not isinstance(value, dict):
+        return _with_plain_keys(plainer(value), plainer)
+    members: dict[str, object] = {}
+    for given, each in value.items():
+        key = given if isinstance(given, tuple) else _with_plain_keys(given, plainer)
+        if not isinstance(key, _JSON_SCALARS):
+            raise TypeError(f"a key of type {type(given).__name__} has no JSON form")
+        text = key if isinstance(key, str) else json.dumps(key, allow_nan=False)
+        if text in members:
+            raise ValueError(f"two keys would both be {text} in JSON")
+        members[text] = _with_plain_keys(each, plainer)
+    return members
+
+
 def _encoder(*, as_input: bool) -> Callable[[object], bytes]:
     default = functools.partial(_one_step_plainer, as_input=as_input)
     encoder = json.JSONEncoder(
@@ -80,7 +102,10 @@ def _encoder(*, as_input: bool) -> Callable[[object], bytes]:
 
     def encode(value: object) -> bytes:
         try:
-            return to_utf8(encoder.encode(value))
+            try:
+                return to_utf8(encoder.encode(value))
+            except TypeError:  # Few values need this slower way.
+                return to_utf8(encoder.encode(_with_plain_keys(value, default)))
         except (TypeError, ValueError, RecursionError) as cause:
             raise UsageError(str(cause), "bad_input") from None
 
@@ -114,7 +139,7 @@ def refuse_unknown(options: Mapping[str, object], known: Any, owner: str) -> Non
     for name in options:
         if name not in names:
             nearest = difflib.get_close_matches(str(name), names, n=1, cutoff=0)[0]
-            raise UsageError(f"{owner} has no option {name}; the nearest is {nearest}")
+            raise UnknownOption(f"{owner} has no option {name}; the nearest is {nearest}")
 
 
 def refusal(message: str, code: str) -> Error:

@@ -15,3 +15,7 @@ class UsageError(Error, ValueError):
 
     def __init__(self, message: str, code: str = "bad_setting") -> None:
         super().__init__(message, code)
+
+
+class UnknownOption(UsageError, TypeError):
+    """Also what Python raises for a keyword argument that a function does not take."""

@@ -84,4 +84,7 @@ def enforceable(given: Mapping[str, Any], place: str) -> Schema:
                     f"{place}: the pattern {pattern} would not be enforced; use ECMAScript's "
                     "grammar with no back-reference or look-behind, or pydantic's Field"
                 )
+        for pattern in part.get("patternProperties", ()):
+            if "\\u" in pattern:  # These are matched byte by byte.
+                raise UsageError(f"{place}: patternProperties cannot hold \\u, as {pattern} does")
     return schema

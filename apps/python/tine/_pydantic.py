@@ -16,7 +16,7 @@ from ._shape import NO_DEFAULT, Member, Mismatch, Shape, annotated
 _PACKAGES = ("pydantic", "pydantic_core", "annotated_types")
 _STAND_IN = "x-stand-in"
 _MOST_FAULTS = 5
-# The runtime matches bytes, so it would refuse some text that these allow.
+# The runtime reads these in ECMAScript's way, so it could refuse some text that they allow.
 _MEANS_CHARACTERS = re.compile(r"\\[wWbBsSDpPu]|\[\^|(?<!\\)\.|\[\[|\\[AzZ]|[^\x00-\x7f]")
 
 
@@ -42,10 +42,18 @@ def owns(kind: type) -> bool:
 
 def enforces(note: object) -> bool:
     """Whether it acts on this part of an `Annotated`."""
+    if type(note).__module__.startswith("pydantic.v1"):
+        return False
     if _is_from_there(note) or _is_field(note):
         return type(note).__name__ != "Timezone"
     marks = ("__get_pydantic_core_schema__", "__is_annotated_types_grouped_metadata__")
     return any(hasattr(note, mark) for mark in (*marks, "__get_pydantic_json_schema__"))
+
+
+def chooses_member(rule: object) -> bool:
+    """Such a rule needs to see the members of its union."""
+    modes = (getattr(each, "union_mode", None) for each in getattr(rule, "metadata", ()))
+    return bool(getattr(rule, "discriminator", None)) or any(modes)
 
 
 def with_fields(member: Member) -> Member:
@@ -170,7 +178,7 @@ def _tidy(part: Schema) -> Schema:
     words = [part["description"]] if "description" in part else []
     if _MEANS_CHARACTERS.search(part.get("pattern", "")):
         words.append(f"Must match {part.pop('pattern')}")
-    if part.get("multipleOf", 0) % 1:  # The runtime divides in binary, and 19.99 leaves a rest.
+    if part.get("multipleOf", 0) % 1:  # Pydantic allows for more rounding than the runtime.
         words.append(f"Must be a multiple of {part.pop('multipleOf')}")
     if words:
         part["description"] = " ".join(words)

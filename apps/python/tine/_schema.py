@@ -10,7 +10,9 @@ import datetime
 import decimal
 import enum
 import functools
+import inspect
 import json
+import re
 import types
 import typing
 import uuid
@@ -20,6 +22,7 @@ from typing import Annotated, Any, Literal, NotRequired, Required, TypeVar
 from . import _pydantic
 from ._bridge import encode
 from ._errors import UsageError
+from ._fit import Definitions, breach, decimal_breach, kept_by, refuse_idle_keywords
 from ._json_schema import Schema, enforceable
 from ._shape import NO_DEFAULT, Member, Mismatch, Shape, annotated
 
@@ -47,6 +50,12 @@ _ARRAYS: dict[object, type] = {
     collections.abc.Iterable: list,
 }
 _UNIONS = (typing.Union, types.UnionType)
+_VALIDATION_PACKAGES = ("annotated_types", "beartype", "marshmallow", "voluptuous", "pandera")
+_BOUND_NAMES = (
+    *("gt", "ge", "lt", "le", "min", "max", "minimum", "maximum", "multiple_of", "tz"),
+    *("min_length", "max_length", "min_items", "max_items", "pattern", "regex"),
+    "extra_json_schema",
+)
 _SUPPORTED = (
     "str, int, float, bool, Any, a date, a Decimal, a UUID, a Literal, an Enum, list[T], set[T], "
     "tuple[T, ...], dict[str, T], a union, a dataclass or a TypedDict"
@@ -140,7 +149,7 @@ class _Builder:
         if origin is Literal:
             return _choice(arguments, place)
         if origin in _UNIONS:
-            return _union([self.shape(member, place) for member in arguments])
+            return _union([self.shape(member, place) for member in arguments], self._definitions)
         if isinstance(hint, typing.NewType):
             return self.shape(hint.__supertype__, place)
         if type(hint).__name__ == "TypeAliasType":  # The `type` statement of Python 3.12.
@@ -221,7 +230,7 @@ class _Builder:
         return Shape({"$ref": f"#/$defs/{named.name}"}, named.load)
 
     def _annotated(self, hint: Any, notes: tuple[object, ...], place: str) -> Shape:
-        rules = tuple(note for note in notes if not _is_remark(note))
+        rules = tuple(filter(is_rule, notes))
         for rule in rules:
             if not _pydantic.enforces(rule):
                 raise UsageError(
@@ -234,8 +243,10 @@ class _Builder:
             if isinstance(note, str):
                 schema["description"] = note
             elif isinstance(note, Mapping):
-                schema = {"allOf": [schema]} if "$ref" in schema else schema
-                schema.update(enforceable(note, place))
+                added = enforceable(note, place)
+                refuse_idle_keywords(added, [shape.schema], self._definitions, place)
+                shape = _with_decimal_bounds(shape, added)
+                schema = ({"allOf": [schema]} if "$ref" in schema else schema) | added
         return shape._replace(schema=schema)
 
     def _by_pydantic(self, hint: Any, rules: tuple[object, ...], place: str) -> Shape:
@@ -251,22 +262,44 @@ class _Builder:
         def ours_kept(part: Any) -> Any:
             """Pydantic would pass over our annotations, and refuses the TypedDict of 3.11."""
             origin, arguments = typing.get_origin(part) or part, typing.get_args(part)
-            if origin is Annotated or _is_record(origin):
+            if origin is Annotated or _is_record(origin) or _is_choice_of_objects(part):
                 return adapter.stand_in(self.shape(part, place))
             if origin is Literal or not arguments:
                 return part
             return (typing.Union if origin in _UNIONS else origin)[tuple(map(ours_kept, arguments))]
 
         self._has_checks = True
-        # A discriminator needs to see the members of its union.
-        if not any(getattr(rule, "discriminator", None) for rule in rules):
+        if not any(map(_pydantic.chooses_member, rules)):
             hint = ours_kept(hint)
         return adapter.shape(annotated(hint, *rules), place)
 
 
-def _is_remark(note: object) -> bool:
-    """Pydantic's conint and its kin put None for each bound that they lack."""
-    return isinstance(note, str | Mapping | None) or type(note).__name__ in ("Doc", "deprecated")
+def is_rule(note: object) -> bool:
+    """Whether this object in an `Annotated` constrains. Any other is for some other reader."""
+    if isinstance(note, str | Mapping) or type(note).__name__ in ("Doc", "DocInfo", "Unit"):
+        return False
+    if _pydantic.enforces(note):
+        return True
+    if isinstance(note, type):
+        return False
+    packages = {base.__module__.partition(".")[0] for base in type(note).__mro__}
+    bounds = (getattr(note, name, None) for name in _BOUND_NAMES)  # As in msgspec's Meta.
+    return (
+        inspect.isroutine(note)
+        or isinstance(note, functools.partial | re.Pattern | range | slice)
+        or not packages.isdisjoint(_VALIDATION_PACKAGES)
+        or any(bound is not None and not callable(bound) for bound in bounds)
+    )
+
+
+def _is_choice_of_objects(hint: Any) -> bool:
+    def has_object(part: Any) -> bool:
+        kind = typing.get_origin(part) or part
+        is_object = _is_record(kind) or hasattr(kind, "__pydantic_validator__")
+        return is_object or any(map(has_object, typing.get_args(part)))
+
+    members = [each for each in typing.get_args(hint) if each is not types.NoneType]
+    return typing.get_origin(hint) in _UNIONS and len(members) > 1 and has_object(hint)
 
 
 def _is_record(kind: Any) -> bool:
@@ -370,6 +403,16 @@ def _decimal() -> Shape:
     return Shape({"anyOf": [{"type": "string", "format": "decimal"}, {"type": "number"}]}, load)
 
 
+def _with_decimal_bounds(shape: Shape, bounds: Schema) -> Shape:
+    def load(value: Any) -> Any:
+        loaded = shape.load(value)
+        if isinstance(loaded, decimal.Decimal) and (words := decimal_breach(bounds, loaded)):
+            raise Mismatch(("", words))
+        return loaded
+
+    return shape._replace(load=load)
+
+
 def _choice(choices: collections.abc.Sequence[Any], place: str) -> Shape:
     values = [each.value if isinstance(each, enum.Enum) else each for each in choices]
     kinds = {type(value) for value in values}
@@ -386,20 +429,37 @@ def _choice(choices: collections.abc.Sequence[Any], place: str) -> Shape:
     return Shape({**schema, "enum": values}, load, None in values)
 
 
-def _union(members: list[Shape]) -> Shape:
+def _union(members: list[Shape], definitions: Definitions) -> Shape:
+    """It loads as the first member that the value meets, and that drops nothing another keeps."""
+    schemas = [member.schema for member in members]
+    has_rivals = sum(schema != {"type": "null"} for schema in schemas) > 1
+
+    def load_whole(member: Shape, value: Any) -> Any:
+        loaded = member.load(value)
+        if not has_rivals:
+            return loaded
+        if words := breach(member.schema, value, definitions, of_types=False):
+            raise Mismatch(("", words))
+        lost = kept_by(schemas, value, definitions) - kept_by([member.schema], value, definitions)
+        if lost:
+            raise Mismatch((min(lost), f"is no part of a {type(loaded).__name__}"))
+        return loaded
+
     def load(value: Any) -> Any:
+        def needs_converting(member: Shape) -> bool:
+            return has_rivals and bool(breach(member.schema, value, definitions, of_types=True))
+
         faults: list[tuple[str, str]] = []
-        for member in members:
+        for member in sorted(members, key=needs_converting):
             try:
-                return member.load(value)
+                return load_whole(member, value)
             except Mismatch as cause:
                 faults += cause.faults
         # A member of another kind altogether is not the one that was meant.
         telling = [(path, words) for path, words in faults if path or "expected" not in words]
         raise Mismatch(*(telling or faults))
 
-    schema = {"anyOf": [member.schema for member in members]}
-    return Shape(schema, load, any(member.takes_none for member in members))
+    return Shape({"anyOf": schemas}, load, any(member.takes_none for member in members))
 
 
 def _array(kind: type, item: Shape) -> Shape:

@@ -26,7 +26,7 @@ from ._docstring import split_docstring
 from ._errors import Error, UsageError
 from ._json_schema import enforceable, parts_of
 from ._pydantic import with_fields
-from ._schema import hints_of, shape_of, shape_of_parameters
+from ._schema import hints_of, is_rule, shape_of, shape_of_parameters
 from ._shape import NO_DEFAULT, Member, Mismatch, Shape
 
 P = ParamSpec("P")
@@ -196,10 +196,14 @@ def _is_context(hint: object) -> bool:
 
 
 def _has_rules(member: Member) -> bool:
-    def is_annotated(hint: object) -> bool:
-        return typing.get_origin(hint) is Annotated or any(map(is_annotated, typing.get_args(hint)))
+    def is_constrained(hint: object) -> bool:
+        parts = typing.get_args(hint)
+        if typing.get_origin(hint) is not Annotated:
+            return any(map(is_constrained, parts))
+        notes = (isinstance(note, Mapping) or is_rule(note) for note in parts[1:])
+        return any(notes) or is_constrained(parts[0])
 
-    return is_annotated(with_fields(member).hint)
+    return is_constrained(with_fields(member).hint)
 
 
 class _Decorator(Protocol):
