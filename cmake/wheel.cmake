@@ -19,7 +19,8 @@ endif()
 # postgres/libpq.cpp loads that.
 if(TINE_POSTGRES)
   add_library(tine_libpq MODULE EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
-  target_link_libraries(tine_libpq PRIVATE -Wl,--push-state,--no-as-needed PkgConfig::libpq -Wl,--pop-state)
+  target_link_options(tine_libpq PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(tine_libpq PRIVATE PkgConfig::libpq)
   tine_add_to_wheel(tine_libpq tine)
 endif()
 
