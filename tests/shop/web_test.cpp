@@ -21,8 +21,8 @@ struct Web {
     const std::string request = peer.read_request();
     const std::scoped_lock lock(mutex);
     requests.push_back(request);
-    peer.write(
-        fmt::format("HTTP/1.1 {} x\r\nContent-Length: {}\r\n\r\n{}", status, body.size(), body));
+    peer.write(fmt::format("HTTP/1.1 {} x\r\nContent-Length: {}\r\n\r\n{}", status.load(),
+                           body.size(), body));
   }
 
   std::vector<std::string> received() {
