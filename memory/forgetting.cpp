@@ -197,6 +197,11 @@ void forget_all(const Context& context, const std::string& user) {
   UserRow row = context.rows.user(user);
   row.profile = Json::object();
   row.unscored.clear();
+  // With the messages gone, only a session could bring back what a tombstone names.
+  if (context.rows.sessions(user).empty()) {
+    row.tombstones = Json::object();
+    trail.slugs.clear();
+  }
   close_trail(context, std::move(row), trail);
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "memory/sessions.hpp"
+#include "prompts/small_talk.hpp"
 #include "protocols/text.hpp"
 #include "server/routes.hpp"
 #include "trace/recorded_turns.hpp"
@@ -14,19 +15,16 @@ constexpr std::size_t chats_in_a_page = 40;
 
 /// The first request that is more than a greeting. "" if the trace is gone or cannot be read.
 std::string topic_of(const Turns& turns, const SessionRow& session) try {
-  constexpr std::size_t requests_tried = 3;
-  constexpr std::size_t greeting_bytes = 12;
+  constexpr std::size_t requests_tried = 10;
   constexpr std::size_t topic_bytes = 160;
   const auto journal = turns.storage().traces->peek(session.name);
   if (!journal) return "";
-  const auto says_enough = [](const std::string& text) {
-    return trim(text).size() > greeting_bytes;
-  };
   std::string topic;
   std::size_t tried = 0;
   trace::read_requests(*journal, session.id, [&](const std::string& text) {
-    if (topic.empty() || says_enough(text)) topic = one_line(trim(text), topic_bytes);
-    return !says_enough(text) && ++tried < requests_tried;
+    const bool says_enough = !trim(text).empty() && !prompts::is_small_talk(text);
+    if (topic.empty() || says_enough) topic = one_line(trim(text), topic_bytes);
+    return !says_enough && ++tried < requests_tried;
   });
   return topic;
 } catch (const Exception&) {

@@ -39,7 +39,8 @@ std::vector<Item> spread_of(const Catalog& catalog) {
     ++shop_sizes[item.platform];
     if (item.price > placeholder_price) items.push_back(std::move(item));
   }
-  std::ranges::stable_partition(items, [&](const Item& item) { return is_main_product(item, catalog.lexicon()); });
+  std::ranges::stable_partition(
+      items, [&](const Item& item) { return is_main_product(item, catalog.lexicon()); });
   std::ranges::stable_sort(items, {}, [&](const Item& item) { return shop_sizes[item.platform]; });
   return items;
 }
@@ -179,17 +180,32 @@ void add_filters(const Market& market, const std::vector<Json>& searches, bool h
   if (shared("in_stock") == true) lines.push_back({"Stock", "in stock only"});
 }
 
+/// Several things have no one category, so the searches name them. "" for one thing or none.
+std::string several_sought_in(const std::vector<Json>& searches) {
+  std::vector<std::string> names;
+  for (const Json& search : searches) {
+    std::string name;
+    for (const char* field : {"target_name", "cheaper_than", "query"}) {
+      if (name.empty()) name = text_member(search, field);
+    }
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+  }
+  return names.size() > 1 ? fmt::to_string(fmt::join(names, ", ")) : std::string();
+}
+
 Lines constraint_lines(const Market& market, const Json& state, const History& history) {
   const Constraints held = Constraints::from_json(state);
   Lines lines;
-  if (!held.category.empty()) lines.push_back({"Looking for", held.category});
+  const std::vector<Json> searches = last_searches_in(history);
+  const std::string sought = held.category.empty() ? several_sought_in(searches) : held.category;
+  if (!sought.empty()) lines.push_back({"Looking for", sought});
   if (held.budget) {
     const char* of = held.budget_for == "all"    ? " in all"
                      : held.budget_for == "each" ? " each"
                                                  : "";
     lines.push_back({"Budget", format_money(*held.budget, held.currency) + of});
   }
-  add_filters(market, last_searches_in(history), held.budget.has_value(), lines);
+  add_filters(market, searches, held.budget.has_value(), lines);
   if (!held.destination.empty()) lines.push_back({"Ships to", held.destination});
   for (const auto& [id, trait, polarity, hard] : held.list) {
     const char* wanted = hard ? "Must be" : "Preferably";

@@ -20,6 +20,10 @@ export class Refused extends Error {
 const unreachable = () => new Refused(0, "The server cannot be reached.");
 const pause = () => new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
 
+export function randomName() {
+  return Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(16).padStart(8, "0")).join("");
+}
+
 /** Loads the page afresh, so that nothing of one user's stays on it for the next. */
 function startOver() {
   document.body.replaceChildren();
@@ -126,12 +130,13 @@ export async function call(method, ...path) {
 
 /**
  * Tries until the server has taken it, however long that is away.
- * @param {string[]} path Of a POST that is safe to repeat.
+ * @param {string} method
+ * @param {string[]} path Of a request that is safe to repeat.
  */
-export async function insist(...path) {
+export async function insist(method, ...path) {
   for (; ; await pause()) {
     try {
-      return await call("POST", ...path);
+      return await call(method, ...path);
     } catch (cause) {
       if (cause instanceof Refused && cause.status >= 400 && cause.status < 500 && cause.status !== 429) throw cause;
     }

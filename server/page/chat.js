@@ -1,10 +1,12 @@
-import { Refused, call } from "./api.js";
+import { Refused, call, randomName } from "./api.js";
 import { ChatList, showAccount } from "./chats.js";
 import { Conversation } from "./conversation.js";
 import { button, byId, html } from "./dom.js";
 import { MemoryPanel } from "./memory.js";
 import { showConstraints, showPanel } from "./panels.js";
 import { explainRefusal } from "./problems.js";
+import { resumeStops, stopsTaken } from "./stops.js";
+import { Working } from "./working.js";
 
 /** @typedef {{name: string, purpose: string, examples: string[], user: string, signed_in: boolean, memory: {idle_s: number} | null}} Agent */
 
@@ -19,8 +21,12 @@ let chat;
 let memory;
 /** Rises when another chat is opened, so that what is still under way leaves the page alone. */
 let view = 0;
-/** Settles once the chat that was last asked for is on the screen. */
-let opening = Promise.resolve();
+/** @type {Promise<unknown> | undefined} Until the chat that was last asked for is on the screen. */
+let opening;
+/** @type {Promise<unknown>} Settles once the server has ended the chats that "New chat" has left. */
+let ending = Promise.resolve();
+/** @type {{text: string, working: Working} | undefined} A message that waits for its chat to open. */
+let held;
 const chats = new ChatList(reporting);
 
 /**
@@ -92,41 +98,69 @@ async function loadAgent() {
   const loaded = await call("GET", "agent");
   document.title = byId("name").textContent = loaded.name;
   showAccount(loaded);
+  resumeStops(loaded.user);
   if (loaded.memory) memory ??= new MemoryPanel(loaded.memory.idle_s, erase);
   return loaded;
 }
 
-/** @param {Promise<unknown>} [after] What has to be done first. */
-function openChat(after) {
+/**
+ * A new chat needs nothing of the server, so it opens even if that is silent.
+ * @param {string} wanted "" for a new one.
+ */
+async function loadChat(wanted) {
+  agent ??= await loadAgent();
+  if (!wanted) return { agent };
+  await Promise.all([ending, stopsTaken()]);
+  return { agent, known: await sessionNamed(wanted) };
+}
+
+function openChat() {
   const own = ++view;
-  const wanted = location.hash.slice(1);
+  withdraw();
   chat?.leave();
   chat = undefined;
   showPanel("");
   opening = reporting(async () => {
-    await after;
-    agent ??= await loadAgent();
-    const known = wanted ? await sessionNamed(decodeURIComponent(wanted)) : undefined;
-    const id = known?.id ?? (decodeURIComponent(wanted) || (await call("POST", "sessions")).id);
+    const wanted = decodeURIComponent(location.hash.slice(1));
+    const { agent, known } = await Working.during("Opening the chat…", loadChat(wanted));
     if (own !== view) return;
+    const id = known?.id ?? (wanted || randomName());
     const opened = (chat = new Conversation(id, { send, decide, giveBack, onChange: () => refresh().catch(() => {}) }));
     byId("forks").replaceChildren();
     showDetails(id, known);
     if (!known) byId("messages").replaceChildren(welcome(agent));
-    reporting(() => Promise.all([known && opened.show(known), chats.refresh(), memory?.refresh(20)]))();
-  })();
+    const refreshPanels = () => Promise.all([chats.refresh(), memory?.refresh(20)]);
+    reporting(() => Promise.all([known && opened.show(known), ending.then(refreshPanels)]))();
+  })().finally(() => own === view && (opening = undefined));
 }
 
 /** @param {string} [example] In place of what has been typed. */
 async function send(example) {
-  await opening;
-  if (!chat) await (openChat(), opening);
   const text = (example ?? input.value).trim();
-  const shown = chat;
-  if (!text || !shown || shown.isRunning) return;
+  if (!text || held || chat?.isRunning) return;
   if (example === undefined) input.value = "";
   focusInput();
-  await reporting(() => shown.send(text))();
+  if (!chat) {
+    if (!opening) openChat();
+    const own = (held = { text, working: new Working() });
+    await opening;
+    if (held !== own) return;
+    if (!isReady()) return withdraw();
+    own.working.end();
+    held = undefined;
+  }
+  await reporting(async () => chat?.send(text))();
+}
+
+function isReady() {
+  return chat !== undefined && !chat.isRunning;
+}
+
+function withdraw() {
+  if (!held) return;
+  held.working.end();
+  giveBack(held.text);
+  held = undefined;
 }
 
 /** @param {string} text */
@@ -142,10 +176,12 @@ const decide = reporting(async (decision, asking) => {
 });
 
 const erase = reporting(async (/** @type {string[]} */ path) => {
-  await call("DELETE", ...path).catch((cause) => {
+  await Working.during("Erasing…", call("DELETE", ...path)).catch((cause) => {
     if (!(cause instanceof Refused && cause.status === 404)) throw cause;
   });
-  if (path[0] !== "user") return refresh();
+  if (path.length > 1) return refresh();
+  // The present chat would go on from what was said in it.
+  if (path[0] === "memory") return startNewChat();
   history.replaceState(null, "", "#");
   openChat();
 });
@@ -153,13 +189,14 @@ const erase = reporting(async (/** @type {string[]} */ path) => {
 function startNewChat() {
   // Its end is what lets the curator read it at once. But an end would also cancel what it is doing.
   const isDone = chat && !chat.isRunning && !byId("trace").hidden && !byId("messages").querySelector(".approval");
-  const ended = isDone ? call("DELETE", "sessions", chat?.id ?? "").catch(() => {}) : undefined;
+  if (isDone) ending = Promise.allSettled([ending, call("DELETE", "sessions", chat?.id ?? "")]);
   history.pushState(null, "", "#");
-  openChat(ended);
+  openChat();
   focusInput();
 }
 
 function stop() {
+  withdraw();
   chat?.stop();
   focusInput();
 }
@@ -177,7 +214,7 @@ input.addEventListener("keydown", (event) => {
 addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || event.isComposing || document.querySelector("dialog")) return;
   if (document.body.dataset.panel) showPanel("");
-  else if (chat?.isRunning) stop();
+  else if (held || chat?.isRunning) stop();
 });
 // It may appear under the second click of a double one.
 byId("stop").addEventListener("click", ({ detail }) => detail < 2 && stop());

@@ -1,10 +1,12 @@
 // The messages on the screen, and the turn that is running.
 
 import { answerOf, failureOf } from "./answer.js";
-import { call, eventsOf, insist } from "./api.js";
+import { eventsOf, insist, randomName } from "./api.js";
 import { byId, html } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { ForkTree } from "./panels.js";
+import { explainRefusal } from "./problems.js";
+import { sendStop, stopsTaken } from "./stops.js";
 import { Working } from "./working.js";
 
 /**
@@ -14,14 +16,12 @@ import { Working } from "./working.js";
  * @property {import("./answer.js").Actions["decide"]} decide
  * @property {(text: string) => unknown} giveBack A message that the server is not known to have.
  * @property {() => unknown} onChange The server has something new on this chat.
- * @typedef {{path: string[], body?: object, text?: string, isNew?: boolean}} Request `text` is the turn's own.
+ * @typedef {{path: string[], body?: object, text?: string, turn?: string, isNew?: boolean}} Request `text` is the turn's own.
  */
 
 const messages = byId("messages");
 const sendButton = /** @type {HTMLButtonElement} */ (byId("send"));
 
-/** Stops that the server has yet to take. Nothing new is sent before them. */
-let stops = Promise.resolve();
 let mayScroll = true;
 for (const type of ["wheel", "touchmove", "keydown", "pointerdown"]) messages.addEventListener(type, () => (mayScroll = false), { passive: true });
 
@@ -86,7 +86,7 @@ export class Conversation {
     if (messages.lastElementChild) reveal(messages.lastElementChild);
     const last = last_turns.at(-1);
     if (last?.result) new ForkTree().takeResult(last.result);
-    if (running_turn) await this.#follow({ path: ["turns", running_turn, "events"], text: last?.text });
+    if (running_turn) await this.#follow({ path: ["turns", running_turn, "events"], text: last?.text, turn: running_turn });
   }
 
   /** @param {string} text If it is refused, it leaves the screen again. */
@@ -114,15 +114,20 @@ export class Conversation {
 
   /**
    * The turn may have ended before the server hears of the stop. Its answer is then shown after all.
-   * @param {{key?: string, turn?: string}} which
-   * @param {HTMLElement} notice
+   * @param {import("./stops.js").Stop} stop
+   * @param {{notice: HTMLElement, text?: string, tree?: ForkTree}} shown
    */
-  async #stopAtServer({ key, turn }, notice) {
-    const reply = await (key ? insist("requests", key, "cancel") : insist("sessions", this.id, "cancel"));
-    const id = reply.turn ?? turn;
-    const result = id && (await call("GET", "turns", id));
-    if (result && !result.error && notice.isConnected) {
-      notice.replaceWith(html("p", { class: "notice" }, "The answer was finished before it could be stopped."), answerOf(result, this.#actions(undefined)));
+  async #stopAtServer(stop, { notice, text, tree }) {
+    try {
+      const turn = await sendStop(stop);
+      const result = turn && (await insist("GET", "turns", turn));
+      const isFinished = result && !result.error;
+      const error = { code: "cancelled" };
+      tree?.take("finished", isFinished ? result : { error });
+      if (isFinished) notice.replaceWith(html("p", { class: "notice" }, "The answer was finished before it could be stopped."), answerOf(result, this.#actions(undefined)));
+      else notice.replaceChildren(failureOf(error, this.#actions(text).retry));
+    } catch (cause) {
+      notice.replaceChildren(html("p", { class: "notice problem" }, `It may not have stopped. ${explainRefusal(cause)}`));
     }
     await this.#hooks.onChange();
   }
@@ -131,15 +136,13 @@ export class Conversation {
    * @param {Request} request
    * @param {() => unknown} onRefusal If it is refused, or left, before it has begun.
    */
-  async #follow({ path, body, text, isNew }, onRefusal = () => {}) {
-    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  async #follow({ path, body, text, turn, isNew }, onRefusal = () => {}) {
+    const key = randomName();
     const over = new AbortController();
     const working = new Working();
     const draft = new Draft();
     /** @type {ForkTree | undefined} */
     let tree;
-    /** @type {string | undefined} */
-    let turn;
     const leave = () => {
       if (over.signal.aborted) return;
       over.abort();
@@ -149,17 +152,15 @@ export class Conversation {
       this.#running = undefined;
     };
     const stop = () => {
-      const error = { code: "cancelled" };
-      const notice = html("div", { class: "answer" }, failureOf(error, this.#actions(text).retry));
+      const notice = html("div", { class: "answer" }, html("p", { class: "notice" }, "Stopping…"));
       draft.element.after(notice);
-      tree?.take("finished", { error });
       leave();
-      stops = stops.then(() => this.#stopAtServer({ key: isNew ? key : undefined, turn }, notice)).catch(() => {});
+      this.#stopAtServer({ session: this.id, key: isNew ? key : undefined, turn }, { notice, text, tree });
     };
     this.#running = { stop, leave: () => (leave(), turn || onRefusal()) };
     sendButton.ariaDisabled = "true";
     try {
-      await stops;
+      await stopsTaken();
       for await (const { type, data } of eventsOf(path, { body, key, signal: over.signal })) {
         if (over.signal.aborted) return;
         working.take(type, data);

@@ -16,7 +16,7 @@ const SPAN = RegExp(
     /\\(?<escaped>[!-/:-@[-`{-~])/,
     /(?<ticks>`{1,3})(?<code>[^`].{0,999}?)\k<ticks>/,
     /!?\[(?<label>[^\][]{1,300})\]\((?<target>(?:[^\s()]|\([^\s()]{0,200}\)){1,2000})(?: "[^"]{0,200}")?\)/,
-    /(?<address>https?:\/\/[^\s<>"'`）。，]{0,2000}[^\s<>"'`）。，.,;:!?)\]*_])/,
+    /(?<address>https?:\/\/[^\s<>"'`）。，]{0,2000}[^\s<>"'`）。，.,;:!?\]*_])/,
     /(?<![A-Za-z0-9*_])(?<mark>\*{1,3}|_{1,3}|~~)(?<inner>[^\s*_](?:.{0,999}?\S)??)\k<mark>(?![A-Za-z0-9*_])/,
   ]
     .map(({ source }) => source)
@@ -36,6 +36,18 @@ function labelledLink(label, target) {
 }
 
 /**
+ * A closing bracket at its end belongs to it only if it has opened one.
+ * @param {string} written
+ */
+function bareLink(written) {
+  let unopened = written.split(")").length - written.split("(").length;
+  let end = written.length;
+  while (written[end - 1] === ")" ? unopened-- > 0 : ".,;:!?]*_".includes(written[end - 1])) --end;
+  const address = written.slice(0, end);
+  return [link(address, address), written.slice(end)];
+}
+
+/**
  * @param {string} text
  * @returns {(Node | string)[]}
  */
@@ -49,7 +61,7 @@ function inline(text, depth = 0) {
     if (escaped) parts.push(escaped);
     if (code) parts.push(html("code", {}, code));
     if (label) parts.push(...labelledLink(label, target));
-    if (address) parts.push(link(address, address));
+    if (address) parts.push(...bareLink(address));
     if (!mark) continue;
     const marked = html(mark === "~~" ? "s" : mark.length === 1 ? "em" : "strong", {}, ...inline(inner, depth + 1));
     parts.push(mark.length === 3 ? html("em", {}, marked) : marked);

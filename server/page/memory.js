@@ -5,6 +5,9 @@ import { button, byId, html, inWords } from "./dom.js";
 
 const POLL_MS = 1500;
 const ROWS_AT_FIRST = 20;
+const FORGET_EVERYTHING =
+  "What is remembered is erased, and a new chat begins. Your earlier chats stay, with what you said and asked for in them. " +
+  "A word for each preference or fact also stays, so that I do not learn it from them again.";
 
 /**
  * @typedef {{key: string, text: string, scope: string[]}} Entry
@@ -22,6 +25,17 @@ function confirmed(question, consequence) {
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue === "erase"))));
+}
+
+/** @param {string[]} slugs What forgetting has left. */
+function keptWords(slugs) {
+  return html(
+    "p",
+    { id: "forgotten" },
+    "Forgotten: ",
+    html("bdi", {}, slugs.map(inWords).join(", ")),
+    html("span", { class: "soft" }, ". I keep these words only so that I do not learn them again from your earlier chats. “Erase memory and chats” erases them too."),
+  );
 }
 
 export class MemoryPanel {
@@ -145,19 +159,20 @@ export class MemoryPanel {
     const state = JSON.stringify([this.#memory, this.#recalled, [...this.#inFull]]);
     if (!this.#memory || state === this.#shown) return;
     this.#shown = state;
-    const { preferences, facts, agreements } = this.#memory;
+    const { preferences, facts, agreements, forgotten } = this.#memory;
     const entries = [...preferences, ...facts, ...agreements].map((entry) => this.#entry(entry));
     const groups = this.#groups();
     const hasAny = entries.length + groups.length > 0;
     const quiet = `${this.#idleMinutes} quiet ${this.#idleMinutes === 1 ? "minute" : "minutes"}`;
     byId("memory").replaceChildren(
-      hasAny ? this.#list(entries) : html("p", {}, "Nothing yet."),
+      hasAny ? this.#list(entries) : html("p", {}, forgotten.length > 0 ? "Nothing but the words below." : "Nothing yet."),
       ...groups,
+      forgotten.length > 0 ? keptWords(forgotten) : "",
       html("p", { class: "soft" }, `I learn from a chat once you start a new one, or after ${quiet}. What I learn applies from your next chat.`),
       html(
         "div",
         { class: "erasers" },
-        hasAny && this.#eraser("Forget everything", "All that is listed here is erased for good. Your chats stay.", "memory"),
+        hasAny && this.#eraser("Forget everything", FORGET_EVERYTHING, "memory"),
         this.#eraser("Erase memory and chats", "All that is remembered of you and all your chats are erased for good.", "user"),
       ),
     );

@@ -3,36 +3,59 @@ import { byId, inWords } from "./dom.js";
 
 const TICK_MS = 1000;
 const QUIET_MS = 3000;
+const UNNOTICED_MS = 300;
 
-/** The line that says what a running turn is doing, for how long, and whether the server is still there. */
+const [line, phase, elapsed, stopButton] = ["working", "phase", "elapsed", "stop"].map(byId);
+
+/** The line that says what the page waits for, for how long, and whether the server is still there. */
 export class Working {
+  /** @type {Working[]} The last is shown. */
+  static #all = [];
   #began = Date.now();
   #heard = Date.now();
   #isProbing = false;
-  #isOver = false;
-  #phase = "Sending…";
+  #isReached = true;
+  #phase;
+  #canStop;
   #parts = new Set();
   #partsDone = new Set();
   #timer = setInterval(() => this.#tick(), TICK_MS);
 
-  constructor() {
-    byId("working").hidden = false;
-    byId("elapsed").textContent = "";
-    this.#show(true);
+  constructor(words = "Sending…", canStop = true) {
+    this.#phase = words;
+    this.#canStop = canStop;
+    canStop ? Working.#all.push(this) : Working.#all.unshift(this);
+    Working.#show();
   }
 
-  /** @param {boolean} isReached */
-  #show(isReached) {
-    if (this.#isOver) return;
-    const words = isReached ? this.#phase : "The server cannot be reached. Trying again…";
+  /**
+   * For a wait that cannot be stopped. A short one shows nothing.
+   * @template T
+   * @param {string} words
+   * @param {Promise<T>} work
+   */
+  static during(words, work) {
+    /** @type {Working | undefined} */
+    let working;
+    const timer = setTimeout(() => (working = new Working(words, false)), UNNOTICED_MS);
+    return work.finally(() => (clearTimeout(timer), working?.end()));
+  }
+
+  static #show() {
+    const shown = Working.#all.at(-1);
+    line.hidden = !shown;
+    if (!shown) return;
+    const words = shown.#isReached ? shown.#phase : "The server cannot be reached. Trying again…";
     // A screen reader would repeat the same words.
-    if (byId("phase").textContent !== words) byId("phase").textContent = words;
-    byId("working").classList.toggle("problem", !isReached);
+    if (phase.textContent !== words) phase.textContent = words;
+    const seconds = Math.round((Date.now() - shown.#began) / 1000);
+    elapsed.textContent = seconds > 1 ? `${seconds} s` : "";
+    line.classList.toggle("problem", !shown.#isReached);
+    stopButton.hidden = !shown.#canStop;
   }
 
   async #tick() {
-    const seconds = Math.round((Date.now() - this.#began) / 1000);
-    byId("elapsed").textContent = seconds > 1 ? `${seconds} s` : "";
+    Working.#show();
     if (this.#isProbing || Date.now() - this.#heard < QUIET_MS) return;
     this.#isProbing = true;
     const asked = this.#heard;
@@ -40,7 +63,8 @@ export class Working {
     this.#isProbing = false;
     if (asked !== this.#heard) return;
     this.#heard = Date.now();
-    this.#show(isReached);
+    this.#isReached = isReached;
+    Working.#show();
   }
 
   /**
@@ -57,13 +81,13 @@ export class Working {
     else if (this.#partsDone.size < this.#parts.size) this.#phase = `Working on it: ${this.#partsDone.size} of ${this.#parts.size} done…`;
     else if (type === "tool_called") this.#phase = `Working on it: ${inWords(data.tool)}…`;
     else if (type !== "unreachable") this.#phase = this.#parts.size > 0 ? "Putting it together…" : "Thinking…";
-    this.#show(type !== "unreachable");
+    this.#isReached = type !== "unreachable";
+    Working.#show();
   }
 
   end() {
-    if (this.#isOver) return;
-    this.#isOver = true;
     clearInterval(this.#timer);
-    byId("working").hidden = true;
+    Working.#all = Working.#all.filter((other) => other !== this);
+    Working.#show();
   }
 }

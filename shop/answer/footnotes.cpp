@@ -134,7 +134,8 @@ void add_basket(const TurnView& turn, const Lexicon& lexicon, const std::string&
     }
   }
   const auto is_a_total = [&](double number) {
-    return number > to_double(basket->total.amount) && number < to_double(basket->budget.amount) && !prices.contains(number);
+    return number > to_double(basket->total.amount) && number < to_double(basket->budget.amount) &&
+           !prices.contains(number);
   };
   if (!is_over && std::ranges::any_of(numbers_in(text), is_a_total)) return;
   std::vector<std::string> parts;
@@ -207,8 +208,10 @@ void keep_marks(const TurnView& turn, Json& card) {
   }
 }
 
-/// Offers of one product name the first of them, so that a front end compares them as the text does.
-void mark_products(const TurnView& turn, const Lexicon& lexicon, const std::vector<Item>& shown, Json& cards) {
+/// Offers of one product name the first of them, so that a front end compares them as the text
+/// does.
+void mark_products(const TurnView& turn, const Lexicon& lexicon, const std::vector<Item>& shown,
+                   Json& cards) {
   if (shown.size() == 1) keep_marks(turn, cards[0]);
   if (shown.size() < 2) return;
   const auto card_of = [&](const Item& offer) -> Json& {

@@ -144,18 +144,21 @@ Json changes_in(const Utterance& said) {
   return changes;
 }
 
+/// The kind of thing that it seeks, or else its own words.
+std::string goal_of_demand(const Json& demand, const Lexicon& lexicon) {
+  const std::string task = text_member(demand, "task");
+  return demand.value("expected_category",
+                      demand.contains("target_name") && kind_named(task, lexicon) != nullptr
+                          ? category_in(task, lexicon)
+                          : task.substr(0, task.find(',')));
+}
+
 Message search(const Utterance& said, Json plan, const Json& demands) {
   const Json& first = demands.front();
-  const std::string task = text_member(first, "task");
-  const std::string goal =
-      first.value("expected_category",
-                  first.contains("target_name") && kind_named(task, said.lexicon) != nullptr
-                      ? category_in(task, said.lexicon)
-                      : task.substr(0, task.find(',')));
+  const std::string goal = goal_of_demand(first, said.lexicon);
   // Constraints that are to hold for things of several kinds belong to none of them.
-  const bool one_goal = std::ranges::all_of(demands, [&](const Json& demand) {
-    return member(demand, "expected_category") == member(first, "expected_category");
-  });
+  const bool one_goal = std::ranges::all_of(
+      demands, [&](const Json& demand) { return goal_of_demand(demand, said.lexicon) == goal; });
   const bool has_state = said.constraints.budget || !said.constraints.list.empty() ||
                          !said.constraints.category.empty();
   if (one_goal && (has_state || !plan.empty())) plan["category"] = goal;

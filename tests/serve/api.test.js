@@ -72,6 +72,31 @@ test("every described route is served, in the described shape", async (t) => {
   assert.deepEqual([...server.served].sort(), described.sort());
 });
 
+test("a chat's topic is its first request that is no small talk, however short", async (t) => {
+  const server = await home(t).serve(...SHOPS);
+  const chats = { short: ["usb hub", "the second one"], polite: ["Good morning!", "hi", "How are you?", "水杯"], idle: ["Hello there!", "thanks"] };
+  for (const [name, texts] of Object.entries(chats)) for (const text of texts) await server.post(`/v1/sessions/${name}/turns`, { text });
+  assert.deepEqual((await server.get("/v1/chats")).body.chats.map(({ topic }) => topic).sort(), ["Hello there!", "usb hub", "水杯"]);
+});
+
+test("after a comparison, a session looks for all of its products, and no longer for the earlier one", async (t) => {
+  const server = await home(t).serve(...SHOPS);
+  const after = async (text) => (await server.post(TURNS, { text }), (await server.get("/v1/sessions/s")).body.constraints.map(Object.values));
+  assert.deepEqual(await after("find a mouse under $30"), [["Looking for", "mouse"], ["Budget", "$30.00"]]);
+  const both = ["Looking for", "Brother HL-4570CDW, Logitech F540"];
+  assert.deepEqual(await after("Compare the Brother HL-4570CDW and the Logitech F540"), [both]);
+  assert.deepEqual(await after("under $500"), [both, ["Budget", "$500.00"]]);
+});
+
+test("forgetting everything leaves no word behind if the user has no session", async (t) => {
+  const folder = home(t);
+  folder.run("memory", "add", "--user", "local", "I am allergic to latex");
+  const server = await folder.serve(...SHOPS);
+  assert.match(JSON.stringify((await server.get("/v1/user")).body), /latex/);
+  await server.request("DELETE", "/v1/memory");
+  assert.doesNotMatch(JSON.stringify((await server.get("/v1/user")).body), /latex/);
+});
+
 test("a request can be cancelled by its key, also before it comes, and only by its user", async (t) => {
   const { server, asked, requests } = await holding(t, "--tokens", "tokens.yaml");
   const [ann, bob] = [{ token: TOKENS.ann }, { token: TOKENS.bob }];

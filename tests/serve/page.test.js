@@ -80,7 +80,7 @@ test("by keyboard alone: a token, a comparison by product, and forgetting", asyn
   await shoot(page, "chat");
   await tabTo(page, page.getByRole("button", { name: /Forget: .*leather/ }));
   await page.keyboard.press("Enter");
-  await page.locator("#memory").getByText("leather").waitFor({ state: "detached" });
+  await page.locator("#memory li").getByText("leather").waitFor({ state: "detached" });
   assert.match(folder.run("memory", "list", "--user", "ann").stdout, /^(?!.*leather)/s);
 
   await page.reload();
@@ -282,10 +282,103 @@ test("a message that is stopped while the server is down never runs", async (t) 
   await say(page, "one");
   await page.getByRole("status").getByText("The server cannot be reached").waitFor();
   await page.getByRole("button", { name: "Stop" }).click();
-  await page.locator("#messages").getByText("Stopped.").waitFor();
+  await page.locator("#messages").getByText("Stopping…").waitFor();
   await folder.serve(...flags, "--port", new URL(server.url).port);
+  await page.locator("#messages").getByText("Stopped.").waitFor();
   await (await ask(page, "two")).getByText("Heard two").waitFor();
   assert.deepEqual(requests.map(({ messages }) => messages.slice(1).map(({ content }) => content)), [["two"]]);
+});
+
+test("a stop outlasts the page, and is sent only for its own user", async (t) => {
+  const folder = home(t);
+  const { flags } = await model(t, folder, (_, stream) => (stream("Hm"), signal()));
+  const server = await folder.serve(...flags, "--tokens", "tokens.yaml");
+  const page = await open(t, server.url);
+  const kept = () => page.evaluate(() => localStorage.length);
+  await signIn(page, TOKENS.ann);
+  await say(page, "Go.");
+  await page.getByText("Hm").waitFor();
+  await page.getByRole("link", { name: "Trace" }).waitFor();
+  const address = page.url();
+  server.child.kill("SIGKILL");
+  await server.ended;
+  await page.keyboard.press("Escape");
+  await page.getByText("Stopping…").waitFor();
+  await page.evaluate(() => sessionStorage.clear());
+  await page.goto("about:blank");
+
+  const restarted = await folder.serve(...flags, "--tokens", "tokens.yaml", "--port", new URL(server.url).port);
+  const openTurns = async () => (await restarted.get("/v1/turns", { token: TOKENS.ann })).body.turns.length;
+  await page.goto(server.url);
+  await signIn(page, TOKENS.bob);
+  await page.getByText("Your chats will be listed here.").waitFor();
+  assert.deepEqual([await kept(), await openTurns()], [1, 1]);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.getByLabel("Your token").waitFor();
+  await page.goto("about:blank");
+  await page.goto(address);
+  await signIn(page, TOKENS.ann);
+  await page.locator("#messages").getByText("Stopped.").waitFor();
+  assert.deepEqual([await kept(), await openTurns()], [0, 0]);
+});
+
+test("with a silent server, opening a chat and sending both show, and what is stopped gets no answer", async (t) => {
+  const folder = home(t);
+  const { flags } = await model(t, folder, ({ content }) => (content === "in the new" ? signal() : `Heard ${content}`));
+  const server = await folder.serve(...flags);
+  const page = await open(t, server.url);
+  const input = page.getByLabel("Message", { exact: true });
+  const status = page.getByRole("status");
+  await ask(page, "one");
+  await page.getByRole("link", { name: "Trace" }).waitFor();
+  server.child.kill("SIGSTOP");
+  await newChat(page);
+  await say(page, "in the new");
+  await status.getByText("Sending…").waitFor();
+  await page.keyboard.press("Escape");
+  await page.getByText("Stopping…").waitFor();
+
+  await page.getByRole("link", { name: "one" }).click();
+  await status.getByText("The server cannot be reached").waitFor();
+  assert(await page.getByRole("button", { name: "Stop" }).isHidden());
+  await input.fill("in the old");
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Stop" }).click();
+  assert.equal(await input.inputValue(), "in the old");
+  await input.fill("two");
+  await page.keyboard.press("Enter");
+  server.child.kill("SIGCONT");
+  await page.getByText("Heard two").waitFor();
+  assert.deepEqual(await page.locator(".said").allTextContents(), ["one", "two"]);
+  await untilIdle(page);
+  assert.deepEqual((await server.get("/v1/turns")).body.turns, []);
+});
+
+test("a bare address keeps the brackets that it opens", async (t) => {
+  const folder = home(t);
+  const text = "https://example.org/Foo_(bar) (see https://example.org/a_(b_(c))). (Or https://example.org/d.) https://example.org/e_(f), too";
+  const page = await open(t, (await folder.serve(...(await model(t, folder, () => text)).flags)).url);
+  const answer = await ask(page, "Go.");
+  const paths = await answer.locator("a").evaluateAll((links) => links.map(({ pathname }) => pathname));
+  assert.deepEqual(paths, ["/Foo_(bar)", "/a_(b_(c))", "/d", "/e_(f)"]);
+  assert.equal(await answer.textContent(), text);
+});
+
+test("after Forget everything, nothing said in the open chat applies, and that chat keeps its own", async (t) => {
+  const server = await home(t).serve(...SHOPS);
+  const page = await open(t, server.url);
+  await ask(page, "I hate plastic");
+  await page.locator("#constraints").getByText("plastic").waitFor();
+  await page.getByRole("button", { name: "Forget everything" }).click();
+  await page.getByRole("button", { name: "Erase", exact: true }).click();
+  await page.getByText("Nothing yet.").waitFor();
+  assert(await page.getByText("For this chat").isHidden());
+  await ask(page, "I want a water bottle under $40");
+  await page.locator("#constraints").getByText("$40.00").waitFor();
+  assert.doesNotMatch(await page.locator("#details-panel").textContent(), /plastic/);
+  await page.getByRole("link", { name: "I hate plastic" }).click();
+  await page.locator("#constraints").getByText("plastic").waitFor();
+  assert(await page.getByText("part of this chat, not of my memory").isVisible());
 });
 
 test("errors are in the shopper's words, and no message is lost to one", async (t) => {
@@ -345,12 +438,14 @@ test("all that is remembered is shown, and can be erased in parts or as a whole"
   assert.equal((await stored()).preferences.length, 1);
   await page.getByRole("button", { name: "Forget everything" }).click();
   await page.getByRole("button", { name: "Erase", exact: true }).click();
-  await page.getByText("Nothing yet.").waitFor();
+  await page.getByText("Nothing but the words below.").waitFor();
+  assert.deepEqual([(await stored()).forgotten, await page.locator("#forgotten bdi").textContent()], [["wool"], "wool"]);
   assert.doesNotMatch(JSON.stringify({ ...(await stored()), forgotten: [] }), /keyboard|backpack|wool/);
   assert.equal(await page.locator("#chats a").count(), 3);
   await page.getByRole("button", { name: "Erase memory and chats" }).click();
   await page.getByRole("button", { name: "Erase", exact: true }).click();
   await page.getByText("Your chats will be listed here.").waitFor();
+  await page.getByText("Nothing yet.").waitFor();
 });
 
 test("the page says who is signed in, and nothing of one user's is left for the next", async (t) => {
