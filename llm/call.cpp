@@ -102,7 +102,11 @@ class Call final : public Pending, private net::HttpReceiver {
     };
     queued_at_us_ = elapsed_us();
     const Gate::Verdict verdict = gate().enter(ticket_);
-    if (verdict == Gate::Verdict::admitted) return send();
+    if (verdict == Gate::Verdict::admitted) {
+      // A retry has waited too, in its pause.
+      if (outcome_.attempts > 1 && call_.on_queued) call_.on_queued(false);
+      return send();
+    }
     if (verdict == Gate::Verdict::waiting) {
       if (call_.on_queued) call_.on_queued(true);
       return;

@@ -1,5 +1,6 @@
 // The traces in a data folder, a job's folder or any other.
 
+#include <climits>
 #include <fstream>
 #include <sstream>
 
@@ -51,6 +52,16 @@ std::optional<JobTally> tally_in(const fs::path& folder) try {
   return std::nullopt;  // Its traces still say what they hold.
 }
 
+/// Where a job is that is kept beside its output. Empty if this is no note, or the job has gone.
+fs::path job_noted_in(const fs::path& note) {
+  std::error_code ignored;
+  if (note.extension() != ".place" || !fs::is_regular_file(note, ignored)) return {};
+  std::string text(PATH_MAX, '\0');
+  std::ifstream(note).read(text.data(), PATH_MAX);
+  const fs::path job = text.substr(0, text.find('\0'));
+  return job.is_absolute() && fs::exists(job / "job.db", ignored) ? job : fs::path();
+}
+
 class FolderTraces final : public TraceSource {
  public:
   FolderTraces(const fs::path& place, Traces which)
@@ -65,7 +76,9 @@ class FolderTraces final : public TraceSource {
     Shelf shelf;
     const WriteLocks locks;
     if (only_.empty()) {
-      add_folder(which_ == Traces::of_jobs ? "jobs" : ".", 0, locks, shelf);
+      std::vector<fs::path> notes;
+      add_folder(which_ == Traces::of_jobs ? "jobs" : ".", 0, locks, shelf, notes);
+      add_noted_jobs(notes, locks, shelf);
     } else if (auto trace = file_at(only_, locks)) {
       shelf.traces.push_back(std::move(*trace));
     }
@@ -84,21 +97,31 @@ class FolderTraces final : public TraceSource {
   }
 
  private:
+  /// In an id, a job's note stands for that job's folder.
+  fs::path path_of(const fs::path& id) const {
+    fs::path path = root_;
+    for (const fs::path& part : id) {
+      if (part == ".") continue;
+      if (fs::path job = job_noted_in(path /= part); !job.empty()) path = std::move(job);
+    }
+    return path;
+  }
+
   /// Like the list, it follows no link to a folder.
   bool is_within(const fs::path& id) const {
     if (id.is_absolute() || id.extension() != ".jsonl" ||
         id.native().find('\0') != std::string::npos ||
         (which_ == Traces::of_jobs && *id.begin() != "jobs"))
       return false;
-    fs::path folder = root_;
+    fs::path folder;
     std::error_code ignored;
     return std::ranges::none_of(id.parent_path(), [&](const fs::path& part) {
-      return part == ".." || fs::is_symlink(folder /= part, ignored);
+      return part == ".." || fs::is_symlink(path_of(folder /= part), ignored);
     });
   }
 
   std::optional<ShelvedTrace> file_at(const fs::path& id, const WriteLocks& locks) const {
-    const fs::path path = root_ / id;
+    const fs::path path = path_of(id);
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
       return std::nullopt;
@@ -114,7 +137,7 @@ class FolderTraces final : public TraceSource {
 
   /// Its id and the group; the id is empty if its traces stand alone.
   std::pair<std::string, TraceGroup> group_of(const fs::path& folder) const {
-    const fs::path path = folder.empty() || folder == "." ? root_ : root_ / folder;
+    const fs::path path = path_of(folder);
     if (std::error_code ignored; fs::exists(path / "job.db", ignored)) {
       const std::string name =
           path.extension() == ".job" ? path.stem().string() : net::percent_decoded(path.filename());
@@ -127,24 +150,41 @@ class FolderTraces final : public TraceSource {
     return {};
   }
 
-  void add_folder(const fs::path& folder, int depth, const WriteLocks& locks, Shelf& shelf) const {
+  /// Those that are not on the shelf already.
+  void add_noted_jobs(const std::vector<fs::path>& notes, const WriteLocks& locks,
+                      Shelf& shelf) const {
+    std::error_code ignored;
+    std::set<fs::path> listed;
+    for (const auto& [id, group] : shelf.groups) listed.insert(fs::canonical(path_of(id), ignored));
+    std::vector<fs::path> further_notes;
+    for (const fs::path& note : notes) {
+      if (listed.insert(fs::canonical(path_of(note), ignored)).second)
+        add_folder(note, deepest_folder, locks, shelf, further_notes);
+    }
+  }
+
+  void add_folder(const fs::path& folder, int depth, const WriteLocks& locks, Shelf& shelf,
+                  std::vector<fs::path>& notes) const {
+    const fs::path path = path_of(folder);
     auto [group_id, group] = group_of(folder);
     std::error_code ignored;
-    for (fs::directory_iterator entry(root_ / folder, ignored); entry != fs::directory_iterator();
+    for (fs::directory_iterator entry(path, ignored); entry != fs::directory_iterator();
          entry.increment(ignored)) {
       const fs::path id = (folder / entry->path().filename()).lexically_normal();
       if (entry->is_directory(ignored)) {
         if (depth < deepest_folder && !entry->is_symlink(ignored) && id.extension() != ".files" &&
             id.filename() != ".git" && id.filename() != "node_modules")
-          add_folder(id, depth + 1, locks, shelf);
+          add_folder(id, depth + 1, locks, shelf, notes);
+      } else if (!job_noted_in(entry->path()).empty()) {
+        notes.push_back(id);
       } else if (auto trace = id.extension() == ".jsonl" ? file_at(id, locks) : std::nullopt) {
         trace->group = group_id;
         shelf.traces.push_back(std::move(*trace));
       }
     }
     if (group.kind == "job") {
-      group.is_held = locks.holds(root_ / folder);
-      group.tally = tally_in(root_ / folder);
+      group.is_held = locks.holds(path);
+      group.tally = tally_in(path);
     }
     if (!group_id.empty()) shelf.groups[group_id] = std::move(group);
   }

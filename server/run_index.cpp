@@ -36,11 +36,14 @@ ListedRun listed_run(const trace::Timeline& timeline, const trace::TurnRun& turn
                 .usage = turn.usage()};
   std::set<std::string_view> texts{run.session, run.user, run.text, root.task, turn.request_id};
   if (!turn.is_shard) texts.insert(turn.answer);
-  for (const trace::ForkRun& fork : root.forks) run.parts += std::int64_t(fork.demands);
   for (const auto& [id, agent] : turn.agents) {
     texts.insert(agent.label);
     if (agent.error) texts.insert(agent.error->message);
-    if (agent.role != "executor" || id.depth() != 1) continue;
+    // A shard counts its rows, and not what those fork.
+    if (!turn.is_shard || id.depth() == 0) {
+      for (const trace::ForkRun& fork : agent.forks) run.parts += std::int64_t(fork.demands);
+    }
+    if (agent.role != "executor" || (turn.is_shard && id.depth() != 1)) continue;
     const std::string outcome = trace::outcome_of(agent);
     const bool has_failed = outcome == "failed" || outcome == "timed_out";
     run.failed += has_failed ? 1 : 0;

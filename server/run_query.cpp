@@ -101,6 +101,7 @@ Json group_json(const ListedRun& group) {
   std::ranges::sort(causes, std::greater());
   causes.resize(std::min(causes.size(), causes_named));
   Json json = listed_json(group);
+  json["more_causes"] = group.causes.size() - causes.size();
   json["causes"] = Json::array();
   for (const auto& [count, message] : causes)
     json["causes"].push_back({{"count", count}, {"message", message}});

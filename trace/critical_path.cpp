@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <utility>
 
 namespace tine::trace {
 namespace {
@@ -19,7 +20,13 @@ void cut_model_call(const Span& span, const auto& cut, std::int64_t end_us) {
     cut(failed, attempt.failed_us, cause = &attempt.error);
     last_queued_us -= attempt.queued_us;
   }
-  if (!has_outcome) return cut(unanswered, end_us, nullptr);
+  if (!has_outcome) {
+    const bool is_out = std::cmp_greater(span.attempts, span.retried.size());
+    const std::int64_t out_us = span.sent_us.value_or(is_out ? span.start_us : end_us);
+    cut(cause != nullptr ? pause : held, span.queued_at_us.value_or(out_us), cause);
+    cut(queue, out_us, nullptr);
+    return cut(unanswered, end_us, nullptr);
+  }
   if (cause != nullptr && span.sent_us) cut(pause, *span.sent_us - last_queued_us, cause);
   cut(queue, span.sent_us.value_or(span.began_us + span.queued_us), nullptr);
   if (span.error) return cut(failed, end_us, &*span.error);
@@ -78,9 +85,11 @@ class PathFinder {
     for (;;) {
       std::erase_if(all, [this](const Awaited& one) { return one.start_us >= now_us_; });
       if (all.empty()) break;
-      // Of equals this is the first, so a fork goes before the tool that waits for it.
-      const auto last = std::ranges::max_element(
-          all, {}, [this](const Awaited& one) { return std::min(one.end_us, now_us_); });
+      // Of equals, a fork goes before the tool that waits for it, and its last executor first.
+      const auto last = std::ranges::max_element(all, {}, [&](const Awaited& one) {
+        return std::pair(std::min(one.end_us, now_us_),
+                         one.child != nullptr ? &one - all.data() : -1);
+      });
       back_to(last->end_us, {.agent = &agent});
       if (last->child == nullptr) {
         follow_span(agent, *last->span, all);

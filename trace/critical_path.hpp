@@ -16,7 +16,7 @@ struct Phase {
     pause,        ///< Before the next one.
     first_token,  ///< From when the last attempt went out.
     reply,
-    unanswered,  ///< A model call with no outcome, which may have been in its queue.
+    unanswered,  ///< A model call with no outcome, from when it went out.
     tool,
     hook,
     approval,

@@ -68,6 +68,10 @@ class Reader {
       return visitor_.on_failed_attempt(AgentId::parse(text_member(record, "agent")),
                                         record.at("at_us"), decoder_.attempt(record.at("attempt")));
     }
+    if (text_member(record, "type") == "call") {
+      return visitor_.on_call_stage(AgentId::parse(text_member(record, "agent")),
+                                    record.at("at_us"), text_member(record, "is"));
+    }
     if (!decoder_.define(record) && decoder_.configure(record, blueprint_) &&
         record.contains("behaviour")) {
       visitor_.on_blueprint(blueprint_, record["behaviour"]);

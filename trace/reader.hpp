@@ -38,6 +38,9 @@ class Visitor {
   /// Of the model call that the agent has under way.
   virtual void on_failed_attempt(const AgentId& /*agent*/, std::int64_t /*at_us*/,
                                  const FailedAttempt& /*attempt*/) {}
+  /// That call's next attempt is "held", "queued" or "sent" from now on.
+  virtual void on_call_stage(const AgentId& /*agent*/, std::int64_t /*at_us*/,
+                             std::string_view /*stage*/) {}
   virtual void on_torn_line() = 0;
 };
 

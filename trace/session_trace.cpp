@@ -87,6 +87,14 @@ void SessionTrace::record_retry(const AgentId& agent, std::int64_t at_us,
                        at_us, encode(attempt)));
 }
 
+void SessionTrace::record_stage(const AgentId& agent, std::int64_t at_us, CallStage stage) {
+  const std::string_view name = stage == CallStage::held     ? "held"
+                                : stage == CallStage::queued ? "queued"
+                                                             : "sent";
+  add_line(fmt::format(R"({{"type":"call","agent":"{}","at_us":{},"is":"{}")", agent.text(), at_us,
+                       name));
+}
+
 std::uint64_t SessionTrace::checkpoint(const SessionState& state) {
   // Within an epoch a checkpoint adds to the one before; one record leads from that history to
   // this.

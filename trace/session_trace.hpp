@@ -23,6 +23,9 @@ struct Preamble {
   std::uint64_t settings_id;
 };
 
+/// Where a model call's next attempt stands. One that goes out at once as the first has no record.
+enum class CallStage { held, queued, sent };
+
 /// Writes one turn into a session's trace. Records gather in memory until `flush`.
 class SessionTrace final : private Definitions {
  public:
@@ -57,6 +60,7 @@ class SessionTrace final : private Definitions {
 
   /// No step, since no machine learns of it.
   void record_retry(const AgentId& agent, std::int64_t at_us, const FailedAttempt& attempt);
+  void record_stage(const AgentId& agent, std::int64_t at_us, CallStage stage);
 
   /// Ends the turn with what the next one starts from. Returns the record's position.
   std::uint64_t checkpoint(const SessionState& state);

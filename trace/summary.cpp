@@ -68,11 +68,17 @@ std::vector<Cause> causes_in(const std::vector<const AgentRun*>& agents) {
   return counter.causes();
 }
 
+/// One call's part of a wait.
+struct WaitShare {
+  const AgentRun* agent = nullptr;
+  std::int64_t us = 0;
+};
+
 /// Phases that the sentence names together.
 struct Wait {
   Phase first;
   std::int64_t us = 0;
-  std::set<const Span*> spans;
+  std::map<const Span*, WaitShare> spans;
   std::set<const Error*> errors;
 };
 
@@ -129,7 +135,8 @@ std::vector<Wait> longest_waits(const std::vector<Phase>& path) {
     const std::string name = kind == tool || kind == hook ? phase.span->name : "";
     Wait& wait = by_kind.try_emplace({kind, name}, Wait{phase}).first->second;
     wait.us += phase.end_us - phase.start_us;
-    wait.spans.insert(phase.span);
+    WaitShare& share = wait.spans[phase.span];
+    share = {phase.agent, share.us + phase.end_us - phase.start_us};
     wait.errors.insert(phase.error);
   }
   std::vector<Wait> waits;
@@ -139,6 +146,22 @@ std::vector<Wait> longest_waits(const std::vector<Phase>& path) {
   return waits;
 }
 
+std::string in_lane(const AgentRun& agent) {
+  return agent.label.empty() ? "" : " in “" + one_line(agent.label, 40) + "”";
+}
+
+/// Names the call that is all of the wait, or over half of it.
+std::string culprit_text(const Wait& wait) {
+  for (const auto& [span, share] : wait.spans) {
+    if (span == nullptr || share.us * 2 <= wait.us) continue;
+    if (wait.spans.size() == 1) return in_lane(*share.agent);
+    return fmt::format(" ({} of that for {}{})", time_text(share.us),
+                       span->request > 0 ? fmt::format("request {}", span->request) : "one call",
+                       in_lane(*share.agent));
+  }
+  return "";
+}
+
 /// The three longest waits, if they are a twentieth of the time or more.
 std::string sentence_for(const TurnRun& turn, const std::vector<Phase>& path) {
   const AgentRun& root = turn.root();
@@ -146,10 +169,8 @@ std::string sentence_for(const TurnRun& turn, const std::vector<Phase>& path) {
   std::vector<std::string> parts;
   for (const Wait& wait : longest_waits(path)) {
     if (parts.size() == 3 || (!parts.empty() && wait.us * 20 < root.end_us)) break;
-    const std::string& label = wait.first.agent->label;
-    const bool is_of_one = wait.spans.size() == 1 && wait.first.span != nullptr && !label.empty();
-    parts.push_back(fmt::format("{} for {}{}", time_text(wait.us), wait_text(turn, wait),
-                                is_of_one ? " in “" + one_line(label, 40) + "”" : ""));
+    parts.push_back(
+        fmt::format("{} for {}{}", time_text(wait.us), wait_text(turn, wait), culprit_text(wait)));
   }
   const std::string last = parts.back();
   parts.pop_back();

@@ -53,12 +53,23 @@ void finish_fork(TurnRun& turn, ForkRun& fork) {
   fork.queued = fork.demands - known;
 }
 
+/// For a call with no outcome to say it.
+std::int64_t time_queued(const AgentRun& agent, const Span& call) {
+  std::int64_t us = 0;
+  for (const Phase& phase : phases_of(agent, call))
+    us += phase.kind == Phase::Kind::queue ? phase.end_us - phase.start_us : 0;
+  return us;
+}
+
 /// What has not ended lasts until then.
 void end_turn_at(TurnRun& turn, std::int64_t last_us) {
   for (auto& [id, agent] : turn.agents) {
     if (!agent.has_ended) agent.end_us = std::max(agent.end_us, last_us);
     if (!agent.has_ended && !agent.has_begun && turn.is_shard) agent.start_us = agent.end_us;
     agent.is_critical = id == turn.id;
+    for (Span& span : agent.spans) {
+      if (!span.end_us) span.queued_us = time_queued(agent, span);
+    }
   }
   for (const Phase& phase : critical_path(turn)) {
     for (AgentId id = phase.agent->id; id != turn.id; id = id.parent())
@@ -111,13 +122,22 @@ class Builder final : public Visitor {
 
   void on_failed_attempt(const AgentId& id, std::int64_t at_us,
                          const FailedAttempt& attempt) override {
-    if (timeline_.turns.empty() || !timeline_.turns.back().agents.contains(id)) return;
-    AgentRun& agent = timeline_.turns.back().agents.at(id);
-    if (agent.spans.empty() || agent.has_ended) return;
-    agent.end_us = at_us;
-    Span& call = agent.spans.back();
-    call.retried.push_back(later_by(at_us - attempt.failed_us, attempt));
-    ++call.attempts;
+    Span* call = reach_call(id, at_us);
+    if (call == nullptr) return;
+    call->retried.push_back(later_by(at_us - attempt.failed_us, attempt));
+    call->attempts = static_cast<int>(call->retried.size());
+    call->queued_at_us = call->sent_us = std::nullopt;
+  }
+
+  void on_call_stage(const AgentId& id, std::int64_t at_us, std::string_view stage) override {
+    Span* call = reach_call(id, at_us);
+    if (call == nullptr) return;
+    const bool is_sent = stage == "sent";
+    // An attempt that goes out again was cut short by a crash, and so was its wait.
+    if (!is_sent || call->sent_us) call->queued_at_us.reset();
+    if (stage == "queued") call->queued_at_us = at_us;
+    call->sent_us = is_sent ? std::optional(at_us) : std::nullopt;
+    call->attempts = static_cast<int>(call->retried.size()) + (is_sent ? 1 : 0);
   }
 
   Timeline finish() {
@@ -133,6 +153,15 @@ class Builder final : public Visitor {
   }
 
  private:
+  /// The model call that the agent has under way, if any. The agent has lasted until then.
+  Span* reach_call(const AgentId& id, std::int64_t at_us) {
+    if (timeline_.turns.empty() || !timeline_.turns.back().agents.contains(id)) return nullptr;
+    AgentRun& agent = timeline_.turns.back().agents.at(id);
+    if (agent.spans.empty() || agent.has_ended) return nullptr;
+    agent.end_us = at_us;
+    return &agent.spans.back();
+  }
+
   static FailedAttempt later_by(std::int64_t us, FailedAttempt attempt) {
     attempt.sent_us += us;
     attempt.failed_us += us;
@@ -264,13 +293,15 @@ class Builder final : public Visitor {
 
   void take_times(const ModelOutcome& outcome, Span& span) const {
     span.began_us = outcome.total_us > 0 ? now_ - outcome.total_us : span.start_us;
+    span.sent_us.reset();
     if (outcome.sent_us > 0) span.sent_us = span.began_us + outcome.sent_us;
     span.first_token_us = outcome.first_token_us;
-    for (const FailedAttempt& attempt : outcome.retried) {
-      // A worker reports them only now.
-      if (span.attempts == 1) span.retried.push_back(later_by(span.began_us, attempt));
+    // A worker reports them only now.
+    if (span.retried.empty()) {
+      for (const FailedAttempt& attempt : outcome.retried)
+        span.retried.push_back(later_by(span.began_us, attempt));
     }
-    span.attempts = std::max(span.attempts, outcome.attempts);
+    span.attempts = std::max(static_cast<int>(span.retried.size()) + 1, outcome.attempts);
     // Some were made before a resume.
     if (!span.retried.empty())
       span.began_us =

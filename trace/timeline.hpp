@@ -45,11 +45,13 @@ struct Span {
   EffectId effect;
   std::optional<std::int64_t> given_up_us;  ///< When its agent went on without it.
   bool is_approval = false;
-  int attempts = 1;
+  int attempts = 1;                     ///< With no outcome, only those that went out.
   std::vector<FailedAttempt> retried;   ///< Older traces only count them.
   std::int64_t began_us = 0;            ///< When the provider got the call.
   std::optional<std::int64_t> sent_us;  ///< Of the last attempt.
   std::int64_t first_token_us = 0;      ///< After that. 0: none came, or it was not recorded.
+  /// When the attempt after those in `retried` began to wait for admission.
+  std::optional<std::int64_t> queued_at_us;
 };
 
 /// The executors that an agent started for one list of demands.

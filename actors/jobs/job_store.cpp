@@ -1,6 +1,7 @@
 #include "actors/jobs/job_store.hpp"
 
 #include <cmath>
+#include <fstream>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include "actors/jobs/row_line.hpp"
 #include "memory/sqlite.hpp"
 #include "postgres/database.hpp"
+#include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/result_json.hpp"
@@ -46,6 +48,17 @@ Shard shard_from(memory::Cells row) {
   return shard;
 }
 
+/// Leads the viewer from the data folder to a job that is kept beside its output.
+void note_place(const Site& site, const fs::path& folder) {
+  std::error_code ignored;
+  const std::string place = fs::canonical(folder, ignored);
+  const fs::path note =
+      site.options.data_dir / "jobs" / fmt::format("{:x}.place", digest(std::string_view(place)));
+  fs::create_directories(note.parent_path(), ignored);
+  if (!(std::ofstream(note) << place << std::flush))
+    site.warn(fmt::format("cannot write {}, so the viewer will not list this job", note.string()));
+}
+
 }  // namespace
 
 std::vector<std::string_view> lines_of(std::string_view text) {
@@ -75,6 +88,8 @@ JobStore::JobStore(const Site& site, const JobOptions& options) {
     is_temporary_ = true;
   }
   open_folder();
+  if (options.name.empty() && !is_temporary_ && !site.database && !site.options.data_dir.empty())
+    note_place(site, folder_);
 }
 
 void JobStore::open_folder() {

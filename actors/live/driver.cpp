@@ -32,6 +32,7 @@ void Driver::resume(replay::Suspended& suspended) {
                                                : unknown_outcome(services().application, effect)) {
       links_.self(std::move(*unknown));
     } else {
+      was_held_ = was_held_ || std::holds_alternative<CallModel>(effect);
       carry_out(std::move(effect));
     }
   }
@@ -221,7 +222,10 @@ void Driver::pay_then(const net::Task& go_on) {
                                     wait_in_queue(false);
                                     go_on();
                                   }));
-  admitted_call_->waits() ? wait_in_queue(true) : go_on();
+  if (!admitted_call_->waits()) return go_on();
+  was_held_ = true;
+  if (agent_->awaits(call_.id)) turn_->record_stage(agent_->id(), trace::CallStage::held);
+  wait_in_queue(true);
 }
 
 void Driver::send(const CallModel& effect) {
@@ -248,6 +252,13 @@ void Driver::send_here(const CallModel& effect, FileData files) {
     if (agent_->awaits(call_.id)) turn_->record_retry(agent_->id(), attempt);
     if (watch_) watch_->see_retry(attempt.error);
   };
+  call.on_queued = [this, id = effect.id, is_queued = false](bool waits) mutable {
+    using enum trace::CallStage;
+    if (agent_->awaits(id)) turn_->record_stage(agent_->id(), waits ? queued : sent);
+    if (std::exchange(is_queued, waits) != waits) wait_in_queue(waits);
+  };
+  if (std::exchange(was_held_, false) && agent_->awaits(effect.id))
+    turn_->record_stage(agent_->id(), trace::CallStage::sent);
   if (effect.stream_text && turn_->has_listener()) {
     turn_->begin_text();
     call.on_text = [this](std::string_view text) { turn_->stream_text(agent_->id(), text); };

@@ -75,6 +75,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   AgentGuard guard_{services().rules, turn_->ledger_of(agent_->id()), agent_->id().kind()};
   CallModel call_;  ///< The last one.
   bool races_ = false;
+  bool was_held_ = false;  ///< That call, by its job or until a resume.
   std::unique_ptr<Pending> timer_;
   std::unique_ptr<Pending> lag_timer_;
   std::map<int, std::unique_ptr<Pending>> deadlines_;  ///< Of its forks, by round.

@@ -13,7 +13,6 @@ void EffectRunner::run(const CallModel& effect, ModelCall call) {
   call.on_done = [this, id = effect.id](ModelOutcome outcome) {
     owner_.take(ModelFinished{id, std::move(outcome)});
   };
-  call.on_queued = [this](bool waits) { owner_.wait_in_queue(waits); };
   model_call_ = services_.model_of(agent_).call(std::move(call));
 }
 

@@ -101,6 +101,13 @@ void LiveTurn::record_retry(const AgentId& agent, const FailedAttempt& attempt) 
   schedule_write();
 }
 
+void LiveTurn::record_stage(const AgentId& agent, trace::CallStage stage) {
+  if (storage_error_ || closed_ || is_halted()) return;
+  const auto at = duration_cast<std::chrono::microseconds>(Clock::now() - started_);
+  setup_.trace->record_stage(agent, at.count(), stage);
+  schedule_write();
+}
+
 std::optional<Decided> LiveTurn::decision_on(const AgentId& agent, EffectId question) const {
   const auto found = setup_.decisions.find(pending_id(began_ms_, agent, question));
   return found == setup_.decisions.end() ? std::nullopt : std::optional(found->second);

@@ -80,6 +80,7 @@ class LiveTurn : public std::enable_shared_from_this<LiveTurn> {
 
   void record(const Agent& agent, const Event& event, std::span<const Effect> effects);
   void record_retry(const AgentId& agent, const FailedAttempt& attempt);
+  void record_stage(const AgentId& agent, trace::CallStage stage);
 
   /// What the user has decided since the turn was suspended, if anything.
   std::optional<Decided> decision_on(const AgentId& agent, EffectId question) const;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "actors/live/turn_mark.hpp"
 #include "actors/live/application_calls.hpp"
+#include "actors/live/turn_mark.hpp"
 #include "actors/remote/identity.hpp"
 #include "llm/scheduler.hpp"
 #include "protocols/json.hpp"

@@ -42,6 +42,7 @@ Json request_json(const trace::Span& span) {
 
 std::string describe_request(const trace::Span& span) {
   std::string text = fmt::format("request {}", span.request);
+  if (span.attempts == 0) text += ", not sent";
   if (span.attempts > 1) text += fmt::format(", {} attempts", span.attempts);
   // Less is what admission takes when nobody is ahead.
   if (span.queued_us >= 1000) text += ", queued " + trace::time_text(span.queued_us);

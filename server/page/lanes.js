@@ -101,6 +101,8 @@ export class Lanes {
       this.#zoomTo(us - half, us + half);
     }
     this.#draw();
+    // The list may reach past the window. The page stays put for one who works beside it.
+    if (reveals && document.activeElement === this.list) this.#body.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {[number, number] | null} window */

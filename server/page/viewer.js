@@ -210,8 +210,8 @@ export class RunPage {
       this.#search.value = "";
       this.#narrow({ show: "", find: "" });
     }
-    this.#choose(lane, step);
     this.#lanes.list.focus();
+    this.#choose(lane, step);
   }
 
   /** @param {string} lane Or a fork's key. */

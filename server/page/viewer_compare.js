@@ -1,6 +1,6 @@
 import { button, html } from "./dom.js";
 import { Lanes } from "./lanes.js";
-import { grouped, retriesOf, timeOf } from "./viewer_data.js";
+import { grouped, modelCallsOf, retriesOf, timeOf } from "./viewer_data.js";
 import { addressOf, pageHeader, pathBar, refill, statusMark, textBlock, timesByKind } from "./viewer_parts.js";
 import { rowsOf } from "./viewer_rows.js";
 import { inStatusOrder } from "./viewer_summary.js";
@@ -50,7 +50,7 @@ function figureRows(turns) {
     row("From the cache", ({ data }) => data.usage.cached_share, percent, 1),
     row("Tokens in", ({ data }) => data.usage.input_tokens),
     row("Tokens out", ({ data }) => data.usage.output_tokens),
-    row("Model calls", ({ data }) => data.usage.model_calls),
+    row("Model calls", ({ data }) => modelCallsOf(data)),
     row("Retries", ({ data }) => data.agents.reduce((sum, agent) => sum + retriesOf(agent), 0)),
     ...outcomes.map((outcome) => row(`Executors: ${statusOf(outcome)[0]}`, ({ data }) => data.summary.outcomes[outcome] ?? 0, figure, statusOf(outcome)[2] === "bad" ? -1 : 0)),
   ];

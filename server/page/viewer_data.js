@@ -54,7 +54,11 @@ export const timeOf = (agent) => agent.end_us - agent.start_us;
 export const workOf = (agent) => [...agent.spans, ...agent.hooks].sort((a, b) => a.step - b.step);
 
 /** @param {Agent} agent */
-export const retriesOf = (agent) => agent.spans.reduce((sum, { request }) => sum + (request ? request.attempts - 1 : 0), 0);
+export const retriesOf = (agent) => agent.spans.reduce((sum, { request }) => sum + (request ? Math.max(request.attempts - 1, 0) : 0), 0);
+
+/** Also those with no outcome, which usage leaves out, if they were sent. @param {TurnData} turn */
+export const modelCallsOf = ({ usage, agents }) =>
+  usage.model_calls + agents.flatMap(({ spans }) => spans).filter(({ request, end_us }) => request && request.attempts > 0 && end_us === null).length;
 
 /** @param {Agent} agent */
 export const hasFailed = (agent) => agent.outcome === "failed" || agent.outcome === "timed_out";

@@ -49,9 +49,14 @@ function requestParts(trace, { prefix, last, input_tokens, cached_tokens }) {
 
 /** @param {ShownSpan} span */
 function attemptList({ request, error, end_us, given_up }) {
-  if (!request || request.attempts === 1) return null;
+  if (request?.attempts === 0) return html("p", { class: "soft" }, given_up ? "It was never sent." : "It has not been sent.");
+  if (!request || (request.attempts === 1 && request.retried.length === 0)) return null;
   if (request.retried.length === 0) return html("p", { class: "soft" }, `It took ${request.attempts} attempts. This trace is older than the recording of their causes.`);
   const failed = request.retried.map((attempt) => html("li", {}, `Failed after ${duration(attempt.end_us - attempt.start_us)}: `, html("span", { class: "bad" }, attempt.error.message)));
+  if (request.attempts === request.retried.length) {
+    const next = given_up ? "It was given up before another attempt." : "The next attempt has not been sent.";
+    return html("div", {}, html("ol", { class: "attempts", "aria-label": "Attempts" }, ...failed), html("p", { class: "soft" }, next));
+  }
   const after = end_us !== null && request.sent_us !== null ? ` after ${duration(end_us - request.sent_us)}` : "";
   const last = end_us === null ? (given_up ? "Given up" : "No reply so far") : error ? `Failed${after}: ` : `Answered${after}`;
   return html("ol", { class: "attempts", "aria-label": "Attempts" }, ...failed, html("li", {}, last, end_us !== null && error && html("span", { class: "bad" }, error)));
@@ -64,13 +69,13 @@ function attemptList({ request, error, end_us, given_up }) {
 function callDetails({ trace }, span) {
   const { request, name, input, output, error, start_us, end_us, until_us, given_up } = span;
   const time = `${duration(until_us - start_us)}${given_up ? ", then given up" : end_us === null ? " so far" : ""}`;
-  const facts = request && end_us !== null && factList([
+  const facts = request && factList([
     ["Attempts", figure(request.attempts)],
     ["Queue wait", duration(request.queued_us)],
-    ["First token", request.first_token_us === null ? "not recorded" : duration(request.first_token_us)],
+    ["First token", end_us !== null && (request.first_token_us === null ? "not recorded" : duration(request.first_token_us))],
     ["Tokens", request.input_tokens > 0 && `${figure(request.input_tokens)} in, ${figure(request.output_tokens)} out`],
     ["From the cache", request.input_tokens > 0 && (request.cached_tokens === null ? "not reported" : figure(request.cached_tokens))],
-    ["Cost", request.cost !== null && costText(request.cost)],
+    ["Cost", end_us !== null && request.cost !== null && costText(request.cost)],
   ]);
   const attempts = attemptList(span);
   return html(

@@ -105,7 +105,7 @@ export function laneCells(turn, { agent }, scale, chosenStep) {
     html("span", { class: "label" }, labelOf(agent)),
     agent.attempt > 0 && tag(attemptOf(agent)),
     agent.score !== null && tag(`score ${figure(agent.score)}`),
-    retries > 0 && tag(`↻ ${retries}`, "warm", counted(retries, "retry", "retries")),
+    retries > 0 && tag(`↻ ${retries}`, "warm retries", counted(retries, "retry", "retries")),
     !agent.error && why !== undefined && tag("limit", "warm", why),
   );
   const bars = barsOf(agent, scale, chosenStep);

@@ -5,7 +5,7 @@ import { costText, counted, dateText, duration, figure, percent } from "./viewer
 /**
  * @typedef {{kind: string, id: string, turn: string, session: string, user: string, text: string, status: string, error: string,
  *   unix_ms: number, us: number, usage: import("./viewer_data.js").Usage, parts: number, finished: number, failed: number,
- *   causes?: {count: number, message: string}[]}} Run
+ *   causes?: {count: number, message: string}[], more_causes?: number}} Run
  * @typedef {{runs: Run[], matches: number, unread: number, group: Run | null}} RunList
  * @typedef {{id: string, turn: string}} Picked
  */
@@ -115,7 +115,7 @@ export class ListPage {
 
   /** @param {Run} group */
   #groupSummary(group) {
-    const { kind, status, unix_ms, us, usage, parts, finished, failed, causes = [] } = group;
+    const { kind, status, unix_ms, us, usage, parts, finished, failed, causes = [], more_causes = 0 } = group;
     const figures = factList(
       [
         [kind === "job" ? "Rows done" : "Turns ended", `${figure(finished)} of ${figure(parts)}`],
@@ -123,7 +123,7 @@ export class ListPage {
         ["Time", kind !== "curator" && duration(us)],
         ["Cost", usage.cost === null ? unknown("no prices") : costText(usage.cost)],
         ["From the cache", usage.cached_share === null ? unknown("not reported") : percent(usage.cached_share)],
-        ["Model calls", figure(usage.model_calls)],
+        ["Finished calls", figure(usage.model_calls)],
       ],
       "figures",
     );
@@ -134,9 +134,10 @@ export class ListPage {
       element.append(html("b", {}, figure(count)), html("span", { class: "bad", title: message }, message));
       return element;
     });
+    const more = more_causes > 0 ? [html("div", { class: "soft" }, html("b", {}), html("span", {}, `and ${counted(more_causes, "more cause")}`))] : [];
     return [
       html("div", { class: "controls" }, statusMark(status), html("span", { class: "soft" }, dateText(unix_ms))),
-      html("div", { class: "summary" }, html("div", { class: "card" }, figures, html("div", { class: "breakdown" }, countList("What went wrong", byCause)))),
+      html("div", { class: "summary" }, html("div", { class: "card" }, figures, html("div", { class: "breakdown" }, countList("What went wrong", [...byCause, ...more])))),
     ];
   }
 

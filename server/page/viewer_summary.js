@@ -1,5 +1,5 @@
 import { button, html } from "./dom.js";
-import { retriesOf, timeOf } from "./viewer_data.js";
+import { modelCallsOf, retriesOf, timeOf } from "./viewer_data.js";
 import { countList, factList, pathBar, statusMark, textBlock, unknown } from "./viewer_parts.js";
 import { causeKey } from "./viewer_rows.js";
 import { STATUSES, brief, costText, counted, duration, figure, percent } from "./viewer_words.js";
@@ -15,7 +15,8 @@ import { STATUSES, brief, costText, counted, duration, figure, percent } from ".
 const FAILED_THINGS = { agent: "", attempt: "retried: ", tool: "tool " };
 
 /** @param {SummedTurn} turn @returns {[string, Node | string][]} */
-function turnFigures({ data: { usage, agents }, root }) {
+function turnFigures({ data, root }) {
+  const { usage, agents } = data;
   const retries = agents.reduce((sum, agent) => sum + retriesOf(agent), 0);
   const isCounted = usage.input_tokens > 0;
   return [
@@ -24,7 +25,7 @@ function turnFigures({ data: { usage, agents }, root }) {
     ["From the cache", usage.cached_share === null ? unknown("not reported") : percent(usage.cached_share)],
     ["Tokens in", isCounted ? figure(usage.input_tokens) : unknown("not counted")],
     ["Tokens out", isCounted ? figure(usage.output_tokens) : unknown("not counted")],
-    ["Model calls", figure(usage.model_calls)],
+    ["Model calls", figure(modelCallsOf(data))],
     ["Retries", figure(retries)],
   ];
 }

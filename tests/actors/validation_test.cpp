@@ -37,9 +37,8 @@ TEST_CASE("a call that is not valid does not run, and the others of its reply do
   Application application = librarian();
   application.tools.push_back(
       {.name = "halve",
-       .run = [](const Json& arguments, const ToolContext&) {
-         return Json(arguments.at("n").get<int>() / 2);
-       },
+       .run = [](const Json& arguments,
+                 const ToolContext&) { return Json(arguments.at("n").get<int>() / 2); },
        .validate = [](const Json& arguments) { require_even(arguments.at("n")); }});
   Rig rig([](const MockRequest& request) {
     if (request.history.size() > 1) return says("done");

@@ -110,7 +110,8 @@ TEST_CASE_FIXTURE(Terminal, "tool answers each line with one line, errors too") 
 }
 
 TEST_CASE_FIXTURE(Terminal, "a dear offer's price is not taken for the basket's total") {
-  CHECK(contains(run(asking("A keyboard and headphones, $300 for everything")).out, "The cheapest combination comes to"));
+  CHECK(contains(run(asking("A keyboard and headphones, $300 for everything")).out,
+                 "The cheapest combination comes to"));
 }
 
 }  // namespace tine::test

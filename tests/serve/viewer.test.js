@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, readFileSync, readdirSync, statSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
 
@@ -121,6 +122,97 @@ test("a retry, a time-out, a step limit and a tool's error each show, with their
   assert.equal(await lane(page, "Oslo").locator(".phase.pause").count(), 3);
 });
 
+const turnOf = (folder, session) => JSON.parse(folder.run("trace", "show", session, "--json").stdout).turns[0];
+const demandsFor = (folder, ...places) => ["--demands", folder.write("demands.jsonl", places.map((place) => JSON.stringify({ task: demandFor(place) })).join("\n"))];
+
+test("a turn that times out behind a rate limit blames the queue, also while it runs", async (t) => {
+  const folder = home(t);
+  const arrived = signal();
+  const agent = await weatherAgent(t, folder, () => void arrived.fire());
+  const ask = (session, seconds) => agent.start("ask", "Mild?", ...demandsFor(folder, "Rome", "Oslo", "Lima"), "--session", session, ...set("admission.requests_per_minute=1", `limits.turn_timeout_s=${seconds}`));
+  ask("running", 600);
+  await arrived;
+  const page = await view(t, folder, "running");
+  await page.getByText(/so far, the turn has waited [\d.]+ m?s for admission to the model/).waitFor();
+
+  await ask("late", 2);
+  const { summary, agents } = turnOf(folder, "late");
+  assert.match(summary.waited_for, /the turn waited [\d.]+ s for admission to the model/);
+  assert(!summary.critical_path.some(({ waits_for }) => waits_for === "unanswered"));
+  const [unsent] = agents.at(3).calls;
+  assert.equal(unsent.attempts, 0);
+  assert(unsent.queued_ms > 0);
+  assert.match(folder.run("trace", "show", "late").stdout, /request 3, not sent, queued [\d.]+ m?s +given up/);
+  assert.equal(folder.run("replay", "late").status, 0);
+  const late = await view(t, folder, "late");
+  await lane(late, "Lima").locator(".span").click();
+  await details(late).getByText("It was never sent.").waitFor();
+  assert.deepEqual([await figure(late, "Model calls"), await figure(late, "Retries")], ["1", "0"]);
+});
+
+test("a call that is given up counts the attempts that went out, and no other", async (t) => {
+  const folder = home(t);
+  const agent = await weatherAgent(t, folder, ({ place }) => (place === "Oslo" ? { status: 500, message: "storm" } : place && never()));
+  await agent.start("ask", "Mild?", ...demandsFor(folder, "Oslo", "Lima"), "--session", "s", ...set("http.retry_delay_s=30", "limits.executor_timeout_s=2"));
+  const [, oslo, lima] = turnOf(folder, "s").agents.map(({ calls }) => calls[0]);
+  assert.deepEqual([oslo.attempts, oslo.retried.length, lima.attempts], [1, 1, 1]);
+
+  const page = await view(t, folder, "s");
+  await lane(page, "Oslo").locator(".span").click();
+  const phases = (place) => Promise.all(["pause", "unanswered"].map((kind) => lane(page, place).locator(`.phase.${kind}`).count()));
+  assert.deepEqual([await phases("Oslo"), await phases("Lima")], [[1, 0], [0, 1]]);
+  assert.match(await details(page).locator(".call").textContent(), /storm.*It was given up before another attempt/);
+  assert.deepEqual([await figure(page, "Model calls"), await figure(page, "Retries")], ["3", "0"]);
+});
+
+test("the sentence names a straggler, and no cause or label is hidden", async (t) => {
+  const folder = home(t);
+  const causes = ["ice", "fog", "hail", "snow"];
+  const agent = await weatherAgent(t, folder, ({ place = "", call }) => {
+    const number = Number(place.at(-1));
+    if (number < 8) return { status: number < 4 ? 400 : 404, message: causes[number % 4] };
+    if (number === 8 && call === 1) return { status: 500, message: "storm" };
+    if (number === 9 && call === 2) return delay(2000);
+  });
+  await agent.start("ask", "Mild?", ...demandsFor(folder, ...Array.from({ length: 10 }, (_, number) => `district ${number}`)), "--session", "s");
+  const page = await view(t, folder, "s");
+  assert.match(await page.locator(".sentence").textContent(), /for 3 model calls \([\d.]+ s of that for request \d+ in “district 9”\)/);
+  const list = page.getByRole("region", { name: "What went wrong" }).getByRole("list");
+  assert.equal(await list.getByRole("listitem").count(), 9);
+  assert(await list.evaluate((element) => element.scrollHeight <= element.clientHeight));
+  await shoot(page, "straggler");
+  await page.setViewportSize(PHONE);
+  await page.getByLabel("Search lanes").fill("district 8");
+  await lane(page, "district 8").locator(".retries").waitFor();
+  await page.waitForFunction(() => [...document.querySelectorAll(".lane .label")].every((label) => label.scrollWidth <= label.clientWidth));
+});
+
+test("the list has a job that is kept beside its output while that lasts, and counts nested failures", async (t) => {
+  const folder = home(t);
+  const data = ["--data", join(folder.path, "data")];
+  const agent = await weatherAgent(t, folder, ({ place = "", results }) => {
+    if (place === "Norway" && results === 0) return dispatch(["Oslo", "Bergen"]);
+    if (place === "Oslo" || place.startsWith("bad")) return { status: 400, message: `no ${place}` };
+  });
+  const rows = (...places) => folder.write("rows.csv", ["task", ...places.map(demandFor)].join("\n"));
+  await agent.start("ask", "Weather: Norway", ...data, ...set("limits.depth=2"));
+  await agent.start("map", rows("Norway"), "--out", "kept.jsonl", ...data, ...set("limits.depth=2"));
+  await agent.start("map", rows(..."abcdefghij".split("").map((letter) => `bad ${letter}`)), "--out", "gone.jsonl", ...data);
+  const runsAt = async (url) => (await (await fetch(`${url}v1/runs?order=failures`)).json()).runs.filter(({ kind }) => kind !== "curator").map(({ text, parts, failed }) => [text, parts, failed]);
+  const all = [["gone.jsonl", 10, 10], ["Weather: Norway", 3, 1], ["kept.jsonl", 1, 0]];
+  const { url } = await folder.start("trace", "view", data[1]);
+  assert.deepEqual(await runsAt(url), all);
+  assert.deepEqual(await runsAt((await folder.start("trace", "view", ".")).url), all);
+
+  const page = await open(t, url);
+  await page.getByRole("link", { name: "Job gone.jsonl" }).click();
+  await page.getByText("and 2 more causes").waitFor();
+  await page.locator("td.run a").first().click();
+  await page.locator(".lane").nth(1).waitFor();
+  rmSync(join(folder.path, "gone.jsonl.job"), { recursive: true });
+  assert.deepEqual(await runsAt(url), all.slice(1));
+});
+
 test("98 failures among 1,000 executors are counted by cause, and one click away", async (t) => {
   const folder = home(t);
   const agent = await weatherAgent(t, folder, ({ place = "" }) => {
@@ -144,6 +236,19 @@ test("98 failures among 1,000 executors are counted by cause, and one click away
   assert.match(await page.locator(".sentence").textContent(), /the turn waited [\d.]+ m?s for a place in a fork that runs 20 executors at once/);
   assert((await page.locator(".lane").count()) < 50);
   await shoot(page, "1000");
+
+  await page.setViewportSize({ width: 1360, height: 850 });
+  await lane(page, /^town 0$/).locator(".label").click();
+  for (const number of [3, 7, 13, 17, 23, 27, 33]) {
+    await page.keyboard.press("n");
+    // In one go, since a scroll draws the rows anew.
+    const [label, top, bottom] = await page.evaluate(() => {
+      const row = document.querySelector(".lane[aria-selected=true]");
+      return [row.querySelector(".label").textContent, row.getBoundingClientRect().top, row.getBoundingClientRect().bottom];
+    });
+    assert.equal(label, `town ${number}`);
+    assert(top >= 0 && bottom < 851, `${label} is off the screen`);
+  }
 
   await page.getByRole("button", { name: /the model has gone/ }).click();
   assert.deepEqual(await labels(page), ["Main agent", ...[7, 17, 27, 37, 47, 57, 67, 77].map((number) => `town ${number}`)]);
