@@ -57,7 +57,8 @@ class PathFinder {
 
   /// The last to end of those that the join waited for.
   const AgentRun& decisive_in(const ForkRun& fork) const {
-    return turn_.agents.at(std::ranges::max(fork.executors, {}, [this](const AgentId& id) {
+    const auto latest_first = std::views::reverse(fork.executors);
+    return turn_.agents.at(std::ranges::max(latest_first, {}, [this](const AgentId& id) {
       const AgentRun& run = turn_.agents.at(id);
       return std::tuple(!run.is_outrun, !run.has_ended, run.has_begun, run.end_us);
     }));
@@ -85,11 +86,9 @@ class PathFinder {
     for (;;) {
       std::erase_if(all, [this](const Awaited& one) { return one.start_us >= now_us_; });
       if (all.empty()) break;
-      // Of equals, a fork goes before the tool that waits for it, and its last executor first.
-      const auto last = std::ranges::max_element(all, {}, [&](const Awaited& one) {
-        return std::pair(std::min(one.end_us, now_us_),
-                         one.child != nullptr ? &one - all.data() : -1);
-      });
+      // Of equals this is the first, so a fork goes before the tool that waits for it.
+      const auto last = std::ranges::max_element(
+          all, {}, [this](const Awaited& one) { return std::min(one.end_us, now_us_); });
       back_to(last->end_us, {.agent = &agent});
       if (last->child == nullptr) {
         follow_span(agent, *last->span, all);

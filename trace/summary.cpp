@@ -38,8 +38,11 @@ class CauseCounter {
       Cause rest;
       for (std::size_t rank = 0; Cause& cause : causes) {
         const bool is_rare = ++rank > messages_per_code || cause.count == 1;
-        is_rare&& causes.size() > messages_per_code ? absorb(rest, cause)
-                                                    : all.push_back(std::move(cause));
+        if (is_rare && causes.size() > messages_per_code) {
+          absorb(rest, cause);
+        } else {
+          all.push_back(std::move(cause));
+        }
       }
       if (rest.count > 0) all.push_back(std::move(rest));
     }

@@ -425,7 +425,8 @@ std::optional<std::string> Schema::conform(Json& value, std::string_view name) c
   if (mender.fault) return one_line(*mender.fault);
   // The first error is the innermost one; the rest only lead up to it.
   valijson::ValidationResults::Error first;
-  results.popError(first);
+  if (!results.popError(first))  // The validator has no words for `propertyNames`.
+    return fmt::format("{} has a member whose name is not allowed.", name);
   const std::string place = fmt::format("{}", fmt::join(first.context, ""));
   return one_line(replace_all(place, "<root>", name) + ": " + first.description);
 }

@@ -170,7 +170,7 @@ test("the sentence names a straggler, and no cause or label is hidden", async (t
   const causes = ["ice", "fog", "hail", "snow"];
   const agent = await weatherAgent(t, folder, ({ place = "", call }) => {
     const number = Number(place.at(-1));
-    if (number < 8) return { status: number < 4 ? 400 : 404, message: causes[number % 4] };
+    if (number < 8) return { status: number < 4 ? 400 : 402, message: causes[number % 4] };
     if (number === 8 && call === 1) return { status: 500, message: "storm" };
     if (number === 9 && call === 2) return delay(2000);
   });
@@ -198,7 +198,7 @@ test("the list has a job that is kept beside its output while that lasts, and co
   await agent.start("ask", "Weather: Norway", ...data, ...set("limits.depth=2"));
   await agent.start("map", rows("Norway"), "--out", "kept.jsonl", ...data, ...set("limits.depth=2"));
   await agent.start("map", rows(..."abcdefghij".split("").map((letter) => `bad ${letter}`)), "--out", "gone.jsonl", ...data);
-  const runsAt = async (url) => (await (await fetch(`${url}v1/runs?order=failures`)).json()).runs.filter(({ kind }) => kind !== "curator").map(({ text, parts, failed }) => [text, parts, failed]);
+  const runsAt = async (url) => (await (await fetch(new URL("/v1/runs?order=failures", url))).json()).runs.filter(({ kind }) => kind !== "curator").map(({ text, parts, failed }) => [text, parts, failed]);
   const all = [["gone.jsonl", 10, 10], ["Weather: Norway", 3, 1], ["kept.jsonl", 1, 0]];
   const { url } = await folder.start("trace", "view", data[1]);
   assert.deepEqual(await runsAt(url), all);
