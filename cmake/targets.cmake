@@ -68,13 +68,16 @@ function(tine_library target)
   endif()
 endfunction()
 
-# For code that no turn spends its time in. It compiles in two thirds of the time.
+# For code that a fork spends little time in. It compiles in two thirds of the time, since these
+# passes cost the most and GCC still inlines without them.
+set(tine_light_options -O1 -fno-dse -fno-forward-propagate -fno-ipa-modref -fno-tree-dominator-opts
+  -fno-tree-dse -fno-tree-fre -fno-tree-pta)
 function(tine_optimise_lightly)
   if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
     return()
   endif()
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE -O1)
+    target_compile_options(${target} PRIVATE ${tine_light_options})
     target_precompile_headers(${target} REUSE_FROM tine_light_header)
   endforeach()
 endfunction()
@@ -82,7 +85,7 @@ endfunction()
 file(CONFIGURE OUTPUT empty.cpp CONTENT "\n")
 add_library(tine_light_header OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
 tine_configure(tine_light_header)
-target_compile_options(tine_light_header PRIVATE -O1)
+target_compile_options(tine_light_header PRIVATE "$<$<CXX_COMPILER_ID:GNU>:${tine_light_options}>")
 
 # Defines tine::<name>, which links the given libraries but shows only include/ and nlohmann_json.
 function(tine_public_library name)
