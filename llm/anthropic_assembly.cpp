@@ -32,6 +32,7 @@ class AnthropicAssembly final : public Assembly {
 
  private:
   void start_block(dom::element block) {
+    ++changes.count;
     has_output = true;
     open_ = text_of(block["type"]);
     if (open_ == "thinking" || open_ == "redacted_thinking") {
@@ -50,13 +51,14 @@ class AnthropicAssembly final : public Assembly {
   }
 
   void add_delta(Field delta) {
-    if (open_ == "text") message.content += text_of(delta["text"]);
-    if (open_ == "tool_use") message.calls.back().arguments += json_text_of(delta["partial_json"]);
+    if (open_ == "text") append_piece(message.content, delta["text"]);
+    if (open_ == "tool_use")
+      append_json_piece(message.calls.back().arguments, delta["partial_json"]);
     if (open_ != "thinking") return;
     for (const char* part : {"thinking", "signature"}) {
       Json& text = thoughts_.back()[part];
       if (!text.is_string()) text = "";
-      text.get_ref<std::string&>() += text_of(delta[part]);
+      append_piece(text.get_ref<std::string&>(), delta[part]);
     }
   }
 

@@ -36,6 +36,14 @@ class Assembly {
 
   Usage usage() const;
 
+  /// What the last event did, beyond things that it would make no difference to do again.
+  struct Changes {
+    int count = 0;
+    std::string* target = nullptr;  ///< If one was to append one of the event's strings to this.
+    std::string_view piece;
+  };
+
+  Changes changes;
   Message message;
   Ending ending = Ending::none;
   bool is_over = false;     ///< The stream has said so.
@@ -74,6 +82,20 @@ class Assembly {
     for (const dom::element element : elements) {
       if (is_object(dom::element(element))) use(element);
     }
+  }
+
+  void append_piece(std::string& target, Field field) {
+    const std::string_view piece = text_of(field);
+    if (piece.empty()) return;
+    target += piece;
+    changes = {changes.count + 1, &target, piece};
+  }
+
+  /// Likewise, but it also takes what `json_text_of` does.
+  void append_json_piece(std::string& target, Field field) {
+    if (field.is_string() || is_absent(field)) return append_piece(target, field);
+    target += json_text_of(field);
+    ++changes.count;
   }
 
   /// Text, or a list of parts of which those that are no reasoning hold text.

@@ -71,7 +71,8 @@ std::string Attempt::body() const {
     add_cap(call_.output_cap);
   }
   if (stage_ == Stage::whole || stage_ == Stage::last_try) rest += constraint_;
-  return rest += '}';
+  rest += '}';
+  return rest;
 }
 
 bool Attempt::leave_more_out(const Failure& failure) {

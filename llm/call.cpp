@@ -115,7 +115,6 @@ class Call final : public Pending, private net::HttpReceiver {
     finish();
   }
 
-  /// The body is made only now, so that a long queue holds no copies of it.
   void send() {
     if (model().keys) {
       sent_key_ = model().keys->key();
@@ -132,9 +131,11 @@ class Call final : public Pending, private net::HttpReceiver {
     stream_.reset();
     refusal_.reset();
     has_written_ = false;
-    waiting_ = model().http.send(std::make_shared<const net::HttpRequest>(net::HttpRequest{
-                                     model().head, model().prefix_bytes, attempt_->body()}),
-                                 *this);
+    net::HttpRequest request{.head = model().head,
+                             .body_start = model().prefix_bytes,
+                             .make_rest = [this] { return attempt_->body(); }};
+    waiting_ =
+        model().http.send(std::make_shared<const net::HttpRequest>(std::move(request)), *this);
   }
 
   void on_head(net::HttpHead head) override {

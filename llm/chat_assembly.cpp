@@ -59,10 +59,10 @@ class ChatAssembly final : public Assembly {
         each_of(dom::element(value), [this](dom::element detail) { add_detail(json_of(detail)); });
       } else if ((key == "reasoning_content" || key == "reasoning") && !has_reasoning) {
         // A server that sends both names sends the same text.
-        const std::string text = json_text_of(dom::element(value));
-        has_reasoning = !text.empty();
-        if (reasoning_.empty()) reasoning_name_ = key;
-        reasoning_ += text;
+        const std::size_t known = reasoning_.size();
+        if (known == 0) reasoning_name_ = key;
+        append_json_piece(reasoning_, dom::element(value));
+        has_reasoning = reasoning_.size() > known;
       }
     }
     has_output = has_output || has_reasoning || !message.content.empty() || !message.calls.empty();
@@ -70,6 +70,7 @@ class ChatAssembly final : public Assembly {
 
   /// Text comes in pieces, with its signature last, and is only taken back whole.
   void add_detail(Json detail) {
+    ++changes.count;
     const std::string type = text_member(detail, "type");
     const char* field = type == "reasoning.summary" ? "summary" : "text";
     const auto shares = [&](const char* key) {
@@ -87,9 +88,13 @@ class ChatAssembly final : public Assembly {
   }
 
   void add_function(ToolCall& call, dom::element function) {
-    if (const auto name = text_of(function["name"]); name != call.name) call.name += name;
-    if (function["arguments"].is_object()) call.arguments.clear();
-    call.arguments += json_text_of(function["arguments"]);
+    if (const auto name = text_of(function["name"]); !name.empty() && name != call.name) {
+      call.name += name;
+      ++changes.count;
+    }
+    const Field arguments = function["arguments"];
+    if (arguments.is_object()) call.arguments.clear();
+    append_json_piece(call.arguments, arguments);
   }
 
   void add_call_piece(ToolCall& call, dom::element piece) {
@@ -108,6 +113,7 @@ class ChatAssembly final : public Assembly {
       if (id.empty() || call.id == id) return call;
       break;
     }
+    ++changes.count;
     indexes_.push_back(index);
     return message.calls.emplace_back(ToolCall{.id = std::string(id)});
   }

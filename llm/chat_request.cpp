@@ -68,6 +68,11 @@ class ChatWriter {
       : wire_(wire), extras_(extras), markers_(wire, history), messages_(history.messages()) {}
 
   std::string write() {
+    constexpr std::size_t frame_bytes = 256;
+    std::size_t bytes = 0;
+    for (const Message* message : messages_)
+      bytes += frame_bytes + (message->content.size() * 5 / 4);
+    out_.reserve(bytes);
     while (next_ < messages_.size()) {
       const Role role = messages_[next_]->role;
       if (role == Role::tool) {

@@ -74,14 +74,15 @@ void Assembly::add_content(Field content) {
   if (dom::array parts; content.get(parts) == simdjson::SUCCESS) {
     for (const dom::element part : parts) add_content(dom::element(part));
   } else if (!content.is_object()) {
-    message.content += text_of(content);
+    append_piece(message.content, content);
   } else if (const auto type = text_of(content["type"]);
              type.find("thinking") != npos || type.find("reasoning") != npos) {
     has_output = true;
   } else if (is_absent(content["text"]) && is_absent(content["refusal"])) {
     refuse(content);
   } else {
-    message.content.append(text_of(content["text"])) += text_of(content["refusal"]);
+    append_piece(message.content, content["text"]);
+    append_piece(message.content, content["refusal"]);
   }
 }
 
@@ -181,7 +182,8 @@ bool ReplyStream::has_stopped() const {
 }
 
 void ReplyStream::take(std::string& data) {
-  if (ended()) return;
+  if (ended() || frame_.take(data)) return;
+  frame_.forget();
   if (data == "[DONE]") {
     assembly_->is_over = true;
     return;
@@ -202,7 +204,10 @@ void ReplyStream::take(std::string& data) {
   } else if (!is_chat && event["response"]["error"].is_object()) {
     failure_ = stream_failure(simdjson::minify(event["response"]["error"].value()), profile_);
   } else {
+    assembly_->changes = {};
     assembly_->add(event);
+    const auto& [count, target, piece] = assembly_->changes;
+    if (count == 1 && target != nullptr) frame_.learn(data, piece, *target);
   }
   if (!assembly_->misfit.empty()) {
     failure_ = {{ErrorCode::bad_reply, "a field of the reply has a type that Tine cannot read: " +

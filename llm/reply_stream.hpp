@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "llm/event_frame.hpp"
 #include "llm/failure.hpp"
 #include "llm/profile.hpp"
 #include "net/sse.hpp"
@@ -71,6 +72,7 @@ class ReplyStream {
   const RequestSettings& settings_;
   std::unique_ptr<Assembly> assembly_;
   std::optional<net::SseParser> events_;
+  EventFrame frame_;
   std::string whole_body_;
   std::optional<Failure> failure_;
   std::size_t given_ = 0;

@@ -37,6 +37,7 @@ class ResponsesAssembly final : public Assembly {
 
  private:
   void add_item(dom::element item) {
+    ++changes.count;
     has_items_ = true;
     const std::string_view type = text_of(item["type"]);
     // Nothing is stored at the provider, so reasoning without its content cannot go back.

@@ -142,12 +142,16 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   template <class Stream>
   Step converse(Stream& stream) {
     parser_.emplace();
-    const std::string length =
-        fmt::format("{}\r\n\r\n", request_->body_start->size() + request_->body_rest.size());
-    const std::array parts{asio::buffer(*request_->head), asio::buffer(length),
-                           asio::buffer(*request_->body_start), asio::buffer(request_->body_rest)};
     allow(pool_->options().idle_timeout, "silent");
-    co_await asio::async_write(stream, parts, into_code());
+    {
+      const std::string made = request_->make_rest ? request_->make_rest() : "";
+      const std::string& rest = request_->make_rest ? made : request_->body_rest;
+      const std::string length =
+          fmt::format("{}\r\n\r\n", request_->body_start->size() + rest.size());
+      const std::array parts{asio::buffer(*request_->head), asio::buffer(length),
+                             asio::buffer(*request_->body_start), asio::buffer(rest)};
+      co_await asio::async_write(stream, parts, into_code());
+    }
     // Most of a call is the wait for its first byte, which needs no buffer.
     if (going()) co_await connection_->socket.async_wait(Socket::wait_read, into_code());
     while (going() && !parser_->is_done()) {

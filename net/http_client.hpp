@@ -33,6 +33,9 @@ struct HttpRequest {
   std::shared_ptr<const std::string> head;  ///< From `HttpClient::make_head`.
   std::shared_ptr<const std::string> body_start;
   std::string body_rest;
+  /// If set, it stands in for `body_rest`, so that no copy is held while the reply is awaited.
+  /// It is called each time that the request is written, and never after a cancel.
+  std::function<std::string()> make_rest;
 };
 
 struct HttpHead {

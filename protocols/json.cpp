@@ -1,11 +1,8 @@
 #include "protocols/json.hpp"
 
-#include <array>
-#include <cstring>
 #include <mutex>
 
-#include <fmt/format.h>
-
+#include "protocols/json_writer.hpp"
 #include "protocols/text.hpp"
 
 namespace tine {
@@ -39,67 +36,6 @@ Brackets scan_brackets(std::string_view text) {
     }
   }
   return {};
-}
-
-/// The letter that follows the backslash, or 0 for a byte that stands for itself.
-constexpr std::array<char, 256> escapes = [] {
-  std::array<char, 256> table{};
-  for (std::size_t byte = 0; byte < 0x20; ++byte) table[byte] = 'u';
-  table['"'] = '"';
-  table['\\'] = '\\';
-  table['\n'] = 'n';
-  table['\r'] = 'r';
-  table['\t'] = 't';
-  return table;
-}();
-
-/// How many of the first bytes stand for themselves. It looks at eight at a time.
-std::size_t plain_bytes(std::string_view text) {
-  constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
-  const auto has_byte_below = [](std::uint64_t word, std::uint64_t limit) {
-    return ((word - (ones * limit)) & ~word & (ones * 0x80)) != 0;
-  };
-  std::size_t count = 0;
-  for (std::uint64_t word = 0; count + sizeof word <= text.size(); count += sizeof word) {
-    std::memcpy(&word, text.data() + count, sizeof word);
-    if (has_byte_below(word, 0x20) || has_byte_below(word ^ (ones * '"'), 1) ||
-        has_byte_below(word ^ (ones * '\\'), 1))
-      break;
-  }
-  while (count < text.size() && escapes[static_cast<unsigned char>(text[count])] == 0) ++count;
-  return count;
-}
-
-std::string dump_by_library(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-/// The library decodes and copies a string byte by byte, which is most of what printing costs.
-void append_text(std::string& out, const std::string& text) {
-  const bool prints_alike =
-      is_utf8(text) && text.find('\b') == std::string::npos && text.find('\f') == std::string::npos;
-  if (prints_alike) return append_json_string(out, text);
-  out += dump_by_library(text);
-}
-
-void append_json(std::string& out, const Json& json) {
-  if (json.is_string()) return append_text(out, json.get_ref<const std::string&>());
-  if (json.is_number_unsigned()) {
-    out += fmt::format_int(json.get<std::uint64_t>()).c_str();
-  } else if (json.is_number_integer()) {
-    out += fmt::format_int(json.get<std::int64_t>()).c_str();
-  } else if (!json.is_structured() || json.empty()) {
-    out += dump_by_library(json);
-  } else {
-    out += json.is_object() ? '{' : '[';
-    for (auto child = json.begin(); child != json.end(); ++child) {
-      if (json.is_object()) append_text(out, child.key());
-      if (json.is_object()) out += ':';
-      append_json(out, *child);
-      out += ',';
-    }
-    out.back() = json.is_object() ? '}' : ']';
-  }
 }
 
 }  // namespace
@@ -176,20 +112,13 @@ Json find_json_object(std::string_view reply) {
 }
 
 std::string dump_json(const Json& json) {
-  std::string out;
-  append_json(out, json);
-  return out;
+  JsonWriter writer;
+  return std::string(writer.value(json).view());
 }
 
 void append_json_string(std::string& out, std::string_view text) {
-  out += '"';
-  for (std::size_t plain = 0; (plain = plain_bytes(text)) < text.size();) {
-    const auto byte = static_cast<unsigned char>(text[plain]);
-    (out.append(text.substr(0, plain)) += '\\') += escapes[byte];
-    if (escapes[byte] == 'u') fmt::format_to(std::back_inserter(out), "{:04x}", byte);
-    text.remove_prefix(plain + 1);
-  }
-  out.append(text) += '"';
+  JsonWriter writer;
+  out += writer.quoted(text).view();
 }
 
 void keep_fields(Json& json, const std::vector<std::string>& paths) {

@@ -1,10 +1,10 @@
 #include "trace/encoder.hpp"
 
 #include <boost/describe/enum_to_string.hpp>
-#include <fmt/format.h>
 
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
+#include "protocols/json_writer.hpp"
 #include "protocols/parts.hpp"
 #include "protocols/reflect.hpp"
 #include "trace/fields.hpp"
@@ -23,66 +23,60 @@ bool is_empty(const T& field) {
 
 class Encoder {
  public:
-  Encoder(std::string& out, Definitions* definitions) : out_(out), definitions_(definitions) {}
+  explicit Encoder(Definitions* definitions) : definitions_(definitions) {}
 
-  void write(const std::string& text) { append_json_string(out_, text); }
+  std::string_view text() const { return out_.view(); }
+
+  void write(const std::string& text) { out_.quoted(text); }
   void write(const AgentId& agent) { write(agent.text()); }
-  void write(const Json& json) { out_ += dump_json(json); }
-  void write(bool flag) { out_ += flag ? "true" : "false"; }
+  void write(const Json& json) { out_.value(json); }
+  void write(bool flag) { out_.raw(flag ? "true" : "false"); }
   void write(double number) { write(Json(number)); }
-
-  void write(EffectId id) {
-    out_ += '[';
-    write(id.step);
-    out_ += ',';
-    write(id.ordinal);
-    out_ += ']';
-  }
+  void write(EffectId id) { out_.raw('[').number(id.step).raw(',').number(id.ordinal).raw(']'); }
 
   void write(const Message& message) {
     const std::uint64_t id = digest(message);
     if (definitions_ != nullptr) definitions_->define(id, message);
-    append_id(out_, id);
+    write_id(id);
   }
 
   void write(const History& history) {
     if (definitions_ != nullptr) definitions_->define(history);
-    append_id(out_, history.digest());
+    write_id(history.digest());
   }
 
   void write(const Value& value) {
     if (value.text().size() <= max_inline_value_bytes) {
-      out_.append("[").append(value.text()).append("]");
+      out_.raw('[').raw(value.text()).raw(']');
       return;
     }
     const std::uint64_t id = digest(value.text());
     if (definitions_ != nullptr) definitions_->define(id, value);
-    append_id(out_, id);
+    write_id(id);
   }
 
   template <class T>
   void write(const T& value) {
     if constexpr (std::is_integral_v<T>) {
-      const fmt::format_int digits(value);
-      out_.append(digits.data(), digits.size());
+      out_.number(value);
     } else if constexpr (std::is_enum_v<T>) {
-      out_.append("\"").append(boost::describe::enum_to_string(value, "")).append("\"");
+      out_.raw('"').raw(boost::describe::enum_to_string(value, "")).raw('"');
     } else if constexpr (is_a<T, std::optional>) {
       write(*value);
     } else if constexpr (is_a<T, std::variant>) {
       std::visit([this](const auto& alternative) { this->write_fields(alternative); }, value);
     } else if constexpr (is_a<T, std::map>) {
-      out_ += '{';
+      out_.raw('{');
       for (const auto& [key, element] : value) {
         write(key);
-        out_ += ':';
+        out_.raw(':');
         write_element(element);
       }
-      close('}');
+      out_.close('}');
     } else if constexpr (std::ranges::range<T>) {
-      out_ += '[';
+      out_.raw('[');
       for (const auto& element : value) write_element(element);
-      close(']');
+      out_.close(']');
     } else {
       write_fields(value);
     }
@@ -90,55 +84,64 @@ class Encoder {
 
   template <class Struct>
   void write_fields(const Struct& object) {
-    out_ += '{';
-    if constexpr (requires { Struct::tag; }) out_.append(R"("is":")").append(Struct::tag) += "\",";
+    out_.raw('{');
+    if constexpr (requires { Struct::tag; }) out_.raw(R"("is":")").raw(Struct::tag).raw("\",");
     for_each_field(object, [this](std::string_view name, const auto& field) {
       if (is_empty(field)) return;
-      (out_ += '"').append(name).append("\":");
+      out_.raw('"').raw(name).raw("\":");
       this->write_element(field);
     });
-    close('}');
+    out_.close('}');
   }
 
  private:
   template <class T>
   void write_element(const T& element) {
     write(element);
-    out_ += ',';
+    out_.raw(',');
   }
 
-  void close(char bracket) {
-    if (out_.back() == ',') out_.pop_back();
-    out_ += bracket;
+  void write_id(std::uint64_t id) {
+    const auto quoted = quoted_id(id);
+    out_.raw({quoted.data(), quoted.size()});
   }
 
-  std::string& out_;
+  JsonWriter out_;
   Definitions* definitions_;
 };
 
 template <class T>
+void append_encoded(std::string& out, const T& value, Definitions* definitions) {
+  Encoder encoder(definitions);
+  encoder.write(value);
+  out += encoder.text();
+}
+
+template <class T>
 std::string to_text(const T& value) {
   std::string out;
-  Encoder(out, nullptr).write(value);
+  append_encoded(out, value, nullptr);
   return out;
 }
 
 }  // namespace
 
 void encode(std::string& out, const Event& event, Definitions* definitions) {
-  Encoder(out, definitions).write(event);
+  append_encoded(out, event, definitions);
 }
 
 void encode(std::string& out, std::span<const Effect> effects, Definitions* definitions) {
-  Encoder(out, definitions).write(effects);
+  append_encoded(out, effects, definitions);
 }
 
 void encode(std::string& out, const SessionState& state, Definitions* definitions) {
-  Encoder(out, definitions).write(state);
+  append_encoded(out, state, definitions);
 }
 
 void encode_in_full(std::string& out, const Message& message) {
-  Encoder(out, nullptr).write_fields(message);
+  Encoder encoder(nullptr);
+  encoder.write_fields(message);
+  out += encoder.text();
   if (is_plain_text(message)) {
     out.back() = ',';
     out += R"("plain_text":true})";

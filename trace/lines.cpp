@@ -1,6 +1,5 @@
 #include "trace/lines.hpp"
 
-#include <array>
 #include <charconv>
 
 #include <fmt/format.h>
@@ -13,14 +12,18 @@ namespace tine::trace {
 namespace {
 
 constexpr std::string_view seal_start = R"(,"sum":)";
-constexpr std::size_t id_digits = 16;
 
 }  // namespace
 
-void append_id(std::string& out, std::uint64_t id) {
-  std::array<char, id_digits + 2> quoted{};
+QuotedId quoted_id(std::uint64_t id) {
+  QuotedId quoted{};
   quoted.front() = quoted.back() = '"';
   for (std::size_t i = id_digits; i > 0; --i, id >>= 4) quoted[i] = "0123456789abcdef"[id & 0xf];
+  return quoted;
+}
+
+void append_id(std::string& out, std::uint64_t id) {
+  const QuotedId quoted = quoted_id(id);
   out.append(quoted.data(), quoted.size());
 }
 

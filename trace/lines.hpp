@@ -3,6 +3,7 @@
 // Each line of a trace is a JSON object whose last member is a checksum of the bytes before it,
 // seeded with the checksum of the line above.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,6 +18,11 @@ inline constexpr int format_version = 2;
 
 /// The length of `,"sum":"…"}` and the line break.
 inline constexpr std::size_t seal_bytes = 27;
+
+inline constexpr std::size_t id_digits = 16;
+using QuotedId = std::array<char, id_digits + 2>;
+
+QuotedId quoted_id(std::uint64_t id);
 
 /// Appends sixteen hexadecimal digits in quotes.
 void append_id(std::string& out, std::uint64_t id);

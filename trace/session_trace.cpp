@@ -152,7 +152,12 @@ void SessionTrace::mark_branch(const std::string& origin, std::size_t step) {
 void SessionTrace::flush() {
   if (unwritten_.empty()) return;
   journal_->append(unwritten_);
-  unwritten_.clear();
+  // A wide fork's start makes them far larger than its later steps need.
+  constexpr std::size_t bytes_kept = std::size_t{64} * 1024;
+  for (std::string* buffer : {&unwritten_, &step_line_, &definition_line_}) {
+    buffer->clear();
+    if (buffer->capacity() > bytes_kept) buffer->shrink_to_fit();
+  }
 }
 
 void SessionTrace::define(std::uint64_t id, const Message& message) {

@@ -9,7 +9,7 @@ Children::~Children() {
 }
 
 void Children::start(Spawn effect) {
-  admit(effect.child, {.start = std::move(effect.start)});
+  admit(effect.child, {.start = std::make_unique<Event>(std::move(effect.start))});
 }
 
 void Children::resume(std::shared_ptr<replay::Suspended> child) {
@@ -32,7 +32,7 @@ void Children::spawn(const AgentId& id) {
   Child& child = children_.at(id);
   if (child.address) return;
   child.address = links_.spawn(id, std::move(child.suspended));
-  if (child.start) child.address(*std::exchange(child.start, std::nullopt));
+  if (child.start) child.address(std::move(*std::exchange(child.start, nullptr)));
 }
 
 void Children::stop(StopChild effect) {

@@ -34,7 +34,7 @@ class Children {
   struct Child {
     Address address;  ///< Empty while it waits.
     std::unique_ptr<Pending> place;
-    std::optional<Event> start;
+    std::unique_ptr<Event> start;
     std::shared_ptr<replay::Suspended> suspended;
   };
 

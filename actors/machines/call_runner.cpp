@@ -35,6 +35,19 @@ std::string key_of(const AdmittedCall& call) {
   return call.tool->name + call.arguments.text();
 }
 
+/// A result that is kept for a repeat holds no text that its part, which the history shares, has.
+Message folded(const Message& result) {
+  if (result.parts.size() != 1 || result.parts.front().value.text() != result.content)
+    return result;
+  return {
+      .role = result.role, .call_id = result.call_id, .tool = result.tool, .parts = result.parts};
+}
+
+Message unfolded(Message result) {
+  if (result.content.empty()) render(result);
+  return result;
+}
+
 }  // namespace
 
 void CallRunner::begin(History history, Message reply, bool is_models, Outbox& out) {
@@ -206,7 +219,7 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
   if (tool.kind == ToolKind::planning) reads_.clear();  // Tools read the state too.
   if (const auto earlier = reads_.find(key_of(slot.admitted));
       is_reusable && earlier != reads_.end()) {
-    call.repeats = earlier->second;
+    call.repeats = {earlier->second.run, unfolded(earlier->second.result)};
     outcome_.repeated = tool.name;
   } else if (const auto error = is_models_ ? gate_.count(tool) : std::nullopt) {
     return refuse(slot, *error, "executor_searches");
@@ -288,7 +301,8 @@ void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
     }
     if (event.result.is_error) continue;
     gate_.credit(*slot.admitted.tool);
-    if (slot.admitted.tool->read_only) reads_[key_of(slot.admitted)] = {event.id, event.result};
+    if (slot.admitted.tool->read_only)
+      reads_[key_of(slot.admitted)] = {event.id, folded(event.result)};
     if (!event.state) continue;
     scope_.state = *event.state;
     for (const Json& task : member(*slot.admitted.arguments, "tasks")) {
@@ -352,7 +366,7 @@ CallsDone CallRunner::take() {
   } else {
     for (Message& result : results.messages) done.history = done.history.with(std::move(result));
   }
-  slots_.clear();
+  slots_ = std::vector<Slot>();
   dispatch_ = last_word_ = nullptr;
   return done;
 }

@@ -5,6 +5,8 @@
 
 #include <doctest/doctest.h>
 
+#include "protocols/text.hpp"
+
 namespace tine::test {
 namespace {
 
@@ -48,6 +50,19 @@ TEST_CASE("JSON is printed byte for byte as the library prints it") {
     const Json json = random_json(random, 3);
     REQUIRE(dump_json(json) == json.dump(-1, ' ', false, Json::error_handler_t::replace));
   }
+}
+
+TEST_CASE("a quoted text of any length reads back, and spells out a backspace") {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
+  for (std::string text; text.size() < 6000; text += to_utf8(random_text(random))) {
+    std::string quoted;
+    append_json_string(quoted, text);
+    REQUIRE(Json::parse(quoted) == text);
+    REQUIRE(dump_json(text) == Json(text).dump());
+  }
+  std::string quoted;
+  append_json_string(quoted, "\b\f\t");
+  CHECK(quoted == R"("\u0008\u000c\t")");
 }
 
 }  // namespace
