@@ -19,11 +19,11 @@ import uuid
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, NotRequired, Required, TypeVar
 
-from . import _pydantic
 from ._bridge import encode
 from ._errors import UsageError
 from ._fit import Definitions, breach, decimal_breach, kept_by, refuse_idle_keywords
 from ._json_schema import Schema, enforceable
+from ._pydantic import Adapter, chooses_member, enforces, owns, with_fields
 from ._shape import NO_DEFAULT, Member, Mismatch, Shape, annotated
 
 T = TypeVar("T")
@@ -165,7 +165,7 @@ class _Builder:
         properties: Schema = {}
         required: list[str] = []
         implied: dict[str, Callable[[], object]] = {}
-        for member in map(_pydantic.with_fields, members):
+        for member in map(with_fields, members):
             key, shape = (
                 member.alias or member.name,
                 self.shape(member.hint, f"{place}.{member.name}"),
@@ -232,7 +232,7 @@ class _Builder:
     def _annotated(self, hint: Any, notes: tuple[object, ...], place: str) -> Shape:
         rules = tuple(filter(is_rule, notes))
         for rule in rules:
-            if not _pydantic.enforces(rule):
+            if not enforces(rule):
                 raise UsageError(
                     f"{place}: nothing would enforce {rule!r}; annotate with a description, a dict "
                     "of JSON Schema, or the constraints and validators of pydantic"
@@ -251,7 +251,7 @@ class _Builder:
 
     def _by_pydantic(self, hint: Any, rules: tuple[object, ...], place: str) -> Shape:
         try:
-            adapter = _pydantic.Adapter(self._definitions)
+            adapter = Adapter(self._definitions)
         except ImportError:
             name = hint.__name__ if isinstance(hint, type) else repr(hint)
             advice = f"use {_SUPPORTED}, or install pydantic 2"
@@ -269,7 +269,7 @@ class _Builder:
             return (typing.Union if origin in _UNIONS else origin)[tuple(map(ours_kept, arguments))]
 
         self._has_checks = True
-        if not any(map(_pydantic.chooses_member, rules)):
+        if not any(map(chooses_member, rules)):
             hint = ours_kept(hint)
         return adapter.shape(annotated(hint, *rules), place)
 
@@ -278,7 +278,7 @@ def is_rule(note: object) -> bool:
     """Whether this object in an `Annotated` constrains. Any other is for some other reader."""
     if isinstance(note, str | Mapping) or type(note).__name__ in ("Doc", "DocInfo", "Unit"):
         return False
-    if _pydantic.enforces(note):
+    if enforces(note):
         return True
     if isinstance(note, type):
         return False
@@ -306,7 +306,7 @@ def _is_record(kind: Any) -> bool:
     if not isinstance(kind, type):
         return False
     is_typed_dict = issubclass(kind, dict) and hasattr(kind, "__required_keys__")
-    return (is_typed_dict or dataclasses.is_dataclass(kind)) and not _pydantic.owns(kind)
+    return (is_typed_dict or dataclasses.is_dataclass(kind)) and not owns(kind)
 
 
 def _default_of(member: Member) -> Schema:
