@@ -6,7 +6,7 @@ tine_library(tine_cli_shopping SOURCES ${shopping} USES tine_shop tine_simulatio
 
 tine_executable(tine_cli
   SOURCES
-    cli/command_line.cpp cli/data_flags.cpp cli/doctor.cpp cli/run_flags.cpp cli/main.cpp
+    cli/catalog_flags.cpp cli/command.cpp cli/doctor.cpp cli/main.cpp
     cli/approval.cpp cli/ask.cpp cli/chat.cpp cli/console.cpp cli/conversation.cpp
     cli/eval.cpp cli/flags.cpp cli/interrupts.cpp cli/load.cpp cli/map.cpp
     cli/memory.cpp cli/migrate.cpp cli/mock.cpp cli/prompt.cpp cli/prompt_version.cpp

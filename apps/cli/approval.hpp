@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apps/cli/commands.hpp"
+#include "apps/cli/invocation.hpp"
 #include "tine/tool.hpp"
 
 namespace tine::cli {

@@ -1,3 +1,5 @@
+#include "apps/cli/catalog.hpp"
+
 #include <ranges>
 
 #include <fmt/format.h>
@@ -20,15 +22,15 @@ shop::CatalogStore open_store(const Invocation& invocation) {
   return shop::CatalogStore(data_folder(invocation.settings));
 }
 
-shop::ReadOptions read_options(const Invocation& invocation) {
+shop::ReadOptions read_options(const Invocation& invocation, const CatalogImportFlags& flags) {
   shop::ReadOptions options{.currency = shop::require_currency(invocation.settings.currency),
-                            .platform = invocation.platform,
-                            .encoding = invocation.encoding,
+                            .platform = flags.platform,
+                            .encoding = flags.encoding,
                             .progress = print_notice};
-  if (!invocation.decimal_mark.empty())
+  if (!flags.decimal_mark.empty())
     options.decimal_mark =
-        invocation.decimal_mark == "comma" ? shop::DecimalMark::comma : shop::DecimalMark::point;
-  for (const std::string& pair : invocation.columns) {
+        flags.decimal_mark == "comma" ? shop::DecimalMark::comma : shop::DecimalMark::point;
+  for (const std::string& pair : flags.columns) {
     const std::size_t equals = pair.find('=');
     if (equals == std::string::npos)
       throw Exception(ErrorCode::bad_input, "--map takes FIELD=COLUMN, not " + one_line(pair));
@@ -78,11 +80,10 @@ void print_report(const FileReport& report, std::string_view noun) {
 
 }  // namespace
 
-int catalog_import(const Invocation& invocation) {
+int catalog_import(const Invocation& invocation, const CatalogImportFlags& flags) {
   const shop::CatalogStore store = open_store(invocation);
-  const shop::ReadOptions options = read_options(invocation);
-  auto import =
-      store.import({invocation.names.begin(), invocation.names.end()}, options, invocation.replace);
+  const shop::ReadOptions options = read_options(invocation, flags);
+  auto import = store.import({flags.files.begin(), flags.files.end()}, options, flags.replace);
   Json files = Json::array();
   for (FileReport& report : import.files) {
     if (report.defaults > 0)
@@ -111,10 +112,10 @@ int catalog_import(const Invocation& invocation) {
   return exit_status::done;
 }
 
-int catalog_export(const Invocation& invocation) {
+int catalog_export(const Invocation& invocation, const CatalogExportFlags& flags) {
   constexpr std::size_t block_bytes = 1 << 16;
   std::string block;
-  open_store(invocation).each_item(invocation.platform, [&](const shop::Item& item) {
+  open_store(invocation).each_item(flags.platform, [&](const shop::Item& item) {
     if (block.size() > block_bytes) print_line(std::exchange(block, {}));
     block.append(block.empty() ? "" : "\n") += dump_json(shop::to_json(item, true));
   });
@@ -134,10 +135,10 @@ int catalog_stats(const Invocation& invocation) {
   return exit_status::done;
 }
 
-int catalog_remove(const Invocation& invocation) {
-  std::vector<std::string> names = invocation.names;
-  if (!invocation.platform.empty()) names.push_back(invocation.platform);
-  if (names.empty() != invocation.all)
+int catalog_remove(const Invocation& invocation, const CatalogRemoveFlags& flags) {
+  std::vector<std::string> names = flags.names;
+  if (!flags.platform.empty()) names.push_back(flags.platform);
+  if (names.empty() != flags.all)
     throw Exception(ErrorCode::bad_input, "name platforms or items' ids, or pass --all");
   const std::size_t removed = open_store(invocation).remove(names);
   if (invocation.json) return print_json({{"removed", removed}});
@@ -145,13 +146,13 @@ int catalog_remove(const Invocation& invocation) {
   return exit_status::done;
 }
 
-int catalog_rates(const Invocation& invocation) {
+int catalog_rates(const Invocation& invocation, const CatalogRatesFlags& flags) {
   const std::filesystem::path folder = data_folder(invocation.settings);
   const shop::RateDefaults defaults{shop::require_currency(invocation.settings.currency),
-                                    invocation.date.empty() ? shop::today() : invocation.date};
+                                    flags.date.empty() ? shop::today() : flags.date};
   std::vector<shop::Rate> rates;
   Json files = Json::array();
-  for (const std::string& file : invocation.names) {
+  for (const std::string& file : flags.files) {
     FileReport report(file);
     const std::vector<shop::Rate> read = shop::read_rates(file, defaults, report);
     report.items = read.size();

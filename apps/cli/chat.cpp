@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
@@ -48,17 +49,15 @@ class Prompt {
   std::string unread_;
 };
 
-}  // namespace
-
-int chat(const Invocation& invocation) {
-  require_agent_of_session(invocation);
+int chat(const Invocation& invocation, const ConversationFlags& flags) {
+  require_agent_of_session(invocation, flags.session);
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
   Prompt prompt;
   Interrupts interrupts;
   Runtime runtime(std::move(application), std::move(options));
 
-  std::string session = invocation.session;
+  std::string session = flags.session;
   int status = exit_status::done;
   for (;; interrupts.reset()) {
     interrupts.on_interrupt([&prompt] { prompt.interrupt(); });
@@ -66,7 +65,7 @@ int chat(const Invocation& invocation) {
     if (!line) break;
     if (trim(*line).empty()) continue;
     try {
-      const TurnRequest request{std::string(trim(*line)), session, invocation.user};
+      const TurnRequest request{std::string(trim(*line)), session, flags.user};
       const TurnResult result =
           see_through(runtime.start(request, listener_for(invocation)), interrupts, invocation);
       session = result.session;
@@ -80,9 +79,16 @@ int chat(const Invocation& invocation) {
     }
   }
   interrupts.reset();
-  if (invocation.session.empty() && !session.empty()) runtime.end_session(session);
+  if (flags.session.empty() && !session.empty()) runtime.end_session(session);
   let_curator_work(runtime, interrupts, invocation.settings);
   return status;
+}
+
+}  // namespace
+
+void add_chat_command(CLI::App& parent) {
+  auto& command = add_command(parent, "chat", "Answer each line of standard input", chat);
+  add_conversation_options(command, command.flags);
 }
 
 }  // namespace tine::cli

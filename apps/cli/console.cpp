@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "apps/cli/approval.hpp"
-#include "apps/cli/commands.hpp"
+#include "apps/cli/invocation.hpp"
 #include "apps/cli/shopping.hpp"
 #include "protocols/agent_id.hpp"
 #include "protocols/errors.hpp"

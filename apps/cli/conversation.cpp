@@ -12,6 +12,13 @@
 
 namespace tine::cli {
 
+void add_conversation_options(Command& command, ConversationFlags& flags) {
+  command.add_turn_options();
+  command.add_option("--user", flags.user, "Who is asking; without one, nothing is remembered")
+      ->type_name("ID");
+  command.add_option("--session", flags.session, "Open or continue this session")->type_name("ID");
+}
+
 Listener listener_for(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const std::string model = settings.provider == "rules"

@@ -2,11 +2,20 @@
 
 #include <string>
 
-#include "apps/cli/commands.hpp"
+#include "apps/cli/command.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "tine/runtime.hpp"
 
 namespace tine::cli {
+
+/// Who speaks, and where.
+struct ConversationFlags {
+  std::string user;
+  std::string session;
+};
+
+/// With those of the catalogue, the model and the agent.
+void add_conversation_options(Command& command, ConversationFlags& flags);
 
 Listener listener_for(const Invocation& invocation);
 

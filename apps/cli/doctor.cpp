@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/setup.hpp"
 #include "llm/profile.hpp"
@@ -213,8 +214,6 @@ class Doctor {
   Usage usage_;
 };
 
-}  // namespace
-
 int doctor(const Invocation& invocation) {
   if (invocation.settings.provider == "rules")
     throw Exception(ErrorCode::bad_setting, "there is no model to try: pass --provider NAME");
@@ -250,6 +249,14 @@ int doctor(const Invocation& invocation) {
         (profile.tariff.date.empty() ? "" : ", at the prices of " + profile.tariff.date));
   }
   return has_failed ? exit_status::check_failed : exit_status::done;
+}
+
+}  // namespace
+
+void add_doctor_command(CLI::App& parent) {
+  Command& command = add_command(parent, "doctor", "Try the model with a few small calls", doctor);
+  command.add_model_options();
+  command.add_app_option();
 }
 
 }  // namespace tine::cli

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "agents/eval/cases.hpp"
 #include "agents/eval/scoring.hpp"
 #include "apps/cli/approval.hpp"
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/prompt_version.hpp"
@@ -13,6 +15,14 @@ namespace tine::cli {
 namespace {
 
 using eval::Score;
+
+struct EvalFlags {
+  std::string file;
+  eval::CaseSet set;  ///< What that file holds.
+  std::string prompt;
+  std::string against;
+  std::string kept_traces;
+};
 
 Json score_json(const Score& score) {
   return {{"passed", score.passed()},
@@ -64,10 +74,8 @@ void print_totals(std::string_view label, const Json& totals) {
       usage["output_tokens"].dump()));
 }
 
-}  // namespace
-
-int evaluate(const Invocation& invocation) {
-  const bool plays = invocation.cases->has_replies && invocation.settings.provider == "rules";
+int evaluate(const Invocation& invocation, const EvalFlags& flags) {
+  const bool plays = flags.set.has_replies && invocation.settings.provider == "rules";
   RuntimeOptions options =
       plays ? make_runtime_options(invocation.settings) : make_turn_options(invocation);
   if (plays) {
@@ -75,16 +83,15 @@ int evaluate(const Invocation& invocation) {
     options.approve = terminal_approver(invocation);
   }
   // The cases' sessions stay out of the user's own data.
-  options.data_dir = invocation.kept_traces;
+  options.data_dir = flags.kept_traces;
   options.store.clear();
   options.memory.curate = false;
   const Application application = make_application(invocation);
   Interrupts interrupts;
-  eval::Examiner examiner(with_prompt(application, invocation, invocation.prompt).application,
-                          options);
+  eval::Examiner examiner(with_prompt(application, invocation, flags.prompt).application, options);
   std::optional<eval::Examiner> baseline;
-  if (!invocation.against.empty())
-    baseline.emplace(with_prompt(application, invocation, invocation.against).application, options);
+  if (!flags.against.empty())
+    baseline.emplace(with_prompt(application, invocation, flags.against).application, options);
 
   const std::stop_source stop;
   const auto watch = [&](const Turn& turn) {
@@ -99,7 +106,7 @@ int evaluate(const Invocation& invocation) {
   std::vector<Score> earlier;
   Json cases = Json::array();
   std::map<std::string_view, int> changes{{"better", 0}, {"same", 0}, {"worse", 0}};
-  for (const eval::Case& one : invocation.cases->cases) {
+  for (const eval::Case& one : flags.set.cases) {
     const Score& score = scores.emplace_back(examiner.run(one, watch));
     if (baseline) earlier.push_back(baseline->run(one, watch));
     if (stop.stop_requested()) return exit_status::interrupted;
@@ -129,6 +136,27 @@ int evaluate(const Invocation& invocation) {
   const bool is_good =
       baseline ? changes["worse"] == 0 : std::ranges::all_of(scores, &Score::passed);
   return is_good ? exit_status::done : exit_status::check_failed;
+}
+
+}  // namespace
+
+void add_eval_command(CLI::App& parent) {
+  auto& command = add_command(parent, "eval", "Run and score a set of conversations", evaluate);
+  EvalFlags& flags = command.flags;
+  command.add_option("FILE", flags.file, "The cases, in YAML")->required();
+  command.add_catalog_options();
+  command.add_model_options();
+  command.add_app_option();
+  command.add_approve_option();
+  add_prompt_option(command, flags.prompt);
+  command.add_option("--against", flags.against, "Compare with this prompt, case by case")
+      ->type_name("FILE");
+  command.add_option("--keep-traces", flags.kept_traces, "In this folder")->type_name("DIR");
+  // The cases may name the agent, whose file is read before the command runs.
+  command.callback([&command, &flags] {
+    flags.set = eval::CaseSet::read(flags.file);
+    command.fall_back_on(flags.set.app, flags.set.catalogs);
+  });
 }
 
 }  // namespace tine::cli

@@ -1,12 +1,12 @@
 #pragma once
 
-// The flags of `mock` and `load` as data: `load` passes the mock's on to another process.
+// Flags as data, for `mock` and `load`: the second passes the mock's on to another process.
 
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "bench/load/options.hpp"
+#include "apps/cli/command.hpp"
 
 namespace tine::cli {
 
@@ -19,32 +19,10 @@ struct Flag {
   double most = 2e9;
 };
 
-struct MockFlags {
-  double delay_ms = 0;
-  double reply_ms = 0;
-  double chunk_ms = 0;
-  double tokens_per_s = 0;
-  std::string cache;
-  double rpm = 0;
-  double tpm = 0;
-  int concurrency = 0;
-  int seed = 1;
-  double throttled = 0;
-  double failed = 0;
-  double stalled = 0;
-  double cut = 0;
-  double slow = 0;
-  double slow_ms = 1000;
-  std::string plays;
-  std::string quota = "told";
+/// `group` is their heading in the help.
+void add_flags(Command& command, const std::vector<Flag>& flags, const std::string& group);
 
-  bool sets_pace() const { return delay_ms + reply_ms + chunk_ms + tokens_per_s > 0; }
-};
-
-std::vector<Flag> flags_of(MockFlags& mock, const std::string& concurrency_flag = "--concurrency");
-std::vector<Flag> flags_of(load::Options& load);
-
-/// Those that differ from their defaults, as `tine mock` takes them.
-std::vector<std::string> arguments_for(MockFlags mock);
+/// Of a flag that takes a number or a text.
+std::string value_of(const Flag& flag);
 
 }  // namespace tine::cli

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "apps/cli/commands.hpp"
+#include "apps/cli/invocation.hpp"
 
 namespace tine::cli {
 namespace {

@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "agents/definition.hpp"
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/mock.hpp"
 #include "apps/cli/setup.hpp"
 #include "bench/load/comparison.hpp"
+#include "bench/load/options.hpp"
 #include "bench/load/process.hpp"
 #include "bench/load/report.hpp"
 #include "bench/load/run.hpp"
@@ -31,10 +33,56 @@ namespace fs = std::filesystem;
 
 constexpr int unlimited = std::numeric_limits<int>::max();
 
+struct LoadFlags {
+  load::Options options;
+  MockFlags mock;
+};
+
+std::vector<Flag> load_flags_of(load::Options& load) {
+  constexpr double a_week_s = 7 * 24 * 3600;
+  return {
+      {"--forks", &load.forks, "SERIES", "Executors in a fork (5); a sweep such as 1,10,100"},
+      {"--concurrency", &load.concurrency, "SERIES",
+       "Turns at once (1); a ramp such as 1..64, which doubles"},
+      {"--rate", &load.rate, "SERIES", "Or turns started a second; a ramp such as 10..50+10"},
+      {"--poisson", &load.poisson, "", "Start them at random times, not evenly"},
+      {"--turns", &load.turns, "N", "In each stage (about 100)", 1},
+      {"--duration-s", &load.duration_s, "S", "After which a stage starts no more turns (300)",
+       0.001, a_week_s},
+      {"--warmup", &load.warmup, "N",
+       "Uncounted turns before each stage (one round; 0 with --base-url)"},
+      {"--scenario", &load.scenario, "FILE",
+       "Run the turns of this YAML file, not the standard one"},
+      {"--traces", &load.traces, "PATH", "Or turns like those in this trace or folder; repeatable"},
+      {"--server", &load.servers, "URL",
+       "Send the turns to this tine serve; repeat it for replicas"},
+      {"--say", &load.say, "TEXT", "A request for the --server or the --app; repeatable"},
+      {"--requests", &load.requests, "FILE", "More requests, one a line"},
+      {"--call", &load.calls, "TOOL=JSON",
+       "On the mock, the --app makes this call in place of example ones; repeatable"},
+      {"--speed", &load.speed, "X", "Start recorded turns this many times as often (1)", 0.001,
+       1e6},
+      {"--target-ms", &load.target_ms, "MS",
+       "Find the highest rate at which 99% of turns are complete in this time", 0.001},
+      {"--steady-s", &load.steady_s, "S",
+       "A stage confirms its rate only if it lasts so long (10 on the mock, else 60)", 0.001},
+      {"--compare", &load.compared, "FILE",
+       "Compare the run with this --json report; given twice, compare those two"},
+      {"--require", &load.requirements, "BOUND",
+       "Exit with 3 unless each stage meets it, such as 'turn_ms.p99<=500'; repeatable"},
+      {"--html", &load.html, "FILE", "Also write a report with plots"},
+      {"--yes", &load.yes, "", "Do not ask before loading a host that is not loopback"},
+      {"--no-admission", &load.no_admission, "", "Send each call at once, also after a 429"},
+      {"--no-retries", &load.no_retries, "", "Make one attempt at each call"},
+      {"--no-cache-warmup", &load.no_cache_warmup, "",
+       "Let no call wait for another to write the prefix"},
+      {"--keep-traces", &load.keep_traces, "", "Leave the turns' traces in the data folder"}};
+}
+
 /// A server in the settings or in an agent's file is there for answers, and nobody has asked to
 /// load it.
-bool has_own_mock(const Invocation& invocation) {
-  return !invocation.has_flag("base_url") && invocation.load.servers.empty();
+bool has_own_mock(const Invocation& invocation, const LoadFlags& flags) {
+  return !invocation.has_flag("base_url") && flags.options.servers.empty();
 }
 
 /// A planned call brings its own cap.
@@ -49,7 +97,7 @@ void remove_output_caps(RequestSettings& request) {
 
 /// The defaults guard against a model that runs wild, and here would only hide the load that was
 /// asked for. A limit that the user has set stays.
-Settings settings_for_load(const Invocation& invocation) {
+Settings settings_for_load(const Invocation& invocation, const LoadFlags& flags) {
   Settings settings = invocation.settings;
   const auto lift = [&](int& field, int usual, const char* name) {
     if (field == usual && !invocation.has_flag(name)) field = unlimited;
@@ -68,15 +116,15 @@ Settings settings_for_load(const Invocation& invocation) {
     limits.executor_searches = limits.calls_per_reply = limits.request_bytes = unlimited;
     limits.result_bytes = limits.dispatch_result_bytes = unlimited;
     settings.context = {};
-  } else if (has_own_mock(invocation)) {
+  } else if (has_own_mock(invocation, flags)) {
     lift(limits.demands, Limits().demands, "limits.demands");
     // The agent's other models would be real ones.
     settings.fallback = {};
   }
   settings.store.clear();
-  if (!invocation.app || has_own_mock(invocation)) remove_output_caps(settings.request);
+  if (!invocation.app || has_own_mock(invocation, flags)) remove_output_caps(settings.request);
   // The mock's stalls never end, and a minute's wait for each would say nothing.
-  if (const MockFlags& mock = invocation.mock;
+  if (const MockFlags& mock = flags.mock;
       mock.stalled > 0 && !invocation.has_flag("http.idle_timeout_s") && mock.tokens_per_s == 0) {
     const double longest_pause_ms =
         mock.delay_ms + mock.chunk_ms + mock.reply_ms + (mock.slow > 0 ? 20 * mock.slow_ms : 0);
@@ -84,11 +132,10 @@ Settings settings_for_load(const Invocation& invocation) {
         std::min(settings.http.idle_timeout_s, 5 + (longest_pause_ms / 1000));
   }
   if (settings.provider == "rules") settings.provider = "openai";
-  if (invocation.load.no_admission)
-    admission = {.concurrency = unlimited, .queued_calls = unlimited};
-  if (invocation.load.no_retries) settings.http.retries = 0;
-  if (invocation.load.no_retries) settings.request.fallback_model.clear();
-  if (invocation.load.no_cache_warmup) settings.cache.wait_s = 0;
+  if (flags.options.no_admission) admission = {.concurrency = unlimited, .queued_calls = unlimited};
+  if (flags.options.no_retries) settings.http.retries = 0;
+  if (flags.options.no_retries) settings.request.fallback_model.clear();
+  if (flags.options.no_cache_warmup) settings.cache.wait_s = 0;
   return settings;
 }
 
@@ -124,7 +171,8 @@ void confirm_turns(const std::vector<load::Stage>& stages, const std::string& se
 }
 
 /// Asks before a model that is not on this machine is loaded.
-void confirm_models(const Invocation& invocation, const std::vector<load::Stage>& stages) {
+void confirm_models(const Invocation& invocation, const LoadFlags& flags,
+                    const std::vector<load::Stage>& stages) {
   const Settings& settings = invocation.settings;
   net::Url server = net::Url::parse(settings.base_url);
   if (server.is_loopback() && invocation.app && invocation.app->executor_node) {
@@ -133,13 +181,14 @@ void confirm_models(const Invocation& invocation, const std::vector<load::Stage>
     server = net::Url::parse(llm::profile_for(executors).base_url);
   }
   if (server.is_loopback()) return;
-  if (invocation.app) return confirm_turns(stages, server.authority, invocation.load.yes);
-  confirm(stages, server, settings.prices, invocation.load.yes);
+  if (invocation.app) return confirm_turns(stages, server.authority, flags.options.yes);
+  confirm(stages, server, settings.prices, flags.options.yes);
 }
 
 /// For `--server`, where the model, the agent and the traces are the server's affair.
-load::Servers servers_for(const Invocation& invocation, const std::vector<load::Stage>& stages) {
-  const load::Options& options = invocation.load;
+load::Servers servers_for(const Invocation& invocation, const LoadFlags& flags,
+                          const std::vector<load::Stage>& stages) {
+  const load::Options& options = flags.options;
   if (invocation.app || invocation.has_flag("base_url") || options.keep_traces ||
       options.no_admission || options.no_cache_warmup) {
     throw Exception(ErrorCode::bad_input,
@@ -202,10 +251,10 @@ auto progress_of(const std::string& stage) {
 }
 
 /// Those that bear on the figures. None of them can hold a key.
-Json settings_json(const Invocation& invocation) {
+Json settings_json(const Invocation& invocation, const LoadFlags& flags) {
   const Settings& settings = invocation.settings;
   Json json = Json::object();
-  if (!invocation.load.servers.empty()) return json;
+  if (!flags.options.servers.empty()) return json;
   for (const auto& [name, value] :
        {std::pair<const char*, double>{"limits.fork_width", settings.limits.fork_width},
         {"limits.turns_in_flight", settings.limits.turns_in_flight},
@@ -220,7 +269,7 @@ Json settings_json(const Invocation& invocation) {
         value == unlimited || (value == 0 && std::string_view(name).ends_with("_minute"));
     json[name] = is_lifted ? Json("no limit") : Json(value);
   }
-  for (const auto& [name, value] : invocation.flags) {
+  for (const auto& [name, value] : invocation.assigned) {
     for (const char* group :
          {"limits.", "admission.", "http.", "context.", "prices.", "fork_mode"}) {
       if (name.starts_with(group)) json.emplace(name, to_utf8(value));
@@ -229,17 +278,17 @@ Json settings_json(const Invocation& invocation) {
   return json;
 }
 
-Json setup_json(const Invocation& invocation, const load::Rig& rig, const std::string& server,
-                const load::Workload& workload) {
+Json setup_json(const Invocation& invocation, const LoadFlags& flags, const load::Rig& rig,
+                const std::string& server, const load::Workload& workload) {
   const Settings& settings = invocation.settings;
   Json json{{"workload", to_utf8(invocation.app ? invocation.app_file : workload.name)},
             {"server", server},
-            {"mock_flags", arguments_for(invocation.mock)},
+            {"mock_flags", arguments_for(flags.mock)},
             {"provider", settings.provider},
             {"model", settings.model},
             {"threads", settings.threads},
             {"fork_width", settings.limits.fork_width},
-            {"settings", settings_json(invocation)},
+            {"settings", settings_json(invocation, flags)},
             {"tine_version", TINE_VERSION}};
   for (const net::Url& url : rig.served.urls) json["servers"].push_back(url.authority);
   if (!rig.served.urls.empty())
@@ -293,8 +342,8 @@ void add_requests(load::Options& options) {
     throw Exception(ErrorCode::bad_input, options.requests + " holds no request");
 }
 
-void check_flags(const Invocation& invocation) {
-  const load::Options& options = invocation.load;
+void check_flags(const Invocation& invocation, const LoadFlags& flags) {
+  const load::Options& options = flags.options;
   const bool is_served = !options.servers.empty();
   const auto require = [](bool holds, const std::string& message) {
     if (!holds) throw Exception(ErrorCode::bad_input, message);
@@ -303,32 +352,32 @@ void check_flags(const Invocation& invocation) {
           "--say and --requests need --app or --server");
   require(options.say.empty() || !is_served || options.forks.empty(),
           "give --say or --forks, not both");
-  require(options.calls.empty() || (invocation.app && has_own_mock(invocation)),
+  require(options.calls.empty() || (invocation.app && has_own_mock(invocation, flags)),
           "--call needs --app and the mock; a real model makes its own calls");
   require(!invocation.app || !invocation.has_flag("base_url") || !options.say.empty(),
           "an --app on a real model needs requests: pass --say TEXT or --requests FILE");
-  MockFlags unseeded = invocation.mock;
+  MockFlags unseeded = flags.mock;
   unseeded.seed = MockFlags().seed;
   if (const auto arguments = arguments_for(unseeded); !arguments.empty()) {
-    require(has_own_mock(invocation),
+    require(has_own_mock(invocation, flags),
             fmt::format("with {} there is no mock to take {}",
                         is_served ? "--server" : "--base-url", arguments.front()));
   }
-  std::ignore = mock_options(invocation.mock);
+  std::ignore = mock_options(flags.mock);
   std::ignore = load::Report(options.requirements);
 }
 
-std::vector<load::Stage> stages_of(const Invocation& invocation) {
-  const load::Options& options = invocation.load;
+std::vector<load::Stage> stages_of(const Invocation& invocation, const LoadFlags& flags) {
+  const load::Options& options = flags.options;
   const bool is_served = !options.servers.empty();
   const bool is_played = is_served ? options.say.empty()
-                                   : has_own_mock(invocation) && invocation.app &&
+                                   : has_own_mock(invocation, flags) && invocation.app &&
                                          invocation.app->application.may_dispatch;
   const load::Shape shape = is_played                     ? load::Shape::by_stand_in
                             : is_served || invocation.app ? load::Shape::by_model
                                                           : load::Shape::by_plan;
   auto stages =
-      load::stages_for(options, has_own_mock(invocation), invocation.mock.sets_pace(), shape);
+      load::stages_for(options, has_own_mock(invocation, flags), flags.mock.sets_pace(), shape);
   for (load::Stage& stage : stages)
     stage.forks = is_served && options.forks.empty() ? 0 : stage.forks;
   return stages;
@@ -348,24 +397,24 @@ RuntimeOptions runtime_options_for(const Invocation& invocation, bool is_on_mock
   return options;
 }
 
-/// `invocation` has the settings for a load test.
-Json measure(Invocation invocation, const std::stop_source& interrupted) {
-  const load::Options& options = invocation.load;
+Json measure(Invocation invocation, const LoadFlags& flags, const std::stop_source& interrupted) {
+  const load::Options& options = flags.options;
   Settings& settings = invocation.settings;
-  const auto stages = stages_of(invocation);
+  settings = settings_for_load(invocation, flags);
+  const auto stages = stages_of(invocation, flags);
   std::optional<load::MockProcess> mock;
-  if (has_own_mock(invocation))
-    settings.base_url = mock.emplace(arguments_for(invocation.mock)).base_url();
+  if (has_own_mock(invocation, flags))
+    settings.base_url = mock.emplace(arguments_for(flags.mock)).base_url();
   load::Rig rig{.make_options = [&] { return runtime_options_for(invocation, mock.has_value()); },
-                .rate_limit = {invocation.mock.rpm, invocation.mock.tpm,
+                .rate_limit = {flags.mock.rpm, flags.mock.tpm,
                                mock || settings.admission.counts_cached_tokens},
-                .seed = static_cast<std::uint64_t>(invocation.mock.seed),
+                .seed = static_cast<std::uint64_t>(flags.mock.seed),
                 .stop = interrupted.get_token()};
   if (options.servers.empty()) {
     std::ignore = rig.make_options();  // A missing key is reported before the question.
-    if (!mock) confirm_models(invocation, stages);
+    if (!mock) confirm_models(invocation, flags, stages);
   } else {
-    rig.served = servers_for(invocation, stages);
+    rig.served = servers_for(invocation, flags, stages);
   }
   const net::Url server =
       options.servers.empty() ? net::Url::parse(settings.base_url) : rig.served.urls.front();
@@ -387,7 +436,7 @@ Json measure(Invocation invocation, const std::stop_source& interrupted) {
   decltype(rig.on_progress) show_progress;
   rig.on_progress = [&](const auto&... state) { show_progress(state...); };
   Json setup =
-      setup_json(invocation, rig, mock ? "the mock" : server.authority, stages[0].workload);
+      setup_json(invocation, flags, rig, mock ? "the mock" : server.authority, stages[0].workload);
   if (mock) setup["steady_s"] = load::steady_s_on_mock;
   Json report = load::run_stages(options, stages, rig, setup, [&](std::size_t number) {
     show_progress = progress_of(fmt::format("[{}/{}]", number, stages.size()));
@@ -400,40 +449,52 @@ Json measure(Invocation invocation, const std::stop_source& interrupted) {
   return report;
 }
 
-int compare_files(const Invocation& invocation) {
-  const load::Options& options = invocation.load;
+int compare_files(const load::Options& options, bool as_json) {
   if (options.compared.size() > 2 || !options.requirements.empty())
     throw Exception(ErrorCode::bad_input, "--compare takes one report, or two and no --require");
   const Json before = read_report(options.compared[0]);
   const Json comparison = load::compare_reports(before, read_report(options.compared[1]));
-  print_line(invocation.json ? dump_json(comparison) : load::comparison_as_table(comparison));
+  print_line(as_json ? dump_json(comparison) : load::comparison_as_table(comparison));
   if (!options.html.empty()) write_page(options.html, load::comparison_as_html(comparison));
   return exit_status::done;
 }
 
-}  // namespace
-
-int load_test(const Invocation& given) {
-  const load::Options& options = given.load;
+int load_test(const Invocation& invocation, const LoadFlags& given) {
+  const load::Options& options = given.options;
   if (!options.html.empty()) require_writable(options.html);
-  if (options.compared.size() > 1) return compare_files(given);
+  if (options.compared.size() > 1) return compare_files(options, invocation.json);
   const Json before = options.compared.empty() ? Json() : read_report(options.compared[0]);
-  Invocation invocation = given;
-  add_requests(invocation.load);
-  check_flags(invocation);
-  invocation.settings = settings_for_load(given);
+  LoadFlags flags = given;
+  add_requests(flags.options);
+  check_flags(invocation, flags);
 
   const std::stop_source interrupted;
-  Json report = measure(std::move(invocation), interrupted);
+  Json report = measure(invocation, flags, interrupted);
   if (!before.is_null() && !report["stages"].empty())
     report["comparison"] = load::compare_reports(before, report);
-  print_line(given.json ? dump_json(report) : load::as_table(report));
+  print_line(invocation.json ? dump_json(report) : load::as_table(report));
   if (!options.html.empty()) write_page(options.html, load::as_html(report));
   if (interrupted.stop_requested()) return exit_status::interrupted;
   for (const Json& check : report["requirements"]) {
     if (check["met"] == false) return exit_status::check_failed;
   }
   return report["failed_turns"] == report["turns"] ? exit_status::run_failed : exit_status::done;
+}
+
+}  // namespace
+
+void add_load_command(CLI::App& parent) {
+  auto& command =
+      add_command(parent, "load", "Find how many parallel forks a set-up holds", load_test);
+  LoadFlags& flags = command.flags;
+  add_flags(command, load_flags_of(flags.options), "Options");
+  command.add_agent_options();
+  command.add_setting("--base-url", "URL", "The server to load, in place of a mock");
+  command.add_setting("--provider", "NAME",
+                      "Its kind (openai), such as vllm, llama.cpp or anthropic");
+  command.add_setting("--model", "NAME", "The model to ask for");
+  add_flags(command, flags_of(flags.mock, "--mock-concurrency"), "The mock");
+  command.assume_a_provider();
 }
 
 }  // namespace tine::cli

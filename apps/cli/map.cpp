@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include "actors/jobs/report.hpp"
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/setup.hpp"
 #include "protocols/text.hpp"
+#include "tine/job.hpp"
 #include "tine/rows.hpp"
 
 namespace tine::cli {
@@ -15,6 +17,12 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
+
+struct MapFlags {
+  std::string file;
+  std::string encoding;
+  JobOptions job;
+};
 
 /// Redrawn in place on a terminal, and a line now and then in a log.
 std::function<void(const JobReport&)> progress_bar() {
@@ -81,8 +89,8 @@ int exit_status_of_job(const JobReport& report) {
   return has_ended && !has_only_failures ? exit_status::done : exit_status::run_failed;
 }
 
-void print_report(const JobReport& report, const Invocation& invocation) {
-  if (invocation.json) {
+void print_report(const JobReport& report, const JobOptions& job, bool as_json) {
+  if (as_json) {
     print_json(jobs::report_json(report));
   } else {
     if (report.answer) print_line(printable(report.answer->text));
@@ -92,14 +100,12 @@ void print_report(const JobReport& report, const Invocation& invocation) {
     if (const std::string usage = describe_usage(report.usage); !usage.empty())
       print_to_stderr("Tokens: " + usage);
   }
-  if (const std::string step = next_step(report, invocation.job); !step.empty()) print_notice(step);
+  if (const std::string step = next_step(report, job); !step.empty()) print_notice(step);
 }
 
-}  // namespace
-
-int map_rows(const Invocation& invocation) {
-  const fs::path file = invocation.text;
-  JobOptions job = invocation.job;
+int map_rows(const Invocation& invocation, const MapFlags& flags) {
+  const fs::path file = flags.file;
+  JobOptions job = flags.job;
   if (std::error_code ignored; fs::equivalent(file, job.out, ignored))
     throw Exception(ErrorCode::bad_input, "--out must not be the file that is read");
   // The same on every machine.
@@ -127,14 +133,57 @@ int map_rows(const Invocation& invocation) {
   job.on_progress = progress_bar();
   JobReport report;
   try {
-    report = runtime.map(rows_in_file(file, invocation.encoding, make_log(wide.settings)), job);
+    report = runtime.map(rows_in_file(file, flags.encoding, make_log(wide.settings)), job);
   } catch (const Exception& cause) {
     show_status("");
     throw Exception(cause.error().code, with_flags(cause.what()));
   }
   show_status("");
-  print_report(report, invocation);
+  print_report(report, job, invocation.json);
   return exit_status_of_job(report);
+}
+
+}  // namespace
+
+void add_map_command(CLI::App& parent) {
+  auto& command = add_command(
+      parent, "map", "Run an executor for each row of a file; the same command resumes", map_rows);
+  MapFlags& flags = command.flags;
+  JobOptions& job = flags.job;
+  command.add_option("FILE", flags.file, "CSV with a header, or JSON Lines")->required();
+  command.add_option("--out", job.out, "The results: JSON Lines, or CSV if it ends in .csv")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--key", job.key, "Names a row (its number)")->type_name("COLUMN");
+  command.add_option("--attach", job.attach, "It holds the path of a picture or a PDF; repeatable")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  command.add_option("--concurrency", job.concurrency, "Rows at once (64)")->type_name("N");
+  command.add_option("--max-cost", job.max_cost, "Of all the job's runs together")
+      ->type_name("X")
+      ->check(CLI::Range(1e-9, 1e9).description(""));
+  command.add_option("--trial", job.trial, "Run so many rows, and estimate the whole")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000'000).description(""));
+  command.add_option("--reduce", job.reduce, "Ask this of all the results")->type_name("TEXT");
+  command.add_flag("--retry-failed", job.retry_failed, "Run the rows that have failed again");
+  auto* keep = command.add_flag_callback(
+      "--keep-done", [&job] { job.earlier = JobOptions::Earlier::keep; },
+      "Go on although the agent or the rows have changed");
+  command
+      .add_flag_callback(
+          "--restart", [&job] { job.earlier = JobOptions::Earlier::restart; },
+          "Forget what is done")
+      ->excludes(keep);
+  command.add_flag("--skip-bad-rows", job.skip_bad_rows, "Report them, and run the others");
+  command.add_flag_callback(
+      "--keep-going", [&job] { job.stop_if_failing = false; }, "Even if nearly every row fails");
+  command.add_option("--name", job.name, "Of the job in --store or the data folder")
+      ->type_name("NAME");
+  command.add_option("--encoding", flags.encoding, "Such as windows-1251")->type_name("NAME");
+  command.add_catalog_options();
+  command.add_model_options();
+  command.add_agent_options();
 }
 
 }  // namespace tine::cli

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/setup.hpp"
 #include "postgres/migration.hpp"
 
 namespace tine::cli {
+namespace {
 
 int migrate(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
@@ -20,6 +22,12 @@ int migrate(const Invocation& invocation) {
       "The folder keeps its copy, and the catalogue.",
       counts["sessions"], counts["traces"] + counts["curator_traces"], counts["entries"]));
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_migrate_command(CLI::App& parent) {
+  add_command(parent, "migrate", "Copy the data folder into the PostgreSQL of --store", migrate);
 }
 
 }  // namespace tine::cli

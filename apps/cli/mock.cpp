@@ -7,13 +7,18 @@
 #include "apps/cli/console.hpp"
 #include "apps/cli/interrupts.hpp"
 #include "apps/cli/shopping.hpp"
-#include "bench/load/process.hpp"
 #include "bench/load/script.hpp"
-#include "bench/standard_turn.hpp"
+#include "bench/mock/standard_turn.hpp"
+#include "net/file_limit.hpp"
 #include "protocols/text.hpp"
 
 namespace tine::cli {
 namespace {
+
+struct MockServerFlags {
+  std::uint16_t port = 0;
+  MockFlags mock;
+};
 
 bench::MockReply reply_to(const bench::MockRequest& request) {
   const auto has = [&](std::string_view tool) {
@@ -27,7 +32,7 @@ bench::MockReply reply_to(const bench::MockRequest& request) {
       return {{.calls = {{.name = "get_weather", .arguments = R"({"city":"Oslo"})"}}}};
   }
   if (has(load::scenario_tool)) return load::scenario_reply(request);
-  if (auto reply = reply_by_rules(request)) return {std::move(*reply)};
+  if (auto reply = reply_by_rules(request.history, request.tools)) return {std::move(*reply)};
   return {bench::standard_reply(request.history, request.tools)};
 }
 
@@ -44,7 +49,53 @@ bench::CacheKind cache_named(const std::string& name) {
           one_line(name));
 }
 
+int mock(const Invocation& /*invocation*/, const MockServerFlags& flags) {
+  bench::MockOptions options = mock_options(flags.mock);
+  options.port = flags.port;
+  net::raise_file_limit();
+  std::promise<void> interrupted;
+  Interrupts interrupts;
+  const bench::MockServer server(std::move(options));
+  print_line(server.base_url());
+  interrupts.on_interrupt([&] { interrupted.set_value(); });
+  interrupted.get_future().wait();
+  return exit_status::done;
+}
+
 }  // namespace
+
+std::vector<Flag> flags_of(MockFlags& mock, const std::string& concurrency_flag) {
+  return {
+      {"--delay-ms", &mock.delay_ms, "MS", "Before each reply's first token"},
+      {"--chunk-ms", &mock.chunk_ms, "MS", "Between a reply's chunks"},
+      {"--tokens-per-s", &mock.tokens_per_s, "N", "At which each reply is written"},
+      {"--reply-ms", &mock.reply_ms, "MS", "A pause in the middle of each reply"},
+      {"--cache", &mock.cache, "KIND",
+       "automatic, immediate, markers, late-markers, units or none"},
+      {"--rpm", &mock.rpm, "N", "Requests a minute; more get a 429"},
+      {"--tpm", &mock.tpm, "N", "Input tokens a minute"},
+      {"--quota", &mock.quota, "KIND", "Whether those two are told in headers, or hidden"},
+      {"--play", &mock.plays, "PROVIDER", "Enforce its rules, and reason as it does"},
+      {concurrency_flag, &mock.concurrency, "N", "Requests that the mock serves at once"},
+      {"--throttled", &mock.throttled, "SHARE", "Of requests, from 0 to 1, that get a 429", 0, 1},
+      {"--failed", &mock.failed, "SHARE", "That get a 500, 502 or 503", 0, 1},
+      {"--stalled", &mock.stalled, "SHARE", "Whose stream falls silent half way", 0, 1},
+      {"--cut", &mock.cut, "SHARE", "Whose stream is cut half way", 0, 1},
+      {"--slow", &mock.slow, "SHARE", "Whose first token comes later", 0, 1},
+      {"--slow-ms", &mock.slow_ms, "MS", "By so much on average, exponentially (1000)"},
+      {"--seed", &mock.seed, "S", "Of all that is random (1)"}};
+}
+
+std::vector<std::string> arguments_for(MockFlags mock) {
+  MockFlags defaults;
+  const std::vector<Flag> usual = flags_of(defaults);
+  std::vector<std::string> arguments;
+  for (std::size_t at = 0; const Flag& flag : flags_of(mock)) {
+    if (value_of(flag) != value_of(usual[at++]))
+      arguments.insert(arguments.end(), {flag.name, value_of(flag)});
+  }
+  return arguments;
+}
 
 bench::MockOptions mock_options(const MockFlags& flags) {
   const auto time = [](double ms) { return std::chrono::microseconds(std::llround(ms * 1000)); };
@@ -66,17 +117,12 @@ bench::MockOptions mock_options(const MockFlags& flags) {
           .plays = flags.plays};
 }
 
-int mock(const Invocation& invocation) {
-  bench::MockOptions options = mock_options(invocation.mock);
-  options.port = invocation.port;
-  load::raise_file_limit();
-  std::promise<void> interrupted;
-  Interrupts interrupts;
-  const bench::MockServer server(std::move(options));
-  print_line(server.base_url());
-  interrupts.on_interrupt([&] { interrupted.set_value(); });
-  interrupted.get_future().wait();
-  return exit_status::done;
+void add_mock_command(CLI::App& parent) {
+  auto& command = add_command(parent, "mock",
+                              "Serve a mock of OpenAI's and Anthropic's APIs on loopback", mock);
+  MockServerFlags& flags = command.flags;
+  command.add_option("--port", flags.port, "0, the default, picks a free one");
+  add_flags(command, flags_of(flags.mock), "Options");
 }
 
 }  // namespace tine::cli

@@ -2,6 +2,7 @@
 
 #include "actors/live/assembly.hpp"
 #include "actors/live/make_blueprint.hpp"
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/prompt_version.hpp"
 #include "apps/cli/setup.hpp"
@@ -21,11 +22,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct PromptFlags {
+  std::string prompt;  ///< A file, in place of the application's own.
+};
+
+struct PromptShowFlags : PromptFlags {
+  std::string text;
+  std::string user;
+  std::string session;
+  bool is_full = false;
+};
+
+struct PromptAuditFlags : PromptFlags {
+  std::vector<std::string> traces;
+};
+
 /// The application as it would run.
 struct Subject {
-  explicit Subject(const Invocation& invocation)
+  Subject(const Invocation& invocation, const PromptFlags& flags)
       : given(with_prompt(make_application(invocation, Catalogue::optional), invocation,
-                          invocation.prompt)),
+                          flags.prompt)),
         assembled(live::assemble(given.application, invocation.settings.context)),
         blueprint(live::make_blueprint(assembled, invocation.settings.limits, {},
                                        invocation.settings.context)) {}
@@ -36,7 +52,8 @@ struct Subject {
 };
 
 /// Runs the hooks and the search for passages, but no model and no tool.
-History first_request(const Subject& subject, const Invocation& invocation) {
+History first_request(const Subject& subject, const Invocation& invocation,
+                      const PromptShowFlags& flags) {
   History request;
   const auto note = [&](const History& history) -> Message {
     request = history;
@@ -46,14 +63,14 @@ History first_request(const Subject& subject, const Invocation& invocation) {
                                               .limits = invocation.settings.limits,
                                               .memory = {.curate = false},
                                               .context = invocation.settings.context});
-  const TurnResult result = runtime.run({.text = invocation.text, .user = invocation.user});
+  const TurnResult result = runtime.run({.text = flags.text, .user = flags.user});
   if (request.empty() && result.error) throw Exception(result.error->code, result.error->message);
   return request;
 }
 
-WindowChart last_request_of(const Invocation& invocation) {
+WindowChart last_request_of(const Invocation& invocation, const PromptShowFlags& flags) {
   const trace::Timeline timeline =
-      with_trace(find_trace(invocation.settings, invocation.session), trace::read_timeline);
+      with_trace(find_trace(invocation.settings, flags.session), trace::read_timeline);
   const trace::Span* last = nullptr;
   for (const trace::TurnRun& turn : timeline.turns) {
     for (const auto& [id, agent] : turn.agents) {
@@ -67,9 +84,9 @@ WindowChart last_request_of(const Invocation& invocation) {
   return {*last->blueprint, last->history, last->facts ? last->facts->version : ""};
 }
 
-std::vector<FoundTrace> trace_files(const Invocation& invocation) {
+std::vector<FoundTrace> trace_files(const Invocation& invocation, const PromptAuditFlags& flags) {
   std::vector<FoundTrace> files;
-  for (const std::string& name : invocation.names) {
+  for (const std::string& name : flags.traces) {
     if (std::error_code ignored; !fs::is_directory(name, ignored)) {
       files.push_back(find_trace(invocation.settings, name));
       continue;
@@ -80,7 +97,7 @@ std::vector<FoundTrace> trace_files(const Invocation& invocation) {
       if (file.extension() == ".jsonl" && !fs::is_empty(file)) files.push_back({file});
     }
   }
-  if (files.empty() && !invocation.names.empty())
+  if (files.empty() && !flags.traces.empty())
     throw Exception(ErrorCode::bad_input, "--traces names no trace");
   return files;
 }
@@ -167,23 +184,21 @@ Json call_sites(const Subject& subject, const Settings& settings) {
   return sites;
 }
 
-}  // namespace
-
-int prompt_show(const Invocation& invocation) {
+int prompt_show(const Invocation& invocation, const PromptShowFlags& flags) {
   const WindowChart chart = [&]() -> WindowChart {
-    if (!invocation.session.empty()) return last_request_of(invocation);
-    const Subject subject(invocation);
+    if (!flags.session.empty()) return last_request_of(invocation, flags);
+    const Subject subject(invocation, flags);
     return {subject.blueprint,
-            invocation.text.empty() ? History() : first_request(subject, invocation),
+            flags.text.empty() ? History() : first_request(subject, invocation, flags),
             live::context_version(subject.assembled, subject.blueprint)};
   }();
-  if (invocation.json) return print_json(chart.to_json(invocation.all));
-  print_line(printable(chart.draw(invocation.all)));
+  if (invocation.json) return print_json(chart.to_json(flags.is_full));
+  print_line(printable(chart.draw(flags.is_full)));
   return exit_status::done;
 }
 
-int prompt_lint(const Invocation& invocation) {
-  const Subject subject(invocation);
+int prompt_lint(const Invocation& invocation, const PromptFlags& flags) {
+  const Subject subject(invocation, flags);
   Json problems = Json::array();
   auto found = prompts::lint(subject.blueprint, subject.assembled.sections, subject.given.rules);
   if (const Settings& settings = invocation.settings; settings.provider != "rules") {
@@ -209,10 +224,10 @@ int prompt_lint(const Invocation& invocation) {
   return problems.empty() ? exit_status::done : exit_status::check_failed;
 }
 
-int prompt_audit(const Invocation& invocation) {
-  std::vector<ToolSchema> tools = Subject(invocation).blueprint.prefix.tools;
+int prompt_audit(const Invocation& invocation, const PromptAuditFlags& flags) {
+  std::vector<ToolSchema> tools = Subject(invocation, flags).blueprint.prefix.tools;
   std::ranges::stable_sort(tools, std::greater(), prompts::tokens_of);
-  const std::vector<FoundTrace> files = trace_files(invocation);
+  const std::vector<FoundTrace> files = trace_files(invocation, flags);
   CallCounter counter;
   for (const FoundTrace& file : files) {
     require_agent_of(file, invocation);
@@ -248,8 +263,8 @@ int prompt_audit(const Invocation& invocation) {
   return exit_status::done;
 }
 
-int prompt_calls(const Invocation& invocation) {
-  const Subject subject(invocation);
+int prompt_calls(const Invocation& invocation, const PromptFlags& flags) {
+  const Subject subject(invocation, flags);
   const Json sites = call_sites(subject, invocation.settings);
   std::map<std::string, Prefix> prefixes{{"shared", subject.blueprint.prefix}};
   if (subject.assembled.memory) prefixes["curator"] = memory::curator_prefix();
@@ -264,6 +279,32 @@ int prompt_calls(const Invocation& invocation) {
                            one_line(text_member(site, "adds"), 1000)));
   }
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_prompt_commands(CLI::App& parent) {
+  CLI::App& group = add_group(parent, "prompt", "Show and check what the model reads");
+  const auto command = [&](const std::string& name, const std::string& purpose, auto run) -> auto& {
+    auto& added = add_command(group, name, purpose, run);
+    added.add_catalog_options();
+    added.add_app_option();
+    add_prompt_option(added, added.flags.prompt);
+    return added;
+  };
+  auto& show = command("show", "Draw the window, with tokens for each part", prompt_show);
+  auto* text = show.add_option("TEXT", show.flags.text, "With this as a first request");
+  show.add_option("--user", show.flags.user, "Who is asking")->type_name("ID")->needs(text);
+  show.add_option("--session", show.flags.session, "Or its last request, as recorded")
+      ->type_name("ID")
+      ->excludes(text, "--prompt");
+  show.add_flag("--full", show.flags.is_full, "Also print the texts");
+
+  command("lint", "Check blocks, phrases, repeats and references", prompt_lint);
+  auto& audit = command("audit", "Give each tool's cost, overlaps and use", prompt_audit);
+  audit.add_option("--traces", audit.flags.traces, "Count calls in these files or folders")
+      ->type_name("PATH");
+  command("calls", "List each place where a model is called", prompt_calls);
 }
 
 }  // namespace tine::cli

@@ -7,6 +7,13 @@
 
 namespace tine::cli {
 
+void add_prompt_option(Command& command, std::string& file) {
+  command
+      .add_option("--prompt", file,
+                  "In place of the agent's own: a file of blocks, or another agent's file")
+      ->type_name("FILE");
+}
+
 PromptVersion with_prompt(Application application, const Invocation& invocation,
                           const std::string& file) {
   // The rules are the application's, so that an edit cannot drop a phrase together with its rule.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apps/cli/commands.hpp"
+#include "apps/cli/command.hpp"
 #include "prompts/lint.hpp"
 
 namespace tine::cli {
@@ -9,6 +9,8 @@ struct PromptVersion {
   Application application;
   prompts::LintRules rules;
 };
+
+void add_prompt_option(Command& command, std::string& file);
 
 /// `application` with the prompt in `file`: one of `blocks`, or an agent's. With no file, as it is.
 PromptVersion with_prompt(Application application, const Invocation& invocation,

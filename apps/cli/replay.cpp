@@ -4,6 +4,7 @@
 #include "actors/replay/recheck.hpp"
 #include "actors/replay/scratch.hpp"
 #include "apps/cli/approval.hpp"
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/conversation.hpp"
 #include "apps/cli/setup.hpp"
@@ -19,6 +20,17 @@ namespace tine::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+struct ReplayFlags {
+  std::string trace;
+  bool current_prompt = false;
+  bool live_tools = false;
+  std::string trace_copy;
+  bool reruns = false;
+  bool is_live = false;
+  std::size_t live_from = 0;
+  bool side_effects = false;
+};
 
 int report_failure(const Invocation& invocation, std::string_view code,
                    const std::string& message) {
@@ -70,9 +82,10 @@ int replay_exactly(const Invocation& invocation, const FoundTrace& file, bool is
   return exit_status::done;
 }
 
-int replay_with_curator(const Invocation& invocation, const FoundTrace& file) {
+int replay_with_curator(const Invocation& invocation, const ReplayFlags& flags,
+                        const FoundTrace& file) {
   const int status = replay_exactly(invocation, file, false);
-  const auto curators = curators_trace(invocation.settings, file, invocation.text);
+  const auto curators = curators_trace(invocation.settings, file, flags.trace);
   return status == exit_status::done && curators ? replay_exactly(invocation, *curators, true)
                                                  : status;
 }
@@ -92,15 +105,14 @@ void ask_before_calls(Application& application, const Approver& approve) {
   }
 }
 
-int recheck(const Invocation& invocation, const FoundTrace& file) {
-  Application application = invocation.live_tools || invocation.app
+int recheck(const Invocation& invocation, const ReplayFlags& flags, const FoundTrace& file) {
+  Application application = flags.live_tools || invocation.app
                                 ? make_application(invocation)
                                 : shop::application({.web = web_options(invocation.settings)});
   ask_before_calls(application, terminal_approver(invocation));
   replay::Findings found = with_trace(file, [&](std::istream& stream) {
-    return replay::recheck(
-        stream, application,
-        {invocation.current_prompt, invocation.live_tools, invocation.side_effects});
+    return replay::recheck(stream, application,
+                           {flags.current_prompt, flags.live_tools, flags.side_effects});
   });
   if (const auto& at = found.outcome.divergence) {
     found.changes.push_back(
@@ -134,30 +146,30 @@ int recheck(const Invocation& invocation, const FoundTrace& file) {
   return changes.empty() ? exit_status::done : exit_status::check_failed;
 }
 
-int go_on_live(const Invocation& invocation, const FoundTrace& file) {
-  if (std::error_code ignored; fs::equivalent(file.place, invocation.trace_copy, ignored)) {
+int go_on_live(const Invocation& invocation, const ReplayFlags& flags, const FoundTrace& file) {
+  if (std::error_code ignored; fs::equivalent(file.place, flags.trace_copy, ignored)) {
     throw Exception(ErrorCode::bad_input, "--trace names the trace that is replayed");
   }
   RuntimeOptions options = make_turn_options(invocation);
   Application application = make_application(invocation);
   Interrupts interrupts;
   const auto branch = with_trace(file, [&](std::istream& stream) {
-    return std::make_unique<replay::Branch>(stream, invocation.live_from, std::move(application),
-                                            std::move(options), invocation.side_effects);
+    return std::make_unique<replay::Branch>(stream, flags.live_from, std::move(application),
+                                            std::move(options), flags.side_effects);
   });
-  require_writable(invocation.trace_copy, invocation);
+  require_writable(flags.trace_copy, invocation.settings);
   if (!file.bytes) branch->take_files_of(file.place);
   const Turn turn = branch->start(listener_for(invocation));
   interrupts.on_interrupt([turn] { turn.cancel(); });
   TurnResult result = turn.wait();
-  if (copy_trace({result.trace}, invocation.trace_copy))
-    throw Exception(ErrorCode::storage, "cannot write " + invocation.trace_copy);
-  result.trace = fs::absolute(invocation.trace_copy);
+  if (copy_trace({result.trace}, flags.trace_copy))
+    throw Exception(ErrorCode::storage, "cannot write " + flags.trace_copy);
+  result.trace = fs::absolute(flags.trace_copy);
   print_result(result, invocation.settings.provider, invocation.json);
   return exit_status_of(result);
 }
 
-int rerun_today(const Invocation& invocation, FoundTrace file) {
+int rerun_today(const Invocation& invocation, const ReplayFlags& flags, FoundTrace file) {
   const replay::Scratch scratch;
   if (file.bytes) {
     const fs::path copy = scratch.trace_file();
@@ -165,19 +177,19 @@ int rerun_today(const Invocation& invocation, FoundTrace file) {
     if (const auto error = copy_trace(file, copy)) throw Exception(error->code, error->message);
     file.place = copy;
   }
-  if (!invocation.trace_copy.empty()) require_writable(invocation.trace_copy, invocation);
+  if (!flags.trace_copy.empty()) require_writable(flags.trace_copy, invocation.settings);
   const Settings& settings = invocation.settings;
   RuntimeOptions options =
-      invocation.is_live ? make_turn_options(invocation)
-                         : RuntimeOptions{.limits = settings.limits, .context = settings.context};
+      flags.is_live ? make_turn_options(invocation)
+                    : RuntimeOptions{.limits = settings.limits, .context = settings.context};
   Application application = make_application(invocation);
   const std::stop_source stop;
   Interrupts interrupts;
   interrupts.on_interrupt([&stop] { stop.request_stop(); });
-  const Rerun rerun = rerun_trace(
-      file.place, std::move(application), std::move(options),
-      {invocation.side_effects ? RerunOptions::Tools::all : RerunOptions::Tools::read_only,
-       invocation.is_live, invocation.trace_copy, stop.get_token()});
+  const Rerun rerun =
+      rerun_trace(file.place, std::move(application), std::move(options),
+                  {flags.side_effects ? RerunOptions::Tools::all : RerunOptions::Tools::read_only,
+                   flags.is_live, flags.trace_copy, stop.get_token()});
   Json json = schema::write(rerun);
   json["turns"].clear();
   for (const TurnResult& turn : rerun.turns) json["turns"].push_back(result_json(turn));
@@ -185,23 +197,53 @@ int rerun_today(const Invocation& invocation, FoundTrace file) {
   return rerun.changes.empty() ? exit_status::done : exit_status::check_failed;
 }
 
-}  // namespace
-
-int replay_trace(const Invocation& invocation) {
-  const FoundTrace file = find_trace(invocation.settings, invocation.text);
-  const bool makes_trace = invocation.live_from > 0 || invocation.reruns;
-  if (!invocation.trace_copy.empty() && !makes_trace)
+int replay_trace(const Invocation& invocation, const ReplayFlags& flags) {
+  const FoundTrace file = find_trace(invocation.settings, flags.trace);
+  const bool makes_trace = flags.live_from > 0 || flags.reruns;
+  if (!flags.trace_copy.empty() && !makes_trace)
     throw Exception(ErrorCode::bad_input, "--trace requires --live-from or --rerun");
-  if (makes_trace || invocation.current_prompt || invocation.live_tools)
-    require_agent_of(file, invocation);
+  if (makes_trace || flags.current_prompt || flags.live_tools) require_agent_of(file, invocation);
   try {
-    if (invocation.reruns) return rerun_today(invocation, file);
-    if (invocation.live_from > 0) return go_on_live(invocation, file);
-    if (invocation.current_prompt || invocation.live_tools) return recheck(invocation, file);
-    return replay_with_curator(invocation, file);
+    if (flags.reruns) return rerun_today(invocation, flags, file);
+    if (flags.live_from > 0) return go_on_live(invocation, flags, file);
+    if (flags.current_prompt || flags.live_tools) return recheck(invocation, flags, file);
+    return replay_with_curator(invocation, flags, file);
   } catch (const trace::ChangedFile& cause) {
     return report_failure(invocation, "changed_file", cause.what());
   }
+}
+
+}  // namespace
+
+void add_replay_command(CLI::App& parent) {
+  auto& command = add_command(parent, "replay", "Run a trace again, offline, and check each step",
+                              replay_trace);
+  ReplayFlags& flags = command.flags;
+  command.add_option("TRACE", flags.trace, "A trace file, or a session's id")->required();
+  auto* prompt = command.add_flag("--current-prompt", flags.current_prompt,
+                                  "Say what today's prompt and schemas would change");
+  auto* tools = command.add_flag("--live-tools", flags.live_tools,
+                                 "Run today's tools on the recorded calls, and compare");
+  auto* output = command.add_option("--trace", flags.trace_copy, "Where the new trace goes")
+                     ->type_name("FILE");
+  auto* rerun = command
+                    .add_flag("--rerun", flags.reruns,
+                              "Run today's agent against the recorded model, and compare")
+                    ->excludes(prompt, tools);
+  command.add_flag("--live", flags.is_live, "Send the calls that have changed to the model")
+      ->needs(rerun);
+  command
+      .add_option("--live-from", flags.live_from,
+                  "Replay up to this step, and finish its turn live")
+      ->type_name("STEP")
+      ->check(CLI::Range(1, 1'000'000'000).description(""))
+      ->needs(output)
+      ->excludes(prompt, tools, rerun);
+  command.add_flag("--allow-side-effects", flags.side_effects,
+                   "Also run tools that are not read-only");
+  command.add_catalog_options();
+  command.add_model_options();
+  command.add_agent_options();
 }
 
 }  // namespace tine::cli

@@ -2,7 +2,7 @@
 
 // From settings to the library's objects.
 
-#include "apps/cli/commands.hpp"
+#include "apps/cli/invocation.hpp"
 #include "tine/runtime.hpp"
 #include "tine/shop.hpp"
 

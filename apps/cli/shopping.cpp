@@ -73,12 +73,13 @@ simulation::Subject simulated_subject() {
   return shop::simulated_shop();
 }
 
-std::optional<Message> reply_by_rules(const bench::MockRequest& request) {
+std::optional<Message> reply_by_rules(const History& history,
+                                      const std::vector<std::string>& tools) {
   const auto is_known = [](const std::string& tool) {
     return tool == shop::summary_tool || tool == "save_memories";
   };
-  if (std::ranges::none_of(request.tools, is_known)) return std::nullopt;
-  return shop::rules::reply(*shop::load_lexicon(), request.history);
+  if (std::ranges::none_of(tools, is_known)) return std::nullopt;
+  return shop::rules::reply(*shop::load_lexicon(), history);
 }
 
 std::vector<Statement> stances_in(const std::string& text, const Settings& settings) {
@@ -91,7 +92,7 @@ std::vector<Statement> stances_in(const std::string& text, const Settings& setti
   return statements;
 }
 
-std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
+std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline, const std::string& item,
                                       const Invocation& invocation) {
   for (const trace::TurnRun& turn : timeline.turns) {
     for (const trace::Span& span : turn.root().spans) {
@@ -103,7 +104,7 @@ std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
   const bool has_catalog =
       !invocation.catalogs.empty() || has_imported_catalog(invocation.settings);
   const auto market = has_catalog ? shop::Markets(shop_options(invocation)).current() : nullptr;
-  return shop::explain(timeline, invocation.item, market.get());
+  return shop::explain(timeline, item, market.get());
 }
 
 std::vector<std::string> offers_in(const Json& data) {

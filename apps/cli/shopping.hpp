@@ -5,7 +5,6 @@
 
 #include "actors/simulation/simulation.hpp"
 #include "apps/cli/setup.hpp"
-#include "bench/mock_server.hpp"
 #include "shop/explain.hpp"
 
 namespace tine::cli {
@@ -24,13 +23,14 @@ std::string_view shopping_prompt_file();
 simulation::Subject simulated_subject();
 
 /// The offline rules' reply, if the request is the shopping agent's or a curator's.
-std::optional<Message> reply_by_rules(const bench::MockRequest& request);
+std::optional<Message> reply_by_rules(const History& history,
+                                      const std::vector<std::string>& tools);
 
 /// The likes and dislikes in a sentence.
 std::vector<Statement> stances_in(const std::string& text, const Settings& settings);
 
-/// What became of the item of --item.
-std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
+/// What became of the item with that id.
+std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline, const std::string& item,
                                       const Invocation& invocation);
 
 /// A few words on each item in an executor's data.

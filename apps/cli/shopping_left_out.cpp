@@ -1,3 +1,4 @@
+#include "apps/cli/catalog.hpp"
 #include "apps/cli/shopping.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
@@ -27,18 +28,18 @@ std::vector<std::string> card_lines(const Json& card) {
 
 // clang-format off
 bool is_shopping_prefix(const Prefix&) { return false; }
-std::optional<Message> reply_by_rules(const bench::MockRequest&) { return std::nullopt; }
+std::optional<Message> reply_by_rules(const History&, const std::vector<std::string>&) { return std::nullopt; }
 
 Application shopping_agent(const Invocation&, Catalogue, Presenter*) { needs_shop("; pass --app FILE"); }
 std::string_view shopping_prompt_file() { needs_shop("; pass --app FILE"); }
 std::vector<Statement> stances_in(const std::string&, const Settings&) { needs_shop("; pass --key KEY"); }
 simulation::Subject simulated_subject() { needs_shop(); }
-std::vector<shop::Fate> fates_of_item(const trace::Timeline&, const Invocation&) { needs_shop(); }
-int catalog_import(const Invocation&) { needs_shop(); }
-int catalog_export(const Invocation&) { needs_shop(); }
+std::vector<shop::Fate> fates_of_item(const trace::Timeline&, const std::string&, const Invocation&) { needs_shop(); }
+int catalog_import(const Invocation&, const CatalogImportFlags&) { needs_shop(); }
+int catalog_export(const Invocation&, const CatalogExportFlags&) { needs_shop(); }
 int catalog_stats(const Invocation&) { needs_shop(); }
-int catalog_remove(const Invocation&) { needs_shop(); }
-int catalog_rates(const Invocation&) { needs_shop(); }
+int catalog_remove(const Invocation&, const CatalogRemoveFlags&) { needs_shop(); }
+int catalog_rates(const Invocation&, const CatalogRatesFlags&) { needs_shop(); }
 // clang-format on
 
 }  // namespace tine::cli

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "actors/machines/rulebook.hpp"
+#include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/setup.hpp"
 #include "protocols/errors.hpp"
@@ -17,6 +18,10 @@
 
 namespace tine::cli {
 namespace {
+
+struct ToolFlags {
+  std::string name;
+};
 
 const Tool& find_tool(const Application& application, const std::string& name) {
   std::vector<std::string_view> names;
@@ -65,19 +70,17 @@ int list_tools(const Application& application, bool as_json) {
   return exit_status::done;
 }
 
-}  // namespace
-
-int tool(const Invocation& invocation) {
-  const bool is_web = !invocation.app && invocation.text == shop::web_tool;
+int tool(const Invocation& invocation, const ToolFlags& flags) {
+  const bool is_web = !invocation.app && flags.name == shop::web_tool;
   if (is_web && invocation.settings.web.provider.empty()) {
     throw Exception(ErrorCode::bad_setting,
                     "web_search is off: set web.provider to searxng or tavily");
   }
-  const Application application = is_web || (!invocation.app && invocation.text.empty())
+  const Application application = is_web || (!invocation.app && flags.name.empty())
                                       ? shop::application({.web = web_options(invocation.settings)})
                                       : make_application(invocation);
-  if (invocation.text.empty()) return list_tools(application, invocation.json);
-  const Tool& tool = find_tool(application, invocation.text);
+  if (flags.name.empty()) return list_tools(application, invocation.json);
+  const Tool& tool = find_tool(application, flags.name);
   const Rulebook rules({.prefix = {.tools = {{tool.name, tool.description, tool.parameters}}},
                         .policy = {.tools = {{tool.name}}}});
   int status = exit_status::done;
@@ -95,6 +98,17 @@ int tool(const Invocation& invocation) {
     print_line(dump_json(result));
   }
   return status;
+}
+
+}  // namespace
+
+void add_tool_command(CLI::App& parent) {
+  auto& command = add_command(parent, "tool", "Run a tool on each line of JSON arguments", tool);
+  ToolFlags& flags = command.flags;
+  command.add_option("NAME", flags.name,
+                     "Such as item_search, or one of the --app; without it, the tools are listed");
+  command.add_catalog_options();
+  command.add_app_option();
 }
 
 }  // namespace tine::cli

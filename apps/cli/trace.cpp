@@ -28,6 +28,31 @@ using trace::Span;
 using trace::Timeline;
 using trace::TurnRun;
 
+/// Empty fields match every turn.
+struct TraceFilter {
+  std::string user, since, until, text, status, request_id;
+};
+
+struct TraceShowFlags {
+  std::string trace;
+  int request = 0;
+};
+
+struct TraceExplainFlags {
+  std::string trace;
+  std::string item;
+};
+
+struct TraceDiffFlags {
+  std::string trace;
+  std::string other_trace;
+};
+
+struct TraceExportFlags {
+  std::string trace;
+  std::string format;
+};
+
 Timeline load(const FoundTrace& file) {
   Timeline timeline = with_trace(file, trace::read_timeline);
   if (timeline.was_torn) print_notice("left out the torn last line of " + file.place);
@@ -116,9 +141,7 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Timeline& timeli
   return facts;
 }
 
-}  // namespace
-
-int trace_list(const Invocation& invocation) {
+int trace_list(const Invocation& invocation, const TraceFilter& flags) {
   std::vector<Json> turns;
   for_each_trace(invocation.settings, [&](const FoundTrace& file) {
     try {
@@ -126,7 +149,7 @@ int trace_list(const Invocation& invocation) {
       for (const TurnRun& run : timeline.turns) {
         Json turn = turn_json(timeline, run);
         turn["trace"] = file.place;
-        if (matches(turn, run, invocation.filter)) turns.push_back(std::move(turn));
+        if (matches(turn, run, flags)) turns.push_back(std::move(turn));
       }
     } catch (const Exception& cause) {
       print_notice(
@@ -146,9 +169,9 @@ int trace_list(const Invocation& invocation) {
   return exit_status::done;
 }
 
-int trace_show(const Invocation& invocation) {
-  const Timeline timeline = load(find_trace(invocation.settings, invocation.text));
-  if (invocation.request > 0) return print_request(timeline, invocation.request);
+int trace_show(const Invocation& invocation, const TraceShowFlags& flags) {
+  const Timeline timeline = load(find_trace(invocation.settings, flags.trace));
+  if (flags.request > 0) return print_request(timeline, flags.request);
   if (!invocation.json) {
     std::ranges::for_each(timeline.turns, print_tree);
     print_line("* on the critical path");
@@ -163,14 +186,15 @@ int trace_show(const Invocation& invocation) {
   return status_of(timeline);
 }
 
-int trace_explain(const Invocation& invocation) {
-  const Timeline timeline = load(find_trace(invocation.settings, invocation.text));
-  if (invocation.item.find(':') == std::string::npos) {
+int trace_explain(const Invocation& invocation, const TraceExplainFlags& flags) {
+  const Timeline timeline = load(find_trace(invocation.settings, flags.trace));
+  if (flags.item.find(':') == std::string::npos) {
     throw Exception(ErrorCode::bad_input,
                     "--item takes an id as the cards show it, such as amazon:345");
   }
   Json stages = Json::array();
-  for (const auto& [agent, stage, outcome, reason, text] : fates_of_item(timeline, invocation)) {
+  for (const auto& [agent, stage, outcome, reason, text] :
+       fates_of_item(timeline, flags.item, invocation)) {
     stages.push_back({{"agent", agent},
                       {"stage", stage},
                       {"outcome", outcome},
@@ -180,14 +204,14 @@ int trace_explain(const Invocation& invocation) {
       print_line(
           fmt::format("{:<10} {}: {}", agent, one_line(stage, max_label_bytes), one_line(text)));
   }
-  if (invocation.json) return print_json({{"item", invocation.item}, {"stages", stages}});
+  if (invocation.json) return print_json({{"item", flags.item}, {"stages", stages}});
   if (stages.empty()) print_line("The trace holds no finished search.");
   return exit_status::done;
 }
 
-int trace_diff(const Invocation& invocation) {
-  auto facts = facts_of(load(find_trace(invocation.settings, invocation.text)));
-  const auto other_facts = facts_of(load(find_trace(invocation.settings, invocation.other_trace)));
+int trace_diff(const Invocation& invocation, const TraceDiffFlags& flags) {
+  auto facts = facts_of(load(find_trace(invocation.settings, flags.trace)));
+  const auto other_facts = facts_of(load(find_trace(invocation.settings, flags.other_trace)));
   std::map<std::string, std::string> first(facts.begin(), facts.end());
   std::map<std::string, std::string> second(other_facts.begin(), other_facts.end());
   std::ranges::copy_if(other_facts, std::back_inserter(facts),
@@ -212,20 +236,73 @@ int trace_diff(const Invocation& invocation) {
   return differences.empty() ? exit_status::done : exit_status::check_failed;
 }
 
-int trace_export(const Invocation& invocation) {
-  const Timeline timeline = load(find_trace(invocation.settings, invocation.text));
-  if (invocation.format == "html") {
+int trace_export(const Invocation& invocation, const TraceExportFlags& flags) {
+  const Timeline timeline = load(find_trace(invocation.settings, flags.trace));
+  if (flags.format == "html") {
     const auto all_of = [](std::istream& stream) {
       return std::string(std::istreambuf_iterator<char>(stream), {});
     };
-    const std::string bytes = with_trace(find_trace(invocation.settings, invocation.text), all_of);
+    const std::string bytes = with_trace(find_trace(invocation.settings, flags.trace), all_of);
     print_line(server::viewer_file(
         server::viewer_data([&] { return std::make_unique<std::istringstream>(bytes); })));
     return status_of(timeline);
   }
-  print_json(invocation.format == "chrome" ? trace::to_chrome(timeline)
-                                           : trace::to_opentelemetry(timeline));
+  print_json(flags.format == "chrome" ? trace::to_chrome(timeline)
+                                      : trace::to_opentelemetry(timeline));
   return status_of(timeline);
+}
+
+void add_trace_list(CLI::App& group) {
+  auto& command = add_command(group, "list", "List the recorded turns, oldest first", trace_list);
+  TraceFilter& flags = command.flags;
+  const auto is_time = [](const std::string& text) {
+    const std::string_view shape = "0000-00-00T00:00:00Z";
+    const auto fits = [](char c, char wanted) {
+      return wanted == '0' ? std::isdigit(static_cast<unsigned char>(c)) != 0 : c == wanted;
+    };
+    const bool valid =
+        text.size() >= 4 && std::ranges::equal(text, shape.substr(0, text.size()), fits);
+    return std::string(valid ? "" : "give a UTC time such as 2026-01-31 or 2026-01-31T09:30");
+  };
+  command.add_option("--user", flags.user)->type_name("ID");
+  command.add_option("--since", flags.since, "A UTC date or time")->check(is_time);
+  command.add_option("--until", flags.until, "A UTC date or time, inclusive")->check(is_time);
+  command.add_option("--text", flags.text, "In the request or the answer");
+  command.add_option("--status", flags.status)
+      ->check(CLI::IsMember({"answered", "partial", "not_found", "needs_input", "needs_approval",
+                             "failed", "unfinished"}));
+  command.add_option("--request-id", flags.request_id)->type_name("ID");
+}
+
+}  // namespace
+
+void add_trace_commands(CLI::App& parent) {
+  CLI::App& group = add_group(parent, "trace", "Find, show, compare and export traces");
+  const auto command = [&](const std::string& name, const std::string& purpose, auto run) -> auto& {
+    auto& added = add_command(group, name, purpose, run);
+    added.add_option("TRACE", added.flags.trace, "A trace file, or a session's id")->required();
+    return added;
+  };
+  add_trace_list(group);
+
+  auto& show = command("show", "Show each turn's fork tree", trace_show);
+  show.add_option("--request", show.flags.request, "Print this model request as it was sent")
+      ->check(CLI::PositiveNumber);
+
+  add_trace_view_command(group);
+
+  auto& explain = command("explain", "Say what removed an item", trace_explain);
+  explain.add_option("--item", explain.flags.item)->type_name("ID")->required();
+  explain.add_catalog_options();
+
+  auto& diff = command("diff", "Compare two runs", trace_diff);
+  diff.add_option("OTHER", diff.flags.other_trace)->required();
+
+  auto& exporter = command("export", "Print a trace for another viewer", trace_export);
+  exporter
+      .add_option("--format", exporter.flags.format,
+                  "OpenTelemetry (the default), Chrome for Perfetto, or the viewer as one page")
+      ->check(CLI::IsMember({"otel", "chrome", "html"}));
 }
 
 }  // namespace tine::cli

@@ -13,6 +13,11 @@
 namespace tine::cli {
 namespace {
 
+struct TraceViewFlags {
+  std::string place;
+  std::uint16_t port = 0;
+};
+
 /// Which traces to serve, and where in the page to start.
 struct ViewedPlace {
   std::unique_ptr<server::TraceSource> traces;
@@ -32,9 +37,7 @@ ViewedPlace place_on_disk(std::filesystem::path path) {
           '#' + net::encode_value(path.filename().string())};
 }
 
-ViewedPlace place_of(const Invocation& invocation) {
-  const Settings& settings = invocation.settings;
-  const std::string& name = invocation.text;
+ViewedPlace place_of(const Settings& settings, const std::string& name) {
   if (std::error_code ignored; std::filesystem::exists(name, ignored)) return place_on_disk(name);
   if (settings.store.empty() && name.empty() && !std::filesystem::is_directory(settings.data))
     throw Exception(ErrorCode::bad_input, "there is no data folder " + std::string(settings.data));
@@ -51,18 +54,26 @@ ViewedPlace place_of(const Invocation& invocation) {
   return place;
 }
 
-}  // namespace
-
-int trace_view(const Invocation& invocation) {
+int trace_view(const Invocation& invocation, const TraceViewFlags& flags) {
   std::promise<void> interrupted;
   Interrupts interrupts;
-  ViewedPlace place = place_of(invocation);
-  const server::TraceView view(std::move(place.traces), invocation.port);
+  ViewedPlace place = place_of(invocation.settings, flags.place);
+  const server::TraceView view(std::move(place.traces), flags.port);
   print_line(view.url() + place.fragment);
   print_notice("open that in a browser; Ctrl-C ends the viewer");
   interrupts.on_interrupt([&] { interrupted.set_value(); });
   interrupted.get_future().wait();
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_trace_view_command(CLI::App& group) {
+  auto& command = add_command(group, "view", "Serve the viewer, for reading alone", trace_view);
+  TraceViewFlags& flags = command.flags;
+  command.add_option("PLACE", flags.place,
+                     "A folder, a trace file, a job's output or a session's id");
+  command.add_option("--port", flags.port, "0, the default, picks a free one")->type_name("N");
 }
 
 }  // namespace tine::cli

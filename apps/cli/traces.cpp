@@ -59,9 +59,9 @@ bool is_another_agents(const FoundTrace& trace) try {
 
 }  // namespace
 
-bool is_another_agents_session(const Invocation& invocation) {
-  if (invocation.session.empty()) return false;
-  const auto trace = trace_of_session(invocation.settings, invocation.session);
+bool is_another_agents_session(const Settings& settings, const std::string& session) {
+  if (session.empty()) return false;
+  const auto trace = trace_of_session(settings, session);
   return trace && is_another_agents(*trace);
 }
 
@@ -69,18 +69,17 @@ void require_agent_of(const FoundTrace& trace, const Invocation& invocation) {
   if (!invocation.app && is_another_agents(trace)) needs_app(trace.place);
 }
 
-void require_agent_of_session(const Invocation& invocation) {
-  if (!invocation.app && is_another_agents_session(invocation))
-    needs_app("session " + invocation.session);
+void require_agent_of_session(const Invocation& invocation, const std::string& session) {
+  if (!invocation.app && is_another_agents_session(invocation.settings, session))
+    needs_app("session " + session);
 }
 
-void require_writable(const std::string& file, const Invocation& invocation) {
+void require_writable(const std::string& file, const Settings& settings,
+                      const std::string& session) {
   std::error_code ignored;
-  const fs::path traces =
-      fs::weakly_canonical(fs::path(invocation.settings.data) / "traces", ignored);
+  const fs::path traces = fs::weakly_canonical(fs::path(settings.data) / "traces", ignored);
   const fs::path target = fs::weakly_canonical(fs::absolute(file), ignored);
-  if (!invocation.session.empty() && target == traces / trace::file_name(invocation.session))
-    return;
+  if (!session.empty() && target == traces / trace::file_name(session)) return;
   if (target.parent_path() == traces || target.parent_path() == traces / "curator") {
     throw Exception(ErrorCode::bad_input,
                     "--trace may not write among the sessions' own traces, in " + traces.string());
@@ -107,12 +106,12 @@ std::optional<Error> copy_trace(const FoundTrace& trace, const std::string& copy
   return Error{ErrorCode::storage, "cannot write " + copy + "; the trace is in " + trace.place};
 }
 
-std::optional<Error> copy_trace_of(const TurnResult& result, const Invocation& invocation) {
-  if (invocation.trace_copy.empty()) return std::nullopt;
-  const Settings& settings = invocation.settings;
+std::optional<Error> copy_trace_of(const TurnResult& result, const Settings& settings,
+                                   const std::string& copy) {
+  if (copy.empty()) return std::nullopt;
   return copy_trace(
       settings.store.empty() ? FoundTrace{result.trace} : find_trace(settings, result.session),
-      invocation.trace_copy);
+      copy);
 }
 
 FoundTrace find_trace(const Settings& settings, const std::string& name) {

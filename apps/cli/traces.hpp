@@ -5,7 +5,7 @@
 #include <sstream>
 #include <string>
 
-#include "apps/cli/commands.hpp"
+#include "apps/cli/invocation.hpp"
 #include "tine/turn.hpp"
 #include "trace/reader.hpp"
 
@@ -24,20 +24,22 @@ std::optional<FoundTrace> curators_trace(const Settings& settings, const FoundTr
                                          const std::string& name);
 void for_each_trace(const Settings& settings, const std::function<void(const FoundTrace&)>& visit);
 
-/// Whether --session names one whose trace is not the shopping agent's.
-bool is_another_agents_session(const Invocation& invocation);
+/// Whether `session` names one whose trace is not the shopping agent's.
+bool is_another_agents_session(const Settings& settings, const std::string& session);
 /// Without --app, commands take the shopping agent. These throw `bad_input` if that is not the one
 /// that made the trace.
 void require_agent_of(const FoundTrace& trace, const Invocation& invocation);
-void require_agent_of_session(const Invocation& invocation);
+void require_agent_of_session(const Invocation& invocation, const std::string& session);
 
-/// Finds out before the model is paid for. The file becomes private, like the trace itself.
-void require_writable(const std::string& file, const Invocation& invocation);
+/// Finds out before the model is paid for. The file becomes private, like the trace itself. Of
+/// the sessions' own traces, only that of `session` passes.
+void require_writable(const std::string& file, const Settings& settings,
+                      const std::string& session = "");
 
 /// Does nothing if `copy` is empty.
 std::optional<Error> copy_trace(const FoundTrace& trace, const std::string& copy);
-/// To the file of --trace, if there is one.
-std::optional<Error> copy_trace_of(const TurnResult& result, const Invocation& invocation);
+std::optional<Error> copy_trace_of(const TurnResult& result, const Settings& settings,
+                                   const std::string& copy);
 
 /// Returns `work(stream)`. An unreadable trace is bad input, and its error names the file.
 template <class Work>

@@ -10,7 +10,6 @@
 #include <malloc.h>
 #include <sched.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -67,14 +66,6 @@ double cpu_wait_seconds() {
     sum_ns += waiting_ns;
   }
   return sum_ns / 1e9;
-}
-
-std::int64_t raise_file_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  return static_cast<std::int64_t>(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max
-                                                                          : limit.rlim_cur);
 }
 
 MockProcess::MockProcess(const std::vector<std::string>& arguments) {

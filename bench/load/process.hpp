@@ -2,7 +2,6 @@
 
 // This process's use of the machine, and the mock's process.
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -21,9 +20,6 @@ double peak_megabytes();
 
 /// Gives freed memory back and resets the peak, so that a stage is not charged for the one before.
 void reset_memory();
-
-/// Raises the limit on open files as far as the system allows, and returns it.
-std::int64_t raise_file_limit();
 
 /// This program again, as `tine mock`. It ends with this object, or with this process.
 class MockProcess {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "bench/load/steadiness.hpp"
-#include "bench/mock_server.hpp"
+#include "bench/mock/server.hpp"
 #include "protocols/json.hpp"
 
 namespace tine::load {

@@ -4,6 +4,7 @@
 #include "bench/load/report.hpp"
 #include "bench/load/schedule.hpp"
 #include "bench/load/steadiness.hpp"
+#include "net/file_limit.hpp"
 #include "protocols/provider.hpp"
 #include "protocols/text.hpp"
 
@@ -57,7 +58,7 @@ Json run_stages(const Options& options, const std::vector<Stage>& stages, Rig ri
                 {"target_ms", options.target_ms > 0 ? Json(options.target_ms) : Json()},
                 {"requests", options.say.size()},
                 {"cores", cores()},
-                {"file_limit", raise_file_limit()},
+                {"file_limit", net::raise_file_limit()},
                 {"settings", asked_for(options)}},
                true);
   setup.emplace("steady_s", steady_s_elsewhere);

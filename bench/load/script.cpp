@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/standard_turn.hpp"
+#include "bench/mock/standard_turn.hpp"
 #include "net/loop.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/digest.hpp"

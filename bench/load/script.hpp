@@ -7,7 +7,7 @@
 #include <string>
 
 #include "bench/load/plan.hpp"
-#include "bench/mock_server.hpp"
+#include "bench/mock/server.hpp"
 #include "tine/application.hpp"
 
 namespace tine::load {

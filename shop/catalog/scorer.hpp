@@ -21,7 +21,7 @@ struct Scorer {
 };
 
 struct Weights {
-  /// From data/weights.json, which bench/catalog_fit.cpp writes.
+  /// From data/weights.json, which bench/benchmarks/catalog_fit.cpp writes.
   static const Weights& fitted();
 
   Scorer name;   ///< Is this offer the named product?

@@ -6,7 +6,7 @@
 
 #include "actors/live/request_guard.hpp"
 #include "actors/replay/replay.hpp"
-#include "bench/standard_turn.hpp"
+#include "bench/mock/standard_turn.hpp"
 #include "llm/request.hpp"
 #include "tests/support/rig.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include "bench/long_turns.hpp"
+#include "bench/mock/long_turns.hpp"
 #include "tests/support/rig.hpp"
 
 namespace tine::test {

@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include "bench/long_turns.hpp"
+#include "bench/mock/long_turns.hpp"
 #include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "tests/support/rig.hpp"

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "bench/long_turns.hpp"
+#include "bench/mock/long_turns.hpp"
 #include "protocols/findings.hpp"
 #include "tests/support/rig.hpp"
 #include "tine/replay.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/mock_server.hpp"
+#include "bench/mock/server.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/postgres.hpp"
 #include "tests/support/scratch_folder.hpp"
