@@ -8,18 +8,20 @@ import resource
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from .child import Failure
 from .install import BUILD_TIMEOUT_S, ROOT
-from .mock import running_mock
+from .mock import loopback_certificate, running_mock
 from .plot import as_svg
 from .report import as_json, as_markdown
 from .results import Results, Row
 from .rounds import Contestant, run_scenario
-from .runners import Runner, TineLoad, Worker
-from .runtimes import PEERS, TINE
+from .runners import Runner, TineLoad, Worker, running_peer
+from .runtimes import PEERS, SERVED, TINE
 from .scenarios import FULL, QUICK, Plan
+from .served import running_server
 
 
 def output_file(word: str) -> Path:
@@ -56,22 +58,30 @@ def raise_file_limit() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
-def prepare(row: Row, tine: Path) -> Runner:
+def prepare(row: Row, tine: Path, certificate: Path) -> Runner:
+    if row.runtime is SERVED:
+        return Worker(partial(running_server, tine))
     if row.runtime.install is None:
         return TineLoad(tine)
     installed = row.runtime.install()
     row.versions = installed.versions
-    return Worker(installed.command)
+    return Worker(lambda _: running_peer(installed.command, certificate))
 
 
 def measure(rows: list[Row], tine: Path, plan: Plan) -> None:
     with contextlib.ExitStack() as resources:
+        certificate = resources.enter_context(loopback_certificate())
         # Started first, so that a wrong program is reported before anything is installed.
-        mocks = [resources.enter_context(running_mock(tine, each)) for each in plan.scenarios]
+        mocks = [
+            resources.enter_context(running_mock(tine, each, certificate))
+            for each in plan.scenarios
+        ]
         contestants = []
         for row in rows:
             try:
-                runner = resources.enter_context(contextlib.closing(prepare(row, tine)))
+                runner = resources.enter_context(
+                    contextlib.closing(prepare(row, tine, certificate))
+                )
             except Failure as failure:
                 row.failures = {each.name: f"not installed: {failure}" for each in plan.scenarios}
                 continue

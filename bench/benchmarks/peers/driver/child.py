@@ -1,6 +1,7 @@
 """A child process that is read with a time-out and says why it failed."""
 
 import contextlib
+import ctypes
 import os
 import select
 import signal
@@ -74,6 +75,13 @@ class Child:
             if line.startswith(f"{field}:"):
                 return int(line.split()[1])
         raise Failure(f"the process has no {field}")
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, without its children. /proc counts only hundredths of a second."""
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(self._process.pid, ctypes.byref(clock)):
+            raise Failure("the process has no CPU clock")
+        return time.clock_gettime(clock.value)
 
     def _read_more(self, deadline: float, timeout_s: float) -> bool:
         output = self._process.stdout

@@ -1,7 +1,6 @@
 """The CPU of a job's row, which is two calls and a tool, as a Markdown table."""
 
 import contextlib
-import json
 import statistics
 import sys
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from functools import partial
 from .child import Child, Failure, output_of
 from .install import BUILD_TIMEOUT_S, ROOT, python_peer
 from .mock import Mock
-from .runners import BATCH_TIMEOUT_S, parse_report, start_peer
+from .runners import BATCH_TIMEOUT_S, Batch, Process, parse_report, running_peer
 
 ROUNDS = 5
 CONCURRENCY = 64
@@ -19,31 +18,31 @@ PEER_ROWS = 1000
 PEERS = {
     "asyncio, not streaming, with OpenAI's SDK": ("openai_rows", "openai"),
     "asyncio, streaming, with OpenAI's SDK": ("openai_rows", "openai", "--stream"),
-    "pydantic-ai": ("pydantic_ai_rows", "pydantic-ai-slim"),
+    "pydantic-ai": ("pydantic_ai", "pydantic-ai-slim", "--rows"),
 }
 
-RunRows = Callable[[Mock, int], str]
+RunRows = Callable[[Mock, int], float]
+"""Returns the seconds of CPU that so many rows took."""
 
 
-def run_tine(mock: Mock, rows: int) -> str:
+def run_tine(mock: Mock, rows: int) -> float:
     program = ROOT / "build" / "bench" / "job_scale"
-    return output_of([program, mock.base_url, str(rows)], BATCH_TIMEOUT_S)
+    output = output_of([program, mock.base_url, str(rows)], BATCH_TIMEOUT_S)
+    return float(parse_report(output, "cpu_s")["cpu_s"])
 
 
-def run_peer(child: Child, mock: Mock, rows: int) -> str:
-    batch = {"base_url": mock.base_url, "forks": 1, "turns": rows, "concurrency": CONCURRENCY}
-    child.write_line(json.dumps(batch))
-    return child.read_line(BATCH_TIMEOUT_S)
+def run_peer(peer: Process, mock: Mock, rows: int) -> float:
+    return peer.run(mock, Batch(forks=1, turns=rows, concurrency=CONCURRENCY)).cpu_s
 
 
 def measure(run: RunRows, mock: Mock, rows: int) -> tuple[float, float]:
     """Milliseconds of CPU for a row, and input tokens for a call."""
     before = mock.usage()
-    report = parse_report(run(mock, rows), "cpu_s")
+    cpu_s = run(mock, rows)
     used = mock.usage() - before
     if used.calls != 2 * rows:
         raise Failure(f"made {used.calls:,} model calls, not {2 * rows:,}")
-    return report["cpu_s"] * 1000 / rows, used.input_tokens / used.calls
+    return cpu_s * 1000 / rows, used.input_tokens / used.calls
 
 
 def main() -> None:
@@ -55,7 +54,7 @@ def main() -> None:
         runs: dict[str, tuple[RunRows, int]] = {"Tine": (run_tine, TINE_ROWS)}
         for title, (name, package, *flags) in PEERS.items():
             peer = python_peer(name, package)
-            run = partial(run_peer, resources.enter_context(start_peer([*peer.command, *flags])))
+            run = partial(run_peer, resources.enter_context(running_peer([*peer.command, *flags])))
             run(mock, 2 * CONCURRENCY)
             runs[f"{title} {peer.versions[package]}"] = (run, PEER_ROWS)
         rounds = [

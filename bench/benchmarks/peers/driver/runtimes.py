@@ -25,6 +25,7 @@ class Runtime:
 
 
 TINE = Runtime("tine", "Tine", Kind.TINE, warmup_turns=100)
+SERVED = Runtime("tine-serve", "Tine, served", Kind.TINE, warmup_turns=100)
 
 PEERS = (
     Runtime(
@@ -40,6 +41,13 @@ PEERS = (
         Kind.FRAMEWORK,
         warmup_turns=15,
         install=partial(python_peer, "autogen", "autogen-core", "autogen-ext", "openai"),
+    ),
+    Runtime(
+        "pydantic-ai",
+        "Pydantic AI",
+        Kind.FRAMEWORK,
+        warmup_turns=15,
+        install=partial(python_peer, "pydantic_ai", "pydantic-ai-slim", "openai"),
     ),
     Runtime(
         "langgraph-js",
@@ -70,4 +78,5 @@ PEERS = (
         install=partial(node_peer, "node_http"),
     ),
     Runtime("tine-python", "Tine, Python", Kind.TINE, warmup_turns=100, install=tine_package),
+    SERVED,
 )

@@ -22,6 +22,7 @@ class Scenario:
     chunk_ms: int = 0
     rounds: int = 3
     round_s: float = 1
+    over_tls: bool = False
     is_wide: bool = False
     """A round is one turn in a new process, whose memory is measured too."""
 
@@ -57,6 +58,8 @@ def figures_of(scenario: Scenario) -> list[Figure]:
         title += f", chunks {scenario.chunk_ms} ms apart"
     if scenario.concurrency > 1:
         title += f", {scenario.concurrency} turns at once"
+    if scenario.over_tls:
+        title += ", over TLS"
     return [Figure(name, cpu, f"{title}: CPU per executor", "ms")]
 
 
@@ -64,10 +67,14 @@ def figures_of(scenario: Scenario) -> list[Figure]:
 BURST = Scenario("burst", forks=5, rounds=5)
 PACED = Scenario("paced", forks=5, chunk_ms=5)
 CROWDED = Scenario("crowded", forks=5, chunk_ms=5, concurrency=16)
+TLS = Scenario("tls", forks=5, rounds=5, over_tls=True)
 WIDE = Scenario("wide", forks=1000, delay_ms=200, is_wide=True)
 
-FULL = Plan((BURST, PACED, CROWDED, WIDE))
+FULL = Plan((BURST, PACED, CROWDED, TLS, WIDE))
 QUICK = Plan(
-    (replace(BURST, rounds=1), replace(PACED, rounds=1), replace(WIDE, forks=100, rounds=1)),
+    (
+        *(replace(each, rounds=1) for each in (BURST, PACED, TLS)),
+        replace(WIDE, forks=100, rounds=1),
+    ),
     warmup_share=0.05,
 )

@@ -1,6 +1,7 @@
 // The standard turn with no framework: node:http, JSON and a loop.
 
 import http from "node:http";
+import https from "node:https";
 import { DISPATCH, MODEL, demandText, serve } from "./worker.js";
 
 /**
@@ -8,7 +9,9 @@ import { DISPATCH, MODEL, demandText, serve } from "./worker.js";
  * @typedef {{role: string, content: string, tool_calls?: ToolCall[], tool_call_id?: string}} Message
  */
 
-const agent = new http.Agent({ keepAlive: true, maxFreeSockets: Infinity });
+const pooling = { keepAlive: true, maxFreeSockets: Infinity };
+const plainAgent = new http.Agent(pooling);
+const tlsAgent = new https.Agent(pooling);
 
 /**
  * @param {Message} reply
@@ -32,8 +35,10 @@ function addEvent(reply, event) {
  */
 function streamReply(url, body) {
   return new Promise((resolve, reject) => {
+    const overTls = url.protocol === "https:";
+    const agent = overTls ? tlsAgent : plainAgent;
     const options = { method: "POST", agent, headers: { "content-type": "application/json" } };
-    const request = http.request(url, options, (response) => {
+    const request = (overTls ? https : http).request(url, options, (response) => {
       if (response.statusCode !== 200) return reject(new Error(`HTTP ${response.statusCode}`));
       const reply = { role: "assistant", content: "" };
       let unread = "";

@@ -6,7 +6,7 @@ import unittest
 from driver.mock import Mock, Usage
 from driver.results import Row
 from driver.rounds import Contestant, run_scenario
-from driver.runners import Worker
+from driver.runners import Worker, running_peer
 from driver.runtimes import Kind, Runtime
 from driver.scenarios import Scenario
 
@@ -36,7 +36,7 @@ class UncountedMock(Mock):
 
 
 def python(source: str, timeout_s: float = 60) -> Worker:
-    return Worker([sys.executable, "-c", source], timeout_s)
+    return Worker(lambda _: running_peer([sys.executable, "-c", source], timeout_s=timeout_s))
 
 
 class Workers(unittest.TestCase):
@@ -49,12 +49,13 @@ class Workers(unittest.TestCase):
         return [contestant.row for contestant in contestants]
 
     def test_each_failure_has_a_cause_and_stops_no_other_peer(self) -> None:
+        absent = Worker(lambda _: running_peer(["/no/node"]))
         causes = {
             python("raise ValueError('no model')"): "exit status 1: ValueError: no model",
             python("import os; os.kill(os.getpid(), 9)"): "ended by signal 9",
             python("import time; time.sleep(600)", timeout_s=0.2): "timed out after 0.2 s",
             python("print('hello')"): "printed no report: 'hello'",
-            Worker(["/no/node"]): "cannot start /no/node: No such file or directory",
+            absent: "cannot start /no/node: No such file or directory",
         }
         *failed, healthy = self.run_rounds(STEADY, *causes, python(HEALTHY))
         self.assertEqual([row.failures["steady"] for row in failed], list(causes.values()))
