@@ -25,7 +25,7 @@ tine_library(tine_runtime
     live/archive_erasure.cpp live/assembly.cpp live/driver.cpp live/editions.cpp
     live/effect_runner.cpp live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp
     live/make_blueprint.cpp live/originals.cpp live/request_guard.cpp live/standstill.cpp
-    live/children.cpp live/file_shelf.cpp live/fork_calls.cpp live/tool_run.cpp live/turn_archive.cpp live/turn_guard.cpp
+    live/call_spreader.cpp live/children.cpp live/file_shelf.cpp live/fork_calls.cpp live/tool_run.cpp live/turn_archive.cpp live/turn_guard.cpp
     turns/decisions.cpp turns/desk.cpp turns/desk_open_turns.cpp turns/launcher.cpp
     turns/patrol.cpp turns/requests.cpp turns/roll.cpp
     jobs/governor.cpp jobs/intake.cpp jobs/job.cpp jobs/job_store.cpp jobs/output.cpp jobs/plan.cpp

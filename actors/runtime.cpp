@@ -7,6 +7,7 @@
 #include "actors/jobs/job.hpp"
 #include "actors/live/archive.hpp"
 #include "actors/live/assembly.hpp"
+#include "actors/live/call_spreader.hpp"
 #include "actors/live/housekeeper.hpp"
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/make_blueprint.hpp"
@@ -26,6 +27,7 @@ namespace tine {
 namespace {
 
 constexpr int disk_threads = 2;
+constexpr unsigned most_default_loops = 8;
 
 using turns::check_id;
 
@@ -60,19 +62,8 @@ class Runtime::Impl {
         disk_pool_(disk_threads, 0) {
     check_join(application_.join, rules_, ErrorCode::bad_setting);
     if (!options_.telemetry.endpoint.empty()) exporter_.emplace(options_.telemetry, options_.log);
-    const live::LoopThread::Shared shared{
-        application_,
-        rules_,
-        *options_.provider,
-        options_.log,
-        tool_pool_,
-        disk_pool_,
-        prefix_guard_,
-        gates_,
-        options_.on_model_call,
-        options_.executor_provider.get(),
-        {options_.detailed_events, exporter_ ? &*exporter_ : nullptr}};
-    for (int i = 0; i < options_.threads; ++i) {
+    const live::LoopThread::Shared shared = shared_by_loops();
+    for (int i = 0; i < turn_loops(options_); ++i) {
       loops_.push_back(std::make_unique<live::LoopThread>(shared));
     }
     share_rate_limit(*options_.provider);
@@ -113,6 +104,37 @@ class Runtime::Impl {
   const std::optional<remote::Gateway>& gateway() const { return gateway_; }
 
  private:
+  live::LoopThread::Shared shared_by_loops() {
+    return {application_,
+            rules_,
+            *options_.provider,
+            options_.log,
+            tool_pool_,
+            disk_pool_,
+            prefix_guard_,
+            gates_,
+            options_.on_model_call,
+            options_.executor_provider.get(),
+            {options_.detailed_events, exporter_ ? &*exporter_ : nullptr},
+            &spreader_};
+  }
+
+  /// Unless `threads` is set, this starts a loop for each further core.
+  std::vector<const live::Services*> loops_for_calls() {
+    const unsigned cores = std::min(std::thread::hardware_concurrency(), most_default_loops);
+    try {
+      while (options_.threads == 0 && spare_loops_.size() + 1 < cores)
+        spare_loops_.push_back(std::make_unique<live::LoopThread>(shared_by_loops()));
+    } catch (const std::exception& cause) {
+      if (options_.log) options_.log(LogLevel::warning, cause.what());
+    }
+    std::vector<const live::Services*> all;
+    for (const auto* loops : {&loops_, &spare_loops_}) {
+      for (const auto& loop : *loops) all.push_back(&loop->services());
+    }
+    return all;
+  }
+
   /// With the other runtimes that use the same database and model.
   void share_rate_limit(const Provider& provider) {
     llm::Scheduler* scheduler = provider.scheduler();
@@ -133,8 +155,10 @@ class Runtime::Impl {
   const live::ToolGates gates_;
   std::optional<telemetry::Exporter> exporter_;
   turns::Desk desk_;  ///< It outlasts the loops, where the last callbacks may still be running.
-  // The pools post their results to the loops, so they end first.
+  live::CallSpreader spreader_{[this] { return loops_for_calls(); }};
+  std::vector<std::unique_ptr<live::LoopThread>> spare_loops_;
   std::vector<std::unique_ptr<live::LoopThread>> loops_;
+  // The pools post their results to the loops, so they end first.
   net::BlockingPool tool_pool_;
   net::BlockingPool disk_pool_;
   std::optional<live::Housekeeper> housekeeper_;

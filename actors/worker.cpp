@@ -63,7 +63,7 @@ class Worker::Impl {
                                           gates_,
                                           options_.on_model_call,
                                           options_.executor_provider.get()};
-    for (int i = 0; i < options_.threads; ++i)
+    for (int i = 0; i < turn_loops(options_); ++i)
       loops_.push_back(std::make_unique<LodgeThread>(shared));
     for (const std::string& address : std::set(worker_.join.begin(), worker_.join.end())) {
       uplinks_.emplace_back(address, options_.cluster,
@@ -100,7 +100,7 @@ class Worker::Impl {
   std::string hello() const {
     Json json = remote::identity_of(application_, rules_.blueprint(), options_.cluster.silence_s);
     json.update({{"name", name_of_process()},
-                 {"threads", options_.threads},
+                 {"threads", turn_loops(options_)},
                  {"executors", worker_.executors},
                  {"lacks", worker_.lacks}});
     return dump_json(json);

@@ -1,21 +1,55 @@
 #include "llm/event_frame.hpp"
 
-#include <algorithm>
+#include <cstring>
+#include <utility>
 
+#include "protocols/json_writer.hpp"
 #include "protocols/text.hpp"
 
 namespace tine::llm {
+namespace {
+
+/// `find` would stop at each of an event's many quotes.
+const char* place_of(std::string_view text, std::string_view part) {
+  return static_cast<const char*>(::memmem(text.data(), text.size(), part.data(), part.size()));
+}
+
+/// Appends the inside of a JSON string. False, part of the way, at all but the common escapes.
+bool append_decoded(std::string& out, std::string_view inside) {
+  constexpr std::string_view letters = "\"\\nt";
+  constexpr std::string_view meanings = "\"\\\n\t";
+  for (bool is_escaped = false; const char& byte : inside) {
+    if (std::exchange(is_escaped, false)) {
+      const std::size_t known = letters.find(byte);
+      if (known == std::string_view::npos) return false;
+      out += meanings[known];
+    } else if (byte == '\\' && &byte != &inside.back()) {
+      is_escaped = true;
+    } else if (byte == '\\' || byte == '"' || static_cast<unsigned char>(byte) < 0x20) {
+      return false;
+    } else {
+      out += byte;
+    }
+  }
+  return true;
+}
+
+}  // namespace
 
 void EventFrame::learn(std::string_view event, std::string_view piece, std::string& target) {
-  // With no escape, a string stands in the event as it reads. If only once, that is its place.
-  if (event.find('\\') != std::string_view::npos) return;
-  const std::string quoted = '"' + std::string(piece) + '"';
-  const std::size_t start = event.find(quoted);
-  if (start == std::string_view::npos || event.find(quoted, start + 1) != std::string_view::npos)
+  JsonWriter writer;
+  const std::string_view quoted = writer.quoted(piece).view();
+  const char* found = place_of(event, quoted);
+  if (found == nullptr) return;
+  // It is the piece's own place only if no other string can read the same.
+  const std::string_view before(event.data(), found);
+  const std::string_view after = event.substr(before.size() + quoted.size());
+  if (before.find('\\') != std::string_view::npos || after.find('\\') != std::string_view::npos ||
+      place_of(event.substr(before.size() + 1), quoted) != nullptr)
     return;
   event_ = event;
-  bytes_before_ = start + 1;
-  bytes_after_ = event.size() - bytes_before_ - piece.size();
+  bytes_before_ = before.size() + 1;
+  bytes_after_ = after.size() + 1;
   target_ = &target;
 }
 
@@ -25,14 +59,12 @@ bool EventFrame::take(std::string_view event) {
       !event.ends_with(known.substr(known.size() - bytes_after_)) ||
       !event.starts_with(known.substr(0, bytes_before_)))
     return false;
-  const std::string_view piece =
+  const std::string_view inside =
       event.substr(bytes_before_, event.size() - bytes_before_ - bytes_after_);
-  const auto is_special = [](unsigned char byte) {
-    return byte < 0x20 || byte == '"' || byte == '\\';
-  };
-  if (std::ranges::any_of(piece, is_special) || !is_utf8(piece)) return false;
-  *target_ += piece;
-  return true;
+  const std::size_t size = target_->size();
+  if (is_utf8(inside) && append_decoded(*target_, inside)) return true;
+  target_->resize(size);
+  return false;
 }
 
 }  // namespace tine::llm

@@ -14,7 +14,7 @@ class EventFrame {
   void learn(std::string_view event, std::string_view piece, std::string& target);
   void forget() { target_ = nullptr; }
 
-  /// Appends the event's text if it has the frame, and the text needs no decoding.
+  /// Appends the event's text if it has the frame, and the text has no rare escape.
   bool take(std::string_view event);
 
  private:

@@ -29,6 +29,7 @@ class Client final : public ModelClient {
     return start_call(*endpoint_, std::move(call));
   }
   std::string_view prefix() const override { return *endpoint_->models.front().prefix_bytes; }
+  bool may_spread() const override { return true; }
 
   /// No token is shorter than a byte. What a file costs only its provider knows.
   std::optional<double> most_cost(const History& history, int output_cap) const override {

@@ -17,24 +17,25 @@ namespace {
 constexpr std::string_view own_letters = "uuuuuuuuutnuuruuuuuuuuuuuuuuuuuu";
 constexpr std::string_view library_letters = "uuuuuuuubtnufruuuuuuuuuuuuuuuuuu";
 
-constexpr std::size_t word_bytes = 8;
-
-bool needs_escape(unsigned char byte) {
-  return byte < 0x20 || byte == '"' || byte == '\\';
-}
-
-/// How many of these eight bytes come before the first that needs an escape.
-std::size_t plain_bytes_in_word(const char* bytes) {
+/// Copies bytes up to the first that needs an escape, eight at a time. It may write past them.
+void copy_plain(const char*& in, const char* end, char*& out) {
   constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
   const auto below = [](std::uint64_t word, std::uint64_t limit) {
-    return (word - (ones * limit)) & ~word;
+    return (word - (ones * limit)) & ~word & (ones * 0x80);
   };
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes, word_bytes);
-  boost::endian::little_to_native_inplace(word);
-  const std::uint64_t found =
-      below(word, 0x20) | below(word ^ (ones * '"'), 1) | below(word ^ (ones * '\\'), 1);
-  return std::countr_zero(found & (ones * 0x80)) / 8;
+  for (std::uint64_t word = 0; end - in >= 8; in += 8, out += 8) {
+    std::memcpy(&word, in, 8);
+    std::memcpy(out, &word, 8);
+    boost::endian::little_to_native_inplace(word);
+    const std::uint64_t found =
+        below(word, 0x20) | below(word ^ (ones * '"'), 1) | below(word ^ (ones * '\\'), 1);
+    if (found == 0) continue;
+    in += std::countr_zero(found) / 8;
+    out += std::countr_zero(found) / 8;
+    return;
+  }
+  while (in < end && static_cast<unsigned char>(*in) >= 0x20 && *in != '"' && *in != '\\')
+    *out++ = *in++;
 }
 
 std::string printed_by_library(const Json& json) {
@@ -49,25 +50,19 @@ void JsonWriter::escape(std::string_view text, std::string_view letters) {
   raw('"');
   while (!text.empty()) {
     // Room for the worst case is made once for each block, and not for each byte.
-    std::string_view block = text.substr(0, 256);
+    const std::string_view block = text.substr(0, 256);
     text.remove_prefix(block.size());
     const std::size_t start = buffer_.size();
     buffer_.resize(start + (block.size() * longest_escape));
     char* out = buffer_.data() + start;
-    while (!block.empty()) {
-      if (block.size() >= word_bytes) {
-        const std::size_t plain = plain_bytes_in_word(block.data());
-        std::memcpy(out, block.data(), word_bytes);
-        out += plain;
-        block.remove_prefix(plain);
-        if (plain == word_bytes) continue;
-      }
-      const auto byte = static_cast<unsigned char>(block.front());
-      const char shown = byte < letters.size() ? letters[byte] : block.front();
-      block.remove_prefix(1);
-      if (needs_escape(byte)) *out++ = '\\';
-      *out++ = shown;
-      if (byte < letters.size() && shown == 'u')
+    for (const char* in = block.data(), *end = in + block.size();;) {
+      copy_plain(in, end, out);
+      if (in == end) break;
+      const auto byte = static_cast<unsigned char>(*in++);
+      const char letter = byte < letters.size() ? letters[byte] : static_cast<char>(byte);
+      *out++ = '\\';
+      *out++ = letter;
+      if (letter == 'u')
         out = std::ranges::copy(std::array{'0', '0', hex[byte / 16], hex[byte % 16]}, out).out;
     }
     buffer_.resize(out - buffer_.data());

@@ -89,6 +89,10 @@ class ModelClient {
   /// The bytes that its next request will start with.
   virtual std::string_view prefix() const { return {}; }
 
+  /// True if another loop's client may make a call in its place. None of the user's code runs
+  /// there.
+  virtual bool may_spread() const { return false; }
+
   /// What one attempt with that history cannot exceed; empty if that is not known.
   virtual std::optional<double> most_cost(const History& /*history*/, int /*output_cap*/) const {
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "actors/live/effect_runner.hpp"
 
 #include "actors/live/application_calls.hpp"
+#include "actors/live/call_spreader.hpp"
 #include "actors/live/turn_mark.hpp"
 
 namespace tine::live {
@@ -13,7 +14,8 @@ void EffectRunner::run(const CallModel& effect, ModelCall call) {
   call.on_done = [this, id = effect.id](ModelOutcome outcome) {
     owner_.take(ModelFinished{id, std::move(outcome)});
   };
-  model_call_ = services_.model_of(agent_).call(std::move(call));
+  model_call_ = services_.spreader != nullptr ? services_.spreader->call(services_, std::move(call))
+                                              : services_.model_of(agent_).call(std::move(call));
 }
 
 void EffectRunner::run(const RunTool& effect, std::function<void(ForkRequest, ForksDone)> fork) {

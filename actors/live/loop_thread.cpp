@@ -25,7 +25,9 @@ LoopThread::LoopThread(const Shared& shared)
                 &crew_,
                 nullptr,
                 executor_model_.get(),
-                shared.watchers} {
+                shared.watchers,
+                shared.spreader,
+                &model_calls_} {
   std::promise<void> ready;
   const std::future<void> started = ready.get_future();
   thread_ = std::jthread([this, ready = std::move(ready)]() mutable {

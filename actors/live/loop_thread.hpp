@@ -10,7 +10,7 @@
 
 namespace tine::live {
 
-/// One thread with its event loop, actor system and connections. Loops share nothing that changes.
+/// One thread with its event loop, actor system and connections.
 class LoopThread {
  public:
   struct Shared {
@@ -25,6 +25,7 @@ class LoopThread {
     const std::function<void(const CallReport&)>& on_model_call;
     const Provider* executor_provider = nullptr;
     Watchers watchers;
+    CallSpreader* spreader = nullptr;
   };
 
   /// Throws what opening the provider throws.
@@ -61,6 +62,7 @@ class LoopThread {
   std::unique_ptr<ModelClient> model_;
   std::unique_ptr<ModelClient> executor_model_;
   remote::Crew crew_;
+  std::atomic<int> model_calls_ = 0;
   Services services_;
   std::mutex earlier_mutex_;
   std::map<const Edition*, EarlierServices> earlier_;

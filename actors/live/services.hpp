@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "actors/live/request_guard.hpp"
 #include "actors/live/tool_run.hpp"
 #include "actors/machines/rulebook.hpp"
@@ -17,6 +19,8 @@ class Exporter;
 }
 
 namespace tine::live {
+
+class CallSpreader;
 
 /// Who wants to know what agents do, besides the trace.
 struct Watchers {
@@ -44,6 +48,8 @@ struct Services {
   const Rulebook* todays_rules = nullptr;  ///< Set if `rules` are those of an earlier edition.
   ModelClient* executor_model = nullptr;   ///< Null if they share `model`.
   Watchers watchers;
+  CallSpreader* spreader = nullptr;         ///< Null if its model calls stay on this loop.
+  std::atomic<int>* model_calls = nullptr;  ///< How many the spreader has put here.
 
   ModelClient& model_of(const AgentId& agent) const {
     return executor_model != nullptr && agent.has_executor_model() ? *executor_model : model;

@@ -286,7 +286,7 @@ Json setup_json(const Invocation& invocation, const LoadFlags& flags, const load
             {"mock_flags", arguments_for(flags.mock)},
             {"provider", settings.provider},
             {"model", settings.model},
-            {"threads", settings.threads},
+            {"threads", std::max(settings.threads, 1)},
             {"fork_width", settings.limits.fork_width},
             {"settings", settings_json(invocation, flags)},
             {"tine_version", TINE_VERSION}};

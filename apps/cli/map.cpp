@@ -115,7 +115,7 @@ int map_rows(const Invocation& invocation, const MapFlags& flags) {
   Invocation wide = invocation;
   int& calls = wide.settings.admission.concurrency;
   if (calls == AdmissionSettings().concurrency) calls = std::max(calls, job.concurrency);
-  if (wide.settings.threads == 1 && !invocation.has_flag("threads"))
+  if (wide.settings.threads == 0)
     wide.settings.threads =
         static_cast<int>(std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U));
   wide.settings.memory.curate = false;

@@ -26,7 +26,7 @@ struct Settings {
   std::string currency = "USD";
   std::string destination;
   std::string log_level = "warning";
-  int threads = 1;
+  int threads = 0;
   int tool_threads = 8;
   double curator_wait_s = 10;
   double trace_retention_days = 30;

@@ -69,12 +69,12 @@ std::string write_trace(const Invocation& invocation, const SimulateFlags& flags
 }
 
 int simulate(const Invocation& invocation, const SimulateFlags& flags) {
-  require_between("threads", invocation.settings.threads, 1, 256);
+  require_between("threads", invocation.settings.threads, 0, 256);
   const std::uint64_t first = flags.seed.value_or(1);
   const std::uint64_t count = flags.seeds.value_or(flags.seed ? 1 : usual_seeds);
   const simulation::Simulator simulator(simulated_subject());
   const auto [seeds, tally, failing_seed] =
-      run_seeds(simulator, first, count, invocation.settings.threads);
+      run_seeds(simulator, first, count, std::max(invocation.settings.threads, 1));
 
   Json report{{"seeds", seeds}, {"failures", Json::array()}};
   std::vector<std::string> counts;

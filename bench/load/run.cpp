@@ -84,7 +84,7 @@ Json run_on_agent(const Options& options, const Application& application,
       {{"server", "its own model"},
        {"provider", model.provider},
        {"model", model.model},
-       {"threads", runtime_options.threads},
+       {"threads", std::max(runtime_options.threads, 1)},
        {"fork_width", runtime_options.limits.fork_width}});
 }
 

@@ -56,6 +56,7 @@ class ShapedClient final : public ModelClient {
   }
 
   std::string_view prefix() const override { return real_->prefix(); }
+  bool may_spread() const override { return real_->may_spread(); }
   std::optional<double> most_cost(const History& history, int output_cap) const override {
     return real_->most_cost(history, output_cap);
   }

@@ -49,7 +49,10 @@ struct RuntimeOptions {
   Limits limits;
   /// Holds the traces and the database. Without one, all is kept in the process's memory.
   std::filesystem::path data_dir;
-  int threads = 1;       ///< Event loops. A turn stays on one of them.
+  /// Event loops. A turn stays on one of them, but a busy loop shares its model calls with the
+  /// rest. 0: one runs all turns, and each further core, up to eight in all, takes only model
+  /// calls.
+  int threads = 0;
   int tool_threads = 8;  ///< For blocking tools and merge steps.
   Log log;
   MemoryOptions memory;

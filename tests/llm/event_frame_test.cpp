@@ -38,8 +38,9 @@ constexpr auto anthropic_shapes = std::to_array<std::string_view>({
 
 /// Reads random streams as they are, and with another padding in each event, which leaves no frame.
 void compare_with_parsing(const std::string& profile, Shapes shapes, const std::string& end) {
-  constexpr auto texts = std::to_array<std::string_view>(
-      {"a", "b", "word", "", ",", "content", "水", R"(\n)", R"(\u0061)", R"(x","other":"y)"});
+  constexpr auto texts =
+      std::to_array<std::string_view>({"a", "b", "word", "", ",", "content", "水", R"(\n)",
+                                       R"(\"a\\)", R"(\/)", R"(\u0061)", R"(x","other":"y)"});
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   Reader reader({profile});
   for (int round = 0; round < 500; ++round) {
@@ -61,13 +62,14 @@ void compare_with_parsing(const std::string& profile, Shapes shapes, const std::
   }
 }
 
-TEST_CASE("an event that repeats the one before adds its own text, unless that needs decoding") {
+TEST_CASE("an event that repeats the one before adds its own text, unless that is unusual") {
   std::string text = "one";
   llm::EventFrame frame;
   frame.learn(R"({"text":"one","n":1})", "one", text);
   CHECK(frame.take(R"({"text":" and twö","n":1})"));
-  for (const char* other : {R"({"text":"x","n":2})", R"({"text":"\n","n":1})",
-                            R"({"text":"x","y":"z","n":1})", "{\"text\":\"\xff\",\"n\":1}"})
+  for (const char* other :
+       {R"({"text":"x","n":2})", R"({"text":"a\u0061","n":1})", R"({"text":"a\","n":1})",
+        R"({"text":"x","y":"z","n":1})", "{\"text\":\"\xff\",\"n\":1}"})
     CHECK_FALSE(frame.take(other));
   CHECK(text == "one and twö");
 }
