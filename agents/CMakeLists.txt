@@ -1,7 +1,6 @@
 tine_library(tine_agents
   SOURCES agent_file.cpp definition.cpp node.cpp prompt_reader.cpp schema_reader.cpp
-  USES tine_llm tine_machines tine_prompts tine_tools
-  USES_PRIVATELY PkgConfig::yaml_cpp)
+  USES tine_llm tine_machines tine_prompts tine_tools)
 
 tine_library(tine_eval
   SOURCES eval/cases.cpp eval/checks.cpp eval/player.cpp eval/scoring.cpp

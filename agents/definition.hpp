@@ -5,10 +5,10 @@
 
 #include "agents/node.hpp"
 #include "prompts/lint.hpp"
-#include "protocols/presenter.hpp"
 #include "tine/agent_file.hpp"
 #include "tine/limits.hpp"
 #include "tine/mcp.hpp"
+#include "tine/presenter.hpp"
 #include "tine/providers.hpp"
 
 namespace tine::agents {

@@ -3,27 +3,21 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <fstream>
-#include <sstream>
 
 #include <fmt/format.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
 
-#include "prompts/text_file.hpp"
-#include "protocols/json.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/text.hpp"
+#include "protocols/whole_file.hpp"
+#include "text/yaml.hpp"
 #include "tine/error.hpp"
 
 namespace tine::agents {
 namespace {
 
 constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
-// Aliases may multiply a short file, or refer to what holds them.
 constexpr int max_depth = 32;
 constexpr std::size_t max_nodes = 50'000;
-constexpr std::size_t max_text_bytes = 8 * max_file_bytes;
 constexpr std::size_t max_quoted_bytes = 60;
 
 [[noreturn]] void refuse(const std::string& message) {
@@ -36,77 +30,41 @@ bool parse_number(std::string_view text, Number& number) {
   return problem == std::errc() && end == text.data() + text.size() && std::isfinite(number);
 }
 
-/// Where it has its first key. `YAML::LoadAll` never ends on a file that begins with a comma.
-std::optional<YAML::Mark> second_document(const std::string& bytes) {
-  struct Finder final : YAML::EventHandler {
-    using Mark = const YAML::Mark&;
-    using Text = const std::string&;
-    using Style = YAML::EmitterStyle::value;
-
-    void OnScalar(Mark mark, Text, YAML::anchor_t, Text) override { first = first.value_or(mark); }
-    void OnDocumentStart(Mark) override { first.reset(); }
-    void OnDocumentEnd() override {}
-    void OnNull(Mark, YAML::anchor_t) override {}
-    void OnAlias(Mark, YAML::anchor_t) override {}
-    void OnSequenceStart(Mark, Text, YAML::anchor_t, Style) override {}
-    void OnSequenceEnd() override {}
-    void OnMapStart(Mark, Text, YAML::anchor_t, Style) override {}
-    void OnMapEnd() override {}
-
-    std::optional<YAML::Mark> first;
-  } finder;
-  std::istringstream stream(bytes);
-  YAML::Parser parser(stream);
-  parser.HandleNextDocument(finder);
-  return parser.HandleNextDocument(finder) ? finder.first : std::nullopt;
-}
-
 }  // namespace
 
 class NodeBuilder {
  public:
   explicit NodeBuilder(std::string file) : file_(std::move(file)) {}
 
-  std::string place(const YAML::Mark& mark) const {
-    return fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1);
-  }
+  std::string place(int line) const { return fmt::format("{}:{}", file_, line); }
 
-  Node build(const YAML::Node& yaml, const YAML::Mark& mark, std::string path, int depth) {
+  Node build(const Yaml& yaml, std::string path, int depth) {
     Node node;
-    node.place_ = place(mark);
+    node.place_ = place(yaml.line);
     node.path_ = std::move(path);
-    if (yaml.IsScalar()) bytes_ += yaml.Scalar().size();
-    if (depth > max_depth || ++nodes_ > max_nodes || bytes_ > max_text_bytes)
-      node.fail("the file nests too deeply, or its aliases repeat too much");
-    if (yaml.IsScalar()) {
-      node.kind_ = Node::Kind::text;
-      node.text_ = yaml.Scalar();
-      node.is_quoted_ = yaml.Tag() == "!";
-      if (!is_utf8(node.text_)) node.fail("this is not UTF-8; save the file in that encoding");
-    } else if (yaml.IsSequence()) {
-      node.kind_ = Node::Kind::list;
-      for (const YAML::Node& element : yaml) {
-        node.children_.push_back(build(element, element.IsNull() ? mark : element.Mark(),
-                                       fmt::format("{}[{}]", node.path_, node.children_.size()),
-                                       depth + 1));
-      }
-    } else if (yaml.IsMap()) {
-      node.kind_ = Node::Kind::map;
-      build_entries(yaml, node, depth + 1);
+    node.kind_ = yaml.kind;
+    node.text_ = yaml.text;
+    node.is_quoted_ = yaml.is_quoted;
+    if (depth > max_depth || ++nodes_ > max_nodes) node.fail(std::string(yaml_too_large));
+    if (!is_utf8(node.text_)) node.fail("this is not UTF-8; save the file in that encoding");
+    for (const Yaml& element : yaml.elements) {
+      node.children_.push_back(
+          build(element, fmt::format("{}[{}]", node.path_, node.children_.size()), depth + 1));
     }
+    build_entries(yaml, node, depth + 1);
     return node;
   }
 
  private:
-  void build_entries(const YAML::Node& yaml, Node& map, int depth) {
+  void build_entries(const Yaml& yaml, Node& map, int depth) {
     std::vector<Node> merged;
-    for (const auto& entry : yaml) {
-      const Node name = build(entry.first, entry.first.Mark(), "a key", depth);
+    for (const Yaml::Entry& entry : yaml.entries) {
+      const Node name = build(entry.key, "a key", depth);
       const std::string& key = name.text();
       const bool is_merge = key == "<<" && !name.is_quoted_;
       const std::string own_path = one_line(key, max_quoted_bytes);
       const std::string path = map.path_.empty() ? own_path : map.path_ + '.' + own_path;
-      Node child = build(entry.second, entry.first.Mark(), is_merge ? map.path_ : path, depth);
+      Node child = build(entry.value, is_merge ? map.path_ : path, depth);
       if (is_merge) {
         merged.insert(merged.end(), child.entries().begin(), child.entries().end());
         continue;
@@ -123,11 +81,10 @@ class NodeBuilder {
 
   std::string file_;
   std::size_t nodes_ = 0;
-  std::size_t bytes_ = 0;
 };
 
 Node Node::read_file(const std::filesystem::path& file) {
-  return parse(prompts::read_small_file(file, max_file_bytes), file.string());
+  return parse(read_small_file(file, max_file_bytes), file.string());
 }
 
 void Node::at(const std::function<void()>& work) const {
@@ -148,14 +105,15 @@ const Node& Node::required(std::string_view key) const {
 Node Node::parse(const std::string& yaml, const std::string& file_name) {
   NodeBuilder builder(file_name);
   try {
-    const YAML::Node document = YAML::Load(yaml);
-    if (const auto second = second_document(yaml))
+    const Yaml document = parse_yaml(yaml);
+    if (const auto second = second_yaml_document(yaml))
       refuse(builder.place(*second) + ": a second YAML document; a file holds one");
-    return builder.build(document, document.Mark(), "", 0);
-  } catch (const YAML::Exception& cause) {
+    return builder.build(document, "", 0);
+  } catch (const YamlError& cause) {
+    if (cause.problem == yaml_too_large) refuse(builder.place(cause.line) + ": " + cause.problem);
     const bool has_tabs = yaml.find("\n\t") != std::string::npos;
-    refuse(fmt::format("{}: this is not valid YAML: {}{}", builder.place(cause.mark),
-                       one_line(cause.msg), has_tabs ? "; indent with spaces, not tabs" : ""));
+    refuse(fmt::format("{}: this is not valid YAML: {}{}", builder.place(cause.line), cause.problem,
+                       has_tabs ? "; indent with spaces, not tabs" : ""));
   }
 }
 
@@ -208,7 +166,9 @@ std::size_t Node::choice(const std::vector<std::string>& choices) const {
 }
 
 void Node::store(bool& field) const {
-  if (!YAML::convert<bool>::decode(YAML::Node(text_), field)) must_be("true or false");
+  const std::optional<bool> truth = yaml_truth(text_);
+  if (!truth) must_be("true or false");
+  field = *truth;
 }
 
 void Node::store(int& field) const {
@@ -230,8 +190,7 @@ void Node::store(std::map<std::string, std::string>& field) const {
 void Node::store(Json& field) const {
   field = nullptr;
   if (kind_ == Kind::text) {
-    field = parse_json(text_).value_or(nullptr);
-    if (is_quoted_ || (!field.is_number() && !field.is_boolean())) field = text_;
+    field = yaml_scalar(text_, is_quoted_);
   } else if (kind_ == Kind::list) {
     field = Json::array();
     for (const Node& element : children_) element.store(field.emplace_back());

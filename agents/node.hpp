@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "tine/json.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::agents {
 
-/// A part of a YAML file that knows where it stands. Whatever is wrong with it is thrown as
-/// `bad_setting`, after "file:line: ".
+/// A part of a YAML file that knows where it stands, read strictly: a key is given once, and `<<`
+/// merges. Whatever is wrong with it is thrown as `bad_setting`, after "file:line: ".
 class Node {
  public:
   /// By key.
@@ -53,7 +54,7 @@ class Node {
 
  private:
   friend class NodeBuilder;
-  enum class Kind { nothing, text, list, map };
+  using Kind = Yaml::Kind;
 
   [[noreturn]] void must_be(std::string_view wanted) const;
 

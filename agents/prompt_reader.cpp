@@ -7,9 +7,9 @@
 
 #include "net/proxy.hpp"
 #include "prompts/sections.hpp"
-#include "prompts/text_file.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
+#include "protocols/whole_file.hpp"
 
 namespace tine::agents {
 namespace {
@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 Section read_section(const Node& node, const fs::path& folder) {
   Section section;
   const auto read_file = [&](const Node& file) {
-    file.at([&] { section.text = prompts::read_text_file(folder / file.text()); });
+    file.at([&] { section.text = read_text_file(folder / file.text()); });
   };
   const auto read_changes = [&](const Node& changes) {
     section.changes = static_cast<Changes>(changes.choice({"never", "per_user", "per_turn"}));

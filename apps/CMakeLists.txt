@@ -1,6 +1,6 @@
 set(shopping cli/shopping_left_out.cpp)
 if(TINE_SHOP)
-  set(shopping cli/catalog.cpp cli/shopping.cpp)
+  set(shopping cli/catalog.cpp cli/shopping.cpp shop/explain.cpp shop/simulated_shop.cpp)
 endif()
 tine_library(tine_cli_shopping SOURCES ${shopping} USES tine_shop tine_simulation)
 

@@ -8,12 +8,12 @@
 #include <random>
 
 #include "bench/measure.hpp"
-#include "files/csv.hpp"
 #include "files/text_file.hpp"
 #include "memory/sqlite.hpp"
 #include "protocols/text.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
-#include "text/words.hpp"
+#include "tine/readers.hpp"
 
 namespace tine::bench {
 namespace {

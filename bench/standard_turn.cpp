@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "actors/live/make_blueprint.hpp"
-#include "prompts/brief.hpp"
 #include "protocols/blueprint.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
+#include "tine/stand_in.hpp"
 
 namespace tine::bench {
 namespace {
@@ -71,7 +71,7 @@ Json standard_turn_json() {
 }
 
 Message standard_reply(const History& history, const std::vector<std::string>& tools) {
-  if (prompts::asks_for_brief(history)) return prompts::quoting_brief(history);
+  if (const auto brief = quoting_brief(history)) return *brief;
   const Message& last = history.back();
   if (last.tool == dispatch_tool) return {.content = filler(200)};
   const auto demand = last.role == Role::user ? read_tag(last.content, demand_tag) : std::nullopt;

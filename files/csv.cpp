@@ -1,8 +1,7 @@
-#include "files/csv.hpp"
-
 #include <algorithm>
 
 #include "protocols/text.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 namespace {

@@ -1,11 +1,10 @@
-#include "files/file_report.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "protocols/text.hpp"
 #include "tine/error.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 namespace {

@@ -1,12 +1,11 @@
-#include "files/html.hpp"
-
 #include <memory>
 #include <set>
 
 #include <libxml/HTMLparser.h>
 
 #include "protocols/text.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 namespace {

@@ -1,5 +1,3 @@
-#include "files/json_objects.hpp"
-
 #include <algorithm>
 #include <array>
 
@@ -7,6 +5,7 @@
 
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 namespace {

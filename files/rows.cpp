@@ -6,12 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "files/csv.hpp"
-#include "files/json_objects.hpp"
 #include "files/text_file.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 namespace {

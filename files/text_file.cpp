@@ -1,8 +1,6 @@
 #include "files/text_file.hpp"
 
 #include <algorithm>
-#include <array>
-#include <fstream>
 #include <memory>
 
 #include <fmt/format.h>
@@ -11,7 +9,8 @@
 #include <unicode/unistr.h>
 
 #include "protocols/text.hpp"
-#include "text/pattern.hpp"
+#include "protocols/whole_file.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine {
 namespace {
@@ -78,26 +77,14 @@ void refuse_size(const FileReport& report) {
 }
 
 std::string read_bytes(const std::filesystem::path& file, const FileReport& report) {
-  std::error_code error;
-  const auto status = std::filesystem::status(file, error);
-  if (status.type() == std::filesystem::file_type::not_found) report.fail("no such file");
-  if (std::filesystem::is_directory(status)) report.fail("is a folder, not a file");
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) report.fail(error ? error.message() : "cannot be opened for reading");
-
-  std::string bytes;
-  if (const auto size = std::filesystem::file_size(file, error); !error) {
-    if (size > max_file_bytes) refuse_size(report);
-    bytes.reserve(size);
-  }
-  // A pipe tells no size beforehand.
-  std::array<char, 1U << 16U> block{};
-  while (stream.read(block.data(), block.size()).gcount() > 0) {
-    if (bytes.size() + stream.gcount() > max_file_bytes) refuse_size(report);
-    bytes.append(block.data(), stream.gcount());
-  }
-  if (stream.bad()) report.fail("could not be read to its end");
-  return bytes;
+  using enum std::errc;
+  auto [bytes, error] = read_whole_file(file, max_file_bytes);
+  if (error == file_too_large) refuse_size(report);
+  if (error == no_such_file_or_directory || error == not_a_directory) report.fail("no such file");
+  if (error == is_a_directory) report.fail("is a folder, not a file");
+  if (error == permission_denied) report.fail("cannot be opened for reading");
+  if (error) report.fail(error == io_error ? "could not be read to its end" : error.message());
+  return std::move(bytes);
 }
 
 std::string to_text(std::string bytes, const std::string& encoding, FileReport& report) {
@@ -119,6 +106,11 @@ std::string to_text(std::string bytes, const std::string& encoding, FileReport& 
   if (text.ends_with('\x1A')) text.pop_back();  // DOS marks the end of a file so.
   if (trim(text).empty()) report.fail("is empty");
   return text;
+}
+
+std::string text_in_file(const std::filesystem::path& file, const std::string& encoding,
+                         FileReport& report) {
+  return to_text(read_bytes(file, report), encoding, report);
 }
 
 }  // namespace tine

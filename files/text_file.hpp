@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/file_report.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 
@@ -9,8 +9,7 @@ inline constexpr std::size_t max_file_bytes = std::size_t{512} << 20U;
 
 std::string read_bytes(const std::filesystem::path& file, const FileReport& report);
 
-/// The text in UTF-8, with no byte order mark and with "\n" between lines. An empty `encoding` is
-/// found out.
+/// What `text_in_file` makes of the bytes.
 std::string to_text(std::string bytes, const std::string& encoding, FileReport& report);
 
 /// The last step of `to_text`. A piece of a file must end after a line.

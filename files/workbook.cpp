@@ -1,5 +1,3 @@
-#include "files/workbook.hpp"
-
 #include <algorithm>
 #include <charconv>
 #include <chrono>
@@ -10,8 +8,8 @@
 #include <zip.h>
 
 #include "files/text_file.hpp"
-#include "files/xml.hpp"
 #include "protocols/text.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 namespace {

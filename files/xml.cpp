@@ -1,5 +1,3 @@
-#include "files/xml.hpp"
-
 #include <algorithm>
 #include <memory>
 
@@ -8,6 +6,7 @@
 #include <libxml/parser.h>
 
 #include "protocols/text.hpp"
+#include "tine/readers.hpp"
 
 namespace tine {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "llm/request.hpp"
-#include "prompts/prompt.hpp"
 #include "protocols/json.hpp"
 #include "protocols/nearest.hpp"
 #include "protocols/text.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::embedded {
 extern const std::string_view provider_profiles;
@@ -18,7 +18,7 @@ namespace tine::llm {
 namespace {
 
 const Json& built_in() {
-  static const Json all = prompts::yaml_to_json(embedded::provider_profiles);
+  static const Json all = yaml_to_json(embedded::provider_profiles);
   return all;
 }
 
@@ -84,7 +84,7 @@ void check_models(const Json& owner, const std::string& place) {
 }
 
 Json users_profiles(const std::string& path) try {
-  Json file = prompts::yaml_to_json(File::read(path).bytes);
+  Json file = yaml_to_json(File::read(path).bytes);
   require_in_file(member(file, "version") == 1, "this build reads profiles with version: 1");
   check_members(file, built_in(), "");
   if (file.contains("defaults")) check_entry(file["defaults"], Json::object(), "defaults");

@@ -2,6 +2,7 @@
 #include "protocols/errors.hpp"
 #include "protocols/provider.hpp"
 #include "protocols/text.hpp"
+#include "tine/stand_in.hpp"
 
 namespace tine {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "memory/layers.hpp"
 #include "memory/learning.hpp"
-#include "prompts/prompt.hpp"
 #include "protocols/json.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::embedded {
 extern const std::string_view curator_prompt;
@@ -55,8 +55,8 @@ Json commit_layer(const Context& context, const std::string& user, const Json& t
 }  // namespace
 
 Prefix curator_prefix() {
-  Prefix prefix{prompts::render(embedded::curator_prompt)};
-  const Json file = prompts::yaml_to_json(embedded::curator_prompt);
+  Prefix prefix{yaml_to_prompt(embedded::curator_prompt)};
+  const Json file = yaml_to_json(embedded::curator_prompt);
   for (const auto& [name, tool] : file.at("tools").items()) {
     prefix.tools.push_back({name, tool.at("description"), tool.at("parameters")});
   }

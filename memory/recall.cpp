@@ -12,6 +12,7 @@
 #include "protocols/parts.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
+#include "protocols/tokens.hpp"
 
 namespace tine::memory {
 namespace {
@@ -33,13 +34,13 @@ std::string date_of(UnixMs time) {
 class Budget {
  public:
   explicit Budget(int tokens)
-      : left_(tokens - static_cast<int>(estimate_tokens(tagged(memory_tag, "[]")))) {}
+      : left_(tokens - static_cast<int>(most_tokens(tagged(memory_tag, "[]")))) {}
 
   void offer(const std::string& section, const Json& line) {
     const bool is_new = sections_.empty() || sections_.back().first != section;
     const std::string text = escape_tags_in_json(dump_json(line));
-    left_ -= static_cast<int>(estimate_tokens(text + ',') +
-                              (is_new ? estimate_tokens('"' + section + "\":[],") : 0));
+    left_ -= static_cast<int>(most_tokens(text + ',') +
+                              (is_new ? most_tokens('"' + section + "\":[],") : 0));
     if (left_ < 0) return;
     if (is_new) sections_.emplace_back(section, "");
     sections_.back().second += (is_new ? "" : ",") + text;
@@ -151,7 +152,7 @@ SessionState start_epoch(const Context& context, const std::string& user, Sessio
     history = history.with({.role = Role::user, .content = recalled.message});
   }
   for (const Message* message : session.history.messages()) {
-    if (prompts::is_opening(*message, prompts::memory_tag)) continue;
+    if (prompts::is_opening(*message, memory_tag)) continue;
     if (auto kept = forgotten.empty() ? std::optional(*message) : scrubbed(*message, forgotten)) {
       // A provider may bind its reasoning to the messages before it, which have now changed.
       kept->opaque.clear();

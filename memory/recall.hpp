@@ -8,8 +8,6 @@
 
 namespace tine::memory {
 
-using prompts::memory_tag;
-
 /// Raised whenever the same rows would be recalled differently.
 inline constexpr int recall_version = 1;
 

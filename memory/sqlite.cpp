@@ -42,6 +42,16 @@ void Database::Query::bind(std::string_view text) {
                                       text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
+void Database::Query::bind_all(const Cells& arguments) {
+  for (const Cell& argument : arguments) {
+    if (const auto* bytes = std::get_if<std::string>(&argument)) {
+      bind(std::string_view(*bytes));
+    } else {
+      bind(number_in(argument));
+    }
+  }
+}
+
 bool Database::Query::step() {
   const int code = sqlite3_step(statement_);
   if (code != SQLITE_ROW && code != SQLITE_DONE) database_.check(code);
@@ -121,13 +131,7 @@ void Database::execute(const std::string& sql) {
 
 std::vector<Cells> Database::run(std::string_view sql, const Cells& arguments) {
   Query statement = query(sql);
-  for (const Cell& argument : arguments) {
-    if (const auto* bytes = std::get_if<std::string>(&argument)) {
-      statement.bind(std::string_view(*bytes));
-    } else {
-      statement.bind(number_in(argument));
-    }
-  }
+  statement.bind_all(arguments);
   std::vector<Cells> rows;
   while (statement.step()) rows.push_back(statement.row());
   return rows;

@@ -29,6 +29,7 @@ class Database final : public Sql {
 
     void bind(std::optional<std::int64_t> number);
     void bind(std::string_view text);
+    void bind_all(const Cells& arguments);
 
     /// False after the last row.
     bool step();

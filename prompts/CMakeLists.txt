@@ -5,6 +5,5 @@ tine_library(tine_context
 tine_embed(tine_context compaction_prompt ${CMAKE_CURRENT_SOURCE_DIR}/compaction.txt)
 
 tine_library(tine_prompts
-  SOURCES agents_md.cpp lint.cpp prompt.cpp sections.cpp text_file.cpp
-  USES tine_context
-  USES_PRIVATELY PkgConfig::yaml_cpp)
+  SOURCES agents_md.cpp lint.cpp sections.cpp
+  USES tine_context tine_text)

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "prompts/sections.hpp"
-#include "prompts/text_file.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/tags.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
+#include "protocols/whole_file.hpp"
 
 namespace tine {
 namespace {
@@ -62,8 +62,8 @@ Section agents_md(const InstructionFiles& files) {
     const fs::path file = folder / "AGENTS.md";
     if (std::error_code ignored; folder.empty() || !fs::is_regular_file(file, ignored)) continue;
     const std::string heading = escape_tags_in_text(fmt::format("\n\nAGENTS.md ({}):\n", label));
-    const std::string text = within(escape_tags_in_text(trim(prompts::read_text_file(file))),
-                                    left - guess_tokens(heading));
+    const std::string text =
+        within(escape_tags_in_text(trim(read_text_file(file))), left - guess_tokens(heading));
     if (text.empty()) continue;
     left -= guess_tokens(heading) + guess_tokens(text);
     all.insert(0, heading + text);

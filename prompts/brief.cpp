@@ -11,6 +11,7 @@
 #include "protocols/parts.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
+#include "tine/stand_in.hpp"
 
 namespace tine::prompts {
 namespace {
@@ -169,16 +170,21 @@ Message with_changed_texts(const Message& brief,
   return user_message({fact_part(brief_tag, unparsed_value(changed.text()))});
 }
 
-Message quoting_brief(const History& history) {
+}  // namespace tine::prompts
+
+namespace tine {
+
+std::optional<Message> quoting_brief(const History& history) {
+  if (!prompts::asks_for_brief(history)) return std::nullopt;
   constexpr std::size_t most_requests = 10;
   constexpr std::size_t request_bytes = 120;
-  const Conversation conversation(history.without_last());
-  Texts requests;
-  for (const Conversation::Turn& turn : conversation.turns) {
+  const prompts::Conversation conversation(history.without_last());
+  std::vector<std::string> requests;
+  for (const prompts::Conversation::Turn& turn : conversation.turns) {
     if (requests.size() == most_requests) requests.erase(requests.begin());
     requests.push_back("The user said: " + one_line(user_words(turn.front()), request_bytes));
   }
-  return {.content = dump_json({{"facts", requests}})};
+  return Message{.content = dump_json({{"facts", requests}})};
 }
 
-}  // namespace tine::prompts
+}  // namespace tine

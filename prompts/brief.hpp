@@ -23,8 +23,7 @@ std::optional<std::string> read_brief(const Message& reply, const Json& earlier,
 Message with_changed_texts(const Message& brief,
                            const std::function<std::string(const std::string&)>& change);
 
-/// For stand-ins of a model: whether to give, and a reply that lists the user's latest requests.
+/// Whether it ends with a `brief_request`.
 bool asks_for_brief(const History& history);
-Message quoting_brief(const History& history);
 
 }  // namespace tine::prompts

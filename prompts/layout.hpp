@@ -13,13 +13,13 @@
 #include <vector>
 
 #include "protocols/events.hpp"
+#include "tine/parts.hpp"
 
 namespace tine::prompts {
 
 /// Raised whenever the same inputs would be laid out differently.
 inline constexpr int assembler_version = 2;
 
-inline constexpr std::string_view memory_tag = "memory";
 inline constexpr std::string_view brief_tag = "conversation_brief";
 inline constexpr std::string_view user_sections_tag = "user_instructions";
 inline constexpr std::string_view turn_sections_tag = "turn_instructions";

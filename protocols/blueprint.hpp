@@ -7,21 +7,16 @@
 #include "protocols/context.hpp"
 #include "tine/application.hpp"
 #include "tine/limits.hpp"
+#include "tine/parts.hpp"
 
 namespace tine {
 
-inline constexpr std::string_view dispatch_tool = "parallel_dispatch";
-inline constexpr std::string_view forget_tool = "forget_preference";
-inline constexpr std::string_view ask_tool = "ask_user";
 inline constexpr std::string_view answer_tool = "give_answer";
 inline constexpr std::string_view result_tool = "report_result";
 inline constexpr std::string_view not_found_tool = "report_not_found";
 
 /// A tool's arguments are an object, so a typed result of another kind is this member of one.
 inline constexpr std::string_view wrapped_member = "value";
-
-/// In a planning tool's result: the changes that it did not make.
-inline constexpr std::string_view refused_member = "refused";
 
 struct ToolSchema {
   std::string name;

@@ -3,24 +3,17 @@
 // What the user and the agent said to each other. A question is a call of ask_user, and the user's
 // answer is that call's result.
 
-#include <optional>
 #include <string>
 
-#include "tine/message.hpp"
+#include "tine/parts.hpp"
 
 namespace tine {
-
-/// The message as plain words of the user or the assistant. Empty if it is other tool work.
-std::optional<Message> as_dialogue(const Message& message);
 
 /// The call at the end of a session's history that waits for the user's answer, or null.
 const ToolCall* open_question(const History& history);
 
 Message answer_to(const ToolCall& question, const std::string& text, bool is_pinned = false,
                   const Value& files = {});
-
-/// The position of the last request or demand; 0 if there is none.
-std::size_t last_request_at(const History& history);
 
 /// Whether `later` starts with all of `earlier`.
 bool extends(History later, const History& earlier);

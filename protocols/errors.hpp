@@ -4,6 +4,7 @@
 
 #include "tine/error.hpp"
 #include "tine/json.hpp"
+#include "tine/parts.hpp"
 
 namespace tine {
 
@@ -13,9 +14,7 @@ Error to_error(const std::exception_ptr& exception, ErrorCode otherwise);
 /// An error from outside code, made fit for a trace.
 Error in_one_line(const Error& error);
 
-/// {"error": {"code", "message"}}
+/// {"error": {"code", "message"}}, which `error_in` reads.
 Json error_json(const Error& error);
-/// The other way. What is no such object is a `tool_failed`.
-Error error_in(const Json& json);
 
 }  // namespace tine

@@ -1,8 +1,6 @@
 #include "protocols/files.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include <fmt/format.h>
 
@@ -11,6 +9,7 @@
 #include "protocols/json.hpp"
 #include "protocols/sha256.hpp"
 #include "protocols/text.hpp"
+#include "protocols/whole_file.hpp"
 #include "tine/error.hpp"
 
 namespace tine {
@@ -87,16 +86,12 @@ void add_new(std::vector<FileRef>& files, std::vector<FileRef> more) {
 }  // namespace
 
 File File::read(const std::filesystem::path& path) {
-  std::error_code error;
-  const bool is_folder = std::filesystem::is_directory(path, error);
-  const std::ifstream stream(path, std::ios::binary);
-  if (!stream || is_folder)
+  auto [bytes, error] = read_whole_file(path, std::string::npos);
+  if (error) {
     throw Exception(ErrorCode::bad_input,
-                    fmt::format("cannot read {}: {}", one_line(path.string()),
-                                std::generic_category().message(is_folder ? EISDIR : errno)));
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  return {path.filename(), std::move(bytes).str()};
+                    fmt::format("cannot read {}: {}", one_line(path.string()), error.message()));
+  }
+  return {path.filename(), std::move(bytes)};
 }
 
 void to_json(Json& json, const File& file) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tine/message.hpp"
+#include "tine/parts.hpp"
 
 namespace tine {
 
@@ -52,14 +52,7 @@ inline bool has_hidden(const Part& part) {
   return !part.whole->is_null();
 }
 
-/// A user's request or an executor's demand, and not the reason why a reply was sent back.
-inline bool is_request(const Message& message) {
-  return message.role == Role::user && !message.is_error;
-}
-
-/// These give null or "" if it has no such part. They give hidden members too.
-const Value& fact_in(const Message& message, std::string_view name);
-const Value& data_of(const Message& result);
+/// "" if it has none.
 std::string user_words(const Message& request);
 
 }  // namespace tine

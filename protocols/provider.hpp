@@ -113,8 +113,4 @@ class Provider {
                                             const Log& log) const = 0;
 };
 
-/// As `scripted_provider`, for a script that can make nothing of a file.
-std::shared_ptr<const Provider> text_only_provider(std::function<Message(const History&)> script,
-                                                   std::string name);
-
 }  // namespace tine

@@ -65,4 +65,8 @@ Json Secrets::in_json(Json json) const {
   return json;
 }
 
+std::string without_credentials(std::string text, const Credentials& credentials) {
+  return Secrets(credentials).in_text(std::move(text));
+}
+
 }  // namespace tine

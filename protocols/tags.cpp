@@ -36,6 +36,10 @@ std::string escape_tags_in_json(std::string json) {
   return escape_tags(json, "\\u003c");
 }
 
+std::size_t result_size(const Json& result) {
+  return escape_tags_in_json(dump_json(result)).size();
+}
+
 std::string escape_tags_in_text(std::string_view text) {
   return escape_tags(text, "&lt;");
 }

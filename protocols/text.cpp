@@ -64,6 +64,13 @@ std::string_view clip(std::string_view text, std::size_t max_bytes) {
   return text.substr(0, max_bytes);
 }
 
+std::string_view clip_characters(std::string_view text, std::size_t most) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!U8_IS_TRAIL(text[at]) && most-- == 0) return text.substr(0, at);
+  }
+  return text;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n\f\v";
   const std::size_t first = text.find_first_not_of(blanks);

@@ -44,7 +44,7 @@ Message message_in(Role role, const Json& content) {
   return message;
 }
 
-/// Front ends show Markdown, and a shop's title must not become a link or a picture there.
+/// Front ends show Markdown, and a card's words must not become a link or a picture there.
 std::string as_plain_markdown(std::string_view text) {
   std::string out;
   for (const char c : one_line(text)) {
@@ -55,16 +55,10 @@ std::string as_plain_markdown(std::string_view text) {
 }
 
 /// The cards and the sources, for a client that shows nothing but the content.
-std::string appendix_of(const Json& result) {
+std::string appendix_of(const Json& result, const Cards& cards) {
   std::string text;
   for (int position = 1; const Json& item : member(result, "items")) {
-    const Json& price = member(item, "price");
-    const std::string offer = price.is_number() ? fmt::format(": {:.2f} {}", price.get<double>(),
-                                                              text_member(item, "currency"))
-                                                : "";
-    text += fmt::format("\n{}. {}", position++,
-                        as_plain_markdown(fmt::format("{}{} ({})", text_member(item, "title"),
-                                                      offer, text_member(item, "platform"))));
+    text += fmt::format("\n{}. {}", position++, as_plain_markdown(cards.in_chat(item)));
   }
   for (const Json& source : member(result, "sources"))
     text += "\n- " + as_plain_markdown(describe_source(source));
@@ -117,23 +111,23 @@ std::string hash_of(const std::string& user, std::span<const Message> chat) {
 }
 
 std::string Content::piece_for(const TurnEvent& event) {
-  if (event.type == final_event) return appendix_of(Json::parse(event.data));
+  if (event.type == final_event) return appendix_of(Json::parse(event.data), cards_);
   const bool follows_work = !std::exchange(was_text_, event.type == text_event);
   if (event.type != text_event) return "";
   return (std::exchange(has_text_, true) && follows_work ? "\n\n" : "") +
          text_member(Json::parse(event.data), "text");
 }
 
-std::string whole_content(const Json& result) {
-  return text_member(result, "text") + appendix_of(result);
+std::string whole_content(const Json& result, const Cards& cards) {
+  return text_member(result, "text") + appendix_of(result, cards);
 }
 
 std::string chat_after(ChatForm form, const std::string& before, const EventLog& log,
-                       const Json& result) {
+                       const Json& result, const Cards& cards) {
   if (form == ChatForm::thread) return before;
   if (form == ChatForm::none || result.contains("error")) return "";
   std::string streamed;
-  Content content;
+  Content content(cards);
   std::size_t position = 0;
   for (std::vector<TurnEvent> batch;
        form == ChatForm::streamed && !(batch = log.read(position)).empty();
@@ -142,7 +136,7 @@ std::string chat_after(ChatForm form, const std::string& before, const EventLog&
       streamed += event.type == final_event ? "" : content.piece_for(event);
   }
   const std::string text =
-      streamed.empty() ? whole_content(result) : streamed + appendix_of(result);
+      streamed.empty() ? whole_content(result, cards) : streamed + appendix_of(result, cards);
   return sha256({before, std::string(trim(text))});
 }
 

@@ -6,6 +6,7 @@
 
 #include "server/event_log.hpp"
 #include "tine/file.hpp"
+#include "tine/presenter.hpp"
 
 namespace tine::server {
 
@@ -32,18 +33,21 @@ std::string hash_of(const std::string& user, std::span<const Message> chat);
 /// follows other work starts a paragraph.
 class Content {
  public:
+  explicit Content(Cards cards) : cards_(std::move(cards)) {}
+
   std::string piece_for(const TurnEvent& event);
 
  private:
+  Cards cards_;
   bool has_text_ = false;
   bool was_text_ = false;
 };
 
 /// The answer, and after it the cards, the sources and the calls that need approval.
-std::string whole_content(const Json& result);
+std::string whole_content(const Json& result, const Cards& cards);
 
 /// The hash of the chat once it holds this turn. Empty if the client will not count the turn.
 std::string chat_after(ChatForm form, const std::string& before, const EventLog& log,
-                       const Json& result);
+                       const Json& result, const Cards& cards);
 
 }  // namespace tine::server

@@ -35,8 +35,8 @@ Json envelope(const EventLog& log, std::string_view object) {
           {"model", model_name}};
 }
 
-Renderer chunks(const Json& base, bool gives_usage) {
-  return [base, gives_usage, content = Content()](const TurnEvent& event) mutable {
+Renderer chunks(const Json& base, bool gives_usage, const Cards& cards) {
+  return [base, gives_usage, content = Content(cards)](const TurnEvent& event) mutable {
     std::vector<std::string> frames;
     const auto add = [&](const Json& fields) {
       Json chunk = base;
@@ -63,7 +63,7 @@ Renderer chunks(const Json& base, bool gives_usage) {
   };
 }
 
-Response completion(const EventLog& log, const Json& result, bool has_key) {
+Response completion(const EventLog& log, const Json& result, bool has_key, const Cards& cards) {
   if (const Json& error = member(result, "error"); !error.is_null()) {
     const bool goes_on = text_member(error, "code") == restarting_code;
     ErrorCode code = ErrorCode::internal;
@@ -78,7 +78,7 @@ Response completion(const EventLog& log, const Json& result, bool has_key) {
   }
   Json json = envelope(log, "chat.completion");
   const Json message{
-      {"role", "assistant"}, {"content", whole_content(result)}, {"refusal", nullptr}};
+      {"role", "assistant"}, {"content", whole_content(result, cards)}, {"refusal", nullptr}};
   json["choices"] = Json::array({{{"index", 0}, {"message", message}, {"finish_reason", "stop"}}});
   json["usage"] = usage_of(result);
   json["tine"] = result;
@@ -116,11 +116,15 @@ Response complete_chat(Turns& turns, const Request& request) {
   turn.earlier = std::move(earlier);
   const bool has_key = !turn.key.empty();
   const bool gives_usage = member(member(body, "stream_options"), "include_usage") == true;
-  const auto respond = [=, head = Request{.headers = request.headers}](
+  const auto respond = [=, cards = turns.presenter().cards,
+                        head = Request{.headers = request.headers}](
                            const std::shared_ptr<EventLog>& log, std::shared_ptr<void> held) {
     if (!is_streamed) {
       return response_at_end(
-          log, [log, has_key](const Json& result) { return completion(*log, result, has_key); },
+          log,
+          [log, has_key, cards](const Json& result) {
+            return completion(*log, result, has_key, cards);
+          },
           std::move(held));
     }
     // These chunks have no way to say that the text starts again.
@@ -128,7 +132,7 @@ Response complete_chat(Turns& turns, const Request& request) {
         !last.empty() && !last.starts_with(log->stamp() + '-'))
       throw Refusal(409, "bad_input",
                     "those events are gone; repeat the request without Last-Event-ID");
-    return stream_of(log, head, chunks(envelope(*log, "chat.completion.chunk"), gives_usage),
+    return stream_of(log, head, chunks(envelope(*log, "chat.completion.chunk"), gives_usage, cards),
                      std::move(held));
   };
   // Hanging up is how chat clients stop an answer, but one that has sent a key may come back.

@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "prompts/prompt.hpp"
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::embedded {
 extern const std::string_view openapi_yaml;
@@ -37,7 +37,7 @@ void append_module(std::string& page, std::string_view name, std::set<std::strin
 
 std::optional<Response> page_named(const std::string& name) {
   if (name == "openapi.json") {
-    static const std::string text = dump_json(prompts::yaml_to_json(embedded::openapi_yaml));
+    static const std::string text = dump_json(yaml_to_json(embedded::openapi_yaml));
     return Response{200, "application/json", text};
   }
   const std::string_view file = embedded::page_file(name.empty()       ? "index.html"

@@ -4,11 +4,11 @@
 #include <chrono>
 #include <ranges>
 
-#include "memory/phrases.hpp"
 #include "protocols/findings.hpp"
 #include "protocols/text.hpp"
 #include "server/run_query.hpp"
 #include "server/viewer.hpp"
+#include "tine/phrases.hpp"
 #include "trace/journal_stream.hpp"
 #include "trace/summary.hpp"
 
@@ -52,7 +52,7 @@ ListedRun listed_run(const trace::Timeline& timeline, const trace::TurnRun& turn
   }
   if (run.causes.empty() && root.error) count_cause(run.causes, run.error, 1);
   for (const std::string_view text : texts) run.words.append(text) += '\n';
-  run.words = memory::normalised(run.words);
+  run.words = normalised(run.words);
   return run;
 }
 
@@ -64,7 +64,7 @@ std::vector<ListedRun> runs_in(const ShelvedTrace& shelved, const std::stop_toke
                     .status = "unreadable",
                     .error = cause,
                     .unix_ms = shelved.written_ms,
-                    .words = memory::normalised(shelved.id + '\n' + cause)});
+                    .words = normalised(shelved.id + '\n' + cause)});
   };
   try {
     const std::unique_ptr<const Journal> journal = shelved.open();
@@ -115,7 +115,7 @@ class GroupRun {
       : run_{.kind = group.kind,
              .id = id,
              .text = group.name,
-             .words = memory::normalised(group.kind + ' ' + group.name)},
+             .words = normalised(group.kind + ' ' + group.name)},
         is_held_(group.is_held),
         has_tally_(group.tally.has_value()) {
     if (!group.tally) return;

@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "memory/phrases.hpp"
 #include "protocols/result_json.hpp"
 #include "protocols/text.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::server {
 namespace {
@@ -69,7 +69,7 @@ RunQuery::RunQuery(const Request& request)
       order(choice_in(request, "order", {"newest", "oldest", "slowest", "dearest", "failures"})),
       offset(count_in(request, "offset", 0, 1'000'000'000)),
       limit(count_in(request, "limit", 50, 1000)) {
-  std::istringstream search(memory::normalised(to_utf8(request.parameter("q"))));
+  std::istringstream search(normalised(to_utf8(request.parameter("q"))));
   words.assign(std::istream_iterator<std::string>(search), {});
 }
 

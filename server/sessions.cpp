@@ -6,12 +6,12 @@
 
 #include "actors/live/archive.hpp"
 #include "memory/forgetting.hpp"
-#include "memory/phrases.hpp"
 #include "memory/recall.hpp"
 #include "protocols/dialogue.hpp"
 #include "protocols/files.hpp"
 #include "protocols/json.hpp"
 #include "server/routes.hpp"
+#include "tine/phrases.hpp"
 #include "trace/checkpoint.hpp"
 #include "trace/recorded_turns.hpp"
 
@@ -64,7 +64,7 @@ void add_constraints(const Turns& turns, const SessionRow& row, const Journal* j
   if (!turns.presenter().constraints) return;
   // The stored history, since forgetting drops all calls from it, whatever they were about.
   for (const auto& [label, value] : turns.presenter().constraints(*next.state, stored.history)) {
-    if (!memory::mentions(value, forgotten))
+    if (!mentions(value, forgotten))
       json["constraints"].push_back({{"label", label}, {"value", value}});
   }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocols/presenter.hpp"
+#include "tine/presenter.hpp"
 
 namespace tine::server {
 

@@ -194,7 +194,8 @@ void Turns::finish(const std::shared_ptr<Followed>& followed, const TurnResult& 
 
 void Turns::link(const Chat& chat, const EventLog& log, const TurnResult& result) const try {
   if (chat.form == ChatForm::none || result.may_go_on) return;
-  const std::string next = chat_after(chat.form, chat.hash, log, served_result(log.turn(), result));
+  const std::string next =
+      chat_after(chat.form, chat.hash, log, served_result(log.turn(), result), presenter_.cards);
   if (!next.empty()) link_chat(*storage_.database, chat.user, log.turn(), next);
 } catch (const std::exception& cause) {
   if (log_) log_(LogLevel::warning, cause.what());

@@ -9,9 +9,9 @@ add_subdirectory(import)
 
 tine_library(tine_shop
   SOURCES
-    alternatives.cpp amounts.cpp application.cpp coverage.cpp details.cpp evidence.cpp explain.cpp
+    alternatives.cpp amounts.cpp application.cpp coverage.cpp details.cpp evidence.cpp
     insight.cpp market.cpp numbers.cpp presenter.cpp query_words.cpp result_check.cpp shipping.cpp
-    shipping_table.cpp simulated_shop.cpp source_reply.cpp sources.cpp tools.cpp web.cpp
+    shipping_table.cpp source_reply.cpp sources.cpp tools.cpp web.cpp
     answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/claim_gaps.cpp
     answer/claim_others.cpp answer/cues.cpp answer/figure_check.cpp answer/figures.cpp
     answer/footnotes.cpp answer/formulas.cpp answer/ledger.cpp answer/markup.cpp answer/names.cpp
@@ -22,8 +22,8 @@ tine_library(tine_shop
     constraints/traits.cpp
     rules/curator.cpp rules/extras.cpp rules/grammar.cpp
     rules/phrases.cpp rules/planning.cpp rules/price_bounds.cpp rules/rules.cpp
-  USES tine_import tine_runtime tine_simulation tine_tools
-  USES_PRIVATELY ICU::i18n ICU::uc tine_prompts)
+  USES tine_import tine_runtime tine_tools
+  USES_PRIVATELY ICU::i18n ICU::uc)
 tine_embed(tine_shop answer_cues ${CMAKE_CURRENT_SOURCE_DIR}/answer/cues.yaml)
 tine_embed(tine_shop constraint_traits ${CMAKE_CURRENT_SOURCE_DIR}/constraints/traits.yaml)
 tine_embed(tine_shop shopping_forms ${PROJECT_SOURCE_DIR}/prompts/shopping/forms.yaml)

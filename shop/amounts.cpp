@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
-#include "text/pattern.hpp"
-#include "text/words.hpp"
+#include "shop/catalog/words.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

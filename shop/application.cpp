@@ -1,10 +1,5 @@
 #include "shop/application.hpp"
 
-#include "prompts/prompt.hpp"
-#include "protocols/blueprint.hpp"
-#include "protocols/json.hpp"
-#include "protocols/provider.hpp"
-#include "protocols/text.hpp"
 #include "shop/answer/check.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/kinds.hpp"
@@ -12,9 +7,13 @@
 #include "shop/constraints/picker.hpp"
 #include "shop/evidence.hpp"
 #include "shop/rules/rules.hpp"
-#include "shop/sources.hpp"
 #include "shop/tools.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
 #include "tine/shop.hpp"
+#include "tine/stand_in.hpp"
+#include "tine/text.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::embedded {
 extern const std::string_view shopping_forms;
@@ -44,7 +43,7 @@ Tool with_sources(Tool search, const Json& texts, const SharedMarkets& markets) 
   if (markets->options().sources.empty()) return search;
   search.description += ' ' + text_member(texts.at(search_tool), "with_sources");
   search.run = nullptr;
-  search.run_async = std::bind_front(&Sources::search, std::make_shared<Sources>(markets));
+  search.run_async = search_with_sources(markets);
   return search;
 }
 
@@ -94,7 +93,7 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
       described(chat_tool, {.ends_turn = true})};
   if (!web.provider.empty()) {
     tools.push_back(described(
-        web_tool, {.run = std::bind_front(web_search, tools::WebSearch(web), markets->lexicon()),
+        web_tool, {.run = std::bind_front(web_search, open_web_search(web), markets->lexicon()),
                    .callers = Callers::executors,
                    .read_only = true,
                    .is_search = true}));
@@ -142,7 +141,7 @@ Json brief(bool has_web, const Json& demand) {
 }
 
 ReplyForms reply_forms(bool has_web) {
-  const Json forms = prompts::yaml_to_json(embedded::shopping_forms);
+  const Json forms = yaml_to_json(embedded::shopping_forms);
   const std::string web = has_web ? ", " + text_member(forms, "web") : "";
   return {forms.at("plan"), forms.at("answer"), forms.at("search"),
           replace_all(text_member(forms, "result"), " WEB", web)};
@@ -168,12 +167,12 @@ Application application(const Options& options) {
 }
 
 Application application_over(const SharedMarkets& markets, const WebSearchOptions& web) {
-  const Json texts = prompts::yaml_to_json(embedded::shopping_tools);
+  const Json texts = yaml_to_json(embedded::shopping_tools);
   const Json& dispatch = texts.at(dispatch_tool);
   const auto list_platforms = [markets](const TurnView& /*turn*/) {
     return std::map<std::string, Json>{{std::string(platforms_tag), markets->current()->platforms}};
   };
-  return {.prompt = prompts::render(embedded::shopping_prompt),
+  return {.prompt = yaml_to_prompt(embedded::shopping_prompt),
           .tools = make_tools(texts, markets, web),
           .merge_steps = make_steps(markets),
           .brief = std::bind_front(brief, !web.provider.empty()),
@@ -182,7 +181,7 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
           .finish_hint = dispatch.at("finish_hint"),
           .may_ask_user = true,
           .state_name = std::string(constraints_tag),
-          .memory = memory_policy(prompts::yaml_to_json(embedded::shopping_prompt).at("memory"),
+          .memory = memory_policy(yaml_to_json(embedded::shopping_prompt).at("memory"),
                                   markets->lexicon()),
           .turn_context = list_platforms,
           .check_result = check_result,

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "protocols/errors.hpp"
-#include "protocols/json.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/source_reply.hpp"
-#include "text/words.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 
@@ -16,7 +16,8 @@ void note_coverage(Json& result, const LiveOffers& live, std::span<const std::st
   if (live.failed.empty()) return;
   std::set<std::string> failed;
   for (const auto& [platform, error] : live.failed) {
-    result[unsearched_key][platform] = error_json(error).at("error");
+    result[unsearched_key][platform] = {{"code", to_string(error.code)},
+                                        {"message", error.message}};
     failed.insert(fold(platform));
   }
   if (!result["candidates"].empty()) return;
@@ -42,8 +43,14 @@ Error unsearched_error(const Json& unsearched) {
     is_late = is_late && text_member(error, "code") == to_string(ErrorCode::timed_out);
   }
   // Another of a source's codes, such as `unauthorized`, would be taken for the model's.
-  return in_one_line({is_late ? ErrorCode::timed_out : ErrorCode::tool_failed,
-                      fmt::format("could not search {}", fmt::join(causes, "; "))});
+  constexpr std::size_t max_bytes = 1000;
+  return {is_late ? ErrorCode::timed_out : ErrorCode::tool_failed,
+          one_line(fmt::format("could not search {}", fmt::join(causes, "; ")), max_bytes)};
+}
+
+bool found_something(std::span<const Fork> forks) {
+  return std::ranges::any_of(
+      forks, [](const Fork& fork) { return fork.finding.status == ForkStatus::found; });
 }
 
 bool misses_a_shop(std::span<const Fork> forks) {

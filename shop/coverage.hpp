@@ -43,4 +43,6 @@ Error unsearched_error(const Json& unsearched);
 /// Whether some fork has a result that leaves out a shop.
 bool misses_a_shop(std::span<const Fork> forks);
 
+bool found_something(std::span<const Fork> forks);
+
 }  // namespace tine::shop

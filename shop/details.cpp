@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "protocols/json.hpp"
 #include "shop/tools.hpp"
+#include "tine/json_text.hpp"
 
 namespace tine::shop {
 namespace {

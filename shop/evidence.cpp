@@ -2,13 +2,10 @@
 
 #include <ranges>
 
-#include "protocols/blueprint.hpp"
-#include "protocols/dialogue.hpp"
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
-#include "protocols/tags.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/constraints/picker.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
 
 namespace tine::shop {
 namespace {

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <ranges>
 
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/kinds.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/tools.hpp"
-#include "text/words.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -1,20 +1,16 @@
 #include "shop/market.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <set>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "protocols/digest.hpp"
-#include "protocols/limits.hpp"
-#include "protocols/text.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
 #include "shop/import/item_reader.hpp"
 #include "shop/import/rate_files.hpp"
-#include "text/words.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -23,10 +19,21 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_platform_bytes = 64;
 constexpr int max_threads = 1024;
+constexpr double max_timeout_s = 7 * 24 * 3600;
+
+std::string bytes_if_any(const fs::path& file) try {
+  return File::read(file).bytes;
+} catch (const Exception&) {
+  return "";
+}
 
 void check_sources(Options& options) {
   const auto require = [](bool holds, const std::string& message) {
     if (!holds) throw Exception(ErrorCode::bad_setting, one_line(message));
+  };
+  const auto require_between = [&](std::string_view name, double value, double least, double most) {
+    require(value >= least && value <= most,
+            fmt::format("{} must be between {} and {}, not {}", name, least, most, value));
   };
   require_between("matching_threads", options.matching_threads, 1, max_threads);
   std::set<std::string> taken{"web"};
@@ -38,7 +45,7 @@ void check_sources(Options& options) {
         fmt::format("a source's platform must be a short name with no colon, not \"{}\"", name));
     require(taken.insert(fold(name)).second, "the platform " + name + " is already taken");
     require(static_cast<bool>(source.search), "the source " + name + " needs `search`");
-    require_seconds(name + ".timeout_s", source.timeout_s);
+    require_between(name + ".timeout_s", source.timeout_s, 0.001, max_timeout_s);
     require_between(name + ".threads", source.threads, 1, max_threads);
     source.currency =
         source.currency.empty() ? options.currency : require_currency(source.currency);
@@ -116,9 +123,8 @@ std::string Markets::version() const {
     for (const ProductSource& source : options_.sources) market->version += ", " + source.platform;
     if (options_.data_dir.empty()) return;
     for (const char* name : {"rates.json", "shipping.yaml", "vocabulary.yaml"}) {
-      std::ostringstream bytes;
-      if (bytes << std::ifstream(options_.data_dir / name).rdbuf())
-        market->version += fmt::format(", {} {:08x}", name, digest(bytes.view()) >> 32);
+      if (const std::string bytes = bytes_if_any(options_.data_dir / name); !bytes.empty())
+        market->version += fmt::format(", {} {:08x}", name, digest(bytes) >> 32);
     }
   });
   return market->version;

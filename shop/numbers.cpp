@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <unicode/rbnf.h>
 
-#include "protocols/text.hpp"
 #include "shop/amounts.hpp"
 #include "shop/catalog/money.hpp"
-#include "text/pattern.hpp"
-#include "text/words.hpp"
+#include "shop/catalog/words.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -6,13 +6,13 @@
 
 #include <fmt/format.h>
 
-#include "protocols/blueprint.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/kinds.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/tools.hpp"
-#include "text/pattern.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -218,7 +218,54 @@ Lines constraint_lines(const Market& market, const Json& state, const History& h
   return lines;
 }
 
+/// Another application's cards and data are shown as they are.
+bool is_offer_card(const Json& json) {
+  return json.contains("platform") && json.contains("currency") && json.contains("title");
+}
+
+std::string shown_price(const Item& item) {
+  if (!item.price) return "no price";
+  return format_money(*item.price, item.currency) +
+         (item.converted ? " ≈ " + format_money(*item.converted) : "");
+}
+
+std::vector<std::string> offers_in(const Json& data) {
+  if (!data.empty() && !(data.is_array() && is_offer_card(data.front())))
+    return Cards().found(data);
+  std::vector<std::string> offers;
+  for (const Item& item : items_from_json(data))
+    offers.push_back(fmt::format("{} {}", item.id, shown_price(item)));
+  return offers;
+}
+
+std::vector<std::string> card_lines(const Json& card) {
+  if (!is_offer_card(card)) return Cards().in_terminal(card);
+  const Item item = item_from_json(card);
+  std::vector<std::string> lines{
+      fmt::format("{:>10}  {}  [{}]", shown_price(item), one_line(item.title),
+                  one_line(item.source == "web" ? "web: " + item.url : item.id))};
+  const auto add_note = [&](const std::string& note) {
+    lines.push_back(fmt::format("{:16}{}", "", one_line(note)));
+  };
+  if (!item.doubt.empty()) add_note(item.doubt);
+  // Only a card that a constraint bears on has a reason worth a line.
+  if (card.contains("score")) add_note(text_member(card, "reason"));
+  return lines;
+}
+
+std::string chat_line(const Json& card) {
+  const Json& price = member(card, "price");
+  const std::string offer = price.is_number() ? fmt::format(": {:.2f} {}", price.get<double>(),
+                                                            text_member(card, "currency"))
+                                              : "";
+  return fmt::format("{}{} ({})", text_member(card, "title"), offer, text_member(card, "platform"));
+}
+
 }  // namespace
+
+Cards offer_cards() {
+  return {.in_chat = chat_line, .in_terminal = card_lines, .found = offers_in};
+}
 
 Presenter presenter_over(const std::shared_ptr<const Markets>& markets) {
   struct Kept {
@@ -237,7 +284,8 @@ Presenter presenter_over(const std::shared_ptr<const Markets>& markets) {
           .constraints =
               [markets](const Json& state, const History& history) {
                 return constraint_lines(*markets->current(), state, history);
-              }};
+              },
+          .cards = offer_cards()};
 }
 
 }  // namespace tine::shop

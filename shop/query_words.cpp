@@ -3,7 +3,7 @@
 #include "shop/constraints/screen.hpp"
 #include "shop/rules/grammar.hpp"
 #include "shop/tools.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 

@@ -1,11 +1,10 @@
-#include "protocols/dialogue.hpp"
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
-#include "protocols/text.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 #include "shop/tools.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

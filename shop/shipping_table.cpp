@@ -6,13 +6,13 @@
 #include <fmt/format.h>
 #include <unicode/locid.h>
 
-#include "files/text_file.hpp"
-#include "prompts/prompt.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/import/item_reader.hpp"
-#include "text/words.hpp"
 #include "tine/error.hpp"
+#include "tine/json_text.hpp"
+#include "tine/readers.hpp"
+#include "tine/text.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::shop {
 namespace {
@@ -65,10 +65,10 @@ ShippingTable ShippingTable::load(const std::filesystem::path& file) {
   ShippingTable table;
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return table;
   FileReport report(file);
-  const std::string text = to_text(read_bytes(file, report), "", report);
+  const std::string text = text_in_file(file, "", report);
   std::string place = file.string();
   try {
-    const Json tree = prompts::yaml_to_json(text);
+    const Json tree = yaml_to_json(text);
     if (member(tree, "version") != 1 || !member(tree, "rules").is_array())
       fail("it needs `version: 1` and a list of `rules`");
     for (const Json& rule : tree["rules"]) {

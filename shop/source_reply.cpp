@@ -5,11 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "protocols/digest.hpp"
-#include "protocols/json.hpp"
-#include "protocols/secrets.hpp"
-#include "protocols/text.hpp"
 #include "shop/import/item_reader.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -99,7 +97,7 @@ void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
   try {
     if (!offers.empty()) {
       std::ranges::move(
-          read_offers(source, Secrets(credentials).in_text(as_rows(offers)), log, lexicon),
+          read_offers(source, without_credentials(as_rows(offers), credentials), log, lexicon),
           std::back_inserter(items));
     }
     answered.push_back(source.platform);
@@ -111,7 +109,7 @@ void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
 void LiveOffers::add_failure(const ProductSource& source, const Error& error,
                              const Credentials& credentials, const Log& log) {
   // Before it is cut short and logged, since the runtime finds only whole secrets.
-  const std::string message = one_line(Secrets(credentials).in_text(error.message));
+  const std::string message = one_line(without_credentials(error.message, credentials));
   failed[source.platform] = {error.code, message};
   if (log) log(LogLevel::warning, fmt::format("could not search {}: {}", source.platform, message));
 }

@@ -1,21 +1,26 @@
-#include "shop/sources.hpp"
-
 #include <algorithm>
+#include <atomic>
+#include <deque>
+#include <thread>
 
-#include <fmt/format.h>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 
-#include "protocols/errors.hpp"
-#include "protocols/limits.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/profile.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/source_reply.hpp"
 #include "shop/tools.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
 
+namespace asio = boost::asio;
 using Clock = std::chrono::steady_clock;
+using Task = std::function<void()>;
 
 constexpr int max_queued_searches = 16'384;
 constexpr int max_queued_per_source = 4096;
@@ -35,7 +40,7 @@ void guarded(const ToolReply& reply, const Work& work) {
   } catch (const std::exception& cause) {
     reply.fail({ErrorCode::tool_failed, cause.what()});
   } catch (...) {
-    reply.fail(to_error(std::current_exception(), ErrorCode::tool_failed));
+    reply.fail({ErrorCode::tool_failed, "an exception of unknown type"});
   }
 }
 
@@ -80,18 +85,78 @@ ProductQuery product_query(const SearchQuery& query, const ToolContext& context,
 Clock::time_point deadline_for(const ProductSource& source, const ToolContext& context) {
   const Clock::time_point now = Clock::now();
   const double left_s = std::chrono::duration<double>(context.deadline - now).count();
-  return now + to_duration(std::clamp(left_s * share_of_time_left, 0.0, source.timeout_s));
+  const std::chrono::duration<double> time(
+      std::clamp(left_s * share_of_time_left, 0.0, source.timeout_s));
+  return now + std::chrono::round<std::chrono::milliseconds>(time);
 }
 
-}  // namespace
+/// Destroying it waits for all tasks.
+class BoundedPool {
+ public:
+  BoundedPool(int threads, int max_queued) : room_(max_queued), pool_(threads) {}
+  ~BoundedPool() { pool_.join(); }
+
+  bool is_full() const { return room_ <= 0; }
+  void post(Task task) {
+    --room_;
+    asio::post(pool_, [this, task = std::move(task)] {
+      ++room_;
+      task();
+    });
+  }
+
+ private:
+  std::atomic<int> room_;
+  asio::thread_pool pool_;
+};
+
+/// No thread waits for a source: one loop keeps the searches under way and their timers, and a pool
+/// does the matching.
+class Sources {
+ public:
+  explicit Sources(std::shared_ptr<const Markets> markets);
+  Sources(const Sources&) = delete;
+  Sources& operator=(const Sources&) = delete;
+  ~Sources();
+
+  void search(const Json& arguments, const ToolContext& context, ToolReply reply);
+
+ private:
+  struct Question;
+  struct Search;
+  /// What a source holds on to names its search by this, so a late reply finds nothing.
+  using SearchId = std::uint64_t;
+
+  // On the pool.
+  void prepare(const std::shared_ptr<Search>& search);
+  void conclude(const Search& search) const;
+
+  // On the loop.
+  void ask_all(const std::shared_ptr<Search>& search);
+  void ask(SearchId id, std::size_t position, Question& question);
+  void settle(SearchId id, std::size_t position, std::shared_ptr<const Json> offers, Error error);
+  void abandon(SearchId id);
+
+  std::shared_ptr<const Markets> markets_;
+  std::shared_ptr<asio::io_context> loop_ = std::make_shared<asio::io_context>(1);
+  /// Any thread may call a copy, at any time. Once the loop has stopped, tasks are dropped.
+  std::function<void(Task)> post_ = [weak = std::weak_ptr(loop_)](Task task) {
+    if (const auto loop = weak.lock()) asio::post(*loop, std::move(task));
+  };
+  std::map<SearchId, std::shared_ptr<Search>> waiting_;
+  SearchId last_id_ = 0;
+  std::deque<BoundedPool> callers_;  ///< One for each source.
+  BoundedPool matchers_;
+  std::thread thread_;
+};
 
 /// One source's part in a search.
 struct Sources::Question {
   std::size_t source = 0;
   ProductQuery query;
   std::stop_source stop;
-  std::unique_ptr<Pending> timer;      ///< Set while the answer is awaited.
-  std::shared_ptr<const Json> offers;  ///< Null if the source failed.
+  std::unique_ptr<asio::steady_timer> timer;  ///< Set while the answer is awaited.
+  std::shared_ptr<const Json> offers;         ///< Null if the source failed.
   Error error;
 };
 
@@ -105,32 +170,34 @@ struct Sources::Search {
   ToolReply reply;  ///< Keeps the two above alive.
   std::shared_ptr<const Market> market;
   std::vector<Question> questions;
-  std::optional<std::stop_callback<net::Task>> on_stop;
+  std::optional<std::stop_callback<Task>> on_stop;
 };
 
-Sources::Sources(std::shared_ptr<const Markets> markets)
+Sources::Sources(std::shared_ptr<const Markets> markets) try
     : markets_(std::move(markets)),
-      inbox_(std::in_place, loop_),
-      post_(inbox_->sender()),
       matchers_(markets_->options().matching_threads, max_queued_searches) {
   for (const ProductSource& source : markets_->options().sources)
-    callers_.push_back(std::make_unique<net::BlockingPool>(source.threads, max_queued_per_source));
-  thread_ = std::thread([this] { loop_.run(); });
+    callers_.emplace_back(source.threads, max_queued_per_source);
+  // Opens the loop's descriptors now, and not at its first timer, when there may be none left.
+  const asio::steady_timer first(*loop_);
+  thread_ = std::thread([this, work = asio::make_work_guard(*loop_)] { loop_->run(); });
+} catch (const boost::system::system_error& cause) {
+  throw Exception(ErrorCode::overloaded, "cannot make an event loop: " + cause.code().message());
 }
 
 Sources::~Sources() {
-  loop_.post([this] {
-    inbox_.reset();
+  post_([this] {
     while (!waiting_.empty()) abandon(waiting_.begin()->first);
-    loop_.stop();
+    loop_->stop();
   });
   thread_.join();
 }
 
 void Sources::search(const Json& arguments, const ToolContext& context, ToolReply reply) {
+  if (matchers_.is_full())
+    return reply.fail({ErrorCode::overloaded, "too many searches are waiting for a thread"});
   const auto search = std::make_shared<Search>(arguments, context, std::move(reply));
-  if (!matchers_.try_post([this, search] { guarded(search->reply, [&] { prepare(search); }); }))
-    search->reply.fail({ErrorCode::overloaded, "too many searches are waiting for a thread"});
+  matchers_.post([this, search] { guarded(search->reply, [&] { prepare(search); }); });
 }
 
 void Sources::prepare(const std::shared_ptr<Search>& search) {
@@ -167,20 +234,20 @@ void Sources::ask(SearchId id, std::size_t position, Question& question) {
                                                          const Error& error) {
     post([this, id, position, offers, error] { settle(id, position, offers, error); });
   };
-  const auto time =
-      std::chrono::ceil<std::chrono::milliseconds>(question.query.deadline - Clock::now());
-  question.timer = loop_.after(time, [answer] {
-    answer(nullptr, {ErrorCode::timed_out, "the source gave no answer in time"});
+  question.timer = std::make_unique<asio::steady_timer>(*loop_, question.query.deadline);
+  question.timer->async_wait([answer](const boost::system::error_code& is_cancelled) {
+    if (!is_cancelled) answer(nullptr, {ErrorCode::timed_out, "the source gave no answer in time"});
   });
   const ToolReply reply(
       [answer](Json offers) { answer(std::make_shared<const Json>(std::move(offers)), {}); },
       [answer](const Error& error) { answer(nullptr, error); });
   const ProductSource& source = markets_->options().sources[question.source];
-  const bool is_queued =
-      callers_[question.source]->try_post([&source, query = question.query, reply] {
-        if (!query.stop.stop_requested()) guarded(reply, [&] { source.search(query, reply); });
-      });
-  if (!is_queued) reply.fail({ErrorCode::overloaded, "too many searches wait for this source"});
+  BoundedPool& caller = callers_[question.source];
+  if (caller.is_full())
+    return reply.fail({ErrorCode::overloaded, "too many searches wait for this source"});
+  caller.post([&source, query = question.query, reply] {
+    if (!query.stop.stop_requested()) guarded(reply, [&] { source.search(query, reply); });
+  });
 }
 
 void Sources::settle(SearchId id, std::size_t position, std::shared_ptr<const Json> offers,
@@ -227,6 +294,12 @@ void Sources::conclude(const Search& search) const {
   }
   search.reply.send(
       item_search(*search.market, search.arguments, search.context, traced_removals, &live));
+}
+
+}  // namespace
+
+decltype(Tool::run_async) search_with_sources(std::shared_ptr<const Markets> markets) {
+  return std::bind_front(&Sources::search, std::make_shared<Sources>(std::move(markets)));
 }
 
 }  // namespace tine::shop

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "protocols/json.hpp"
-#include "protocols/tags.hpp"
-#include "protocols/text.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 #include "shop/source_reply.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -29,9 +29,7 @@ Item repriced(Item item, const Pricing& pricing) {
 /// Drops the last candidates, since a result that the runtime cut short would hold none.
 void fit_to_size(Json& result, std::size_t max_bytes) {
   Json& candidates = result["candidates"];
-  for (int omitted = 1;
-       candidates.size() > 1 && escape_tags_in_json(dump_json(result)).size() > max_bytes;
-       ++omitted) {
+  for (int omitted = 1; candidates.size() > 1 && result_size(result) > max_bytes; ++omitted) {
     candidates.erase(candidates.size() - 1);
     result["omitted"] = omitted;
   }

@@ -5,7 +5,7 @@
 
 #include "shop/market.hpp"
 #include "tine/application.hpp"
-#include "tools/web_search.hpp"
+#include "tine/web_search.hpp"
 
 namespace tine::shop {
 
@@ -36,6 +36,10 @@ SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing&
 
 Json item_search(const Market& market, const Json& arguments, const ToolContext& context,
                  std::size_t named_removals = traced_removals, const LiveOffers* live = nullptr);
+
+/// item_search for an application with product sources. Destroying its last copy stops the searches
+/// under way, and waits for the sources' functions that are running.
+decltype(Tool::run_async) search_with_sources(std::shared_ptr<const Markets> markets);
 
 /// The items that `arguments` name, each once. Throws if an id is neither that of a live offer in
 /// `history` nor in the catalogue.
@@ -84,7 +88,7 @@ Json evaluate(const Market& market, const TurnView& turn);
 
 /// Pages about a product, as items with no price. It refuses an executor whose demand names no
 /// product, or whose own catalogue searches have not all come back empty.
-Json web_search(const tools::WebSearch& web, const SharedLexicon& lexicon, const Json& arguments,
+Json web_search(const WebSearch& web, const SharedLexicon& lexicon, const Json& arguments,
                 const ToolContext& context);
 
 /// Holds an executor's last reply to what its searches returned. The finding's result is

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
-#include "protocols/dialogue.hpp"
-#include "protocols/digest.hpp"
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
 #include "shop/catalog/verdict.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 #include "shop/tools.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -34,11 +33,11 @@ void require_empty_search(const ToolContext& context) {
 
 }  // namespace
 
-Json web_search(const tools::WebSearch& web, const SharedLexicon& lexicon, const Json& arguments,
+Json web_search(const WebSearch& web, const SharedLexicon& lexicon, const Json& arguments,
                 const ToolContext& context) {
   if (!context.demand->is_null()) require_empty_search(context);
   ItemList pages;
-  for (const auto& [title, url] : web.search(text_member(arguments, "query"), context.stop)) {
+  for (const auto& [title, url] : web(text_member(arguments, "query"), context.stop)) {
     pages.add({{.id = fmt::format("web:{:08x}", digest(url) >> 32),
                 .platform = "web",
                 .title = title,

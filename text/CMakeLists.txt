@@ -1,4 +1,4 @@
 tine_library(tine_text
-  SOURCES pattern.cpp words.cpp
+  SOURCES pattern.cpp phrases.cpp yaml.cpp
   USES tine_protocols
-  USES_PRIVATELY ICU::i18n ICU::uc)
+  USES_PRIVATELY ICU::i18n ICU::uc PkgConfig::yaml_cpp)

@@ -1,5 +1,3 @@
-#include "text/pattern.hpp"
-
 #include <ranges>
 
 #include <fmt/format.h>
@@ -8,6 +6,7 @@
 
 #include "protocols/text.hpp"
 #include "tine/error.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine {
 namespace {

@@ -1,13 +1,14 @@
-#include "tools/web_search.hpp"
+#include "tine/web_search.hpp"
 
 #include <fmt/format.h>
 
 #include "net/http_client.hpp"
+#include "net/url.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
 
-namespace tine::tools {
+namespace tine {
 namespace {
 
 constexpr std::size_t max_reply_bytes = std::size_t{4} << 20;
@@ -15,8 +16,8 @@ constexpr std::size_t max_query_bytes = 400;
 constexpr std::size_t max_url_bytes = 500;
 constexpr int max_results = 10;
 
-struct Reply final : net::HttpReceiver {
-  explicit Reply(net::Loop& own_loop) : loop(own_loop) {}
+struct SearchReply final : net::HttpReceiver {
+  explicit SearchReply(net::Loop& own_loop) : loop(own_loop) {}
 
   void on_head(net::HttpHead head) override { status = head.status; }
   bool on_body(std::string_view bytes) override {
@@ -34,7 +35,7 @@ struct Reply final : net::HttpReceiver {
   std::optional<Error> error = Error{ErrorCode::cancelled, "the search was cancelled"};
 };
 
-[[noreturn]] void refuse(int status, bool is_tavily) {
+[[noreturn]] void refuse_search(int status, bool is_tavily) {
   std::string advice;
   if (status == 403 && !is_tavily) advice = ": add json to search.formats in SearXNG's settings";
   if (status == 401 && is_tavily) advice = ": the key is wrong";
@@ -61,9 +62,21 @@ std::vector<WebPage> read_pages(const std::string& body) {
   return pages;
 }
 
-}  // namespace
+/// A client of SearXNG or Tavily.
+class SearchServer {
+ public:
+  explicit SearchServer(WebSearchOptions options);
 
-WebSearch::WebSearch(WebSearchOptions options) : options_(std::move(options)) {
+  std::vector<WebPage> search(const std::string& query, const std::stop_token& stop) const;
+
+ private:
+  bool is_tavily() const { return options_.provider == "tavily"; }
+
+  WebSearchOptions options_;
+  net::Url url_;
+};
+
+SearchServer::SearchServer(WebSearchOptions options) : options_(std::move(options)) {
   const auto require = [](bool holds, const std::string& message) {
     if (!holds) throw Exception(ErrorCode::bad_setting, message);
   };
@@ -81,8 +94,8 @@ WebSearch::WebSearch(WebSearchOptions options) : options_(std::move(options)) {
   if (!url_.path.ends_with("/search")) url_.path += "/search";
 }
 
-std::vector<WebPage> WebSearch::search(const std::string& query,
-                                       const std::stop_token& stop) const {
+std::vector<WebPage> SearchServer::search(const std::string& query,
+                                          const std::stop_token& stop) const {
   const auto timeout = to_duration(options_.timeout_s);
   net::Loop loop;
   net::HttpClient client(loop, url_,
@@ -113,7 +126,7 @@ std::vector<WebPage> WebSearch::search(const std::string& query,
                     net::encode_value(trim(plain))),
         headers, "GET");
   }
-  Reply reply(loop);
+  SearchReply reply(loop);
   {
     const auto exchange =
         client.send(std::make_shared<const net::HttpRequest>(std::move(request)), reply);
@@ -121,8 +134,14 @@ std::vector<WebPage> WebSearch::search(const std::string& query,
     loop.run();
   }
   if (reply.error) throw Exception(reply.error->code, reply.error->message);
-  if (reply.status != 200) refuse(reply.status, is_tavily());
+  if (reply.status != 200) refuse_search(reply.status, is_tavily());
   return read_pages(reply.body);
 }
 
-}  // namespace tine::tools
+}  // namespace
+
+WebSearch open_web_search(WebSearchOptions options) {
+  return std::bind_front(&SearchServer::search, SearchServer(std::move(options)));
+}
+
+}  // namespace tine

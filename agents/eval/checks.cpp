@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tokens.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::eval {
 namespace {
@@ -17,7 +17,7 @@ using Has = bool (*)(const Observed& turn, const std::string& text);
 using Count = double (*)(const Observed& turn);
 
 bool mentions(std::string_view text, std::string_view part) {
-  return memory::normalised(text).find(memory::normalised(part)) != std::string::npos;
+  return normalised(text).find(normalised(part)) != std::string::npos;
 }
 
 bool any_has(const Value& list, std::string_view key, const std::string& text) {

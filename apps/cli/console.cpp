@@ -42,7 +42,7 @@ std::string describe_finding(const Finding& finding) {
       !finding.result->is_string())
     return "reports    " + finding.result.text();
   if (finding.result->is_string()) return "reports    " + finding.result->get<std::string>();
-  const std::vector<std::string> offers = offers_in(*finding.data);
+  const std::vector<std::string> offers = cards().found(*finding.data);
   return offers.empty() ? "not found" : fmt::format("found      {}", fmt::join(offers, ", "));
 }
 
@@ -83,7 +83,7 @@ void print_answer(const TurnResult& result) {
   if (!result.answer.items->empty() || !result.answer.sources->empty()) print_line("");
   for (const Json& source : *result.answer.sources) print_line(describe_source(source));
   for (std::size_t position = 1; const Json& card : *result.answer.items) {
-    const std::vector<std::string> lines = card_lines(card);
+    const std::vector<std::string> lines = cards().in_terminal(card);
     print_line(fmt::format("{:2}. {}", position++, fmt::join(lines, "\n")));
   }
 }

@@ -10,7 +10,7 @@
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
 #include "prompts/budget.hpp"
-#include "prompts/prompt.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine {
 
@@ -72,7 +72,7 @@ void apply_file(Settings& settings, std::string file) {
   std::ostringstream yaml;
   yaml << stream.rdbuf();
   from_source(file, [&] {
-    Json tree = prompts::yaml_to_json(yaml.str());
+    Json tree = yaml_to_json(yaml.str());
     if (tree.contains("version") && tree["version"] != 1) {
       throw Exception(ErrorCode::bad_setting, "this build reads settings of version 1");
     }

@@ -2,24 +2,15 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
+#include "apps/shop/simulated_shop.hpp"
 #include "shop/application.hpp"
 #include "shop/catalog/lexicon.hpp"
 #include "shop/presenter.hpp"
 #include "shop/rules/rules.hpp"
-#include "shop/simulated_shop.hpp"
 #include "shop/tools.hpp"
 
 namespace tine::cli {
 namespace {
-
-/// Another application's cards and data are shown as they are.
-bool is_offer(const Json& json) {
-  return json.contains("platform") && json.contains("currency") && json.contains("title");
-}
 
 bool has_imported_catalog(const Settings& settings) {
   std::error_code ignored;
@@ -34,12 +25,6 @@ shop::Options shop_options(const Invocation& invocation) {
           .data_dir = settings.data,
           .destination = settings.destination,
           .web = web_options(settings)};
-}
-
-std::string price_of(const shop::Item& item) {
-  if (!item.price) return "no price";
-  return shop::format_money(*item.price, item.currency) +
-         (item.converted ? " ≈ " + shop::format_money(*item.converted) : "");
 }
 
 }  // namespace
@@ -106,27 +91,8 @@ std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
   return shop::explain(timeline, invocation.item, market.get());
 }
 
-std::vector<std::string> offers_in(const Json& data) {
-  if (!data.empty() && !(data.is_array() && is_offer(data.front()))) return {dump_json(data)};
-  std::vector<std::string> offers;
-  for (const shop::Item& item : shop::items_from_json(data))
-    offers.push_back(fmt::format("{} {}", item.id, price_of(item)));
-  return offers;
-}
-
-std::vector<std::string> card_lines(const Json& card) {
-  if (!is_offer(card)) return {one_line(dump_json(card))};
-  const shop::Item item = shop::item_from_json(card);
-  std::vector<std::string> lines{
-      fmt::format("{:>10}  {}  [{}]", price_of(item), one_line(item.title),
-                  one_line(item.source == "web" ? "web: " + item.url : item.id))};
-  const auto add_note = [&](const std::string& note) {
-    lines.push_back(fmt::format("{:16}{}", "", one_line(note)));
-  };
-  if (!item.doubt.empty()) add_note(item.doubt);
-  // Only a card that a constraint bears on has a reason worth a line.
-  if (card.contains("score")) add_note(text_member(card, "reason"));
-  return lines;
+Cards cards() {
+  return shop::offer_cards();
 }
 
 }  // namespace tine::cli

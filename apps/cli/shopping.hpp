@@ -5,8 +5,8 @@
 
 #include "actors/simulation/simulation.hpp"
 #include "apps/cli/setup.hpp"
+#include "apps/shop/explain.hpp"
 #include "bench/mock_server.hpp"
-#include "shop/explain.hpp"
 
 namespace tine::cli {
 
@@ -33,10 +33,7 @@ std::vector<Statement> stances_in(const std::string& text, const Settings& setti
 std::vector<shop::Fate> fates_of_item(const trace::Timeline& timeline,
                                       const Invocation& invocation);
 
-/// A few words on each item in an executor's data.
-std::vector<std::string> offers_in(const Json& data);
-
-/// One of an answer's items. The first line follows its number.
-std::vector<std::string> card_lines(const Json& card);
+/// For any run or trace, since a replay has no application.
+Cards cards();
 
 }  // namespace tine::cli

@@ -1,6 +1,4 @@
 #include "apps/cli/shopping.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 
 namespace tine::cli {
 namespace {
@@ -16,16 +14,8 @@ Application agent_for_stored_data(const Settings& /*settings*/) {
   return {.prompt = "It takes no turns.", .memory = MemoryPolicy()};
 }
 
-std::vector<std::string> offers_in(const Json& data) {
-  if (data.empty()) return {};
-  return {dump_json(data)};
-}
-
-std::vector<std::string> card_lines(const Json& card) {
-  return {one_line(dump_json(card))};
-}
-
 // clang-format off
+Cards cards() { return {}; }
 bool is_shopping_prefix(const Prefix&) { return false; }
 std::optional<Message> reply_by_rules(const bench::MockRequest&) { return std::nullopt; }
 

@@ -10,11 +10,11 @@
 #include "apps/cli/traces.hpp"
 #include "llm/request.hpp"
 #include "memory/context.hpp"
-#include "memory/phrases.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/text.hpp"
 #include "server/pages.hpp"
 #include "server/viewer.hpp"
+#include "tine/phrases.hpp"
 #include "trace/difference.hpp"
 #include "trace/encoder.hpp"
 #include "trace/export.hpp"
@@ -80,8 +80,8 @@ bool matches(const Json& turn, const TurnRun& run, const TraceFilter& filter) {
   return is("user", filter.user) && is("status", filter.status) &&
          is("request_id", filter.request_id) && time >= filter.since &&
          (filter.until.empty() || time.substr(0, filter.until.size()) <= filter.until) &&
-         memory::normalised(run.root().task + '\n' + run.answer)
-                 .find(memory::normalised(filter.text)) != std::string::npos;
+         normalised(run.root().task + '\n' + run.answer).find(normalised(filter.text)) !=
+             std::string::npos;
 }
 
 /// Everything in a run that does not depend on timing or on call ids, under a name for its place.

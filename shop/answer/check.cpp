@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "protocols/blueprint.hpp"
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
-#include "protocols/text.hpp"
 #include "shop/answer/claim.hpp"
 #include "shop/answer/footnotes.hpp"
 #include "shop/answer/formulas.hpp"
@@ -13,6 +9,9 @@
 #include "shop/catalog/grouping.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/coverage.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

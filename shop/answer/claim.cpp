@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
 #include "shop/amounts.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

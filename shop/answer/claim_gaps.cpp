@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "protocols/text.hpp"
 #include "shop/answer/claim.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 

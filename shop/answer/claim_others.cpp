@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "protocols/text.hpp"
 #include "shop/amounts.hpp"
 #include "shop/answer/claim.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 

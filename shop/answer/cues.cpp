@@ -5,9 +5,9 @@
 #include <boost/describe/enum_from_string.hpp>
 #include <fmt/format.h>
 
-#include "prompts/prompt.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::embedded {
 extern const std::string_view answer_cues;
@@ -49,7 +49,7 @@ struct Tongue {
 const std::map<std::string, Tongue>& tongues() {
   static const auto all = [] {
     std::map<std::string, Tongue> read;
-    const Json file = prompts::yaml_to_json(embedded::answer_cues);
+    const Json file = yaml_to_json(embedded::answer_cues);
     for (const auto& [name, words] : file.at("languages").items())
       read.try_emplace(name, name, words);
     return read;

@@ -5,8 +5,8 @@
 
 #include <boost/describe/enum.hpp>
 
-#include "text/pattern.hpp"
 #include "tine/json.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 

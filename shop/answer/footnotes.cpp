@@ -4,17 +4,16 @@
 
 #include <fmt/format.h>
 
-#include "memory/phrases.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/amounts.hpp"
 #include "shop/answer/cues.hpp"
 #include "shop/catalog/grouping.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/constraints/backing.hpp"
 #include "shop/constraints/basket.hpp"
 #include "shop/evidence.hpp"
-#include "text/pattern.hpp"
-#include "text/words.hpp"
+#include "tine/json_text.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -157,14 +156,12 @@ void add_basket(const TurnView& turn, const Lexicon& lexicon, const std::string&
 /// The user's "weiße" comes back as "weiß".
 bool has_a_stem_of(const std::string& text, const Json& keywords) {
   constexpr std::size_t stem_characters = 5;
-  return std::any_of(keywords.begin(), keywords.end(),
-                     [plain = fold(text)](const std::string& keyword) {
-                       const std::vector<std::string> words = split_words(keyword);
-                       if (words.empty() || is_chinese(keyword))
-                         return plain.find(keyword) != std::string::npos;
-                       return plain.find(memory::clip_characters(words.back(), stem_characters)) !=
-                              std::string::npos;
-                     });
+  return std::any_of(
+      keywords.begin(), keywords.end(), [plain = fold(text)](const std::string& keyword) {
+        const std::vector<std::string> words = split_words(keyword);
+        if (words.empty() || is_chinese(keyword)) return plain.find(keyword) != std::string::npos;
+        return plain.find(clip_characters(words.back(), stem_characters)) != std::string::npos;
+      });
 }
 
 void add_assumptions(const TurnView& turn, const std::string& text,
@@ -179,11 +176,11 @@ void add_assumptions(const TurnView& turn, const std::string& text,
         untold.push_back(Phrase{"a budget of {}", "预算 {}"}(
             language, format_money(*held.budget, held.currency)));
       if (const std::string dropped = text_member(assumed, "dropped");
-          !dropped.empty() && !memory::mentions(text, std::vector{dropped}))
+          !dropped.empty() && !mentions(text, std::vector{dropped}))
         untold.push_back(
             Phrase{"{} no longer matters", "不再考虑{}"}(language, trait_name(dropped, language)));
       const auto one = std::ranges::find(held.list, id, &Constraint::id);
-      if (one == held.list.end() || memory::mentions(text, one->trait.words) ||
+      if (one == held.list.end() || mentions(text, one->trait.words) ||
           has_a_stem_of(text, member(assumed, "keywords")))
         continue;
       const std::array<Phrase, 3> polarities{

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -5,15 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
-#include "protocols/tags.hpp"
 #include "shop/amounts.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/verdict.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/constraints/constraints.hpp"
-#include "text/pattern.hpp"
-#include "text/words.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 namespace {

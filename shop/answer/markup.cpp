@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "protocols/text.hpp"
 #include "shop/answer/prose.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "memory/phrases.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 namespace {
@@ -67,7 +67,7 @@ void take_addresses(std::string& text, const Ledger& ledger, Names& names) {
     for (std::string* letters : {&plain, &sought}) {
       for (char& c : *letters) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     }
-    for (std::size_t at = 0; (at = memory::find_word(plain, sought, at)) != std::string::npos;
+    for (std::size_t at = 0; (at = find_word(plain, sought, at)) != std::string::npos;
          at += word.size()) {
       names.push_back({at, at + word.size(), sort, offers, offers, ~offers});
       text.replace(at, word.size(), word.size(), ',');

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "protocols/text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -1,13 +1,12 @@
 #include <algorithm>
 
-#include "protocols/findings.hpp"
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
 #include "shop/answer/shortfalls.hpp"
 #include "shop/catalog/kinds.hpp"
 #include "shop/catalog/profile.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
 
 namespace tine::shop {
 namespace {
@@ -98,7 +97,8 @@ TurnStatus status_of_answer(const TurnView& turn, const std::vector<Fork>& searc
   const auto has_failed = [](const Fork& fork) { return fork.finding.error.has_value(); };
   if (!has_items && !searches.empty() && std::ranges::all_of(searches, has_failed))
     return TurnStatus::failed;
-  if (first_error(searches) || misses_a_shop(searches)) return TurnStatus::partial;
+  if (std::ranges::any_of(searches, has_failed) || misses_a_shop(searches))
+    return TurnStatus::partial;
   return has_items || searches.empty() ? TurnStatus::answered : TurnStatus::not_found;
 }
 

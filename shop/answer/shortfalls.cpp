@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/amounts.hpp"
 #include "shop/answer/cues.hpp"
 #include "shop/catalog/grouping.hpp"
@@ -12,6 +10,8 @@
 #include "shop/catalog/verdict.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

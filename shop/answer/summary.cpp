@@ -4,11 +4,11 @@
 #include <ranges>
 #include <set>
 
-#include "protocols/findings.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/answer/shortfalls.hpp"
 #include "shop/catalog/verdict.hpp"
+#include "shop/coverage.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -151,7 +151,7 @@ Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, co
   writer.add_products(groups, max_open_products);
   for (const Shortfall& shortfall : shortfalls(forks, language)) {
     writer.add_line(shortfall.line);
-    if (any_found(forks) || shortfall.nearest.empty() ||
+    if (found_something(forks) || shortfall.nearest.empty() ||
         shortfall.nearest.front().missed != reason::over_max_price)
       continue;
     const Item& miss = shortfall.nearest.front();

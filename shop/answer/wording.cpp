@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "shop/constraints/traits.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 

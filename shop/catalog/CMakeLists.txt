@@ -2,9 +2,9 @@ tine_library(tine_catalog
   SOURCES
     catalog.cpp currency.cpp fitting.cpp image.cpp item.cpp money.cpp postings.cpp pricing.cpp
     alignment.cpp comparison.cpp grouping.cpp index.cpp kinds.cpp lexicon.cpp open_query.cpp profile.cpp scorer.cpp
-    target.cpp terms.cpp
+    target.cpp terms.cpp words.cpp
   USES tine_text
-  USES_PRIVATELY ICU::uc ICU::i18n PkgConfig::yaml_cpp)
+  USES_PRIVATELY ICU::uc ICU::i18n)
 target_compile_definitions(tine_catalog PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 
 foreach(name brands categories columns modifiers)

@@ -5,11 +5,11 @@
 #include <set>
 #include <sstream>
 
-#include "protocols/text.hpp"
 #include "shop/catalog/fitting.hpp"
 #include "shop/catalog/open_query.hpp"
 #include "shop/catalog/target.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

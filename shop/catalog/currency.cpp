@@ -3,9 +3,9 @@
 #include <unicode/ucurr.h>
 #include <unicode/uenum.h>
 
-#include "protocols/text.hpp"
 #include "shop/catalog/money.hpp"
-#include "text/words.hpp"
+#include "shop/catalog/words.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -4,9 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "protocols/digest.hpp"
-#include "protocols/text.hpp"
 #include "tine/error.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

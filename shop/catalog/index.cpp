@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "protocols/text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -1,15 +1,12 @@
 #include "shop/catalog/lexicon.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <set>
 #include <sstream>
 
-#include <yaml-cpp/yaml.h>
-
-#include "protocols/digest.hpp"
-#include "protocols/text.hpp"
 #include "tine/error.hpp"
+#include "tine/file.hpp"
+#include "tine/text.hpp"
 
 namespace tine::embedded {
 extern const std::string_view catalog_brands;
@@ -21,29 +18,50 @@ extern const std::string_view catalog_modifiers;
 namespace tine::shop {
 namespace {
 
+[[noreturn]] void refuse_yaml(const Yaml& value, const std::string& wanted) {
+  throw std::runtime_error("line " + std::to_string(value.line) + ": this must be " + wanted);
+}
+
+const std::vector<Yaml::Entry>& as_map(const Yaml& map) {
+  if (!map.elements.empty()) refuse_yaml(map, "a map");
+  return map.entries;
+}
+
+const std::vector<Yaml>& as_list(const Yaml& list) {
+  if (!list.entries.empty()) refuse_yaml(list, "a list");
+  return list.elements;
+}
+
+double as_number(const Yaml& value) {
+  double number = 0;
+  std::istringstream text(value.text);
+  if (!(text >> number) || !text.eof()) refuse_yaml(value, "a number");
+  return number;
+}
+
 /// Calls `use(name, spelling)` for each key of `section` and for each spelling in its list.
 template <class Use>
-void each_spelling(const YAML::Node& section, const Use& use) {
-  for (const auto& entry : section) {
-    const auto name = entry.first.Scalar();
-    use(name, name);
-    if (entry.second.IsScalar()) use(name, entry.second.Scalar());
-    for (const auto& spelling : entry.second) use(name, spelling.Scalar());
+void each_spelling(const Yaml& section, const Use& use) {
+  for (const auto& [name, spellings] : as_map(section)) {
+    use(name.text, name.text);
+    if (spellings.kind == Yaml::Kind::text) use(name.text, spellings.text);
+    for (const Yaml& spelling : as_list(spellings)) use(name.text, spelling.text);
   }
 }
 
-void check_sections(const YAML::Node& data) {
+void check_sections(const Yaml& data) {
   static const std::set<std::string> sections{
       "accessories",    "attributes", "brands",   "choices",    "code_endings", "colors",
       "columns",        "conditions", "extras",   "families",   "fillers",      "fits",
       "lines",          "materials",  "products", "standards",  "units",        "vague",
       "vague_variants", "variants",   "version",  "conversions"};
-  if (!data.IsMap()) throw std::runtime_error("it must be a map of sections, such as products");
-  if (data["version"] && data["version"].Scalar() != "1")
+  if (data.kind != Yaml::Kind::map)
+    throw std::runtime_error("it must be a map of sections, such as products");
+  if (data["version"].kind != Yaml::Kind::nothing && data["version"].text != "1")
     throw std::runtime_error("this build reads vocabularies of version 1");
-  for (const auto& section : data) {
-    if (!sections.contains(section.first.Scalar()))
-      throw std::runtime_error("there is no section " + section.first.Scalar());
+  for (const auto& section : data.entries) {
+    if (!sections.contains(section.key.text))
+      throw std::runtime_error("there is no section " + section.key.text);
   }
 }
 
@@ -62,7 +80,7 @@ Lexicon::Lexicon(const std::vector<std::string>& files) {
   std::unordered_map<std::string, std::size_t> ranks;
   for (const std::string& text : files) {
     fingerprint_ = digest(text, fingerprint_);
-    const YAML::Node data = YAML::Load(text);
+    const Yaml data = parse_yaml(text);
     check_sections(data);
     add_categories(data);
     add_modifiers(data);
@@ -89,10 +107,10 @@ Kind& Lexicon::kind(const std::string& name) {
   return found->second;
 }
 
-void Lexicon::mark_vague(const YAML::Node& words) {
-  for (const auto& word : words) {
-    const auto found = phrases_.find(word.Scalar());
-    if (found == phrases_.end()) throw std::runtime_error(word.Scalar() + " is vague, but unknown");
+void Lexicon::mark_vague(const Yaml& words) {
+  for (const auto& word : as_list(words)) {
+    const auto found = phrases_.find(word.text);
+    if (found == phrases_.end()) throw std::runtime_error(word.text + " is vague, but unknown");
     found->second.is_vague = true;
   }
 }
@@ -106,7 +124,7 @@ void Lexicon::add(std::string_view phrase, const Meaning& meaning) {
   phrases_[key] = meaning;
 }
 
-void Lexicon::add_categories(const YAML::Node& data) {
+void Lexicon::add_categories(const Yaml& data) {
   for (const bool accessories : {false, true}) {
     each_spelling(data[accessories ? "accessories" : "products"], [&](auto& name, auto& spelling) {
       kinds_.try_emplace(name, Kind{name, accessories});
@@ -122,12 +140,12 @@ void Lexicon::add_categories(const YAML::Node& data) {
   mark_vague(data["vague"]);
 }
 
-void Lexicon::add_modifiers(const YAML::Node& data) {
+void Lexicon::add_modifiers(const Yaml& data) {
   const auto add_groups = [&](const char* section, Role role) {
     each_spelling(data[section], [&](auto& name, auto& spelling) { add(spelling, {role, name}); });
   };
   const auto add_list = [&](const char* section, Role role) {
-    for (const auto& word : data[section]) add(word.Scalar(), {role, word.Scalar()});
+    for (const auto& word : as_list(data[section])) add(word.text, {role, word.text});
   };
   add_groups("variants", Role::variant);
   mark_vague(data["vague_variants"]);
@@ -138,29 +156,27 @@ void Lexicon::add_modifiers(const YAML::Node& data) {
   add_list("fits", Role::fits);
   add_list("extras", Role::extras);
   add_list("fillers", Role::filler);
-  for (const auto& dimension : data["units"]) {
-    for (const auto& unit : dimension.second) {
-      units_[unit.first.Scalar()] = {dimension.first.Scalar(), unit.second.as<double>()};
-    }
+  for (const auto& [dimension, units] : as_map(data["units"])) {
+    for (const auto& [unit, size] : as_map(units))
+      units_[unit.text] = {dimension.text, as_number(size)};
   }
-  for (const auto& conversion : data["conversions"])
-    conversions_[conversion.first.Scalar()] = {conversion.second[0].Scalar(),
-                                               conversion.second[1].as<double>()};
+  for (const auto& [dimension, to] : as_map(data["conversions"])) {
+    if (to.elements.size() < 2) refuse_yaml(to, "a dimension and a factor");
+    conversions_[dimension.text] = {to.elements[0].text, as_number(to.elements[1])};
+  }
   for (auto& [name, unit] : units_) {
     if (const auto to = conversions_.find(unit.dimension); to != conversions_.end())
       unit = {to->second.dimension, unit.size * to->second.size};
   }
-  for (const auto& question : data["choices"]) {
-    each_spelling(question.second, [&](auto& answer, auto& term) {
-      choices_[term] = {question.first.Scalar(), answer};
-    });
+  for (const auto& question : as_map(data["choices"])) {
+    each_spelling(question.value,
+                  [&](auto& answer, auto& term) { choices_[term] = {question.key.text, answer}; });
   }
-  for (const auto& start : data["standards"]) standards_.push_back(start.Scalar());
-  const auto endings = data["code_endings"];
-  if (!endings) return;
-  for (const auto& ending : endings["colors"]) color_endings_.insert(ending.Scalar());
-  for (const auto& ending : endings["regions"]) region_endings_.insert(ending.Scalar());
-  for (const auto& ending : endings["markets"]) market_endings_.insert(ending.Scalar());
+  for (const auto& start : as_list(data["standards"])) standards_.push_back(start.text);
+  const Yaml& endings = data["code_endings"];
+  for (const auto& ending : as_list(endings["colors"])) color_endings_.insert(ending.text);
+  for (const auto& ending : as_list(endings["regions"])) region_endings_.insert(ending.text);
+  for (const auto& ending : as_list(endings["markets"])) market_endings_.insert(ending.text);
 }
 
 Lexicon::Match Lexicon::longest_phrase(std::span<const Token> tokens) const {
@@ -213,9 +229,7 @@ SharedLexicon load_lexicon(const std::filesystem::path& data_dir) {
     return built_in;
   }
   try {
-    const std::ifstream stream(file);
-    if (!stream) throw std::runtime_error("cannot be read");
-    files.push_back((std::ostringstream() << stream.rdbuf()).str());
+    files.push_back(File::read(file).bytes);
     return std::make_shared<const Lexicon>(files);
   } catch (const std::exception& cause) {
     throw Exception(ErrorCode::bad_setting, one_line(file.string() + ": " + cause.what()));

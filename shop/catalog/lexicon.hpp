@@ -11,11 +11,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "text/words.hpp"
-
-namespace YAML {  // NOLINT(readability-identifier-naming): yaml-cpp's name
-class Node;
-}
+#include "shop/catalog/words.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::shop {
 
@@ -104,10 +101,10 @@ class Lexicon {
 
  private:
   void add(std::string_view phrase, const Meaning& meaning);
-  void add_categories(const YAML::Node& data);
-  void add_modifiers(const YAML::Node& data);
+  void add_categories(const Yaml& data);
+  void add_modifiers(const Yaml& data);
   Kind& kind(const std::string& name);
-  void mark_vague(const YAML::Node& words);
+  void mark_vague(const Yaml& words);
 
   std::uint64_t fingerprint_ = 0;
   std::unordered_map<std::string, std::vector<ColumnClaim>> claims_;

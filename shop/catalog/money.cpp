@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -6,17 +6,13 @@
 
 #include <fmt/format.h>
 
-#include "memory/phrases.hpp"
-#include "protocols/blueprint.hpp"
-#include "protocols/dialogue.hpp"
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
-#include "protocols/tags.hpp"
 #include "shop/amounts.hpp"
 #include "shop/answer/cues.hpp"
 #include "shop/catalog/profile.hpp"
 #include "shop/evidence.hpp"
-#include "text/pattern.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 namespace {
@@ -38,7 +34,7 @@ std::string questions_in(const std::string& answer) {
 }
 
 bool has_in_digits(const std::string& text, Money figure) {
-  return memory::mentions(text, std::vector{fmt::format("{}k", to_double(figure) / 1000)}) ||
+  return mentions(text, std::vector{fmt::format("{}k", to_double(figure) / 1000)}) ||
          std::ranges::count(find_users_amounts(text), figure, &Amount::value) > 0 ||
          std::ranges::count(numbers_in(text), to_double(figure)) > 0;
 }
@@ -103,8 +99,8 @@ bool Backer::agrees() const {
 
 Backing Backer::of_removal(const std::vector<std::string>& words) const {
   if (is_afterthought()) return Backing::none;
-  if (memory::mentions(request_, words)) return Backing::stated;
-  const bool was_asked = agrees() && memory::mentions(last_question_, words);
+  if (mentions(request_, words)) return Backing::stated;
+  const bool was_asked = agrees() && mentions(last_question_, words);
   return was_asked || (!follows_results_ && leaves_room()) ? Backing::assumed : Backing::none;
 }
 
@@ -129,18 +125,17 @@ bool Backer::is_worked_out(double amount, std::optional<Money> held) const {
 Backing Backer::of_trait(const Trait& trait, const std::vector<std::string>& keywords) const {
   const bool is_known = known_trait(trait.value) != nullptr;
   const std::vector<std::string> words = is_known ? trait.words : std::vector{trait.value};
-  if (memory::mentions(request_, words)) return Backing::stated;
-  if (memory::mentions(all_requests_, words) ||
-      memory::mentions(earlier_plans_, std::vector{trait.value}))
+  if (mentions(request_, words)) return Backing::stated;
+  if (mentions(all_requests_, words) || mentions(earlier_plans_, std::vector{trait.value}))
     return Backing::assumed;
-  if (agrees() && memory::mentions(last_question_, words)) return Backing::assumed;
+  if (agrees() && mentions(last_question_, words)) return Backing::assumed;
   if (follows_results_ || !leaves_room()) return Backing::none;
-  if (!memory::mentions(shops_text_, words)) return Backing::assumed;
+  if (!mentions(shops_text_, words)) return Backing::assumed;
   // A shop has used the word too. Materials, colours and features are in many titles, and sell
   // nobody's goods.
   const std::vector<Term> terms = Reading(trait.value, lexicon_).terms;
   const bool is_feature = !terms.empty() && terms.front().role == Role::attribute;
-  const bool is_quoted = is_feature && !keywords.empty() && memory::mentions(request_, keywords);
+  const bool is_quoted = is_feature && !keywords.empty() && mentions(request_, keywords);
   return is_known || is_quoted ? Backing::assumed : Backing::none;
 }
 
@@ -152,7 +147,7 @@ bool Backer::leaves_room() const {
       R"(|what|which|how|much|show|find|tell|give|get|see|search|look|compare|about|more|else|others?|another|again|options?|next|now|then|too|also)"
       R"(|first|second|third|last|cheap\w*|best|better|prices?|costs?|please|ok|okay|yes|thanks|go|on|continue|want|need|no|not|budget|under)\>)"
       R"(|还有|别的|其他|更多|继续|看看|便宜|哪个|多少钱|第.个|预算|[我的吗呢再找要请好有不])");
-  std::string rest = memory::normalised(request_);
+  std::string rest = normalised(request_);
   for (auto hits = find_traits(rest); const TraitHit& hit : std::views::reverse(hits))
     rest.replace(hit.begin, hit.end - hit.begin, " ");
   everyday.remove_from(rest);

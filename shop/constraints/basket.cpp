@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "protocols/json.hpp"
-#include "protocols/parts.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/kinds.hpp"
 #include "shop/catalog/profile.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/evidence.hpp"
-#include "text/pattern.hpp"
-#include "text/words.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 namespace {

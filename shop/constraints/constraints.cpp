@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "memory/phrases.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/kinds.hpp"
+#include "tine/json_text.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -77,9 +77,8 @@ Json Constraints::to_json() const {
 void drop_constraints(Json& state, const std::vector<std::string>& keywords) {
   if (state.is_null()) return;
   Constraints constraints = Constraints::from_json(state);
-  std::erase_if(constraints.list, [&](const Constraint& held) {
-    return memory::mentions(held.trait.value, keywords);
-  });
+  std::erase_if(constraints.list,
+                [&](const Constraint& held) { return mentions(held.trait.value, keywords); });
   state = constraints.to_json();
 }
 

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "protocols/json.hpp"
 #include "shop/constraints/basket.hpp"
 #include "shop/evidence.hpp"
+#include "tine/json_text.hpp"
 
 namespace tine::shop {
 namespace {

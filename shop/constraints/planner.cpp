@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "memory/phrases.hpp"
-#include "protocols/blueprint.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/kinds.hpp"
 #include "shop/constraints/backing.hpp"
 #include "shop/rules/grammar.hpp"
 #include "shop/shipping_table.hpp"
-#include "text/pattern.hpp"
+#include "tine/json_text.hpp"
+#include "tine/parts.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -5,11 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "memory/entries.hpp"
-#include "memory/phrases.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/kinds.hpp"
+#include "tine/json_text.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -25,7 +24,7 @@ bool is_in_scope(const Item& item, const std::vector<std::string>& scope, const 
     return (kind != nullptr && Profile(item, lexicon).is_a(*kind)) ||
            same_goal(name, item.category, lexicon);
   };
-  return scope.empty() || std::ranges::any_of(scope, is_one) || memory::mentions(item.title, scope);
+  return scope.empty() || std::ranges::any_of(scope, is_one) || mentions(item.title, scope);
 }
 
 /// "A plastic bottle". Any other mention lifts a dislike only through the planner.
@@ -38,6 +37,13 @@ bool is_asked_for(const Trait& trait, const std::vector<Stance>& stances) {
 
 }  // namespace
 
+std::optional<Trait> remembered_trait(const Json& entry) {
+  static const Pattern preference("^(?:dis)?like:([^:]+):([^:]+)$");
+  const std::optional<Match> key = preference.find(text_member(entry, "key"));
+  if (!key) return std::nullopt;
+  return make_trait(key->groups[1], replace_all(key->groups[2], "_", " "), entry.at("keywords"));
+}
+
 Screen::Screen(const Json& state, const Json& memory, const Occasion& occasion,
                const Lexicon& lexicon)
     : lexicon_(lexicon),
@@ -46,11 +52,10 @@ Screen::Screen(const Json& state, const Json& memory, const Occasion& occasion,
   const auto stances =
       memory.empty() ? std::vector<Stance>() : read_stances(occasion.request, lexicon).stances;
   for (const Json& entry : memory) {
-    const auto key = memory::Key::parse(text_member(entry, "key"));
-    if (!key || !key->is_preference()) continue;
-    const Trait trait =
-        make_trait(key->category, replace_all(key->slug, "_", " "), entry.at("keywords"));
-    const bool liked = key->stance == "like";
+    const std::optional<Trait> about = remembered_trait(entry);
+    if (!about) continue;
+    const Trait& trait = *about;
+    const bool liked = text_member(entry, "key").starts_with("like:");
     const auto speaks_of_it = [&](const Constraint& constraint) {
       return constraint.trait.value == trait.value ||
              (constraint.polarity != Polarity::unwanted && constraint.trait.overlaps(trait));

@@ -13,6 +13,9 @@ inline constexpr std::string_view excluded_reason = "excluded:";
 inline constexpr std::string_view lacks_reason = "lacks:";
 inline constexpr std::string_view remembered_reason = "remembered:";
 
+/// What a recalled entry likes or dislikes. Empty for a fact or an agreement.
+std::optional<Trait> remembered_trait(const Json& entry);
+
 struct Judgement {
   std::string rejected_because;
   bool is_within_budget = false;  ///< By itself.

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "memory/phrases.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/kinds.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -85,7 +84,7 @@ bool is_about_the_user(std::string_view clause) {
       R"(|(?:^|我)(?:一直|从来|总是|真的|特别|非常|再也|最|很|对.*|也|都|就|不太?|不再(?=讨厌)|现在)*(?:喜欢|偏爱|讨厌|受不了|过敏|不[穿用买]))");
   static const Pattern not_now(R"(\<(?:used to|if i|you think)\>|以前|曾经|过去|如果|\?|吗)");
   return speaker.occurs_in(clause) && !not_now.occurs_in(clause) &&
-         (feeling.occurs_in(clause) || memory::sounds_lasting(clause));
+         (feeling.occurs_in(clause) || sounds_lasting(clause));
 }
 
 /// "I love the blue one", but not "I'd like it in blue" or "I love it and my budget is 200".
@@ -250,7 +249,7 @@ Remarks read_stances(std::string_view words, const Lexicon& lexicon) {
   constexpr std::ptrdiff_t max_sentence_bytes = 1000;
   Remarks remarks;
   const std::string text = replace_all(to_plain_width(words), "’", "'");
-  const std::vector<std::string_view> clauses = memory::clauses(text);
+  const std::vector<std::string_view> clauses = clauses_of(text);
   for (auto first = clauses.begin(), last = first; last != clauses.end(); ++last) {
     if (last->ends_with(',') && last + 1 != clauses.end()) continue;
     if (last->end() - first->begin() > max_sentence_bytes) {
@@ -272,7 +271,7 @@ bool is_pleasantry(std::string_view words) {
   const std::string text = replace_all(to_plain_width(words), "’", "'");
   constexpr std::size_t max_bytes = 400;
   return text.size() <= max_bytes && word.occurs_in(text) &&
-         std::ranges::all_of(memory::clauses(text), [](std::string_view clause) {
+         std::ranges::all_of(clauses_of(text), [](std::string_view clause) {
            std::string rest(clause);
            filler.remove_from(rest);
            return !word.occurs_in(rest) || praises_an_item(clause);

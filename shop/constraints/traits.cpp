@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "memory/phrases.hpp"
-#include "prompts/prompt.hpp"
-#include "protocols/text.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::embedded {
 extern const std::string_view constraint_traits;
@@ -15,14 +14,11 @@ extern const std::string_view constraint_traits;
 namespace tine::shop {
 namespace {
 
-using memory::find_word;
-using memory::normalised;
-
 constexpr auto npos = std::string_view::npos;
 
 struct Vocabulary {
   Vocabulary() {
-    const Json file = prompts::yaml_to_json(embedded::constraint_traits);
+    const Json file = yaml_to_json(embedded::constraint_traits);
     for (const auto& [attribute, values] : file.at("attributes").items()) {
       for (const auto& [value, names] : values.items()) {
         Trait& trait = traits[value] = {attribute, value, {value}};

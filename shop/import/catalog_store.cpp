@@ -9,17 +9,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "memory/sqlite.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/image.hpp"
 #include "shop/import/item_reader.hpp"
 #include "tine/error.hpp"
+#include "tine/sqlite.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
 
 namespace fs = std::filesystem;
-using memory::Database;
 
 constexpr std::int64_t application_id = 0x54696e43;  // "TinC"
 constexpr std::int64_t schema_version = 2;
@@ -30,6 +29,12 @@ constexpr std::chrono::minutes lock_wait{5};
 const std::string& item_columns() {
   static const std::string names = fmt::format("{}", fmt::join(stored_fields, ", "));
   return names;
+}
+
+template <class Value>
+Value take_cell(SqliteFile::Cells& row, std::size_t column) {
+  auto* value = std::get_if<Value>(&row.at(column));
+  return value != nullptr ? std::move(*value) : Value();
 }
 
 std::optional<Image> map_image(const fs::path& file, const Lexicon& lexicon) {
@@ -58,7 +63,8 @@ class CatalogStore::Connection {
   explicit Connection(const CatalogStore& store)
       : lexicon_(*store.lexicon_),
         index_file_(store.index_file()),
-        database_(store.folder_ / "catalog.db", lock_wait) {
+        file_(store.folder_ / "catalog.db"),
+        database_(file_, lock_wait) {
     if (stored_version() == schema_version) return;
     database_.enable_wal();
     database_.execute("BEGIN IMMEDIATE");
@@ -78,12 +84,13 @@ class CatalogStore::Connection {
 
   template <class... Arguments>
   std::int64_t number(std::string_view sql, const Arguments&... arguments) {
-    Database::Query query = database_.query(sql);
-    (query.bind(arguments), ...);
-    return query.step() ? query.number(0).value_or(0) : 0;
+    std::int64_t found = 0;
+    database_.run(sql, SqliteFile::Cells{arguments...},
+                  [&](SqliteFile::Cells row) { found = take_cell<std::int64_t>(row, 0); });
+    return found;
   }
 
-  Database::Query query(std::string_view sql) { return database_.query(sql); }
+  SqliteFile& database() { return database_; }
 
   std::int64_t revision() { return number("SELECT revision FROM catalog"); }
   std::size_t size() { return number("SELECT count(*) FROM items"); }
@@ -102,13 +109,14 @@ class CatalogStore::Connection {
   }
 
   void each_item(const std::string& platform, const std::function<void(Item)>& use) {
-    Database::Query rows =
-        query("SELECT " + item_columns() + " FROM items WHERE ?1 IN ('', platform) ORDER BY rowid");
-    for (rows.bind(platform); rows.step();) {
+    const std::string sql =
+        "SELECT " + item_columns() + " FROM items WHERE ?1 IN ('', platform) ORDER BY rowid";
+    database_.run(sql, {platform}, [&](SqliteFile::Cells row) {
       StoredItem stored;
-      for (int column = 0; std::string& text : stored) text = rows.text(column++);
+      for (std::size_t column = 0; std::string& text : stored)
+        text = take_cell<std::string>(row, column++);
       use(from_stored(std::move(stored)));
-    }
+    });
   }
 
   void put(Item item, const std::string& numbered_in, std::int64_t revision) {
@@ -118,11 +126,12 @@ class CatalogStore::Connection {
         "revision) = (excluded.{2}, excluded.numbered_in, excluded.revision)",
         item_columns(), replace_all(std::string(stored_fields.size(), '?'), "?", "?, "),
         fmt::join(stored_fields, ", excluded."));
-    Database::Query insert = query(sql);
-    for (const std::string& text : to_stored(std::move(item))) insert.bind(text);
-    insert.bind(numbered_in);
-    insert.bind(revision);
-    insert.step();
+    SqliteFile::Cells row;
+    row.reserve(stored_fields.size() + 2);
+    for (std::string& text : to_stored(std::move(item))) row.emplace_back(std::move(text));
+    row.emplace_back(numbered_in);
+    row.emplace_back(revision);
+    database_.run(sql, row);
   }
 
   /// After a kill between the rename and the commit, the revisions differ and the image is made
@@ -146,22 +155,26 @@ class CatalogStore::Connection {
   }
 
  private:
+  [[noreturn]] void refuse(const std::string& why) const {
+    throw Exception(ErrorCode::storage, "the database " + file_.string() + ' ' + why);
+  }
+
   /// 0 for an empty database.
   std::int64_t stored_version() {
     if (number("SELECT count(*) FROM sqlite_schema") == 0) return 0;
-    if (number("PRAGMA application_id") != application_id)
-      database_.refuse("is not a catalogue of Tine's");
+    if (number("PRAGMA application_id") != application_id) refuse("is not a catalogue of Tine's");
     const auto version = number("PRAGMA user_version");
     if (version < 1 || version > schema_version) {
-      database_.refuse(fmt::format("has version {}, and this build reads {}; use a newer Tine",
-                                   version, schema_version));
+      refuse(fmt::format("has version {}, and this build reads {}; use a newer Tine", version,
+                         schema_version));
     }
     return version;
   }
 
   const Lexicon& lexicon_;
   fs::path index_file_;
-  Database database_;
+  fs::path file_;
+  SqliteFile database_;
 };
 
 bool CatalogStore::exists() const {
@@ -224,7 +237,7 @@ std::size_t CatalogStore::remove(const std::vector<std::string>& names) const {
   const std::int64_t revision = connection.begin();
   const std::size_t before = connection.size();
   for (const std::string& name : names) {
-    if (connection.number("SELECT 1 FROM items WHERE id = ?1 OR platform = ?1", name) == 0) {
+    if (connection.number("SELECT 1 FROM items WHERE ?1 IN (id, platform) LIMIT 1", name) == 0) {
       throw Exception(ErrorCode::bad_input, "there is no platform or item " + one_line(name));
     }
   }
@@ -259,17 +272,18 @@ void CatalogStore::each_item(const std::string& platform,
 Json CatalogStore::stats() const {
   Json stats{{"items", 0}, {"platforms", Json::array()}};
   if (!exists()) return stats;
-  Connection connection(*this);
-  Database::Query rows = connection.query(
+  const auto add = [&](SqliteFile::Cells row) {
+    const auto items = take_cell<std::int64_t>(row, 1);
+    stats["items"] = stats["items"].get<std::int64_t>() + items;
+    stats["platforms"].push_back({{"platform", take_cell<std::string>(row, 0)},
+                                  {"items", items},
+                                  {"priced", take_cell<std::int64_t>(row, 2)},
+                                  {"currencies", Json::parse(take_cell<std::string>(row, 3))}});
+  };
+  Connection(*this).database().run(
       "SELECT platform, count(*), sum(price != ''), json_group_array(DISTINCT currency) FROM items "
-      "GROUP BY platform");
-  while (rows.step()) {
-    stats["items"] = stats["items"].get<std::int64_t>() + *rows.number(1);
-    stats["platforms"].push_back({{"platform", rows.text(0)},
-                                  {"items", *rows.number(1)},
-                                  {"priced", *rows.number(2)},
-                                  {"currencies", Json::parse(rows.text(3))}});
-  }
+      "GROUP BY platform",
+      {}, add);
   return stats;
 }
 

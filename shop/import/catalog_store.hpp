@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
-#include "files/file_report.hpp"
 #include "shop/catalog/catalog.hpp"
 #include "shop/import/columns.hpp"
+#include "tine/readers.hpp"
 
 namespace tine::shop {
 

@@ -5,10 +5,10 @@
 
 #include <fmt/chrono.h>
 
-#include "files/html.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
-#include "text/words.hpp"
+#include "shop/catalog/words.hpp"
+#include "tine/json_text.hpp"
+#include "tine/readers.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -7,9 +7,9 @@
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
 #include "shop/import/platform.hpp"
 #include "tine/error.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "files/xml.hpp"
-#include "protocols/text.hpp"
 #include "shop/import/record.hpp"
+#include "tine/readers.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -7,12 +7,11 @@
 
 #include <fmt/format.h>
 
-#include "protocols/digest.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/terms.hpp"
 #include "shop/import/cell_text.hpp"
 #include "shop/import/price_cell.hpp"
+#include "tine/json_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

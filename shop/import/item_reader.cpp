@@ -5,14 +5,12 @@
 
 #include <fmt/format.h>
 
-#include "files/json_objects.hpp"
-#include "files/workbook.hpp"
-#include "protocols/digest.hpp"
-#include "protocols/text.hpp"
 #include "shop/import/item_maker.hpp"
 #include "shop/import/price_cell.hpp"
 #include "shop/import/variants.hpp"
 #include "tine/error.hpp"
+#include "tine/readers.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

@@ -4,9 +4,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "files/file_report.hpp"
 #include "shop/catalog/catalog.hpp"
 #include "shop/import/record.hpp"
+#include "tine/readers.hpp"
 
 namespace tine::shop {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "files/json_objects.hpp"
-#include "protocols/json.hpp"
 #include "shop/import/cell_text.hpp"
 #include "shop/import/record.hpp"
+#include "tine/json_text.hpp"
+#include "tine/readers.hpp"
 
 namespace tine::shop {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <boost/describe/enum_from_string.hpp>
 
-#include "prompts/prompt.hpp"
-#include "protocols/json.hpp"
+#include "tine/json_text.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::embedded {
 extern const std::string_view import_platforms;
@@ -15,7 +15,7 @@ namespace tine::shop {
 namespace {
 
 const Json& platforms_file() {
-  static const Json file = prompts::yaml_to_json(embedded::import_platforms);
+  static const Json file = yaml_to_json(embedded::import_platforms);
   return file;
 }
 

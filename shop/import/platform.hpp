@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "shop/import/columns.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 

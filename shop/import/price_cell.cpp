@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/import/cell_text.hpp"
-#include "text/words.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 

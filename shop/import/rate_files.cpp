@@ -10,17 +10,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "files/csv.hpp"
-#include "files/text_file.hpp"
-#include "files/workbook.hpp"
-#include "files/xml.hpp"
-#include "protocols/json.hpp"
-#include "protocols/text.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/import/cell_text.hpp"
 #include "shop/import/price_cell.hpp"
 #include "shop/import/record.hpp"
-#include "text/words.hpp"
 #include "tine/error.hpp"
+#include "tine/file.hpp"
+#include "tine/json_text.hpp"
+#include "tine/readers.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -226,7 +224,7 @@ std::vector<Rate> stored_rates(const fs::path& data_folder) {
   const fs::path file = rates_file(data_folder);
   if (std::error_code ignored; !fs::exists(file, ignored)) return {};
   const FileReport report(file);
-  const Json stored = parse_json(read_bytes(file, report)).value_or(nullptr);
+  const Json stored = parse_json(File::read(file).bytes).value_or(nullptr);
   if (member(stored, "version") != rates_version)
     report.fail("is damaged, or of a version that this build does not read");
   std::vector<Rate> rates;

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "files/file_report.hpp"
 #include "shop/catalog/pricing.hpp"
+#include "tine/readers.hpp"
 
 namespace tine::shop {
 

@@ -5,9 +5,9 @@
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
 #include "shop/catalog/item.hpp"
 #include "shop/import/cell_text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

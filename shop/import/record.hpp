@@ -2,9 +2,8 @@
 
 #include <unordered_set>
 
-#include "files/csv.hpp"
-#include "files/file_report.hpp"
 #include "shop/import/platform.hpp"
+#include "tine/readers.hpp"
 
 namespace tine::shop {
 

@@ -3,10 +3,10 @@
 #include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
 #include "shop/import/cell_text.hpp"
 #include "shop/import/price_cell.hpp"
 #include "shop/import/record.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

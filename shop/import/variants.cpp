@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {

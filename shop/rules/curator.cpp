@@ -3,11 +3,13 @@
 
 #include <fmt/format.h>
 
-#include "memory/phrases.hpp"
-#include "protocols/tags.hpp"
 #include "shop/catalog/kinds.hpp"
 #include "shop/rules/grammar.hpp"
 #include "shop/rules/rules.hpp"
+#include "tine/json_text.hpp"
+#include "tine/phrases.hpp"
+#include "tine/stand_in.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -23,7 +25,7 @@ void add_part(std::string& topic, std::string_view part) {
   const std::string longer =
       (topic.empty() ? "" : topic + std::string(part_separator)).append(part);
   if (topic.find(part) == std::string::npos &&
-      (topic.empty() || memory::clip_characters(longer, longest) == longer)) {
+      (topic.empty() || clip_characters(longer, longest) == longer)) {
     topic = longer;
   }
 }
@@ -64,8 +66,8 @@ Message learn(const Json& task, const Lexicon& lexicon) {
       if (!stance.lasting) continue;
       const Statement statement = to_statement(stance);
       const bool retracts = stance.polarity == Polarity::allowed;
-      if (retracts && !memory::tells_of_a_change(stance.clause)) continue;
-      if (!retracts && !memory::is_for_now(message, stance.clause, stance.trait.words)) {
+      if (retracts && !tells_of_a_change(stance.clause)) continue;
+      if (!retracts && !is_for_now(message, stance.clause, stance.trait.words)) {
         feelings.push_back(statement.text);
       }
       memories.push_back({{"quote", stance.clause},

@@ -1,6 +1,6 @@
 #include "shop/rules/grammar.hpp"
 #include "shop/shipping_table.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop::rules {
 namespace {

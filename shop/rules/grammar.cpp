@@ -5,12 +5,10 @@
 #include <charconv>
 #include <ranges>
 
-#include <fmt/format.h>
-
-#include "protocols/text.hpp"
 #include "shop/amounts.hpp"
-#include "text/pattern.hpp"
-#include "text/words.hpp"
+#include "shop/catalog/words.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop::rules {
 namespace {

@@ -1,16 +1,16 @@
 // Which products a request names, once its verbs and filters are gone.
 
-#include "memory/phrases.hpp"
+#include "tine/phrases.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "protocols/text.hpp"
 #include "shop/catalog/kinds.hpp"
 #include "shop/constraints/stances.hpp"
 #include "shop/rules/grammar.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -107,7 +107,7 @@ class PhraseReader {
  private:
   /// "Any in metal", 有蓝色的: it is about the last search, and names no product of its own.
   bool is_only_a_wish(const std::string& phrase) const {
-    std::string rest = memory::normalised(phrase);
+    std::string rest = normalised(phrase);
     for (auto hits = find_traits(rest); const TraitHit& hit : std::views::reverse(hits))
       rest.replace(hit.begin, hit.end - hit.begin, 1, ' ');
     return names_in(phrase) == nullptr && kind_named(phrase, lexicon_) == nullptr &&

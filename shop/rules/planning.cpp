@@ -3,19 +3,16 @@
 
 #include <fmt/format.h>
 
-#include "memory/phrases.hpp"
-#include "memory/recall.hpp"
-#include "protocols/blueprint.hpp"
-#include "protocols/parts.hpp"
-#include "protocols/tags.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/kinds.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/evidence.hpp"
 #include "shop/rules/grammar.hpp"
 #include "shop/rules/rules.hpp"
-#include "text/pattern.hpp"
+#include "tine/parts.hpp"
+#include "tine/phrases.hpp"
+#include "tine/stand_in.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -101,7 +98,7 @@ Json refined_demands(const Utterance& said) {
     demands = new_demands(again);
   }
   for (Json& demand : demands) {
-    std::string task = memory::normalised(text_member(demand, "task"));
+    std::string task = normalised(text_member(demand, "task"));
     for (auto hits = find_traits(task); const TraitHit& hit : std::views::reverse(hits)) {
       const auto changes_it = [&](const Stance& stance) {
         return stance.trait.overlaps(*hit.trait) ||
@@ -183,7 +180,7 @@ Message forget(const Utterance& said) {
 
 Message recite(const Utterance& said) {
   const Json remembered =
-      read_tag(said.history.messages().front()->content, memory::memory_tag).value_or(nullptr);
+      read_tag(said.history.messages().front()->content, memory_tag).value_or(nullptr);
   std::vector<std::string> texts;
   for (const Json& entry : member(remembered, "entries")) {
     texts.push_back(text_member(entry, "text"));

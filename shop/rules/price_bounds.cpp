@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "protocols/text.hpp"
 #include "shop/amounts.hpp"
 #include "shop/rules/grammar.hpp"
-#include "text/pattern.hpp"
+#include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::shop::rules {
 

@@ -3,22 +3,15 @@
 #include <algorithm>
 #include <ranges>
 
-#include <boost/describe/enum_from_string.hpp>
-
-#include "prompts/brief.hpp"
-#include "protocols/blueprint.hpp"
-#include "protocols/dialogue.hpp"
-#include "protocols/findings.hpp"
-#include "protocols/names.hpp"
-#include "protocols/parts.hpp"
-#include "protocols/tags.hpp"
 #include "shop/answer/footnotes.hpp"
 #include "shop/catalog/grouping.hpp"
+#include "shop/catalog/words.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
 #include "shop/rules/grammar.hpp"
-#include "text/words.hpp"
+#include "tine/parts.hpp"
+#include "tine/stand_in.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -59,9 +52,11 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
   for (const Json& fork : member(result, "forks")) {
     if (fork.contains("not_needed")) continue;
     Finding finding{.result = Value(member(fork, "result"))};
-    boost::describe::enum_from_string(text_member(fork, "status").c_str(), finding.status);
-    if (const std::string code = text_member(member(fork, "error"), "code"); !code.empty())
-      boost::describe::enum_from_string(code.c_str(), finding.error.emplace().code);
+    using enum ForkStatus;
+    for (const ForkStatus status : {not_found, failed, timed_out, cancelled}) {
+      if (text_member(fork, "status") == to_string(status)) finding.status = status;
+    }
+    if (!member(member(fork, "error"), "code").empty()) finding.error = Error{error_in(fork).code};
     forks.push_back({.index = fork.value("index", 0),
                      .demand = Value(member(fork, "demand")),
                      .finding = finding});
@@ -73,7 +68,7 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
   std::vector<Item> items = items_in(dispatched);
   const Json& removed = member(member(result, picker_step), "removed");
   std::erase_if(items, [&](const Item& item) { return removed.contains(item.id); });
-  if (items.empty() && any_found(forks))
+  if (items.empty() && found_something(forks))
     throw std::runtime_error("the dispatch's result holds no items");
   return plain_summary(forks, as_compared(items, history, lexicon), scores, language);
 }
@@ -125,7 +120,7 @@ History with_answer_as_request(const History& history, const Message& request,
 }  // namespace
 
 Message reply(const Lexicon& lexicon, const History& history) {
-  if (prompts::asks_for_brief(history)) return prompts::quoting_brief(history);
+  if (const auto brief = quoting_brief(history)) return *brief;
   const std::vector<const Message*> messages = history.messages();
   const auto newest = std::find_if(messages.rbegin(), messages.rend(),
                                    [](const Message* message) { return is_request(*message); });

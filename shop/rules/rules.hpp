@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "protocols/json.hpp"
 #include "shop/answer/summary.hpp"
 #include "shop/constraints/stances.hpp"
+#include "tine/json_text.hpp"
 #include "tine/memory.hpp"
 
 namespace tine::shop::rules {

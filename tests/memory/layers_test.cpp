@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
 #include "memory/forgetting.hpp"
-#include "memory/phrases.hpp"
 #include "protocols/tags.hpp"
+#include "protocols/tokens.hpp"
 #include "tests/memory/desk.hpp"
 
 namespace tine::test {
@@ -93,7 +93,7 @@ TEST_CASE(
   CHECK_FALSE(contains(roomy, "secret"));
 
   const std::string tight = recalled(350);
-  CHECK(memory::estimate_tokens(tight) <= 350);
+  CHECK(most_tokens(tight) <= 350);
   Json shrunk = *read_tag(tight, "memory");
   CHECK(shrunk["messages"].size() < json["messages"].size());
   CHECK(shrunk["topics"] == json["topics"]);

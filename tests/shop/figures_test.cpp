@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "prompts/prompt.hpp"
 #include "tests/shop/shopper.hpp"
+#include "tine/yaml.hpp"
 
 namespace tine::test {
 namespace {
@@ -23,7 +23,7 @@ struct Comparer : ScriptedShopper {
 }  // namespace
 
 TEST_CASE_FIXTURE(Comparer, "true statements stand, and false ones do not") {
-  const Json answers = prompts::yaml_to_json(read_file(TINE_ROOT "/tests/fixtures/figures.yaml"));
+  const Json answers = yaml_to_json(read_file(TINE_ROOT "/tests/fixtures/figures.yaml"));
   for (const std::string verdict : {"stand", "fall"}) {
     REQUIRE(answers.at(verdict).size() > 100);
     for (const std::string text : answers.at(verdict)) {

@@ -3,12 +3,12 @@
 
 #include <doctest/doctest.h>
 
-#include "memory/phrases.hpp"
 #include "protocols/json.hpp"
 #include "protocols/tags.hpp"
 #include "shop/evidence.hpp"
 #include "shop/rules/rules.hpp"
 #include "tests/shop/shop_rig.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::test {
 namespace {
@@ -65,8 +65,7 @@ Message misbehave(const History& history) {
   if (!reply.calls.empty() && reply.calls[0].name == "planner") {
     Json changes = Json::parse(reply.calls[0].arguments);
     if (!changes.contains("budget")) changes["budget"] = 5000;
-    if (memory::mentions(words_after_tags(last.content),
-                         std::vector<std::string>{"metal", "金属"})) {
+    if (mentions(words_after_tags(last.content), std::vector<std::string>{"metal", "金属"})) {
       changes.update({{"new_goal", true}, {"remove", {"c1", "budget"}}});
     }
     changes["add"].push_back({{"value", "titanium"}, {"polarity", "wanted"}, {"strength", "hard"}});

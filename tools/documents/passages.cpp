@@ -4,12 +4,12 @@
 #include <cctype>
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
-#include "prompts/text_file.hpp"
 #include "protocols/digest.hpp"
 #include "protocols/text.hpp"
 #include "protocols/tokens.hpp"
+#include "protocols/whole_file.hpp"
+#include "text/yaml.hpp"
 #include "tine/error.hpp"
 
 namespace tine::tools {
@@ -38,7 +38,7 @@ bool is_date(std::string_view text) {
 }
 
 /// Takes it off `text`, which is left alone if it only starts with a rule.
-YAML::Node take_front_matter(std::string_view& text) {
+Yaml take_front_matter(std::string_view& text) {
   std::string_view rest = trim(text);
   if (trim(take_line(rest)) != "---") return {};
   std::string yaml(1 + std::ranges::count(text.substr(0, text.find("---")), '\n'), '\n');
@@ -47,42 +47,43 @@ YAML::Node take_front_matter(std::string_view& text) {
     yaml.append(line) += '\n';
   }
   try {
-    const YAML::Node node = YAML::Load(yaml);
-    if (node.IsMap()) text = rest;
-    return node.IsMap() ? node : YAML::Node();
-  } catch (const YAML::Exception&) {
+    Yaml matter = parse_yaml(yaml);
+    if (matter.kind == Yaml::Kind::map) text = rest;
+    return matter;
+  } catch (const YamlError&) {
     if (yaml.find("valid") != std::string::npos || yaml.find("version") != std::string::npos) throw;
     return {};
   }
 }
 
 void read_front_matter(std::string_view& text, const fs::path& file, Passage& common) {
-  const auto mistake = [&](const YAML::Mark& mark, const std::string& problem) {
+  const auto mistake = [&](int line, const std::string& problem) {
     return Exception(ErrorCode::bad_setting,
-                     fmt::format("{}:{}: {}", file.string(), mark.line + 1, one_line(problem)));
+                     fmt::format("{}:{}: {}", file.string(), line, one_line(problem)));
   };
   const std::map<std::string, std::string*> fields{{"source", &common.source},
                                                    {"version", &common.version},
                                                    {"validfrom", &common.valid_from},
                                                    {"validuntil", &common.valid_until}};
   try {
-    for (const auto& entry : take_front_matter(text)) {
+    for (const Yaml matter = take_front_matter(text);
+         const auto& [written, value] : matter.entries) {
       std::string
           key;  // However it is spelt, since a date that is missed makes an old text look current.
-      for (const unsigned char c : entry.first.Scalar()) {
+      for (const unsigned char c : written.text) {
         if (std::isalpha(c) != 0) key += static_cast<char>(std::tolower(c));
       }
       const auto field = fields.find(key);
-      const std::string& name = entry.first.Scalar();
+      const std::string& name = written.text;
       if (field == fields.end() && (key.starts_with("valid") || key.starts_with("expir")))
-        throw mistake(entry.first.Mark(), name + " is not read; name it valid_from or valid_until");
-      if (field == fields.end() || entry.second.IsNull()) continue;
-      if (key.starts_with("valid") && !is_date(entry.second.Scalar()))
-        throw mistake(entry.first.Mark(), name + " must be a date such as 2026-01-31");
-      if (entry.second.IsScalar()) *field->second = one_line(entry.second.Scalar());
+        throw mistake(written.line, name + " is not read; name it valid_from or valid_until");
+      if (field == fields.end() || value.kind == Yaml::Kind::nothing) continue;
+      if (key.starts_with("valid") && !is_date(value.text))
+        throw mistake(written.line, name + " must be a date such as 2026-01-31");
+      if (value.kind == Yaml::Kind::text) *field->second = one_line(value.text);
     }
-  } catch (const YAML::Exception& cause) {
-    throw mistake(cause.mark, "the front matter is not valid YAML: " + cause.msg);
+  } catch (const YamlError& cause) {
+    throw mistake(cause.line, "the front matter is not valid YAML: " + cause.problem);
   }
 }
 
@@ -101,7 +102,7 @@ std::string_view take_piece(std::string_view& text) {
 }
 
 void add_file(const fs::path& file, const std::string& name, std::vector<Passage>& passages) {
-  const std::string whole = prompts::read_text_file(file, max_file_bytes);
+  const std::string whole = read_text_file(file, max_file_bytes);
   Passage common{.source = one_line(name), .version = fmt::format("{:08x}", digest(whole) >> 32)};
   std::string_view text = whole;
   read_front_matter(text, file, common);

@@ -5,7 +5,7 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-#include "memory/phrases.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::tools {
 namespace {
@@ -33,7 +33,7 @@ std::vector<std::string> terms_of(std::string_view text) {
     if (common_words.find(' ' + term + ' ') == std::string_view::npos && seen.insert(term).second)
       terms.push_back(term);
   };
-  const std::string plain = memory::normalised(text) + ' ';
+  const std::string plain = normalised(text) + ' ';
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(plain.data());
   std::string word;
   std::string previous;

@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
 #include "shop/catalog/kinds.hpp"
+#include "shop/catalog/words.hpp"
 #include "tests/shop/catalog/catalogs.hpp"
-#include "text/words.hpp"
 
 namespace tine::shop {
 

@@ -1,4 +1,4 @@
-#include "text/words.hpp"
+#include "shop/catalog/words.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -11,7 +11,7 @@
 
 #include "tine/error.hpp"
 
-namespace tine {
+namespace tine::shop {
 namespace {
 
 bool is_ascii(std::string_view text) {
@@ -184,4 +184,4 @@ std::vector<std::string> split_words(std::string_view text) {
   return words;
 }
 
-}  // namespace tine
+}  // namespace tine::shop

@@ -1,4 +1,4 @@
-#include "shop/simulated_shop.hpp"
+#include "apps/shop/simulated_shop.hpp"
 
 #include <unordered_map>
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tine {
+namespace tine::shop {
 
 /// `text` without differences of case, width and accents.
 std::string fold(std::string_view text);
@@ -56,4 +56,4 @@ inline bool is_number(std::string_view text) {
 /// or Japanese character is a word.
 std::vector<std::string> split_words(std::string_view text);
 
-}  // namespace tine
+}  // namespace tine::shop

@@ -1,15 +1,14 @@
-#include "shop/explain.hpp"
+#include "apps/shop/explain.hpp"
 
 #include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
 
-#include "memory/entries.hpp"
 #include "protocols/json.hpp"
-#include "protocols/text.hpp"
 #include "shop/catalog/verdict.hpp"
 #include "shop/constraints/picker.hpp"
+#include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/tools.hpp"
 
@@ -26,12 +25,8 @@ bool lists(const Json& list, const std::string& id) {
 
 std::string name_memory(const std::string& value, const Json& memory) {
   for (const Json& entry : memory) {
-    const auto key = memory::Key::parse(text_member(entry, "key"));
-    if (!key || key->stance != "dislike" ||
-        make_trait(key->category, replace_all(key->slug, "_", " "), entry.at("keywords")).value !=
-            value) {
-      continue;
-    }
+    const std::optional<Trait> trait = remembered_trait(entry);
+    if (!trait || trait->value != value || text_member(entry, "key").starts_with("like:")) continue;
     return fmt::format("the memory {} (\"{}\")", text_member(entry, "key"),
                        text_member(entry, "text"));
   }
