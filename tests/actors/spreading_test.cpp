@@ -112,6 +112,7 @@ TEST_CASE("calls on other loops are retried and answered, and the listener stays
   Rig rig(forking(many_tasks(), [&](const MockRequest& request) {
     return refused.insert(task_of(request)).second ? fails(500) : diligent_executor(request);
   }));
+  rig.provider.http.retries = 1;
   RuntimeOptions options = wide_options(rig, 2);
   const auto counter = std::make_shared<ThreadCounter>(options.provider, true);
   options.provider = counter;
