@@ -26,15 +26,15 @@ tine_library(tine_runtime
     live/effect_runner.cpp live/housekeeper.cpp live/live_turn.cpp live/loop_thread.cpp
     live/make_blueprint.cpp live/originals.cpp live/request_guard.cpp live/standstill.cpp
     live/call_spreader.cpp live/children.cpp live/file_shelf.cpp live/fork_calls.cpp live/tool_run.cpp live/turn_archive.cpp live/turn_guard.cpp
-    turns/decisions.cpp turns/desk.cpp turns/desk_open_turns.cpp turns/launcher.cpp
-    turns/patrol.cpp turns/requests.cpp turns/roll.cpp
+    turns/decisions.cpp turns/turn_service.cpp turns/turn_service_open_turns.cpp turns/launcher.cpp
+    turns/foreign_turns.cpp turns/requests.cpp turns/local_turns.cpp
     jobs/governor.cpp jobs/intake.cpp jobs/job.cpp jobs/job_store.cpp jobs/output.cpp jobs/plan.cpp
     jobs/recording.cpp jobs/reduce.cpp jobs/report.cpp jobs/row_line.cpp jobs/row_work.cpp jobs/runner.cpp
     replay/branch.cpp replay/recheck.cpp replay/replay.cpp replay/replay_trace.cpp
     replay/recorded_model.cpp replay/rerun.cpp replay/scratch.cpp replay/transcript.cpp
     replay/transcript_changes.cpp telemetry/agent_watch.cpp telemetry/exporter.cpp
     runtime.cpp turn.cpp
-    remote/crew.cpp remote/gateway.cpp remote/guest.cpp remote/identity.cpp remote/lodge.cpp
+    remote/worker_pool.cpp remote/gateway.cpp remote/remote_executor.cpp remote/identity.cpp remote/remote_executors.cpp
     remote/placement.cpp remote/protocol.cpp worker.cpp
   USES tine_llm tine_machines tine_memory tine_postgres tine_prompts tine_retrieval tine_trace
   USES_PRIVATELY caf::core simdjson::simdjson tine_wire)

@@ -14,13 +14,13 @@
 #include "actors/machines/join.hpp"
 #include "actors/remote/gateway.hpp"
 #include "actors/telemetry/exporter.hpp"
-#include "actors/turns/desk.hpp"
 #include "actors/turns/requests.hpp"
+#include "actors/turns/turn_service.hpp"
 #include "actors/valid_options.hpp"
 #include "llm/scheduler.hpp"
 #include "memory/forgetting.hpp"
 #include "memory/recall.hpp"
-#include "postgres/census.hpp"
+#include "postgres/rate_sharer.hpp"
 #include "postgres/store.hpp"
 
 namespace tine {
@@ -53,14 +53,14 @@ class Runtime::Impl {
                                   return archive_.forget(require_user(user), what);
                                 },
                             .fetch = std::bind_front(&live::Archive::fetch_original, &archive_)})),
-        rules_(live::make_blueprint(application_, options_)),
-        turn_archive_(archive_, options_, application_, rules_),
+        rulebook_(live::make_blueprint(application_, options_)),
+        turn_archive_(archive_, options_, application_, rulebook_),
         gates_(application_, options_.limits, options_.approve, options_.defer_approvals,
                options_.tool_threads),
-        desk_(options_, turn_archive_, loops_, [this] { housekeeper_->wake(); }),
+        turns_(options_, turn_archive_, loops_, [this] { housekeeper_->wake(); }),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools),
         disk_pool_(disk_threads, 0) {
-    check_join(application_.join, rules_, ErrorCode::bad_setting);
+    check_join(application_.join, rulebook_, ErrorCode::bad_setting);
     if (!options_.telemetry.endpoint.empty()) exporter_.emplace(options_.telemetry, options_.log);
     const live::LoopThread::Shared shared = shared_by_loops();
     for (int i = 0; i < turn_loops(options_); ++i) {
@@ -80,7 +80,7 @@ class Runtime::Impl {
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
 
-  ~Impl() { desk_.close(); }
+  ~Impl() { turns_.close(); }
 
   std::size_t live_actors() const {
     std::size_t count = 0;
@@ -99,14 +99,14 @@ class Runtime::Impl {
 
   const live::Archive& archive() const { return archive_; }
   const live::TurnArchive& turn_archive() const { return turn_archive_; }
-  turns::Desk& desk() { return desk_; }
+  turns::TurnService& turn_service() { return turns_; }
   live::Housekeeper& housekeeper() { return *housekeeper_; }
   const std::optional<remote::Gateway>& gateway() const { return gateway_; }
 
  private:
   live::LoopThread::Shared shared_by_loops() {
     return {application_,
-            rules_,
+            rulebook_,
             *options_.provider,
             options_.log,
             tool_pool_,
@@ -141,20 +141,21 @@ class Runtime::Impl {
     auto database = postgres::database_of(archive_.keeper().store());
     if (!database || scheduler == nullptr || !scheduler->has_rate()) return;
     const ModelIdentity model = provider.identity();
-    censuses_.emplace_back(std::move(database), model.provider + '/' + model.model,
-                           std::bind_front(&llm::Scheduler::share_among, scheduler));
+    rate_sharers_.emplace_back(std::move(database), model.provider + '/' + model.model,
+                               std::bind_front(&llm::Scheduler::share_among, scheduler));
   }
 
   const RuntimeOptions options_;
   const live::Archive archive_;
   const Application application_;
-  const Rulebook rules_;
+  const Rulebook rulebook_;
   live::TurnArchive turn_archive_;
 
   live::PrefixGuard prefix_guard_;
   const live::ToolGates gates_;
   std::optional<telemetry::Exporter> exporter_;
-  turns::Desk desk_;  ///< It outlasts the loops, where the last callbacks may still be running.
+  turns::TurnService
+      turns_;  ///< It outlasts the loops, where the last callbacks may still be running.
   live::CallSpreader spreader_{[this] { return loops_for_calls(); }};
   std::vector<std::unique_ptr<live::LoopThread>> spare_loops_;
   std::vector<std::unique_ptr<live::LoopThread>> loops_;
@@ -162,7 +163,7 @@ class Runtime::Impl {
   net::BlockingPool tool_pool_;
   net::BlockingPool disk_pool_;
   std::optional<live::Housekeeper> housekeeper_;
-  std::list<postgres::Census> censuses_;
+  std::list<postgres::RateSharer> rate_sharers_;
   std::optional<remote::Gateway> gateway_;
 };
 
@@ -172,17 +173,17 @@ Storage open_storage(const std::filesystem::path& data_dir) {
 
 Runtime::Runtime(Application application, RuntimeOptions options)
     : impl_(std::make_unique<Impl>(std::move(application), std::move(options))) {
-  impl_->desk().begin();
+  impl_->turn_service().begin();
 }
 
 Runtime::~Runtime() = default;
 
 Turn Runtime::start(TurnRequest request, Listener listener) {
-  return impl_->desk().start(std::move(request), std::move(listener));
+  return impl_->turn_service().start(std::move(request), std::move(listener));
 }
 
 Turn Runtime::submit(TurnRequest request, Listener listener) {
-  return impl_->desk().submit(std::move(request), std::move(listener));
+  return impl_->turn_service().submit(std::move(request), std::move(listener));
 }
 
 JobReport Runtime::map(const Rows& rows, const JobOptions& options) {
@@ -191,25 +192,25 @@ JobReport Runtime::map(const Rows& rows, const JobOptions& options) {
 
 std::optional<Turn> Runtime::find_turn(const std::string& id,
                                        const std::optional<std::string>& user) {
-  return impl_->desk().find(id, user);
+  return impl_->turn_service().find(id, user);
 }
 
 Json Runtime::open_turns(const std::optional<std::string>& user) const {
-  return {{"turns", impl_->desk().open_turns(user)}};
+  return {{"turns", impl_->turn_service().open_turns(user)}};
 }
 
 std::optional<Turn> Runtime::cancel(const std::string& session) {
-  return impl_->desk().cancel(session);
+  return impl_->turn_service().cancel(session);
 }
 
 Turn Runtime::decide(const std::string& session, std::vector<Decision> decisions, Listener listener,
                      Credentials credentials) {
-  return impl_->desk().decide(session, std::move(decisions), std::move(listener),
-                              std::move(credentials));
+  return impl_->turn_service().decide(session, std::move(decisions), std::move(listener),
+                                      std::move(credentials));
 }
 
 void Runtime::leave_turns() {
-  impl_->desk().leave_turns();
+  impl_->turn_service().leave_turns();
 }
 
 std::optional<Turn> Runtime::resume(const std::string& session, Listener listener) {
@@ -218,7 +219,7 @@ std::optional<Turn> Runtime::resume(const std::string& session, Listener listene
 
 std::optional<Turn> Runtime::resume(const std::string& session, Listener listener,
                                     Credentials credentials) {
-  return impl_->desk().resume(session, std::move(listener), std::move(credentials));
+  return impl_->turn_service().resume(session, std::move(listener), std::move(credentials));
 }
 
 void Runtime::import_session(const std::string& id, const std::string& user,
@@ -257,7 +258,7 @@ Json Runtime::sessions(const std::optional<std::string>& user) const {
 
 Json Runtime::session(const std::string& id) const {
   Json session = impl_->archive().session(id);
-  session["open_turn"] = impl_->desk().open_turn_in(id);
+  session["open_turn"] = impl_->turn_service().open_turn_in(id);
   return session;
 }
 
@@ -280,7 +281,7 @@ std::vector<std::string> Runtime::forget(const std::string& user, const std::str
 }
 
 void Runtime::forget_user(const std::string& user) {
-  impl_->desk().cancel_all_of(require_user(user));
+  impl_->turn_service().cancel_all_of(require_user(user));
   impl_->archive().forget_user(user);
 }
 

@@ -11,7 +11,7 @@
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/make_blueprint.hpp"
 #include "actors/remote/identity.hpp"
-#include "actors/remote/lodge.hpp"
+#include "actors/remote/remote_executors.hpp"
 #include "actors/valid_options.hpp"
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
@@ -49,12 +49,12 @@ class Worker::Impl {
       : options_(valid_options(std::move(options))),
         worker_(std::move(worker)),
         application_(live::assemble(std::move(application), options_.context)),
-        rules_(live::make_blueprint(application_, options_)),
+        rulebook_(live::make_blueprint(application_, options_)),
         gates_(application_, options_.limits, {}, false, options_.tool_threads),
         tool_pool_(options_.tool_threads, options_.limits.queued_tools) {
     check_worker(worker_, application_);
     const live::LoopThread::Shared shared{application_,
-                                          rules_,
+                                          rulebook_,
                                           *options_.provider,
                                           options_.log,
                                           tool_pool_,
@@ -94,11 +94,13 @@ class Worker::Impl {
 
     live::LoopThread thread;
     /// Tasks that are still queued keep it.
-    std::shared_ptr<remote::Lodge> lodge = std::make_shared<remote::Lodge>(thread.services());
+    std::shared_ptr<remote::RemoteExecutors> executors =
+        std::make_shared<remote::RemoteExecutors>(thread.services());
   };
 
   std::string hello() const {
-    Json json = remote::identity_of(application_, rules_.blueprint(), options_.cluster.silence_s);
+    Json json =
+        remote::identity_of(application_, rulebook_.blueprint(), options_.cluster.silence_s);
     json.update({{"name", name_of_process()},
                  {"threads", turn_loops(options_)},
                  {"executors", worker_.executors},
@@ -109,12 +111,13 @@ class Worker::Impl {
   remote::Peer connect(const std::shared_ptr<remote::Line>& line) {
     const auto on_batch = [this, line](remote::Batch batch) {
       LodgeThread& host = *loops_[batch.lane % loops_.size()];
-      host.thread.loop().post(
-          [lodge = host.lodge, line, batch = std::move(batch)] { lodge->receive(line, batch); });
+      host.thread.loop().post([executors = host.executors, line, batch = std::move(batch)] {
+        executors->receive(line, batch);
+      });
     };
     const auto on_gone = [this, line] {
       for (const auto& host : loops_)
-        host->thread.loop().post([lodge = host->lodge, line] { lodge->close(line); });
+        host->thread.loop().post([executors = host->executors, line] { executors->close(line); });
     };
     return {on_batch, on_gone};
   }
@@ -132,7 +135,7 @@ class Worker::Impl {
   const RuntimeOptions options_;
   const WorkerOptions worker_;
   const Application application_;
-  const Rulebook rules_;
+  const Rulebook rulebook_;
   live::PrefixGuard prefix_guard_;
   const live::ToolGates gates_;
 

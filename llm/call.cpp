@@ -143,7 +143,7 @@ class Call final : public Pending, private net::HttpReceiver {
     gate().heard(ticket_, quotas_in(head));
     const std::string_view type = head.header("content-type");
     if (head.status == 200) {
-      stream_.emplace(endpoint_.parser, profile(), options().request,
+      stream_ = std::make_unique<ReplyStream>(endpoint_.parser, profile(), options().request,
                       !type.starts_with("application/json") && !type.starts_with("text/html"));
       if (call_.output_tokens > 0) stream_->expect_cut();
     } else {
@@ -347,7 +347,7 @@ class Call final : public Pending, private net::HttpReceiver {
   bool may_be_billed_ = false;
   std::optional<Attempt> attempt_;
   std::string sent_key_;
-  std::optional<ReplyStream> stream_;
+  std::unique_ptr<ReplyStream> stream_;  ///< Null for most of a call, which is spent waiting.
   std::optional<std::pair<net::HttpHead, std::string>> refusal_;
   std::unique_ptr<Pending> waiting_;  ///< The exchange, or the pause before the next one.
 };

@@ -5,7 +5,7 @@ endif()
 
 tine_library(tine_postgres
   SOURCES
-    census.cpp connection.cpp database.cpp journal_writer.cpp journals.cpp libpq.cpp
+    rate_sharer.cpp connection.cpp database.cpp journal_writer.cpp journals.cpp libpq.cpp
     migration.cpp store.cpp
   USES tine_memory tine_trace
   USES_PRIVATELY ${CMAKE_DL_LIBS})
@@ -14,3 +14,4 @@ target_include_directories(tine_postgres SYSTEM PRIVATE ${libpq_INCLUDE_DIRS})
 foreach(version version_1 version_2)
   tine_embed(tine_postgres postgres_${version} ${CMAKE_CURRENT_SOURCE_DIR}/${version}.sql)
 endforeach()
+tine_optimise_lightly(tine_postgres)

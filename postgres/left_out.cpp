@@ -1,9 +1,9 @@
 // Stands in for this folder with -DTINE_POSTGRES=OFF. No `Database` can be made, so nothing that
 // takes one is ever called.
 
-#include "postgres/census.hpp"
 #include "postgres/journals.hpp"
 #include "postgres/migration.hpp"
+#include "postgres/rate_sharer.hpp"
 #include "postgres/store.hpp"
 
 namespace tine::postgres {
@@ -31,8 +31,8 @@ void Connection::send(std::string_view, const Cells&) { left_out(); }
 void Connection::read_ahead(const std::function<void()>&) { left_out(); }
 void Connection::refuse(std::string_view) const { left_out(); }
 
-Census::Census(std::shared_ptr<Database>, std::string, std::function<void(int)>) { left_out(); }
-Census::~Census() = default;
+RateSharer::RateSharer(std::shared_ptr<Database>, std::string, std::function<void(int)>) { left_out(); }
+RateSharer::~RateSharer() = default;
 
 std::unique_ptr<Store> make_store(std::shared_ptr<Database>) { left_out(); }
 std::unique_ptr<JournalStore> make_journals(const std::shared_ptr<Database>&, std::string_view) { left_out(); }

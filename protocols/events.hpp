@@ -168,7 +168,8 @@ struct ForkFinished {
   static constexpr std::string_view tag = "fork_finished";
   AgentId child;
   Finding finding;
-  Value grounds;  ///< What its tools supplied, in an application with documents.
+  Value
+      grounds;  ///< The citable material that its tools supplied, in an application with documents.
   Shortfalls shortfalls;
   /// Only where failures escalate: true if a second attempt could repeat a side effect.
   std::optional<bool> has_written;

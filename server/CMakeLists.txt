@@ -30,3 +30,4 @@ std::string_view page_file(std::string_view name) {
 ]])
 target_sources(tine_server PRIVATE ${source})
 set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+tine_optimise_lightly(tine_server)

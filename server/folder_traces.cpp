@@ -72,20 +72,20 @@ class FolderTraces final : public TraceSource {
     root_ = root_.parent_path();
   }
 
-  Shelf list() const override {
-    Shelf shelf;
+  TraceListing list() const override {
+    TraceListing listing;
     const WriteLocks locks;
     if (only_.empty()) {
       std::vector<fs::path> notes;
-      add_folder(which_ == Traces::of_jobs ? "jobs" : ".", 0, locks, shelf, notes);
-      add_noted_jobs(notes, locks, shelf);
+      add_folder(which_ == Traces::of_jobs ? "jobs" : ".", 0, locks, listing, notes);
+      add_noted_jobs(notes, locks, listing);
     } else if (auto trace = file_at(only_, locks)) {
-      shelf.traces.push_back(std::move(*trace));
+      listing.traces.push_back(std::move(*trace));
     }
-    return shelf;
+    return listing;
   }
 
-  std::optional<ShelvedTrace> find(const std::string& id) const override {
+  std::optional<ListedTrace> find(const std::string& id) const override {
     const WriteLocks locks;
     if (!only_.empty()) return id == only_ ? file_at(only_, locks) : std::nullopt;
     if (auto trace = is_within(id) ? file_at(id, locks) : std::nullopt) {
@@ -120,13 +120,13 @@ class FolderTraces final : public TraceSource {
     });
   }
 
-  std::optional<ShelvedTrace> file_at(const fs::path& id, const WriteLocks& locks) const {
+  std::optional<ListedTrace> file_at(const fs::path& id, const WriteLocks& locks) const {
     const fs::path path = path_of(id);
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
       return std::nullopt;
     const bool is_held = locks.holds(status);
-    return ShelvedTrace{
+    return ListedTrace{
         .id = id,
         .stamp = fmt::format("{}-{}-{}-{}", status.st_size, status.st_mtim.tv_sec,
                              status.st_mtim.tv_nsec, is_held),
@@ -150,20 +150,21 @@ class FolderTraces final : public TraceSource {
     return {};
   }
 
-  /// Those that are not on the shelf already.
+  /// Those that are not listed already.
   void add_noted_jobs(const std::vector<fs::path>& notes, const WriteLocks& locks,
-                      Shelf& shelf) const {
+                      TraceListing& listing) const {
     std::error_code ignored;
     std::set<fs::path> listed;
-    for (const auto& [id, group] : shelf.groups) listed.insert(fs::canonical(path_of(id), ignored));
+    for (const auto& [id, group] : listing.groups)
+      listed.insert(fs::canonical(path_of(id), ignored));
     std::vector<fs::path> further_notes;
     for (const fs::path& note : notes) {
       if (listed.insert(fs::canonical(path_of(note), ignored)).second)
-        add_folder(note, deepest_folder, locks, shelf, further_notes);
+        add_folder(note, deepest_folder, locks, listing, further_notes);
     }
   }
 
-  void add_folder(const fs::path& folder, int depth, const WriteLocks& locks, Shelf& shelf,
+  void add_folder(const fs::path& folder, int depth, const WriteLocks& locks, TraceListing& listing,
                   std::vector<fs::path>& notes) const {
     const fs::path path = path_of(folder);
     auto [group_id, group] = group_of(folder);
@@ -174,19 +175,19 @@ class FolderTraces final : public TraceSource {
       if (entry->is_directory(ignored)) {
         if (depth < deepest_folder && !entry->is_symlink(ignored) && id.extension() != ".files" &&
             id.filename() != ".git" && id.filename() != "node_modules")
-          add_folder(id, depth + 1, locks, shelf, notes);
+          add_folder(id, depth + 1, locks, listing, notes);
       } else if (!job_noted_in(entry->path()).empty()) {
         notes.push_back(id);
       } else if (auto trace = id.extension() == ".jsonl" ? file_at(id, locks) : std::nullopt) {
         trace->group = group_id;
-        shelf.traces.push_back(std::move(*trace));
+        listing.traces.push_back(std::move(*trace));
       }
     }
     if (group.kind == "job") {
       group.is_held = locks.holds(path);
       group.tally = tally_in(path);
     }
-    if (!group_id.empty()) shelf.groups[group_id] = std::move(group);
+    if (!group_id.empty()) listing.groups[group_id] = std::move(group);
   }
 
   fs::path root_;

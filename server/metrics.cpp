@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "prompts/grounds.hpp"
+#include "prompts/citable_material.hpp"
 
 namespace tine::server {
 namespace {

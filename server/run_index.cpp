@@ -57,21 +57,21 @@ ListedRun listed_run(const trace::Timeline& timeline, const trace::TurnRun& turn
 }
 
 /// None for a file that is no trace, such as a job's output.
-std::vector<ListedRun> runs_in(const ShelvedTrace& shelved, const std::stop_token& stop) {
+std::vector<ListedRun> runs_in(const ListedTrace& listed_trace, const std::stop_token& stop) {
   std::vector<ListedRun> runs;
   const auto add_unreadable = [&](const std::string& cause) {
-    runs.push_back({.text = shelved.id,
+    runs.push_back({.text = listed_trace.id,
                     .status = "unreadable",
                     .error = cause,
-                    .unix_ms = shelved.written_ms,
-                    .words = normalised(shelved.id + '\n' + cause)});
+                    .unix_ms = listed_trace.written_ms,
+                    .words = normalised(listed_trace.id + '\n' + cause)});
   };
   try {
-    const std::unique_ptr<const Journal> journal = shelved.open();
+    const std::unique_ptr<const Journal> journal = listed_trace.open();
     if (!journal || !is_trace(*journal)) return runs;
     trace::JournalStream bytes(*journal, stop);
     trace::Timeline timeline = trace::read_timeline(bytes);
-    if (shelved.is_held) trace::mark_running(timeline, 0);
+    if (listed_trace.is_held) trace::mark_running(timeline, 0);
     for (const trace::TurnRun& turn : timeline.turns) runs.push_back(listed_run(timeline, turn));
     if (!timeline.damage.empty()) add_unreadable(timeline.damage);
   } catch (const Refusal& refusal) {
@@ -80,27 +80,27 @@ std::vector<ListedRun> runs_in(const ShelvedTrace& shelved, const std::stop_toke
     add_unreadable(cause.what());
   }
   if (stop.stop_requested()) throw Exception(ErrorCode::cancelled, "its reader has left");
-  for (ListedRun& run : runs) run.id = shelved.id;
+  for (ListedRun& run : runs) run.id = listed_trace.id;
   return runs;
 }
 
 /// Whether a job's own record counts it, so that the job's entry does not need it read.
-bool is_tallied(const Shelf& shelf, const ShelvedTrace& trace) {
-  const auto group = shelf.groups.find(trace.group);
-  return group != shelf.groups.end() && group->second.tally &&
+bool is_tallied(const TraceListing& listing, const ListedTrace& trace) {
+  const auto group = listing.groups.find(trace.group);
+  return group != listing.groups.end() && group->second.tally &&
          group->second.tally->sessions.contains(std::filesystem::path(trace.id).stem());
 }
 
-std::vector<const ShelvedTrace*> traces_for(const Shelf& shelf, const RunQuery& query) {
-  std::vector<const ShelvedTrace*> wanted;
-  std::map<std::string, const ShelvedTrace*> oldest_tallied;
-  for (const ShelvedTrace& trace : shelf.traces) {
+std::vector<const ListedTrace*> traces_for(const TraceListing& listing, const RunQuery& query) {
+  std::vector<const ListedTrace*> wanted;
+  std::map<std::string, const ListedTrace*> oldest_tallied;
+  for (const ListedTrace& trace : listing.traces) {
     if (!query.group.empty() && trace.group != query.group) continue;
-    if (!query.group.empty() || !query.words.empty() || !is_tallied(shelf, trace)) {
+    if (!query.group.empty() || !query.words.empty() || !is_tallied(listing, trace)) {
       wanted.push_back(&trace);
       continue;
     }
-    const ShelvedTrace*& oldest = oldest_tallied[trace.group];
+    const ListedTrace*& oldest = oldest_tallied[trace.group];
     if (oldest == nullptr || trace.written_ms < oldest->written_ms) oldest = &trace;
   }
   // It says when the job began.
@@ -125,7 +125,7 @@ class GroupRun {
     run_.usage = group.tally->usage;
   }
 
-  void add(const ShelvedTrace& trace) {
+  void add(const ListedTrace& trace) {
     is_held_ = is_held_ || trace.is_held;
     last_ms_ = std::max(last_ms_, trace.written_ms);
     if (run_.unix_ms == 0 || trace.written_ms < run_.unix_ms) run_.unix_ms = trace.written_ms;
@@ -167,21 +167,21 @@ class GroupRun {
 
 }  // namespace
 
-Json RunIndex::list(const Shelf& shelf, const Request& request) {
+Json RunIndex::list(const TraceListing& listing, const Request& request) {
   const RunQuery query(request);
-  if (!query.group.empty() && !shelf.groups.contains(query.group))
+  if (!query.group.empty() && !listing.groups.contains(query.group))
     throw Refusal(404, "not_found", "there is no such job or load run");
   const std::scoped_lock lock(mutex_);
   std::set<std::string_view> present;
-  for (const ShelvedTrace& trace : shelf.traces) present.insert(trace.id);
+  for (const ListedTrace& trace : listing.traces) present.insert(trace.id);
   std::erase_if(entries_, [&](const auto& entry) { return !present.contains(entry.first); });
-  const std::size_t unread = refresh(traces_for(shelf, query), request.hang_up);
+  const std::size_t unread = refresh(traces_for(listing, query), request.hang_up);
 
   const UnixMs now_ms = unix_ms_now();
   std::map<std::string, GroupRun> groups;
-  for (const auto& [id, group] : shelf.groups) groups.try_emplace(id, id, group);
+  for (const auto& [id, group] : listing.groups) groups.try_emplace(id, id, group);
   std::vector<const ListedRun*> runs;
-  for (const ShelvedTrace& trace : shelf.traces) {
+  for (const ListedTrace& trace : listing.traces) {
     const auto group = groups.find(trace.group);
     if (group != groups.end()) group->second.add(trace);
     const auto entry = entries_.find(trace.id);
@@ -191,7 +191,7 @@ Json RunIndex::list(const Shelf& shelf, const Request& request) {
         trace.group == query.group || (query.group.empty() && !query.words.empty());
     for (ListedRun& run : entry->second.runs) {
       if (run.status == "running") run.us = std::max(run.us, (now_ms - run.unix_ms) * 1000);
-      if (group != groups.end()) group->second.add(run, is_tallied(shelf, trace));
+      if (group != groups.end()) group->second.add(run, is_tallied(listing, trace));
       if (is_shown) runs.push_back(&run);
     }
   }
@@ -206,19 +206,18 @@ Json RunIndex::list(const Shelf& shelf, const Request& request) {
   return answer;
 }
 
-std::size_t RunIndex::refresh(std::vector<const ShelvedTrace*> wanted,
-                              const std::stop_token& stop) {
-  std::erase_if(wanted, [this](const ShelvedTrace* trace) {
+std::size_t RunIndex::refresh(std::vector<const ListedTrace*> wanted, const std::stop_token& stop) {
+  std::erase_if(wanted, [this](const ListedTrace* trace) {
     const auto entry = entries_.find(trace->id);
     return entry != entries_.end() && !trace->stamp.empty() && entry->second.stamp == trace->stamp;
   });
   // New ones first, or one that keeps growing could take all the time.
-  std::ranges::sort(wanted, std::greater(), [this](const ShelvedTrace* trace) {
+  std::ranges::sort(wanted, std::greater(), [this](const ListedTrace* trace) {
     return std::tuple(!entries_.contains(trace->id), trace->group.empty(), trace->written_ms);
   });
   const auto deadline = std::chrono::steady_clock::now() + time_to_read;
   std::size_t unread = 0;
-  for (const ShelvedTrace* trace : wanted) {
+  for (const ListedTrace* trace : wanted) {
     if (trace == wanted.front() || std::chrono::steady_clock::now() < deadline) {
       entries_[trace->id] = {trace->stamp, runs_in(*trace, stop)};
     } else if (!entries_.contains(trace->id)) {

@@ -36,7 +36,7 @@ class RunIndex {
  public:
   /// Reads for a short while at most, newest first, and says how many traces are left for the next
   /// request. Throws `Refusal` for a bad query.
-  Json list(const Shelf& shelf, const Request& request);
+  Json list(const TraceListing& listing, const Request& request);
 
  private:
   struct Entry {
@@ -45,7 +45,7 @@ class RunIndex {
   };
 
   /// Returns how many of them it has never read.
-  std::size_t refresh(std::vector<const ShelvedTrace*> wanted, const std::stop_token& stop);
+  std::size_t refresh(std::vector<const ListedTrace*> wanted, const std::stop_token& stop);
 
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;

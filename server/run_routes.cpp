@@ -29,8 +29,8 @@ std::unique_ptr<const Journal> within_limit(const Turns& turns,
 }
 
 /// `row` must have been read before `open`: a turn that began in between is then seen as open.
-ShelvedTrace shelved(const Turns& turns, const SessionRow& row,
-                     const std::map<std::string, std::string>& open) {
+ListedTrace listed_trace(const Turns& turns, const SessionRow& row,
+                         const std::map<std::string, std::string>& open) {
   const auto turn = open.find(row.name);
   return {
       .id = row.name,
@@ -58,9 +58,9 @@ Response list_runs(Turns& turns, const Request& request) {
   });
   const auto open = open_turns_of(turns, request.user);
   const auto jobs = jobs_for(turns, request);
-  Shelf shelf = jobs ? jobs->list() : Shelf();
+  TraceListing listing = jobs ? jobs->list() : TraceListing();
   for (const auto& [name, row] : latest) {
-    ShelvedTrace& trace = shelf.traces.emplace_back(shelved(turns, row, open));
+    ListedTrace& trace = listing.traces.emplace_back(listed_trace(turns, row, open));
     // Another user may have taken the name since this one's trace was erased.
     trace.open = [&turns, &request, &name = name, open_it = std::move(trace.open)] {
       std::optional<SessionRow> owner;
@@ -68,7 +68,7 @@ Response list_runs(Turns& turns, const Request& request) {
       return owner && owner->user == request.user ? open_it() : nullptr;
     };
   }
-  return json_response(turns.run_indexes().of(request.user)->list(shelf, request));
+  return json_response(turns.run_indexes().of(request.user)->list(listing, request));
 }
 
 Response show_run(Turns& turns, const Request& request) {
@@ -78,7 +78,7 @@ Response show_run(Turns& turns, const Request& request) {
     return run_response(*trace, request);
   }
   const SessionRow row = session_in(turns, request);
-  return run_response(shelved(turns, row, open_turns_of(turns, request.user)), request);
+  return run_response(listed_trace(turns, row, open_turns_of(turns, request.user)), request);
 }
 
 Response show_timeline(Turns& turns, const Request& request) {

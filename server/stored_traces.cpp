@@ -23,42 +23,42 @@ class StoredTraces final : public TraceSource {
  public:
   StoredTraces(Storage storage, Traces which) : storage_(std::move(storage)), which_(which) {}
 
-  Shelf list() const override {
-    Shelf shelf;
+  TraceListing list() const override {
+    TraceListing listing;
     storage_.database->read([&](Transaction& rows) {
       memory::Sql& sql = *memory::sql_of(rows);
-      shelf = {which_ == Traces::all ? select(sql, "true", {})
-                                     : select(sql, "position('job-'::bytea IN name) = 1", {})};
-      if (which_ == Traces::all) shelf.groups["curator"] = {"curator"};
+      listing = {which_ == Traces::all ? select(sql, "true", {})
+                                       : select(sql, "position('job-'::bytea IN name) = 1", {})};
+      if (which_ == Traces::all) listing.groups["curator"] = {"curator"};
       for (const memory::Cells& job : sql.run("SELECT id, name FROM job", {})) {
-        shelf.groups[group_of(number_of(job[0]))] = {
+        listing.groups[group_of(number_of(job[0]))] = {
             .kind = "job",
             .name = memory::bytes_in(job[1]),
             .tally = JobTally::read(sql, number_of(job[0]))};
       }
     });
-    return shelf;
+    return listing;
   }
 
-  std::optional<ShelvedTrace> find(const std::string& id) const override {
-    std::vector<ShelvedTrace> found;
+  std::optional<ListedTrace> find(const std::string& id) const override {
+    std::vector<ListedTrace> found;
     storage_.database->read([&](Transaction& rows) {
       found = select(*memory::sql_of(rows), "name = ? OR name = ?",
                      {id, id.starts_with(curator_folder) ? id.substr(curator_folder.size()) : id});
     });
-    const auto trace = std::ranges::find(found, id, &ShelvedTrace::id);
+    const auto trace = std::ranges::find(found, id, &ListedTrace::id);
     return trace == found.end() ? std::nullopt : std::optional(*trace);
   }
 
  private:
   static std::string group_of(std::int64_t job) { return fmt::format("job-{:x}", job); }
 
-  std::vector<ShelvedTrace> select(memory::Sql& sql, std::string_view condition,
-                                   const memory::Cells& arguments) const {
+  std::vector<ListedTrace> select(memory::Sql& sql, std::string_view condition,
+                                  const memory::Cells& arguments) const {
     std::set<std::string> jobs;
     for (const memory::Cells& job : sql.run("SELECT id FROM job", {}))
       jobs.insert(group_of(number_of(job[0])));
-    std::vector<ShelvedTrace> traces;
+    std::vector<ListedTrace> traces;
     for (const memory::Cells& row : sql.run(
              fmt::format(
                  "SELECT name, kind = '{}', size, (extract(epoch FROM written) * 1000)::bigint, "

@@ -14,7 +14,7 @@
 
 namespace tine::server {
 
-struct ShelvedTrace {
+struct ListedTrace {
   std::string id;
   std::string group;  ///< Empty if it stands alone.
   std::string stamp;  ///< Changes when the trace does. Empty: that cannot be told.
@@ -43,8 +43,8 @@ struct TraceGroup {
   std::optional<JobTally> tally;
 };
 
-struct Shelf {
-  std::vector<ShelvedTrace> traces;
+struct TraceListing {
+  std::vector<ListedTrace> traces;
   std::map<std::string, TraceGroup> groups;
 };
 
@@ -52,8 +52,8 @@ struct Shelf {
 class TraceSource {
  public:
   virtual ~TraceSource() = default;
-  virtual Shelf list() const = 0;
-  virtual std::optional<ShelvedTrace> find(const std::string& id) const = 0;
+  virtual TraceListing list() const = 0;
+  virtual std::optional<ListedTrace> find(const std::string& id) const = 0;
 };
 
 enum class Traces { all, of_jobs };

@@ -111,7 +111,7 @@ Json viewer_data(const std::function<std::unique_ptr<std::istream>()>& open_trac
   return data;
 }
 
-Response run_response(const ShelvedTrace& trace, const Request& request) {
+Response run_response(const ListedTrace& trace, const Request& request) {
   const std::unique_ptr<const Journal> journal = trace.open();
   if (!journal || !is_trace(*journal))
     throw Refusal(404, "not_found", "there is no such trace, or it has been erased");

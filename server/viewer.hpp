@@ -21,7 +21,7 @@ Json viewer_data(const std::function<std::unique_ptr<std::istream>()>& open_trac
                  bool is_held = false);
 
 /// Answers GET /v1/runs/ID: with 204 if nothing has changed since the stamp in `unless`.
-Response run_response(const ShelvedTrace& trace, const Request& request);
+Response run_response(const ListedTrace& trace, const Request& request);
 
 /// Its request, or else what it was for.
 std::string title_of(const trace::Timeline& timeline, const trace::TurnRun& turn);

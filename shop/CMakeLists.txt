@@ -29,3 +29,4 @@ tine_embed(tine_shop constraint_traits ${CMAKE_CURRENT_SOURCE_DIR}/constraints/t
 tine_embed(tine_shop shopping_forms ${PROJECT_SOURCE_DIR}/prompts/shopping/forms.yaml)
 tine_embed(tine_shop shopping_prompt ${PROJECT_SOURCE_DIR}/prompts/shopping/system.yaml)
 tine_embed(tine_shop shopping_tools ${PROJECT_SOURCE_DIR}/prompts/shopping/tools.yaml)
+tine_optimise_lightly(tine_shop)

@@ -10,3 +10,4 @@ target_compile_definitions(tine_tools PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 
 # Apart, so that the runtime needs no MCP client.
 tine_library(tine_retrieval SOURCES documents/retrieval.cpp USES tine_protocols)
+tine_optimise_lightly(tine_tools)

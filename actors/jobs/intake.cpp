@@ -46,7 +46,7 @@ std::string missing_key(const Json& demand, const std::string& key) {
 
 void take_row_files(Json& demand, const Site& site, const JobOptions& options,
                     const std::filesystem::path& folder, FileData& data) {
-  const int most_bytes = site.rules().limits().file_bytes;
+  const int most_bytes = site.rulebook().limits().file_bytes;
   for (const std::string& column : options.attach) {
     const Json& cell = member(demand, column);
     if (cell.is_null()) continue;
@@ -135,7 +135,7 @@ std::optional<std::string> Intake::add(JobRow row, std::size_t number) {
     text = dump_json(demand);
     bytes = dump_json(lifted).size();
   }
-  if (const int most = site_.rules().limits().request_bytes; std::cmp_greater(bytes, most))
+  if (const int most = site_.rulebook().limits().request_bytes; std::cmp_greater(bytes, most))
     return fmt::format("it has {} bytes, and limits.request_bytes allows {}", bytes, most);
   const auto opens = [](char c) { return c == '[' || c == '{'; };
   if (std::ranges::count_if(text, opens) > max_json_depth && !parse_json(text))

@@ -38,7 +38,7 @@ void validate(const Site& site, const Rows& rows, const JobOptions& options) {
 JobReport run(const Site& site, const Rows& rows, const JobOptions& options) {
   validate(site, rows, options);
   std::optional<Output> output;
-  if (!options.out.empty()) output.emplace(options.out, site.rules());
+  if (!options.out.empty()) output.emplace(options.out, site.rulebook());
   JobStore store(site, options);
   plan(site, store, rows, options);
 

@@ -26,7 +26,7 @@ std::string named(std::string_view text) {
 
 /// All that decides what a row's result means. Limits, and the tool that they add, do not.
 std::string agent_of(const Site& site) {
-  Blueprint blueprint = site.rules().blueprint();
+  Blueprint blueprint = site.rulebook().blueprint();
   std::erase_if(blueprint.prefix.tools,
                 [](const ToolSchema& tool) { return tool.name == fetch_tool; });
   std::string text = trace::encode(blueprint.prefix) +
@@ -104,9 +104,10 @@ class Planner {
     const std::string source =
         rows_.version.empty() || !options_.attach.empty()
             ? ""
-            : named(dump_json({rows_.version, options_.key, options_.skip_bad_rows,
-                               site_.application.demand_schema,
-                               options_.skip_bad_rows ? site_.rules().limits().request_bytes : 0}));
+            : named(dump_json(
+                  {rows_.version, options_.key, options_.skip_bad_rows,
+                   site_.application.demand_schema,
+                   options_.skip_bad_rows ? site_.rulebook().limits().request_bytes : 0}));
     if (!source.empty() && std::exchange(job_.source, source) == source) return;
     job_.source = source;
     if (!intake_) intake_.emplace(site_, rows_, options_);

@@ -18,7 +18,7 @@ void take_step(Recording& recording, const trace::RecordedStep& step,
       recording.started.insert(row);
     for (const Effect& effect : effects) {
       const auto* call = std::get_if<RunTool>(&effect);
-      if (call != nullptr && !recording.edition->rules.find_tool(call->name)->read_only)
+      if (call != nullptr && !recording.edition->rulebook.find_tool(call->name)->read_only)
         recording.written.insert(row);
     }
     if (const auto* call = std::get_if<ModelFinished>(&step.event))
@@ -52,7 +52,7 @@ std::optional<Recording> Recording::lock(const Site& site, JournalStore& traces,
   if (!recording.trace->has_same_blueprint()) {
     trace::JournalStream bytes(journal);
     const Blueprint recorded = trace::last_blueprint(bytes);
-    const Blueprint& now = (recording.edition = &site.editions.of(recorded))->rules.blueprint();
+    const Blueprint& now = (recording.edition = &site.editions.of(recorded))->rulebook.blueprint();
     recording.has_new_model = trace::Preamble(recorded).settings != trace::Preamble(now).settings;
   }
   trace::JournalStream bytes(journal);
@@ -61,7 +61,7 @@ std::optional<Recording> Recording::lock(const Site& site, JournalStore& traces,
     take_step(recording, step, effects);
   };
   recording.turn =
-      replay::run(bytes, {.rules = &recording.edition->rules, .observe = observe}).last_turn;
+      replay::run(bytes, {.rulebook = &recording.edition->rulebook, .observe = observe}).last_turn;
   if (!recording.turn) {
     throw Exception(ErrorCode::storage,
                     fmt::format("{} does not replay in this build; finish the job with the build "

@@ -30,8 +30,8 @@ constexpr std::string_view about_answers =
 
 /// The results are all there, so the main agent owes no search and no fork.
 const live::Edition& edition_for(const Site& site) {
-  if (site.rules().policy().required == Required::nothing) return site.editions.of_today();
-  Blueprint blueprint = site.rules().blueprint();
+  if (site.rulebook().policy().required == Required::nothing) return site.editions.of_today();
+  Blueprint blueprint = site.rulebook().blueprint();
   blueprint.policy.required = Required::nothing;
   return site.editions.of(std::move(blueprint));
 }
@@ -41,11 +41,11 @@ class Reducer {
   Reducer(const Site& site, JobStore& store, Runner& runner, const JobOptions& options,
           JobReport& report)
       : site_(site), store_(store), runner_(runner), options_(options), report_(report) {
-    const prompts::Budget budget(site.rules().policy().context->options);
+    const prompts::Budget budget(site.rulebook().policy().context->options);
     if (budget.has_window())
       room_ = std::min(
           room_,
-          (budget.trigger() - site.rules().prefix_tokens() - guess_tokens(options.reduce)) / 2);
+          (budget.trigger() - site.rulebook().prefix_tokens() - guess_tokens(options.reduce)) / 2);
   }
 
   void run() {
@@ -137,7 +137,7 @@ class Reducer {
 
   bool is_whole(const Answer& answer) const {
     return answer.status != TurnStatus::failed && answer.status != TurnStatus::needs_input &&
-           (site_.rules().typed_tool(0) == nullptr || !answer.output->is_null());
+           (site_.rulebook().typed_tool(0) == nullptr || !answer.output->is_null());
   }
 
   void take(const TurnResult& result, Part& part) {

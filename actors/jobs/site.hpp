@@ -11,7 +11,7 @@ namespace tine::jobs {
 
 /// What a job uses of its runtime.
 struct Site {
-  const Rulebook& rules() const { return editions.today(); }
+  const Rulebook& rulebook() const { return editions.today(); }
   void warn(const std::string& line) const {
     if (options.log) options.log(LogLevel::warning, line);
   }

@@ -91,7 +91,7 @@ class AgentActor final : public InterfaceOf<Machine>::Handle::base {
     const auto suspended = std::move(birth_.suspended);
     std::unique_ptr<Agent> machine =
         suspended ? std::move(suspended->machine)
-                  : std::make_unique<Machine>(birth_.id, birth_.turn->services().rules);
+                  : std::make_unique<Machine>(birth_.id, birth_.turn->services().rulebook);
     driver_ = std::make_shared<Driver>(birth_.turn, std::move(machine), std::move(links));
     if (suspended) driver_->resume(*suspended);
     return InterfaceOf<Machine>::behaviour([this](const Event& event) { deliver(event); });

@@ -25,7 +25,7 @@ void Approvals::keep_up_with(const Agent& agent) {
 void Approvals::ask_next() {
   bool has_open_write = false;
   for (Open& open : open_) {
-    const bool writes = !services_.rules.find_tool(open.question.name)->read_only;
+    const bool writes = !services_.rulebook.find_tool(open.question.name)->read_only;
     if (writes && std::exchange(has_open_write, true)) continue;
     if (!std::exchange(open.is_asked, true)) put_to_approver(open);
   }

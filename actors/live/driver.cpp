@@ -3,7 +3,7 @@
 #include "actors/live/application_calls.hpp"
 #include "llm/request.hpp"
 #include "prompts/budget.hpp"
-#include "prompts/grounds.hpp"
+#include "prompts/citable_material.hpp"
 #include "protocols/errors.hpp"
 
 namespace tine::live {
@@ -76,8 +76,8 @@ void Driver::perform(CallModel effect) {
 }
 
 void Driver::perform(RunTool effect) {
-  if (const Rulebook* today = services().todays_rules) {
-    if (const auto refusal = outdated(effect, agent_->id().depth(), services().rules, *today))
+  if (const Rulebook* today = services().todays_rulebook) {
+    if (const auto refusal = outdated(effect, agent_->id().depth(), services().rulebook, *today))
       return links_.self(failed(effect, *refusal));
   }
   if (auto earlier = guard_.begin_tool(effect)) return links_.self(std::move(*earlier));
@@ -105,7 +105,7 @@ void Driver::perform(AskApproval effect) {
     if (!agent_->awaits(effect.id)) return;
     const RunTool call{.id = effect.id, .scope = effect.scope, .history = effect.history};
     ToolContext context =
-        context_for(turn_->request(), agent_->id(), call, services().rules.limits());
+        context_for(turn_->request(), agent_->id(), call, services().rulebook.limits());
     context.deadline = deadline();
     approvals_->ask(effect, std::move(context));
   }));
@@ -195,7 +195,7 @@ void Driver::start(const Effect& effect) {
   if (placement_ && placement_->send(effect)) return;
   const auto* call = std::get_if<RunTool>(&effect);
   if (call == nullptr) return runner_.run(std::get<CallHook>(effect));
-  if (!services().rules.find_tool(call->name)->forks) return runner_.run(*call);
+  if (!services().rulebook.find_tool(call->name)->forks) return runner_.run(*call);
   if (!fork_calls_) fork_calls_ = std::make_unique<ForkCalls>(*turn_, links_.self);
   runner_.run(*call, fork_calls_->entry_for(call->id, turn_->request().credentials));
 }
@@ -313,8 +313,8 @@ void Driver::watch_for_lag() {
 
 RequestFacts Driver::facts_of(const CallModel& call, const ModelOutcome& outcome) const {
   RequestFacts facts{services().context_version,
-                     prompts::sizes_of(call.history, services().rules.prefix_sizes())};
-  if (outcome.reply && services().rules.has_documents())
+                     prompts::sizes_of(call.history, services().rulebook.prefix_sizes())};
+  if (outcome.reply && services().rulebook.has_documents())
     facts.cited = prompts::citations_in(outcome.reply->content);
   if (!services().on_model_call) return facts;
   CallReport report{outcome.usage, outcome.error, static_cast<double>(outcome.queued_us) / 1e6};

@@ -72,7 +72,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, private remote
   std::unique_ptr<telemetry::AgentWatch> watch_ =
       telemetry::AgentWatch::begin(*turn_, agent_->id());
   Children children_{*turn_, links_};
-  AgentGuard guard_{services().rules, turn_->ledger_of(agent_->id()), agent_->id().kind()};
+  AgentGuard guard_{services().rulebook, turn_->ledger_of(agent_->id()), agent_->id().kind()};
   CallModel call_;  ///< The last one.
   bool races_ = false;
   bool was_held_ = false;  ///< That call, by its job or until a resume.

@@ -13,9 +13,9 @@ namespace tine::live {
 /// ends under them, so it keeps its one prefix and still replays. Code and model are today's.
 struct Edition {
   explicit Edition(Blueprint blueprint)
-      : rules(std::move(blueprint)), preamble(rules.blueprint()) {}
+      : rulebook(std::move(blueprint)), preamble(rulebook.blueprint()) {}
 
-  const Rulebook rules;
+  const Rulebook rulebook;
   const trace::Preamble preamble;
   mutable PrefixGuard prefix_guard;
 };

@@ -20,7 +20,7 @@ void EffectRunner::run(const CallModel& effect, ModelCall call) {
 
 void EffectRunner::run(const RunTool& effect, std::function<void(ForkRequest, ForksDone)> fork) {
   const Tool& tool = *find_tool(services_.application, effect.name);
-  ToolContext context = context_for(request_, agent_, effect, services_.rules.limits());
+  ToolContext context = context_for(request_, agent_, effect, services_.rulebook.limits());
   context.fork_async = std::move(fork);
   if (needs_supervision(tool)) {
     return tool_runs_.push_back(supervise(

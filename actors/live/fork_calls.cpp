@@ -42,13 +42,13 @@ void ForkCalls::take(EffectId run, ForkRequest request, const Secrets& secrets,
                      const std::shared_ptr<Waiter>& waiter) {
   ToolForked event{run};
   try {
-    const Rulebook& rules = turn_.services().rules;
+    const Rulebook& rulebook = turn_.services().rulebook;
     FileData files;
     for (Json& demand : request.demands) {
-      lift_files(demand, rules.limits().file_bytes, files);
+      lift_files(demand, rulebook.limits().file_bytes, files);
       demand = secrets.in_json(std::move(demand));
     }
-    event.request = checked_fork(std::move(request), rules);
+    event.request = checked_fork(std::move(request), rulebook);
     turn_.keep_files(std::move(files));
   } catch (...) {
     return waiter->end({}, to_error(std::current_exception(), ErrorCode::bad_input));

@@ -57,10 +57,10 @@ void change_each(const memory::Keeper& keeper, const std::vector<SessionRow>& se
 Housekeeper::Housekeeper(LoopThread& thread, Setup setup)
     : thread_(thread),
       setup_(std::move(setup)),
-      rules_({setup_.curates ? memory::curator_prefix() : Prefix(),
-              {without_budget(setup_.shared.rules.limits())},
-              setup_.shared.provider.identity()}),
-      preamble_(rules_.blueprint()) {
+      rulebook_({setup_.curates ? memory::curator_prefix() : Prefix(),
+                 {without_budget(setup_.shared.rulebook.limits())},
+                 setup_.shared.provider.identity()}),
+      preamble_(rulebook_.blueprint()) {
   thread_.loop().post([this] {
     const auto subscriber = [this](void (Housekeeper::*handle)(const SessionRow&)) {
       return [this, handle](const SessionRow& session) {
@@ -180,8 +180,8 @@ void Housekeeper::announce(const SessionRow& session) {
 void Housekeeper::curate(const SessionRow& session) {
   const bool is_due = session.due_ms && *session.due_ms <= setup_.keeper.now();
 
-  const bool can = setup_.curates &&
-                   (!session.needs_model || rules_.blueprint().model.dialect != scripted_dialect);
+  const bool can = setup_.curates && (!session.needs_model ||
+                                      rulebook_.blueprint().model.dialect != scripted_dialect);
   if (!can || !is_due || closing_ || resting_until_.contains(session.id)) return;
   if (runs_.size() == max_runs || !runs_.emplace(session.user, session.id).second) return;
   last_runs_[session.user] = ++runs_begun_;
@@ -220,11 +220,11 @@ void Housekeeper::curate(const SessionRow& session) {
 void Housekeeper::start_run(const SessionRow& session, std::unique_ptr<trace::SessionTrace> trace) {
   const LoopThread::Shared& shared = setup_.shared;
   if (!services_) {
-    model_ = shared.provider.open(thread_.loop(), rules_.blueprint().prefix, shared.log);
-    services_.emplace(Services{shared.application, rules_, shared.log, shared.tool_pool,
+    model_ = shared.provider.open(thread_.loop(), rulebook_.blueprint().prefix, shared.log);
+    services_.emplace(Services{shared.application, rulebook_, shared.log, shared.tool_pool,
                                store_pool_, thread_.loop(), *model_, prefix_guard_, shared.gates,
                                shared.on_model_call,
-                               context_version(shared.application, rules_.blueprint()),
+                               context_version(shared.application, rulebook_.blueprint()),
                                std::bind_front(use_store, std::cref(setup_.keeper))});
     services_->watchers = shared.watchers;
   }

@@ -63,7 +63,7 @@ class Housekeeper {
 
   LoopThread& thread_;
   Setup setup_;
-  const Rulebook rules_;
+  const Rulebook rulebook_;
   const trace::Preamble preamble_;
   std::unique_ptr<ModelClient> model_;
   PrefixGuard prefix_guard_;

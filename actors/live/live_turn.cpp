@@ -23,7 +23,7 @@ LiveTurn::LiveTurn(const Services& services, Setup setup)
     if (scope.caller.is_sampled)
       span_scope_ = std::make_shared<const trace::SpanScope>(std::move(scope));
   }
-  if (!setup_.defers_approvals || is_only_ending() || !services.rules.has_approvals()) return;
+  if (!setup_.defers_approvals || is_only_ending() || !services.rulebook.has_approvals()) return;
   standstill_.emplace();
   if (resumed() && resumed()->main_agent) standstill_->resume(*resumed()->main_agent);
 }
@@ -39,7 +39,7 @@ std::int64_t LiveTurn::unix_us() const {
 
 LiveTurn::Clock::time_point LiveTurn::deadline() const {
   if (setup_.has_rows) return Clock::time_point::max();
-  return begun_ + to_duration(services_.rules.limits().turn_timeout_s);
+  return begun_ + to_duration(services_.rulebook.limits().turn_timeout_s);
 }
 
 TurnLedger& LiveTurn::ledger_of(const AgentId& agent) {

@@ -7,10 +7,10 @@ namespace tine::live {
 LoopThread::LoopThread(const Shared& shared)
     : provider_(shared.provider),
       executor_provider_(shared.executor_provider),
-      model_(shared.provider.open(loop_, shared.rules.blueprint().prefix, shared.log)),
-      executor_model_(open_executor_model(shared.rules.blueprint().prefix, shared.log)),
+      model_(shared.provider.open(loop_, shared.rulebook.blueprint().prefix, shared.log)),
+      executor_model_(open_executor_model(shared.rulebook.blueprint().prefix, shared.log)),
       services_{shared.application,
-                shared.rules,
+                shared.rulebook,
                 shared.log,
                 shared.tool_pool,
                 shared.disk_pool,
@@ -19,10 +19,10 @@ LoopThread::LoopThread(const Shared& shared)
                 shared.prefix_guard,
                 shared.gates,
                 shared.on_model_call,
-                context_version(shared.application, shared.rules.blueprint()),
+                context_version(shared.application, shared.rulebook.blueprint()),
                 {},
                 (executor_provider_ != nullptr ? *executor_provider_ : provider_).scheduler(),
-                &crew_,
+                &worker_pool_,
                 nullptr,
                 executor_model_.get(),
                 shared.watchers,
@@ -52,11 +52,11 @@ const Services& LoopThread::services_for(const Edition* edition) {
   const std::scoped_lock lock(earlier_mutex_);
   if (const auto found = earlier_.find(edition); found != earlier_.end())
     return found->second.services;
-  const Blueprint& blueprint = edition->rules.blueprint();
+  const Blueprint& blueprint = edition->rulebook.blueprint();
   std::unique_ptr<ModelClient> model = provider_.open(loop_, blueprint.prefix, services_.log);
-  // It has no crew, since workers know only today's prefix.
+  // It has no workers, since they know only today's prefix.
   Services services{services_.application,
-                    edition->rules,
+                    edition->rulebook,
                     services_.log,
                     services_.tool_pool,
                     services_.disk_pool,
@@ -66,7 +66,7 @@ const Services& LoopThread::services_for(const Edition* edition) {
                     services_.gates,
                     services_.on_model_call,
                     context_version(services_.application, blueprint)};
-  services.todays_rules = &services_.rules;
+  services.todays_rulebook = &services_.rulebook;
   services.watchers = services_.watchers;
   auto executor_model = open_executor_model(blueprint.prefix, services_.log);
   services.executor_model = executor_model.get();

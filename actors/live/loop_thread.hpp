@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "actors/live/actor_system.hpp"
-#include "actors/remote/crew.hpp"
+#include "actors/remote/worker_pool.hpp"
 
 namespace tine::live {
 
@@ -15,7 +15,7 @@ class LoopThread {
  public:
   struct Shared {
     const Application& application;
-    const Rulebook& rules;
+    const Rulebook& rulebook;
     const Provider& provider;
     const Log& log;
     net::BlockingPool& tool_pool;
@@ -44,7 +44,7 @@ class LoopThread {
   const Services& services() const { return services_; }
   /// These are for use on this loop.
   ActorSystem& actors() { return *actors_; }
-  remote::Crew& crew() { return crew_; }
+  remote::WorkerPool& worker_pool() { return worker_pool_; }
 
  private:
   struct EarlierServices {
@@ -61,7 +61,7 @@ class LoopThread {
   net::Loop loop_;
   std::unique_ptr<ModelClient> model_;
   std::unique_ptr<ModelClient> executor_model_;
-  remote::Crew crew_;
+  remote::WorkerPool worker_pool_;
   std::atomic<int> model_calls_ = 0;
   Services services_;
   std::mutex earlier_mutex_;

@@ -11,7 +11,7 @@
 #include "tine/runtime.hpp"
 
 namespace tine::remote {
-class Crew;
+class WorkerPool;
 }
 
 namespace tine::telemetry {
@@ -31,7 +31,7 @@ struct Watchers {
 /// What a turn may use on its event loop. All of it outlives the turn.
 struct Services {
   const Application& application;
-  const Rulebook& rules;
+  const Rulebook& rulebook;
   const Log& log;
   net::BlockingPool& tool_pool;
   net::BlockingPool& disk_pool;  ///< Apart, so that stuck tools cannot hold up an answer.
@@ -44,9 +44,10 @@ struct Services {
   std::function<Json(const std::string& user, const UseStore&)>
       use_store;                        ///< For the curator only. It blocks.
   llm::Scheduler* scheduler = nullptr;  ///< Of the executors' model.
-  remote::Crew* crew = nullptr;
-  const Rulebook* todays_rules = nullptr;  ///< Set if `rules` are those of an earlier edition.
-  ModelClient* executor_model = nullptr;   ///< Null if they share `model`.
+  remote::WorkerPool* worker_pool = nullptr;
+  const Rulebook* todays_rulebook =
+      nullptr;                            ///< Set if `rulebook` are those of an earlier edition.
+  ModelClient* executor_model = nullptr;  ///< Null if they share `model`.
   Watchers watchers;
   CallSpreader* spreader = nullptr;         ///< Null if its model calls stay on this loop.
   std::atomic<int>* model_calls = nullptr;  ///< How many the spreader has put here.

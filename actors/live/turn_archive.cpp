@@ -61,15 +61,15 @@ bool waits_for_user(const TurnResult& result) {
 using memory::Context;
 
 TurnArchive::TurnArchive(const Archive& archive, const RuntimeOptions& options,
-                         const Application& application, const Rulebook& rules)
+                         const Application& application, const Rulebook& rulebook)
     : archive_(archive),
       keeper_(archive.keeper()),
       log_(options.log),
-      preamble_(rules.blueprint()),
-      editions_(rules),
+      preamble_(rulebook.blueprint()),
+      editions_(rulebook),
       is_shared_(postgres::database_of(keeper_.store()) != nullptr &&
                  postgres::are_leased(archive.journals())),
-      defers_approvals_(options.defer_approvals && rules.has_approvals()),
+      defers_approvals_(options.defer_approvals && rulebook.has_approvals()),
       has_memory_(application.memory.has_value()),
       // A demand may quote a document, and documents stay out of long-term memory.
       keeps_searches_(!application.documents),
@@ -214,7 +214,8 @@ std::optional<std::string> TurnArchive::reopen_turn(
   bool has_asked = false;
   if (auto obstacle = rebuild(turn, own_edits, has_asked)) return obstacle;
   if (accept)
-    accept(setup.edition != nullptr ? setup.edition->rules : editions_.today(), editions_.today());
+    accept(setup.edition != nullptr ? setup.edition->rulebook : editions_.today(),
+           editions_.today());
   if (auto obstacle = setup.only_to_end ? std::nullopt : reclaim(turn, own_edits, has_asked))
     return obstacle;
 
@@ -257,12 +258,12 @@ std::optional<std::string> TurnArchive::rebuild(TurnPlan& turn, std::int64_t& ow
   };
   trace::JournalStream bytes(journal);
   replay::Outcome outcome = replay::run(
-      bytes, {.rules = setup.edition != nullptr ? &setup.edition->rules : &editions_.today(),
+      bytes, {.rulebook = setup.edition != nullptr ? &setup.edition->rulebook : &editions_.today(),
               .only_turn = setup.trace->turn() - 1,
               .observe = observe});
   // An approval may take days, and so has to outlast deploys.
   if (change && !has_asked && !setup.only_to_end) return change;
-  if (change && !setup.only_to_end && !shares_a_tool(setup.edition->rules, editions_.today()))
+  if (change && !setup.only_to_end && !shares_a_tool(setup.edition->rulebook, editions_.today()))
     return "it is another agent's: this one has none of its tools";
   if (!outcome.last_turn)
     return outcome.older_turns > 0 ? "it began with another build" : "it does not replay";

@@ -38,7 +38,7 @@ class TurnArchive {
   };
 
   TurnArchive(const Archive& archive, const RuntimeOptions& options, const Application& application,
-              const Rulebook& rules);
+              const Rulebook& rulebook);
 
   /// Opens and locks the session's trace. A turn with no session gets a new one.
   void lock_session(TurnPlan& turn) const;

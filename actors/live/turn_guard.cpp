@@ -34,7 +34,7 @@ void AgentGuard::end_call(ModelOutcome& outcome) {
   ledger_.charge(outcome.usage, std::exchange(reserved_tokens_, 0));
   // No model has read it, so it may yet get the note to conclude.
   if (outcome.error && outcome.error->code == ErrorCode::budget) last_request() = request_before_;
-  if (!outcome.reply || outcome.usage.cost || rules_.limits().turn_cost == 0) return;
+  if (!outcome.reply || outcome.usage.cost || rulebook_.limits().turn_cost == 0) return;
   outcome.reply.reset();
   outcome.error = {ErrorCode::bad_setting,
                    "limits.turn_cost needs prices, and the provider's reply came without a cost"};
@@ -46,7 +46,7 @@ void AgentGuard::abandon_call() {
 }
 
 std::optional<Error> AgentGuard::check_budget(std::int64_t tokens) const {
-  const Limits& limits = rules_.limits();
+  const Limits& limits = rulebook_.limits();
   const std::int64_t spent = ledger_.spent_tokens;
   const std::int64_t ahead = ledger_.reserved_tokens + tokens;
   if (limits.turn_tokens > 0 && spent + ahead > limits.turn_tokens) {
@@ -68,7 +68,7 @@ std::optional<Error> AgentGuard::check_budget(std::int64_t tokens) const {
 }
 
 std::optional<ToolFinished> AgentGuard::begin_tool(const RunTool& call) {
-  if (rules_.has_side_effects(*rules_.find_tool(call.name))) {
+  if (rulebook_.has_side_effects(*rulebook_.find_tool(call.name))) {
     ++ledger_.write_edges;
     if (writes_.insert(call.id).second) ++ledger_.writes_under_way;
     return std::nullopt;
@@ -87,7 +87,7 @@ void AgentGuard::end_tool(EffectId id) {
 }
 
 std::optional<Error> AgentGuard::begin_child(const AgentId& child) {
-  const int most = rules_.limits().turn_executors;
+  const int most = rulebook_.limits().turn_executors;
   if (child.kind() != AgentId::Kind::executor || ledger_.executors++ < most || most == 0)
     return std::nullopt;
   return Error{ErrorCode::limit,

@@ -31,8 +31,8 @@ struct TurnLedger {
 /// One agent's part in that.
 class AgentGuard {
  public:
-  AgentGuard(const Rulebook& rules, TurnLedger& ledger, AgentId::Kind kind)
-      : rules_(rules), ledger_(ledger), is_executor_(kind == AgentId::Kind::executor) {}
+  AgentGuard(const Rulebook& rulebook, TurnLedger& ledger, AgentId::Kind kind)
+      : rulebook_(rulebook), ledger_(ledger), is_executor_(kind == AgentId::Kind::executor) {}
   AgentGuard(const AgentGuard&) = delete;
   AgentGuard& operator=(const AgentGuard&) = delete;
   ~AgentGuard() { abandon_call(); }
@@ -72,7 +72,7 @@ class AgentGuard {
   void abandon_call();
   std::int64_t worked_ms(std::int64_t now_ms) const;
 
-  const Rulebook& rules_;
+  const Rulebook& rulebook_;
   TurnLedger& ledger_;
   bool is_executor_;
 

@@ -7,18 +7,18 @@
 
 namespace tine {
 
-std::unique_ptr<Agent> Agent::make(const Event& start, AgentId id, const Rulebook& rules) {
+std::unique_ptr<Agent> Agent::make(const Event& start, AgentId id, const Rulebook& rulebook) {
   if (std::holds_alternative<TurnStarted>(start)) {
-    return std::make_unique<MainAgent>(std::move(id), rules);
+    return std::make_unique<MainAgent>(std::move(id), rulebook);
   }
   if (std::holds_alternative<ExecutorStarted>(start)) {
-    return std::make_unique<Executor>(std::move(id), rules);
+    return std::make_unique<Executor>(std::move(id), rulebook);
   }
   if (std::holds_alternative<MergeStarted>(start)) {
-    return std::make_unique<Merge>(std::move(id), rules);
+    return std::make_unique<Merge>(std::move(id), rulebook);
   }
   if (std::holds_alternative<CuratorStarted>(start)) {
-    return std::make_unique<Curator>(std::move(id), rules);
+    return std::make_unique<Curator>(std::move(id), rulebook);
   }
   return nullptr;
 }

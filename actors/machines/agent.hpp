@@ -17,7 +17,7 @@ class Agent {
   virtual ~Agent() = default;
 
   /// The agent that `start` is the first event of; null if it starts none.
-  static std::unique_ptr<Agent> make(const Event& start, AgentId id, const Rulebook& rules);
+  static std::unique_ptr<Agent> make(const Event& start, AgentId id, const Rulebook& rulebook);
 
   std::vector<Effect> step(const Event& event);
 
@@ -30,7 +30,7 @@ class Agent {
   bool finished() const { return finished_; }
 
  protected:
-  Agent(AgentId id, const Rulebook& rules) : rules_(rules), out_(std::move(id)) {}
+  Agent(AgentId id, const Rulebook& rulebook) : rulebook_(rulebook), out_(std::move(id)) {}
 
   virtual void handle(const Event& event) = 0;
 
@@ -39,7 +39,7 @@ class Agent {
     finished_ = true;
   }
 
-  const Rulebook& rules_;
+  const Rulebook& rulebook_;
   Outbox out_;
 
  private:
@@ -55,7 +55,7 @@ class Machine : public Base {
 
  private:
   friend Self;
-  Machine(AgentId id, const Rulebook& rules) : Base(std::move(id), rules) {}
+  Machine(AgentId id, const Rulebook& rulebook) : Base(std::move(id), rulebook) {}
 
   void handle(const Event& event) final { (handle_if<Events>(event), ...); }
 

@@ -18,7 +18,7 @@ void AgentLoop::run_fork(const ForkRequest& request) {
 }
 
 ForkMachine::Plan AgentLoop::plan_for(const ForkRequest& request) const {
-  const Policy& policy = rules_.policy();
+  const Policy& policy = rulebook_.policy();
   ForkMachine::Plan plan{.start = ExecutorStarted{calls_.scope()},
                          .join = request.join.value_or(policy.join),
                          .hedges = request.hedge.value_or(policy.hedge),
@@ -41,7 +41,7 @@ void AgentLoop::start_fork(std::vector<Value> demands) {
   if (const auto files = files_in(turn_.history); !files.empty() && plan.start.inherited.empty()) {
     for (Value& demand : demands) demand = with_named_files(demand, files);
   }
-  fork_ = std::make_unique<ForkMachine>(rules_, std::move(plan), std::move(demands), out_);
+  fork_ = std::make_unique<ForkMachine>(rulebook_, std::move(plan), std::move(demands), out_);
 }
 
 void AgentLoop::on(const ToolForked& event) {
@@ -50,12 +50,12 @@ void AgentLoop::on(const ToolForked& event) {
     ForkMachine::Plan plan = plan_for(event.request);
     // Past those that dispatches can have.
     constexpr int most_dispatches = 1'000'000;
-    plan.round = std::min(rules_.limits().fork_rounds, most_dispatches) + ++tool_rounds_;
+    plan.round = std::min(rulebook_.limits().fork_rounds, most_dispatches) + ++tool_rounds_;
     std::vector<Value> demands;
     demands.reserve(event.request.demands.size());
     for (const Json& demand : event.request.demands) demands.push_back(calls_.with_state(demand));
     tool_forks_.add(
-        event, std::make_unique<ForkMachine>(rules_, std::move(plan), std::move(demands), out_));
+        event, std::make_unique<ForkMachine>(rulebook_, std::move(plan), std::move(demands), out_));
   }
   go_on_working();
 }
@@ -72,7 +72,7 @@ bool AgentLoop::pass_to_fork(const Input& event) {
 void AgentLoop::go_on_after(ForkMachine& fork) {
   for (const ForkFinished& report : fork.take_counted()) {
     const auto& [limits, lost_work] = report.shortfalls;
-    grounds_.add(report.grounds);
+    citable_.add(report.grounds);
     for (const LimitReached& limit : limits) note(limit, lost_work);
     shortfalls_.lost_work = shortfalls_.lost_work || lost_work;
   }
@@ -127,11 +127,11 @@ void AgentLoop::start_merge(OpenResults results) {
   forks_so_far_ = static_cast<int>(turn_.forks.size());
   results.room_tokens = window_.room_after(turn_.history, turn_.turn_start);
 
-  const bool with_actor = !rules_.policy().merge_steps.empty() && !cause_ && !ends_with_forks_;
+  const bool with_actor = !rulebook_.policy().merge_steps.empty() && !cause_ && !ends_with_forks_;
   const bool sums_up = with_actor && is_main() && steps_ < most_steps() && !has_nothing_to_sum_up();
   if (const std::string note = sums_up ? begin_step() : ""; !note.empty())
     results.messages.back() = with_note(results.messages.back(), note);
-  MergeStarted start{turn_,  std::move(results), sums_up, window_.token_scale(), grounds_.numbers(),
+  MergeStarted start{turn_,  std::move(results), sums_up, window_.token_scale(), citable_.numbers(),
                      shape_, may_stream()};
   if (const auto merged = fork_->merge(std::move(start), with_actor, out_)) take_merged(*merged);
 }
@@ -156,7 +156,7 @@ void AgentLoop::take_merged(const MergeFinished& merged) {
 
 /// With nothing found and no round left, a model could only make something up.
 bool AgentLoop::has_nothing_to_sum_up() const {
-  const Policy& policy = rules_.policy();
+  const Policy& policy = rulebook_.policy();
   return is_main() && policy.has_fallback && !policy.tells_first && !policy.merge_steps.empty() &&
          !any_found(turn_.forks) && calls_.gate().rounds() >= policy.limits.fork_rounds;
 }

@@ -25,10 +25,10 @@ std::string_view unread_dispatch(History history) {
 
 }  // namespace
 
-AgentLoop::AgentLoop(AgentId id, const Rulebook& rules)
-    : Agent(std::move(id), rules),
-      calls_(rules, this->id().depth()),
-      window_(rules, is_main() ? Window::Owner::main_agent : Window::Owner::executor) {}
+AgentLoop::AgentLoop(AgentId id, const Rulebook& rulebook)
+    : Agent(std::move(id), rulebook),
+      calls_(rulebook, this->id().depth()),
+      window_(rulebook, is_main() ? Window::Owner::main_agent : Window::Owner::executor) {}
 
 // -- Asking --------------------------------------------------------------------------------------
 
@@ -71,7 +71,7 @@ void AgentLoop::send(const std::string& note) {
   if (!note.empty() && history.back().role == Role::tool) {
     Message noted = with_note(history.back(), note);
     if (noted.tool != dispatch_tool ||
-        std::ssize(noted.content) <= rules_.limits().dispatch_result_bytes)
+        std::ssize(noted.content) <= rulebook_.limits().dispatch_result_bytes)
       history = history.without_last().with(std::move(noted));
   }
   auto next = window_.next_call(history);
@@ -88,7 +88,7 @@ void AgentLoop::send(const std::string& note) {
     if (!call.rewrite) call.rewrite = unsent_rewrite_;
     unsent_rewrite_.reset();
     call.stream_text = may_stream();
-    call.passages = grounds_.numbers();
+    call.passages = citable_.numbers();
     call.shape = shape_;
     call.can_conclude =
         !must_conclude_ && retries_ == 0 && calls_.gate().has_result() && !calls_.gate().owed();
@@ -99,7 +99,7 @@ void AgentLoop::send(const std::string& note) {
 
 /// Not what code has yet to check or to read.
 bool AgentLoop::may_stream() const {
-  return is_main() && !rules_.policy().has_answer_check && !rules_.has_documents() &&
+  return is_main() && !rulebook_.policy().has_answer_check && !rulebook_.has_documents() &&
          shape_.form->is_null() && (!shape_.tools || shape_.tools->empty());
 }
 
@@ -120,7 +120,7 @@ void AgentLoop::take_failure(const Error& error) {
 
 void AgentLoop::take_reply(Message reply) {
   if (reply.calls.empty() && !shape_.empty() && !trim(reply.content).empty()) {
-    auto read = read_shaped(reply, rules_, id().depth(), shape_);
+    auto read = read_shaped(reply, rulebook_, id().depth(), shape_);
     if (const auto* fault = std::get_if<Error>(&read))
       return send_back(std::move(reply), calls_.gate().owed().value_or(*fault));
     reply = std::get<Message>(std::move(read));
@@ -135,7 +135,7 @@ void AgentLoop::take_reply(Message reply) {
   // Nobody would read the results of an executor's last calls, so they do not run.
   if (!is_main() && steps_ >= most_steps()) {
     std::erase_if(reply.calls, [this](const ToolCall& call) {
-      const ToolPolicy* tool = rules_.find_tool(call.name);
+      const ToolPolicy* tool = rulebook_.find_tool(call.name);
       return tool == nullptr || tool->kind != ToolKind::reporting;
     });
     if (reply.calls.empty()) return ask();
@@ -152,7 +152,7 @@ void AgentLoop::take_draft(Draft draft, std::optional<ToolCall> call) {
 }
 
 void AgentLoop::take_rejection(const Error& reason) {
-  if (!rules_.policy().tells_first || std::exchange(was_rejected_, true) || is_time_short_ ||
+  if (!rulebook_.policy().tells_first || std::exchange(was_rejected_, true) || is_time_short_ ||
       steps_ >= most_steps())
     return give_up(reason);
   Message reply{.is_error = true, .opaque = std::exchange(reasoning_, "")};
@@ -190,7 +190,7 @@ void AgentLoop::send_back(Message reply, const Error& reason) {
 
 /// If not, it gives up.
 bool AgentLoop::may_retry(const Error& reason) {
-  if (retries_++ < rules_.limits().reply_retries && steps_ < most_steps()) return true;
+  if (retries_++ < rulebook_.limits().reply_retries && steps_ < most_steps()) return true;
   was_silent_ = reason.code == ErrorCode::bad_reply;
   give_up(reason);
   return false;
@@ -198,8 +198,8 @@ bool AgentLoop::may_retry(const Error& reason) {
 
 Value AgentLoop::typed_result() const {
   const Draft& draft = *turn_.draft;
-  return rules_.find_tool(draft.tool)->wraps ? Value(draft.arguments->at(wrapped_member))
-                                             : draft.arguments;
+  return rulebook_.find_tool(draft.tool)->wraps ? Value(draft.arguments->at(wrapped_member))
+                                                : draft.arguments;
 }
 
 // -- Working -------------------------------------------------------------------------------------
@@ -211,7 +211,7 @@ void AgentLoop::run_calls(Message reply, bool is_models) {
 }
 
 void AgentLoop::on(const ToolFinished& event) {
-  if (rules_.has_documents()) grounds_.note(event.result);
+  if (rulebook_.has_documents()) citable_.note(event.result);
   calls_.finish_tool(event, out_);
   go_on_working();
 }
@@ -247,11 +247,11 @@ void AgentLoop::take_calls(CallsDone done) {
 // -- Limits and stops ----------------------------------------------------------------------------
 
 int AgentLoop::most_steps() const {
-  return is_main() ? rules_.limits().turn_steps : rules_.limits().executor_steps;
+  return is_main() ? rulebook_.limits().turn_steps : rulebook_.limits().executor_steps;
 }
 
 double AgentLoop::most_seconds() const {
-  return is_main() ? rules_.limits().turn_timeout_s : rules_.limits().executor_timeout_s;
+  return is_main() ? rulebook_.limits().turn_timeout_s : rulebook_.limits().executor_timeout_s;
 }
 
 LimitReached AgentLoop::step_limit() const {

@@ -7,7 +7,7 @@
 #include "actors/machines/call_runner.hpp"
 #include "actors/machines/tool_forks.hpp"
 #include "actors/machines/window.hpp"
-#include "prompts/grounds.hpp"
+#include "prompts/citable_material.hpp"
 
 namespace tine {
 
@@ -37,7 +37,7 @@ class AgentLoop : public Agent {
  protected:
   enum class Phase { preparing, asking, working, merging, checking, falling_back };
 
-  AgentLoop(AgentId id, const Rulebook& rules);
+  AgentLoop(AgentId id, const Rulebook& rulebook);
 
   /// The model's last word is in `turn_.draft`, and has met its schema if there is one.
   virtual void conclude() = 0;
@@ -63,7 +63,7 @@ class AgentLoop : public Agent {
   TurnView turn_;
   CallRunner calls_;
   Window window_;
-  prompts::Grounds grounds_;
+  prompts::CitableMaterial citable_;
   Shortfalls shortfalls_;
   std::optional<Error> cause_;
   std::optional<ToolCall> last_word_;      ///< The call behind `turn_.draft`, while that stands.

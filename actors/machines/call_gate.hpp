@@ -18,7 +18,7 @@ struct AdmittedCall {
 class CallGate {
  public:
   /// The main agent is at depth 0.
-  CallGate(const Rulebook& rules, int depth) : rules_(rules), depth_(depth) {}
+  CallGate(const Rulebook& rulebook, int depth) : rulebook_(rulebook), depth_(depth) {}
 
   /// Checks the tool, the caller and the arguments. Arguments that are not JSON are replaced with
   /// {} in `call`, because servers refuse a history that holds them.
@@ -46,7 +46,7 @@ class CallGate {
   bool is_owed(const ToolPolicy& tool) const;
   std::string what_next() const;
 
-  const Rulebook& rules_;
+  const Rulebook& rulebook_;
   int depth_;
   int rounds_ = 0;
   std::map<std::string, int> searches_;

@@ -53,7 +53,7 @@ Message unfolded(Message result) {
 void CallRunner::begin(History history, Message reply, bool is_models, Outbox& out) {
   // One refusal speaks for all the calls that are too many.
   reply.calls.resize(
-      std::min<std::size_t>(reply.calls.size(), rules_.limits().calls_per_reply + 1U));
+      std::min<std::size_t>(reply.calls.size(), rulebook_.limits().calls_per_reply + 1U));
   make_ids_unique(reply.calls, history);
   for (ToolCall& call : std::exchange(reply.calls, {})) slots_.push_back({.call = std::move(call)});
   outcome_.history = std::move(history);
@@ -78,7 +78,8 @@ void CallRunner::begin_fork(History history, const std::vector<Json>& demands, O
 void CallRunner::admit(Slot& slot, std::size_t position, Outbox& out) {
   slot.call.name.resize(clip(slot.call.name, longest_name).size());
   auto verdict = gate_.admit(slot.call);
-  if (const int limit = rules_.limits().calls_per_reply; std::cmp_greater_equal(position, limit)) {
+  if (const int limit = rulebook_.limits().calls_per_reply;
+      std::cmp_greater_equal(position, limit)) {
     return refuse(
         slot,
         {ErrorCode::limit,
@@ -125,12 +126,12 @@ void CallRunner::start_waiting(Outbox& out) {
     start(*plan, out);
   }
   if (first(ToolKind::planning, State::running) != nullptr) return;
-  if (rules_.policy().tells_first) hold_back_after_refusal();
+  if (rulebook_.policy().tells_first) hold_back_after_refusal();
   ask_for_approvals(out);
   bool is_busy = false;
   for (Slot& slot : slots_) {
     if (slot.state == State::done) continue;
-    const bool writes = rules_.has_side_effects(*slot.admitted.tool);
+    const bool writes = rulebook_.has_side_effects(*slot.admitted.tool);
     if (writes && is_busy) return;
     if (slot.state == State::waiting) start(slot, out);
     if (slot.state == State::done) continue;
@@ -173,7 +174,7 @@ void CallRunner::take_decision(const Decided& event, Outbox& out) {
 void CallRunner::hold_back_after_refusal() {
   bool is_news = false;
   for (const Slot& slot : slots_) {
-    const ToolPolicy* tool = rules_.find_tool(slot.call.name);
+    const ToolPolicy* tool = rulebook_.find_tool(slot.call.name);
     if (tool == nullptr || tool->kind != ToolKind::planning) continue;
     const Json& refusal = slot.result.is_error
                               ? member(member(*data_of(slot.result), "error"), "code")
@@ -206,8 +207,8 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
                .scope = scope_,
                .history = outcome_.history,
                .approval = slot.approval};
-  const bool is_reusable = tool.read_only && !rules_.has_side_effects(tool) && !tool.polled &&
-                           rules_.limits().reuse_repeated_calls;
+  const bool is_reusable = tool.read_only && !rulebook_.has_side_effects(tool) && !tool.polled &&
+                           rulebook_.limits().reuse_repeated_calls;
   for (const Slot& twin : slots_) {
     if (!is_reusable || twin.state != State::running ||
         key_of(twin.admitted) != key_of(slot.admitted))
@@ -225,13 +226,13 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
     return refuse(slot, *error, "executor_searches");
   }
   slot.state = State::running;
-  has_written_ = has_written_ || rules_.has_side_effects(tool);
+  has_written_ = has_written_ || rulebook_.has_side_effects(tool);
   slot.run = out.ask(std::move(call));
 }
 
 void CallRunner::add_demands(Slot& slot) {
   const Json& demands = member(*slot.admitted.arguments, "demands");
-  if (const int limit = rules_.limits().demands;
+  if (const int limit = rulebook_.limits().demands;
       is_models_ && std::cmp_greater(demands_.size() + demands.size(), limit)) {
     return refuse(
         slot,
@@ -242,7 +243,7 @@ void CallRunner::add_demands(Slot& slot) {
     if (const auto error = gate_.count(*slot.admitted.tool))
       return refuse(slot, *error, "fork_rounds");
     dispatch_ = &slot;
-    has_written_ = has_written_ || rules_.has_side_effects(*slot.admitted.tool);
+    has_written_ = has_written_ || rulebook_.has_side_effects(*slot.admitted.tool);
   }
   for (const Json& demand : demands) demands_.push_back(with_state(demand));
   slot.result =
@@ -250,9 +251,9 @@ void CallRunner::add_demands(Slot& slot) {
 }
 
 Value CallRunner::with_state(Json demand) const {
-  if (demand.is_object()) demand.erase(rules_.policy().state_name);
+  if (demand.is_object()) demand.erase(rulebook_.policy().state_name);
   if (demand.is_object() && !scope_.state->is_null())
-    demand[rules_.policy().state_name] = *scope_.state;
+    demand[rulebook_.policy().state_name] = *scope_.state;
   return Value(std::move(demand));
 }
 
@@ -292,7 +293,7 @@ void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
   for (Slot& slot : slots_) {
     if (slot.state != State::running || slot.run != event.id) continue;
     slot.state = State::done;
-    slot.result = with_hidden(event.result, rules_.policy().hidden_members);
+    slot.result = with_hidden(event.result, rulebook_.policy().hidden_members);
     slot.result.call_id = slot.call.id;
     if (slot.was_edited) {
       slot.result = with_note(std::move(slot.result),
@@ -325,7 +326,7 @@ bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
     if (slot.state == State::running) {
       if (forks || (spares_writes && !slot.admitted.tool->read_only)) continue;
       out.settle(*slot.run);
-      if (rules_.has_side_effects(*slot.admitted.tool)) {
+      if (rulebook_.has_side_effects(*slot.admitted.tool)) {
         outcome_.cut_write = slot.call.name;
         told.message += unknown_effect(slot.call.name);
       }

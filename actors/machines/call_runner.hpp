@@ -32,7 +32,7 @@ struct CallsDone {
 /// approvals of a reply are asked for together, and may come in any order.
 class CallRunner {
  public:
-  CallRunner(const Rulebook& rules, int depth) : rules_(rules), gate_(rules, depth) {}
+  CallRunner(const Rulebook& rulebook, int depth) : rulebook_(rulebook), gate_(rulebook, depth) {}
 
   /// The runtime's own calls count against no limit.
   void begin(History history, Message reply, bool is_models, Outbox& out);
@@ -93,7 +93,7 @@ class CallRunner {
   Slot* first(ToolKind kind, State state);
   void refuse(Slot& slot, const Error& error, std::string_view limit = "");
 
-  const Rulebook& rules_;
+  const Rulebook& rulebook_;
   CallGate gate_;
   CallScope scope_;
   std::vector<std::string> tasks_;

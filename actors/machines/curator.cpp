@@ -21,7 +21,7 @@ Json proposal_in(const Message& reply, const std::string& tool) {
 
 void Curator::on(const CuratorStarted& event) {
   session_ = event.session;
-  out_.ask(SetTimer{.after_ms = to_duration(rules_.limits().turn_timeout_s).count()});
+  out_.ask(SetTimer{.after_ms = to_duration(rulebook_.limits().turn_timeout_s).count()});
   ask_for_task();
 }
 
@@ -32,7 +32,7 @@ void Curator::on(const StoreReplied& event) {
   task_ = event.output;
   const Part input = fact_part(text_member(**task_, "tag"), Value(member(**task_, "input")));
   CallModel call{.history = History().with(user_message({input}))};
-  if (const ToolPolicy* tool = rules_.find_tool(text_member(**task_, "tool")))
+  if (const ToolPolicy* tool = rulebook_.find_tool(text_member(**task_, "tool")))
     call.shape.tools = std::vector{tool->name};
   out_.ask(std::move(call));
 }
@@ -48,7 +48,7 @@ void Curator::on(const ModelFinished& event) {
 
 void Curator::on(const TimerFired& /*event*/) {
   end(Error{ErrorCode::timed_out,
-            fmt::format("it took more than {} s", rules_.limits().turn_timeout_s)});
+            fmt::format("it took more than {} s", rulebook_.limits().turn_timeout_s)});
 }
 
 void Curator::on(const Stop& event) {

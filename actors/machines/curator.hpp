@@ -18,7 +18,7 @@ inline constexpr std::string_view commit_operation = "commit";
 class Curator final : public Machine<Curator, Agent, CuratorStarted, StoreReplied, ModelFinished,
                                      TimerFired, Stop> {
  public:
-  Curator(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
+  Curator(AgentId id, const Rulebook& rulebook) : Machine(std::move(id), rulebook) {}
 
   void on(const CuratorStarted& event);
   void on(const StoreReplied& event);

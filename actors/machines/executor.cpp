@@ -31,13 +31,13 @@ void Executor::on(const ExecutorStarted& event) {
   calls_.scope() = event.scope;
   sections_ = event.sections;
   start_timer();
-  if (!rules_.policy().has_brief) return take_brief({});
+  if (!rulebook_.policy().has_brief) return begin_work({});
   out_.ask(CallHook{.hook = Hook::brief, .demand = event.scope.demand});
 }
 
 void Executor::on(const HookReturned& event) {
   if (take_verdict(event)) return;
-  if (phase_ == Phase::preparing) return take_brief(event.output);
+  if (phase_ == Phase::preparing) return begin_work(event.output);
   Finding checked = event.finding.value();
   // Where the model could not or would not speak, the check may still make a result.
   if (!cause_ || cause_->code == ErrorCode::budget || cause_->code == ErrorCode::bad_reply) {
@@ -52,18 +52,18 @@ void Executor::on(const HookReturned& event) {
   report(std::move(finding));
 }
 
-void Executor::take_brief(const Value& brief) {
+void Executor::begin_work(const Value& additions) {
   Value demand = calls_.scope().demand;
-  if (brief->is_object()) {
-    Json briefed = *demand;
-    briefed.merge_patch(*brief);
-    demand = Value(std::move(briefed));
+  if (additions->is_object()) {
+    Json extended = *demand;
+    extended.merge_patch(*additions);
+    demand = Value(std::move(extended));
   }
-  std::vector<Part> parts{fact_part(demand_tag, demand), rules_.executor_note(id().depth())};
+  std::vector<Part> parts{fact_part(demand_tag, demand), rulebook_.executor_note(id().depth())};
   if (!sections_->empty())
     parts.push_back(note_part("These also hold for you: " + sections_.text()));
   turn_.history = turn_.history.with(user_message(std::move(parts)));
-  if (auto call = first_call(rules_.policy().first_search, *demand))
+  if (auto call = first_call(rulebook_.policy().first_search, *demand))
     return run_calls({.calls = {std::move(*call)}}, false);
   ask();
 }
@@ -77,7 +77,7 @@ void Executor::conclude() {
   } else if (!draft.tool.empty()) {
     finding.result = typed_result();
   }
-  if (rules_.policy().has_result_check)
+  if (rulebook_.policy().has_result_check)
     return check({.content = draft.tool.empty() ? draft.text : finding.result.text()});
   if (draft.tool.empty()) finding.result = Value(draft.text);
   report(std::move(finding));
@@ -88,7 +88,7 @@ void Executor::fall_back() {
       !is_cancelled_ && calls_.gate().has_result() &&
       (is_limit(*cause_) || was_silent_ || cause_->code == ErrorCode::invalid_result);
   // A typed result is the model's to give.
-  if (rules_.policy().has_result_check && rules_.typed_tool(1) == nullptr &&
+  if (rulebook_.policy().has_result_check && rulebook_.typed_tool(1) == nullptr &&
       (keeps_work || (!is_cancelled_ && was_silent_)))
     return check({});
   Finding finding = failed_finding(*cause_);
@@ -104,11 +104,11 @@ void Executor::check(Message last_reply) {
 
 void Executor::report(Finding finding) {
   // Only what reaches its parent can be cited.
-  const Value grounds = finding.error && finding.partial->is_null() ? Value() : grounds_.value();
+  const Value grounds = finding.error && finding.partial->is_null() ? Value() : citable_.value();
   shortfalls_.lost_work = shortfalls_.lost_work || first_error(turn_.forks);
   finding.forks = std::move(turn_.forks);
   const auto has_written =
-      rules_.policy().escalate ? std::optional(calls_.has_written()) : std::nullopt;
+      rulebook_.policy().escalate ? std::optional(calls_.has_written()) : std::nullopt;
   finish(
       Report{ForkFinished{id(), std::move(finding), grounds, std::move(shortfalls_), has_written}});
 }

@@ -8,7 +8,7 @@ namespace tine {
 /// the loop, and has the result checked. If a limit stops it, it reports what it had gathered.
 class Executor final : public LoopMachine<Executor, ExecutorStarted> {
  public:
-  Executor(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
+  Executor(AgentId id, const Rulebook& rulebook) : Machine(std::move(id), rulebook) {}
 
   using AgentLoop::on;
   void on(const ExecutorStarted& event);
@@ -19,7 +19,7 @@ class Executor final : public LoopMachine<Executor, ExecutorStarted> {
   void fall_back() override;
   Value sections() const override { return sections_; }
 
-  void take_brief(const Value& brief);
+  void begin_work(const Value& additions);
   void check(Message last_reply);
   void report(Finding finding);
 

@@ -13,10 +13,11 @@ constexpr std::size_t demands_per_twin = 10;
 
 }  // namespace
 
-ForkMachine::ForkMachine(const Rulebook& rules, Plan plan, std::vector<Value> demands, Outbox& out)
-    : rules_(rules),
+ForkMachine::ForkMachine(const Rulebook& rulebook, Plan plan, std::vector<Value> demands,
+                         Outbox& out)
+    : rulebook_(rulebook),
       plan_(std::move(plan)),
-      board_(plan_.join, demands.size(), rules),
+      board_(plan_.join, demands.size(), rulebook),
       attempts_(demands.size()),
       twins_left_(std::max<std::size_t>(demands.size() / demands_per_twin, 1)) {
   forks_.reserve(demands.size());
@@ -24,7 +25,7 @@ ForkMachine::ForkMachine(const Rulebook& rules, Plan plan, std::vector<Value> de
     forks_.push_back({.index = index++, .demand = std::move(demand)});
   }
   const int at_once = std::min(static_cast<int>(forks_.size()), plan_.width);
-  if (plan_.hedges && at_once > 1 && rules.may_repeat_executors())
+  if (plan_.hedges && at_once > 1 && rulebook.may_repeat_executors())
     plan_.start.quorum = at_once * 4 / 5;
   if (plan_.join.first > 0 || plan_.join.deadline_s > 0) plan_.start.races = true;
   if (plan_.join.deadline_s > 0) {
@@ -218,7 +219,8 @@ void ForkMachine::choose(Outbox& out) {
 
 std::optional<MergeFinished> ForkMachine::merge(MergeStarted start, bool with_actor, Outbox& out) {
   if (!with_actor)
-    return close_results(start.turn.history, std::move(start.results), forks_, {}, rules_.policy());
+    return close_results(start.turn.history, std::move(start.results), forks_, {},
+                         rulebook_.policy());
   merging_ = Merging{out.agent().merge(plan_.round), start.turn.history, start.results};
   out.tell(Spawn{merging_->id, std::move(start)});
   return std::nullopt;
@@ -226,7 +228,7 @@ std::optional<MergeFinished> ForkMachine::merge(MergeStarted start, bool with_ac
 
 MergeFinished ForkMachine::without_merge(const Error& cause) const {
   MergeFinished merged =
-      close_results(merging_->history, merging_->results, forks_, {}, rules_.policy());
+      close_results(merging_->history, merging_->results, forks_, {}, rulebook_.policy());
   merged.error = cause;
   return merged;
 }

@@ -28,7 +28,7 @@ class ForkMachine {
     int width = 1;
   };
 
-  ForkMachine(const Rulebook& rules, Plan plan, std::vector<Value> demands, Outbox& out);
+  ForkMachine(const Rulebook& rulebook, Plan plan, std::vector<Value> demands, Outbox& out);
 
   /// These are false, and have no effect, if the event is not this fork's.
   bool take(const ForkFinished& report, Outbox& out);
@@ -39,7 +39,7 @@ class ForkMachine {
   /// Fails the queued executors, and asks the running ones, or the merge, for what they have.
   void stop(const Error& reason, Outbox& out);
 
-  /// The reports whose grounds and limits have become the parent's since it last asked.
+  /// The reports whose citable material and limits have become the parent's since it last asked.
   std::vector<ForkFinished> take_counted() { return std::exchange(counted_, {}); }
 
   bool joined() const { return running_.empty() && judging_.empty() && started_ == forks_.size(); }
@@ -84,7 +84,7 @@ class ForkMachine {
   void stop_the_rest(const Error& reason, bool are_losers, Outbox& out);
   void choose(Outbox& out);
 
-  const Rulebook& rules_;
+  const Rulebook& rulebook_;
   Plan plan_;
   Scoreboard board_;
   std::vector<Fork> forks_;

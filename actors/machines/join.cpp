@@ -11,24 +11,24 @@
 namespace tine {
 namespace {
 
-bool is_judge(const std::string& name, const Rulebook& rules) {
-  return std::ranges::count(rules.policy().judges, name) > 0;
+bool is_judge(const std::string& name, const Rulebook& rulebook) {
+  return std::ranges::count(rulebook.policy().judges, name) > 0;
 }
 
-std::optional<std::string> fault_in_best(const Join& join, const Rulebook& rules) {
-  if (const ToolPolicy* typed = rules.typed_tool(1); join.by.empty()) {
+std::optional<std::string> fault_in_best(const Join& join, const Rulebook& rulebook) {
+  if (const ToolPolicy* typed = rulebook.typed_tool(1); join.by.empty()) {
     const bool needs_number = join.best == Join::Best::highest || join.best == Join::Best::lowest;
     if (!needs_number || typed == nullptr || typed->wraps) return std::nullopt;
     return "join.best needs join.by, since the executors' result is no number";
   }
   if (join.best == Join::Best::none) return "join.by needs join.best";
-  if (is_judge(join.by, rules)) return std::nullopt;
-  std::vector<std::string> names = rules.policy().judges;
-  if (const ToolPolicy* typed = rules.typed_tool(1); typed != nullptr && !typed->wraps) {
-    const Json& members = member(rules.parameters(*typed), "properties");
+  if (is_judge(join.by, rulebook)) return std::nullopt;
+  std::vector<std::string> names = rulebook.policy().judges;
+  if (const ToolPolicy* typed = rulebook.typed_tool(1); typed != nullptr && !typed->wraps) {
+    const Json& members = member(rulebook.parameters(*typed), "properties");
     if (members.empty() || members.contains(join.by)) return std::nullopt;
     for (const auto& entry : members.items()) names.push_back(entry.key());
-  } else if (rules.policy().has_result_check) {
+  } else if (rulebook.policy().has_result_check) {
     return std::nullopt;
   }
   return fmt::format("join.by: {} is no judge, and no member of the executors' typed result{}",
@@ -36,12 +36,12 @@ std::optional<std::string> fault_in_best(const Join& join, const Rulebook& rules
                      names.empty() ? "" : "; " + suggest_nearest(join.by, names));
 }
 
-std::optional<std::string> fault_in(const Join& join, const Rulebook& rules) {
+std::optional<std::string> fault_in(const Join& join, const Rulebook& rulebook) {
   constexpr double one_week_s = 7 * 24 * 3600;
   if (join.first < 0) return "join.first must be 0 or more";
   if (const bool is_in_range = join.deadline_s >= 0 && join.deadline_s <= one_week_s; !is_in_range)
     return "join.deadline_s must be between 0 and a week";
-  if (!join.good.empty() && !is_judge(join.good, rules))
+  if (!join.good.empty() && !is_judge(join.good, rulebook))
     return fmt::format("join.good: the agent has no judge named {}", one_line(join.good));
   if (!join.schema.is_null() && !join.schema.is_object()) return "join.schema is no JSON Schema";
   try {
@@ -49,7 +49,7 @@ std::optional<std::string> fault_in(const Join& join, const Rulebook& rules) {
   } catch (const std::exception& cause) {
     return "join.schema is no JSON Schema: " + one_line(cause.what());
   }
-  return fault_in_best(join, rules);
+  return fault_in_best(join, rulebook);
 }
 
 /// "Yes" and " yes." are one vote.
@@ -64,12 +64,12 @@ std::string ballot_of(const Json& choice) {
 
 }  // namespace
 
-void check_join(const Join& join, const Rulebook& rules, ErrorCode code) {
-  if (const auto fault = fault_in(join, rules)) throw Exception(code, *fault);
+void check_join(const Join& join, const Rulebook& rulebook, ErrorCode code) {
+  if (const auto fault = fault_in(join, rulebook)) throw Exception(code, *fault);
 }
 
-ForkRequest checked_fork(ForkRequest request, const Rulebook& rules) {
-  const Limits& limits = rules.limits();
+ForkRequest checked_fork(ForkRequest request, const Rulebook& rulebook) {
+  const Limits& limits = rulebook.limits();
   const auto refuse = [](const std::string& why) { throw Exception(ErrorCode::bad_input, why); };
   if (request.demands.empty()) refuse("a fork needs at least one demand");
   if (std::ssize(request.demands) > limits.demands) {
@@ -91,12 +91,12 @@ ForkRequest checked_fork(ForkRequest request, const Rulebook& rules) {
     ++number;
   }
   if (request.width.value_or(1) < 1) refuse("a fork's width must be 1 or more");
-  if (request.join) check_join(*request.join, rules, ErrorCode::bad_input);
+  if (request.join) check_join(*request.join, rulebook, ErrorCode::bad_input);
   return request;
 }
 
-Scoreboard::Scoreboard(Join join, std::size_t demands, const Rulebook& rules)
-    : join_(std::move(join)), demands_(demands), has_judge_for_best_(is_judge(join_.by, rules)) {
+Scoreboard::Scoreboard(Join join, std::size_t demands, const Rulebook& rulebook)
+    : join_(std::move(join)), demands_(demands), has_judge_for_best_(is_judge(join_.by, rulebook)) {
   if (!join_.schema.is_null()) schema_.emplace(join_.schema);
 }
 

@@ -9,16 +9,16 @@
 namespace tine {
 
 /// Throws `code` if the join could never work under these rules.
-void check_join(const Join& join, const Rulebook& rules, ErrorCode code);
+void check_join(const Join& join, const Rulebook& rulebook, ErrorCode code);
 
 /// With every demand an object. Throws `bad_input`.
-ForkRequest checked_fork(ForkRequest request, const Rulebook& rules);
+ForkRequest checked_fork(ForkRequest request, const Rulebook& rulebook);
 
 /// Counts a fork's results, to tell when it has enough and which of them count. Results are named
 /// by their position among the demands.
 class Scoreboard {
  public:
-  Scoreboard(Join join, std::size_t demands, const Rulebook& rules);
+  Scoreboard(Join join, std::size_t demands, const Rulebook& rulebook);
 
   const Join& join() const { return join_; }
   /// Then every result counts, as soon as it is there.

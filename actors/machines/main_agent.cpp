@@ -28,7 +28,7 @@ void MainAgent::on(const TurnStarted& event) {
   start_timer();
   if (const ToolCall* question = open_question(event.session.history)) {
     take_answer(*question, event.text);
-  } else if (rules_.policy().has_turn_context) {
+  } else if (rulebook_.policy().has_turn_context) {
     out_.ask(CallHook{.hook = Hook::context, .turn = turn_});
   } else {
     take_context({});
@@ -68,11 +68,11 @@ void MainAgent::begin_work() {
 
 void MainAgent::add_request(const TurnContext& context) {
   has_request_ = true;
-  const Policy& policy = rules_.policy();
+  const Policy& policy = rulebook_.policy();
   turn_.history = turn_.history.with(
       with_hidden(prompts::request_message(turn_, context, policy.state_name, is_pinned_, files_),
                   policy.hidden_members));
-  if (rules_.has_documents()) grounds_.note(turn_.history.back());
+  if (rulebook_.has_documents()) citable_.note(turn_.history.back());
 }
 
 void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
@@ -80,9 +80,9 @@ void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
   turn_.request = whole_request(turn_.history, text);
   turn_.turn_start = last_request_at(turn_.history);
   turn_.forks = session_.forks;
-  grounds_.add(session_.grounds);
+  citable_.add(session_.grounds);
   for (const Message* earlier : turn_.history.messages(turn_.turn_start)) {
-    const ToolPolicy* tool = earlier->is_error ? nullptr : rules_.find_tool(earlier->tool);
+    const ToolPolicy* tool = earlier->is_error ? nullptr : rulebook_.find_tool(earlier->tool);
     if (tool != nullptr) calls_.gate().credit_earlier(*tool);
   }
   turn_.history = turn_.history.with(answer_to(question, text, is_pinned_, files_));
@@ -90,20 +90,20 @@ void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
 }
 
 Value MainAgent::sections() const {
-  return rules_.policy().has_turn_context ? prompts::sections_in_force(turn_.history) : Value();
+  return rulebook_.policy().has_turn_context ? prompts::sections_in_force(turn_.history) : Value();
 }
 
 bool MainAgent::asks() const {
-  return last_word_ && rules_.find_tool(last_word_->name)->kind == ToolKind::asking;
+  return last_word_ && rulebook_.find_tool(last_word_->name)->kind == ToolKind::asking;
 }
 
 void MainAgent::conclude() {
   Draft& draft = *turn_.draft;
-  if (rules_.typed_tool(0) != nullptr && !asks()) {
+  if (rulebook_.typed_tool(0) != nullptr && !asks()) {
     output_ = draft.arguments = typed_result();
     draft.text = output_->is_string() ? output_->get<std::string>() : output_.text();
   }
-  if (rules_.policy().has_answer_check) {
+  if (rulebook_.policy().has_answer_check) {
     out_.ask(CallHook{.hook = Hook::check_answer, .turn = turn_});
     return;
   }
@@ -116,7 +116,7 @@ void MainAgent::fall_back() {
   if (!has_request_) add_request({});
   if (is_cancelled_) return end({TurnStatus::failed});
   if (ends_with_forks_) return end_with_forks();
-  if (rules_.policy().has_fallback) {
+  if (rulebook_.policy().has_fallback) {
     out_.ask(CallHook{.hook = Hook::fallback, .turn = turn_});
     return;
   }
@@ -143,9 +143,9 @@ void MainAgent::end(Answer answer) {
   } else if (shortfalls_.lost_work && answer.status != TurnStatus::needs_input) {
     answer.status = TurnStatus::partial;
   }
-  if (rules_.has_documents() && !error && !ends_with_forks_) {
+  if (rulebook_.has_documents() && !error && !ends_with_forks_) {
     const std::string notice =
-        grounds_.hold_to(answer, turn_, asks(), rules_.policy().context->no_basis);
+        citable_.hold_to(answer, turn_, asks(), rulebook_.policy().context->no_basis);
     if (!notice.empty()) out_.emit({.kind = Progress::Kind::notice, .text = notice});
   }
   Message shown{.content = answer.text, .opaque = turn_.draft ? reasoning_ : ""};
@@ -160,7 +160,7 @@ void MainAgent::end(Answer answer) {
     last_word_->arguments = dump_json({{"question", std::exchange(shown.content, "")}});
     shown.calls = {*last_word_};
     session_.forks = turn_.forks;
-    session_.grounds = grounds_.value();
+    session_.grounds = citable_.value();
   }
   // A pin on what does not fit would fail every later turn too.
   if (is_pinned_ && error && error->code == ErrorCode::context_too_long) {

@@ -8,7 +8,7 @@ namespace tine {
 /// checked. Only a question stays open: the next turn takes its answer and goes on from there.
 class MainAgent final : public LoopMachine<MainAgent, TurnStarted> {
  public:
-  MainAgent(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
+  MainAgent(AgentId id, const Rulebook& rulebook) : Machine(std::move(id), rulebook) {}
 
   using AgentLoop::on;
   void on(const TurnStarted& event);

@@ -16,7 +16,7 @@ void Merge::on(const MergeStarted& event) {
 }
 
 void Merge::on(const HookReturned& event) {
-  work_.turn.steps[rules_.policy().merge_steps[next_step_++].name] =
+  work_.turn.steps[rulebook_.policy().merge_steps[next_step_++].name] =
       event.error ? Value(error_json(*event.error)) : event.output;
   go_on();
 }
@@ -31,7 +31,7 @@ void Merge::on(const Stop& event) {
 }
 
 void Merge::go_on() {
-  const Policy& policy = rules_.policy();
+  const Policy& policy = rulebook_.policy();
   const TurnView& turn = work_.turn;
   for (; next_step_ < policy.merge_steps.size(); ++next_step_) {
     const auto& [name, tasks, by_default] = policy.merge_steps[next_step_];
@@ -44,7 +44,7 @@ void Merge::go_on() {
   }
   write_results();
   if (!work_.summarise) return report(std::nullopt, std::nullopt);
-  if (!Window(rules_, Window::Owner::main_agent, work_.token_scale).fits(merged_->history))
+  if (!Window(rulebook_, Window::Owner::main_agent, work_.token_scale).fits(merged_->history))
     return report(std::nullopt, Error{ErrorCode::context_too_long, "the results need room"});
   out_.ask(CallModel{.history = merged_->history,
                      .stream_text = work_.stream_text,
@@ -57,7 +57,7 @@ void Merge::write_results() {
   const TurnView& turn = work_.turn;
   merged_ = close_results(turn.history, work_.results,
                           std::span(turn.forks).subspan(work_.results.first_fork), turn.steps,
-                          rules_.policy());
+                          rulebook_.policy());
 }
 
 void Merge::report(std::optional<Message> reply, std::optional<Error> error) {

@@ -14,7 +14,7 @@ namespace tine {
 /// A request that would not fit the window is left to the main agent, which can make room.
 class Merge final : public Machine<Merge, Agent, MergeStarted, HookReturned, ModelFinished, Stop> {
  public:
-  Merge(AgentId id, const Rulebook& rules) : Machine(std::move(id), rules) {}
+  Merge(AgentId id, const Rulebook& rulebook) : Machine(std::move(id), rulebook) {}
 
   void on(const MergeStarted& event);
   void on(const HookReturned& event);

@@ -36,18 +36,18 @@ std::int64_t longest_call(const prompts::Conversation& conversation) {
 
 }  // namespace
 
-Window::Window(const Rulebook& rules, Owner owner, std::optional<int> token_scale)
-    : rules_(rules), owner_(owner), token_scale_(token_scale) {}
+Window::Window(const Rulebook& rulebook, Owner owner, std::optional<int> token_scale)
+    : rulebook_(rulebook), owner_(owner), token_scale_(token_scale) {}
 
 Window::Marks Window::marks() const {
-  const prompts::Budget budget(rules_.policy().context->options);
+  const prompts::Budget budget(rulebook_.policy().context->options);
   const auto for_history = [this](std::int64_t tokens) {
-    return (tokens * 1000 / token_scale_.value_or(1000)) - rules_.prefix_tokens();
+    return (tokens * 1000 / token_scale_.value_or(1000)) - rulebook_.prefix_tokens();
   };
   if (is_recovering_) {
     // The real window is unknown, and a quarter less is the guess.
     const std::int64_t ceiling =
-        ((refused_tokens_ + rules_.prefix_tokens()) * 3 / 4) - rules_.prefix_tokens();
+        ((refused_tokens_ + rulebook_.prefix_tokens()) * 3 / 4) - rulebook_.prefix_tokens();
     return {std::max(ceiling, refused_tokens_ / 2), std::max(ceiling, refused_tokens_ / 2), 0, 0};
   }
   const std::int64_t trigger = for_history(budget.trigger());
@@ -56,16 +56,16 @@ Window::Marks Window::marks() const {
 
 std::size_t Window::kept_turns() const {
   return owner_ == Owner::executor ? shortening_->conversation.turns.size()
-                                   : rules_.policy().context->options.keep_turns + 1U;
+                                   : rulebook_.policy().context->options.keep_turns + 1U;
 }
 
 bool Window::fits(const History& history) const {
-  return !has_window(rules_.policy()) || guess_tokens(history) <= marks().ceiling;
+  return !has_window(rulebook_.policy()) || guess_tokens(history) <= marks().ceiling;
 }
 
 std::optional<std::int64_t> Window::room_after(const History& history,
                                                std::size_t turn_start) const {
-  if (!has_window(rules_.policy())) return std::nullopt;
+  if (!has_window(rulebook_.policy())) return std::nullopt;
   // A tenth is for what stays of those turns.
   std::int64_t room = marks().ceiling * 9 / 10;
   for (const Message* message : history.messages(turn_start)) room -= guess_tokens(*message);
@@ -74,7 +74,7 @@ std::optional<std::int64_t> Window::room_after(const History& history,
 
 std::variant<CallModel, Error> Window::next_call(const History& history) {
   if (!shortening_) {
-    const bool is_due = is_recovering_ || (has_window(rules_.policy()) &&
+    const bool is_due = is_recovering_ || (has_window(rulebook_.policy()) &&
                                            guess_tokens(history) >
                                                (sent_.empty() ? marks().trigger : marks().ceiling));
     if (!is_due) return send(history);
@@ -90,10 +90,10 @@ void Window::begin_shortening(const History& history) {
   const std::size_t turns = conversation.turns.size();
   if (owner_ == Owner::main_agent) prompts::split_interviews(conversation, kept_turns());
   shortening_->has_new_turns = conversation.turns.size() > turns;
-  for (const Evictable kind : rules_.policy().context->options.evict_order) {
+  for (const Evictable kind : rulebook_.policy().context->options.evict_order) {
     const std::int64_t before = conversation.tokens();
     if (before <= marks().target) return;
-    prompts::evict(kind, conversation, kept_turns(), rules_.policy());
+    prompts::evict(kind, conversation, kept_turns(), rulebook_.policy());
     if (const std::int64_t gain = before - conversation.tokens(); gain > 0)
       shortening_->rewrite.removed[boost::describe::enum_to_string(kind, "")] += gain;
   }
@@ -109,7 +109,7 @@ std::optional<CallModel> Window::ask_for_brief() {
       tokens <= (work.briefs == 0 ? limits.target : limits.ceiling))
     return std::nullopt;
 
-  const ContextPolicy& policy = *rules_.policy().context;
+  const ContextPolicy& policy = *rulebook_.policy().context;
   const Message request = prompts::brief_request(policy.compaction_prompt,
                                                  prompts::Budget(policy.options).brief_tokens());
   const std::int64_t room = limits.ceiling - guess_tokens(request);
@@ -119,7 +119,7 @@ std::optional<CallModel> Window::ask_for_brief() {
   while (older.turns.size() > 1 && older.tokens() > room) older.turns.pop_back();
   std::int64_t gain = 0;
   for (const prompts::Conversation::Turn& turn : older.turns) {
-    if (prompts::is_pinned(turn, rules_.policy())) continue;
+    if (prompts::is_pinned(turn, rulebook_.policy())) continue;
     for (const Message& message : turn) gain += guess_tokens(message);
   }
   if (gain == 0 || (!must && gain < limits.worthwhile)) return std::nullopt;
@@ -133,7 +133,7 @@ std::optional<CallModel> Window::ask_for_brief() {
     older.drop_reasoning(0);
     older.turns.push_back({request});
     if (older.tokens() > limits.ceiling)
-      prompts::cut_to_fit(older, limits.ceiling, rules_.policy());
+      prompts::cut_to_fit(older, limits.ceiling, rulebook_.policy());
     if (older.tokens() > limits.ceiling) return std::nullopt;
     older.turns.pop_back();
     history = older.history();
@@ -160,7 +160,7 @@ void Window::take_brief(const ModelOutcome& outcome) {
   }
   const std::optional<std::string> brief = prompts::read_brief(
       outcome.reply.value_or(Message()), conversation.opening_value(prompts::brief_tag),
-      prompts::Budget(rules_.policy().context->options).brief_tokens());
+      prompts::Budget(rulebook_.policy().context->options).brief_tokens());
   if (!brief) {
     work.brief_failure = "the model wrote no brief of it that could be used" +
                          (outcome.error ? ": " + outcome.error->message : "");
@@ -168,7 +168,9 @@ void Window::take_brief(const ModelOutcome& outcome) {
   }
   ++work.briefs;
   const std::int64_t before = conversation.tokens();
-  const auto goes = [this](const auto& turn) { return !prompts::is_pinned(turn, rules_.policy()); };
+  const auto goes = [this](const auto& turn) {
+    return !prompts::is_pinned(turn, rulebook_.policy());
+  };
   conversation.turns.erase(std::remove_if(conversation.turns.begin(), end, goes), end);
   conversation.set_opening(prompts::brief_tag, *brief);
   work.rewrite.removed["compacted"] += before - conversation.tokens();
@@ -191,11 +193,11 @@ std::variant<CallModel, Error> Window::end_shortening() {
   if (const std::int64_t before = conversation.tokens(); before > limits.ceiling) {
     if (was_recovering && longest_call(conversation) > refused_tokens_ / 2) {
       // It is the likely cause, and may be many times the window.
-      prompts::cut_to_fit(conversation, 0, rules_.policy(), refused_tokens_ / 16);
+      prompts::cut_to_fit(conversation, 0, rulebook_.policy(), refused_tokens_ / 16);
     }
     // A brief may work next time, so without one only what is outsize goes.
     if (conversation.tokens() > limits.ceiling) {
-      prompts::cut_to_fit(conversation, limits.trigger, rules_.policy(),
+      prompts::cut_to_fit(conversation, limits.trigger, rulebook_.policy(),
                           brief_failed ? limits.ceiling / 4 : 0);
     }
     if (conversation.tokens() < before)
@@ -230,16 +232,16 @@ bool Window::take(const ModelOutcome& outcome) {
   }
   if (outcome.error) return take_failure(sent_, *outcome.error);
   // The counts of several attempts are added up.
-  if (has_window(rules_.policy()) && outcome.attempts == 1 && outcome.usage.input_tokens > 0) {
+  if (has_window(rulebook_.policy()) && outcome.attempts == 1 && outcome.usage.input_tokens > 0) {
     const double scale = 1000 * static_cast<double>(outcome.usage.input_tokens) /
-                         static_cast<double>(rules_.prefix_tokens() + guess_tokens(sent_));
+                         static_cast<double>(rulebook_.prefix_tokens() + guess_tokens(sent_));
     token_scale_ = static_cast<int>(std::clamp<double>(scale, least_scale, most_scale));
   }
   return false;
 }
 
 bool Window::take_failure(const History& history, const Error& error) {
-  if (!rules_.policy().context || error.code != ErrorCode::context_too_long) return false;
+  if (!rulebook_.policy().context || error.code != ErrorCode::context_too_long) return false;
   if (!fits(history)) return true;
   if (overflow_) return false;
   overflow_ = error;

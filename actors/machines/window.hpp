@@ -20,7 +20,7 @@ class Window {
   /// An executor's can only cut: any turns before its own are shared with its siblings.
   enum class Owner { main_agent, executor };
 
-  Window(const Rulebook& rules, Owner owner, std::optional<int> token_scale = {});
+  Window(const Rulebook& rulebook, Owner owner, std::optional<int> token_scale = {});
 
   bool fits(const History& history) const;
   /// The tokens that are left for results once earlier turns have made way; none with no window.
@@ -65,7 +65,7 @@ class Window {
   std::variant<CallModel, Error> end_shortening();
   CallModel send(const History& history);
 
-  const Rulebook& rules_;
+  const Rulebook& rulebook_;
   Owner owner_;
   std::optional<int> token_scale_;
   History sent_;

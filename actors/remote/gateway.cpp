@@ -27,14 +27,14 @@ ToolNames tools_that_stay(const Application& application) {
 Gateway::Gateway(const ClusterOptions& options, const Loops& loops)
     : loops_(loops),
       silence_s_(options.silence_s),
-      doorway_(options, std::bind_front(&Gateway::welcome, this)) {}
+      listener_(options, std::bind_front(&Gateway::welcome, this)) {}
 
 Peer Gateway::welcome(const std::string& hello, const std::shared_ptr<Line>& line) {
   const live::Services& services = loops_.front()->services();
   const Json worker = Json::parse(hello);
   const std::string name = one_line(text_member(worker, "name"));
   if (const auto why = difference(
-          identity_of(services.application, services.rules.blueprint(), silence_s_), worker)) {
+          identity_of(services.application, services.rulebook.blueprint(), silence_s_), worker)) {
     // It keeps trying.
     if (std::exchange(last_refusal_, *why) != *why)
       tell(LogLevel::warning, fmt::format("refused the worker {}: {}", name, *why));
@@ -42,29 +42,31 @@ Peer Gateway::welcome(const std::string& hello, const std::shared_ptr<Line>& lin
   }
   const std::uint32_t threads = worker.at("threads");
   require_between("threads", threads, 1, 256);
-  Station station{.lacks = tools_that_stay(services.application),
-                  .capacity = worker.at("executors")};
-  require_between("executors", static_cast<double>(station.capacity), 1, 1e9);
-  station.lacks.merge(worker.at("lacks").get<ToolNames>());
+  WorkerLoop worker_loop{.lacks = tools_that_stay(services.application),
+                         .capacity = worker.at("executors")};
+  require_between("executors", static_cast<double>(worker_loop.capacity), 1, 1e9);
+  worker_loop.lacks.merge(worker.at("lacks").get<ToolNames>());
 
   const std::uint64_t number = ++joins_;
   for (std::uint32_t lane = 0; lane < loops_.size() * threads; ++lane) {
     live::LoopThread& thread = *loops_[lane / threads];
-    station.channel = std::make_shared<Channel>(thread.loop(), line, lane);
-    thread.loop().post(
-        [&thread, number, lane, station] { thread.crew().add({number, lane}, station); });
+    worker_loop.channel = std::make_shared<Channel>(thread.loop(), line, lane);
+    thread.loop().post([&thread, number, lane, worker_loop] {
+      thread.worker_pool().add({number, lane}, worker_loop);
+    });
   }
   ++workers_;
   tell(LogLevel::info, fmt::format("the worker {} has joined", name));
   const auto on_batch = [this, number, threads](Batch batch) {
     live::LoopThread& thread = *loops_[batch.lane / threads % loops_.size()];
     thread.loop().post([&thread, number, batch = std::move(batch)] {
-      thread.crew().receive({number, batch.lane}, batch.notes);
+      thread.worker_pool().receive({number, batch.lane}, batch.notes);
     });
   };
   const auto on_gone = [this, number, name] {
     for (const auto& thread : loops_)
-      thread->loop().post([&crew = thread->crew(), number] { crew.remove_worker(number); });
+      thread->loop().post(
+          [&worker_pool = thread->worker_pool(), number] { worker_pool.remove_worker(number); });
     --workers_;
     tell(LogLevel::info, fmt::format("the worker {} has gone", name));
   };

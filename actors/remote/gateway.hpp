@@ -15,7 +15,7 @@ class Gateway {
   /// Throws `bad_setting`.
   Gateway(const ClusterOptions& options, const Loops& loops);
 
-  int port() const { return doorway_.port(); }
+  int port() const { return listener_.port(); }
   int workers() const { return workers_; }
 
  private:
@@ -27,7 +27,7 @@ class Gateway {
   std::uint64_t joins_ = 0;
   std::string last_refusal_;
   std::atomic<int> workers_ = 0;
-  Doorway doorway_;
+  WorkerListener listener_;
 };
 
 }  // namespace tine::remote

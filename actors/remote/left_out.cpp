@@ -14,7 +14,7 @@ namespace {
 
 // clang-format off
 // NOLINTBEGIN(performance-unnecessary-value-param)
-Doorway::Doorway(const ClusterOptions&, OnHello) { left_out(); }
+WorkerListener::WorkerListener(const ClusterOptions&, OnHello) { left_out(); }
 Uplink::Uplink(const std::string&, const ClusterOptions&, Handlers) { left_out(); }
 // NOLINTEND(performance-unnecessary-value-param)
 // clang-format on

@@ -18,19 +18,20 @@ constexpr int most_stays = 3;
 
 std::shared_ptr<Placement> Placement::begin(Home& home, live::LiveTurn& turn,
                                             const AgentId& agent) {
-  const Crew* crew = turn.services().crew;
+  const WorkerPool* worker_pool = turn.services().worker_pool;
   // Credentials never leave the process, and jobs spread by shards.
-  if (crew == nullptr || !agent.has_executor_model() || turn.throttle() != nullptr ||
-      !std::ranges::all_of(turn.request().credentials, live::is_mark) || !crew->least_loaded())
+  if (worker_pool == nullptr || !agent.has_executor_model() || turn.throttle() != nullptr ||
+      !std::ranges::all_of(turn.request().credentials, live::is_mark) ||
+      !worker_pool->least_loaded())
     return nullptr;
   return std::make_shared<Placement>(home, turn, agent);
 }
 
 bool Placement::send(const Effect& effect) {
   const auto* tool = std::get_if<RunTool>(&effect);
-  if (!station_) return false;
-  if (tool != nullptr &&
-      (station_->lacks.contains(tool->name) || services().rules.find_tool(tool->name)->forks))
+  if (!worker_loop_) return false;
+  if (tool != nullptr && (worker_loop_->lacks.contains(tool->name) ||
+                          services().rulebook.find_tool(tool->name)->forks))
     return false;
   const EffectId id = id_of(effect).value();
   if (std::holds_alternative<CallModel>(effect)) model_call_ = id;
@@ -56,7 +57,7 @@ void Placement::hear(Say kind, const Json& body) {
 }
 
 void Placement::lose_worker() {
-  leave_station();
+  leave_worker();
   move_on();
   for (const auto& [id, effect] : std::exchange(unanswered_, {})) {
     if (auto unknown = live::unknown_outcome(services().application, effect)) {
@@ -73,14 +74,14 @@ std::int64_t Placement::ms_left() const {
 }
 
 void Placement::say(Say kind, std::string_view body) const {
-  station_->channel->send(kind, number_, body);
+  worker_loop_->channel->send(kind, number_, body);
 }
 
 void Placement::move_on() {
-  station_ = stays_++ < most_stays ? services().crew->least_loaded() : nullptr;
-  if (!station_) return;
-  number_ = services().crew->next_number();
-  station_->placed[number_] = this;
+  worker_loop_ = stays_++ < most_stays ? services().worker_pool->least_loaded() : nullptr;
+  if (!worker_loop_) return;
+  number_ = services().worker_pool->next_number();
+  worker_loop_->placed[number_] = this;
   packer_ = {};
   const TurnRequest& request = turn_.request();
   say(Say::place, dump_json({{"agent", agent_.text()},
@@ -90,11 +91,11 @@ void Placement::move_on() {
                              {"data", data_version(services().application)}}));
 }
 
-void Placement::leave_station() {
-  if (!station_) return;
+void Placement::leave_worker() {
+  if (!worker_loop_) return;
   leave_gate();
   say(Say::drop);
-  std::exchange(station_, nullptr)->placed.erase(number_);
+  std::exchange(worker_loop_, nullptr)->placed.erase(number_);
 }
 
 void Placement::take_result(Event result) {
@@ -119,7 +120,7 @@ void Placement::enter(const Json& ticket) {
   ticket_.on_admitted = [&loop = services().loop, weak = weak_from_this(), number = number_] {
     loop.post([weak, number] {
       const auto self = weak.lock();
-      if (self && self->station_ && self->number_ == number) self->admit();
+      if (self && self->worker_loop_ && self->number_ == number) self->admit();
     });
   };
   const llm::Gate::Verdict verdict = services().scheduler->enter(ticket_);

@@ -2,9 +2,9 @@
 
 #include "actors/live/effect_runner.hpp"
 #include "actors/live/live_turn.hpp"
-#include "actors/remote/crew.hpp"
+#include "actors/remote/worker_pool.hpp"
 #include "llm/gate.hpp"
-#include "trace/parcel.hpp"
+#include "trace/packer.hpp"
 
 namespace tine::remote {
 
@@ -28,7 +28,7 @@ class Placement : public std::enable_shared_from_this<Placement> {
   }
   Placement(const Placement&) = delete;
   Placement& operator=(const Placement&) = delete;
-  ~Placement() { leave_station(); }
+  ~Placement() { leave_worker(); }
 
   /// False if no worker takes it.
   bool send(const Effect& effect);
@@ -43,7 +43,7 @@ class Placement : public std::enable_shared_from_this<Placement> {
   void say(Say kind, std::string_view body = "null") const;
 
   void move_on();
-  void leave_station();
+  void leave_worker();
   void take_result(Event result);
 
   void enter(const Json& ticket);
@@ -56,7 +56,7 @@ class Placement : public std::enable_shared_from_this<Placement> {
   int stays_ = 0;
 
   // Of the stay on one worker.
-  std::shared_ptr<Station> station_;
+  std::shared_ptr<WorkerLoop> worker_loop_;
   std::uint64_t number_ = 0;
   trace::Packer packer_;
   std::map<EffectId, Effect> unanswered_;

@@ -18,13 +18,13 @@ inline constexpr int protocol_version = 2;
 enum class Say {
   // To the worker.
   place,   ///< {"agent", "session", "user", "request", "data"}
-  run,     ///< [a parcel with an effect, ms left]
+  run,     ///< [a packed effect, ms left]
   cancel,  ///< The model call, which the scheduler has refused.
   admit,   ///< [successes, ms left]
   drop,
 
   // To the runtime.
-  result,  ///< A parcel with the event that answers an effect.
+  result,  ///< The packed event that answers an effect.
   enter,
   written,
   throttled,

@@ -112,7 +112,8 @@ struct OpenLine {
   Peer peer;
 };
 
-void admit_workers(Node& node, const Doorway::OnHello& on_hello, const std::stop_token& stop) {
+void admit_workers(Node& node, const WorkerListener::OnHello& on_hello,
+                   const std::stop_token& stop) {
   std::map<caf::actor_addr, OpenLine> workers;
   const auto sender = [&] { return caf::actor_cast<caf::actor>(node.self->current_sender()); };
   node.serve(
@@ -176,7 +177,7 @@ Error stay_joined(const NodeAddress& address, const ClusterOptions& options,
 
 }  // namespace
 
-Doorway::Doorway(const ClusterOptions& options, OnHello on_hello) {
+WorkerListener::WorkerListener(const ClusterOptions& options, OnHello on_hello) {
   std::promise<int> listening;
   std::future<int> port = listening.get_future();
   thread_ = std::jthread([address = checked_address(options.listen, options), options,

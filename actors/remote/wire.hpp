@@ -36,13 +36,13 @@ struct Peer {
 };
 
 /// Where workers join a runtime.
-class Doorway {
+class WorkerListener {
  public:
   /// What it throws refuses the worker, which is told why.
   using OnHello = std::function<Peer(const std::string& hello, std::shared_ptr<Line> line)>;
 
   /// Throws `bad_setting`.
-  Doorway(const ClusterOptions& options, OnHello on_hello);
+  WorkerListener(const ClusterOptions& options, OnHello on_hello);
 
   int port() const { return port_; }
 

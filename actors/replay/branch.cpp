@@ -142,8 +142,8 @@ Branch::Branch(std::istream& trace, std::size_t step, Application application,
   if (stem.is_older) {
     stem.steps.resize(1);
     KeptStep& first = stem.steps.front();
-    const Rulebook rules(today);
-    first.effects = Agent::make(first.event, first.agent, rules)->step(first.event);
+    const Rulebook rulebook(today);
+    first.effects = Agent::make(first.event, first.agent, rulebook)->step(first.event);
   }
 
   scratch_.write(stem.user, stem.holds_a_reply() ? stem.blueprint : today,

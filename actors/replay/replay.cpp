@@ -45,7 +45,7 @@ class Host final : public trace::Visitor {
 
   void on_blueprint(const Blueprint& blueprint, int behaviour) override {
     behaviour_ = behaviour;
-    if (options_.rules != nullptr) return;
+    if (options_.rulebook != nullptr) return;
     Blueprint amended = blueprint;
     if (options_.amend) options_.amend(amended);
     recorded_.push_back(std::make_unique<Rulebook>(std::move(amended)));
@@ -71,14 +71,14 @@ class Host final : public trace::Visitor {
 
     ++outcome_.steps;
     receive(*agent, step.event);
-    if (options_.observe) options_.observe(rules().blueprint(), step, effects);
+    if (options_.observe) options_.observe(rulebook().blueprint(), step, effects);
     for (Effect& effect : effects) send(*agent, std::move(effect));
     if (agent->machine->finished()) agents_.erase(step.agent);
   }
 
   Outcome finish() {
     if (!outcome_.divergence && open_ && !open_->ending) leave_open();
-    if (options_.rules == nullptr || outcome_.divergence || !open_ ||
+    if (options_.rulebook == nullptr || outcome_.divergence || !open_ ||
         behaviour_ < behaviour_version)
       return std::move(outcome_);
     for (const auto& [id, agent] : agents_) {
@@ -104,8 +104,8 @@ class Host final : public trace::Visitor {
   }
 
  private:
-  const Rulebook& rules() const {
-    return options_.rules != nullptr ? *options_.rules : *recorded_.back();
+  const Rulebook& rulebook() const {
+    return options_.rulebook != nullptr ? *options_.rulebook : *recorded_.back();
   }
 
   void begin_turn(int turn, const Event& first) {
@@ -129,7 +129,7 @@ class Host final : public trace::Visitor {
     if (const auto known = agents_.find(step.agent); known != agents_.end()) {
       return known->second.get();
     }
-    auto machine = Agent::make(step.event, step.agent, rules());
+    auto machine = Agent::make(step.event, step.agent, rulebook());
     if (!machine) return nullptr;
     auto& agent = agents_[step.agent] = std::make_shared<Suspended>(Suspended{std::move(machine)});
     if (const auto orders = unborn_.extract(step.agent)) {
@@ -182,7 +182,7 @@ class Host final : public trace::Visitor {
   void end_turn(EndTurn end) {
     outcome_.turns.push_back({end.answer, end.error, end.forks, open_->usage, outcome_.session});
     outcome_.turns.back().limits = end.limits;
-    outcome_.models.push_back(rules().blueprint().model);
+    outcome_.models.push_back(rulebook().blueprint().model);
     open_->ending = std::move(end);
   }
 
@@ -195,7 +195,7 @@ class Host final : public trace::Visitor {
                               .usage = open_->usage,
                               .session = outcome_.session,
                               .pending = pending_});
-    outcome_.models.push_back(rules().blueprint().model);
+    outcome_.models.push_back(rulebook().blueprint().model);
   }
 
   /// Today's machines would decide otherwise, so the recording speaks for itself.

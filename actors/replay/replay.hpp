@@ -42,7 +42,7 @@ struct OpenTurn {
 
 struct Options {
   /// In place of the recorded blueprint. It must outlive the outcome.
-  const Rulebook* rules = nullptr;
+  const Rulebook* rulebook = nullptr;
   /// Changes each recorded blueprint before it is used.
   std::function<void(Blueprint& blueprint)> amend;
   /// Skips all other turns.
@@ -63,7 +63,7 @@ struct Outcome {
   bool was_torn = false;
 
   std::optional<Divergence> divergence;
-  std::optional<OpenTurn> last_turn;  ///< Only with `Options::rules`.
+  std::optional<OpenTurn> last_turn;  ///< Only with `Options::rulebook`.
 };
 
 /// Runs the real machines against a trace's events, with no model, tool or hook, and checks each

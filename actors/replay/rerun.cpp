@@ -164,9 +164,9 @@ class Rerunner {
   TurnResult run_turn(const TurnTranscript& turn) {
     turn_ = &turn;
     scratch_.write(recording_.user, today_, [&](trace::SessionTrace& trace) {
-      const Rulebook rules(today_);
+      const Rulebook rulebook(today_);
       const Event start = start_of(turn, trace.state());
-      trace.record(turn.id, 0, start, Agent::make(start, turn.id, rules)->step(start));
+      trace.record(turn.id, 0, start, Agent::make(start, turn.id, rulebook)->step(start));
     });
     const std::optional<Turn> running =
         runtime_->resume(scratch_.session(), {}, options_.credentials);

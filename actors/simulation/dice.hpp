@@ -11,18 +11,18 @@ class Dice {
   explicit Dice(std::uint64_t seed) : state_(seed) {}
 
   /// From 0 to `sides` - 1.
-  int roll(std::size_t sides) {
+  int local_turns(std::size_t sides) {
     std::uint64_t mixed = state_ += 0x9e3779b97f4a7c15;
     mixed = (mixed ^ (mixed >> 30)) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ (mixed >> 27)) * 0x94d049bb133111eb;
     return static_cast<int>((mixed ^ (mixed >> 31)) % sides);
   }
 
-  bool chance(int per_mille) { return roll(1000) < per_mille; }
+  bool chance(int per_mille) { return local_turns(1000) < per_mille; }
 
   template <class T>
   const T& pick(const std::vector<T>& choices) {
-    return choices[roll(choices.size())];
+    return choices[local_turns(choices.size())];
   }
 
  private:

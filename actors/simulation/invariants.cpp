@@ -46,7 +46,7 @@ void Invariants::check(const trace::RecordedStep& step, const std::vector<Effect
   }
   std::map<int, int> widths;
   for (const AgentId& child : agent_->running)
-    require(++widths[child.round()] <= rules_.limits().fork_width, named_limits,
+    require(++widths[child.round()] <= rulebook_.limits().fork_width, named_limits,
             "the fork is too wide");
 }
 
@@ -56,12 +56,12 @@ void Invariants::take(const Event& event) {
     session_ = turn->session;
     root_->last_request = session_.history;
     planned_states_ = {session_.state.text()};
-    if (turn->fork) root_->join = turn->fork->join.value_or(rules_.policy().join);
+    if (turn->fork) root_->join = turn->fork->join.value_or(rulebook_.policy().join);
     root_->ends_with_forks = turn->fork && !turn->fork->summarise;
   } else if (const auto* hook = std::get_if<HookReturned>(&event)) {
     // A number is a judge's verdict.
     if (agent_->is_executor && !hook->finding && !hook->output->is_number())
-      agent_->brief = hook->output;
+      agent_->demand_additions = hook->output;
   } else if (const auto* model = std::get_if<ModelFinished>(&event)) {
     if (!agent_->is_curator) take(model->outcome);
   } else if (const auto* decided = std::get_if<Decided>(&event);
@@ -106,10 +106,10 @@ void Invariants::see(const CallModel& effect) {
   if (agent_->is_curator) return;
   // The merge speaks in the main agent's conversation.
   Watched& speaker = agent_->is_executor ? *agent_ : *root_;
-  const Limits& limits = rules_.limits();
-  const prompts::Budget budget(rules_.policy().context->options);
+  const Limits& limits = rulebook_.limits();
+  const prompts::Budget budget(rulebook_.policy().context->options);
   require(!budget.has_window() ||
-              rules_.prefix_tokens() + guess_tokens(effect.history) <= budget.ceiling(),
+              rulebook_.prefix_tokens() + guess_tokens(effect.history) <= budget.ceiling(),
           named_limits, "a request overflows the window");
   check_results(effect.history, false);
   if (effect.turns_to_compact) return;
@@ -139,7 +139,7 @@ void Invariants::see(const CallModel& effect) {
 
 void Invariants::see(const RunTool& effect) {
   require(!agent_->was_stopped, "a cancel starts nothing", "it runs a tool");
-  const ToolPolicy& tool = *rules_.find_tool(effect.name);
+  const ToolPolicy& tool = *rulebook_.find_tool(effect.name);
   require(tool.callers != (agent_->is_executor ? Callers::main_agent : Callers::executors),
           code_enforces, "it runs a tool that is not for it");
   require(effect.scope.demand.text() == agent_->demand.text(), isolation,
@@ -161,7 +161,7 @@ void Invariants::see(const RunTool& effect) {
   if (!writes) agent_->reads.insert(effect.id);
   // A repeat is free, and so is the search that comes before the first model call.
   if (!agent_->is_executor || !tool.is_search || effect.repeats || agent_->model_calls == 0) return;
-  require(++agent_->searches[tool.name] <= rules_.limits().executor_searches, named_limits,
+  require(++agent_->searches[tool.name] <= rulebook_.limits().executor_searches, named_limits,
           "too many searches");
 }
 
@@ -202,13 +202,13 @@ void Invariants::see(const Spawn& effect) {
     agent_->tool_rounds.insert(effect.child.round());
   if (!agent_->tool_rounds.contains(effect.child.round()))
     agent_->rounds.insert(effect.child.round());
-  require(child.depth <= rules_.limits().depth, named_limits, "the fork is too deep");
-  require(std::ssize(agent_->rounds) <= rules_.limits().fork_rounds, named_limits,
+  require(child.depth <= rulebook_.limits().depth, named_limits, "the fork is too deep");
+  require(std::ssize(agent_->rounds) <= rulebook_.limits().fork_rounds, named_limits,
           "too many rounds");
 }
 
 void Invariants::see(const StopChild& /*effect*/) {
-  require(is_interruption() || agent_->may_stop_children || !waits_for_all(rules_.policy().join),
+  require(is_interruption() || agent_->may_stop_children || !waits_for_all(rulebook_.policy().join),
           failure_is_local, "it stops a child, and was not stopped itself");
 }
 
@@ -220,11 +220,11 @@ void Invariants::see(const Report& effect) {
 }
 
 void Invariants::check_typed(const Value& result, std::string_view tool) const {
-  const ToolPolicy* typed = rules_.find_tool(tool);
+  const ToolPolicy* typed = rulebook_.find_tool(tool);
   if (typed == nullptr) return;
   const Json given = typed->wraps ? Json{{wrapped_member, *result}} : *result;
   Json mended = given;
-  require(!rules_.conform(*typed, mended) && mended == given, code_enforces,
+  require(!rulebook_.conform(*typed, mended) && mended == given, code_enforces,
           "a result misses its schema");
 }
 
@@ -260,7 +260,7 @@ void Invariants::see(const EndTurn& effect) {
   const auto& [answer, error, forks, session, limits] = effect;
   if (answer.status == TurnStatus::answered) {
     if (!agent_->ends_with_forks) check_typed(answer.output, answer_tool);
-    require(rules_.policy().required != Required::fork || rules_.policy().has_fallback ||
+    require(rulebook_.policy().required != Required::fork || rulebook_.policy().has_fallback ||
                 !forks.empty(),
             code_enforces, "it answers without the fork that is required");
   }
@@ -279,7 +279,7 @@ void Invariants::see(const EndTurn& effect) {
             nothing_invented, "what could not be searched passes as checked");
   }
   if (agent_->join && agent_->rounds.size() == 1) check_join(*agent_->join, forks);
-  if (!subject_.audit || !rules_.policy().has_answer_check) return;
+  if (!subject_.audit || !rulebook_.policy().has_answer_check) return;
   const std::string fault = subject_.audit(answer, *session.state, results_);
   require(fault.empty(), nothing_invented, fault);
 }
@@ -313,9 +313,9 @@ void Invariants::check_join(const Join& join, std::span<const Fork> forks) const
 }
 
 void Invariants::check_isolation(const History& request) const {
-  Json briefed = *agent_->demand;
-  if (agent_->brief->is_object()) briefed.merge_patch(*agent_->brief);
-  const std::string demand = escape_tags_in_json(dump_json(briefed));
+  Json extended = *agent_->demand;
+  if (agent_->demand_additions->is_object()) extended.merge_patch(*agent_->demand_additions);
+  const std::string demand = escape_tags_in_json(dump_json(extended));
   for (const Message* message : request.messages(agent_->inherited)) {
     const std::string& text =
         message->role == Role::tool ? data_of(*message).text() : message->content;

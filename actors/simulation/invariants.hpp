@@ -14,7 +14,8 @@ namespace tine::simulation {
 /// docs/architecture.md. It shares no code with the machines that keep those rules.
 class Invariants {
  public:
-  Invariants(const Subject& subject, const Rulebook& rules) : subject_(subject), rules_(rules) {}
+  Invariants(const Subject& subject, const Rulebook& rulebook)
+      : subject_(subject), rulebook_(rulebook) {}
 
   void check(const trace::RecordedStep& step, const std::vector<Effect>& effects);
 
@@ -25,7 +26,7 @@ class Invariants {
     bool was_stopped = false;
     int depth = 0;
     Value demand;
-    Value brief;
+    Value demand_additions;
     History last_request;
     History request_before;
     bool has_asked = false;
@@ -72,7 +73,7 @@ class Invariants {
   void require(bool holds, std::string_view rule, std::string_view detail) const;
 
   const Subject& subject_;
-  const Rulebook& rules_;
+  const Rulebook& rulebook_;
   const trace::RecordedStep* step_ = nullptr;
   Watched* agent_ = nullptr;
   Watched* root_ = nullptr;

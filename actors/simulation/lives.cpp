@@ -45,7 +45,7 @@ class Lives {
       user_ = dice_.chance(500) ? "ann" : "bob";
       fault_ = dice_.pick<Fault>(
           {Fault::none, Fault::none, Fault::full_disk, Fault::crash, Fault::erasure});
-      writes_left_ = 1 + dice_.roll(5);
+      writes_left_ = 1 + dice_.local_turns(5);
       in_hand_ = nullptr;
       take_step(step);
       if (!broken_.empty()) violated(paid_once, broken_);
@@ -104,7 +104,7 @@ class Lives {
       ++tally_["take_overs"];
       turn.wait();
     }
-    const int choice = dice_.roll(10);
+    const int choice = dice_.local_turns(10);
     Invoice* earlier = pick_invoice();
     try {
       if (choice < 4 || earlier == nullptr) return submit(runtime, new_invoice(step));
@@ -120,7 +120,7 @@ class Lives {
     const bool asks = dice_.chance(400);
     const std::string name = fmt::format("invoice {:02} of {}{}", step, user_, asks ? "?" : ".");
     return invoices_[name] = {{.text = name,
-                               .session = user_ + std::to_string(dice_.roll(2)),
+                               .session = user_ + std::to_string(dice_.local_turns(2)),
                                .user = user_,
                                .key = name},
                               asks};

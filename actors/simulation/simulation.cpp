@@ -65,29 +65,29 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
   const Limits limits{
       .depth = dice.chance(250) ? 2 : 1,
       .fork_rounds = dice.chance(250) ? 2 : 1,
-      .fork_width = 1 + dice.roll(4),
-      .demands = 3 + dice.roll(3),
-      .executor_steps = 2 + dice.roll(3),
-      .executor_timeout_s = 5.0 + dice.roll(20),
-      .executor_searches = 1 + dice.roll(2),
-      .turn_steps = 2 + dice.roll(3),
-      .turn_timeout_s = 10.0 + dice.roll(80),
-      .turn_tokens = dice.chance(250) ? 3000 + dice.roll(30'000) : 0,
-      .calls_per_reply = 2 + dice.roll(3),
+      .fork_width = 1 + dice.local_turns(4),
+      .demands = 3 + dice.local_turns(3),
+      .executor_steps = 2 + dice.local_turns(3),
+      .executor_timeout_s = 5.0 + dice.local_turns(20),
+      .executor_searches = 1 + dice.local_turns(2),
+      .turn_steps = 2 + dice.local_turns(3),
+      .turn_timeout_s = 10.0 + dice.local_turns(80),
+      .turn_tokens = dice.chance(250) ? 3000 + dice.local_turns(30'000) : 0,
+      .calls_per_reply = 2 + dice.local_turns(3),
       .reuse_repeated_calls = dice.chance(800),
       .dispatch_result_bytes =
-          dice.chance(150) ? 256 + dice.roll(2000) : Limits().dispatch_result_bytes,
-      .reply_retries = dice.roll(3),
-      .turn_executors = dice.chance(150) ? 2 + dice.roll(6) : Limits().turn_executors};
-  ContextOptions context{.keep_turns = dice.roll(2)};
+          dice.chance(150) ? 256 + dice.local_turns(2000) : Limits().dispatch_result_bytes,
+      .reply_retries = dice.local_turns(3),
+      .turn_executors = dice.chance(150) ? 2 + dice.local_turns(6) : Limits().turn_executors};
+  ContextOptions context{.keep_turns = dice.local_turns(2)};
   if (dice.chance(300)) {
     // So small that the second or third turn has to make room.
     const PartSizes prefix =
         prompts::sizes_of(live::make_blueprint(application, limits, {}, {}).prefix);
-    context.window_tokens =
-        static_cast<int>((prefix.instructions + prefix.tools) * 100 / 64) + 400 + dice.roll(2000);
+    context.window_tokens = static_cast<int>((prefix.instructions + prefix.tools) * 100 / 64) +
+                            400 + dice.local_turns(2000);
   }
-  const int asks_about = dice.roll(4);
+  const int asks_about = dice.local_turns(4);
   for (Tool& tool : application.tools)
     tool.needs_approval =
         tool.run &&
@@ -99,11 +99,12 @@ std::unique_ptr<const Setting> make_setting(Application application, int index) 
 
 /// The rules are checked on the replay, which holds exactly the steps that survived the crashes.
 void check(const Subject& subject, const Setting& setting, const Run& run) {
-  Invariants invariants(subject, setting.rules);
+  Invariants invariants(subject, setting.rulebook);
   std::istringstream trace(run.trace);
   const auto observe = [&](const Blueprint&, const trace::RecordedStep& step,
                            const std::vector<Effect>& effects) { invariants.check(step, effects); };
-  const replay::Outcome outcome = replay::run(trace, {.rules = &setting.rules, .observe = observe});
+  const replay::Outcome outcome =
+      replay::run(trace, {.rulebook = &setting.rulebook, .observe = observe});
   if (const auto& at = outcome.divergence) {
     violated("replay", fmt::format("step {} was {}, and replays as {}", at->step,
                                    at->difference.first, at->difference.second));

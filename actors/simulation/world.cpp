@@ -47,7 +47,7 @@ World::World(const Subject& subject, const Setting& setting, Dice dice, Tally& t
       journals_(trace::memory_journals()) {}
 
 World::Odds World::roll_odds() {
-  const auto up_to = [this](int most) { return dice_.chance(400) ? dice_.roll(most) : 0; };
+  const auto up_to = [this](int most) { return dice_.chance(400) ? dice_.local_turns(most) : 0; };
   return {up_to(200), up_to(150), up_to(200), up_to(400),
           up_to(60),  up_to(50),  up_to(700), up_to(300)};
 }
@@ -59,7 +59,7 @@ bool World::strikes(int odds, std::string_view fault) {
 }
 
 void World::run_session() {
-  for (int turns = 1 + dice_.roll(most_turns); turns > 0; --turns) {
+  for (int turns = 1 + dice_.local_turns(most_turns); turns > 0; --turns) {
     open_trace();
     TurnStarted start{
         .text = dice_.pick(subject_.requests), .unix_ms = now_ms_, .session = trace_->state()};
@@ -104,7 +104,7 @@ void World::run_turn(const Event& start) {
   perform(root_, Spawn{root_, start_});
   if (strikes(odds_.cancel, "cancels")) {
     post(root_, Stop{injected(ErrorCode::cancelled)},
-         longest_hop_ms + dice_.roll(4 * std::size_t{longest_call_ms}));
+         longest_hop_ms + dice_.local_turns(4 * std::size_t{longest_call_ms}));
   }
   for (int steps = 0; !agents_.empty(); ++steps) {
     if (queue_.empty())
@@ -124,7 +124,7 @@ void World::run_turn(const Event& start) {
 void World::host(std::unique_ptr<Agent> machine, std::int64_t starts_ms) {
   const AgentId id = machine->id();
   agents_[id] = {std::move(machine), starts_ms,
-                 std::make_unique<live::AgentGuard>(setting_.rules, ledger_, id.kind())};
+                 std::make_unique<live::AgentGuard>(setting_.rulebook, ledger_, id.kind())};
 }
 
 bool World::pass_guard(Delivery& delivery, live::AgentGuard& guard) {
@@ -180,7 +180,7 @@ void World::deliver(Delivery delivery) {
 void World::kill_and_resume(std::uint64_t written_before) {
   Journal& journal = trace_->journal();
   if (dice_.chance(500))
-    journal.truncate(written_before + dice_.roll(journal.size() - written_before));
+    journal.truncate(written_before + dice_.local_turns(journal.size() - written_before));
   lose_process();
   if (!trace_->has_open_turn()) return perform(root_, Spawn{root_, start_});
   resume();
@@ -200,7 +200,7 @@ void World::suspend_and_decide(const std::vector<PendingCall>& calls) {
     violated("approval", "the trace waits for other calls");
   now_ms_ += days_away_ms;
   deadline_ms_ += days_away_ms;
-  for (int count = 1 + dice_.roll(calls.size()); count > 0; --count)
+  for (int count = 1 + dice_.local_turns(calls.size()); count > 0; --count)
     to_decide_.insert(dice_.pick(calls).id);
   resume();
   if (!to_decide_.empty()) violated("approval", "nobody waits for " + *to_decide_.begin());
@@ -220,7 +220,8 @@ void World::lose_process() {
 void World::resume() {
   trace_->reopen_turn();
   std::istringstream bytes(trace());
-  auto open = replay::run(bytes, {.rules = &setting_.rules, .only_turn = root_.turn()}).last_turn;
+  auto open =
+      replay::run(bytes, {.rulebook = &setting_.rulebook, .only_turn = root_.turn()}).last_turn;
   if (!open) violated("replay", "the open turn cannot be resumed");
   ending_ = open->ending;
   ledger_.charge(open->usage);
@@ -234,7 +235,8 @@ void World::restore(replay::Suspended& suspended) {
   const AgentId id = suspended.machine->id();
   host(std::move(suspended.machine), now_ms_);
   for (const auto& child : suspended.children) restore(*child);
-  for (const Event& event : suspended.undelivered) post(id, event, dice_.roll(longest_hop_ms));
+  for (const Event& event : suspended.undelivered)
+    post(id, event, dice_.local_turns(longest_hop_ms));
   for (const Effect& effect : suspended.unanswered) {
     if (const auto unknown = live::unknown_outcome(setting_.application, effect)) {
       ++tally_["unknown_outcomes"];
@@ -248,7 +250,8 @@ void World::restore(replay::Suspended& suspended) {
 
 void World::crash_actor(const AgentId& id) {
   agents_.erase(id);
-  post(id.parent(), ChildCrashed{id, injected(ErrorCode::internal)}, dice_.roll(longest_hop_ms));
+  post(id.parent(), ChildCrashed{id, injected(ErrorCode::internal)},
+       dice_.local_turns(longest_hop_ms));
   for (const auto& [other, hosted] : agents_) {
     if (other != root_ && other.parent() == id)
       start(id, StopChild{other, injected(ErrorCode::cancelled)});
@@ -264,8 +267,9 @@ void World::post_result(const AgentId& to, const Event& event, bool may_hang, in
   int longest_ms = longest_hop_ms;
   if (may_hang)
     longest_ms = strikes(odds_.late, "late_results") ? longest_late_ms : longest_call_ms;
-  post(to, event, wait_ms + dice_.roll(longest_ms));
-  if (strikes(odds_.duplicate, "duplicates")) post(to, event, wait_ms + dice_.roll(longest_ms));
+  post(to, event, wait_ms + dice_.local_turns(longest_ms));
+  if (strikes(odds_.duplicate, "duplicates"))
+    post(to, event, wait_ms + dice_.local_turns(longest_ms));
 }
 
 Message World::reply_to(const History& history) {
@@ -292,7 +296,7 @@ Message World::reply_to(const History& history) {
       {.name = std::string(answer_tool), .arguments = R"({"value": []})"},
       {.id = "twice", .name = "no_such_tool"}};
   Message reply;
-  for (int count = dice_.roll(5); count > 0; --count) {
+  for (int count = dice_.local_turns(5); count > 0; --count) {
     reply.calls.push_back(dice_.pick(dice_.chance(500) ? subject_.calls : odd_calls));
   }
   return reply;
@@ -310,14 +314,15 @@ void World::perform(const AgentId& agent, const Effect& effect) {
 
 void World::start(const AgentId& agent, const CallModel& effect) {
   live::AgentGuard& guard = *agents_.at(agent).guard;
-  const std::int64_t tokens = setting_.rules.prefix_tokens() + guess_tokens(effect.history);
+  const std::int64_t tokens = setting_.rulebook.prefix_tokens() + guess_tokens(effect.history);
   const bool is_curator = std::holds_alternative<CuratorStarted>(start_);
   if (auto refusal = is_curator ? std::nullopt : guard.begin_call(effect, tokens)) {
     if (refusal->code != ErrorCode::budget) violated("history only grows", refusal->message);
     ++tally_["spent_budgets"];
     return post(agent, ModelFinished{effect.id, {.error = std::move(refusal)}}, 0);
   }
-  const int wait_ms = strikes(odds_.queue, "queue_waits") ? dice_.roll(longest_late_ms / 2) : 0;
+  const int wait_ms =
+      strikes(odds_.queue, "queue_waits") ? dice_.local_turns(longest_late_ms / 2) : 0;
   if (wait_ms > 0) {
     guard.wait_in_queue(true, now_ms_);
     queue_.emplace(now_ms_ + wait_ms, Delivery{agent, {}, Delivery::Kind::end_of_wait});
@@ -351,13 +356,14 @@ void World::start(const AgentId& agent, const RunTool& effect) {
     had_side_effect_ = true;
   }
   const Tool& tool = *live::find_tool(setting_.application, effect.name);
-  post_result(agent,
-              strikes(odds_.error, "errors")
-                  ? ToolFinished{effect.id, error_result(effect.call_id, tool.name,
-                                                         injected(ErrorCode::tool_failed))}
-                  : live::run(tool, effect,
-                              live::context_for(request_, agent, effect, setting_.rules.limits())),
-              true);
+  post_result(
+      agent,
+      strikes(odds_.error, "errors")
+          ? ToolFinished{effect.id,
+                         error_result(effect.call_id, tool.name, injected(ErrorCode::tool_failed))}
+          : live::run(tool, effect,
+                      live::context_for(request_, agent, effect, setting_.rulebook.limits())),
+      true);
 }
 
 void World::start(const AgentId& agent, const AskApproval& effect) {
@@ -403,8 +409,8 @@ void World::start(const AgentId& agent, const Spawn& effect) {
     return post(agent, ChildCrashed{effect.child, std::move(*refusal)}, 0);
   if (effect.child.attempt() > 0)
     ++tally_[effect.child.attempt() == AgentId::twin ? "twins" : "escalations"];
-  const int delay_ms = dice_.roll(longest_hop_ms);
-  host(Agent::make(effect.start, effect.child, setting_.rules), now_ms_ + delay_ms);
+  const int delay_ms = dice_.local_turns(longest_hop_ms);
+  host(Agent::make(effect.start, effect.child, setting_.rulebook), now_ms_ + delay_ms);
   post(effect.child, effect.start, delay_ms);
 }
 
@@ -413,7 +419,7 @@ void World::start(const AgentId& /*agent*/, const StopChild& effect) {
   if (child == agents_.end()) return;
   // Messages from one sender keep their order, so a stop never overtakes the start.
   const std::int64_t wait_ms = std::max<std::int64_t>(child->second.starts_ms - now_ms_, 0);
-  post(effect.child, Stop{effect.reason}, wait_ms + dice_.roll(longest_hop_ms));
+  post(effect.child, Stop{effect.reason}, wait_ms + dice_.local_turns(longest_hop_ms));
 }
 
 void World::start(const AgentId& agent, const Report& effect) {

@@ -23,10 +23,12 @@ Join roll_join(Dice& dice);
 
 struct Setting {
   Setting(Application variant, Blueprint blueprint)
-      : application(std::move(variant)), rules(std::move(blueprint)), preamble(rules.blueprint()) {}
+      : application(std::move(variant)),
+        rulebook(std::move(blueprint)),
+        preamble(rulebook.blueprint()) {}
 
   Application application;
-  Rulebook rules;
+  Rulebook rulebook;
   trace::Preamble preamble;
 };
 

@@ -9,8 +9,8 @@ namespace tine::simulation {
 Join roll_join(Dice& dice) {
   Join join;
   if (dice.chance(400)) return join;
-  if (dice.chance(400)) join.first = 1 + dice.roll(2);
-  if (dice.chance(300)) join.deadline_s = 1 + dice.roll(8);
+  if (dice.chance(400)) join.first = 1 + dice.local_turns(2);
+  if (dice.chance(300)) join.deadline_s = 1 + dice.local_turns(8);
   join.stop_on_failure = dice.chance(250);
   if (dice.chance(300)) join.good = judge_name;
   if (dice.chance(150)) join.schema = {{"type", "object"}};
@@ -24,8 +24,8 @@ Join roll_join(Dice& dice) {
 ForkRequest World::roll_fork() {
   ForkRequest fork;
   const Json demands = Json::parse(subject_.calls.front().arguments).at("demands");
-  for (int count = 1 + dice_.roll(3); count > 0; --count)
-    fork.demands.push_back(demands.at(dice_.roll(demands.size())));
+  for (int count = 1 + dice_.local_turns(3); count > 0; --count)
+    fork.demands.push_back(demands.at(dice_.local_turns(demands.size())));
   if (dice_.chance(700)) fork.join = roll_join(dice_);
   if (dice_.chance(300)) fork.mode = dice_.pick<ForkMode>({ForkMode::fresh, ForkMode::inherit});
   if (dice_.chance(500)) fork.hedge = true;
@@ -42,7 +42,7 @@ void World::start_forking(const AgentId& agent, const RunTool& effect) {
   if (!strikes(odds_.error, "errors")) return;
   const Error error{ErrorCode::tool_failed, "it ended before its fork"};
   post(agent, ToolFinished{effect.id, error_result(effect.call_id, effect.name, error)},
-       dice_.roll(2000));
+       dice_.local_turns(2000));
 }
 
 void World::start(const AgentId& agent, const GiveForks& effect) {

@@ -104,7 +104,7 @@ void AgentWatch::see_retry(const Error& cause) {
 }
 
 void AgentWatch::take(const CallModel& effect) {
-  const Blueprint& blueprint = turn_.services().rules.blueprint();
+  const Blueprint& blueprint = turn_.services().rulebook.blueprint();
   const auto& other = blueprint.policy.executor_model;
   const ModelIdentity& model = other && own_.agent.has_executor_model() ? *other : blueprint.model;
   // An agent makes one call at a time, so it has given up on any other.

@@ -57,7 +57,7 @@ std::optional<std::string> drop_recorded(std::vector<Decision>& decisions, const
 }
 
 std::map<std::string, Decided> events_for(const std::vector<Decision>& decisions,
-                                          const replay::OpenTurn& turn, const Rulebook& rules,
+                                          const replay::OpenTurn& turn, const Rulebook& rulebook,
                                           const Rulebook& today) {
   Questions questions;
   if (turn.main_agent) add_questions(turn.start.unix_ms, *turn.main_agent, questions);
@@ -69,12 +69,13 @@ std::map<std::string, Decided> events_for(const std::vector<Decision>& decisions
     Json arguments = *edited;
     if (const auto violation = arguments.is_null()
                                    ? std::nullopt
-                                   : rules.conform(*rules.find_tool(asked->name), arguments))
+                                   : rulebook.conform(*rulebook.find_tool(asked->name), arguments))
       throw Exception(ErrorCode::bad_input,
                       fmt::format("the arguments do not suit {}: {}", asked->name, *violation));
     const RunTool run{.name = asked->name,
                       .arguments = arguments.is_null() ? asked->arguments : Value(arguments)};
-    if (const auto refusal = approved ? live::outdated(run, depth, rules, today) : std::nullopt) {
+    if (const auto refusal =
+            approved ? live::outdated(run, depth, rulebook, today) : std::nullopt) {
       throw Exception(
           ErrorCode::bad_input,
           fmt::format("{} still waits, and can be denied. This agent cannot call {} so: {}", call,

@@ -13,7 +13,7 @@ std::optional<std::string> drop_recorded(std::vector<Decision>& decisions, const
 /// The events for a rebuilt turn, by the call's id. Throws `bad_input` for a call that it does not
 /// wait for, or for an approval that today's tool could not carry out.
 std::map<std::string, Decided> events_for(const std::vector<Decision>& decisions,
-                                          const replay::OpenTurn& turn, const Rulebook& rules,
+                                          const replay::OpenTurn& turn, const Rulebook& rulebook,
                                           const Rulebook& today);
 
 }  // namespace tine::turns

@@ -19,9 +19,9 @@ bool is_unfinished(const TurnResult& result) {
 
 }  // namespace
 
-Launcher::Launcher(const RuntimeOptions& options, live::TurnArchive& archive, Roll& roll,
-                   const Loops& loops)
-    : options_(options), archive_(archive), roll_(roll), loops_(loops) {
+Launcher::Launcher(const RuntimeOptions& options, live::TurnArchive& archive,
+                   LocalTurns& local_turns, const Loops& loops)
+    : options_(options), archive_(archive), local_turns_(local_turns), loops_(loops) {
   if (archive.is_shared()) {
     pool_.emplace(shared_threads, shared_threads_per_owner);
   } else {
@@ -33,7 +33,7 @@ void Launcher::launch(const Handle& turn, TurnPlan plan,
                       std::shared_ptr<const TurnResult> resumed) {
   live::LoopThread& thread = *loops_[next_loop_++ % loops_.size()];
   live::LiveTurn::Setup& setup = plan.setup;
-  roll_.seat(turn, setup.request.session);
+  local_turns_.seat(turn, setup.request.session);
   if (options_.on_turn && !setup.only_to_end)
     options_.on_turn(Turn(turn), setup.resumed.has_value());
   turn->begin(setup.request.session, options_.log);
@@ -56,7 +56,7 @@ Handle Launcher::relaunch(TurnPlan plan, Listener listener) {
       std::make_shared<Turn::State>(plan.id, memory::owner_hash(plan.setup.request.user), true);
   turn->fingerprint = plan.setup.request.fingerprint;
   Turn(turn).listen(std::move(listener));
-  roll_.reenter(turn);
+  local_turns_.reenter(turn);
   try {
     launch(turn, std::move(plan));
   } catch (...) {
@@ -79,9 +79,9 @@ void Launcher::end(const Handle& turn, const TurnPlan::Closing& closing, TurnRes
   // The trace says that it has ended, so the answer need not wait for its row to say so too.
   post("closing " + turn->owner, [this, turn, closing] {
     close(closing, {});
-    roll_.forget(turn);
+    local_turns_.forget(turn);
   });
-  roll_.leave(turn, true);
+  local_turns_.leave(turn, true);
   turn->end(std::move(result), options_.log);
 }
 
@@ -98,12 +98,12 @@ void Launcher::refuse(const Handle& turn, const std::string& session, const Erro
                       std::shared_ptr<const TurnResult> resumed) {
   TurnResult result = failed_turn(error, session);
   result.resumed = std::move(resumed);
-  roll_.leave(turn);
+  local_turns_.leave(turn);
   turn->end(std::move(result), options_.log, true);
 }
 
 void Launcher::settle(const Handle& turn, TurnResult result) {
-  roll_.leave(turn);
+  local_turns_.leave(turn);
 
   turn->end(std::move(result), options_.log);
 }

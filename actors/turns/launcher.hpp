@@ -4,7 +4,7 @@
 
 #include "actors/live/loop_thread.hpp"
 #include "actors/live/turn_archive.hpp"
-#include "actors/turns/roll.hpp"
+#include "actors/turns/local_turns.hpp"
 #include "net/fair_pool.hpp"
 
 namespace tine::turns {
@@ -16,10 +16,10 @@ class Launcher {
  public:
   using Loops = std::vector<std::unique_ptr<live::LoopThread>>;
 
-  Launcher(const RuntimeOptions& options, live::TurnArchive& archive, Roll& roll,
+  Launcher(const RuntimeOptions& options, live::TurnArchive& archive, LocalTurns& local_turns,
            const Loops& loops);
 
-  /// `turn` must be on the roll. Its result holds `resumed`.
+  /// `turn` must be among the local turns. Its result holds `resumed`.
   void launch(const Handle& turn, TurnPlan plan, std::shared_ptr<const TurnResult> resumed = {});
   /// Launches a turn that has been reopened, under a handle of its own.
   Handle relaunch(TurnPlan plan, Listener listener = {});
@@ -47,7 +47,7 @@ class Launcher {
 
   const RuntimeOptions& options_;
   live::TurnArchive& archive_;
-  Roll& roll_;
+  LocalTurns& local_turns_;
   const Loops& loops_;
   std::atomic<std::size_t> next_loop_ = 0;
   std::stop_source shutdown_;

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "actors/live/archive.hpp"
-#include "prompts/grounds.hpp"
+#include "prompts/citable_material.hpp"
 #include "protocols/findings.hpp"
 
 namespace tine::eval {

@@ -32,9 +32,9 @@ std::optional<std::string> read_answer(const std::stop_token& stop) {
   return std::nullopt;
 }
 
-class Desk {
+class TurnService {
  public:
-  explicit Desk(const std::vector<std::string>& approved)
+  explicit TurnService(const std::vector<std::string>& approved)
       : approved_(approved.begin(), approved.end()) {}
 
   bool approves(const std::string& tool, const Json& arguments, const std::stop_token& stop) {
@@ -100,10 +100,10 @@ Approver terminal_approver(const Invocation& invocation) {
           if (std::ranges::count(approved, tool) > 0) decide(true);
         };
   }
-  return [desk = std::make_shared<Desk>(invocation.approved)](
+  return [turn_service = std::make_shared<TurnService>(invocation.approved)](
              const std::string& tool, const Json& arguments, const ToolContext& context,
              const std::function<void(bool)>& decide) {
-    decide(desk->approves(tool, arguments, context.stop));
+    decide(turn_service->approves(tool, arguments, context.stop));
   };
 }
 

@@ -2,7 +2,6 @@
 #include <fstream>
 #include <iostream>
 #include <iterator>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -25,6 +24,7 @@
 #include "protocols/json.hpp"
 #include "protocols/limits.hpp"
 #include "protocols/text.hpp"
+#include "protocols/whole_file.hpp"
 
 namespace tine::cli {
 namespace {
@@ -301,12 +301,12 @@ Json setup_json(const Invocation& invocation, const LoadFlags& flags, const load
 }
 
 std::string read_text(const std::string& file) {
-  std::ifstream stream(file);
-  std::ostringstream text;
-  if (std::error_code ignored; !stream || fs::is_directory(file, ignored))
-    throw Exception(ErrorCode::bad_input, "cannot read " + file);
-  text << stream.rdbuf();
-  return text.str();
+  constexpr std::size_t max_bytes = std::size_t{1} << 30;
+  WholeFile text = read_whole_file(file, max_bytes);
+  if (text.error)
+    throw Exception(ErrorCode::bad_input,
+                    fmt::format("cannot read {}: {}", file, text.error.message()));
+  return std::move(text.bytes);
 }
 
 Json read_report(const std::string& file) {

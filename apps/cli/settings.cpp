@@ -1,8 +1,5 @@
 #include "apps/cli/settings.hpp"
 
-#include <fstream>
-#include <sstream>
-
 #include <fmt/format.h>
 
 #include "agents/definition.hpp"
@@ -10,6 +7,7 @@
 #include "llm/profile.hpp"
 #include "net/proxy.hpp"
 #include "prompts/budget.hpp"
+#include "protocols/whole_file.hpp"
 #include "tine/yaml.hpp"
 
 namespace tine {
@@ -57,6 +55,8 @@ fs::path user_folder(const std::string& variable, std::string_view under_home) {
   return home.empty() ? fs::path() : fs::path(home) / under_home / "tine";
 }
 
+constexpr std::size_t max_settings_bytes = std::size_t{64} << 20;
+
 void apply_file(Settings& settings, std::string file) {
   if (file.empty()) file = net::environment_variable("TINE_CONFIG");
   std::error_code ignored;
@@ -65,14 +65,13 @@ void apply_file(Settings& settings, std::string file) {
     file = folder / "config.yaml";
     if (folder.empty() || !fs::exists(file, ignored)) return;
   }
-  const std::ifstream stream(file);
-  if (!stream || fs::is_directory(file, ignored)) {
-    throw Exception(ErrorCode::bad_setting, "cannot read the settings file " + file);
+  const WholeFile yaml = read_whole_file(file, max_settings_bytes);
+  if (yaml.error) {
+    throw Exception(ErrorCode::bad_setting, fmt::format("cannot read the settings file {}: {}",
+                                                        file, yaml.error.message()));
   }
-  std::ostringstream yaml;
-  yaml << stream.rdbuf();
   from_source(file, [&] {
-    Json tree = yaml_to_json(yaml.str());
+    Json tree = yaml_to_json(yaml.bytes);
     if (tree.contains("version") && tree["version"] != 1) {
       throw Exception(ErrorCode::bad_setting, "this build reads settings of version 1");
     }

@@ -17,7 +17,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-struct Parcel {
+struct DelayedBytes {
   Clock::time_point due;
   int to = 0;
   std::string bytes;  ///< None at the end of the connection.
@@ -36,7 +36,7 @@ int open_socket(const std::filesystem::path& path, decltype(&::connect) attach) 
                         std::chrono::microseconds delay) {
   ::prctl(PR_SET_TIMERSLACK, 1);
   std::map<int, int> other_end;
-  std::deque<Parcel> on_the_way;
+  std::deque<DelayedBytes> on_the_way;
   for (std::array<char, 65536> buffer{};;) {
     std::vector<pollfd> sockets{{listener, POLLIN}};
     for (const auto& [from, to] : other_end) sockets.push_back({from, POLLIN});

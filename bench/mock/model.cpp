@@ -56,8 +56,8 @@ MockModel::Fate MockModel::deal(const MockRequest& request) {
   const auto next = [&state] { return state = digest("next", state); };
   const auto uniform = [&next] { return static_cast<double>(next() >> 11) * 0x1p-53; };
   Fate fate;
-  double roll = uniform();
-  const auto hits = [&roll](double share) { return (roll -= share) < 0; };
+  double local_turns = uniform();
+  const auto hits = [&local_turns](double share) { return (local_turns -= share) < 0; };
   if (hits(faults_.throttled)) {
     fate.status = 429;
   } else if (hits(faults_.failed)) {
@@ -71,7 +71,7 @@ MockModel::Fate MockModel::deal(const MockRequest& request) {
     fate.lateness =
         std::chrono::microseconds(std::llround(-1000 * faults_.slow_ms * std::log1p(-uniform())));
   const std::scoped_lock lock(mutex_);
-  stats_.faults += roll < 0 ? 1 : 0;
+  stats_.faults += local_turns < 0 ? 1 : 0;
   return fate;
 }
 

@@ -121,13 +121,13 @@ MockResponse MockService::post(std::string_view target, std::string body,
 }
 
 MockResponse MockService::answer(const MockRequest& request, const MockFormat& format) {
-  constexpr std::chrono::milliseconds brief_wait{100};
+  constexpr std::chrono::milliseconds short_wait{100};
   std::optional<PlayedRequest> played;
   if (!options_.plays.empty()) played.emplace(options_.plays, request.body);
   if (const auto wait = model_.refuse(request))
     return refusal(429, retry_after(*wait), "rate limit reached");
   const MockModel::Fate fate = model_.deal(request);
-  if (fate.status == 429) return refusal(429, retry_after(brief_wait), "rate limit reached");
+  if (fate.status == 429) return refusal(429, retry_after(short_wait), "rate limit reached");
   if (fate.status != 200) return refusal(fate.status, {}, "the server had an error");
   MockReply reply = options_.script(request);
   if (reply.status != 200) return refusal(reply.status, reply.headers, reply.message.content);

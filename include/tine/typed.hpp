@@ -26,7 +26,7 @@ namespace tine {
 
 /// `T` is a struct with `describe`, a bool, a number, a string or `Json`; or an optional, a vector
 /// or a map by strings of those. Any other type is converted by nlohmann_json, and has no schema
-/// but the `rules` of its field.
+/// but the `keywords` of its field.
 template <class T>
 Json schema_of();
 
@@ -37,14 +37,14 @@ T read_as(const Json& json);
 template <class T>
 Json json_of(T value);
 
-/// What a struct's `describe` is given. `rules` are further keywords of JSON Schema.
+/// What a struct's `describe` is given. `keywords` are further keywords of JSON Schema.
 class Fields {
  public:
   /// A member that must be given, unless it is a `std::optional`.
   template <class T>
   void operator()(const std::string& name, T& member, const std::string& description = "",
-                  const Json& rules = Json::object()) {
-    optional(name, member, description, rules);
+                  const Json& keywords = Json::object()) {
+    optional(name, member, description, keywords);
     if constexpr (!requires { member.has_value(); }) {
       if (task_ == Task::schema) made_["required"].push_back(name);
       if (task_ == Task::read && !given_->contains(name))
@@ -55,11 +55,11 @@ class Fields {
   /// A member that keeps its default if it is left out.
   template <class T>
   void optional(const std::string& name, T& member, const std::string& description = "",
-                const Json& rules = Json::object()) {
+                const Json& keywords = Json::object()) {
     if (task_ == Task::schema) {
       Json& schema = made_["properties"][name] = schema_of<T>();
       if (!description.empty()) schema["description"] = description;
-      if (!rules.empty()) schema.update(rules);
+      if (!keywords.empty()) schema.update(keywords);
     } else if (task_ == Task::write) {
       if (Json json = json_of(std::move(member)); !json.is_null()) made_[name] = std::move(json);
     } else if (given_->contains(name)) {

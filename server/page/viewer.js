@@ -6,7 +6,7 @@ import { addressOf, chooser, laneLegend, pageHeader, refill, statusMark } from "
 import { LANE_ORDERS, causeKey, rowsOf } from "./viewer_rows.js";
 import { stepText } from "./viewer_steps.js";
 import { answerOf, inStatusOrder, replayNote, summaryOf } from "./viewer_summary.js";
-import { brief, counted, dateText, duration, figure, labelOf, statusOf } from "./viewer_words.js";
+import { counted, dateText, duration, figure, labelOf, shortened, statusOf } from "./viewer_words.js";
 
 const KEYS = "↑ ↓ lanes · ← → steps of the lane · Shift with ← → all steps · n next failure · + − 0 zoom · / search";
 
@@ -132,7 +132,7 @@ export class RunPage {
     const crumb = (/** @type {string} */ text, choices = {}) => html("a", { href: addressOf("", choices) }, text);
     refill(this.#trail, this.#isServed && crumb("Runs"), trace.group ? crumb(turn?.data.is_shard ? "Job" : trace.group, { in: trace.group }) : null, html("span", {}, trace.session));
     if (!turn) return refill(this.#heading, html("h1", {}, "This trace holds no turn yet."));
-    document.title = `${brief(turn.data.title, 60)} · Tine`;
+    document.title = `${shortened(turn.data.title, 60)} · Tine`;
     this.#choice.lane = turn.step(this.#choice.step)?.agent ?? turn.agent(this.#choice.lane)?.id ?? "";
     // An open menu would close if it were drawn anew.
     if (reveals || before?.root.status !== turn.root.status || before.trace.turns.length !== trace.turns.length) this.#showHeading(turn);
@@ -144,13 +144,13 @@ export class RunPage {
 
   /** @param {Turn} turn */
   #showHeading({ trace, data, root }) {
-    const titles = Object.fromEntries(trace.turns.map(({ id, title, agents }) => [id, `Turn ${id}, ${statusOf(agents[0].status)[0]}: ${brief(title, 50)}`]));
+    const titles = Object.fromEntries(trace.turns.map(({ id, title, agents }) => [id, `Turn ${id}, ${statusOf(agents[0].status)[0]}: ${shortened(title, 50)}`]));
     const turns = chooser("Turn", titles, (turn) => (location.hash = addressOf(this.#id, { turn })));
     [turns.value, turns.dataset.key] = [data.id, "turns"];
     const about = [dateText(data.unix_ms), trace.user && `user ${trace.user}`].filter(Boolean).join(" · ");
     refill(
       this.#heading,
-      html("h1", { title: brief(data.title, 1000) }, brief(data.title, 400) || `Turn ${data.id}`),
+      html("h1", { title: shortened(data.title, 1000) }, shortened(data.title, 400) || `Turn ${data.id}`),
       html(
         "div",
         { class: "controls" },
@@ -182,7 +182,7 @@ export class RunPage {
       ["retried", "With retries"],
       ["twins", "Twins and escalations"],
       ...inStatusOrder({ ...outcomes, never_started: 0, [show]: 1 }).map((outcome) => [outcome, `Only ${statusOf(outcome)[0]}`]),
-      ...causes.map((cause) => [causeKey(cause), brief(cause.error.message, 40)]),
+      ...causes.map((cause) => [causeKey(cause), shortened(cause.error.message, 40)]),
     ];
     this.#filter.replaceChildren(...filters.map(([value, text]) => html("option", { value }, text)));
     this.#filter.value = show;

@@ -4,7 +4,7 @@ import { grouped, modelCallsOf, retriesOf, timeOf } from "./viewer_data.js";
 import { addressOf, pageHeader, pathBar, refill, statusMark, textBlock, timesByKind } from "./viewer_parts.js";
 import { rowsOf } from "./viewer_rows.js";
 import { inStatusOrder } from "./viewer_summary.js";
-import { PHASES, brief, costText, counted, dateText, duration, figure, percent, statusOf } from "./viewer_words.js";
+import { PHASES, costText, counted, dateText, duration, figure, percent, shortened, statusOf } from "./viewer_words.js";
 
 /**
  * @typedef {import("./viewer_data.js").Turn} Turn
@@ -71,7 +71,7 @@ function whereTheyPart(texts) {
   return [a, b].map((letters) => {
     const piece = (/** @type {number} */ from, /** @type {number} */ to) => letters.slice(Math.max(from, 0), to).join("");
     const last = letters.length - end;
-    return html("span", {}, `${start > 40 ? "…" : ""}${piece(start - 40, start)}`, html("mark", {}, brief(piece(start, last), 300)), brief(piece(last, letters.length), 40));
+    return html("span", {}, `${start > 40 ? "…" : ""}${piece(start - 40, start)}`, html("mark", {}, shortened(piece(start, last), 300)), shortened(piece(last, letters.length), 40));
   });
 }
 
@@ -174,7 +174,7 @@ export class ComparePage {
     return html(
       "section",
       { class: "card side", "aria-label": `Run ${"AB"[side]}` },
-      html("h3", {}, html("b", { class: "letter" }, "AB"[side]), html("a", { href: this.#addressIn(side) }, brief(data.title, 200))),
+      html("h3", {}, html("b", { class: "letter" }, "AB"[side]), html("a", { href: this.#addressIn(side) }, shortened(data.title, 200))),
       html("p", { class: "soft" }, statusMark(root.status), ` · ${dateText(data.unix_ms)} · ${trace.session}, turn ${data.id}`),
       html("p", { class: "sentence" }, data.summary.waited_for),
       pathBar(turn, undefined, Math.max(...this.#turns.map((one) => one.root.end_us))),

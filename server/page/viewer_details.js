@@ -2,7 +2,7 @@ import { html } from "./dom.js";
 import { timeOf, workOf } from "./viewer_data.js";
 import { factList, statusMark, textBlock, tokensText } from "./viewer_parts.js";
 import { stepText } from "./viewer_steps.js";
-import { attemptOf, brief, costText, counted, duration, figure, labelOf, nameOf, statusOf } from "./viewer_words.js";
+import { attemptOf, costText, counted, duration, figure, labelOf, nameOf, shortened, statusOf } from "./viewer_words.js";
 
 // The chosen lane: how it ended, its steps, and the calls of the chosen step.
 
@@ -22,7 +22,7 @@ const STEPS_AROUND = 12;
  * @param {string} text
  */
 function folded(title, text, kind = "") {
-  const element = html("details", { class: kind }, html("summary", {}, html("b", {}, title), ` ${brief(text, 200)}`));
+  const element = html("details", { class: kind }, html("summary", {}, html("b", {}, title), ` ${shortened(text, 200)}`));
   element.addEventListener("toggle", () => element.append(textBlock(text)), { once: true });
   return element;
 }

@@ -1,5 +1,5 @@
 import { button, html } from "./dom.js";
-import { PHASES, brief, counted, duration, figure, percent, statusOf } from "./viewer_words.js";
+import { PHASES, counted, duration, figure, percent, shortened, statusOf } from "./viewer_words.js";
 
 // The pieces that the viewer's pages share.
 
@@ -57,7 +57,7 @@ function indented(text) {
 /** A long text says that there is more, and shows it on request. @param {string} text */
 export function textBlock(text, tone = "") {
   const whole = indented(text);
-  const pre = html("pre", { class: tone }, brief(whole, CHARACTERS_AT_FIRST));
+  const pre = html("pre", { class: tone }, shortened(whole, CHARACTERS_AT_FIRST));
   if (pre.textContent === whole) return pre;
   const more = button(`Show all ${counted([...text].length, "character")}`, () => {
     pre.textContent = whole;

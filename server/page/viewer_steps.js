@@ -1,5 +1,5 @@
 import { grouped, workOf } from "./viewer_data.js";
-import { brief, counted, duration, inSeries, nameOf, statusOf } from "./viewer_words.js";
+import { counted, duration, inSeries, nameOf, shortened, statusOf } from "./viewer_words.js";
 
 // A step in plain words: what happened, and what the agent did about it.
 
@@ -14,7 +14,7 @@ import { brief, counted, duration, inSeries, nameOf, statusOf } from "./viewer_w
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {string | undefined} reason */
-const because = (reason) => (reason ? ` (${brief(reason, 160)})` : "");
+const because = (reason) => (reason ? ` (${shortened(reason, 160)})` : "");
 
 /** @param {ToldAgent | undefined} agent */
 function endingOf(agent) {

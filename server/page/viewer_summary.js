@@ -2,7 +2,7 @@ import { button, html } from "./dom.js";
 import { modelCallsOf, retriesOf, timeOf } from "./viewer_data.js";
 import { countList, factList, pathBar, statusMark, textBlock, unknown } from "./viewer_parts.js";
 import { causeKey } from "./viewer_rows.js";
-import { STATUSES, brief, costText, counted, duration, figure, percent } from "./viewer_words.js";
+import { STATUSES, costText, counted, duration, figure, percent, shortened } from "./viewer_words.js";
 
 // What a turn opens with. Each count leads to its lanes.
 
@@ -101,7 +101,7 @@ export function summaryOf(turn, actions) {
 /** @param {SummedTurn} turn */
 export function answerOf({ data: { answer, is_shard }, root }) {
   if (!answer || root.error || is_shard) return null;
-  return html("details", { class: "answer" }, html("summary", {}, html("b", {}, root.status === "needs_input" ? "Question" : "Answer"), ` ${brief(answer, 300)}`), textBlock(answer));
+  return html("details", { class: "answer" }, html("summary", {}, html("b", {}, root.status === "needs_input" ? "Question" : "Answer"), ` ${shortened(answer, 300)}`), textBlock(answer));
 }
 
 /**

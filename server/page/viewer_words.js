@@ -43,7 +43,7 @@ export function dateText(unixMs) {
  * @param {string} text
  * @param {number} most
  */
-export function brief(text, most) {
+export function shortened(text, most) {
   const letters = [...text.slice(0, 2 * most + 2)];
   return letters.length > most ? `${letters.slice(0, most).join("")}…` : text;
 }
@@ -106,7 +106,7 @@ export function labelOf(agent) {
 export function nameOf(agent) {
   if (!agent) return "an agent";
   if (agent.role !== "executor") return `the ${labelOf(agent).toLowerCase()}`;
-  return `${agent.attempt ? `the ${attemptOf(agent)} of` : "executor"} “${brief(agent.label, 60)}”`;
+  return `${agent.attempt ? `the ${attemptOf(agent)} of` : "executor"} “${shortened(agent.label, 60)}”`;
 }
 
 /** @param {import("./viewer_data.js").Join} join */

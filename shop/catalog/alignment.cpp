@@ -67,12 +67,12 @@ bool are_one_color(std::string_view stem, const std::string& ending,
                    const std::string& other_ending, const Profile& here, const Profile& there,
                    const Lexicon& lexicon) {
   const std::string letters(stem.substr(stem.find_last_of("0123456789") + 1));
-  const auto [brief, full] =
+  const auto [shorter, full] =
       std::minmax({letters + ending, letters + other_ending},
                   [](const auto& a, const auto& b) { return a.size() < b.size(); });
   const std::string tail =
-      brief.size() + 1 == full.size() && full.size() > 1 ? full.substr(full.size() - 2) : full;
-  return abbreviates(brief, full) &&
+      shorter.size() + 1 == full.size() && full.size() > 1 ? full.substr(full.size() - 2) : full;
+  return abbreviates(shorter, full) &&
          (lexicon.is_color_ending(full) || abbreviates_a_color(tail, here) ||
           abbreviates_a_color(tail, there));
 }

@@ -58,7 +58,7 @@ class Stage {
  public:
   explicit Stage(const Json& settings)
       : application_(scenario_application(settings)),
-        rules_(live::make_blueprint(application_, scenario_limits(settings), {}, {})) {}
+        rulebook_(live::make_blueprint(application_, scenario_limits(settings), {}, {})) {}
 
   std::string play(std::string line) {
     if (const std::string who = next_word(line); who == "user") {
@@ -144,7 +144,7 @@ class Stage {
   void take(const AgentId& id, const SetTimer& timer) { players_.at(id).timer = timer.id; }
 
   void take(const AgentId& /*id*/, const Spawn& spawn) {
-    players_[spawn.child].machine = Agent::make(spawn.start, spawn.child, rules_);
+    players_[spawn.child].machine = Agent::make(spawn.start, spawn.child, rulebook_);
     mail_.emplace_back(spawn.child, spawn.start);
   }
 
@@ -181,7 +181,7 @@ class Stage {
   }
 
   Application application_;
-  Rulebook rules_;
+  Rulebook rulebook_;
   SessionState session_;
   int turns_ = 0;
   std::map<AgentId, Player> players_;

@@ -6,8 +6,8 @@
 
 #include "actors/live/archive.hpp"
 #include "llm/scheduler.hpp"
-#include "postgres/census.hpp"
 #include "postgres/migration.hpp"
+#include "postgres/rate_sharer.hpp"
 #include "postgres/store.hpp"
 #include "protocols/tags.hpp"
 #include "tests/support/rig.hpp"
@@ -289,8 +289,9 @@ TEST_CASE_FIXTURE(Replicas, "replicas count each other, and each then uses its s
   rig.provider.admission.requests_per_minute = 1000;
   const Runtime replica(application, options());
   int members = 0;
-  const postgres::Census census(std::make_shared<postgres::Database>(rig.store, options().cluster),
-                                "openai/mock", [&](int count) { members = count; });
+  const postgres::RateSharer sharer(
+      std::make_shared<postgres::Database>(rig.store, options().cluster), "openai/mock",
+      [&](int count) { members = count; });
   CHECK(members == 2);
 
   // A request takes 40 s of the rate alone, and 80 s among two. A minute may be spent ahead.

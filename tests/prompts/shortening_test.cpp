@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
 #include "prompts/brief.hpp"
+#include "prompts/citable_material.hpp"
 #include "prompts/eviction.hpp"
-#include "prompts/grounds.hpp"
 #include "prompts/small_talk.hpp"
 #include "protocols/json.hpp"
 #include "protocols/parts.hpp"
@@ -35,10 +35,10 @@ std::string text_of(const prompts::Conversation& conversation) {
 
 Answer held(const std::string& text, const std::vector<Message>& supplied,
             const std::string& request = "Why?") {
-  prompts::Grounds grounds;
-  for (const Message& message : supplied) grounds.note(message);
+  prompts::CitableMaterial citable;
+  for (const Message& message : supplied) citable.note(message);
   Answer answer{.text = text};
-  grounds.hold_to(answer, {.request = request}, false, "");
+  citable.hold_to(answer, {.request = request}, false, "");
   return answer;
 }
 
@@ -107,12 +107,12 @@ TEST_CASE("citations are read in each usual form") {
 }
 
 TEST_CASE("an answer that cites a passage is one, though its forks found nothing") {
-  prompts::Grounds grounds;
-  grounds.note(passage_three());
+  prompts::CitableMaterial citable;
+  citable.note(passage_three());
   for (const auto& [text, status] : {std::pair{"It is 4.90 [3].", TurnStatus::answered},
                                      {"I found nothing.", TurnStatus::not_found}}) {
     Answer answer{TurnStatus::not_found, text};
-    grounds.hold_to(answer, {.request = "Why?"}, false, "");
+    citable.hold_to(answer, {.request = "Why?"}, false, "");
     CHECK(answer.status == status);
   }
 }

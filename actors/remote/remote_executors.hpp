@@ -3,14 +3,14 @@
 #include <map>
 #include <unordered_map>
 
-#include "actors/remote/guest.hpp"
+#include "actors/remote/remote_executor.hpp"
 
 namespace tine::remote {
 
 /// The executors on one of a worker's loops. It is used on that loop only.
-class Lodge {
+class RemoteExecutors {
  public:
-  explicit Lodge(const live::Services& services) : services_(services) {}
+  explicit RemoteExecutors(const live::Services& services) : services_(services) {}
 
   void receive(const std::shared_ptr<Line>& line, const Batch& batch);
   /// Stops all that came by that line, since their runtime goes on without them.
@@ -19,7 +19,7 @@ class Lodge {
  private:
   struct Lane {
     std::shared_ptr<Channel> channel;
-    std::unordered_map<std::uint64_t, std::unique_ptr<Guest>> guests;
+    std::unordered_map<std::uint64_t, std::unique_ptr<RemoteExecutor>> executors;
     std::size_t reported_others = 0;
   };
 

@@ -1,4 +1,4 @@
-#include "actors/turns/desk.hpp"
+#include "actors/turns/turn_service.hpp"
 
 #include <fmt/format.h>
 
@@ -38,31 +38,31 @@ Exception waits_for_approval(const std::string& session, const PendingCall& call
 
 }  // namespace
 
-Desk::Desk(const RuntimeOptions& options, live::TurnArchive& archive, const Launcher::Loops& loops,
-           net::Task wake_curator)
+TurnService::TurnService(const RuntimeOptions& options, live::TurnArchive& archive,
+                         const Launcher::Loops& loops, net::Task wake_curator)
     : options_(options),
       archive_(archive),
       wake_curator_(std::move(wake_curator)),
-      roll_(options.limits.turns_in_flight),
-      launcher_(options, archive, roll_, loops),
-      patrol_(options, archive, roll_, launcher_) {}
+      local_turns_(options.limits.turns_in_flight),
+      launcher_(options, archive, local_turns_, loops),
+      foreign_turns_(options, archive, local_turns_, launcher_) {}
 
-void Desk::close() {
-  roll_.close();
+void TurnService::close() {
+  local_turns_.close();
   launcher_.cancel_all();
-  patrol_.stop();
-  roll_.wait_until_empty();
+  foreign_turns_.stop();
+  local_turns_.wait_until_empty();
   launcher_.finish();
 }
 
-void Desk::leave_turns() {
-  roll_.close();
+void TurnService::leave_turns() {
+  local_turns_.close();
   launcher_.leave_all();
-  patrol_.stop();
-  roll_.wait_until_empty();
+  foreign_turns_.stop();
+  local_turns_.wait_until_empty();
 }
 
-Turn Desk::start(TurnRequest request, Listener listener) {
+Turn TurnService::start(TurnRequest request, Listener listener) {
   const bool has_key = !request.key.empty();
   const Order order = take(std::move(request), std::move(listener), has_key);
   try {
@@ -75,14 +75,14 @@ Turn Desk::start(TurnRequest request, Listener listener) {
   return Turn(order.turn);
 }
 
-Turn Desk::submit(TurnRequest request, Listener listener) {
+Turn TurnService::submit(TurnRequest request, Listener listener) {
   Order order = take(std::move(request), std::move(listener), true);
   Turn turn(order.turn);
   if (order.is_new) open_later(std::move(order));
   return turn;
 }
 
-Desk::Order Desk::take(TurnRequest request, Listener listener, bool keeps_events) {
+TurnService::Order TurnService::take(TurnRequest request, Listener listener, bool keeps_events) {
   FileData files;
   const Value attached = take_files(request, options_, files);
   if (request.fork) {
@@ -100,21 +100,21 @@ Desk::Order Desk::take(TurnRequest request, Listener listener, bool keeps_events
   turn->fingerprint = request.fingerprint;
   turn->session = request.session;
   // With a key it may be a repeat, which is no other turn of its session.
-  Order order{roll_.enter(turn, has_key ? "" : request.session), std::move(request)};
+  Order order{local_turns_.enter(turn, has_key ? "" : request.session), std::move(request)};
   order.is_new = order.turn == turn;
   order.files = std::move(files);
   order.attached = attached;
   if (!order.is_new && order.turn->fingerprint.empty()) {
     // That handle was found or resumed, so only the store knows its request.
     order.is_new = true;
-    roll_.enter_beside(order.turn = turn);
+    local_turns_.enter_beside(order.turn = turn);
   }
   if (order.turn->fingerprint != turn->fingerprint) throw key_reused();
   Turn(order.turn).listen(std::move(listener));
   return order;
 }
 
-void Desk::open_later(Order order) {
+void TurnService::open_later(Order order) {
   const std::string lane = order.request.user.empty() ? order.turn->id : order.turn->owner;
   launcher_.post(lane, [this, order = std::move(order), queued = Clock::now()] {
     const Clock::time_point began = Clock::now();
@@ -137,15 +137,15 @@ void Desk::open_later(Order order) {
   });
 }
 
-void Desk::open(const Order& order) {
-  if (roll_.is_closed()) throw Exception(ErrorCode::cancelled, "the runtime is closing");
+void TurnService::open(const Order& order) {
+  if (local_turns_.is_closed()) throw Exception(ErrorCode::cancelled, "the runtime is closing");
   TurnPlan plan{.id = order.turn->id, .seen_items = order.seen_items};
   plan.setup.request = order.request;
   plan.setup.files = order.files;
   plan.setup.attached = order.attached;
   plan.setup.cancel = order.turn->cancel;
   try {
-    const Handle other = roll_.in_session(order.request.session);
+    const Handle other = local_turns_.in_session(order.request.session);
     lock_patiently([&] { archive_.lock_session(plan); },
                    other && other != order.turn ? 0ms : lock_patience);
   } catch (const Exception& refusal) {
@@ -163,11 +163,12 @@ void Desk::open(const Order& order) {
     return repeat(order, *opening.earlier);
   }
   if (opening.made_others_due) wake_curator_();
-  if (plan.closing.has_rows) patrol_.wake();
+  if (plan.closing.has_rows) foreign_turns_.wake();
   launcher_.launch(order.turn, std::move(plan), order.resumed);
 }
 
-void Desk::lock_patiently(const std::function<void()>& lock, std::chrono::milliseconds patience) {
+void TurnService::lock_patiently(const std::function<void()>& lock,
+                                 std::chrono::milliseconds patience) {
   for (const Clock::time_point deadline = Clock::now() + patience;;
        std::this_thread::sleep_for(lock_pause)) {
     try {
@@ -178,19 +179,19 @@ void Desk::lock_patiently(const std::function<void()>& lock, std::chrono::millis
   }
 }
 
-std::optional<memory::TurnRow> Desk::row_of(const Order& order) const {
+std::optional<memory::TurnRow> TurnService::row_of(const Order& order) const {
   if (order.request.key.empty()) return std::nullopt;
   return archive_.read_ledger(&memory::Ledger::find, order.turn->id);
 }
 
-void Desk::repeat(const Order& order, const memory::TurnRow& row) {
+void TurnService::repeat(const Order& order, const memory::TurnRow& row) {
   // A row that was made again, for a turn that was resumed after a day, has none.
   if (!row.fingerprint.empty() && row.fingerprint != order.request.fingerprint) throw key_reused();
-  patrol_.follow({order.turn, order.request.credentials, [this, order] { open_later(order); }},
-                 row);
+  foreign_turns_.follow(
+      {order.turn, order.request.credentials, [this, order] { open_later(order); }}, row);
 }
 
-bool Desk::finish_first(const Order& next, TurnPlan& plan) {
+bool TurnService::finish_first(const Order& next, TurnPlan& plan) {
   const TurnRequest& request = plan.setup.request;
   trace::SessionTrace& trace = *plan.setup.trace;
   if (!trace.pending().empty() && !archive_.was_ended(request.session))

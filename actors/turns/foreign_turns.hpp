@@ -10,11 +10,11 @@ namespace tine::turns {
 
 /// Looks after the turns that other processes have, or have left: it follows them for those who
 /// wait here, takes them over, and hears of cancels. Any thread may use it.
-class Patrol {
+class ForeignTurns {
  public:
   /// A caller who waits for a turn that does not run here.
   struct Watch {
-    Handle turn;  ///< On the roll.
+    Handle turn;  ///< Among the local turns.
     /// Set if they have asked for it again, and so may resume it.
     std::optional<Credentials> credentials;
     /// Sends their request again, for a turn that turns out never to have begun.
@@ -25,8 +25,9 @@ class Patrol {
     std::chrono::steady_clock::time_point next_read;
   };
 
-  Patrol(const RuntimeOptions& options, live::TurnArchive& archive, Roll& roll, Launcher& launcher)
-      : options_(options), archive_(archive), roll_(roll), launcher_(launcher) {}
+  ForeignTurns(const RuntimeOptions& options, live::TurnArchive& archive, LocalTurns& local_turns,
+               Launcher& launcher)
+      : options_(options), archive_(archive), local_turns_(local_turns), launcher_(launcher) {}
 
   /// Takes over what an earlier run has left, if the runtime does so.
   void begin();
@@ -58,7 +59,7 @@ class Patrol {
 
   const RuntimeOptions& options_;
   live::TurnArchive& archive_;
-  Roll& roll_;
+  LocalTurns& local_turns_;
   Launcher& launcher_;
   Clock::time_point next_take_over_;
 

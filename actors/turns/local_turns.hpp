@@ -12,14 +12,14 @@ using Handle = std::shared_ptr<Turn::State>;
 
 /// The turns that this process has in hand: being opened, running, or watched. Any thread may use
 /// it.
-class Roll {
+class LocalTurns {
  public:
-  explicit Roll(int limit) : limit_(limit) {}
+  explicit LocalTurns(int limit) : limit_(limit) {}
 
   /// Returns the one that is here under the same id, or else takes this one on. It is refused if
-  /// the roll is full or closed, or if `session` is set and has another turn here.
+  /// there is no room or it is closed, or if `session` is set and has another turn here.
   Handle enter(const Handle& turn, const std::string& session = "");
-  /// Throws as `enter` would if the roll is full or closed.
+  /// Throws as `enter` would if there is no room or it is closed.
   void check_room() const;
   /// Takes it on under no id.
   void enter_beside(const Handle& turn);

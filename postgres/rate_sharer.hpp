@@ -7,14 +7,14 @@
 namespace tine::postgres {
 
 /// Counts this process among those that use `provider`, for as long as it lives.
-class Census {
+class RateSharer {
  public:
   /// Calls `on_count` now, and then on its own thread a few times in each lease.
-  Census(std::shared_ptr<Database> database, std::string provider,
-         std::function<void(int members)> on_count);
-  Census(const Census&) = delete;
-  Census& operator=(const Census&) = delete;
-  ~Census();
+  RateSharer(std::shared_ptr<Database> database, std::string provider,
+             std::function<void(int members)> on_count);
+  RateSharer(const RateSharer&) = delete;
+  RateSharer& operator=(const RateSharer&) = delete;
+  ~RateSharer();
 
  private:
   void count() const;

@@ -1,4 +1,4 @@
-#include "trace/parcel.hpp"
+#include "trace/packer.hpp"
 
 #include "protocols/digest.hpp"
 #include "trace/lines.hpp"
@@ -48,15 +48,15 @@ bool Packer::begin(std::string_view type, std::uint64_t id) {
   return true;
 }
 
-Event unpack(const Json& parcel) {
+Event unpack(const Json& packed) {
   Decoder decoder;
-  for (const Json& record : parcel) decoder.define(record);
-  return decoder.event(parcel.at(parcel.size() - 1));
+  for (const Json& record : packed) decoder.define(record);
+  return decoder.event(packed.at(packed.size() - 1));
 }
 
-Effect unpack_effect(const Json& parcel, Decoder& decoder) {
-  for (const Json& record : parcel) decoder.define(record);
-  const Json& last = parcel.at(parcel.size() - 1);
+Effect unpack_effect(const Json& packed, Decoder& decoder) {
+  for (const Json& record : packed) decoder.define(record);
+  const Json& last = packed.at(packed.size() - 1);
   Effect effect = std::move(decoder.effects(last.at("effects")).at(0));
   const SessionState shown = decoder.session_state(last.at("shown"));
   if (auto* call = std::get_if<RunTool>(&effect)) call->history = shown.history;

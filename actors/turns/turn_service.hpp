@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/turns/patrol.hpp"
+#include "actors/turns/foreign_turns.hpp"
 
 namespace tine::turns {
 
@@ -12,13 +12,13 @@ namespace tine::turns {
 ///         ▼            ┌─▶ ended
 ///     opening ─▶ running ─▶ needs approval ─ decide ─▶ running
 ///                      └─▶ interrupted ─ resume, a repeat, a take-over or the next turn ─▶ running
-class Desk {
+class TurnService {
  public:
-  Desk(const RuntimeOptions& options, live::TurnArchive& archive, const Launcher::Loops& loops,
-       net::Task wake_curator);
+  TurnService(const RuntimeOptions& options, live::TurnArchive& archive,
+              const Launcher::Loops& loops, net::Task wake_curator);
 
   /// Once the loops are there.
-  void begin() { patrol_.begin(); }
+  void begin() { foreign_turns_.begin(); }
   /// Ends all that is in flight. Their callbacks may still try to start others.
   void close();
   void leave_turns();
@@ -70,7 +70,8 @@ class Desk {
   /// Launches the session's open turn, and opens `next` after it. False if it cannot go on.
   bool finish_first(const Order& next, TurnPlan& plan);
 
-  Turn watch(const memory::TurnRow& row, Patrol::Watch watch, Listener listener, bool cancels);
+  Turn watch(const memory::TurnRow& row, ForeignTurns::Watch watch, Listener listener,
+             bool cancels);
   Json describe(const memory::TurnRow& row) const;
 
   const RuntimeOptions& options_;
@@ -78,9 +79,9 @@ class Desk {
   net::Task wake_curator_;
   std::mutex outage_mutex_;
   std::optional<Outage> outage_;  ///< The last time that a turn waited for the store in vain.
-  Roll roll_;
+  LocalTurns local_turns_;
   Launcher launcher_;
-  Patrol patrol_;
+  ForeignTurns foreign_turns_;
 };
 
 }  // namespace tine::turns

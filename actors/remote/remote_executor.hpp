@@ -9,13 +9,13 @@ namespace tine::remote {
 
 /// Performs the effects of another node's executor on one of a worker's loops. Destroying it
 /// cancels what is under way.
-class Guest final : private live::EffectRunner::Owner, private llm::Gate {
+class RemoteExecutor final : private live::EffectRunner::Owner, private llm::Gate {
  public:
-  Guest(const live::Services& services, std::shared_ptr<Channel> channel, std::uint64_t number,
-        const Json& place);
-  Guest(const Guest&) = delete;
-  Guest& operator=(const Guest&) = delete;
-  ~Guest() override { ticket_ = nullptr; }
+  RemoteExecutor(const live::Services& services, std::shared_ptr<Channel> channel,
+                 std::uint64_t number, const Json& place);
+  RemoteExecutor(const RemoteExecutor&) = delete;
+  RemoteExecutor& operator=(const RemoteExecutor&) = delete;
+  ~RemoteExecutor() override { ticket_ = nullptr; }
 
   /// If anything goes wrong, the runtime gets the executor back.
   void hear(Say kind, const Json& body);

@@ -15,7 +15,7 @@ inline constexpr std::string_view false_citation = "the answer cited what was no
 std::vector<int> citations_in(std::string_view text);
 
 /// What a turn has supplied for its answer to rest on.
-class Grounds {
+class CitableMaterial {
  public:
   /// Of a request or a tool's result.
   void note(const Message& message);
@@ -26,7 +26,7 @@ class Grounds {
   std::vector<int> numbers() const;
 
   /// Takes out each sentence that cites anything else, lists the sources of the rest, and says so
-  /// if there are no grounds. A typed output stays whole, and only its status tells. Returns a
+  /// if nothing was supplied. A typed output stays whole, and only its status tells. Returns a
   /// notice for the user's listener, or "".
   std::string hold_to(Answer& answer, const TurnView& turn, bool is_question,
                       const std::string& no_basis) const;

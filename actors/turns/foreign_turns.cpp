@@ -1,4 +1,4 @@
-#include "actors/turns/patrol.hpp"
+#include "actors/turns/foreign_turns.hpp"
 
 #include <fmt/format.h>
 
@@ -25,20 +25,20 @@ TurnResult interrupted(std::string why, const std::string& session) {
 
 }  // namespace
 
-void Patrol::begin() {
+void ForeignTurns::begin() {
   if (!options_.take_over) return;
   // Before the first request, which would else find these sessions busy for a moment.
   if (!archive_.is_shared()) take_over_unattended();
   wake();
 }
 
-void Patrol::wake() {
+void ForeignTurns::wake() {
   const std::scoped_lock lock(mutex_);
   if (!has_stopped_ && !thread_.joinable())
-    thread_ = std::jthread(std::bind_front(&Patrol::run, this));
+    thread_ = std::jthread(std::bind_front(&ForeignTurns::run, this));
 }
 
-void Patrol::stop() {
+void ForeignTurns::stop() {
   std::unique_lock lock(mutex_);
   has_stopped_ = true;
   std::jthread thread = std::move(thread_);
@@ -52,7 +52,7 @@ void Patrol::stop() {
                                              Turn(watch.turn).session()));
 }
 
-void Patrol::follow(Watch watch, const TurnRow& row) {
+void ForeignTurns::follow(Watch watch, const TurnRow& row) {
   if (look(watch, row)) return;
   watch.turn->begin(row.session, options_.log);
   {
@@ -63,7 +63,7 @@ void Patrol::follow(Watch watch, const TurnRow& row) {
   wake();
 }
 
-void Patrol::run(const std::stop_token& stop) {
+void ForeignTurns::run(const std::stop_token& stop) {
   std::mutex mutex;
   std::condition_variable_any never;
   std::unique_lock lock(mutex);
@@ -76,10 +76,10 @@ void Patrol::run(const std::stop_token& stop) {
   }
 }
 
-void Patrol::look_around() {
-  for (const TurnRow& row :
-       roll_.has_seated() ? archive_.read_ledger(&Ledger::cancelled) : std::vector<TurnRow>()) {
-    if (const Handle turn = roll_.in_session(row.session); turn && turn->id == row.id)
+void ForeignTurns::look_around() {
+  for (const TurnRow& row : local_turns_.has_seated() ? archive_.read_ledger(&Ledger::cancelled)
+                                                      : std::vector<TurnRow>()) {
+    if (const Handle turn = local_turns_.in_session(row.session); turn && turn->id == row.id)
       turn->cancel.request_stop();
   }
   if (options_.take_over && Clock::now() >= next_take_over_) take_over_unattended();
@@ -105,12 +105,13 @@ void Patrol::look_around() {
   watches_.splice(watches_.begin(), watches);
 }
 
-void Patrol::take_over_unattended() {
+void ForeignTurns::take_over_unattended() {
   if (!archive_.is_shared()) next_take_over_ = Clock::now() + local_take_over_period;
   for (const TurnRow& row : archive_.read_ledger(&Ledger::unattended)) {
-    if (roll_.in_session(row.session) || roll_.has_ended(row.id) || passes_over(row.id, false))
+    if (local_turns_.in_session(row.session) || local_turns_.has_ended(row.id) ||
+        passes_over(row.id, false))
       continue;
-    if (archive_.is_shared() && roll_.is_full()) return;
+    if (archive_.is_shared() && local_turns_.is_full()) return;
     try {
       take_over(row, nullptr);
     } catch (const Exception& cause) {
@@ -121,7 +122,7 @@ void Patrol::take_over_unattended() {
   }
 }
 
-bool Patrol::look(Watch& watch, const TurnRow& row) {
+bool ForeignTurns::look(Watch& watch, const TurnRow& row) {
   const bool cancels = watch.turn->cancel.stop_requested();
   if (cancels && !row.is_cancelled && !row.is_done)
     archive_.write_ledger(row.session, &Ledger::cancel, row.id);
@@ -150,7 +151,7 @@ bool Patrol::look(Watch& watch, const TurnRow& row) {
   return true;
 }
 
-std::optional<trace::RecordedTurn> Patrol::catch_up(Watch& watch, const TurnRow& row) {
+std::optional<trace::RecordedTurn> ForeignTurns::catch_up(Watch& watch, const TurnRow& row) {
   const Clock::time_point began = Clock::now();
   std::optional<trace::RecordedTurn> record = archive_.record_of(row);
   // A long trace is read less often.
@@ -163,8 +164,8 @@ std::optional<trace::RecordedTurn> Patrol::catch_up(Watch& watch, const TurnRow&
   return record;
 }
 
-void Patrol::conclude(const Watch& watch, const TurnRow& row,
-                      std::optional<trace::RecordedTurn> record) {
+void ForeignTurns::conclude(const Watch& watch, const TurnRow& row,
+                            std::optional<trace::RecordedTurn> record) {
   const bool has_result = record && record->result;
   const auto fail = [&](ErrorCode code, std::string why) {
     launcher_.settle(watch.turn, failed_turn({code, std::move(why)}, row.session));
@@ -193,7 +194,7 @@ void Patrol::conclude(const Watch& watch, const TurnRow& row,
   launcher_.settle(watch.turn, std::move(*record->result));
 }
 
-Patrol::Found Patrol::take_over(const TurnRow& row, Watch* watch) {
+ForeignTurns::Found ForeignTurns::take_over(const TurnRow& row, Watch* watch) {
   const bool cancels = (row.is_cancelled && !row.is_done) ||
                        (watch != nullptr && watch->turn->cancel.stop_requested());
   if (archive_.is_shared() && !cancels && !row.is_done && passes_over(row.id, false))
@@ -242,7 +243,7 @@ Patrol::Found Patrol::take_over(const TurnRow& row, Watch* watch) {
   return Found::resumed;
 }
 
-bool Patrol::passes_over(const std::string& id, bool has_just_failed) {
+bool ForeignTurns::passes_over(const std::string& id, bool has_just_failed) {
   const auto period = leases_for_others * to_duration(options_.cluster.lease_s);
   const Clock::time_point now = Clock::now();
   const std::scoped_lock lock(mutex_);

@@ -1,8 +1,8 @@
-// What a desk does for turns that began earlier, in any process.
+// What the service does for turns that began earlier, in any process.
 
 #include "actors/turns/decisions.hpp"
-#include "actors/turns/desk.hpp"
 #include "actors/turns/requests.hpp"
+#include "actors/turns/turn_service.hpp"
 #include "protocols/approvals.hpp"
 #include "protocols/errors.hpp"
 #include "protocols/limits.hpp"
@@ -12,22 +12,22 @@ namespace tine::turns {
 using memory::Ledger;
 using memory::TurnRow;
 
-std::optional<Turn> Desk::resume(const std::string& session, Listener listener,
-                                 Credentials credentials) {
+std::optional<Turn> TurnService::resume(const std::string& session, Listener listener,
+                                        Credentials credentials) {
   archive_.archive().owner_of(session);  // Throws if there is none.
   TurnPlan plan;
   lock_patiently([&] { plan = archive_.lock_session(session); }, lock_patience);
   if (!plan.setup.trace->has_open_turn()) return std::nullopt;
-  roll_.check_room();
+  local_turns_.check_room();
   plan.setup.request.credentials = std::move(credentials);
   if (const auto obstacle = archive_.reopen_turn(plan))
     throw Exception(ErrorCode::bad_input, "the open turn cannot be resumed: " + *obstacle);
-  patrol_.wake();
+  foreign_turns_.wake();
   return Turn(launcher_.relaunch(std::move(plan), std::move(listener)));
 }
 
-Turn Desk::decide(const std::string& session, std::vector<Decision> decisions, Listener listener,
-                  Credentials credentials) {
+Turn TurnService::decide(const std::string& session, std::vector<Decision> decisions,
+                         Listener listener, Credentials credentials) {
   if (decisions.empty()) throw Exception(ErrorCode::bad_input, "there is no decision");
   for (const Decision& decision : decisions) check_decision(decision, options_.limits);
   const std::string user = archive_.archive().owner_of(session);
@@ -57,29 +57,29 @@ Turn Desk::decide(const std::string& session, std::vector<Decision> decisions, L
 
   if (!plan.setup.trace->has_open_turn())
     throw Exception(ErrorCode::bad_input, "session " + session + " waits for no approval");
-  roll_.check_room();
+  local_turns_.check_room();
   plan.setup.request.credentials = std::move(credentials);
-  const auto accept = [&](const Rulebook& rules, const Rulebook& today) {
-    plan.setup.decisions = events_for(decisions, *plan.setup.resumed, rules, today);
+  const auto accept = [&](const Rulebook& rulebook, const Rulebook& today) {
+    plan.setup.decisions = events_for(decisions, *plan.setup.resumed, rulebook, today);
   };
   if (const auto obstacle = archive_.reopen_turn(plan, accept))
     throw Exception(ErrorCode::bad_input, "the open turn cannot be resumed: " + *obstacle);
-  patrol_.wake();
+  foreign_turns_.wake();
   return Turn(launcher_.relaunch(std::move(plan), std::move(listener)));
 }
 
-std::optional<Turn> Desk::cancel(const std::string& session) {
+std::optional<Turn> TurnService::cancel(const std::string& session) {
   std::optional<Turn> queued;
-  for (const Handle& turn : roll_.in_flight()) {
+  for (const Handle& turn : local_turns_.in_flight()) {
     if (Turn(turn).session() != session || turn->has_started()) continue;
     queued.emplace(turn).cancel();
   }
-  if (const Handle turn = roll_.in_session(session)) {
+  if (const Handle turn = local_turns_.in_session(session)) {
     if (turn->try_cancel()) return Turn(turn);
     turn->result.wait();  // It is about to wait for approval.
   }
   if (const auto row = archive_.read_ledger(&Ledger::in_session, session);
-      row && !roll_.has_ended(row->id))
+      row && !local_turns_.has_ended(row->id))
     return watch(*row, {}, {}, true);
   if (queued) return queued;
   // A store of the user's own has no ledger.
@@ -90,29 +90,30 @@ std::optional<Turn> Desk::cancel(const std::string& session) {
   return Turn(launcher_.relaunch(std::move(plan)));
 }
 
-void Desk::cancel_all_of(const std::string& user) {
+void TurnService::cancel_all_of(const std::string& user) {
   // Erasure does not depend on it: a turn whose trace is gone can start no further side effect.
   constexpr std::chrono::seconds patience{2};
   const std::string owner = memory::owner_hash(user);
-  std::vector<Handle> own = roll_.in_flight();
+  std::vector<Handle> own = local_turns_.in_flight();
   std::erase_if(own, [&](const Handle& turn) { return turn->owner != owner; });
   std::vector<Turn> turns(own.begin(), own.end());
   for (const Turn& turn : turns) turn.cancel();
   for (const TurnRow& row : archive_.read_ledger(&Ledger::of_user, user)) {
-    if (!roll_.find(row.id) && !roll_.is_full() && !roll_.is_closed() &&
+    if (!local_turns_.find(row.id) && !local_turns_.is_full() && !local_turns_.is_closed() &&
         archive_.is_locked(row.session))
       turns.push_back(watch(row, {}, {}, true));
   }
   const Clock::time_point deadline = Clock::now() + patience;
   for (const Turn& turn : turns) turn.future().wait_until(deadline);
-  roll_.forget_owner(owner);
+  local_turns_.forget_owner(owner);
 }
 
-std::optional<Turn> Desk::find(const std::string& id, const std::optional<std::string>& user) {
+std::optional<Turn> TurnService::find(const std::string& id,
+                                      const std::optional<std::string>& user) {
   const auto is_theirs = [&](const std::string& owner) {
     return !user || owner == memory::owner_hash(*user);
   };
-  if (const Handle turn = roll_.find(id))
+  if (const Handle turn = local_turns_.find(id))
     return is_theirs(turn->owner) ? std::optional(Turn(turn)) : std::nullopt;
   const std::optional<TurnRow> row = archive_.read_ledger(&Ledger::find, id);
   if (!row || !is_theirs(row->owner)) return std::nullopt;
@@ -120,25 +121,26 @@ std::optional<Turn> Desk::find(const std::string& id, const std::optional<std::s
   return watch(*row, {}, {}, false);
 }
 
-Turn Desk::watch(const TurnRow& row, Patrol::Watch watch, Listener listener, bool cancels) {
+Turn TurnService::watch(const TurnRow& row, ForeignTurns::Watch watch, Listener listener,
+                        bool cancels) {
   const auto own = std::make_shared<Turn::State>(row.id, row.owner, true);
   own->fingerprint = row.fingerprint;
   own->session = row.session;
   watch.turn = own;
-  const Handle running = roll_.in_session(row.session);
+  const Handle running = local_turns_.in_session(row.session);
   if (running && running->id == row.id) {
     watch.turn = running;
   } else if (cancels) {
     // A watch that is here already may be about to end.
-    roll_.enter_beside(own);
+    local_turns_.enter_beside(own);
   } else {
-    watch.turn = roll_.enter(own);
+    watch.turn = local_turns_.enter(own);
   }
   const Turn turn(watch.turn);
   turn.listen(std::move(listener));
   if (cancels) turn.cancel();
   try {
-    if (watch.turn == own) patrol_.follow(std::move(watch), row);
+    if (watch.turn == own) foreign_turns_.follow(std::move(watch), row);
   } catch (...) {
     launcher_.refuse(own, row.session, to_error(std::current_exception(), ErrorCode::storage));
     throw;
@@ -146,10 +148,10 @@ Turn Desk::watch(const TurnRow& row, Patrol::Watch watch, Listener listener, boo
   return turn;
 }
 
-Json Desk::describe(const TurnRow& row) const {
-  if (roll_.has_ended(row.id)) return nullptr;
+Json TurnService::describe(const TurnRow& row) const {
+  if (local_turns_.has_ended(row.id)) return nullptr;
   Json json{{"id", row.id}, {"session", row.session}, {"status", "running"}};
-  const Handle here = roll_.in_session(row.session);
+  const Handle here = local_turns_.in_session(row.session);
   if ((here && here->id == row.id) || (!row.waits && archive_.is_locked(row.session))) return json;
   const std::optional<trace::RecordedTurn> record = archive_.record_of(row);
   json["status"] = "interrupted";
@@ -160,7 +162,7 @@ Json Desk::describe(const TurnRow& row) const {
   return json;
 }
 
-Json Desk::open_turns(const std::optional<std::string>& user) const {
+Json TurnService::open_turns(const std::optional<std::string>& user) const {
   Json list = Json::array();
   for (const TurnRow& row : archive_.read_ledger(&Ledger::of_user, user)) {
     if (Json turn = describe(row); !turn.is_null()) list.push_back(std::move(turn));
@@ -168,7 +170,7 @@ Json Desk::open_turns(const std::optional<std::string>& user) const {
   return list;
 }
 
-Json Desk::open_turn_in(const std::string& session) const {
+Json TurnService::open_turn_in(const std::string& session) const {
   const auto row = archive_.read_ledger(&Ledger::in_session, session);
   return row ? describe(*row) : Json();
 }

@@ -1,4 +1,4 @@
-#include "actors/turns/roll.hpp"
+#include "actors/turns/local_turns.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ Handle look_up(const Index& index, const std::string& name) {
 
 }  // namespace
 
-Handle Roll::enter(const Handle& turn, const std::string& session) {
+Handle LocalTurns::enter(const Handle& turn, const std::string& session) {
   const std::scoped_lock lock(mutex_);
   require_open();
   if (Handle known = look_up(by_id_, turn->id)) return known;
@@ -26,33 +26,33 @@ Handle Roll::enter(const Handle& turn, const std::string& session) {
   return by_id_[turn->id] = turn;
 }
 
-void Roll::check_room() const {
+void LocalTurns::check_room() const {
   const std::scoped_lock lock(mutex_);
   require_open();
   require_room();
 }
 
-void Roll::enter_beside(const Handle& turn) {
+void LocalTurns::enter_beside(const Handle& turn) {
   const std::scoped_lock lock(mutex_);
   require_open();
   require_room();
   in_flight_.try_emplace(turn);
 }
 
-void Roll::reenter(const Handle& turn) {
+void LocalTurns::reenter(const Handle& turn) {
   const std::scoped_lock lock(mutex_);
   require_open();
   in_flight_.try_emplace(turn);
   by_id_[turn->id] = turn;
 }
 
-void Roll::seat(const Handle& turn, const std::string& session) {
+void LocalTurns::seat(const Handle& turn, const std::string& session) {
   const std::scoped_lock lock(mutex_);
   in_flight_.at(turn) = session;
   by_session_[session] = turn;
 }
 
-void Roll::leave(const Handle& turn, bool lingers) {
+void LocalTurns::leave(const Handle& turn, bool lingers) {
   const std::scoped_lock lock(mutex_);
   const auto place = in_flight_.extract(turn);
   if (place && look_up(by_session_, place.mapped()) == turn) by_session_.erase(place.mapped());
@@ -60,42 +60,42 @@ void Roll::leave(const Handle& turn, bool lingers) {
   if (in_flight_.empty()) empty_.notify_all();
 }
 
-void Roll::forget(const Handle& turn) {
+void LocalTurns::forget(const Handle& turn) {
   const std::scoped_lock lock(mutex_);
   forget_locked(turn);
 }
 
-void Roll::forget_locked(const Handle& turn) {
+void LocalTurns::forget_locked(const Handle& turn) {
   if (look_up(by_id_, turn->id) == turn) by_id_.erase(turn->id);
 }
 
-Handle Roll::find(const std::string& id) const {
+Handle LocalTurns::find(const std::string& id) const {
   const std::scoped_lock lock(mutex_);
   return look_up(by_id_, id);
 }
 
-Handle Roll::in_session(const std::string& session) const {
+Handle LocalTurns::in_session(const std::string& session) const {
   const std::scoped_lock lock(mutex_);
   return look_up(by_session_, session);
 }
 
-bool Roll::has_seated() const {
+bool LocalTurns::has_seated() const {
   const std::scoped_lock lock(mutex_);
   return !by_session_.empty();
 }
 
-bool Roll::is_full() const {
+bool LocalTurns::is_full() const {
   const std::scoped_lock lock(mutex_);
   return std::ssize(in_flight_) >= limit_;
 }
 
-bool Roll::has_ended(const std::string& id) const {
+bool LocalTurns::has_ended(const std::string& id) const {
   const std::scoped_lock lock(mutex_);
   const Handle turn = look_up(by_id_, id);
   return turn && !in_flight_.contains(turn);
 }
 
-std::vector<Handle> Roll::in_flight() const {
+std::vector<Handle> LocalTurns::in_flight() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Handle> turns;
   turns.reserve(in_flight_.size());
@@ -103,33 +103,33 @@ std::vector<Handle> Roll::in_flight() const {
   return turns;
 }
 
-void Roll::forget_owner(const std::string& owner) {
+void LocalTurns::forget_owner(const std::string& owner) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(by_id_, [&](const auto& entry) { return entry.second->owner == owner; });
 }
 
-void Roll::close() {
+void LocalTurns::close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;
 }
 
-void Roll::wait_until_empty() {
+void LocalTurns::wait_until_empty() {
   std::unique_lock lock(mutex_);
   empty_.wait(lock, [this] { return in_flight_.empty(); });
 }
 
-bool Roll::is_closed() const {
+bool LocalTurns::is_closed() const {
   const std::scoped_lock lock(mutex_);
   return is_closed_;
 }
 
-void Roll::require_room() const {
+void LocalTurns::require_room() const {
   if (std::ssize(in_flight_) < limit_) return;
   throw Exception(ErrorCode::overloaded,
                   fmt::format("{} turns are running (limits.turns_in_flight)", limit_));
 }
 
-void Roll::require_open() const {
+void LocalTurns::require_open() const {
   if (is_closed_) throw Exception(ErrorCode::cancelled, "the runtime is closing");
 }
 

@@ -11,7 +11,7 @@
 
 namespace tine::trace {
 
-/// Sends each message and value once, so one decoder must read all its parcels, in order.
+/// Sends each message and value once, so one decoder must read all that it packs, in order.
 class Packer final : private Definitions {
  public:
   std::string pack(const Effect& effect);
@@ -32,7 +32,7 @@ inline std::string pack(const Event& event) {
 }
 
 /// These throw if it is malformed.
-Event unpack(const Json& parcel);
-Effect unpack_effect(const Json& parcel, Decoder& decoder);
+Event unpack(const Json& packed);
+Effect unpack_effect(const Json& packed, Decoder& decoder);
 
 }  // namespace tine::trace

@@ -1,4 +1,4 @@
-#include "postgres/census.hpp"
+#include "postgres/rate_sharer.hpp"
 
 #include <condition_variable>
 
@@ -24,8 +24,8 @@ bool tolerating_failure(const std::function<void()>& work) try {
 
 }  // namespace
 
-Census::Census(std::shared_ptr<Database> database, std::string provider,
-               std::function<void(int)> on_count)
+RateSharer::RateSharer(std::shared_ptr<Database> database, std::string provider,
+                       std::function<void(int)> on_count)
     : database_(std::move(database)),
       provider_(std::move(provider)),
       on_count_(std::move(on_count)) {
@@ -41,12 +41,12 @@ Census::Census(std::shared_ptr<Database> database, std::string provider,
   });
 }
 
-Census::~Census() {
+RateSharer::~RateSharer() {
   thread_ = {};
   tolerating_failure([this] { database_->run("DELETE FROM members WHERE id = ?", {id_}); });
 }
 
-void Census::count() const {
+void RateSharer::count() const {
   on_count_(1 + static_cast<int>(
                     database_->number(count_others, {id_, provider_, database_->lease().count()})));
 }

@@ -1,4 +1,4 @@
-#include "prompts/grounds.hpp"
+#include "prompts/citable_material.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -95,7 +95,7 @@ std::vector<int> citations_in(std::string_view text) {
   return all;
 }
 
-void Grounds::note(const Message& message) {
+void CitableMaterial::note(const Message& message) {
   for (const Part& part : message.parts) {
     if (is_fact(part, passage_tag)) add_passage(*part.value);
   }
@@ -109,34 +109,34 @@ void Grounds::note(const Message& message) {
   for (const Json& passage : member(*data_of(message), "passages")) add_passage(passage);
 }
 
-void Grounds::add(const Value& other) {
+void CitableMaterial::add(const Value& other) {
   for (const Json& passage : member(*other, "passages")) add_passage(passage);
   has_other_results_ |= member(*other, "other_results") == true;
 }
 
-void Grounds::add_passage(Json passage) {
+void CitableMaterial::add_passage(Json passage) {
   if (!member(passage, "n").is_number_integer()) return;
   passage.erase("text");
   const int number = passage["n"];
   passages_[number] = std::move(passage);
 }
 
-Value Grounds::value() const {
+Value CitableMaterial::value() const {
   if (passages_.empty() && !has_other_results_) return {};
   Json passages = Json::array();
   for (const auto& [number, passage] : passages_) passages.push_back(passage);
   return Value(Json{{"passages", passages}, {"other_results", has_other_results_}});
 }
 
-std::vector<int> Grounds::numbers() const {
+std::vector<int> CitableMaterial::numbers() const {
   std::vector<int> numbers;
   numbers.reserve(passages_.size());
   for (const auto& [number, passage] : passages_) numbers.push_back(number);
   return numbers;
 }
 
-std::string Grounds::hold_to(Answer& answer, const TurnView& turn, bool is_question,
-                             const std::string& no_basis) const {
+std::string CitableMaterial::hold_to(Answer& answer, const TurnView& turn, bool is_question,
+                                     const std::string& no_basis) const {
   std::string kept;
   std::vector<int> unknown;
   const bool is_typed = !answer.output->is_null();
