@@ -64,7 +64,7 @@ class Worker::Impl {
                                           options_.on_model_call,
                                           options_.executor_provider.get()};
     for (int i = 0; i < turn_loops(options_); ++i)
-      loops_.push_back(std::make_unique<LodgeThread>(shared));
+      loops_.push_back(std::make_unique<ExecutorThread>(shared));
     for (const std::string& address : std::set(worker_.join.begin(), worker_.join.end())) {
       uplinks_.emplace_back(address, options_.cluster,
                             remote::Uplink::Handlers{std::bind_front(&Impl::hello, this),
@@ -89,8 +89,8 @@ class Worker::Impl {
   }
 
  private:
-  struct LodgeThread {
-    explicit LodgeThread(const live::LoopThread::Shared& shared) : thread(shared) {}
+  struct ExecutorThread {
+    explicit ExecutorThread(const live::LoopThread::Shared& shared) : thread(shared) {}
 
     live::LoopThread thread;
     /// Tasks that are still queued keep it.
@@ -110,7 +110,7 @@ class Worker::Impl {
 
   remote::Peer connect(const std::shared_ptr<remote::Line>& line) {
     const auto on_batch = [this, line](remote::Batch batch) {
-      LodgeThread& host = *loops_[batch.lane % loops_.size()];
+      ExecutorThread& host = *loops_[batch.lane % loops_.size()];
       host.thread.loop().post([executors = host.executors, line, batch = std::move(batch)] {
         executors->receive(line, batch);
       });
@@ -145,7 +145,7 @@ class Worker::Impl {
   bool has_joined_ = false;
 
   // Each of these posts to the one before, so they end in reverse.
-  std::vector<std::unique_ptr<LodgeThread>> loops_;
+  std::vector<std::unique_ptr<ExecutorThread>> loops_;
   net::BlockingPool tool_pool_;
   std::list<remote::Uplink> uplinks_;
 };

@@ -33,7 +33,7 @@ Attempt::Attempt(const ModelCall& call, const Prefix& prefix, Endpoint::Model& m
       model_(model),
       constraint_(
           constraint(model.profile.constrain, model.profile.wire.dialect, prefix, call.shape)) {
-  if (model.refused_constraints.contains(constraint_)) constraint_.clear();
+  if (model.lessons->refuses(constraint_)) constraint_.clear();
   if (call.files.empty()) return;
   const std::vector<FileRef> files = files_in(call.history);
   const std::vector<std::string> refused = refused_files(model.profile.wire, call.history);
@@ -159,7 +159,7 @@ Failure Attempt::overflow() const {
 
 void Attempt::succeeded(Message& reply) {
   // Later calls go without it.
-  if (stage_ == Stage::no_constraint) model_.refused_constraints.insert(constraint_);
+  if (stage_ == Stage::no_constraint) model_.lessons->note_refusal(constraint_);
   stamp_reasoning(reply, model_.profile.wire, call_.history, extras());
   // A 500 may have had another cause.
   if (first_refusal_ && first_refusal_->status != 500)

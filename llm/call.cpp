@@ -37,9 +37,7 @@ bool may_be_cached(const Endpoint::Model& model, const History& history) {
 class Call final : public Pending, private net::HttpReceiver {
  public:
   Call(Endpoint& endpoint, ModelCall call) : endpoint_(endpoint), call_(std::move(call)) {
-    take_model(started_ < endpoint_.on_fallback_until && call_.files.empty()
-                   ? endpoint_.fallback_in_use
-                   : 0);
+    take_model(call_.files.empty() ? endpoint_.models.front().lessons->fallback(started_) : 0);
     queue();
   }
   Call(const Call&) = delete;
@@ -143,8 +141,9 @@ class Call final : public Pending, private net::HttpReceiver {
     gate().heard(ticket_, quotas_in(head));
     const std::string_view type = head.header("content-type");
     if (head.status == 200) {
-      stream_ = std::make_unique<ReplyStream>(endpoint_.parser, profile(), options().request,
-                      !type.starts_with("application/json") && !type.starts_with("text/html"));
+      stream_ = std::make_unique<ReplyStream>(
+          endpoint_.parser, profile(), options().request,
+          !type.starts_with("application/json") && !type.starts_with("text/html"));
       if (call_.output_tokens > 0) stream_->expect_cut();
     } else {
       refusal_.emplace(std::move(head), "");
@@ -261,8 +260,8 @@ class Call final : public Pending, private net::HttpReceiver {
       // The others say something of this request alone, and not of the calls to come.
       if (const ErrorCode code = failure.error.code;
           failure.retryable || code == ErrorCode::unknown_model || is_of_server(code)) {
-        endpoint_.on_fallback_until = Clock::now() + time_on_fallback;
-        endpoint_.fallback_in_use = fallback.value();
+        endpoint_.models.front().lessons->fall_back(fallback.value(),
+                                                    Clock::now() + time_on_fallback);
       }
       take_model(fallback.value());
       log(LogLevel::warning,

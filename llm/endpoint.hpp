@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <memory>
 #include <random>
-#include <set>
 #include <vector>
 
 #include "llm/key_keeper.hpp"
+#include "llm/lessons.hpp"
 #include "llm/reply_stream.hpp"
 #include "llm/scheduler.hpp"
 #include "protocols/provider.hpp"
@@ -24,6 +24,7 @@ struct Route {
   net::Url url;
   std::shared_ptr<Scheduler> scheduler;  ///< The same for all routes to a server.
   std::shared_ptr<KeyKeeper> keys;       ///< Null for a key that never changes.
+  std::shared_ptr<Lessons> lessons = std::make_shared<Lessons>();
 };
 
 /// What the calls of one loop with one prefix share.
@@ -38,7 +39,6 @@ struct Endpoint {
     std::string key;
     std::string earlier_key;
     std::shared_ptr<const std::string> head;
-    std::set<std::string> refused_constraints;
   };
 
   net::Loop& loop;
@@ -47,8 +47,6 @@ struct Endpoint {
   std::vector<Model> models;  ///< Those after the first are its fallbacks.
   ChunkParser parser;
   std::minstd_rand jitter{std::random_device()()};
-  std::chrono::steady_clock::time_point on_fallback_until;
-  std::size_t fallback_in_use = 0;
 };
 
 /// One model call, through as many attempts as it takes.

@@ -22,6 +22,7 @@ class EventFrame {
   std::size_t bytes_before_ = 0;
   std::size_t bytes_after_ = 0;
   std::string* target_ = nullptr;
+  int unused_ = 0;  ///< Frames in a row that no event had.
 };
 
 }  // namespace tine::llm

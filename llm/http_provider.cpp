@@ -77,6 +77,7 @@ class HttpProvider final : public Provider {
       Route second = routes_.front();
       second.options.model = options.request.fallback_model;
       second.profile = profile_for(second.options);
+      second.lessons = std::make_shared<Lessons>();
       routes_.push_back(std::move(second));
     }
     if (!options.fallback.provider.empty()) add_server(fallback_of(options));

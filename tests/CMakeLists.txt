@@ -54,7 +54,7 @@ tine_tests(cluster tine_test_rig)
 # The same tests again on the other store, but for those that damage or read a trace's file.
 add_test(NAME memory_postgres COMMAND ${with_postgres} $<TARGET_FILE:memory_tests>)
 add_test(NAME actors_postgres COMMAND ${with_postgres} $<TARGET_FILE:actors_tests>
-  --source-file=*/approval_*,*/erasure_*,*/files_*,*/fork_*,*/guest_*,*/job_*,*/keys_*,*/retention_*,*/sessions_*)
+  --source-file=*/approval_*,*/erasure_*,*/files_*,*/fork_*,*/embedding_*,*/job_*,*/keys_*,*/retention_*,*/sessions_*)
 tine_executable(fake_mcp_server SOURCES tools/fake_server.cpp USES tine_protocols)
 add_dependencies(tools_tests fake_mcp_server)
 add_dependencies(agents_tests fake_mcp_server)

@@ -10,7 +10,7 @@ namespace {
 /// Waking another thread costs more than it saves until a loop is so many calls ahead of it.
 constexpr int lead_worth_sharing = 128;
 
-/// Counts against the loop that it runs on.
+/// Counts against the loop that it runs on, until its agent ends or makes the next.
 class CountedCall : public Pending {
  public:
   explicit CountedCall(const Services& place) : place_(place) { ++*place_.model_calls; }
@@ -44,6 +44,7 @@ class CallElsewhere final : public CountedCall {
     bring_home(call.on_retry, on_retry_);
     bring_home<std::string>(call.on_text, on_text_);
     there.loop.post([&there, away = away_, call = std::move(call)]() mutable {
+      if (away->is_given_up) return;
       const auto on_done = call.on_done;
       try {
         away->running = there.model_of(away->agent).call(std::move(call));
@@ -56,14 +57,15 @@ class CallElsewhere final : public CountedCall {
   CallElsewhere& operator=(const CallElsewhere&) = delete;
 
   ~CallElsewhere() override {
+    away_->is_given_up = true;
     place().loop.post([away = std::move(away_)] { away->running.reset(); });
   }
 
  private:
-  /// For the other loop alone.
   struct Away {
     AgentId agent;
-    std::unique_ptr<Pending> running;
+    std::unique_ptr<Pending> running;  ///< For the other loop alone.
+    std::atomic<bool> is_given_up = false;
   };
 
   /// Keeps the callback, and leaves one in its place that posts a copy of its argument here.

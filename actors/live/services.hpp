@@ -45,9 +45,8 @@ struct Services {
       use_store;                        ///< For the curator only. It blocks.
   llm::Scheduler* scheduler = nullptr;  ///< Of the executors' model.
   remote::WorkerPool* worker_pool = nullptr;
-  const Rulebook* todays_rulebook =
-      nullptr;                            ///< Set if `rulebook` are those of an earlier edition.
-  ModelClient* executor_model = nullptr;  ///< Null if they share `model`.
+  const Rulebook* todays_rulebook = nullptr;  ///< Set if `rulebook` is of an earlier edition.
+  ModelClient* executor_model = nullptr;      ///< Null if they share `model`.
   Watchers watchers;
   CallSpreader* spreader = nullptr;         ///< Null if its model calls stay on this loop.
   std::atomic<int>* model_calls = nullptr;  ///< How many the spreader has put here.

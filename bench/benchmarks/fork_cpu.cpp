@@ -53,9 +53,8 @@ double cpu_ms_per_executor(int turns, Work work) {
   return 1000.0 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / turns / forks;
 }
 
-double measure_turns(const std::string& url, Application application, int turns) {
-  const auto folder =
-      std::filesystem::temp_directory_path() / fmt::format("tine-bench-{}", getpid());
+double measure_turns(const std::string& url, Application application, int turns,
+                     const std::filesystem::path& folder) {
   Runtime runtime(
       std::move(application),
       {.provider = http_provider({.base_url = url, .model = "mock"}), .data_dir = folder});
@@ -69,9 +68,7 @@ double measure_turns(const std::string& url, Application application, int turns)
     }
   };
   run(10);  // Opens the connections.
-  const double cpu_ms = cpu_ms_per_executor(turns, run);
-  std::filesystem::remove_all(folder);
-  return cpu_ms;
+  return cpu_ms_per_executor(turns, run);
 }
 
 /// Sends one request again and again, and throws the replies away unread.
@@ -119,15 +116,23 @@ void report(int turns) {
                              "Tine, search on the blocking pool",
                              "the same, with sessions in SQLite"};
   std::array<std::array<double, rounds>, names.size()> samples{};
+  // It is erased only at the end: ext4 is slow to make a file just after many were deleted.
+  const auto folder =
+      std::filesystem::temp_directory_path() / fmt::format("tine-bench-{}", getpid());
+  int runs = 0;
+  const auto measure = [&](const Application& application) {
+    return measure_turns(url, application, turns, folder / std::to_string(++runs));
+  };
   for (int round = 0; round < rounds; ++round) {
     BareCalls bare(net::Url::parse(url));
     samples[0][round] = cpu_ms_per_executor(turns, [&](int count) { bare.run(count); });
-    samples[1][round] = measure_turns(url, standard_application(false), turns);
+    samples[1][round] = measure(standard_application(false));
     Application application = standard_application(true);
-    samples[2][round] = measure_turns(url, application, turns);
+    samples[2][round] = measure(application);
     application.memory.emplace();
-    samples[3][round] = measure_turns(url, application, turns);
+    samples[3][round] = measure(application);
   }
+  std::filesystem::remove_all(folder);
   for (auto& row : samples) std::ranges::sort(row);
   fmt::print("CPU per executor, {} forks, median of {} rounds of {} turns\n", forks, rounds, turns);
   for (std::size_t i = 0; i < names.size(); ++i) {

@@ -40,10 +40,11 @@ void check_cpu(const Json& stage, const Json& setup, const Note& note) {
   }
   if (const double threads = number_at(setup, "/threads");
       threads > 0 && own >= saturated * threads) {
-    note("runtime_cpu",
-         fmt::format(
-             "Tine's event loops were busy ({:.2f} cores). With cores to spare, raise `threads`.",
-             own));
+    note(
+        "runtime_cpu",
+        fmt::format("Tine was busy ({:.2f} cores), with its turns on {}. With cores to spare, "
+                    "raise `threads`.",
+                    own, threads == 1 ? "one event loop" : fmt::format("{} event loops", threads)));
   } else if (mock > 0 && mock < saturated && own + mock >= saturated * cores) {
     note("machine_cpu",
          fmt::format("Tine and the mock together used {:.2f} of this machine's {} cores.",
@@ -83,7 +84,9 @@ void check_limits(const Json& stage, const Json& setup, const Note& note) {
   }
   const double throttles = count_of(stage, "rate_limited");
   if (throttles > 0)
-    note("server_rate_limit", fmt::format("The server answered 429 {} times.", throttles));
+    note("server_rate_limit",
+         fmt::format("The server answered 429 {}.",
+                     throttles == 1 ? "once" : fmt::format("{} times", throttles)));
   const double wait_ms = number_at(stage, "/queue_wait_ms/p95");
   if (wait_ms > 1 && wait_ms > 0.1 * number_at(stage, "/call_ms/p95")) {
     note("own_limits",

@@ -70,7 +70,7 @@ Table totals_table(const Json& figures) {
       {"Turns a second", say("{}, of them {} complete", {"turns_per_s", "complete_turns_per_s"})},
       {"Executors", say("{}: {} failed, {} lost; at most {} at once",
                         {"executors", "failed_executors", "lost_executors", "peak_executors"})},
-      {"Model calls", say("{}, with {} retries", {"model_calls", "retries"})},
+      {"Model calls", say("{}; retries: {}", {"model_calls", "retries"})},
       {"Tokens a second", say("{} in, {} out", {"input_tokens_per_s", "output_tokens_per_s"})},
       {"Read from cache", percent(figures["cache_share"])},
       {"CPU", say("{} ms an executor, {} cores", {"cpu_ms_per_executor", "cpu_cores"})},
@@ -172,7 +172,7 @@ Table settings_table(const Json& report) {
   if (member(setup, "requests") > 0) add("Different requests", setup["requests"]);
   for (const auto& [name, value] : member(setup, "settings").items()) add(name, value);
   for (const auto& [title, name] : {std::pair{"Seconds to confirm a rate", "steady_s"},
-                                    {"Event loops", "threads"},
+                                    {"Event loops for turns", "threads"},
                                     {"Cores", "cores"},
                                     {"Limit on open files", "file_limit"},
                                     {"Tine", "tine_version"}})

@@ -132,5 +132,15 @@ TEST_CASE("calls on other loops are retried and answered, and the listener stays
     CHECK(fork.finding.result.text().find(std::to_string(fork.index)) != std::string::npos);
 }
 
+TEST_CASE("no other loop tries a model that one has found to be down") {
+  Rig down([](const MockRequest&) { return fails(503); });
+  Rig up(forking(many_tasks(), diligent_executor));
+  down.provider.fallback = {
+      .provider = "openai", .base_url = up.server().base_url(), .model = "mock"};
+  Runtime runtime(librarian(), wide_options(down, 2));
+  CHECK(runtime.run({"go"}).usage.model_calls == (2 * wide) + 2);
+  CHECK(down.requests().size() == 1);
+}
+
 }  // namespace
 }  // namespace tine::test

@@ -71,7 +71,10 @@ TEST_CASE("an event that repeats the one before adds its own text, unless that i
        {R"({"text":"x","n":2})", R"({"text":"a\u0061","n":1})", R"({"text":"a\","n":1})",
         R"({"text":"x","y":"z","n":1})", "{\"text\":\"\xff\",\"n\":1}"})
     CHECK_FALSE(frame.take(other));
-  CHECK(text == "one and twö");
+  CHECK(frame.take(R"({"text":",","n":1   })"));
+  CHECK(frame.take(R"({"text":" three","n":1,"obfuscation":"q7Zp"})"));
+  CHECK_FALSE(frame.take(R"({"text":"x","n":1,"error":"q7Zp"})"));
+  CHECK(text == "one and twö, three");
 }
 
 TEST_CASE("a stream gives the same reply whether or not its events repeat") {

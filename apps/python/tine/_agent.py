@@ -118,7 +118,7 @@ class Agent(Generic[Output, Found]):
         store: A postgresql:// URL, to keep those there and share them between machines.
         trace_retention_days: After which an ended session's trace is erased. 0: never.
         tool_threads: How many plain functions may run at once. By default 32.
-        threads: The runtime's event loops.
+        threads: The runtime's event loops. 0, the default, suits the machine.
         data_version: Names the data that the tools read. A worker with other data is refused.
 
     Listeners, for which no turn waits:

@@ -25,7 +25,8 @@ except ImportError as cause:
         raise ImportError("tine is not built: run `pip install .` in its checkout") from cause
     raise ImportError(
         f"tine cannot load its native module: {cause}\n"
-        "It needs the system libraries that it was built with. On Debian 12, install them with:\n"
+        "A wheel carries its libraries, so install it again. Any other build needs those that it\n"
+        "was built with. On Debian, install them with:\n"
         f"  sudo apt-get install {_packages.read_text().strip()}"
     ) from cause
 
