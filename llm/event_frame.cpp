@@ -11,8 +11,9 @@ namespace tine::llm {
 namespace {
 
 /// `find` would stop at each of an event's many quotes.
-const char* place_of(std::string_view text, std::string_view part) {
-  return static_cast<const char*>(::memmem(text.data(), text.size(), part.data(), part.size()));
+std::size_t place_of(std::string_view text, std::string_view part) {
+  const void* found = ::memmem(text.data(), text.size(), part.data(), part.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
 /// An event up to its last brace, less the filler of random length that hides its text's size:
@@ -58,13 +59,13 @@ void EventFrame::learn(std::string_view event, std::string_view piece, std::stri
   event = without_padding(event);
   JsonWriter writer;
   const std::string_view quoted = writer.quoted(piece).view();
-  const char* found = place_of(event, quoted);
-  if (found == nullptr) return;
+  const std::size_t found = place_of(event, quoted);
+  if (found == std::string_view::npos) return;
   // It is the piece's own place only if no other string can read the same.
-  const std::string_view before(event.data(), found);
+  const std::string_view before = event.substr(0, found);
   const std::string_view after = event.substr(before.size() + quoted.size());
   if (before.find('\\') != std::string_view::npos || after.find('\\') != std::string_view::npos ||
-      place_of(event.substr(before.size() + 1), quoted) != nullptr)
+      place_of(event.substr(before.size() + 1), quoted) != std::string_view::npos)
     return;
   event_ = event;
   bytes_before_ = before.size() + 1;

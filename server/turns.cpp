@@ -208,7 +208,7 @@ bool Turns::cancel_in(const std::string& session) {
 }
 
 std::optional<std::string> Turns::cancel_request(const std::string& user, const std::string& key) {
-  const std::string id = turn_id(user, key);
+  std::string id = turn_id(user, key);
   {
     // Before the search, so that a request that arrives meanwhile is stopped by one or the other.
     const std::scoped_lock lock(mutex_);

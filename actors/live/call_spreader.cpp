@@ -91,21 +91,21 @@ class CallElsewhere final : public CountedCall {
 }  // namespace
 
 std::unique_ptr<Pending> CallSpreader::call(const Services& home, ModelCall call) {
-  const Services& place = loop_for(home, call);
-  if (&place != &home) return std::make_unique<CallElsewhere>(home, place, std::move(call));
+  if (const Services* there = idler_loop(home, call))
+    return std::make_unique<CallElsewhere>(home, *there, std::move(call));
   ModelClient& model = home.model_of(*call.agent);
   return std::make_unique<CallAtHome>(home, model, std::move(call));
 }
 
-const Services& CallSpreader::loop_for(const Services& home, const ModelCall& call) {
+const Services* CallSpreader::idler_loop(const Services& home, const ModelCall& call) {
   // A job's cap must know at once that a call has been given up.
   if (*home.model_calls < lead_worth_sharing || call.pay_again ||
       !home.model_of(*call.agent).may_spread())
-    return home;
+    return nullptr;
   std::call_once(found_, [this] { loops_ = find_loops_(); });
   const Services& idlest =
       *std::ranges::min(loops_, {}, [](const Services* loop) { return loop->model_calls->load(); });
-  return *idlest.model_calls + lead_worth_sharing <= *home.model_calls ? idlest : home;
+  return *idlest.model_calls + lead_worth_sharing <= *home.model_calls ? &idlest : nullptr;
 }
 
 }  // namespace tine::live

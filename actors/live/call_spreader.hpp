@@ -21,7 +21,8 @@ class CallSpreader {
   std::unique_ptr<Pending> call(const Services& home, ModelCall call);
 
  private:
-  const Services& loop_for(const Services& home, const ModelCall& call);
+  /// Null if the call stays at home.
+  const Services* idler_loop(const Services& home, const ModelCall& call);
 
   std::function<std::vector<const Services*>()> find_loops_;
   std::once_flag found_;

@@ -53,7 +53,7 @@ class RecordedClient final : public ModelClient {
     if (is_unchanged && own->outcome) return answer(call, *own->outcome);
     // Another agent may have asked the same: a twin, or an executor in another place of its fork.
     if (const auto other = replies_.find(call.history.digest());
-        other != replies_.end() && !(is_unchanged && !has_twin(*call.agent)))
+        other != replies_.end() && (!is_unchanged || has_twin(*call.agent)))
       return answer(call, *other->second);
     if (live_ && !is_unchanged) return go_live(std::move(call));
     if (own != nullptr && own->outcome) return answer(call, *own->outcome);

@@ -27,7 +27,7 @@ struct ViewedPlace {
 ViewedPlace place_on_disk(std::filesystem::path path) {
   namespace fs = std::filesystem;
   // A job's output stands for the job.
-  if (fs::is_directory(fs::path(path) += ".job")) path += ".job";
+  if (fs::is_directory(path.native() + ".job")) path += ".job";
   if (fs::is_directory(path))
     return {server::traces_in(path, server::Traces::all),
             fs::exists(path / "job.db") ? "#?in=." : ""};

@@ -31,7 +31,7 @@ Json type_of(Json& structs) {
     return Json::array({"map", type_of<typename T::mapped_type>(structs)});
   } else if constexpr (schema::Group<T>) {
     const std::string whole = boost::core::demangle(typeid(T).name());
-    const std::string name = whole.substr(whole.rfind(':') + 1);
+    std::string name = whole.substr(whole.rfind(':') + 1);
     if (!structs.emplace(name, Json::array()).second) return name;
     const T group{};
     for_each_field(group, [&]<class Field>(std::string_view field, const Field&) {

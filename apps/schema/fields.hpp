@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <boost/describe/class.hpp>
+#include <boost/describe/enumerators.hpp>
 
 #include "protocols/context.hpp"
 #include "protocols/reflect.hpp"

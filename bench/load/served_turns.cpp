@@ -31,7 +31,8 @@ std::string indices_in(std::string_view agent) {
   std::string indices;
   for (int at = 0; const auto& part : agent | std::views::split('/')) {
     const std::string_view number(part.begin(), part.end());
-    if (at++ % 2 == 0 && at > 1) indices.append("/").append(number.substr(0, number.find('~')));
+    if (at % 2 == 0 && at > 0) indices.append("/").append(number.substr(0, number.find('~')));
+    ++at;
   }
   return indices;
 }

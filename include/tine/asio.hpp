@@ -118,10 +118,8 @@ auto async_run(Runtime& runtime, TurnRequest request, Token&& token) {
 template <class Function>
 Tool coroutine_tool(boost::asio::any_io_executor executor, std::string name,
                     std::string description, Function function) {
-  Tool tool{.name = std::move(name),
-            .description = std::move(description),
-            .parameters = schema_of<detail::ArgumentsOf<Function>>(),
-            .plain_text = true};
+  Tool tool{.name = std::move(name), .description = std::move(description), .plain_text = true};
+  tool.parameters = schema_of<detail::ArgumentsOf<Function>>();
   tool.run_async = [executor = std::move(executor),
                     function = std::make_shared<const Function>(std::move(function))](
                        const Json& arguments, const ToolContext& context, const ToolReply& reply) {

@@ -220,7 +220,9 @@ template <class Function>
 Tool typed_tool(std::string name, std::string description, Function function) {
   using Arguments = detail::ArgumentsOf<Function>;
   static_assert(detail::Described<Arguments>, "a tool takes a struct with describe(tine::Fields&)");
-  auto run = [function = std::move(function)](const Json& json, const ToolContext& context) {
+  Tool tool{.name = std::move(name), .description = std::move(description), .plain_text = true};
+  tool.parameters = schema_of<Arguments>();
+  tool.run = [function = std::move(function)](const Json& json, const ToolContext& context) {
     auto arguments = read_as<Arguments>(json);
     if constexpr (std::is_void_v<decltype(detail::call_tool(function, arguments, context))>) {
       detail::call_tool(function, arguments, context);
@@ -229,11 +231,7 @@ Tool typed_tool(std::string name, std::string description, Function function) {
       return json_of(detail::call_tool(function, arguments, context));
     }
   };
-  return {.name = std::move(name),
-          .description = std::move(description),
-          .parameters = schema_of<Arguments>(),
-          .run = std::move(run),
-          .plain_text = true};
+  return tool;
 }
 
 }  // namespace tine

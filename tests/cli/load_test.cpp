@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "net/proxy.hpp"
 #include "tests/cli/terminal.hpp"
 
 namespace tine::test {
@@ -152,7 +153,7 @@ TEST_CASE("on the mock, an agent's own tools run, and none that writes unless it
     all.insert(all.end(), more.begin(), more.end());
     return all;
   };
-  const Words path{std::string("PATH=") + std::getenv("PATH")};
+  const Words path{"PATH=" + net::environment_variable("PATH")};
   const auto run = [&](const Words& more) { return terminal.run(with(more), path); };
   const Json made_up = Json::parse(run({"--json"}).out);
   CHECK(made_up["tools"]["get_order"]["failed"] == 12);
