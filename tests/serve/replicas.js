@@ -2,13 +2,23 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 
 import { COMPARISON, SHOPS, all, home, model, signal } from "./support.js";
 import { demandFor, never, weatherAgent } from "./weather.js";
 
 const TURNS = "/v1/sessions/s/turns";
 const KEY = { headers: { "Idempotency-Key": "k" } };
+
+/** A signal takes a moment to stop each thread. */
+async function pause({ child }) {
+  child.kill("SIGSTOP");
+  const tasks = `/proc/${child.pid}/task`;
+  const isStopped = (task) => /^State:\s+T/m.test(readFileSync(`${tasks}/${task}/status`, "utf8"));
+  while (!readdirSync(tasks).every(isStopped)) await nextTurn();
+}
 
 /** The first has a turn under way, whose model answers once it is released. */
 async function replicas(t) {
@@ -66,7 +76,7 @@ test("when a replica dies, another finishes its turn", async (t) => {
 
 test("a paused replica cannot answer a turn that another has finished", async (t) => {
   const { first, second, frames, release, turns } = await replicas(t);
-  first.child.kill("SIGSTOP");
+  await pause(first);
   release.fire();
   assert.equal((await second.post(TURNS, { text: "Hi" }, KEY)).body.text, "Reply 2");
   first.child.kill("SIGCONT");
@@ -77,7 +87,7 @@ test("a paused replica cannot answer a turn that another has finished", async (t
 
 test("a replica with another model leaves a turn to one that can resume it", async (t) => {
   const { first, second, release, serve } = await replicas(t);
-  second.child.kill("SIGSTOP");
+  await pause(second);
   const upgraded = await serve("--model", "newer");
   first.child.kill("SIGKILL");
   while (!upgraded.log.includes("cannot be resumed")) await once(upgraded.child.stderr, "data");
