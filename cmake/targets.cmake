@@ -2,8 +2,9 @@
 
 find_program(TINE_CCACHE ccache)
 if(TINE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # In depend mode, a miss does not run the preprocessor a second time.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-    ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${TINE_CCACHE})
+    ${CMAKE_COMMAND} -E env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros ${TINE_CCACHE})
 endif()
 
 if(TINE_QUICK_LINKS)
