@@ -96,10 +96,10 @@ Weights fit(const std::vector<Use>& uses) {
   Weights weights{.name = {{std::vector<float>(signs.size() + 2)}}};
   weights.name.units[0][signs.size()] = -1;
   weights.name.units[0].back() = 1;
-  constexpr int networks = 2;
+  constexpr int networks = 4;
   weights.name = train(search_examples(uses, weights, &Suspect::inputs), signs, networks);
   weights.pair = train(pair_examples(uses), signs, networks);
-  signs.insert(signs.end(), {-1, -1, -1, 0});
+  signs.insert(signs.end(), {-1, -1, -1, 0, 1, 1, -1, 0});
   weights.field = train(search_examples(uses, weights, &Suspect::field_inputs), signs, networks);
   return weights;
 }

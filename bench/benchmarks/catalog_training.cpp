@@ -37,8 +37,7 @@ void add_gradient(const shop::Scorer& scorer, const Example& example, Matrix& gr
   if (std::abs(error) < 1e-6) return;
   for (std::size_t at = 0; at < gradient.size(); ++at) {
     const std::vector<float>& unit = scorer.units[at];
-    const float sum =
-        std::inner_product(inputs.begin(), inputs.end(), unit.begin(), unit[inputs.size()]);
+    const float sum = shop::Scorer::weigh(inputs, unit);
     if (!shop::Scorer::is_active(at, sum)) continue;
     const float inner = error * unit.back();
     for (std::size_t input = 0; input < inputs.size(); ++input)
@@ -52,12 +51,18 @@ shop::Scorer descend(const std::vector<Example>& examples, const std::vector<int
                      std::size_t units, std::mt19937& random) {
   const Matrix zeros(units, std::vector<float>(signs.size() + 2));
   shop::Scorer scorer{zeros};
-  for (std::vector<float>& unit : scorer.units) {
-    for (std::size_t at = 0; at < signs.size(); ++at)
-      unit[at] = (random() % 4 == 0 ? 0.4F : 0.02F) * static_cast<float>(signs[at] != 0 ? signs[at]
-                                                                         : random() % 2 == 0 ? 1
-                                                                                             : -1);
-    unit.back() = 2 / static_cast<float>(units);
+  // Every second unit can only lower the score, so its inputs take the opposite signs.
+  const auto sign_of = [&](std::size_t unit, std::size_t at) {
+    const int sign = at < signs.size() ? signs[at] : static_cast<int>(at > signs.size());
+    return static_cast<float>(unit % 2 == 0 ? sign : -sign);
+  };
+  for (std::size_t unit = 0; unit < units; ++unit) {
+    for (std::size_t at = 0; at < signs.size(); ++at) {
+      const float either = random() % 2 == 0 ? 1 : -1;
+      scorer.units[unit][at] =
+          (random() % 4 == 0 ? 0.4F : 0.02F) * (signs[at] != 0 ? sign_of(unit, at) : either);
+    }
+    scorer.units[unit].back() = sign_of(unit, signs.size() + 1) * 2 / static_cast<float>(units);
   }
   // Adam, with each weight put back on its side of zero.
   Matrix mean = zeros;
@@ -74,8 +79,7 @@ shop::Scorer descend(const std::vector<Example>& examples, const std::vector<int
         mean[unit][at] += 0.1F * (slope - mean[unit][at]);
         square[unit][at] += 0.005F * (slope * slope - square[unit][at]);
         weight -= rate * mean[unit][at] / (std::sqrt(square[unit][at]) + 1e-8F);
-        const int sign = at < signs.size() ? signs[at] : static_cast<int>(at > signs.size());
-        if (static_cast<float>(sign) * weight < 0) weight = 0;
+        if (sign_of(unit, at) * weight < 0) weight = 0;
         ++at;
       }
     }
@@ -86,7 +90,7 @@ shop::Scorer descend(const std::vector<Example>& examples, const std::vector<int
 }  // namespace
 
 shop::Scorer train(std::vector<Example> examples, const std::vector<int>& signs, int networks) {
-  // One linear unit, and as many that pass sums above zero as below.
+  // One linear unit, and as many that raise the score as lower it.
   constexpr std::size_t units = 25;
   if (examples.empty()) throw std::runtime_error("fitting needs both searches and pairs");
   std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a fit must be repeatable
@@ -97,12 +101,14 @@ shop::Scorer train(std::vector<Example> examples, const std::vector<int>& signs,
     for (std::vector<float>& unit : own) unit.back() /= static_cast<float>(networks);
     for (std::size_t at = 0; at <= signs.size(); ++at)
       scorer.units[0][at] += own[0][at] * own[0].back();
-    scorer.units.insert(scorer.units.end(), own.begin() + 1, own.end());
+    // Decay leaves many a unit with no effect.
+    std::copy_if(own.begin() + 1, own.end(), std::back_inserter(scorer.units),
+                 [](const std::vector<float>& unit) { return std::abs(unit.back()) > 0.002; });
   }
   scorer.units[0].back() = 1;
   for (std::vector<float>& unit : scorer.units) {
     unit[centre.size()] -= std::inner_product(centre.begin(), centre.end(), unit.begin(), 0.0F);
-    for (float& weight : unit) weight = std::round(weight * 1000) / 1000;
+    for (float& weight : unit) weight = std::round(weight * 1000) / 1000 + 0.0F;  // No "-0".
   }
   return scorer;
 }

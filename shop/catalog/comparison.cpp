@@ -43,23 +43,6 @@ bool choose_otherwise(const Profile& a, const Profile& b, const Lexicon& lexicon
   });
 }
 
-/// The longest run of characters with a digit that both have, wherever the spaces fall.
-std::size_t common_run(std::string_view a, std::string_view b) {
-  std::size_t longest = 0;
-  for (std::size_t at = 0; at < a.size(); ++at) {
-    const bool starts_number = is_digit(a[at]) && (at == 0 || !is_digit(a[at - 1]));
-    for (std::size_t to = 0; starts_number && (to = b.find(a[at], to)) != std::string_view::npos;
-         ++to) {
-      const auto ahead = std::ranges::mismatch(a.substr(at), b.substr(to)).in1 - a.begin() - at;
-      std::size_t back = 0;
-      while (back < std::min({at, to, std::size_t{4}}) && a[at - back - 1] == b[to - back - 1])
-        ++back;
-      longest = std::max(longest, back + ahead);
-    }
-  }
-  return longest;
-}
-
 Trace lack_of(Role role) {
   if (role == Role::kind) return Trace::lacks_kind;
   if (role == Role::measure) return Trace::lacks_measure;
@@ -77,6 +60,7 @@ Comparison::Comparison(const Entry& a, const Entry& b, const Index& index)
   match_loosely(second, first);
   trace(first, second);
   trace(second, first);
+  compare_codes();
   compare_facts();
 }
 
@@ -299,8 +283,6 @@ void Comparison::compare_facts() {
       rival->amount > Money())
     bond(Bond::other_price) =
         static_cast<float>(std::abs(std::log(to_double(price->amount) / to_double(rival->amount))));
-  bond(Bond::common_run) =
-      static_cast<float>(std::min<std::size_t>(common_run(a.letters, b.letters), 12)) / 4;
   bond(Bond::catalog_size) =
       std::log10(static_cast<float>(std::min<std::size_t>(index_.image().size(), 10'000) + 1));
 
@@ -347,6 +329,7 @@ std::string_view Comparison::contradiction() const {
   if (has_other_brand_) return reason::other_brand;
   const Comparison& self = *this;
   if (has_other_variant_ || self[Bond::other_choice] > 0) return reason::other_variant;
+  if (has_other_start_) return reason::other_model;
   // However long a code is, a letter more, another start or other digits make another model.
   const auto lacks_part = [](const Side& side) {
     return side[Trace::lacks_start] + side[Trace::lacks_code_part] > 0;

@@ -29,8 +29,8 @@ BOOST_DEFINE_ENUM_CLASS(Trace, name_coverage, is_whole, in_summary, lacks_key, l
 BOOST_DEFINE_ENUM_CLASS(Bond, key, model, last_word, lead, other_ending, other_digits, other_key,
                         other_code, other_word, other_count, other_color, other_material,
                         other_measure, other_choice, other_brand, other_kind, other_model,
-                        other_use, other_price, codes, words, name_run, measures, colors, kind,
-                        common_run, near_code, catalog_size)
+                        other_use, other_price, other_tail, other_head, codes, words, name_run,
+                        measures, colors, kind, common_run, near_code, catalog_size)
 
 inline constexpr std::size_t trace_count = static_cast<std::size_t>(Trace::length) + 1;
 inline constexpr std::size_t bond_count = static_cast<std::size_t>(Bond::catalog_size) + 1;
@@ -95,12 +95,14 @@ class Comparison {
   void trace_substitute(const Side& own, std::size_t at, bool follows_name, const Side& other);
   void note_mark(Side& own, std::size_t at, bool is_in_name) const;
   void trace_lack(Side& own, std::size_t at, bool is_in_name, const Side& other);
+  void compare_codes();
   void compare_facts();
 
   const Index& index_;
   std::array<float, bond_count> bonds_{};
   bool has_other_brand_ = false;
   bool has_other_variant_ = false;
+  bool has_other_start_ = false;
   bool is_made_for_ = false;
 };
 

@@ -11,7 +11,7 @@ namespace tine::shop {
 namespace {
 
 /// Raise it with any change to the layout, or to the words under which an item is filed.
-constexpr std::uint64_t image_version = 3;
+constexpr std::uint64_t image_version = 4;
 
 /// Ends each text. No stored text holds one.
 constexpr char text_end = '\0';

@@ -1,18 +1,22 @@
 #include "shop/catalog/scorer.hpp"
 
-#include <numeric>
-
 namespace tine::embedded {
 extern const std::string_view catalog_weights;
 }
 
 namespace tine::shop {
 
+float Scorer::weigh(std::span<const float> inputs, const std::vector<float>& unit) {
+  float sum = unit.at(inputs.size());
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t at = 0; at < inputs.size(); ++at) sum += inputs[at] * unit[at];
+  return sum;
+}
+
 float Scorer::operator()(std::span<const float> inputs) const {
   float score = 0;
   for (const std::vector<float>& unit : units) {
-    const float sum =
-        std::inner_product(inputs.begin(), inputs.end(), unit.begin(), unit.at(inputs.size()));
+    const float sum = weigh(inputs, unit);
     score += unit.back() * (is_active(&unit - units.data(), sum) ? sum : 0);
   }
   return score;

@@ -11,10 +11,11 @@ namespace tine::shop {
 struct Scorer {
   float operator()(std::span<const float> inputs) const;
 
-  /// The first unit passes every sum. The others take turns to pass those above zero and below.
-  static bool is_active(std::size_t unit, float sum) {
-    return unit == 0 || (sum > 0) == (unit % 2 == 0);
-  }
+  /// A unit's sum, with its bias.
+  static float weigh(std::span<const float> inputs, const std::vector<float>& unit);
+
+  /// The first unit passes every sum, and the others those above zero.
+  static bool is_active(std::size_t unit, float sum) { return unit == 0 || sum > 0; }
 
   /// Each has a weight for every input, then its bias, then the weight of its output.
   std::vector<std::vector<float>> units;

@@ -14,6 +14,7 @@ constexpr std::size_t seed_budget = 1500;
 /// Reading ends after this many items in a row that are not the product.
 constexpr std::size_t patience = 50;
 constexpr std::size_t max_read = 2000;
+constexpr std::size_t max_witnesses = 8;
 
 // Logs of odds.
 constexpr float certain = 20;
@@ -52,6 +53,30 @@ bool lists_as_part(const Comparison::Side& offer) {
   return head != nullptr && std::cmp_less(first_met, offer.met.size()) &&
          head < &offer.term(first_met) &&
          offer[Trace::lacks_key] + offer[Trace::lacks_code] + offer[Trace::lacks_number] > 0.5;
+}
+
+/// Convincing offers show what else the product is called: its year, its line, its maker's part
+/// number. This gives the share of the suspect's additions that they have too, the rarest one that
+/// they have and that they lack, and how many they are.
+std::array<float, 4> borne_out(const Target::Suspect& suspect,
+                               const std::vector<const Entry*>& witnesses) {
+  const Profile& own = suspect.verdict.entry->profile;
+  float all = 0.5F;
+  float shared = 0;
+  float rarest_shared = 0;
+  float rarest_other = 0;
+  for (const auto& [word, rarity] : suspect.additions) {
+    const Term& term = own.terms[word->term];
+    const bool is_shared = std::ranges::any_of(witnesses, [&](const Entry* witness) {
+      return &witness->profile != &own && witness->profile.mentions(term);
+    });
+    all += rarity;
+    shared += is_shared ? rarity : 0;
+    float& rarest = is_shared ? rarest_shared : rarest_other;
+    if (term.role <= Role::code || term.role == Role::variant) rarest = std::max(rarest, rarity);
+  }
+  return {shared / all, rarest_shared, rarest_other,
+          std::log1p(static_cast<float>(witnesses.size()))};
 }
 
 std::string doubt_of(const Comparison& comparison) {
@@ -134,6 +159,13 @@ Target::Suspect Target::examine(Position position) {
       suspect.is_exact || ((name[Trace::coverage] > 0.95 || omits_brand) && !carries_on(offer));
   suspect.verdict.reason = comparison.contradiction();
   if (suspect.verdict.reason.empty()) judge_kind(comparison, suspect);
+  for (std::size_t at = 0; at < offer.met.size(); ++at) {
+    if (offer.met[at] < 0.85)
+      suspect.additions.emplace_back(&offer.entry.profile.words[at], offer.entry.rarities[at]);
+  }
+  if (suspect.verdict.reason == reason::other_model && offer[Trace::lacks_letter] > 0 &&
+      !offer.telling.empty())
+    suspect.longer_code = offer.telling.front();
   suspect.inputs = comparison.inputs();
   suspect.verdict.score = weights_.name(suspect.inputs);
   suspect.is_unproven =
@@ -215,8 +247,11 @@ void Target::weigh_field() {
   };
   std::map<std::string_view, std::vector<float>> by_shop;
   float best = near;
+  std::vector<const Entry*> witnesses;
   for (const Suspect& suspect : suspects_) {
     if (!counts(suspect)) continue;
+    if (suspect.verdict.score >= sure && witnesses.size() < max_witnesses)
+      witnesses.push_back(suspect.verdict.entry.get());
     best = std::max(best, suspect.verdict.score);
     by_shop[suspect.verdict.entry->item.platform].push_back(suspect.verdict.score);
   }
@@ -234,7 +269,17 @@ void Target::weigh_field() {
         suspect.field_inputs.end(),
         {std::min(std::max(best - score, 0.0F), 8.0F) / 4, std::min(shops_best - score, 8.0F) / 4,
          std::log(std::max(alike, 1.0F)), best / 4});
+    std::ranges::copy(borne_out(suspect, witnesses), std::back_inserter(suspect.field_inputs));
     suspect.verdict.score = weights_.field(suspect.field_inputs);
+    // "QE55Q9FNA" lies between the name's "QE55Q9FN" and a convincing "QE55Q9FNATXXU".
+    const auto spells_it = [&](const Suspect& other) {
+      return counts(other) && other.is_whole &&
+             other.verdict.entry->profile.letters.find(suspect.longer_code) != std::string::npos;
+    };
+    if (!suspect.longer_code.empty() && std::ranges::any_of(suspects_, spells_it)) {
+      suspect.verdict.reason = {};
+      suspect.is_whole = true;
+    }
   }
 }
 

@@ -18,11 +18,15 @@ class Target {
     Verdict verdict;
     std::vector<float> inputs;        ///< For `Weights::name`. Empty if a rule has decided.
     std::vector<float> field_inputs;  ///< For `Weights::field`.
-    bool is_stand_in = false;         ///< It stands only if nothing else does.
-    bool is_whole = false;            ///< It has the whole name, and does not carry it on.
-    bool is_exact = false;            ///< The maker's, with the name's codes: no score removes it.
-    bool shares_code = false;         ///< The maker's, with the heart of the name's code.
-    bool is_unproven = false;         ///< It lacks a telling word, so no score makes it sure.
+    /// Its words that the name lacks, each with its rarity.
+    std::vector<std::pair<const Word*, float>> additions;
+    std::string_view
+        longer_code;           ///< The name's code with letters added, if that alone removed it.
+    bool is_stand_in = false;  ///< It stands only if nothing else does.
+    bool is_whole = false;     ///< It has the whole name, and does not carry it on.
+    bool is_exact = false;     ///< The maker's, with the name's codes: no score removes it.
+    bool shares_code = false;  ///< The maker's, with the heart of the name's code.
+    bool is_unproven = false;  ///< It lacks a telling word, so no score makes it sure.
   };
 
   Target(std::string_view name, std::string_view category, const Index& index,

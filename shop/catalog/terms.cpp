@@ -99,6 +99,17 @@ Term read_term(Tokens tokens, const Lexicon& lexicon) {
           .token_count = static_cast<std::uint32_t>(count)};
 }
 
+/// "MFC7340/7440N" lists two codes, where "MB292LL/A" and "32HFL3011T/12" are one each.
+bool parts_two_codes(std::string_view text, std::size_t slash) {
+  const auto is_code = [](std::string_view word) {
+    return word.size() >= 5 && has_digit(word) && !is_number(word);
+  };
+  const std::string_view before = text.substr(0, slash);
+  const std::string_view after = text.substr(slash + 1);
+  return text[slash] == '/' && is_code(before.substr(before.find_last_of(" /") + 1)) &&
+         is_code(after.substr(0, after.find_first_of(" /,)")));
+}
+
 /// Parts "iPhone14Pro". "AirPods Pro (2nd generation)" becomes "AirPods Pro 2", and the first
 /// generation has no number.
 std::vector<Token> title_tokens(std::string_view text, const Lexicon& lexicon) {
@@ -106,14 +117,16 @@ std::vector<Token> title_tokens(std::string_view text, const Lexicon& lexicon) {
   std::vector<Token> tokens = tokenize(text);
   for (std::size_t at = 1; at < tokens.size(); ++at) {
     const auto token = tokens.begin() + static_cast<std::ptrdiff_t>(at);
-    const auto is_word = [](const Token& one) {
-      return !is_digits(one) && one.text.size() >= min_word_letters;
+    const auto is_word = [&](const Token& one) {
+      return !is_digits(one) && one.text.size() >= min_word_letters &&
+             !lexicon.is_region_ending(one.text.substr(one.text.size() - 4));
     };
     if (token->gap == Gap::none &&
         ((is_word(token[-1]) && token[-1].gap != Gap::none) ||
          (is_word(*token) && ends_word(tokens, at + 1) && token->text.find_first_of("aeiou") < 3) ||
          (token->text.size() >= 3 && lexicon.is_variant(token->text))))
       token->gap = Gap::space;
+    if (token->gap == Gap::link && parts_two_codes(text, token->begin - 1)) token->gap = Gap::space;
     // "Felco No. 6" is the Felco 6.
     if (at + 1 < tokens.size() && is_digits(token[1]) && token->gap == Gap::space &&
         (token->text == "no" || token->text == "nr" || token->text == "model")) {

@@ -57,6 +57,29 @@ TEST_CASE("an ending for a colour or a market leaves the model the same") {
   CHECK_FALSE(finds("Vista VE55NU8000", "Vista NU8000 32 inch TV"));
 }
 
+TEST_CASE("a code that starts otherwise is another model, however it is spaced") {
+  CHECK_FALSE(finds("Vista VE55NU8000", "Vista 65 NU8000 LED TV VE65NU8000TXXU"));
+  CHECK_FALSE(finds("Vista VE55NU8000", "Vista 49 NU8000 Smart TV"));
+  CHECK_FALSE(finds("Vista VE55NU8000", "Vista NU8000 49 Smart TV"));
+  CHECK_FALSE(finds("Tarnby TMT75M461B Black", "Tarnby TMT84 M461B Microwave Black"));
+  CHECK_FALSE(finds("Tarnby XWD 71252 W", "Tarnby XWC71252W Washing Machine"));
+  CHECK_FALSE(finds("Tarnby KIR18V51", "Tarnby KIL 18V51 Fridge"));
+  CHECK(finds("Vista VE55NU8000", "Vista 55 NU8000 Smart TV"));
+  CHECK(finds("Inkly Cyan Ink - CLX8PC", "Inkly CLX-8PC Cyan Ink"));
+}
+
+TEST_CASE("a slash between two codes parts them") {
+  CHECK(finds("Vista VE55Q9FN", "Vista VE55Q9FN/VE55Q9FN"));
+  CHECK(finds("Tarnby KX4410", "Tarnby KX4410/AB7720X Mixer"));
+}
+
+TEST_CASE("another offer can show that a letter belongs to the market's ending") {
+  const SearchQuery query{.target_name = "Vista VE55Q9FN"};
+  CHECK(found_in(catalog_of_titles({"Vista VE55Q9FNA TV"}), query).empty());
+  CHECK(found_in(catalog_of_titles({"Vista VE55Q9FNATXXU TV", "Vista VE55Q9FNA TV"}), query) ==
+        "0 1?");
+}
+
 TEST_CASE("any other ending makes another model") {
   CHECK_FALSE(finds("Corex i7-8700", "Corex i7-8700K Processor Black"));
   CHECK_FALSE(finds("Apple iPhone 5", "Apple iPhone 5s Silver"));
