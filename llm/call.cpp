@@ -168,7 +168,7 @@ class Call final : public Pending, private net::HttpReceiver {
   bool can_wait() const override {
     constexpr std::int64_t longest_burst_us = 3000;
     return stream_ && outcome_.first_token_us > 0 && !stream_->has_stopped() &&
-           elapsed_us() > sent_at_us_ + outcome_.first_token_us + longest_burst_us;
+           elapsed_us() > outcome_.first_byte_us + longest_burst_us;
   }
 
   void on_end(std::optional<Error> error) override {
@@ -315,6 +315,7 @@ class Call final : public Pending, private net::HttpReceiver {
         outcome_.usage.uncounted_calls > 0 || (outcome_.error && may_be_billed_);
     if (!outcome_.usage.cost) outcome_.usage.cost = profile().tariff.cost_of({});
     outcome_.total_us = elapsed_us();
+    stream_.reset();
     std::exchange(call_.on_done, {})(std::move(outcome_));
   }
 

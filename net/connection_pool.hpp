@@ -1,45 +1,16 @@
 #pragma once
 
-// Private to http_client.cpp, so that Asio's TLS headers are compiled once.
-
 #include <deque>
 #include <utility>
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ssl.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/asio/ssl/context.hpp>
 #include <unistd.h>
 
+#include "net/connection.hpp"
 #include "net/http_client.hpp"
 #include "net/proxy.hpp"
 
 namespace tine::net {
-
-namespace asio = boost::asio;
-using Clock = std::chrono::steady_clock;
-using Executor = asio::io_context::executor_type;
-using Socket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
-
-struct Connection {
-  explicit Connection(const Executor& executor) : socket(executor) {}
-
-  /// While it dozes, the kernel wakes nobody for a few bytes. A read that is waiting goes on when
-  /// it wakes, and one that is started still gets what is there.
-  void doze(bool dozes) {
-    constexpr int bytes_worth_waking = 32 * 1024;
-    if (std::exchange(is_dozing, dozes) == dozes) return;
-    boost::system::error_code ignored;
-    std::ignore =
-        socket.set_option(Socket::receive_low_watermark(dozes ? bytes_worth_waking : 1), ignored);
-  }
-
-  Socket socket;
-  std::unique_ptr<asio::ssl::stream<Socket&>> tls;
-  boost::beast::flat_buffer unread;
-  Clock::time_point idle_since;
-  bool is_dozing = false;
-};
 
 /// The idle connections to one origin, and what is needed to make more.
 class ConnectionPool {
@@ -52,7 +23,11 @@ class ConnectionPool {
   Executor executor() const { return loop_.context().get_executor(); }
   const Url& origin() const { return origin_; }
   const HttpOptions& options() const { return options_; }
-  asio::ssl::context& tls() { return *tls_; }
+  SSL_CTX* tls() { return tls_->native_handle(); }
+
+  /// Every read is parsed and delivered before the next, so all connections share these.
+  std::span<char> read_room() { return read_room_; }
+  std::string& body_room() { return body_room_; }
 
   /// The one used last, which the server is least likely to have closed. Null if there is none.
   std::unique_ptr<Connection> take() {
@@ -65,7 +40,6 @@ class ConnectionPool {
   void give_back(std::unique_ptr<Connection> connection) {
     connection->idle_since = Clock::now();
     connection->doze(false);
-    connection->unread.shrink_to_fit();
     idle_.push_back(std::move(connection));
     if (!expiry_) close_expired();
   }
@@ -122,6 +96,8 @@ class ConnectionPool {
   std::optional<asio::ssl::context> tls_;
   std::deque<std::unique_ptr<Connection>> idle_;
   std::unique_ptr<Pending> expiry_;
+  std::vector<char> read_room_ = std::vector<char>(std::size_t{16} * 1024);
+  std::string body_room_;
   std::vector<Task> dozers_;
   std::unique_ptr<Pending> read_timer_;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <boost/asio/co_spawn.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/read_until.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -20,16 +21,15 @@
 namespace tine::net {
 namespace {
 
-using boost::system::error_code;
 using Step = asio::awaitable<void, Executor>;
 using namespace std::chrono_literals;
 
-constexpr std::size_t read_bytes = 8192;
+constexpr std::size_t max_tunnel_reply_bytes = 8192;
 
 /// How long to wait for the end of a body that nobody needs, to keep its connection.
 constexpr auto drain_timeout = 1000ms;
 
-/// One request and its response. The coroutine and the timer own it; the caller can only close it.
+/// One request and its response. What it waits for owns it; the caller can only close it.
 class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
   Exchange(std::shared_ptr<ConnectionPool> pool, std::shared_ptr<const HttpRequest> request,
@@ -41,11 +41,17 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
         total_deadline_(Clock::now() + pool_->options().total_timeout) {}
 
   void start() {
-    asio::co_spawn(pool_->executor(), run(),
-                   [self = shared_from_this()](const std::exception_ptr& e) {
-                     if (e) self->fail(to_error(e, ErrorCode::internal));
-                     self->close();
-                   });
+    connection_ = pool_->take();
+    is_reused_ = connection_ != nullptr;
+    if (!is_reused_) return open();
+    try {
+      send_request();
+    } catch (...) {
+      // The receiver hears nothing before `send` has returned.
+      asio::post(pool_->executor(), [self = shared_from_this(), cause = std::current_exception()] {
+        self->fail(to_error(cause, ErrorCode::internal));
+      });
+    }
   }
 
   void cancel() {
@@ -57,21 +63,31 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   const Url& origin() const { return pool_->origin(); }
   bool going() const { return !closed_ && !code_; }
 
-  Step run() {
-    if (closed_) co_return;
-    connection_ = pool_->take();
-    if (connection_) {
-      co_await converse();
-      // The server closed the pooled connection before it saw this request: send it once more.
-      if (closed_ || !code_ || parser_->got_some()) co_return conclude();
-      code_ = {};
+  /// Runs a step that the loop has called. What it throws ends the exchange.
+  void go_on(void (Exchange::*step)()) {
+    try {
+      if (!closed_) (this->*step)();
+    } catch (...) {
+      fail(to_error(std::current_exception(), ErrorCode::internal));
     }
-    co_await connect();
-    if (going()) co_await converse();
-    conclude();
+  }
+
+  void once_ready(Socket::wait_type way, void (Exchange::*step)()) {
+    connection_->socket.async_wait(way, [self = shared_from_this(), step](error_code cancelled) {
+      if (!cancelled) self->go_on(step);
+    });
+  }
+
+  void open() {
+    asio::co_spawn(pool_->executor(), connect(),
+                   [self = shared_from_this()](const std::exception_ptr& cause) {
+                     if (cause) self->fail(to_error(cause, ErrorCode::internal));
+                     self->go_on(&Exchange::send_request);
+                   });
   }
 
   Step connect() {
+    if (closed_) co_return;
     connection_ = std::make_unique<Connection>(pool_->executor());
     allow(pool_->options().connect_timeout, "no connection");
     const std::optional<Proxy>& proxy = pool_->options().proxy;
@@ -96,7 +112,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     if (!going()) co_return;
     connection_->socket.set_option(asio::ip::tcp::no_delay(true));
     if (origin().secure && proxy) co_await open_tunnel(*proxy);
-    if (origin().secure && going()) co_await shake_hands();
+    if (!going()) co_return;
+    connection_->socket.non_blocking(true);
+    if (origin().secure) co_await shake_hands();
   }
 
   Step open_tunnel(const Proxy& proxy) {
@@ -107,7 +125,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     co_await asio::async_write(connection_->socket, asio::buffer(text), into_code());
     text.clear();
     if (going())
-      co_await asio::async_read_until(connection_->socket, asio::dynamic_buffer(text, read_bytes),
+      co_await asio::async_read_until(connection_->socket,
+                                      asio::dynamic_buffer(text, max_tunnel_reply_bytes),
                                       "\r\n\r\n", into_code());
     const std::string status = text.substr(std::min(text.find(' '), text.size()), 4);
     if (code_ || !status.starts_with(" 2"))
@@ -116,102 +135,129 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   }
 
   Step shake_hands() {
-    error_code host_is_name;
-    std::ignore = asio::ip::make_address(origin().host, host_is_name);
-    connection_->tls =
-        std::make_unique<asio::ssl::stream<Socket&>>(connection_->socket, pool_->tls());
-    SSL* ssl = connection_->tls->native_handle();
-    const char* host = origin().host.c_str();
-    const bool expects_host =
-        host_is_name ? SSL_set_tlsext_host_name(ssl, host) == 1 && SSL_set1_host(ssl, host) == 1
-                     : X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host) == 1;
-    if (!expects_host) co_return fail(ErrorCode::tls, "the host's name cannot be verified");
-    co_await connection_->tls->async_handshake(asio::ssl::stream_base::client, into_code());
+    if (!connection_->begin_tls(pool_->tls(), origin().host))
+      co_return fail(ErrorCode::tls, "the host's name cannot be verified");
+    while (going()) {
+      connection_->shake_hands(code_);
+      if (code_ != asio::error::would_block) break;
+      co_await connection_->socket.async_wait(connection_->awaited(), into_code());
+    }
     if (!code_) co_return;
-    const long verdict = SSL_get_verify_result(ssl);
-    const std::string cause =
-        verdict == X509_V_OK ? code_.message() : X509_verify_cert_error_string(verdict);
-    fail(ErrorCode::tls, "TLS failed: " + cause);
+    const std::string distrust(connection_->distrust());
+    fail(ErrorCode::tls, "TLS failed: " + (distrust.empty() ? code_.message() : distrust));
   }
 
-  Step converse() {
-    return connection_->tls ? converse(*connection_->tls) : converse(connection_->socket);
-  }
-
-  /// Reads the socket and feeds the parser: Beast's own reads hold back spaced chunks.
-  template <class Stream>
-  Step converse(Stream& stream) {
-    parser_.emplace();
+  void send_request() {
+    parser_.emplace(pool_->body_room());
     allow(pool_->options().idle_timeout, "silent");
-    {
-      const std::string made = request_->make_rest ? request_->make_rest() : "";
-      const std::string& rest = request_->make_rest ? made : request_->body_rest;
-      const std::string length =
-          fmt::format("{}\r\n\r\n", request_->body_start->size() + rest.size());
-      const std::array parts{asio::buffer(*request_->head), asio::buffer(length),
-                             asio::buffer(*request_->body_start), asio::buffer(rest)};
-      co_await asio::async_write(stream, parts, into_code());
+    const std::string made = request_->make_rest ? request_->make_rest() : "";
+    const std::string& rest = request_->make_rest ? made : request_->body_rest;
+    const std::string length =
+        std::to_string(request_->body_start->size() + rest.size()) + "\r\n\r\n";
+    const std::array<std::string_view, 4> parts{*request_->head, length, *request_->body_start,
+                                                rest};
+    connection_->write(parts, code_);
+    follow_write();
+  }
+
+  void send_rest() {
+    connection_->flush(code_);
+    follow_write();
+  }
+
+  void follow_write() {
+    if (!code_) return once_ready(Socket::wait_read, &Exchange::take_news);
+    if (code_ == asio::error::would_block)
+      return once_ready(connection_->awaited(), &Exchange::send_rest);
+    asio::post(pool_->executor(),
+               [self = shared_from_this()] { self->go_on(&Exchange::conclude); });
+  }
+
+  void take_news() {
+    if (read_reply()) once_ready(connection_->awaited(), &Exchange::take_news);
+  }
+
+  /// Feeds the parser itself, since Beast's own reads hold back spaced chunks. False once the
+  /// exchange is over.
+  bool read_reply() {
+    const std::span<char> room = pool_->read_room();
+    std::size_t size = 0;
+    bool is_drained = false;
+    do {
+      error_code code;
+      size = connection_->read(room, code);
+      is_drained = code == asio::error::would_block;
+      parse({room.data(), size});
+      if (!code_ && !is_drained && !parser_->is_done()) code_ = code;
+      if (code_ == asio::error::eof && parser_->is_header_done()) parser_->put_eof(code_);
+      if (size > 0) deliver();
+    } while (going() && !parser_->is_done() && !is_drained && connection_->has_more());
+    if (closed_) return false;
+    if (code_ || parser_->is_done()) {
+      conclude();
+      return false;
     }
-    // Most of a call is the wait for its first byte, which needs no buffer.
-    if (going()) co_await connection_->socket.async_wait(Socket::wait_read, into_code());
-    while (going() && !parser_->is_done()) {
-      auto& unread = connection_->unread;
-      const std::size_t bytes =
-          co_await stream.async_read_some(unread.prepare(read_bytes), into_code());
-      unread.commit(bytes);
-      if (closed_) break;
-      parse();
-      deliver();
-      if (going() && !parser_->is_done()) doze_if_allowed();
-    }
+    // A stream that has paused, or that is far ahead, is read as soon as it can be.
+    doze_if(size > 0 && size < room.size());
+    return true;
   }
 
   /// A wake-up costs more than parsing ten chunks.
-  void doze_if_allowed() {
-    const bool may_doze =
-        receiver_ != nullptr && pool_->options().read_period.count() > 0 && receiver_->can_wait();
-    if (may_doze && !connection_->is_dozing) {
-      pool_->at_next_read([weak = weak_from_this()] {
-        if (const auto self = weak.lock(); self && self->connection_)
-          self->connection_->doze(false);
-      });
-    }
-    connection_->doze(may_doze);
+  void doze_if(bool is_trickling) {
+    connection_->doze(is_trickling && receiver_ != nullptr &&
+                      pool_->options().read_period.count() > 0 && receiver_->can_wait());
+    if (!connection_->is_dozing() || std::exchange(has_next_read_, true)) return;
+    pool_->at_next_read([weak = weak_from_this()] {
+      if (const auto self = weak.lock()) self->go_on(&Exchange::read_when_due);
+    });
   }
 
-  void parse() {
-    if (code_ == asio::error::eof && parser_->is_header_done()) return parser_->put_eof(code_);
-    for (auto& unread = connection_->unread; !code_ && unread.size() > 0 && !parser_->is_done();) {
-      unread.consume(parser_->put(unread.data(), code_));
+  /// Its wait for the socket goes on meanwhile.
+  void read_when_due() {
+    has_next_read_ = false;
+    if (connection_->is_dozing()) read_reply();
+  }
+
+  void parse(std::string_view bytes) {
+    pool_->body_room().clear();
+    if (!leftover_.empty()) bytes = leftover_.append(bytes);
+    while (!code_ && !bytes.empty() && !parser_->is_done()) {
+      bytes.remove_prefix(parser_->put(asio::buffer(bytes), code_));
       const bool interim = parser_->is_done() && parser_->head.status / 100 == 1;
-      if (interim) parser_.emplace();
+      if (interim) parser_.emplace(pool_->body_room());
     }
+    std::string(bytes).swap(leftover_);
     if (code_ == boost::beast::http::error::need_more) code_ = {};
   }
 
   void deliver() {
-    if (receiver_ == nullptr) return parser_->body.clear();
+    if (receiver_ == nullptr) return;
     allow(pool_->options().idle_timeout, "silent");
     if (parser_->is_header_done() && !std::exchange(head_delivered_, true)) {
       receiver_->on_head(std::move(parser_->head));
     }
-    body_bytes_ += parser_->body.size();
-    if (const auto limit = pool_->options().max_body_bytes;
-        body_bytes_ + connection_->unread.size() > limit) {
+    const std::string_view body = pool_->body_room();
+    body_bytes_ += body.size();
+    if (const auto limit = pool_->options().max_body_bytes; body_bytes_ + leftover_.size() > limit)
       return fail(ErrorCode::limit, fmt::format("the reply is longer than {} bytes", limit));
-    }
-    const bool wants_more = parser_->body.empty() || receiver_->on_body(parser_->body);
-    parser_->body.clear();
+    const bool wants_more = body.empty() || receiver_ == nullptr || receiver_->on_body(body);
     if (wants_more || parser_->is_done()) return;
     allow(drain_timeout, "draining");
     end(std::nullopt);
   }
 
   void conclude() {
+    // The server closed the pooled connection before it saw this request: send it once more.
+    if (code_ && !parser_->got_some() && std::exchange(is_reused_, false)) {
+      code_ = {};
+      return open();
+    }
     if (code_) return fail(ErrorCode::bad_reply, "the reply broke off: " + code_.message());
-    if (!closed_ && parser_->keep_alive() && connection_->unread.size() == 0) {
+    if (parser_->keep_alive() && leftover_.empty() && !connection_->has_more()) {
+      std::ignore = connection_->socket.cancel(code_);
       pool_->give_back(std::move(connection_));
     }
+    close();
     end(std::nullopt);
   }
 
@@ -231,7 +277,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
   void check_deadline() {
     // What lies unread is no silence.
-    if (connection_ && connection_->is_dozing && deadline_ < total_deadline_) {
+    if (connection_ && connection_->is_dozing() && deadline_ < total_deadline_) {
       connection_->doze(false);
       allow(allowance_.first, allowance_.second);
     }
@@ -267,7 +313,10 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   std::unique_ptr<Connection> connection_;
   std::optional<ResponseParser> parser_;
   error_code code_;
+  std::string leftover_;  ///< Too little of a head or a chunk's size to parse.
   std::size_t body_bytes_ = 0;
+  bool is_reused_ = false;
+  bool has_next_read_ = false;
   bool head_delivered_ = false;
   bool closed_ = false;
 

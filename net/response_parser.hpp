@@ -12,10 +12,10 @@
 
 namespace tine::net {
 
-/// Beast's parser, collecting the head and whatever has arrived of the body.
+/// Beast's parser, collecting the head, and adding what arrives of the body to `body`.
 class ResponseParser final : public boost::beast::http::basic_parser<false> {
  public:
-  ResponseParser() {
+  explicit ResponseParser(std::string& body) : body_(body) {
     constexpr std::uint32_t max_header_bytes = 64 * 1024;
     header_limit(max_header_bytes);
     body_limit(std::numeric_limits<std::uint64_t>::max());  // The exchange counts for itself.
@@ -23,7 +23,6 @@ class ResponseParser final : public boost::beast::http::basic_parser<false> {
   }
 
   HttpHead head;
-  std::string body;
 
  private:
   using Code = boost::beast::error_code;
@@ -37,7 +36,7 @@ class ResponseParser final : public boost::beast::http::basic_parser<false> {
   }
 
   std::size_t on_body_impl(Text bytes, Code&) override {
-    body.append(bytes.data(), bytes.size());
+    body_.append(bytes.data(), bytes.size());
     return bytes.size();
   }
 
@@ -50,6 +49,8 @@ class ResponseParser final : public boost::beast::http::basic_parser<false> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
   void on_finish_impl(Code&) override {}
+
+  std::string& body_;
 };
 
 }  // namespace tine::net

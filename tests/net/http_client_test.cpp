@@ -33,12 +33,13 @@ class Client final : net::HttpReceiver {
 
   std::function<bool(std::string_view)> on_piece = [](std::string_view) { return true; };
   bool waits = false;
+  std::string body_end = "c";
 
  private:
   void send() {
     outcomes_.emplace_back();
     const net::HttpRequest request{http_.make_head("/", {}),
-                                   std::make_shared<const std::string>("ab"), "c"};
+                                   std::make_shared<const std::string>("ab"), body_end};
     exchange_ = http_.send(std::make_shared<const net::HttpRequest>(request), *this);
   }
 
@@ -181,6 +182,42 @@ TEST_CASE("HTTPS needs a trusted certificate for the right host") {
   const auto wrong_host =
       Client(url_of(server, "https://127.0.0.1"), {.ca_file = ca_file}).post().front();
   CHECK(contains(wrong_host, "mismatch"));
+}
+
+TEST_CASE("a request and a reply that outgrow the socket's buffers arrive whole") {
+  const ScratchFolder folder;
+  const std::string ca_file = folder.path() / "ca.pem";
+  std::string text;
+  while (text.size() < 7'000'000) text += std::to_string(text.size());
+  const auto echo = [](Peer& peer) {
+    for (std::string request; !(request = peer.read_request()).empty();) {
+      const std::string body = request.substr(request.find("\r\n\r\n") + 4);
+      peer.write(fmt::format("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{}", body.size(), body));
+    }
+  };
+  const RawServer plain(echo);
+  const RawServer secure(echo, "DNS:localhost", ca_file);
+  for (const std::string& url : {url_of(plain), url_of(secure, "https://localhost")}) {
+    Client client(url, {.read_period = 1ms, .ca_file = ca_file});
+    client.waits = true;
+    client.body_end = text;
+    CHECK((client.post(2) == std::vector<std::string>(2, "ab" + text)));
+  }
+}
+
+TEST_CASE("over TLS, a reply may come byte by byte, and a closed connection costs no error") {
+  const ScratchFolder folder;
+  const std::string ca_file = folder.path() / "ca.pem";
+  const RawServer server(
+      [](Peer& peer) {
+        peer.read_request();
+        for (const char c : std::string(chunked_head) + "5\r\nhello\r\n0\r\n\r\n")
+          peer.write(std::string(1, c));
+      },
+      "DNS:localhost", ca_file);
+  Client client(url_of(server, "https://localhost"), {.read_period = 1ms, .ca_file = ca_file});
+  client.waits = true;
+  CHECK(client.post(3) == std::vector<std::string>(3, "hello"));
 }
 
 TEST_CASE(
