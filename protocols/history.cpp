@@ -1,9 +1,23 @@
 #include <xxhash.h>
 
 #include "protocols/digest.hpp"
+#include "protocols/json.hpp"
 #include "protocols/parts.hpp"
 
 namespace tine {
+namespace {
+
+/// Tool results are most of a history, and their text would be there twice.
+std::shared_ptr<Message> stored(Message message) {
+  constexpr std::size_t bytes_worth_sharing = 256;
+  auto kept = std::make_shared<Message>(std::move(message));
+  if (kept->parts.size() == 1 && kept->content.size() >= bytes_worth_sharing &&
+      kept->parts.front().value.text() == kept->content)
+    kept->parts.front().value = value_sharing({kept, &kept->content});
+  return kept;
+}
+
+}  // namespace
 
 std::uint64_t digest(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
@@ -26,13 +40,14 @@ std::uint64_t digest(const Message& message) {
 }
 
 struct History::Node {
-  Message message;
+  std::shared_ptr<Message> message;
   std::shared_ptr<const Node> previous;
   std::size_t size;
   std::uint64_t digest;
 
   // Unlinks in a loop, where the default would recurse once for each message.
   ~Node() {
+    message->parts.clear();  // A part that shares its text keeps the message alive.
     for (auto node = std::move(previous); node.use_count() == 1;) {
       node = std::shared_ptr<const Node>(node->previous);
     }
@@ -42,8 +57,7 @@ struct History::Node {
 History History::with(Message message) const {
   const std::uint64_t chained = tine::digest("history", digest() ^ tine::digest(message));
   if (message.parts.empty()) message.parts = parts_in(message);
-  auto node = std::make_shared<Node>();
-  node->message = std::move(message);
+  auto node = std::make_shared<Node>(stored(std::move(message)));
   node->previous = last_;
   node->size = size() + 1;
   node->digest = chained;
@@ -57,7 +71,7 @@ std::size_t History::size() const {
 }
 
 const Message& History::back() const {
-  return last_->message;
+  return *last_->message;
 }
 
 History History::without_last() const {
@@ -70,7 +84,7 @@ std::vector<const Message*> History::messages(std::size_t first) const {
   std::vector<const Message*> list(size() > first ? size() - first : 0);
   const Node* node = last_.get();
   for (auto slot = list.rbegin(); slot != list.rend(); ++slot, node = node->previous.get()) {
-    *slot = &node->message;
+    *slot = node->message.get();
   }
   return list;
 }

@@ -45,6 +45,7 @@ struct Value::Content {
   bool is_unparsed = false;
   mutable Json json;
   mutable std::once_flag parsed;
+  std::shared_ptr<const std::string> shared_text;  ///< If set, it stands in for `text`.
 };
 
 Value::Value(Json json) {
@@ -60,18 +61,27 @@ Value unparsed_value(std::string text) {
   return value;
 }
 
+Value value_sharing(std::shared_ptr<const std::string> text) {
+  const auto content = std::make_shared<Value::Content>("", true);
+  content->shared_text = std::move(text);
+  Value value;
+  value.content_ = content;
+  return value;
+}
+
 const Json& Value::operator*() const {
   if (!content_) return null_json();
   if (content_->is_unparsed) {
     std::call_once(content_->parsed,
-                   [this] { content_->json = parse_json(content_->text).value_or(nullptr); });
+                   [this] { content_->json = parse_json(text()).value_or(nullptr); });
   }
   return content_->json;
 }
 
 const std::string& Value::text() const {
   static const std::string null = "null";
-  return content_ ? content_->text : null;
+  if (!content_) return null;
+  return content_->shared_text ? *content_->shared_text : content_->text;
 }
 
 std::optional<Json> parse_json(std::string_view text) {

@@ -13,6 +13,8 @@ inline constexpr int max_json_depth = 64;
 
 /// Keeps JSON text as it is, and parses it only if someone reads the value.
 Value unparsed_value(std::string text);
+/// The same, without a copy of the text.
+Value value_sharing(std::shared_ptr<const std::string> text);
 
 /// The reply if it is JSON; else each object and list in it, fenced or not, in order.
 std::vector<Json> json_in(std::string_view reply);

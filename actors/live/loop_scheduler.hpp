@@ -37,7 +37,7 @@ class LoopScheduler final : public caf::scheduler::abstract_coordinator,
 
  private:
   /// Bounds how long the sockets wait for the actors, and the actors for each other.
-  static constexpr int jobs_per_visit = 256;
+  static constexpr int jobs_per_visit = 64;
   static constexpr std::size_t messages_per_job = 64;
 
   void exec_later(caf::resumable* job) override { enqueue(job); }

@@ -11,7 +11,8 @@ namespace tine {
 
 void AgentLoop::run_fork(const ForkRequest& request) {
   phase_ = Phase::working;
-  next_fork_ = {{}, request.join, request.mode, request.hedge, request.width};
+  next_fork_ = std::make_unique<ForkRequest>(
+      ForkRequest{{}, request.join, request.mode, request.hedge, request.width});
   ends_with_forks_ = !request.summarise;
   calls_.begin_fork(turn_.history, request.demands, out_);
   go_on_working();
@@ -32,7 +33,8 @@ ForkMachine::Plan AgentLoop::plan_for(const ForkRequest& request) const {
 }
 
 void AgentLoop::start_fork(std::vector<Value> demands) {
-  ForkMachine::Plan plan = plan_for(std::exchange(next_fork_, {}));
+  ForkMachine::Plan plan =
+      plan_for(next_fork_ ? *std::exchange(next_fork_, nullptr) : ForkRequest());
   plan.round = calls_.gate().rounds();
   plan.first_index = forks_so_far_;
   has_refused_dispatch_ = false;

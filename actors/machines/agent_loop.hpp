@@ -116,7 +116,7 @@ class AgentLoop : public Agent {
 
   std::unique_ptr<ForkMachine> fork_;
   int forks_so_far_ = 0;
-  ForkRequest next_fork_;  ///< What the program has chosen for it.
+  std::unique_ptr<ForkRequest> next_fork_;  ///< Null unless the program has chosen for it.
   ToolForks tool_forks_;
   int tool_rounds_ = 0;
   int steps_ = 0;

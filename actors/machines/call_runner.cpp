@@ -55,11 +55,11 @@ void CallRunner::begin(History history, Message reply, bool is_models, Outbox& o
   reply.calls.resize(
       std::min<std::size_t>(reply.calls.size(), rulebook_.limits().calls_per_reply + 1U));
   make_ids_unique(reply.calls, history);
-  for (ToolCall& call : std::exchange(reply.calls, {})) slots_.push_back({.call = std::move(call)});
-  outcome_.history = std::move(history);
-  reply_ = std::move(reply);
-  is_models_ = is_models;
-  for (std::size_t position = 0; Slot& slot : slots_) admit(slot, position++, out);
+  std::vector<Slot> calls;
+  for (ToolCall& call : std::exchange(reply.calls, {})) calls.push_back({.call = std::move(call)});
+  reply_ = std::make_unique<Reply>(std::move(reply), is_models, std::move(calls));
+  reply_->outcome.history = std::move(history);
+  for (std::size_t position = 0; Slot& slot : slots()) admit(slot, position++, out);
   start_waiting(out);
 }
 
@@ -68,10 +68,9 @@ void CallRunner::begin_fork(History history, const std::vector<Json>& demands, O
   const Value arguments(Json{{"demands", demands}});
   std::vector<ToolCall> calls{{.name = dispatch.name, .arguments = arguments.text()}};
   make_ids_unique(calls, history);
-  slots_.push_back({std::move(calls.front()), AdmittedCall{&dispatch, arguments}});
-  outcome_.history = std::move(history);
-  reply_ = {};
-  is_models_ = false;
+  reply_ = std::make_unique<Reply>(Message(), false);
+  reply_->slots.push_back({std::move(calls.front()), AdmittedCall{&dispatch, arguments}});
+  reply_->outcome.history = std::move(history);
   start_waiting(out);
 }
 
@@ -99,8 +98,8 @@ void CallRunner::validate(Slot& slot, Outbox& out) {
 }
 
 bool CallRunner::take_validation(const HookReturned& event, Outbox& out) {
-  const auto slot = std::ranges::find(slots_, event.id, &Slot::validation);
-  if (slot == slots_.end()) return false;
+  const auto slot = std::ranges::find(slots(), event.id, &Slot::validation);
+  if (slot == slots().end()) return false;
   slot->state = State::waiting;
   if (event.error) {
     const bool reports = slot->admitted.tool->kind == ToolKind::reporting;
@@ -113,13 +112,13 @@ bool CallRunner::take_validation(const HookReturned& event, Outbox& out) {
 
 void CallRunner::turn_down(Slot& slot, const Error& error) {
   if (error.code == ErrorCode::invalid_result || error.code == ErrorCode::rejected)
-    outcome_.rejection = error;
+    reply_->outcome.rejection = error;
   if (slot.call.name != dispatch_tool) return refuse(slot, error);
   refuse(slot, error, error.code == ErrorCode::refused ? "depth" : "demand_schema");
 }
 
 void CallRunner::start_waiting(Outbox& out) {
-  if (std::ranges::count(slots_, State::validating, &Slot::state) > 0) return;
+  if (std::ranges::count(slots(), State::validating, &Slot::state) > 0) return;
   while (first(ToolKind::planning, State::running) == nullptr) {
     Slot* plan = first(ToolKind::planning, State::waiting);
     if (plan == nullptr) break;
@@ -129,7 +128,7 @@ void CallRunner::start_waiting(Outbox& out) {
   if (rulebook_.policy().tells_first) hold_back_after_refusal();
   ask_for_approvals(out);
   bool is_busy = false;
-  for (Slot& slot : slots_) {
+  for (Slot& slot : slots()) {
     if (slot.state == State::done) continue;
     const bool writes = rulebook_.has_side_effects(*slot.admitted.tool);
     if (writes && is_busy) return;
@@ -141,7 +140,7 @@ void CallRunner::start_waiting(Outbox& out) {
 }
 
 void CallRunner::ask_for_approvals(Outbox& out) {
-  for (Slot& slot : slots_) {
+  for (Slot& slot : slots()) {
     if (slot.state != State::waiting || !slot.admitted.tool->needs_approval || slot.approval)
       continue;
 
@@ -149,12 +148,12 @@ void CallRunner::ask_for_approvals(Outbox& out) {
     slot.approval = out.ask(AskApproval{.name = slot.call.name,
                                         .arguments = slot.admitted.arguments,
                                         .scope = scope_,
-                                        .history = outcome_.history});
+                                        .history = reply_->outcome.history});
   }
 }
 
 void CallRunner::take_decision(const Decided& event, Outbox& out) {
-  Slot& slot = *std::ranges::find(slots_, event.id, &Slot::approval);
+  Slot& slot = *std::ranges::find(slots(), event.id, &Slot::approval);
   if (event.approved) {
     slot.state = State::waiting;
     slot.was_edited = !event.arguments->is_null();
@@ -173,7 +172,7 @@ void CallRunner::take_decision(const Decided& event, Outbox& out) {
 /// Once for each refusal, so that a model that insists still gets its search.
 void CallRunner::hold_back_after_refusal() {
   bool is_news = false;
-  for (const Slot& slot : slots_) {
+  for (const Slot& slot : slots()) {
     const ToolPolicy* tool = rulebook_.find_tool(slot.call.name);
     if (tool == nullptr || tool->kind != ToolKind::planning) continue;
     const Json& refusal = slot.result.is_error
@@ -181,7 +180,7 @@ void CallRunner::hold_back_after_refusal() {
                               : member(*data_of(slot.result), refused_member);
     is_news = (!refusal.is_null() && told_refusals_.insert(dump_json(refusal)).second) || is_news;
   }
-  for (Slot& slot : slots_) {
+  for (Slot& slot : slots()) {
     if (is_news && slot.state == State::waiting)
       refuse(slot,
              {ErrorCode::refused, "Not run: a change was refused. Read why, then call again."});
@@ -195,7 +194,7 @@ void CallRunner::start(Slot& slot, Outbox& out) {
   if (tool.kind != ToolKind::dispatch) return start_tool(slot, out);
   add_demands(slot);
   // Several dispatch calls in one reply are one round: the model plainly meant them all.
-  if (dispatch_ != nullptr && first(ToolKind::dispatch, State::waiting) == nullptr)
+  if (reply_->dispatch != nullptr && first(ToolKind::dispatch, State::waiting) == nullptr)
     slot.state = State::running;
 }
 
@@ -205,11 +204,11 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
                .call_id = slot.call.id,
                .arguments = slot.admitted.arguments,
                .scope = scope_,
-               .history = outcome_.history,
+               .history = reply_->outcome.history,
                .approval = slot.approval};
   const bool is_reusable = tool.read_only && !rulebook_.has_side_effects(tool) && !tool.polled &&
                            rulebook_.limits().reuse_repeated_calls;
-  for (const Slot& twin : slots_) {
+  for (const Slot& twin : slots()) {
     if (!is_reusable || twin.state != State::running ||
         key_of(twin.admitted) != key_of(slot.admitted))
       continue;
@@ -221,8 +220,8 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
   if (const auto earlier = reads_.find(key_of(slot.admitted));
       is_reusable && earlier != reads_.end()) {
     call.repeats = {earlier->second.run, unfolded(earlier->second.result)};
-    outcome_.repeated = tool.name;
-  } else if (const auto error = is_models_ ? gate_.count(tool) : std::nullopt) {
+    reply_->outcome.repeated = tool.name;
+  } else if (const auto error = reply_->is_models ? gate_.count(tool) : std::nullopt) {
     return refuse(slot, *error, "executor_searches");
   }
   slot.state = State::running;
@@ -233,21 +232,21 @@ void CallRunner::start_tool(Slot& slot, Outbox& out) {
 void CallRunner::add_demands(Slot& slot) {
   const Json& demands = member(*slot.admitted.arguments, "demands");
   if (const int limit = rulebook_.limits().demands;
-      is_models_ && std::cmp_greater(demands_.size() + demands.size(), limit)) {
+      reply_->is_models && std::cmp_greater(reply_->demands.size() + demands.size(), limit)) {
     return refuse(
         slot,
         {ErrorCode::limit, fmt::format("A dispatch takes at most {} demands; send fewer.", limit)},
         "demands");
   }
-  if (dispatch_ == nullptr) {
+  if (reply_->dispatch == nullptr) {
     if (const auto error = gate_.count(*slot.admitted.tool))
       return refuse(slot, *error, "fork_rounds");
-    dispatch_ = &slot;
+    reply_->dispatch = &slot;
     has_written_ = has_written_ || rulebook_.has_side_effects(*slot.admitted.tool);
   }
-  for (const Json& demand : demands) demands_.push_back(with_state(demand));
-  slot.result =
-      tool_message(slot.call.id, slot.call.name, dump_json({{"results_in", dispatch_->call.id}}));
+  for (const Json& demand : demands) reply_->demands.push_back(with_state(demand));
+  slot.result = tool_message(slot.call.id, slot.call.name,
+                             dump_json({{"results_in", reply_->dispatch->call.id}}));
 }
 
 Value CallRunner::with_state(Json demand) const {
@@ -258,21 +257,22 @@ Value CallRunner::with_state(Json demand) const {
 }
 
 void CallRunner::add_draft(Slot& slot) {
-  if (last_word_ != nullptr) return refuse(slot, {ErrorCode::refused, "A turn has one answer."});
-  last_word_ = &slot;
+  if (reply_->last_word != nullptr)
+    return refuse(slot, {ErrorCode::refused, "A turn has one answer."});
+  reply_->last_word = &slot;
 }
 
 std::vector<Value> CallRunner::take_demands() {
   if (first(ToolKind::dispatch, State::running) == nullptr) return {};
-  return std::exchange(demands_, {});
+  return std::exchange(reply_->demands, {});
 }
 
 /// Servers refuse a call with no result, so each open one gets a stand-in, the same for all forks.
 History CallRunner::history_for_forks() const {
-  Message reply = reply_;
-  for (const Slot& slot : slots_) reply.calls.push_back(slot.call);
-  History history = outcome_.history.with(std::move(reply));
-  for (const Slot& slot : slots_) {
+  Message reply = reply_->message;
+  for (const Slot& slot : slots()) reply.calls.push_back(slot.call);
+  History history = reply_->outcome.history.with(std::move(reply));
+  for (const Slot& slot : slots()) {
     const bool is_open =
         slot.result.content.empty() || (slot.call.name == dispatch_tool && !slot.result.is_error);
     history =
@@ -290,7 +290,7 @@ void CallRunner::finish_dispatch(Outbox& out) {
 }
 
 void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
-  for (Slot& slot : slots_) {
+  for (Slot& slot : slots()) {
     if (slot.state != State::running || slot.run != event.id) continue;
     slot.state = State::done;
     slot.result = with_hidden(event.result, rulebook_.policy().hidden_members);
@@ -314,10 +314,11 @@ void CallRunner::finish_tool(const ToolFinished& event, Outbox& out) {
 }
 
 bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
+  if (!reply_) return false;
   bool has_cut = false;
-  const bool has_unsent_demands = !std::exchange(demands_, {}).empty();
-  if (has_unsent_demands) dispatch_ = nullptr;
-  for (Slot& slot : slots_) {
+  const bool has_unsent_demands = !std::exchange(reply_->demands, {}).empty();
+  if (has_unsent_demands) reply_->dispatch = nullptr;
+  for (Slot& slot : slots()) {
     const bool forks = slot.call.name == dispatch_tool;
     if (slot.state == State::done && !(forks && has_unsent_demands)) continue;
     Error told = reason;
@@ -327,7 +328,7 @@ bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
       if (forks || (spares_writes && !slot.admitted.tool->read_only)) continue;
       out.settle(*slot.run);
       if (rulebook_.has_side_effects(*slot.admitted.tool)) {
-        outcome_.cut_write = slot.call.name;
+        reply_->outcome.cut_write = slot.call.name;
         told.message += unknown_effect(slot.call.name);
       }
     }
@@ -338,21 +339,21 @@ bool CallRunner::abort(const Error& reason, bool spares_writes, Outbox& out) {
 }
 
 bool CallRunner::done() const {
-  return std::ranges::all_of(slots_, [](const Slot& slot) { return slot.state == State::done; });
+  return std::ranges::all_of(slots(), [](const Slot& slot) { return slot.state == State::done; });
 }
 
 CallsDone CallRunner::take() {
-  if (last_word_ != nullptr && dispatch_ != nullptr) {
-    refuse(*std::exchange(last_word_, nullptr),
+  if (reply_->last_word != nullptr && reply_->dispatch != nullptr) {
+    refuse(*std::exchange(reply_->last_word, nullptr),
            {ErrorCode::refused, "Answer after reading the dispatch's results."});
   }
-  CallsDone done = std::exchange(outcome_, {});
+  CallsDone done = std::move(reply_->outcome);
   OpenResults results;
-  for (Slot& slot : slots_) {
-    if (&slot == dispatch_) results.dispatch_slot = results.messages.size();
-    if (&slot != last_word_) {
+  for (Slot& slot : slots()) {
+    if (&slot == reply_->dispatch) results.dispatch_slot = results.messages.size();
+    if (&slot != reply_->last_word) {
       results.messages.push_back(std::move(slot.result));
-      reply_.calls.push_back(std::move(slot.call));
+      reply_->message.calls.push_back(std::move(slot.call));
       continue;
     }
     // A draft stays out of the history, which gets the answer as it was shown.
@@ -361,22 +362,34 @@ CallsDone CallRunner::take() {
     done.draft = Draft{text_member(*arguments, asks ? "question" : "text"), tool->name, arguments};
     done.last_word = slot.call;
   }
-  if (!results.messages.empty()) done.history = done.history.with(std::move(reply_));
-  if (dispatch_ != nullptr) {
+  if (!results.messages.empty()) done.history = done.history.with(std::move(reply_->message));
+  if (reply_->dispatch != nullptr) {
     done.open = std::move(results);
   } else {
-    for (Message& result : results.messages) done.history = done.history.with(std::move(result));
+    for (Message& result : results.messages) {
+      done.history = done.history.with(std::move(result));
+      share_with_reads(done.history.back());
+    }
   }
-  slots_ = std::vector<Slot>();
-  dispatch_ = last_word_ = nullptr;
+  reply_.reset();
   return done;
 }
 
+/// So that a result that is kept for a repeat is no second copy of the history's.
+void CallRunner::share_with_reads(const Message& stored) {
+  for (auto& [key, read] : reads_) {
+    Message& kept = read.result;
+    if (kept.content.empty() && kept.call_id == stored.call_id && kept.parts.size() == 1 &&
+        kept.parts.front().value.text() == stored.parts.front().value.text())
+      kept.parts.front().value = stored.parts.front().value;
+  }
+}
+
 CallRunner::Slot* CallRunner::first(ToolKind kind, State state) {
-  const auto found = std::ranges::find_if(slots_, [&](const Slot& slot) {
+  const auto found = std::ranges::find_if(slots(), [&](const Slot& slot) {
     return slot.state == state && slot.admitted.tool->kind == kind;
   });
-  return found == slots_.end() ? nullptr : &*found;
+  return found == slots().end() ? nullptr : &*found;
 }
 
 void CallRunner::refuse(Slot& slot, const Error& error, std::string_view limit) {
@@ -385,11 +398,12 @@ void CallRunner::refuse(Slot& slot, const Error& error, std::string_view limit) 
   slot.state = State::done;
   slot.result = error_result(slot.call.id, slot.call.name, error);
   if (limit.empty()) return;
-  outcome_.limits.push_back(
+  reply_->outcome.limits.push_back(
       {std::string(limit),
        fmt::format("{} was refused: {}", one_line(slot.call.name), error.message)});
   // An agent that may not fork does the work itself.
-  if (slot.call.name == dispatch_tool && limit != "depth") outcome_.has_refused_dispatch = true;
+  if (slot.call.name == dispatch_tool && limit != "depth")
+    reply_->outcome.has_refused_dispatch = true;
 }
 
 }  // namespace tine

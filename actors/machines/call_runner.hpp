@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -79,6 +81,18 @@ class CallRunner {
     std::optional<EffectId> validation;
   };
 
+  /// The reply in hand.
+  struct Reply {
+    Message message;
+    bool is_models = true;
+    std::vector<Slot> slots;
+    std::vector<Value> demands;
+    Slot* dispatch = nullptr;
+    Slot* last_word = nullptr;
+    CallsDone outcome;
+  };
+
+  std::span<Slot> slots() const { return reply_ ? reply_->slots : std::span<Slot>(); }
   void admit(Slot& slot, std::size_t position, Outbox& out);
   static void validate(Slot& slot, Outbox& out);
   void turn_down(Slot& slot, const Error& error);
@@ -90,6 +104,7 @@ class CallRunner {
   void start_tool(Slot& slot, Outbox& out);
   void add_demands(Slot& slot);
   void add_draft(Slot& slot);
+  void share_with_reads(const Message& stored);
   Slot* first(ToolKind kind, State state);
   void refuse(Slot& slot, const Error& error, std::string_view limit = "");
 
@@ -100,15 +115,8 @@ class CallRunner {
   std::map<std::string, EarlierRead> reads_;  ///< By tool and arguments.
   bool has_written_ = false;
 
-  // Of the reply in hand.
-  Message reply_;
-  bool is_models_ = true;
   std::set<std::string> told_refusals_;
-  std::vector<Slot> slots_;
-  std::vector<Value> demands_;
-  Slot* dispatch_ = nullptr;
-  Slot* last_word_ = nullptr;
-  CallsDone outcome_;
+  std::unique_ptr<Reply> reply_;  ///< Null between replies, which is most of an agent's life.
 };
 
 }  // namespace tine

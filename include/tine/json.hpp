@@ -27,6 +27,7 @@ class Value {
  private:
   struct Content;
   friend Value unparsed_value(std::string text);
+  friend Value value_sharing(std::shared_ptr<const std::string> text);
 
   std::shared_ptr<const Content> content_;
 };

@@ -57,25 +57,30 @@ class TineLoad:
         self._tine = tine
 
     def steady(self, mock: Mock, scenario: Scenario, turns: int) -> Sample:
-        return self._load(mock, scenario, turns, warmup=max(scenario.concurrency, turns // 10))
+        warmup = max(scenario.concurrency, turns // 10)
+        return self._load(mock, scenario, turns, warmup)[0]
 
     def wide(self, mock: Mock, scenario: Scenario) -> Sample:
-        return self._load(mock, scenario, turns=1, warmup=1)
+        # As for the peers, what a first small turn loads is not the executors'.
+        _, baseline_kb = self._load(mock, replace(scenario, forks=SMALL_FORK), turns=1, warmup=0)
+        sample, peak_kb = self._load(mock, scenario, turns=1, warmup=1)
+        return replace(sample, memory_kb_per_executor=(peak_kb - baseline_kb) / scenario.forks)
 
     def close(self) -> None:
         """No process outlives its round."""
 
-    def _load(self, mock: Mock, scenario: Scenario, turns: int, warmup: int) -> Sample:
+    def _load(self, mock: Mock, scenario: Scenario, turns: int, warmup: int) -> tuple[Sample, float]:
+        """Also gives the process's peak memory, in KB."""
         before = mock.usage()
         target = ["--base-url", mock.base_url, *mock.trust_flags()]
         batch = Batch(scenario.forks, turns, scenario.concurrency)
         report = tine_load(self._tine, target, batch, warmup)
-        return Sample(
+        sample = Sample(
             report["cpu_ms_per_executor"],
             report["wall_s"] * scenario.concurrency / turns,
             (mock.usage() - before).tokens_per_call(scenario.forks, turns + warmup),
-            report["memory_kb_per_executor"] if scenario.is_wide else None,
         )
+        return sample, report["peak_memory_mb"] * 1024
 
 
 @dataclass(frozen=True)
