@@ -35,7 +35,10 @@ void append_module(std::string& page, std::string_view name, std::set<std::strin
 
 }  // namespace
 
-std::optional<Response> page_named(const std::string& name) {
+std::optional<Response> page_named(const std::string& name, const Cards& cards) {
+  const std::string& own = name.ends_with(".js") ? cards.page_script : cards.page_style;
+  if ((name == "cards.js" || name == "cards.css") && !own.empty())
+    return Response{200, type_of(name), own};
   if (name == "openapi.json") {
     static const std::string text = dump_json(yaml_to_json(embedded::openapi_yaml));
     return Response{200, "application/json", text};

@@ -177,7 +177,7 @@ class Server::Impl {
                                   {"Access-Control-Allow-Headers", "*, Authorization"}}};
     }
     if ((request.method == "GET" || request.method == "HEAD") && request.path.size() <= 1) {
-      if (auto page = page_named(name)) return page;
+      if (auto page = page_named(name, turns_.presenter().cards)) return page;
     }
     guard_.admit(request);
     // With a key it may be a repeat, which needs no room.

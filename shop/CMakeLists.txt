@@ -25,6 +25,8 @@ tine_library(tine_shop
   USES tine_import tine_runtime tine_tools
   USES_PRIVATELY ICU::i18n ICU::uc)
 tine_embed(tine_shop answer_cues ${CMAKE_CURRENT_SOURCE_DIR}/answer/cues.yaml)
+tine_embed(tine_shop cards_script ${CMAKE_CURRENT_SOURCE_DIR}/page/cards.js)
+tine_embed(tine_shop cards_style ${CMAKE_CURRENT_SOURCE_DIR}/page/cards.css)
 tine_embed(tine_shop constraint_traits ${CMAKE_CURRENT_SOURCE_DIR}/constraints/traits.yaml)
 tine_embed(tine_shop shopping_forms ${PROJECT_SOURCE_DIR}/prompts/shopping/forms.yaml)
 tine_embed(tine_shop shopping_prompt ${PROJECT_SOURCE_DIR}/prompts/shopping/system.yaml)

@@ -14,6 +14,11 @@
 #include "tine/phrases.hpp"
 #include "tine/text.hpp"
 
+namespace tine::embedded {
+extern const std::string_view cards_script;
+extern const std::string_view cards_style;
+}  // namespace tine::embedded
+
 namespace tine::shop {
 namespace {
 
@@ -264,7 +269,11 @@ std::string chat_line(const Json& card) {
 }  // namespace
 
 Cards offer_cards() {
-  return {.in_chat = chat_line, .in_terminal = card_lines, .found = offers_in};
+  return {.in_chat = chat_line,
+          .in_terminal = card_lines,
+          .found = offers_in,
+          .page_script = std::string(embedded::cards_script),
+          .page_style = std::string(embedded::cards_style)};
 }
 
 Presenter presenter_over(const std::shared_ptr<const Markets>& markets) {

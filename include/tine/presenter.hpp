@@ -32,6 +32,9 @@ struct Cards {
   std::function<Lines(const Json& data)> found = [](const Json& data) {
     return data.empty() ? Lines() : Lines{dump_json(data)};
   };
+  /// For the chat page: a module in place of server/page/cards.js, and its styles.
+  std::string page_script;
+  std::string page_style;
 };
 
 /// An application's words for a front end. Its functions may block, and run on several threads.

@@ -1,7 +1,7 @@
 import { approvalOf } from "./approval.js";
+import { cardsOf } from "./cards.js";
 import { button, html, inWords } from "./dom.js";
 import { markdown } from "./markdown.js";
-import { productsOf } from "./offers.js";
 import { explainError } from "./problems.js";
 
 /**
@@ -53,7 +53,7 @@ export function answerOf({ text, items, sources = [], output, error, pending = [
     resumed && answerOf(resumed, { decide }),
     output !== undefined ? html("div", { class: "prose" }, outline(output)) : text && markdown(text),
     error && failureOf(error, retry),
-    productsOf(items),
+    cardsOf(items),
     sources.length > 0 && html("ul", { class: "sources soft", "aria-label": "Sources" }, ...sources.map(sourceLine)),
     ...pending.map((call) => approvalOf(call, (decision) => decide(decision, answer))),
   );

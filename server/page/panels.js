@@ -1,3 +1,4 @@
+import { labelOf } from "./cards.js";
 import { byId, html, inWords } from "./dom.js";
 
 /** @type {Record<string, string>} */
@@ -11,10 +12,8 @@ const STATUSES = {
 };
 
 /** @param {any} demand */
-function labelOf(demand) {
-  const { task, platform, ...others } = demand ?? {};
-  const words = task ?? Object.values(others).find((value) => typeof value === "string") ?? "One part";
-  return platform ? `${words} on ${platform}` : String(words);
+function taskOf(demand) {
+  return String(demand?.task ?? Object.values(demand ?? {}).find((value) => typeof value === "string") ?? "One part");
 }
 
 /** The agents of one turn, as they start and end. */
@@ -78,7 +77,7 @@ export class ForkTree {
     const id = path.join("/");
     const parent = this.#agents.get(path.slice(0, -2).join("/"));
     if (parent && !this.#agents.has(id) && (type === "merging" || data.demand))
-      this.#add(id, type === "merging" ? "Putting it together" : labelOf(data.demand), parent.children);
+      this.#add(id, type === "merging" ? "Putting it together" : labelOf(taskOf(data.demand), data.demand), parent.children);
     if (type === "tool_called") this.#agents.get(id)?.detail.replaceChildren(inWords(data.tool));
     if (type === "fork_finished") this.#setStatus(id, data.lost ? "not_needed" : data.status);
     if (type !== "finished") return;

@@ -1,4 +1,4 @@
-// Cards that have a title and a price. The application says which are one product, and which of those is cheapest.
+// Offers on the chat page, by product. The cards say which are one product, and which of those is cheapest.
 
 import { html, link } from "./dom.js";
 
@@ -69,7 +69,7 @@ function product(offers) {
 }
 
 /** @param {any[]} items */
-export function productsOf(items) {
+export function cardsOf(items) {
   /** @type {Map<string | number, Placed[]>} */
   const products = new Map();
   for (const [index, offer] of items.entries()) {
@@ -78,4 +78,12 @@ export function productsOf(items) {
     products.set(key, [...(products.get(key) ?? []), { offer, number: index + 1 }]);
   }
   return products.size > 0 && html("div", { class: "products" }, ...[...products.values()].map(product));
+}
+
+/**
+ * @param {string} task
+ * @param {any} demand
+ */
+export function labelOf(task, demand) {
+  return demand?.platform ? `${task} on ${demand.platform}` : task;
 }
