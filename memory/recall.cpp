@@ -34,13 +34,13 @@ std::string date_of(UnixMs time) {
 class Budget {
  public:
   explicit Budget(int tokens)
-      : left_(tokens - static_cast<int>(most_tokens(tagged(memory_tag, "[]")))) {}
+      : left_(tokens - static_cast<int>(guess_tokens(tagged(memory_tag, "[]")))) {}
 
   void offer(const std::string& section, const Json& line) {
     const bool is_new = sections_.empty() || sections_.back().first != section;
     const std::string text = escape_tags_in_json(dump_json(line));
-    left_ -= static_cast<int>(most_tokens(text + ',') +
-                              (is_new ? most_tokens('"' + section + "\":[],") : 0));
+    left_ -= static_cast<int>(guess_tokens(text + ',') +
+                              (is_new ? guess_tokens('"' + section + "\":[],") : 0));
     if (left_ < 0) return;
     if (is_new) sections_.emplace_back(section, "");
     sections_.back().second += (is_new ? "" : ",") + text;

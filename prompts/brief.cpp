@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -85,12 +86,31 @@ Json parts_in_prose(std::string_view text) {
   return parts.size() > 1 ? parts : Json();
 }
 
+/// Runs of ASCII letters, digits and two-byte characters, and each longer character by itself. A
+/// replay repeats which constraints were merged, so this belongs to the trace's format.
+Words recorded_pieces(std::string_view text) {
+  Words pieces;
+  std::string run;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    const unsigned char byte = at < text.size() ? text[at] : ' ';
+    if (byte < 0xE0 && (byte >= 0x80 || std::isalnum(byte) != 0)) {
+      run += static_cast<char>(std::tolower(byte));
+      continue;
+    }
+    if (!run.empty()) pieces.insert(std::exchange(run, ""));
+    if (byte < 0xE0) continue;
+    pieces.emplace(text.substr(at, 3));
+    at = std::min(at + 2, text.size() - 1);
+  }
+  return pieces;
+}
+
 /// A model restates a constraint in new words each time. Only for want of room are two that share
 /// most words taken for one, since they may differ in the one word that matters.
 void merge_restatements(Texts& constraints, std::int64_t tokens) {
   constexpr double least_alike = 0.4;
   std::vector<Words> words;
-  std::ranges::transform(constraints, std::back_inserter(words), words_of);
+  std::ranges::transform(constraints, std::back_inserter(words), recorded_pieces);
   while (guess_tokens(dump_json(constraints)) > tokens) {
     std::pair<double, std::ptrdiff_t> best{0, 0};
     for (auto older = words.begin(); older != words.end(); ++older) {

@@ -1,25 +1,17 @@
 #include "prompts/words.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <utility>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "tine/text.hpp"
 
 namespace tine::prompts {
 
 Words words_of(std::string_view text) {
   Words words;
-  std::string word;
-  for (std::size_t at = 0; at <= text.size(); ++at) {
-    const unsigned char byte = at < text.size() ? text[at] : ' ';
-    if (byte < 0xE0 && (byte >= 0x80 || std::isalnum(byte) != 0)) {
-      word += static_cast<char>(std::tolower(byte));
-      continue;
-    }
-    if (!word.empty()) words.insert(std::exchange(word, ""));
-    if (byte < 0xE0) continue;
-    words.emplace(text.substr(at, 3));
-    at = std::min(at + 2, text.size() - 1);
-  }
+  for (TextWord word; !(word = first_word(text)).text.empty(); text = text_after(word, text))
+    words.insert(boost::to_lower_copy(std::string(word.text), std::locale::classic()));
   return words;
 }
 

@@ -53,10 +53,6 @@ std::int64_t guess_tokens(const History& history) {
   return tokens;
 }
 
-std::int64_t most_tokens(std::string_view text) {
-  return (std::ssize(text) + 2) / 3;
-}
-
 std::string_view clip_to_tokens(std::string_view text, std::int64_t tokens) {
   std::int64_t quarters = 4 * tokens;
   const auto* end = std::ranges::find_if(

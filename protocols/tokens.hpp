@@ -14,10 +14,6 @@ std::int64_t guess_tokens(std::string_view text);
 std::int64_t guess_tokens(const Message& message);
 std::int64_t guess_tokens(const History& history);
 
-/// On the safe side, for the budget of a recall: three bytes to a token. `guess_tokens` there would
-/// change which entries are recalled.
-std::int64_t most_tokens(std::string_view text);
-
 /// The longest start of `text` within that many tokens.
 std::string_view clip_to_tokens(std::string_view text, std::int64_t tokens);
 

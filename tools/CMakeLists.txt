@@ -5,7 +5,7 @@ tine_library(tine_tools
     mcp/http_channel.cpp mcp/mirrored_headers.cpp mcp/names.cpp mcp/schema.cpp mcp/server.cpp mcp/setup.cpp
     mcp/stdio_channel.cpp mcp/tools.cpp web_search.cpp
   USES tine_net
-  USES_PRIVATELY ICU::uc OpenSSL::Crypto tine_memory tine_prompts tine_text)
+  USES_PRIVATELY OpenSSL::Crypto tine_memory tine_prompts tine_text)
 target_compile_definitions(tine_tools PRIVATE TINE_VERSION="${PROJECT_VERSION}")
 
 # Apart, so that the runtime needs no MCP client.

@@ -5,6 +5,7 @@
 
 #include "bench/load/plan.hpp"
 #include "llm/request.hpp"
+#include "protocols/tokens.hpp"
 #include "trace/timeline.hpp"
 
 namespace tine::load {
@@ -17,8 +18,9 @@ using trace::Span;
 /// Traces span days, and a load test should not sit out the nights.
 constexpr double longest_pause_s = 10;
 
-int tokens_in(std::size_t bytes) {
-  return static_cast<int>(std::min<std::size_t>((bytes / 4) + 1, max_tokens_per_text));
+template <class Text>
+int tokens_in(const Text& text) {
+  return static_cast<int>(std::clamp<std::int64_t>(guess_tokens(text), 1, max_tokens_per_text));
 }
 
 CallPlan call_of(const Span& span) {
@@ -26,7 +28,7 @@ CallPlan call_of(const Span& span) {
   const std::int64_t first_byte_us = span.first_byte_us > 0 ? span.first_byte_us : total_us;
   const std::int64_t counted =
       std::min<std::int64_t>(span.usage.output_tokens, max_tokens_per_text);
-  return {.output_tokens = counted > 0 ? static_cast<int>(counted) : tokens_in(span.output.size()),
+  return {.output_tokens = counted > 0 ? static_cast<int>(counted) : tokens_in(span.output),
           .first_token_us = std::max<std::int64_t>(first_byte_us - span.queued_us, 0),
           .reply_us = std::max<std::int64_t>(total_us - first_byte_us, 0)};
 }
@@ -51,15 +53,14 @@ AgentPlan plan_of(const trace::TurnRun& turn, const AgentRun& agent) {
   std::vector<std::int64_t> starts_us;
   for (const Span* span : spans_of(turn, agent)) {
     if (span->kind == Span::Kind::model) {
-      if (plan.calls.empty())
-        plan.input_tokens = tokens_in(4 * llm::estimate_tokens("", span->history));
+      if (plan.calls.empty()) plan.input_tokens = tokens_in(span->history);
       plan.calls.push_back(call_of(*span));
       starts_us.push_back(span->start_us);
     } else if (!plan.calls.empty() && span->kind == Span::Kind::step) {
-      plan.calls.back().merge_tokens += tokens_in(span->output.size());
+      plan.calls.back().merge_tokens += tokens_in(span->output);
     } else if (!plan.calls.empty()) {
       const auto us = static_cast<double>(span->end_us.value_or(span->start_us) - span->start_us);
-      plan.calls.back().tools.push_back({tokens_in(span->output.size()), us / 1000});
+      plan.calls.back().tools.push_back({tokens_in(span->output), us / 1000});
     }
   }
   for (const AgentId& id : agent.children) {
@@ -71,7 +72,7 @@ AgentPlan plan_of(const trace::TurnRun& turn, const AgentRun& agent) {
     CallPlan& call = plan.calls[std::max<std::ptrdiff_t>(made_by - 1, 0)];
     // The application may have made more of the executor's reply.
     call.merge_tokens +=
-        std::max(tokens_in(child.result.text().size()) - executor.calls.back().output_tokens, 0);
+        std::max(tokens_in(child.result.text()) - executor.calls.back().output_tokens, 0);
     call.forks.push_back(std::move(executor));
   }
   if (plan.calls.empty()) return plan;
@@ -96,7 +97,7 @@ void add_trace(const fs::path& file, Workload& workload) {
     const Prefix& prefix =
         std::ranges::find(turn.root().spans, Span::Kind::model, &Span::kind)->blueprint->prefix;
     workload.prefix_tokens =
-        std::max(workload.prefix_tokens, tokens_in(llm::request_prefix({}, prefix).size()));
+        std::max(workload.prefix_tokens, tokens_in(llm::request_prefix({}, prefix)));
     workload.turns.push_back(
         {.main = std::move(main), .at_s = static_cast<double>(turn.unix_ms) / 1000});
   }

@@ -27,6 +27,20 @@ std::string one_line(std::string_view text, std::size_t max_bytes = 300);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+enum class Script { letters, digits, ideograph };
+
+struct TextWord {
+  std::string_view text;            ///< Points into the text that it was found in.
+  Script script = Script::letters;  ///< Of its first character.
+};
+
+/// The first run of letters and digits, or one character of Chinese or Japanese, which have no
+/// spaces. With no word left it is empty, and at the text's end. `parts_digits` cuts "XM5" in two.
+TextWord first_word(std::string_view text, bool parts_digits = false);
+
+/// What follows a word of `text`.
+std::string_view text_after(const TextWord& word, std::string_view text);
+
 /// Replaces a turn's `Credentials` with "[redacted]", as the runtime does in a tool's result. It
 /// finds only whole ones, so call it before text is cut short or logged.
 std::string without_credentials(std::string text,

@@ -1,13 +1,11 @@
 #include "shop/catalog/words.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <cctype>
+#include <utility>
 
 #include <unicode/normalizer2.h>
-#include <unicode/uchar.h>
 #include <unicode/unistr.h>
-#include <unicode/uscript.h>
-#include <unicode/utf8.h>
 
 #include "tine/error.hpp"
 
@@ -38,105 +36,34 @@ std::string fold_unicode(std::string_view text) {
   return folding->normalize(bare, status).toUTF8String(folded);
 }
 
-std::optional<Script> ascii_script(char c) {
-  if (is_digit(c)) return Script::digits;
-  return to_lower(c) >= 'a' && to_lower(c) <= 'z' ? std::optional(Script::letters) : std::nullopt;
-}
-
-std::optional<Script> script_of(UChar32 c) {
-  if (c < 0x80) return ascii_script(static_cast<char>(c));
-  if (u_isdigit(c)) return Script::digits;
-  if ((U_GET_GC_MASK(c) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_NL_MASK)) == 0) return std::nullopt;
-  const bool unspaced = uscript_hasScript(c, USCRIPT_HAN) ||
-                        uscript_hasScript(c, USCRIPT_HIRAGANA) ||
-                        uscript_hasScript(c, USCRIPT_KATAKANA);
-  return unspaced ? Script::ideograph : Script::letters;
-}
-
-bool is_one_of(UChar32 c, std::u32string_view set) {
-  return set.find(static_cast<char32_t>(c)) != std::u32string_view::npos;
-}
-
-class Tokenizer {
- public:
-  explicit Tokenizer(std::string_view text) : text_(text) { tokens_.reserve(text.size() / 4 + 2); }
-
-  std::vector<Token> run() {
-    while (end_ < text_.size()) {
-      const auto c = advance();
-      if (const auto script = script_of(c)) {
-        add_character(c, *script);
-      } else {
-        add_mark(c);
-      }
-    }
-    return std::move(tokens_);
-  }
-
- private:
-  UChar32 advance() {
-    begin_ = end_;
-    UChar32 c = 0;
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text_.data());
-    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro.
-    U8_NEXT_OR_FFFD(bytes, end_, text_.size(), c);
-    return c;
-  }
-
-  bool touches(Script script) const { return gap_ == Gap::none && tokens_.back().script == script; }
-
-  void start(std::string text, Script script, Gap gap) {
-    tokens_.push_back({std::move(text), script, gap, begin_, end_});
-    gap_ = Gap::none;
-  }
-
-  void add_character(UChar32 c, Script script) {
-    const bool voices_kana = is_one_of(c, U"\u3099\u309A\uFF9E\uFF9F");
-    if (!touches(script) || (script == Script::ideograph && !voices_kana)) {
-      const bool at_ideograph = script == Script::ideograph || touches(Script::ideograph);
-      start("", script, at_ideograph ? std::max(gap_, Gap::space) : gap_);
-    }
-    auto& token = tokens_.back();
-    token.end = end_;
-    if (c < 0x80) {
-      // Most text is ASCII, so the rest of its run is taken at once.
-      while (end_ < text_.size() && ascii_script(text_[end_]) == script) ++end_;
-      token.end = end_;
-      for (const char letter : text_.substr(begin_, end_ - begin_)) token.text += to_lower(letter);
-    } else if (script == Script::ideograph) {
-      token.text = fold_unicode(text_.substr(token.begin, end_ - token.begin));
+/// What the marks before a word say: a gap, and perhaps a word or a decimal point of their own.
+Gap read_marks(std::string_view text, std::size_t at, std::size_t end, std::vector<Token>& tokens) {
+  Gap gap = tokens.empty() ? Gap::pause : Gap::none;
+  while (at < end) {
+    const std::string_view mark = clip_characters(text.substr(at), 1);
+    const auto is_one_of = [&](std::string_view set) {
+      return set.find(mark) != std::string::npos;
+    };
+    const std::size_t begin = std::exchange(at, at + std::max<std::size_t>(mark.size(), 1));
+    const unsigned char next = at < text.size() ? text[at] : ' ';
+    const bool ends_word = gap == Gap::none && (next >= 0x80 || std::isalnum(next) == 0);
+    const bool follows_digits = gap == Gap::none && tokens.back().script == Script::digits;
+    if (mark == " ") {
+      gap = std::max(gap, Gap::space);
+    } else if (mark == "." && follows_digits && std::isdigit(next) != 0) {
+      tokens.back().text += '.';
+    } else if (ends_word && is_one_of("+＋")) {
+      tokens.push_back({"plus", Script::letters, Gap::space, begin, at});
+    } else if (ends_word && follows_digits && is_one_of("\"”″")) {
+      tokens.push_back({"inch", Script::letters, Gap::none, begin, at});
+    } else if (is_one_of("-‐‑–－/_.")) {
+      gap = gap == Gap::space && mark != "." ? Gap::pause : std::max(gap, Gap::link);
     } else {
-      token.text += fold_unicode(text_.substr(begin_, end_ - begin_));
+      gap = is_one_of(",;:|()[]—，；：、。（）【】") ? Gap::pause : std::max(gap, Gap::space);
     }
   }
-
-  void add_mark(UChar32 c) {
-    if (c == ' ') {
-      gap_ = std::max(gap_, Gap::space);
-      return;
-    }
-    const char next = end_ < text_.size() ? text_[end_] : ' ';
-    const bool ends_word = !script_of(next);
-    if (c == '.' && touches(Script::digits) && is_digit(next)) {
-      tokens_.back().text += '.';
-    } else if (is_one_of(c, U"+＋") && gap_ == Gap::none && ends_word) {
-      start("plus", Script::letters, Gap::space);
-    } else if (is_one_of(c, U"\"”″") && touches(Script::digits) && ends_word) {
-      start("inch", Script::letters, Gap::none);
-    } else if (is_one_of(c, U"-‐‑–－/_.")) {
-      const bool is_dash = gap_ == Gap::space && c != '.';
-      gap_ = is_dash ? Gap::pause : std::max(gap_, Gap::link);
-    } else {
-      gap_ = is_one_of(c, U",;:|()[]—，；：、。（）【】") ? Gap::pause : std::max(gap_, Gap::space);
-    }
-  }
-
-  std::string_view text_;
-  std::size_t begin_ = 0;  ///< Of the current character.
-  std::size_t end_ = 0;
-  Gap gap_ = Gap::pause;
-  std::vector<Token> tokens_;
-};
+  return gap;
+}
 
 }  // namespace
 
@@ -148,7 +75,24 @@ std::string fold(std::string_view text) {
 }
 
 std::vector<Token> tokenize(std::string_view text) {
-  return Tokenizer(text).run();
+  std::vector<Token> tokens;
+  tokens.reserve((text.size() / 4) + 2);
+  for (std::size_t end = 0; end < text.size();) {
+    const auto [word, script] = first_word(text.substr(end), true);
+    const auto begin = static_cast<std::size_t>(word.data() - text.data());
+    Gap gap = read_marks(text, std::exchange(end, begin + word.size()), begin, tokens);
+    if (word.empty()) break;
+    if (gap == Gap::none && script == tokens.back().script && script != Script::ideograph) {
+      tokens.back().text += fold(word);
+      tokens.back().end = end;
+      continue;
+    }
+    if (script == Script::ideograph ||
+        (gap == Gap::none && tokens.back().script == Script::ideograph))
+      gap = std::max(gap, Gap::space);
+    tokens.push_back({fold(word), script, gap, begin, end});
+  }
+  return tokens;
 }
 
 std::string singular(std::string word) {

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "tine/text.hpp"
+
 namespace tine::shop {
 
 /// `text` without differences of case, width and accents.
 std::string fold(std::string_view text);
-
-enum class Script { letters, digits, ideograph };
 
 /// What parts a token from the one before it.
 enum class Gap {

@@ -92,8 +92,8 @@ TEST_CASE(
   CHECK(json["messages"][0] == "2027-01-15T08:00:00Z hello");
   CHECK_FALSE(contains(roomy, "secret"));
 
-  const std::string tight = recalled(350);
-  CHECK(most_tokens(tight) <= 350);
+  const std::string tight = recalled(270);
+  CHECK(guess_tokens(tight) <= 270);
   Json shrunk = *read_tag(tight, "memory");
   CHECK(shrunk["messages"].size() < json["messages"].size());
   CHECK(shrunk["topics"] == json["topics"]);

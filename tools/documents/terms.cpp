@@ -2,10 +2,8 @@
 
 #include <set>
 
-#include <unicode/uchar.h>
-#include <unicode/utf8.h>
-
 #include "tine/phrases.hpp"
+#include "tine/text.hpp"
 
 namespace tine::tools {
 namespace {
@@ -19,11 +17,6 @@ constexpr std::string_view common_words =
 
 constexpr std::string_view common_characters = "的了吗呢吧啊我你您他她它们是请这那么什怎";
 
-bool is_unspaced(UChar32 character) {
-  return u_hasBinaryProperty(character, UCHAR_IDEOGRAPHIC) != 0 ||
-         (character >= 0x3040 && character <= 0x30FF);
-}
-
 }  // namespace
 
 std::vector<std::string> terms_of(std::string_view text) {
@@ -33,24 +26,16 @@ std::vector<std::string> terms_of(std::string_view text) {
     if (common_words.find(' ' + term + ' ') == std::string_view::npos && seen.insert(term).second)
       terms.push_back(term);
   };
-  const std::string plain = normalised(text) + ' ';
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(plain.data());
-  std::string word;
-  std::string previous;
-  for (std::size_t offset = 0; offset < plain.size();) {
-    const std::size_t start = offset;
-    UChar32 character = 0;
-    U8_NEXT(bytes, offset, plain.size(), character);  // NOLINT(bugprone-*): ICU's macro
-    const std::string letter = plain.substr(start, offset - start);
-    const bool pairs =
-        is_unspaced(character) && common_characters.find(letter) == std::string::npos;
-    if (pairs && !previous.empty()) add(previous + letter);
-    previous = pairs ? letter : "";
-    if (!is_unspaced(character) && (u_isalnum(character) != 0 || u_isUAlphabetic(character) != 0)) {
-      word += letter;
-    } else {
-      add(std::exchange(word, ""));
-    }
+  const std::string plain = normalised(text);
+  std::string_view rest = plain;
+  std::string_view previous;  // A character that pairs with the next.
+  for (TextWord word; !(word = first_word(rest)).text.empty(); rest = text_after(word, rest)) {
+    const bool is_unspaced = word.script == Script::ideograph;
+    const bool pairs = is_unspaced && common_characters.find(word.text) == std::string::npos;
+    if (!is_unspaced) add(std::string(word.text));
+    if (pairs && !previous.empty() && previous.end() == word.text.begin())
+      add({previous.begin(), word.text.end()});
+    previous = pairs ? word.text : std::string_view();
   }
   return terms;
 }
