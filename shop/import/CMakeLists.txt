@@ -1,6 +1,6 @@
 tine_library(tine_import
   SOURCES
-    catalog_store.cpp cell_text.cpp columns.cpp feed.cpp item_maker.cpp item_reader.cpp json_rows.cpp
+    catalog_store.cpp cell_text.cpp columns.cpp item_maker.cpp item_reader.cpp named_rows.cpp
     platform.cpp price_cell.cpp rate_files.cpp record.cpp survey.cpp table.cpp variants.cpp
   USES tine_catalog tine_files tine_memory)
 tine_embed(tine_import import_platforms ${CMAKE_CURRENT_SOURCE_DIR}/platforms.yaml)

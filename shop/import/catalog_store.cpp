@@ -48,14 +48,20 @@ std::optional<Image> map_image(const fs::path& file, const Lexicon& lexicon) {
                      {bytes, [size](void* mapped) { ::munmap(mapped, size); }}, lexicon);
 }
 
-bool sync_file(const fs::path& file) {
-  const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool is_synced = descriptor >= 0 && ::fsync(descriptor) == 0;
-  if (descriptor >= 0) ::close(descriptor);
-  return is_synced;
-}
-
 }  // namespace
+
+void replace_file(const fs::path& file, const fs::path& draft,
+                  const std::function<void(std::ostream&)>& write) {
+  std::ofstream out(draft, std::ios::binary);
+  write(out);
+  out.close();
+  const int descriptor = ::open(draft.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool is_written = out && descriptor >= 0 && ::fsync(descriptor) == 0;
+  if (descriptor >= 0) ::close(descriptor);
+  if (is_written && ::rename(draft.c_str(), file.c_str()) == 0) return;
+  ::unlink(draft.c_str());
+  throw Exception(ErrorCode::storage, "cannot write " + file.string() + "; the disk may be full");
+}
 
 /// Closing it undoes a change that was not committed.
 class CatalogStore::Connection {
@@ -90,7 +96,16 @@ class CatalogStore::Connection {
     return found;
   }
 
-  SqliteFile& database() { return database_; }
+  Json platforms() {
+    Json list = Json::array();
+    database_.run(
+        "SELECT json_object('platform', platform, 'items', count(*), 'priced', sum(price != ''), "
+        "'currencies', json_group_array(DISTINCT currency)) FROM items GROUP BY platform",
+        {}, [&](SqliteFile::Cells row) {
+          list.push_back(Json::parse(take_cell<std::string>(row, 0)));
+        });
+    return list;
+  }
 
   std::int64_t revision() { return number("SELECT revision FROM catalog"); }
   std::size_t size() { return number("SELECT count(*) FROM items"); }
@@ -138,19 +153,11 @@ class CatalogStore::Connection {
   /// again.
   void commit(std::int64_t revision) {
     number("UPDATE catalog SET revision = ?", revision);
-    const fs::path draft = index_file_.string() + ".new";
-    std::ofstream out(draft, std::ios::binary);
-    ImageWriter writer(out, lexicon_);
-    each_item("", [&](Item item) { writer.add(std::move(item)); });
-    writer.finish(revision);
-    out.close();
-    std::error_code problem;
-    if (out && sync_file(draft)) fs::rename(draft, index_file_, problem);
-    if (!out || fs::exists(draft, problem)) {
-      fs::remove(draft, problem);
-      throw Exception(ErrorCode::storage,
-                      "cannot write " + index_file_.string() + "; the disk may be full");
-    }
+    replace_file(index_file_, index_file_.string() + ".new", [&](std::ostream& out) {
+      ImageWriter writer(out, lexicon_);
+      each_item("", [&](Item item) { writer.add(std::move(item)); });
+      writer.finish(revision);
+    });
     database_.execute("COMMIT");
   }
 
@@ -270,21 +277,10 @@ void CatalogStore::each_item(const std::string& platform,
 }
 
 Json CatalogStore::stats() const {
-  Json stats{{"items", 0}, {"platforms", Json::array()}};
-  if (!exists()) return stats;
-  const auto add = [&](SqliteFile::Cells row) {
-    const auto items = take_cell<std::int64_t>(row, 1);
-    stats["items"] = stats["items"].get<std::int64_t>() + items;
-    stats["platforms"].push_back({{"platform", take_cell<std::string>(row, 0)},
-                                  {"items", items},
-                                  {"priced", take_cell<std::int64_t>(row, 2)},
-                                  {"currencies", Json::parse(take_cell<std::string>(row, 3))}});
-  };
-  Connection(*this).database().run(
-      "SELECT platform, count(*), sum(price != ''), json_group_array(DISTINCT currency) FROM items "
-      "GROUP BY platform",
-      {}, add);
-  return stats;
+  const Json platforms = exists() ? Connection(*this).platforms() : Json::array();
+  std::size_t items = 0;
+  for (const Json& platform : platforms) items += platform["items"].get<std::size_t>();
+  return {{"items", items}, {"platforms", platforms}};
 }
 
 }  // namespace tine::shop

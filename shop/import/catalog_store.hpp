@@ -2,13 +2,17 @@
 
 #include <filesystem>
 #include <functional>
-#include <optional>
+#include <ostream>
 
 #include "shop/catalog/catalog.hpp"
 #include "shop/import/columns.hpp"
 #include "tine/readers.hpp"
 
 namespace tine::shop {
+
+/// Writes `draft`, and then puts it in the file's place. Throws `storage`.
+void replace_file(const std::filesystem::path& file, const std::filesystem::path& draft,
+                  const std::function<void(std::ostream&)>& write);
 
 /// The imported catalogue in a data folder. catalog.db holds the items, and catalog.index their
 /// image, which is made again if it is missing or out of date. A change is one transaction, and

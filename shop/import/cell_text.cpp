@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <ctime>
 
 #include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include "shop/catalog/words.hpp"
 #include "tine/json_text.hpp"
@@ -55,18 +58,27 @@ std::string clean_cell(std::string_view cell) {
   return std::ranges::count(blanks, text) > 0 ? "" : text;
 }
 
-std::vector<std::string> read_days(std::string_view text) {
-  const std::vector<std::string> parts = split_words(replace_all(text, ".", "-"));
-  const auto is_part = [](const std::string& part) { return part.size() <= 4 && is_number(part); };
-  if (parts.size() < 3 || !std::all_of(parts.begin(), parts.begin() + 3, is_part)) return {};
-  const auto day = [&](int year, int month, int date) {
-    return fmt::format("{}{}-{:0>2}-{:0>2}", parts[year].size() == 2 ? "20" : "", parts[year],
-                       parts[month], parts[date]);
+std::map<DayOrder, std::string> read_days(std::string_view text) {
+  const std::string date =
+      fmt::format("{}/", fmt::join(split_words(replace_all(text, ".", "-")), "/"));
+  const auto read = [&](std::string_view form) -> std::string {
+    for (const char* year : {"%y", "%Y"}) {
+      std::tm time{};
+      const char* rest = strptime(date.c_str(), replace_all(form, "year", year).c_str(), &time);
+      const auto day = std::chrono::year(time.tm_year + 1900) / (time.tm_mon + 1) / time.tm_mday;
+      if (rest != nullptr && *rest == '/' && time.tm_year >= 0 && day.ok())
+        return fmt::format("{:%Y-%m-%d}", time);
+    }
+    return "";
   };
-  if (parts[0].size() == 4) return {day(0, 1, 2)};
-  std::vector<std::string> days;
-  if (std::stoi(parts[1]) <= 12) days.push_back(day(2, 1, 0));
-  if (std::stoi(parts[0]) <= 12 && text.find('.') == npos) days.push_back(day(2, 0, 1));
+  std::map<DayOrder, std::string> days;
+  for (const DayOrder order : {DayOrder::day_first, DayOrder::month_first}) {
+    const bool is_day_first = order == DayOrder::day_first || text.find('.') != npos;
+    for (const char* form :
+         {"%Y/%m/%d", "%d/%b/year", "%b/%d/year", is_day_first ? "%d/%m/year" : "%m/%d/year"}) {
+      if (const std::string day = read(form); !day.empty()) days.try_emplace(order, day);
+    }
+  }
   return days;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "tine/json.hpp"
 
@@ -18,8 +18,11 @@ std::string json_cell(const Json& value);
 /// name. Any other cell stays as it is.
 std::string flatten_cell(std::string cell, std::string_view separator);
 
-/// The days that a date may mean, as YYYY-MM-DD: 2/1/20 is in January or in February.
-std::vector<std::string> read_days(std::string_view text);
+enum class DayOrder { day_first, month_first };
+
+/// The days that a date may mean, as YYYY-MM-DD: 2/1/20 is in January or in February. A date that
+/// shows its order, such as 2.1.20 or "Jan 2, 2020", is the same day in both.
+std::map<DayOrder, std::string> read_days(std::string_view text);
 
 /// YYYY-MM-DD, in UTC.
 std::string today(int days_ahead = 0);

@@ -14,14 +14,12 @@
 namespace tine::shop {
 namespace {
 
-using boost::describe::enum_from_string;
-
 /// Of several, the last in the order of `Field`.
 std::optional<Field> field_of(const std::string& squeezed_name, const Lexicon& lexicon) {
   std::optional<Field> last;
-  for (Field field{}; const ColumnClaim& claim : lexicon.claims_of(squeezed_name)) {
-    if (enum_from_string(claim.field.c_str(), field) && field <= Field::shipping)
-      last = std::max(field, last.value_or(field));
+  for (const ColumnClaim& claim : lexicon.claims_of(squeezed_name)) {
+    if (const auto field = field_called(claim.field); field <= Field::shipping)
+      last = std::max(last, field);
   }
   return last;
 }
@@ -42,18 +40,17 @@ std::pair<std::string, std::string> read_heading(std::string_view text, const Le
     if (!is_known(name) && name.ends_with("in")) name.resize(name.size() - 2);
     if (is_known(name)) return {name, unit};
   }
-  const auto says = [&](std::string_view word) { return plain.find(word) != std::string::npos; };
-  std::string unit = says("grams") ? "g" : "";
+  std::string unit = plain.find("grams") != std::string::npos ? "g" : "";
   // A symbol is lost with the punctuation: "Preis€", "Price in $".
-  for (const char* symbol : {"€", "£", "¥", "₹"}) unit = says(symbol) ? symbol : unit;
+  for (const char* symbol : {"€", "£", "¥", "₹"})
+    unit = plain.find(symbol) != std::string::npos ? symbol : unit;
   // A remark in brackets does not change the name, but that of a price may change its unit, as
   // "(pence)" does.
   const std::string start = squeeze(plain.substr(0, plain.find_first_of("([")));
   const auto field = field_of(start, lexicon);
+  static const Pattern remark(R"(\$|vat|tax|mwst|ttc|net|gross|brutto|税|\(元)");
   const bool is_harmless = (field != Field::price && field != Field::sale_price) || !unit.empty() ||
-                           std::ranges::any_of(std::array{"$", "vat", "tax", "mwst", "ttc", "net",
-                                                          "gross", "brutto", "税", "(元"},
-                                               says);
+                           remark.occurs_in(plain);
   return {!is_known(squeeze(plain)) && is_harmless && !start.empty() ? start : squeeze(plain),
           unit};
 }
@@ -61,7 +58,7 @@ std::pair<std::string, std::string> read_heading(std::string_view text, const Le
 Field mapped_field(const std::string& name) {
   std::vector<std::string> names;
   for (Field field{}; field <= Field::shipping; field = static_cast<Field>(names.size())) {
-    if (names.emplace_back(boost::describe::enum_to_string(field, "")) == name) return field;
+    if (names.emplace_back(name_of(field)) == name) return field;
   }
   throw Exception(ErrorCode::bad_input, fmt::format("--map takes one of the fields {}; not {}",
                                                     fmt::join(names, ", "), one_line(name)));
@@ -79,6 +76,16 @@ std::size_t find_column(const std::vector<std::string>& header, const std::strin
 
 }  // namespace
 
+const char* name_of(Field field) {
+  return boost::describe::enum_to_string(field, "");
+}
+
+std::optional<Field> field_called(const std::string& name) {
+  Field field{};
+  return boost::describe::enum_from_string(name.c_str(), field) ? std::optional(field)
+                                                                : std::nullopt;
+}
+
 std::optional<Field> field_named(std::string_view name, const Lexicon& lexicon) {
   return field_of(read_heading(name, lexicon).first, lexicon);
 }
@@ -88,9 +95,9 @@ Columns::Columns(std::vector<std::string> own_header, const ReadOptions& options
   std::multimap<std::size_t, std::pair<Field, std::size_t>> by_rank;
   for (const std::string& heading : header) {
     std::tie(names.emplace_back(), units.emplace_back()) = read_heading(heading, *options.lexicon);
-    for (Field field{}; const auto& [name, rank] : options.lexicon->claims_of(names.back())) {
-      if (enum_from_string(name.c_str(), field))
-        by_rank.emplace(rank, std::pair(field, names.size() - 1));
+    for (const auto& [name, rank] : options.lexicon->claims_of(names.back())) {
+      if (const auto field = field_called(name))
+        by_rank.emplace(rank, std::pair(*field, names.size() - 1));
     }
   }
   for (const auto& [rank, claim] : by_rank) positions[claim.first].push_back(claim.second);
@@ -103,10 +110,8 @@ Columns::Columns(std::vector<std::string> own_header, const ReadOptions& options
   platform = Platform::of(*this);
   for (const auto& [field, wanted] : platform->columns) {
     positions[field].clear();
-    for (const std::string& name : wanted) {
-      if (const auto found = std::ranges::find(names, name); found != names.end())
-        positions[field].push_back(found - names.begin());
-    }
+    for (const std::string& name : wanted)
+      std::ranges::copy(headed(name), std::back_inserter(positions[field]));
   }
 
   for (const auto& [name, column] : options.columns) {
@@ -114,20 +119,19 @@ Columns::Columns(std::vector<std::string> own_header, const ReadOptions& options
     const std::size_t at = column.empty() ? header.size() : find_column(header, column);
     if (at == header.size() && !column.empty()) missing_column = column;
     for (auto& others : positions) {
-      if (!options.columns.contains(
-              boost::describe::enum_to_string(positions.field_of(others), "")) &&
-          positions.field_of(others) <= Field::shipping)
+      const Field other = positions.field_of(others);
+      if (other <= Field::shipping && !options.columns.contains(name_of(other)))
         std::erase(others, at);
     }
     positions[field].assign(at < header.size() ? 1 : 0, at);
     // The user's choice of the price is not overruled by a column that they did not name.
     if (field != Field::price) continue;
-    for (const Field other : {Field::sale_price, Field::discount_amount, Field::discount_percent})
+    for (const Field other :
+         {Field::sale_price, Field::discount_amount, Field::discount_percent, Field::percent_paid})
       positions[other].clear();
   }
   for (const auto& found : positions) {
-    const auto mapped =
-        options.columns.find(boost::describe::enum_to_string(positions.field_of(found), ""));
+    const auto mapped = options.columns.find(name_of(positions.field_of(found)));
     const bool is_by_number = mapped != options.columns.end() && is_number(mapped->second);
     if (!found.empty() && positions.field_of(found) <= Field::shipping &&
         (!is_by_number || field_of(names[found[0]], *options.lexicon)))
@@ -135,10 +139,14 @@ Columns::Columns(std::vector<std::string> own_header, const ReadOptions& options
   }
 }
 
-std::vector<std::size_t> Columns::named(const std::string& name) const {
-  if (Field field{}; enum_from_string(name.c_str(), field)) return positions[field];
-  const auto found = std::ranges::find(names, squeeze(name));
+std::vector<std::size_t> Columns::headed(const std::string& name) const {
+  const auto found = std::ranges::find_first_of(names, translations_of(name));
   return std::vector<std::size_t>(found == names.end() ? 0 : 1, found - names.begin());
+}
+
+std::vector<std::size_t> Columns::named(const std::string& name) const {
+  const auto field = field_called(name);
+  return field ? positions[*field] : headed(name);
 }
 
 }  // namespace tine::shop

@@ -31,10 +31,14 @@ struct ReadOptions {
 BOOST_DEFINE_ENUM_CLASS(Field, id, platform, title, price, sale_price, sale_start, sale_end,
                         currency, brand, model, gtin, category, material, color, size, condition,
                         description, attributes, dimensions, url, rating, stock, weight, shipping,
-                        surcharge, discount_amount, discount_percent, handle, parent, children, sku,
-                        row_type, status, visible, stock_tracker, stock_policy, options,
-                        option1_name, option1, option2_name, option2, option3_name, option3,
-                        option4_name, option4, option5_name, option5, option6_name, option6)
+                        surcharge, discount_amount, discount_percent, percent_paid, created, handle,
+                        parent, children, sku, row_type, status, visible, stock_tracker,
+                        stock_policy, options, option1_name, option1, option2_name, option2,
+                        option3_name, option3, option4_name, option4, option5_name, option5,
+                        option6_name, option6)
+
+const char* name_of(Field field);
+std::optional<Field> field_called(const std::string& name);
 
 /// One value for each field.
 template <class T>
@@ -57,7 +61,10 @@ struct Columns {
 
   bool has(Field field) const { return !positions[field].empty(); }
 
-  /// The columns of a field, or else those that have this header name.
+  /// The column with a platform's header name, in any language.
+  std::vector<std::size_t> headed(const std::string& name) const;
+
+  /// The columns of a field, or else the one with this header name.
   std::vector<std::size_t> named(const std::string& name) const;
 
   std::vector<std::string> header;

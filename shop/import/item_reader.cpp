@@ -1,52 +1,14 @@
 #include "shop/import/item_reader.hpp"
 
-#include <algorithm>
-#include <set>
-
 #include <fmt/format.h>
 
 #include "shop/import/item_maker.hpp"
 #include "shop/import/price_cell.hpp"
 #include "shop/import/variants.hpp"
 #include "tine/error.hpp"
-#include "tine/readers.hpp"
 #include "tine/text.hpp"
 
 namespace tine::shop {
-namespace {
-
-constexpr std::size_t items_per_progress = 100'000;
-
-/// Keeps those with the best header, or else the first.
-void choose_sheets(std::vector<Sheet>& sheets, const ReadOptions& options, FileReport& report) {
-  int best = 0;
-  for (const Sheet& sheet : sheets) best = std::max(best, table_promise(sheet.rows, options));
-  std::vector<Sheet> kept;
-  for (const Sheet& sheet : sheets) {
-    const bool is_read = best > 0 ? table_promise(sheet.rows, options) == best : kept.empty();
-    if (sheets.size() > 1)
-      report.assume(fmt::format("{} the sheet {}", is_read ? "read" : "left out", sheet.name));
-    if (is_read) kept.push_back(sheet);
-  }
-  sheets = std::move(kept);
-}
-
-void walk_content(const FileContent& content, const Pass& pass) {
-  if (is_json(content.text)) return read_json(content.text, pass);
-  if (trim(content.text).starts_with('<')) return read_feed(content.text, pass);
-  pass.report.format = content.sheets.empty() ? "CSV" : "xlsx";
-  if (content.sheets.empty()) return read_table(csv_readings(content.text), content.text, pass);
-  for (std::size_t earlier_rows = 0; const Sheet& sheet : content.sheets) {
-    const auto number_on = [&, offset = earlier_rows](Record& record) {
-      earlier_rows = record.number += offset;
-      pass.use(record);
-    };
-    read_table({sheet.rows}, fmt::format("{}", fmt::join(RowReader(sheet.rows)()->cells, ", ")),
-               {pass.options, pass.report, number_on});
-  }
-}
-
-}  // namespace
 
 std::string require_currency(const std::string& text) {
   if (const auto code = currency_code(text)) return *code;
@@ -62,9 +24,13 @@ ItemReader::ItemReader(ReadOptions options) : options_(std::move(options)) {
 
 FileReport ItemReader::read(const std::filesystem::path& file, const Use& use) {
   FileReport report(file, options_.notice);
-  FileContent content(file, options_.encoding, spell_cell, report);
-  choose_sheets(content.sheets, options_, report);
-  read_rows([&](const Pass& pass) { walk_content(content, pass); }, file, report, use);
+  const FileContent content(file, options_.encoding, spell_cell, report);
+  const auto walk = [&](const Pass& pass) {
+    if (is_json(content.text)) return read_json(content.text, pass);
+    trim(content.text).starts_with('<') ? read_feed(content.text, pass)
+                                        : read_tables(content, pass);
+  };
+  read_rows(walk, file, report, use);
   return report;
 }
 
@@ -77,19 +43,23 @@ FileReport ItemReader::read_json_rows(const std::string& name, std::string_view 
 
 void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, FileReport& report,
                            const Use& use) {
+  constexpr std::size_t items_per_progress = 100'000;
   const Walk walk_again = [&](const auto& look) {
     FileReport unheard(file);
     walk({options_, unheard, look});
   };
   Survey survey(walk_again, options_, report);
   Variants variants(walk_again, *options_.lexicon, report);
-  ItemMaker maker(options_.platform.empty() ? one_line(file.stem().string()) : options_.platform,
-                  options_, survey, report);
+  const std::string platform =
+      options_.platform.empty() ? one_line(file.stem().string()) : options_.platform;
+  bool saw_a_price = false;
   const auto add = [&](Record& record) {
     if (!variants.complete(record)) return;
     if (record[Field::title].empty()) return report.skip(record.line, "no title");
     if (!record.skip.empty()) return report.skip(record.line, record.skip);
-    Item item = maker.make(record);
+    saw_a_price =
+        saw_a_price || !record[Field::price].empty() || !record[Field::sale_price].empty();
+    Item item = make_item(record, platform, survey);
     if (!claim_id(item, record.line, report)) return;
     use(std::move(item), record[Field::id].empty());
     if (++report.items % items_per_progress == 0 && options_.progress)
@@ -108,8 +78,7 @@ void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, 
     if (!column.empty() && !report.columns.contains(field))
       report.fail(fmt::format("has no field \"{}\" for --map", column));
   }
-  if (!maker.saw_a_price())
-    report.assume("found no prices; name their column with --map price=COLUMN");
+  if (!saw_a_price) report.assume("found no prices; name their column with --map price=COLUMN");
   report.finish();
 }
 

@@ -14,6 +14,7 @@ struct Platform {
 
   struct Rule {
     Condition condition;
+    Condition exception;
     std::string row_is;
     std::string skip;
     std::string note;
@@ -23,19 +24,21 @@ struct Platform {
   /// The first that the header shows. The last one, which has no name, fits any header.
   static const Platform* of(const Columns& columns);
 
-  /// Whether a column of that name looks as if it changed prices.
-  static bool hints_at_prices(const std::string& squeezed_name);
-
   std::string name;
-  std::vector<std::string> has;
+  std::vector<std::vector<std::string>> has;
   Condition when;
+  Condition amended_by;
   std::map<Field, std::vector<std::string>> columns;
   std::map<Field, std::shared_ptr<const Pattern>> patterns;
   std::vector<Rule> rules;  ///< With those for all files at the end.
-  std::size_t own_rules = 0;
-  std::vector<std::string> harmless;
   std::string refusal;
   bool product_is_variant = false;
 };
+
+/// A platform's header name in each language, squeezed.
+std::vector<std::string> translations_of(const std::string& name);
+
+/// Whether a cell or a header name is one of the `wordings` of that meaning in platforms.yaml.
+bool says(std::string_view text, const std::string& meaning);
 
 }  // namespace tine::shop

@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include <fmt/format.h>
-
 #include "shop/catalog/words.hpp"
 #include "shop/import/cell_text.hpp"
 #include "tine/text.hpp"

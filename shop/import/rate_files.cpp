@@ -1,23 +1,18 @@
 #include "shop/import/rate_files.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <chrono>
-#include <ctime>
-#include <fstream>
+#include <cstdlib>
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "shop/catalog/words.hpp"
+#include "shop/import/catalog_store.hpp"
 #include "shop/import/cell_text.hpp"
 #include "shop/import/price_cell.hpp"
 #include "shop/import/record.hpp"
-#include "tine/error.hpp"
 #include "tine/file.hpp"
 #include "tine/json_text.hpp"
-#include "tine/readers.hpp"
 #include "tine/text.hpp"
 
 namespace tine::shop {
@@ -28,19 +23,25 @@ using Cells = std::vector<std::string>;
 
 constexpr int rates_version = 1;
 
-/// YYYY-MM-DD for a date that can mean one day only, also "06 February 2026"; otherwise "".
+/// YYYY-MM-DD for a date that can mean one day only, otherwise "". A period, such as 2026-03,
+/// 2026Mar, 2026-Q1 or 2026, has its first day, so that its average never displaces a later rate.
 std::string read_date(std::string text) {
-  if (const auto days = read_days(text); !days.empty())
-    text = days.front() == days.back() ? days.front() : "";
-  for (const char* form : {"%Y-%m-%d", "%d %B %Y", "%B %d, %Y"}) {
-    std::tm time{};
-    const char* rest = strptime(text.c_str(), form, &time);
-    if (rest == nullptr || (*rest != 0 && *rest != 'T' && *rest != ' ') || time.tm_year < 0)
-      continue;
-    const auto day = std::chrono::year(time.tm_year + 1900) / (time.tm_mon + 1) / time.tm_mday;
-    if (day.ok()) return fmt::format("{:%Y-%m-%d}", time);
+  static const Pattern period(R"(^(\d{4})(?:-(\d\d)|([a-z]{3})|-?q([1-4]))?$)");
+  if (const auto match = period.find(text)) {
+    const auto& part = match->groups;
+    const int first_month = part[4].empty() ? 1 : (std::stoi(part[4]) * 3) - 2;
+    const std::string month = part[2] + part[3];
+    text = fmt::format("1.{}.{}", month.empty() ? std::to_string(first_month) : month, part[1]);
   }
-  return "";
+  const auto days = read_days(text);
+  return !days.empty() && days.begin()->second == days.rbegin()->second ? days.begin()->second : "";
+}
+
+/// The currency in the key of one of the ECB's series, such as EXR.D.USD.EUR.SP00.A, or "".
+std::string series_currency(const std::string& text) {
+  static const Pattern key(R"(\bexr\.\w\.([a-z]{3})\.eur\.)");
+  const auto match = key.find(text);
+  return match ? match->groups[1] : "";
 }
 
 void keep_latest(std::vector<Rate>& rates, const Rate& rate) {
@@ -61,11 +62,16 @@ class RateReader {
 
   void read_xml(std::string_view xml) {
     is_ecbs_ = true;
-    each_element(xml, {"Cube"}, report_, [this](const XmlElement& days) {
-      for (const XmlElement& day : days.children) {
-        for (const XmlElement& entry : day.children)
-          add(entry.line,
-              {entry.attribute("currency"), "EUR", entry.attribute("rate"), day.attribute("time")});
+    each_element(xml, {"Cube", "Series"}, report_, [this](const XmlElement& list) {
+      for (const XmlElement& day : list.children) {
+        if (const std::string rate = clean_cell(day.attribute("OBS_VALUE")); !rate.empty())
+          add(day.line, {list.attribute("CURRENCY"), list.attribute("CURRENCY_DENOM"), rate,
+                         day.attribute("TIME_PERIOD")});
+        for (const XmlElement& entry : day.children) {
+          if (currency_code(entry.attribute("currency")))
+            add(entry.line, {entry.attribute("currency"), "EUR", entry.attribute("rate"),
+                             day.attribute("time")});
+        }
       }
     });
   }
@@ -103,14 +109,16 @@ class RateReader {
  private:
   /// The ECB's: a row for each day, and a column such as "USD" or "… (EXR.D.USD.EUR.SP00.A)".
   bool read_wide(const Cells& header, const RowReader& rows) {
-    static const Pattern series(R"((?:^|\(exr\.\w\.)([a-z]{3})(?:$|\.eur\.))");
     std::map<std::size_t, std::string> currencies;
-    for (std::size_t at = 1; at < header.size() && header[0] == "date"; ++at) {
-      if (const auto code = series.find(header[at]); code && currency_code(code->groups[1]))
-        currencies[at] = code->groups[1];
+    for (std::size_t at = 1; at < header.size(); ++at) {
+      const bool is_code = header[0] == "date" && header[at].size() == 3;
+      const std::string code = is_code ? header[at] : series_currency(header[at]);
+      if (currency_code(code)) currencies[at] = code;
     }
-    if (!currencies.contains(1) && (header.size() < 2 || header[1] != "time period")) return false;
+    if (currencies.empty() || (!currencies.contains(1) && header[1] != "time period")) return false;
     for (RowReader next = rows; const auto row = next();) {
+      // Older files describe each series below its key.
+      if (row->cells.empty() || !has_digit(row->cells[0])) continue;
       for (const auto& [at, code] : currencies) {
         if (at < row->cells.size() && !clean_cell(row->cells[at]).empty())
           add(row->line, {code, "EUR", clean_cell(row->cells[at]), row->cells[0]});
@@ -124,7 +132,8 @@ class RateReader {
     const auto column = [&](std::initializer_list<std::string_view> names) {
       return static_cast<std::size_t>(std::ranges::find_first_of(header, names) - header.begin());
     };
-    const std::size_t currency = column({"currency", "code", "to", "quote"});
+    const std::size_t named = column({"currency", "code", "to", "quote"});
+    const std::size_t currency = named < header.size() ? named : column({"key"});
     const std::size_t rate = column({"rate", "exchange rate", "exchange_rate", "obs_value"});
     const std::size_t base =
         column({"base", "from", "base currency", "base_currency", "currency_denom"});
@@ -142,25 +151,24 @@ class RateReader {
       if (row->cells.size() > header.size() && !trim(row->cells[header.size()]).empty()) {
         report_.skip(row->line, "more cells than the header has");
       } else if (!cell(rate).empty() || (!cell(currency).empty() && !is_ecbs_)) {
-        add(row->line, {cell(currency), is_ecbs_ && cell(base).empty() ? "EUR" : cell(base),
-                        cell(rate), cell(date)});
+        add(row->line, {currency == named ? cell(currency) : series_currency(cell(currency)),
+                        cell(base), cell(rate), cell(date)});
       }
     }
     return true;
   }
 
   void add(std::size_t line, Rate rate) {
+    if (rate.base.empty() && is_ecbs_) rate.base = "EUR";
     if (rate.base.empty())
       report_.assume(fmt::format("assumed that a rate is what one {} buys (--currency)",
                                  rate.base = defaults_.base));
     if (rate.date.empty())
       report_.assume(fmt::format("assumed the date {} (--date)", rate.date = defaults_.date));
     rate.rate = replace_all(fold(rate.rate), " ", "");
-    if (double number = 0;
-        rate.rate.find('e') != std::string::npos &&
-        std::from_chars(rate.rate.data(), std::to_address(rate.rate.end()), number).ptr ==
-            std::to_address(rate.rate.end()))
-      rate.rate = fmt::format("{:.12g}", number);
+    static const Pattern scientific(R"(^[\d.]+e[-+]?\d+$)");
+    if (scientific.occurs_in(rate.rate))
+      rate.rate = fmt::format("{:.12g}", std::strtod(rate.rate.c_str(), nullptr));
     const bool has_comma = rate.rate.find(',') != std::string::npos;
     if ((has_comma || (may_group_with_points_ && !is_ecbs_)) && PriceCell(rate.rate).is_ambiguous())
       return report_.skip(
@@ -242,16 +250,11 @@ void store_rates(const fs::path& data_folder, const std::vector<Rate>& rates) {
   // Of two equally short ways between currencies, a conversion takes the first.
   std::ranges::stable_sort(all, std::greater(), &Rate::date);
   const fs::path file = rates_file(data_folder);
-  const fs::path draft = fmt::format("{}.{}", file.string(), getpid());
-  std::error_code problem;
-  fs::create_directories(data_folder, problem);
-  const bool is_written = static_cast<bool>(
-      std::ofstream(draft) << Json{{"version", rates_version}, {"rates", to_json(all)}}.dump(1)
-                           << std::flush);
-  if (is_written) fs::rename(draft, file, problem);
-  if (is_written && !problem) return;
-  fs::remove(draft, problem);
-  throw Exception(ErrorCode::storage, "cannot write " + file.string());
+  std::error_code ignored;
+  fs::create_directories(data_folder, ignored);
+  replace_file(file, fmt::format("{}.{}", file.string(), getpid()), [&](std::ostream& out) {
+    out << Json{{"version", rates_version}, {"rates", to_json(all)}}.dump(1);
+  });
 }
 
 Json to_json(const std::vector<Rate>& rates) {

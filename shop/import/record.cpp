@@ -2,29 +2,54 @@
 
 #include <algorithm>
 
-#include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
 #include "shop/catalog/item.hpp"
 #include "shop/import/cell_text.hpp"
+#include "tine/json_text.hpp"
 #include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
 
-/// Google's "US::Standard:5 USD,CA:ON::9 USD" as lines such as "US:5 USD". The header may give the
-/// parts another order: "shipping(country:price)". A region's fee is not the country's.
-std::string fees_by_country(const std::string& cell, const std::string& heading) {
+/// A price may be an object, such as {"amount": 5, "currency": "EUR"}.
+void unwrap_price(std::string& cell) {
+  if (!cell.starts_with('{')) return;
+  const Json object = parse_json(cell).value_or(nullptr);
+  for (const char* key : {"amount", "value", "price", "current"}) {
+    if (!object.contains(key)) continue;
+    // Etsy gives cents, and what to divide them by.
+    const Json& divisor = member(object, "divisor");
+    const bool is_scaled = divisor.is_number() && divisor > 0 && object[key].is_number();
+    cell = clean_cell(json_cell(is_scaled ? Json(object[key].get<double>() / divisor.get<double>())
+                                          : object[key]) +
+                      ' ' + text_member(object, "currency") + text_member(object, "currencyCode") +
+                      text_member(object, "currency_code"));
+    return;
+  }
+}
+
+/// One fee, a JSON object of fees by country, or Google's "US::Standard:5 USD,CA:ON::9 USD", whose
+/// parts the header may order: "shipping(country:price)". A region's fee is not the country's.
+void add_fees(const std::string& cell, const std::string& heading, Record& record) {
   // A comma before a digit belongs to the fee.
   static const Pattern between_fees(R"(,(?!\d))");
   static const Pattern piece(R"((?:^|(?<=:))[^:]*)");
   static const Pattern order(R"(\((.*price.*)\))");
   const auto named = order.find(heading);
-  if (cell.starts_with('{') || (!named && cell.find(':') != 2 && !cell.starts_with(':')))
-    return cell;
+  if (const Json fees = cell.starts_with('{') ? parse_json(cell).value_or(nullptr) : Json();
+      fees.is_object()) {
+    for (const auto& [country, fee] : fees.items()) {
+      if (country.size() <= 2) record.fees.emplace(country, json_cell(fee));
+    }
+    return;
+  }
+  if (!named && cell.find(':') != 2 && !cell.starts_with(':')) {
+    record.fees.emplace("", cell);
+    return;
+  }
   const std::vector<Match> parts =
       piece.find_all(named ? named->groups[1] : "country:region:service:price");
-  std::string lines;
   for (const std::string& fee : between_fees.split(cell)) {
     std::map<std::string, std::string> said;
     const std::vector<Match> values = piece.find_all(fee);
@@ -34,9 +59,12 @@ std::string fees_by_country(const std::string& cell, const std::string& heading)
                : squeeze(parts[at].groups[0])] = trim(values[at].groups[0]);
     if ((said["region"] + said["postalcode"] + said["locationid"] + said["locationgroupname"])
             .empty())
-      lines += fmt::format("{}:{}\n", said["country"], said["price"]);
+      record.fees.emplace(said["country"], said["price"]);
   }
-  return lines;
+}
+
+std::string_view cell_at(const Row& row, std::size_t at) {
+  return at < row.cells.size() ? trim(row.cells[at]) : "";
 }
 
 }  // namespace
@@ -58,25 +86,37 @@ RecordMaker::RecordMaker(Columns columns, const std::function<bool(std::size_t)>
                (field != Field::shipping || columns_.names[at] != columns_.names[best]);
       });
     if (field <= Field::discount_percent)
-      pass.report.columns.try_emplace(boost::describe::enum_to_string(field, ""),
-                                      one_line(columns_.header[found[0]]));
+      pass.report.columns.try_emplace(name_of(field), one_line(columns_.header[found[0]]));
   }
-  static const Pattern before_tax("excl|^(?:net|prixht|montantht)");
   static const Pattern currency(R"(\bCurrency=([A-Z]{3})\b)");
   if (columns_.has(Field::price) &&
-      before_tax.occurs_in(squeeze(columns_.header[columns_.positions[Field::price][0]])))
+      says(columns_.header[columns_.positions[Field::price][0]], "before_tax"))
     pass.report.assume("its prices are before tax, and are compared as they are");
   for (std::size_t at = 0; at < is_used.size(); ++at) {
-    const std::string& name = columns_.names[at];
-    if (!is_used[at] && Platform::hints_at_prices(name) &&
-        std::ranges::count(columns_.platform->harmless, name) == 0)
-      hints_.push_back(at);
+    if (!is_used[at] && says(columns_.names[at], "changes_prices")) hints_.push_back(at);
     if (const auto stated = currency.find(columns_.header[at])) currency_ = stated->groups[1];
   }
-  for (const auto& [name, values] : columns_.platform->when) tested_[name] = columns_.named(name);
-  for (const Platform::Rule& rule : columns_.platform->rules) {
-    for (const auto& [name, values] : rule.condition) tested_[name] = columns_.named(name);
+}
+
+void RecordMaker::amend(Row& row, const RowReader& below) const {
+  const Platform::Condition& amended_by = columns_.platform->amended_by;
+  if (amended_by.empty() || !columns_.has(Field::id)) return;
+  const std::string id(cell_at(row, columns_.positions[Field::id][0]));
+  if (ids_.contains(id)) return;
+  for (RowReader next = below; const auto other = next();) {
+    if (cell_at(*other, columns_.positions[Field::id][0]) != id) return;
+    if (!holds(amended_by, *other, true)) continue;
+    // The cell that marks the other row would make this one an amendment too.
+    const std::size_t mark = tested(amended_by.begin()->first).at(0);
+    for (std::size_t at = 0; at < row.cells.size(); ++at) {
+      if (at != mark && !cell_at(*other, at).empty()) row.cells[at] = other->cells[at];
+    }
   }
+}
+
+const std::vector<std::size_t>& RecordMaker::tested(const std::string& name) const {
+  const auto [found, is_new] = tested_.try_emplace(name);
+  return is_new ? found->second = columns_.named(name) : found->second;
 }
 
 void RecordMaker::add(const Row& row, std::size_t number) {
@@ -85,10 +125,11 @@ void RecordMaker::add(const Row& row, std::size_t number) {
   read_cells(row, record);
   const bool is_own = !platform.name.empty() && holds(platform.when, row, false);
   if (is_own) std::tie(record.platform, pass_.report.format) = std::pair(&platform, platform.name);
-  const bool is_repeated = tested_.contains("repeated") && !ids_.insert(record[Field::id]).second;
-  for (const Platform::Rule& rule :
-       std::span(platform.rules).subspan(is_own ? 0 : platform.own_rules)) {
-    if (!holds(rule.condition, row, is_repeated)) continue;
+  const bool is_repeated = is_own && !ids_.insert(record[Field::id]).second;
+  for (const Platform::Rule& rule : platform.rules) {
+    if (!holds(rule.condition, row, is_repeated) ||
+        (!rule.exception.empty() && holds(rule.exception, row, is_repeated)))
+      continue;
     if (!rule.note.empty()) pass_.report.assume(rule.note);
     if (rule.row_is == "nothing") return;
     record.is_variant = record.is_variant || rule.row_is == "variant";
@@ -98,7 +139,7 @@ void RecordMaker::add(const Row& row, std::size_t number) {
     for (const auto& [field, value] : rule.set) record[field] = value;
   }
   std::erase_if(hints_, [&](std::size_t at) {
-    const std::string value = at < row.cells.size() ? fold(clean_cell(row.cells[at])) : "";
+    const std::string value = fold(clean_cell(cell_at(row, at)));
     const bool is_set = value.find_first_not_of("0.,% []{}") != std::string::npos &&
                         value != "false" && value != "no";
     if (is_set)
@@ -113,15 +154,17 @@ bool RecordMaker::holds(const Platform::Condition& condition, const Row& row,
                         bool is_repeated) const {
   return std::ranges::all_of(condition, [&](const auto& test) {
     const auto& [name, values] = test;
-    const std::vector<std::size_t>& found = tested_.at(name);
+    const std::vector<std::size_t>& found = tested(name);
     if (name == "repeated") return is_repeated;
     if (found.empty()) return std::ranges::count(values, "absent") > 0;
-    std::string value = found[0] >= row.cells.size() ? "" : fold(trim(row.cells[found[0]]));
-    // A spreadsheet's mark for text, and WooCommerce's "simple, virtual".
-    if (value.starts_with('\'')) value.erase(0, 1);
-    if (name == "row_type" || name == "category")
-      value.resize(std::min(value.find(','), value.size()));
-    return std::ranges::count(values, value) > 0 || (!value.empty() && values.front() == "*");
+    std::string value = fold(cell_at(row, found[0]));
+    if (value.starts_with('\'')) value.erase(0, 1);  // A spreadsheet's mark for text.
+    if (value.starts_with('0') && value.find_first_not_of("0.,") == std::string::npos) value = "0";
+    return std::ranges::any_of(values, [&](std::string_view wanted) {
+      return wanted.ends_with('*')
+                 ? !value.empty() && value.starts_with(wanted.substr(0, wanted.size() - 1))
+                 : value == wanted;
+    });
   });
 }
 
@@ -129,15 +172,16 @@ void RecordMaker::read_cells(const Row& row, Record& record) const {
   for (std::string& text : record) {
     const Field field = record.field_of(text);
     for (const std::size_t at : columns_.positions[field]) {
-      if (at >= row.cells.size() || (!text.empty() && !text.ends_with('\n'))) continue;
+      if (at >= row.cells.size() || !text.empty()) continue;
       // A query's "&copy=1" is no entity, and the other cells hold JSON that entities would break.
       std::string cell = field == Field::url || field == Field::attributes
                              ? one_line(row.cells[at], std::string::npos)
                              : clean_cell(row.cells[at]);
       if (field == Field::gtin) cell = read_gtin(cell);
-      const bool takes_unit = field == Field::price || field == Field::sale_price ||
-                              field == Field::shipping || field == Field::weight;
-      if (takes_unit && !columns_.units[at].empty() && !cell.empty() &&
+      const bool is_amount =
+          field == Field::price || field == Field::sale_price || field == Field::shipping;
+      if (is_amount) unwrap_price(cell);
+      if ((is_amount || field == Field::weight) && !columns_.units[at].empty() && !cell.empty() &&
           cell.find_first_not_of("0123456789.,' eE+-") == std::string::npos)
         cell += ' ' + columns_.units[at];
       // Google's structured title starts with who wrote it.
@@ -145,8 +189,11 @@ void RecordMaker::read_cells(const Row& row, Record& record) const {
       if (const auto content =
               columns_.names[at].starts_with("structured") ? structured.find(cell) : std::nullopt)
         cell = content->groups[1];
-      text += field == Field::shipping && !cell.empty() ? fees_by_country(cell, columns_.header[at])
-                                                        : cell;
+      if (field != Field::shipping) {
+        text = std::move(cell);
+      } else if (!cell.empty()) {
+        add_fees(cell, columns_.header[at], record);
+      }
     }
   }
   for (const auto& [field, pattern] : columns_.platform->patterns) {
@@ -155,30 +202,6 @@ void RecordMaker::read_cells(const Row& row, Record& record) const {
       record[field] = kept->groups[1];
   }
   if (record[Field::currency].empty()) record[Field::currency] = currency_;
-}
-
-void NamedRows::add(std::map<std::string, std::string> cells, std::size_t line) {
-  constexpr std::size_t most_kept = 1000;
-  Row row{line};
-  std::pair<std::vector<std::string>, std::vector<bool>> shape;
-  for (auto& [name, text] : cells) {
-    shape.first.push_back(name);
-    shape.second.push_back(!trim(row.cells.emplace_back(std::move(text))).empty());
-  }
-  if (makers_.size() == most_kept) makers_.clear();
-  auto maker = makers_.find(shape);
-  if (maker == makers_.end())
-    maker = makers_
-                .try_emplace(
-                    shape, Columns(shape.first, pass_.options),
-                    [&](std::size_t at) -> bool { return shape.second[at]; }, pass_)
-                .first;
-  maker->second.add(row, ++count_);
-}
-
-void NamedRows::skip(std::size_t line, std::string_view reason) {
-  ++count_;
-  pass_.report.skip(line, reason);
 }
 
 }  // namespace tine::shop

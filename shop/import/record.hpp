@@ -16,6 +16,7 @@ struct Record : ByField<std::string> {
   bool is_parent = false;  ///< It is no offer even with no variants in the file.
   bool is_part = false;    ///< It is an offer only as a variant of another row.
   std::string skip;        ///< Why it is no offer.
+  std::multimap<std::string, std::string> fees;  ///< For shipping, by country. "" is any.
 };
 
 using Walk = std::function<void(const std::function<void(Record&)>& use)>;
@@ -34,33 +35,23 @@ class RecordMaker {
   /// Of a field's columns it takes the best that `is_filled`, and tells the report which.
   RecordMaker(Columns columns, const std::function<bool(std::size_t)>& is_filled, const Pass& pass);
 
+  /// Takes over what the next rows with its id change, if the platform writes such rows.
+  void amend(Row& row, const RowReader& below) const;
+
   void add(const Row& row, std::size_t number);
 
  private:
+  /// The columns of a name in the rules, which is looked up once.
+  const std::vector<std::size_t>& tested(const std::string& name) const;
   bool holds(const Platform::Condition& condition, const Row& row, bool is_repeated) const;
   void read_cells(const Row& row, Record& record) const;
 
   Columns columns_;
   const Pass& pass_;
-  std::map<std::string, std::vector<std::size_t>> tested_;  ///< The columns of the rules' names.
+  mutable std::map<std::string, std::vector<std::size_t>> tested_;
   std::vector<std::size_t> hints_;  ///< Unused columns that look as if they changed prices.
   std::string currency_;            ///< From the header.
   std::unordered_set<std::string> ids_;
-};
-
-/// For formats in which each row names its own cells.
-class NamedRows {
- public:
-  explicit NamedRows(const Pass& pass) : pass_(pass) {}
-
-  void add(std::map<std::string, std::string> cells, std::size_t line);
-  void skip(std::size_t line, std::string_view reason);
-  std::size_t count() const { return count_; }
-
- private:
-  const Pass& pass_;
-  std::size_t count_ = 0;
-  std::map<std::pair<std::vector<std::string>, std::vector<bool>>, RecordMaker> makers_;
 };
 
 /// Reads a Google Merchant feed in RSS or Atom, or other XML with one element for each product.
@@ -69,14 +60,11 @@ void read_feed(std::string_view xml, const Pass& pass);
 /// Reads JSON Lines, an array of objects, or an object that holds such an array.
 void read_json(std::string_view text, const Pass& pass);
 
-/// Reads whichever of the `readings` has the best header: a sheet, or a text under each separator.
-/// Broken rows are reported and left out. `start` is for the message if none has a header.
-void read_table(const std::vector<RowReader>& readings, std::string_view start, const Pass& pass);
+/// Reads a text under the separator that gives the best header, or the sheets that have the best.
+/// Broken rows are reported and left out.
+void read_tables(const FileContent& content, const Pass& pass);
 
 /// The text under each usual separator.
 std::vector<RowReader> csv_readings(std::string_view text);
-
-/// 2 for a table with titles and prices, 1 for one with titles, otherwise 0.
-int table_promise(const RowReader& rows, const ReadOptions& options);
 
 }  // namespace tine::shop

@@ -1,5 +1,6 @@
 #include "shop/import/survey.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include <fmt/format.h>
@@ -10,12 +11,12 @@ namespace tine::shop {
 
 DecimalMark Survey::decimal_mark(const std::string& price, const std::string& currency,
                                  std::size_t line) {
-  if (options_.decimal_mark) return *options_.decimal_mark;
+  if (options.decimal_mark) return *options.decimal_mark;
   if (!marks_) {
     marks_.emplace();
     walk_again_([this](const Record& record) {
       const std::string stated =
-          resolve_currency(record[Field::currency], options_.currency).value_or(options_.currency);
+          resolve_currency(record[Field::currency], options.currency).value_or(options.currency);
       for (const Field field : {Field::price, Field::sale_price}) {
         const PriceCell cell(record[field]);
         if (const auto mark = cell.evident_mark())
@@ -29,17 +30,35 @@ DecimalMark Survey::decimal_mark(const std::string& price, const std::string& cu
   const bool has_no_cents = currency == "IDR" || currency == "VND" || currency == "JPY" ||
                             currency == "KRW" || currency == "CLP";
   if (marks.size() > 1 || (marks.empty() && !has_comma && !has_no_cents)) {
-    report_.fail(
+    report.fail(
         fmt::format("line {}: the price \"{}\" could have decimals or thousands; import it with "
                     "--decimal-mark point or --decimal-mark comma",
                     line, price));
   }
   const DecimalMark mark = marks.empty() ? as_thousands : *marks.begin();
   if ((marks.empty() || mark != as_thousands) && noted_currencies_.insert(currency).second) {
-    report_.assume(fmt::format("assumed that \"{}\" has {} (--decimal-mark)", price,
-                               mark == as_thousands ? "thousands" : "three decimals"));
+    report.assume(fmt::format("assumed that \"{}\" has {} (--decimal-mark)", price,
+                              mark == as_thousands ? "thousands" : "three decimals"));
   }
   return mark;
+}
+
+std::vector<std::string> Survey::days(std::string_view date) {
+  const std::map<DayOrder, std::string> days = read_days(date);
+  if (days.empty()) return {};
+  const auto [early, late] = std::minmax(days.begin()->second, days.rbegin()->second);
+  if (early == late) return {early};
+  if (!shown_orders_) {
+    shown_orders_.emplace();
+    walk_again_([this](const Record& record) {
+      for (const Field field : {Field::sale_start, Field::sale_end, Field::created}) {
+        if (const auto other = read_days(record[field]); other.size() == 1)
+          shown_orders_->insert(other.begin()->first);
+      }
+    });
+  }
+  if (shown_orders_->size() == 1) return {days.at(*shown_orders_->begin())};
+  return {early, late};
 }
 
 double Survey::rating_scale() {
@@ -57,7 +76,7 @@ double Survey::rating_scale() {
   // A stray value does not change the scale.
   rating_scale_ = counts[100] * 4 > all ? 100 : counts[10] * 4 > all ? 10 : 5;
   if (rating_scale_ != 5)
-    report_.assume(fmt::format("assumed that ratings are out of {}", *rating_scale_));
+    report.assume(fmt::format("assumed that ratings are out of {}", *rating_scale_));
   return *rating_scale_;
 }
 

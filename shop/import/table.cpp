@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <boost/describe/enum_to_string.hpp>
 #include <fmt/format.h>
 
 #include "shop/import/cell_text.hpp"
@@ -117,26 +116,14 @@ Header require_header(const std::vector<RowReader>& readings, std::string_view s
         found.size() > 1 && columns.names[found[0]] == columns.names[found[1]]) {
       pass.report.fail(
           fmt::format("has two columns named like \"{}\"; choose one by its number with --map {}=N",
-                      columns.header[found[0]], boost::describe::enum_to_string(field, "")));
+                      columns.header[found[0]], name_of(field)));
     }
   }
   if (header->line > 1) pass.report.assume(fmt::format("took line {} as the header", header->line));
   return std::move(*header);
 }
 
-}  // namespace
-
-std::vector<RowReader> csv_readings(std::string_view text) {
-  std::vector<RowReader> readings;
-  for (const char separator : separators) readings.emplace_back(CsvReader(text, separator));
-  return readings;
-}
-
-int table_promise(const RowReader& rows, const ReadOptions& options) {
-  const std::optional<Header> header = find_header({rows}, options);
-  return header ? 1 + static_cast<int>(header->columns.has(Field::price)) : 0;
-}
-
+/// `start` is for the message if no reading has a header.
 void read_table(const std::vector<RowReader>& readings, std::string_view start, const Pass& pass) {
   Header header = require_header(readings, start, pass);
   const std::vector<std::string>& names = header.columns.header;
@@ -149,7 +136,7 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
   RecordMaker maker(header.columns, is_filled, pass);
   const std::size_t title_at = header.columns.positions[Field::title][0];
   const std::size_t width = std::max(used_width(names), title_at + 1);
-  for (std::size_t number = 0; const auto row = header.rows_below();) {
+  for (std::size_t number = 0; auto row = header.rows_below();) {
     if (used_width(row->cells) == 0 || row->cells == names) continue;
     ++number;
     // Nothing tells which cells moved, so any of them could be read as the price.
@@ -168,7 +155,39 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
         std::cmp_greater_equal(std::ranges::count_if(title, is_separator), width - 1))
       pass.report.warn(row->line,
                        "its title runs over several lines; a stray quote may have joined rows");
+    maker.amend(*row, header.rows_below);
     maker.add(*row, number);
+  }
+}
+
+}  // namespace
+
+std::vector<RowReader> csv_readings(std::string_view text) {
+  std::vector<RowReader> readings;
+  for (const char separator : separators) readings.emplace_back(CsvReader(text, separator));
+  return readings;
+}
+
+void read_tables(const FileContent& content, const Pass& pass) {
+  const std::vector<Sheet>& sheets = content.sheets;
+  pass.report.format = sheets.empty() ? "CSV" : "xlsx";
+  if (sheets.empty()) return read_table(csv_readings(content.text), content.text, pass);
+  const auto promise = [&](const Sheet& sheet) {
+    const std::optional<Header> header = find_header({sheet.rows}, pass.options);
+    return header ? 1 + static_cast<int>(header->columns.has(Field::price)) : 0;
+  };
+  const int best = promise(*std::ranges::max_element(sheets, {}, promise));
+  for (std::size_t earlier_rows = 0; const Sheet& sheet : sheets) {
+    const bool is_read = best > 0 ? promise(sheet) == best : &sheet == sheets.data();
+    if (sheets.size() > 1)
+      pass.report.assume(fmt::format("{} the sheet {}", is_read ? "read" : "left out", sheet.name));
+    if (!is_read) continue;
+    const auto number_on = [&, offset = earlier_rows](Record& record) {
+      earlier_rows = record.number += offset;
+      pass.use(record);
+    };
+    read_table({sheet.rows}, fmt::format("{}", fmt::join(RowReader(sheet.rows)()->cells, ", ")),
+               {pass.options, pass.report, number_on});
   }
 }
 

@@ -50,7 +50,8 @@ void Variants::survey() {
     if (row.is_variant || products.contains(key)) return;
     for (const Field field : inherited)
       products[key].legacy.emplace_back(clip(row[field], max_inherited_bytes));
-    products[key].skip = row.skip;
+    products[key].id = row[Field::id];
+    products[key].skip = row.is_part ? "hidden" : row.skip;
     for (const std::string& name : {row[Field::sku], "id:" + row[Field::id], row[Field::id]})
       keys_.try_emplace(name, key);
     if (row[Field::children].empty()) return;
@@ -109,7 +110,9 @@ bool Variants::complete(Record& record) {
     report_.warn(record.line, fmt::format("its parent \"{}\" is not in the file",
                                           record[Field::parent] + record[Field::handle]));
   if (product != nullptr && is_variant) inherit(record, product->legacy);
-  if (is_child && record.skip.empty()) record.skip = product->skip;
+  // A child that is listed on its own does not depend on its parent.
+  if (is_child && (record.is_variant || record.is_part) && record.skip.empty())
+    record.skip = product->skip;
 
   const std::vector<std::string> values = take_options(record, is_variant);
   // A variant's own name may say what it is already.
@@ -121,8 +124,10 @@ bool Variants::complete(Record& record) {
   std::string& id = record[Field::id];
   const bool is_shared = record.is_variant && !platform->product_is_variant &&
                          product->variant_ids.contains(id) && product->variant_ids.at(id) > 1;
-  if (id.empty() ? record[Field::handle].empty() : !is_shared) return true;
-  if (id.empty()) id = record[Field::handle];
+  if (!id.empty() && !is_shared) return true;
+  if (id.empty())
+    id = is_child && record[Field::handle].empty() ? product->id : record[Field::handle];
+  if (id.empty()) return true;
   for (const std::string& value : values)
     id += fmt::format("-{}", fmt::join(split_words(value), "-"));
   return true;

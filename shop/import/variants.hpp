@@ -19,6 +19,7 @@ class Variants {
  private:
   struct Product {
     std::vector<std::string> legacy;  ///< Empty if the file has only its variants.
+    std::string id;
     std::string skip;
     std::map<std::string, int> variant_ids;  ///< How many variants have each.
   };

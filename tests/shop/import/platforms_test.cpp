@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "shop/import/survey.hpp"
 #include "tests/shop/import/loaded.hpp"
 
 namespace tine::shop {
@@ -57,6 +58,109 @@ TEST_CASE("Magento: store views, disabled products and parents are no offers") {
   CHECK(Loaded("sku,store_view_code,name,price,visibility\nL,default,Lamp,5,Catalog\n"
                "B,default,Bulb,1,Not Visible Individually\n")
             .offers() == "Lamp $5.00");
+}
+
+TEST_CASE("Wix's new catalogue: a variant has its own price, and a former price needs no notice") {
+  const Loaded loaded(
+      "handle,fieldType,name,visible,price,strikethroughPrice,productOptionName1,"
+      "productOptionChoices1\n"
+      "mug,PRODUCT,Mug,TRUE,,,Colour,#FFFFFF:White;#000000:Black\n"
+      "mug,VARIANT,,TRUE,30,35,Colour,White\n"
+      "mug,VARIANT,,FALSE,32,,Colour,Black\n"
+      "mug,MEDIA,,,,,,\n");
+  CHECK(loaded.offers() == "Mug - White $30.00");
+  CHECK_FALSE(loaded.noted("not understood"));
+}
+
+TEST_CASE("PrestaShop's list of products gives the price with tax in each language") {
+  for (const std::string names :
+       {"Name;Price (tax excl.);Price (tax incl.);Quantity", "Nom;Montant HT;Montant TTC;Quantité",
+        "Name;Preis (zzgl. MwSt.);Preis (inkl. MwSt.);Menge",
+        "Nombre;Precio (imp. excl.);Precio (imp. incl.);Cantidad",
+        "Nome;Prezzo (tasse escl.);Prezzo (tasse incl.);Quantità",
+        "Nazwa;Cena (netto);Cena (brutto);Ilość"}) {
+    for (const char* id : {"Product ID;", "SKU;"}) {
+      const Loaded loaded(id + names + "\n7;Mug;10.000000;12.1;0\n");
+      CAPTURE(names);
+      CHECK(loaded.offers() == "Mug $12.10");
+      CHECK(loaded.item("7").in_stock == false);
+      CHECK(loaded.notices.empty());
+    }
+  }
+  CHECK(Loaded("ID;Name;Reference;Base price;Final price;Status\n1;Mug;M;10;12;1\n2;Cup;C;5;6;0\n")
+            .offers() == "Mug $12.00");
+}
+
+TEST_CASE("Magento: a special price counts while it lasts and is lower, or is a bundle's share") {
+  const Loaded loaded(
+      "sku,store_view_code,product_type,name,price,special_price,special_price_from_date,special_"
+      "price_to_date\n"
+      "A,,simple,Lamp,50,40,\"Jan 5, 2020\",\"Mar 5, 2999\"\n"
+      "B,,simple,Vase,50,40,\"Jan 5, 2999\",\n"
+      "C,,simple,Rug,50,60,,\n"
+      "D,,simple,Mug,50,40,soon,\n"
+      "E,,bundle,Kit,50,90,,\n");
+  CHECK(loaded.offers() == "Lamp $40.00; Vase $50.00; Rug $50.00; Mug $50.00; Kit $45.00");
+}
+
+TEST_CASE("Magento: the default store view amends its product, and another's prices get a notice") {
+  const Loaded loaded(
+      "sku,store_view_code,name,product_online,price,special_price,special_price_to_date\n"
+      "L,,Lamp,1,50,,\nL,fr,Lampe,,45,,\nL,default,,,,35,\n"
+      "V,,Vase,1,50,30,\nV,default,,,,,3/15/20\n"
+      "R,,Rug,1,9,,\nR,default,,2,,,\n");
+  CHECK(loaded.offers() == "Lamp $35.00; Vase $50.00");
+  CHECK(loaded.noted("other store views have prices"));
+}
+
+TEST_CASE("Magento: a hidden child is sold through its parent, and a listed one without it") {
+  CHECK(Loaded("sku,store_view_code,product_type,name,product_online,visibility,price,configurable_"
+               "variations,associated_skus\n"
+               "S6,,simple,Strap 6 ft,1,Not Visible Individually,14,,\n"
+               "S,,grouped,Straps,1,Catalog,,,\"S6=0.0000,S8=0.0000\"\n"
+               "T1,,simple,Tee S,1,Not Visible Individually,8,,\n"
+               "T2,,simple,Tee M,1,Catalog,9,,\n"
+               "T,,configurable,Tee,2,Catalog,,\"sku=T1,size=S|sku=T2,size=M\",\n")
+            .offers() == "Strap 6 ft $14.00; Tee M $9.00");
+}
+
+TEST_CASE("a file's other dates settle whether the day or the month comes first") {
+  const auto days = [](const char* other) {
+    const ReadOptions options;
+    FileReport report("shop.csv");
+    Record record;
+    record[Field::created] = other;
+    return Survey([&](const auto& use) { use(record); }, options, report).days("2/1/20");
+  };
+  CHECK(days("6/23/16, 4:30 PM") == std::vector<std::string>{"2020-02-01"});
+  CHECK(days("23/06/2016 16:30") == std::vector<std::string>{"2020-01-02"});
+  CHECK(days("2016-06-23") == std::vector<std::string>{"2020-01-02", "2020-02-01"});
+}
+
+TEST_CASE("eBay and Etsy are known by translated headers") {
+  const Loaded ebay(
+      "Artikelnummer;Titel;Variantendetails;Verfügbare "
+      "Menge;Format;Währung;Startpreis;Sofort-Kaufen-Preis;Zustand\n"
+      "1;Vase;\"Farbe=Rosa;Blau\";5;Festpreis;EUR;20,00;;Neu mit Etikett\n"
+      "1;Vase;Farbe=Blau;0;Festpreis;EUR;24,00;;\n"
+      "2;Uhr;;1;Auktion;EUR;1,00;;Gebraucht\n"
+      "3;Lampe;;1;Auktion;EUR;1,00;30,00;Gebraucht\n");
+  CHECK(ebay.offers() == "Vase - Blau €24.00; Uhr unknown; Lampe €30.00");
+  CHECK(ebay.item("1").condition.empty());
+  CHECK(ebay.item("1").in_stock == false);
+  const Loaded listings(
+      "*Action(SiteID=Germany|Currency=EUR);CustomLabel;*Title;*ConditionID;C:Marke;Relationship;"
+      "RelationshipDetails;*StartPrice\n"
+      "Add;T;Shirt;3000-Gebraucht;Korvo;;\"Größe=S;M\";\n"
+      ";;;;;Variation;Größe=S;8,50\n");
+  CHECK(listings.item("T-s").condition == "used");
+  CHECK(listings.item("T-s").brand == "Korvo");
+  for (const std::string names : {"TITRE,PRIX,CODE_DEVISE,VALEURS VARIATION 1",
+                                  "TITEL,PREIS,WÄHRUNGSCODE,VARIATIONSWERT 1"}) {
+    const Loaded etsy(names + "\nPanier,20,EUR,\"25 cm,40 cm\"\n");
+    CHECK(etsy.offers() == "Panier €20.00");
+    CHECK(etsy.noted("some may cost more"));
+  }
 }
 
 TEST_CASE("eBay: variations have their own prices, and a bid is no price") {

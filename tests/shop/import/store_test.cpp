@@ -120,6 +120,13 @@ TEST_CASE("the ECB's portal is read, and its history without the currencies that
              "EXR.D.USD.EUR.SP00.A,D,USD,EUR,2026-02-05,1.24,USD\n"
              "EXR.D.USD.EUR.SP00.A,D,USD,EUR,2026-02-06,1.25,USD\n") == dollar);
   CHECK(read("Date,USD,RUB,\n2026-02-06,1.25,N/A,\n2022-03-01,1.11,117.2,\n") == dollar);
+  CHECK(read("<D><Series CURRENCY='USD' CURRENCY_DENOM='EUR'><Obs TIME_PERIOD='2026-02-06' "
+             "OBS_VALUE='1.25'/></Series></D>") == dollar);
+
+  const Json average = to_json(std::vector<Rate>{{"USD", "EUR", "1.25", "2025-10-01"}});
+  CHECK(read("CURRENCY,TIME_PERIOD,OBS_VALUE\nUSD,2025-09,1.2\nUSD,2025-10,1.25\n") == average);
+  CHECK(read("KEY,TIME_PERIOD,OBS_VALUE\nEXR.Q.USD.EUR.SP00.A,2025-Q4,1.25\n") == average);
+  CHECK(read("Data Source\n,EXR.M.USD.EUR.SP00.A\nPeriod,[US dollar]\n2025Oct,1.25\n") == average);
 }
 
 }  // namespace tine::shop
