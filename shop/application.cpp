@@ -29,8 +29,7 @@ using SharedMarkets = std::shared_ptr<const Markets>;
 /// Runs `work(market, arguments...)` on the market as it is at that moment.
 template <class Work>
 auto on_market(const SharedMarkets& markets, Work work) {
-  return
-      [markets, work](const auto&... arguments) { return work(*markets->current(), arguments...); };
+  return [markets, work](auto&&... arguments) { return work(*markets->current(), arguments...); };
 }
 
 /// Runs `work(lexicon, arguments...)`.
@@ -63,11 +62,8 @@ std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
   const auto search = [](const Market& market, const Json& arguments, const ToolContext& context) {
     return item_search(market, arguments, context);
   };
-  const auto make_plan = [markets](const Json& arguments, Json& state, const ToolContext& context) {
-    return plan(*markets->current(), arguments, state, context);
-  };
   std::vector<Tool> tools{
-      described(planner_tool, {.plan = make_plan}),
+      described(planner_tool, {.plan = on_market(markets, plan)}),
       with_sources(
           described(search_tool,
                     {.run = on_market(markets, search), .read_only = true, .is_search = true}),

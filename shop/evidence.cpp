@@ -43,11 +43,9 @@ std::vector<Item> items_in(const Message& message) {
   if (!result.contains(compare_tool)) {
     return items_from_json(member(member(result, picker_step), "picks"));
   }
-  const Json& comparison = member(result, compare_tool);
   std::vector<Group> groups;
-  for (const Json& group : member(comparison, "groups")) {
+  for (const Json& group : member(member(result, compare_tool), "groups"))
     groups.push_back(items_from_json(member(group, "offers")));
-  }
   return flatten(groups);
 }
 
@@ -57,9 +55,13 @@ std::vector<Item> items_of(std::span<const Fork> forks) {
   return kept.items();
 }
 
+bool has_kept(const Fork& fork, const Item& item) {
+  const Json& ids = member(*fork.finding.result, "item_ids");
+  return std::find(ids.begin(), ids.end(), item.id) != ids.end();
+}
+
 std::vector<Item> found_this_turn(const TurnView& turn) {
-  ItemList found;
-  found.add(items_of(turn.forks));
+  ItemList found(items_of(turn.forks));
   for (const Message* message : turn.history.messages(turn.turn_start)) {
     if (message->tool != dispatch_tool) found.add(items_in(*message));
   }
@@ -67,8 +69,7 @@ std::vector<Item> found_this_turn(const TurnView& turn) {
 }
 
 std::vector<Item> found_and_missed(const TurnView& turn) {
-  ItemList items;
-  items.add(found_this_turn(turn));
+  ItemList items(found_this_turn(turn));
   for (const Message* message : turn.history.messages(turn.turn_start))
     items.add(asides_in(*message));
   return items.items();
@@ -84,8 +85,7 @@ std::string users_words(const History& history) {
 }
 
 ItemList known_items(const TurnView& turn) {
-  ItemList known;
-  known.add(found_and_missed(turn));
+  ItemList known(found_and_missed(turn));
   known.add(items_in_session(turn.history).items());
   known.add(items_from_json(*turn.shown_items));
   return known;
@@ -116,6 +116,21 @@ std::vector<Json> results_of(std::string_view name, const History& history, std:
     if (is_direct || result.contains(name)) results.push_back(is_direct ? result : result[name]);
   }
   return results;
+}
+
+std::vector<Json> last_searches_in(const History& history) {
+  std::vector<Json> searches;
+  for (const auto messages = history.messages();
+       const Message* message : messages | std::views::reverse) {
+    for (const ToolCall& call : message->calls) {
+      const Json arguments = parse_json(call.arguments).value_or(nullptr);
+      if (call.name == search_tool) searches.push_back(arguments);
+      if (call.name != dispatch_tool) continue;
+      for (const Json& demand : member(arguments, "demands")) searches.push_back(demand);
+    }
+    if (!searches.empty()) break;
+  }
+  return searches;
 }
 
 std::vector<Group> as_compared(const std::vector<Item>& items, const History& history,

@@ -13,6 +13,9 @@ namespace tine::shop {
 /// Items in the order of their first appearance, each id once.
 class ItemList {
  public:
+  ItemList() = default;
+  explicit ItemList(const std::vector<Item>& items) { add(items); }
+
   void add(const std::vector<Item>& items);
   const Item* find(const std::string& id) const;
   const std::vector<Item>& items() const { return items_; }
@@ -28,6 +31,7 @@ std::vector<Item> items_in(const Message& message);
 
 /// What the executors kept.
 std::vector<Item> items_of(std::span<const Fork> forks);
+bool has_kept(const Fork& fork, const Item& item);
 
 /// What this turn found, through executors or the main agent's own calls.
 std::vector<Item> found_this_turn(const TurnView& turn);
@@ -46,6 +50,9 @@ ItemList items_in_session(const History& history);
 
 /// What the tool or the merge step of that name gave, from position `first` on.
 std::vector<Json> results_of(std::string_view name, const History& history, std::size_t first);
+
+/// The demands of the last fork, or the arguments of the main agent's own last searches.
+std::vector<Json> last_searches_in(const History& history);
 
 /// The items by product, in order of first appearance, as price_compare has grouped them if it has.
 std::vector<Group> as_compared(const std::vector<Item>& items, const History& history,

@@ -136,7 +136,7 @@ std::shared_ptr<const Market> Markets::load() const {
   return std::make_shared<const Market>(
       catalog,
       Pricing(options_.currency, folder.empty() ? std::vector<Rate>() : stored_rates(folder)),
-      folder.empty() ? ShippingTable() : ShippingTable::load(folder / "shipping.yaml"),
+      folder.empty() ? ShippingTable() : load_shipping_table(folder / "shipping.yaml"),
       options_.destination, all_platforms(catalog, options_));
 }
 

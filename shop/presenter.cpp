@@ -1,16 +1,14 @@
 #include "shop/presenter.hpp"
 
 #include <cmath>
-#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "shop/catalog/kinds.hpp"
 #include "shop/constraints/constraints.hpp"
-#include "shop/tools.hpp"
+#include "shop/evidence.hpp"
 #include "tine/json_text.hpp"
-#include "tine/parts.hpp"
 #include "tine/phrases.hpp"
 #include "tine/text.hpp"
 
@@ -135,22 +133,6 @@ Welcome welcome_to(const Market& market) {
 }
 
 // -- Constraints ---------------------------------------------------------------------------------
-
-/// The demands of the last fork, or the arguments of the main agent's own last searches.
-std::vector<Json> last_searches_in(const History& history) {
-  std::vector<Json> searches;
-  for (const auto messages = history.messages();
-       const Message* message : messages | std::views::reverse) {
-    for (const ToolCall& call : message->calls) {
-      const Json arguments = parse_json(call.arguments).value_or(nullptr);
-      if (call.name == search_tool) searches.push_back(arguments);
-      if (call.name != dispatch_tool) continue;
-      for (const Json& demand : member(arguments, "demands")) searches.push_back(demand);
-    }
-    if (!searches.empty()) break;
-  }
-  return searches;
-}
 
 /// These are no part of the state: each search brings them, and a follow-up repeats them.
 void add_filters(const Market& market, const std::vector<Json>& searches, bool has_budget,

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "shop/constraints/screen.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
@@ -16,12 +18,13 @@ struct Searches {
   Json rejected;                 ///< By the last search.
   Json asides = Json::object();  ///< The nearest misses, and what was compared with.
   std::string last_error;
-  Coverage coverage;
-  std::string web;  ///< How a search of the web went, if there was one.
+  Json unsearched = Json::object();  ///< The shops that answered none of them.
+  std::string web;                   ///< How a search of the web went, if there was one.
 };
 
 Searches read_searches(const History& history) {
   Searches searches;
+  std::set<std::string> answered;
   for (const Message* message : history.messages(last_request_at(history))) {
     if (message->tool == web_tool) {
       const std::vector<Item> pages = items_in(*message);
@@ -39,7 +42,8 @@ Searches read_searches(const History& history) {
                                               : "the result was over limits.result_bytes";
       continue;
     }
-    searches.coverage.add(result);
+    for (const std::string platform : member(result, "searched_live")) answered.insert(platform);
+    if (result.contains(unsearched_key)) searches.unsearched.update(member(result, unsearched_key));
     if (!reached_a_shop(result)) continue;
     if (searches.completed++ == 0)
       searches.first_missed = result["candidates"].empty() || result.contains("loose");
@@ -47,12 +51,12 @@ Searches read_searches(const History& history) {
     searches.rejected = member(result, "rejected");
     for (const std::string_view key : {nearest_key, compared_key}) {
       if (!result.contains(key)) continue;
-      ItemList items;
-      items.add(items_from_json(member(searches.asides, key)));
+      ItemList items(items_from_json(member(searches.asides, key)));
       items.add(items_from_json(member(result, key)));
       searches.asides[key] = to_json(items.items());
     }
   }
+  for (const std::string& platform : answered) searches.unsearched.erase(platform);
   return searches;
 }
 
@@ -74,7 +78,7 @@ std::vector<Item> kept_items(const Json& verdict, const ItemList& candidates) {
 
 Finding check_result(const Json& demand, const History& history) {
   const Searches searches = read_searches(history);
-  const Json& unsearched = searches.coverage.unsearched();
+  const Json& unsearched = searches.unsearched;
   if (searches.completed == 0 && !unsearched.empty()) {
     const Error error = unsearched_error(unsearched);
     throw Exception(error.code, error.message);

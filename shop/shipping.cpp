@@ -12,11 +12,7 @@ namespace {
 class Parcel {
  public:
   Parcel(const Market& market, const Item& item, const std::string& country)
-      : market_(market),
-        item_(item),
-        country_(country),
-        price_(*item.compared_price()),
-        rules_(market.shipping.rules_for(item.platform, country)) {
+      : market_(market), item_(item), country_(country), price_(*item.compared_price()) {
     shipping = own_shipping();
     if (!shipping) shipping = table_shipping();
     duty = table_duty();
@@ -48,46 +44,51 @@ class Parcel {
     return converted(fee->second, item_.currency);
   }
 
+  /// The most specific rule for this parcel that `gives` what is needed, or null.
+  const ShippingRule* rule_that(const auto& gives) const {
+    const auto found = std::ranges::find_if(market_.shipping, [&](const ShippingRule& rule) {
+      return (rule.platform.empty() || rule.platform == fold(item_.platform)) &&
+             (rule.to.empty() || rule.to == country_) && gives(rule);
+    });
+    return found == market_.shipping.end() ? nullptr : &*found;
+  }
+
   std::optional<Money> table_shipping() {
-    const auto found = std::ranges::find_if(
-        rules_, [](const auto* rule) { return rule->shipping || rule->per_kg; });
-    if (found == rules_.end()) {
+    const auto* rule = rule_that([](const auto& one) { return one.shipping || one.per_kg; });
+    if (rule == nullptr) {
       notes.emplace_back("shipping is unknown: neither the item nor the table gives it");
       return std::nullopt;
     }
-    const ShippingRule& rule = **found;
+
     is_estimate = true;
-    if (rule.free_from) {
-      const auto threshold = converted(*rule.free_from, rule.currency);
+    if (rule->free_from) {
+      const auto threshold = converted(*rule->free_from, rule->currency);
       if (!threshold) return std::nullopt;
       if (price_.amount >= *threshold) return Money();
     }
     constexpr double heaviest_kg = 10'000;
-    if (rule.per_kg && item_.weight_kg.value_or(heaviest_kg) >= heaviest_kg) {
+    if (rule->per_kg && item_.weight_kg.value_or(heaviest_kg) >= heaviest_kg) {
       notes.emplace_back("shipping is unknown: the item gives no usable weight");
       return std::nullopt;
     }
-    return converted(rule.shipping.value_or(Money()) +
-                         (rule.per_kg ? times(*rule.per_kg, *item_.weight_kg) : Money()),
-                     rule.currency);
+    return converted(rule->shipping.value_or(Money()) +
+                         (rule->per_kg ? times(*rule->per_kg, *item_.weight_kg) : Money()),
+                     rule->currency);
   }
 
   std::optional<Money> table_duty() {
-    const auto found = std::ranges::find_if(
-        rules_, [](const auto* rule) { return rule->duty_percent.has_value(); });
-    if (found == rules_.end()) return std::nullopt;
-    const auto threshold = converted((*found)->duty_from.value_or(Money()), (*found)->currency);
+    const auto* rule = rule_that([](const auto& one) { return one.duty_percent.has_value(); });
+    if (rule == nullptr) return std::nullopt;
+    const auto threshold = converted(rule->duty_from.value_or(Money()), rule->currency);
     if (!threshold) return std::nullopt;
     is_estimate = true;
-    return price_.amount < *threshold ? Money()
-                                      : times(price_.amount, *(*found)->duty_percent / 100);
+    return price_.amount < *threshold ? Money() : times(price_.amount, *rule->duty_percent / 100);
   }
 
   const Market& market_;
   const Item& item_;
   const std::string& country_;
   Price price_;
-  std::vector<const ShippingRule*> rules_;
 };
 
 Json amount_json(const std::optional<Money>& amount) {

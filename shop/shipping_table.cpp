@@ -61,7 +61,7 @@ ShippingRule read_rule(const Json& json) {
 
 }  // namespace
 
-ShippingTable ShippingTable::load(const std::filesystem::path& file) {
+ShippingTable load_shipping_table(const std::filesystem::path& file) {
   ShippingTable table;
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return table;
   FileReport report(file);
@@ -72,27 +72,16 @@ ShippingTable ShippingTable::load(const std::filesystem::path& file) {
     if (member(tree, "version") != 1 || !member(tree, "rules").is_array())
       fail("it needs `version: 1` and a list of `rules`");
     for (const Json& rule : tree["rules"]) {
-      place = fmt::format("{}, rule {}", file.string(), table.rules_.size() + 1);
-      table.rules_.push_back(read_rule(rule));
+      place = fmt::format("{}, rule {}", file.string(), table.size() + 1);
+      table.push_back(read_rule(rule));
     }
   } catch (const Exception& cause) {
     fail(one_line(fmt::format("{}: {}", place, cause.what())));
   }
-  std::ranges::stable_sort(table.rules_, {}, [](const ShippingRule& rule) {
+  std::ranges::stable_sort(table, {}, [](const ShippingRule& rule) {
     return std::pair(rule.platform.empty(), rule.to.empty());
   });
   return table;
-}
-
-std::vector<const ShippingRule*> ShippingTable::rules_for(const std::string& platform,
-                                                          const std::string& country) const {
-  std::vector<const ShippingRule*> found;
-  for (const ShippingRule& rule : rules_) {
-    if ((rule.platform.empty() || rule.platform == fold(platform)) &&
-        (rule.to.empty() || rule.to == country))
-      found.push_back(&rule);
-  }
-  return found;
 }
 
 std::string country_code(std::string_view text) {

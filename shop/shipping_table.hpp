@@ -21,19 +21,11 @@ struct ShippingRule {
   std::optional<Money> duty_from;  ///< The price from which duty is due.
 };
 
-/// The user's estimates of shipping and duty.
-class ShippingTable {
- public:
-  /// Empty if there is no such file. Throws `bad_setting`, naming the rule, if it is not valid.
-  static ShippingTable load(const std::filesystem::path& file);
+/// The user's estimates of shipping and duty, the most specific first.
+using ShippingTable = std::vector<ShippingRule>;
 
-  /// The rules that cover such a parcel, the most specific first.
-  std::vector<const ShippingRule*> rules_for(const std::string& platform,
-                                             const std::string& country) const;
-
- private:
-  std::vector<ShippingRule> rules_;
-};
+/// Empty if there is no such file. Throws `bad_setting`, naming the rule, if it is not valid.
+ShippingTable load_shipping_table(const std::filesystem::path& file);
 
 /// The ISO code for a country's code, or for its name in English, Chinese or Japanese; or "".
 std::string country_code(std::string_view text);

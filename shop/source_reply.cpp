@@ -1,7 +1,6 @@
 #include "shop/source_reply.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include <fmt/format.h>
 

@@ -9,7 +9,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-#include "shop/catalog/profile.hpp"
+#include "shop/catalog/kinds.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/source_reply.hpp"
 #include "shop/tools.hpp"
@@ -69,8 +69,7 @@ ProductQuery product_query(const SearchQuery& query, const ToolContext& context,
   if (!query.target_name.empty()) return asked;
   const auto figure = [&](const std::optional<Price>& price) -> std::optional<double> {
     const auto converted = price ? query.pricing->convert(*price, currency) : std::nullopt;
-    if (!converted) return std::nullopt;
-    return static_cast<double>(converted->amount.units) / Money::scale;
+    return converted ? std::optional(to_double(converted->amount)) : std::nullopt;
   };
   asked.cheapest_first = query.cheapest_first;
   asked.min_price = figure(query.min_price);

@@ -55,20 +55,6 @@ std::optional<Price> saving(const Group& group);
 Json to_json(const std::vector<Item>& items);
 std::vector<Item> items_from_json(const Json& array);
 
-// A model may put into a query what belongs in another argument.
-
-/// With a target name and no category, a query such as "ink" gives the category. "Not plastic"
-/// leaves plastic out, where as a keyword it would ask for it.
-void take_kind_and_exclusions(const std::string& words, SearchQuery& query, const Lexicon& lexicon);
-
-/// Makes "under $25" a filter. False if the query has no such words.
-bool take_bounds(SearchQuery& query);
-
-/// Makes `query` one for products like the named one that cost less. Returns that one's cheapest
-/// offer; with none, the query is only for its kind.
-std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, const Catalog* fresh,
-                              SearchQuery& query);
-
 // The other tools. docs/shopping.md gives their results.
 
 /// An unknown id gets an "error" of its own, unless all are unknown: then it throws.

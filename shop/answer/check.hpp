@@ -16,4 +16,8 @@ Answer check_answer(const Lexicon& lexicon, const TurnView& turn);
 /// neither a search nor a reply.
 std::optional<Answer> fallback_answer(const Lexicon& lexicon, const TurnView& turn);
 
+/// Adds what the answer leaves out: a basket's total, landed costs, evaluations, the date of the
+/// rates, what came from the web, and what the planner assumed. Each card gets its landed cost.
+Answer with_footnotes(Answer answer, const TurnView& turn, const Lexicon& lexicon);
+
 }  // namespace tine::shop

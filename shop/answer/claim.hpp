@@ -67,8 +67,4 @@ class FigureClaim {
   bool is_rounded_;
 };
 
-/// Why each false figure of an answer is so, in order. `computed` are those that code filled in.
-std::vector<std::string> false_figures(const Prose& prose, const Ledger& ledger,
-                                       const Quantities& computed);
-
 }  // namespace tine::shop

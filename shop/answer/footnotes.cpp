@@ -1,13 +1,11 @@
-#include "shop/answer/footnotes.hpp"
+
 
 #include <set>
 
-#include <fmt/format.h>
-
 #include "shop/amounts.hpp"
+#include "shop/answer/check.hpp"
 #include "shop/answer/cues.hpp"
-#include "shop/catalog/grouping.hpp"
-#include "shop/catalog/words.hpp"
+#include "shop/answer/summary.hpp"
 #include "shop/constraints/backing.hpp"
 #include "shop/constraints/basket.hpp"
 #include "shop/evidence.hpp"
@@ -57,8 +55,7 @@ void add_landed_costs(const TurnView& turn, const Lexicon& lexicon, const std::s
     if (offers.empty()) continue;
     lines.push_back(Phrase{"With shipping{}, {}: {}.", "{1} 到手价{0}：{2}。"}(
         language, destination.empty() ? "" : Phrase{" to {}", "（寄往 {}）"}(language, destination),
-        one_line(group.front().title, max_title_bytes),
-        fmt::format("{}", fmt::join(offers, Phrase{", ", "，"}(language)))));
+        one_line(group.front().title, max_title_bytes), listed(offers, language)));
   }
   for (Json& card : cards) {
     for (const Json& cost : costs) {
@@ -104,13 +101,12 @@ void add_sources(const std::vector<Item>& shown, const std::string& text, Langua
   }
   if (!dates.empty())
     lines.push_back(Phrase{"Converted at the rates of {}.", "按 {} 的汇率换算。"}(
-        language, fmt::format("{}", fmt::join(dates, ", "))));
+        language, joined(dates, ", ")));
   static const Pattern speaks_of_rates(
       R"(\<(?:rate|convert|conversion|exchange)|kurs\>|\<cambio|\<taux|汇率|為替)");
   if (compared.size() > 1 && !speaks_of_rates.occurs_in(text)) {
     lines.push_back(Phrase{"Prices in {} are not compared with the others: no rate is known.",
-                           "{} 没有汇率，未与其他价格比较。"}(
-        language, fmt::format("{}", fmt::join(unconverted, ", "))));
+                           "{} 没有汇率，未与其他价格比较。"}(language, joined(unconverted, ", ")));
   }
 }
 
@@ -150,7 +146,7 @@ void add_basket(const TurnView& turn, const Lexicon& lexicon, const std::string&
           language,
           basket->missing > 0 ? Phrase{" of what was found", "（仅含找到的商品）"}(language) : "",
           format_money(basket->total), verdict(language, format_money(basket->budget)),
-          fmt::format("{}", fmt::join(parts, " + "))));
+          joined(parts, " + ")));
 }
 
 /// The user's "weiße" comes back as "weiß".
@@ -268,8 +264,7 @@ std::string describe_insight(const Json& insight, Language language) {
   std::vector<std::string> brands;
   for (const Json& brand : member(insight, "brands")) brands.push_back(text_member(brand, "brand"));
   if (!brands.empty())
-    text += Phrase{" Leading brands: {}.", "主要品牌：{}。"}(
-        language, fmt::format("{}", fmt::join(brands, ", ")));
+    text += Phrase{" Leading brands: {}.", "主要品牌：{}。"}(language, joined(brands, ", "));
   if (const Json& mean = member(member(insight, "rating"), "mean"); !mean.is_null())
     text += Phrase{" Mean rating: {} stars.", "平均 {} 星。"}(language, mean.dump());
   return text;

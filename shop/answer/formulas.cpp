@@ -1,4 +1,4 @@
-#include "shop/answer/formulas.hpp"
+
 
 #include <algorithm>
 #include <charconv>
@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "shop/answer/arithmetic.hpp"
 #include "tine/phrases.hpp"
 #include "tine/text.hpp"
 

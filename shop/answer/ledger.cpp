@@ -36,15 +36,14 @@ void add_offers(const TurnView& turn, const ItemList& known, const std::vector<I
                 std::string_view text, Ledger& ledger) {
   const std::vector<Item> found = found_and_missed(turn);
   const std::vector<Item> last_cards = items_from_json(*turn.shown_items);
-  ItemList in_view;
-  for (const auto* items : {&shown, &last_cards}) in_view.add(*items);
+  ItemList in_view(shown);
+  in_view.add(last_cards);
   for (const Message* message : turn.history.messages())
     in_view.add(items_from_json(*fact_in(*message, shown_items_tag)));
   const std::vector<Item> ever_shown = in_view.items();
   in_view.add(found);
 
-  ItemList chosen;
-  chosen.add(shown);
+  ItemList chosen(shown);
   const std::vector<double> numbers = numbers_in(text);
   for (const Item& item : known.items()) {
     if ((item.price && std::ranges::count(numbers, to_double(*item.price)) > 0) ||
@@ -110,25 +109,22 @@ void add_tool_results(const History& history, Ledger& ledger) {
 
 void add_users_own(const TurnView& turn, Ledger& ledger) {
   ledger.users_words = to_plain_width(users_words(turn.history));
-  // An answer may repeat the user's "1.000" as it stands, or write it as 1,000.
-  for (const Amount& amount : find_amounts(ledger.users_words)) {
-    for (const Money value : {amount.value, amount.as_thousands.value_or(amount.value)})
-      ledger.said.push_back({to_double(value), currency_code(amount.mark).value_or("")});
-  }
   // Neither "$100" nor the 2 of "TS-2" counts anything.
   static const Pattern model(R"([a-z]-?\d[a-z\d-]*)");
   ledger.users_counts = ledger.users_words;
   for (const Amount& amount : find_amounts(ledger.users_words)) {
+    // An answer may repeat the user's "1.000" as it stands, or write it as 1,000.
+    for (const Money value : {amount.value, amount.as_thousands.value_or(amount.value)})
+      ledger.said.push_back({to_double(value), currency_code(amount.mark).value_or("")});
     const std::size_t size = amount.end - amount.begin;
     if (!amount.mark.empty()) ledger.users_counts.replace(amount.begin, size, size, ' ');
   }
   model.remove_from(ledger.users_counts);
   const Constraints constraints = Constraints::from_json(*turn.state);
-  if (constraints.budget)
-    ledger.said.push_back({to_double(*constraints.budget), constraints.currency});
-  if (constraints.budget)
-    ledger.budget =
-        constraints.converted_budget.value_or(Price{*constraints.budget, constraints.currency});
+  if (!constraints.budget) return;
+  ledger.said.push_back({to_double(*constraints.budget), constraints.currency});
+  ledger.budget =
+      constraints.converted_budget.value_or(Price{*constraints.budget, constraints.currency});
   if (const auto& converted = constraints.converted_budget)
     ledger.said.push_back({to_double(converted->amount), converted->currency});
 }

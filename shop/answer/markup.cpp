@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <ranges>
 
 #include "shop/answer/prose.hpp"

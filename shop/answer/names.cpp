@@ -7,13 +7,6 @@
 namespace tine::shop {
 namespace {
 
-template <class Test>
-OfferSet offers_where(const Ledger& ledger, const Test& test) {
-  OfferSet set;
-  for (std::size_t at = 0; at < ledger.offers.size(); ++at) set[at] = test(ledger.profiles[at]);
-  return set;
-}
-
 /// "Ripcord" and "Campus" name a model as a code does.
 bool starts_with_name(const Profile& item, const Term& word) {
   constexpr std::size_t leading_terms = 2;
@@ -22,7 +15,11 @@ bool starts_with_name(const Profile& item, const Term& word) {
 }
 
 Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
-  const auto where = [&](const auto& test) { return offers_where(ledger, test); };
+  const auto where = [&](const auto& test) {
+    OfferSet set;
+    for (std::size_t at = 0; at < ledger.offers.size(); ++at) set[at] = test(ledger.profiles[at]);
+    return set;
+  };
   const bool is_kind = term.role == Role::kind;
   Name name{.is_kind = is_kind};
   name.has = ledger.with_siblings(where([&](const Profile& item) {
@@ -83,6 +80,23 @@ void take_addresses(std::string& text, const Ledger& ledger, Names& names) {
   for (const auto& [shop, offers] : shops) take(shop, Name::Sort::shop, offers);
 }
 
+/// Whether the names, all of products or all of shops, speak of another offer than this one: one
+/// that has all that this has, and a name besides that this cannot have.
+bool rule_out(std::span<const Name> names, std::size_t offer) {
+  OfferSet rivals = ~OfferSet();
+  bool has_code = false;
+  for (const Name& name : names) {
+    if (!name.has[offer]) continue;
+    rivals &= name.has;
+    has_code = has_code || (name.sort == Name::Sort::code && name.means[offer]);
+  }
+  // Shops leave a brand or a part number out of a title, so with its code only a trait counts.
+  return std::ranges::any_of(names, [&](const Name& name) {
+    return name.is_subject() && name.excludes[offer] && (name.means & rivals).any() &&
+           (!has_code || name.sort == Name::Sort::trait);
+  });
+}
+
 }  // namespace
 
 Names find_names(std::string_view text, const Ledger& ledger) {
@@ -106,21 +120,6 @@ Names find_names(std::string_view text, const Ledger& ledger) {
   }
   std::ranges::sort(names, {}, &Name::begin);
   return names;
-}
-
-bool rule_out(std::span<const Name> names, std::size_t offer) {
-  OfferSet rivals = ~OfferSet();
-  bool has_code = false;
-  for (const Name& name : names) {
-    if (!name.has[offer]) continue;
-    rivals &= name.has;
-    has_code = has_code || (name.sort == Name::Sort::code && name.means[offer]);
-  }
-  // Shops leave a brand or a part number out of a title, so with its code only a trait counts.
-  return std::ranges::any_of(names, [&](const Name& name) {
-    return name.is_subject() && name.excludes[offer] && (name.means & rivals).any() &&
-           (!has_code || name.sort == Name::Sort::trait);
-  });
 }
 
 OfferSet left_by(std::span<const Name> names, OfferSet offers) {

@@ -29,11 +29,7 @@ using Names = std::vector<Name>;
 /// In order.
 Names find_names(std::string_view text, const Ledger& ledger);
 
-/// Whether the names, all of products or all of shops, speak of another offer than this one: one
-/// that has all that this has, and a name besides that this cannot have.
-bool rule_out(std::span<const Name> names, std::size_t offer);
-
-/// Those of `offers` that they do not rule out.
+/// Those of `offers` that the names, all of products or all of shops, do not rule out.
 OfferSet left_by(std::span<const Name> names, OfferSet offers);
 
 /// Whether a subject among them is a brand or a code, and not just a kind or a trait.

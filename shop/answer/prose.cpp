@@ -1,7 +1,6 @@
 #include "shop/answer/prose.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "tine/text.hpp"
 

@@ -49,84 +49,59 @@ std::string why_unchecked(std::string_view code, Language language) {
   return Phrase{"the search failed", "搜索失败"}(language);
 }
 
-/// Shops that fell short of one subject in one way share a line.
-class Gaps {
- public:
-  explicit Gaps(Language language) : language_(language) {}
-
-  void add(const Fork& fork) {
-    const Finding& finding = fork.finding;
-    const std::string subject = subject_of(fork, language_);
-    const Json& unsearched = member(*finding.result, unsearched_key);
-    if (finding.status != ForkStatus::found) {
-      std::string what = with_cause(subject, member(*finding.result, "rejected"), language_);
-      if (!unsearched.empty())
-        what = Phrase{"{} in the other shops", "{}（其他商店）"}(language_, what);
-      const ErrorCode code = finding.status == ForkStatus::timed_out
-                                 ? ErrorCode::timed_out
-                                 : finding.error.value_or(Error()).code;
-      add({subject, what,
-           finding.status == ForkStatus::not_found ? "" : why_unchecked(to_string(code), language_),
-           items_from_json(member(*finding.result, nearest_key))},
-          unsearched.empty() ? label_in(fork, "platform") : "");
-    }
-    for (const auto& [platform, error] : unsearched.items())
-      add({subject, subject, why_unchecked(text_member(error, "code"), language_)}, platform);
-  }
-
-  std::vector<Shortfall> lines() const {
-    std::vector<Shortfall> lines;
-    for (const auto& [subject, what, why, nearest, platforms] : gaps_) {
-      const std::string where =
-          platforms.empty()
-              ? what
-              : Phrase{"{} on {}", "{}（{}）"}(language_, what, listed(platforms, language_));
-      lines.push_back({why.empty() ? Phrase{"Not found: {}.", "未找到：{}。"}(language_, where)
-                                   : Phrase{"Could not check: {} ({}).", "未能查询：{}（{}）。"}(
-                                         language_, where, why),
-                       why.empty() ? Shortfall::Kind::not_found : Shortfall::Kind::not_checked,
-                       subject, platforms, nearest});
-    }
-    return lines;
-  }
-
- private:
-  struct Gap {
-    std::string subject;
-    std::string what;
-    std::string why;  ///< Empty for what was not found.
-    std::vector<Item> nearest;
-    std::vector<std::string> platforms;
-  };
-
-  void add(const Gap& next, const std::string& platform) {
-    auto same = std::ranges::find_if(
-        gaps_, [&](const Gap& gap) { return gap.what == next.what && gap.why == next.why; });
-    if (same == gaps_.end()) {
-      same = gaps_.insert(same, next);
-    } else {
-      same->nearest.insert(same->nearest.end(), next.nearest.begin(), next.nearest.end());
-      sort_by_price(same->nearest);
-    }
-    if (!platform.empty() && std::ranges::count(same->platforms, platform) == 0)
-      same->platforms.push_back(platform);
-  }
-
-  Language language_;
-  std::vector<Gap> gaps_;
+/// What was not found or not checked. Shops that fell short of it in one way share a line.
+struct Hole {
+  std::string subject;
+  std::string what;
+  std::string why;  ///< Empty for what was not found.
+  std::vector<Item> nearest;
+  std::vector<std::string> platforms;
 };
 
+void add_hole(const Hole& next, const std::string& platform, std::vector<Hole>& holes) {
+  auto same = std::ranges::find_if(
+      holes, [&](const Hole& hole) { return hole.what == next.what && hole.why == next.why; });
+  if (same == holes.end()) {
+    same = holes.insert(same, next);
+  } else {
+    same->nearest.insert(same->nearest.end(), next.nearest.begin(), next.nearest.end());
+    sort_by_price(same->nearest);
+  }
+  if (!platform.empty() && std::ranges::count(same->platforms, platform) == 0)
+    same->platforms.push_back(platform);
+}
+
+void add_holes(const Fork& fork, Language language, std::vector<Hole>& holes) {
+  const Finding& finding = fork.finding;
+  const std::string subject = subject_of(fork, language);
+  const Json& unsearched = member(*finding.result, unsearched_key);
+  if (finding.status != ForkStatus::found) {
+    std::string what = with_cause(subject, member(*finding.result, "rejected"), language);
+    if (!unsearched.empty())
+      what = Phrase{"{} in the other shops", "{}（其他商店）"}(language, what);
+    const ErrorCode code = finding.status == ForkStatus::timed_out
+                               ? ErrorCode::timed_out
+                               : finding.error.value_or(Error()).code;
+    add_hole(
+        {subject, what,
+         finding.status == ForkStatus::not_found ? "" : why_unchecked(to_string(code), language),
+         items_from_json(member(*finding.result, nearest_key))},
+        unsearched.empty() ? label_in(fork, "platform") : "", holes);
+  }
+  for (const auto& [platform, error] : unsearched.items())
+    add_hole({subject, subject, why_unchecked(text_member(error, "code"), language)}, platform,
+             holes);
+}
+
 void add_web_lines(std::span<const Fork> forks, Language language, std::vector<Shortfall>& lines) {
-  const auto add = [&](std::string_view outcome, const Phrase& line, Shortfall::Kind kind) {
-    const auto had_it = [&](const Fork& fork) {
-      return member(*fork.finding.result, "web") == outcome;
-    };
-    if (std::ranges::any_of(forks, had_it))
-      lines.push_back({line(language), kind, Phrase{"web", "网"}(language)});
+  const auto add = [&](std::string_view outcome, const Phrase& line) {
+    if (std::ranges::any_of(forks, [&](const Fork& fork) {
+          return member(*fork.finding.result, "web") == outcome;
+        }))
+      lines.push_back({line(language), Shortfall::Kind::other, Phrase{"web", "网"}(language)});
   };
-  add("searched", {"Nothing reliable was found on the web either.", "网上也没有找到可靠的结果。"},
-      Shortfall::Kind::other);
-  add("failed", {"The web could not be searched.", "未能搜索网络。"}, Shortfall::Kind::other);
+  add("searched", {"Nothing reliable was found on the web either.", "网上也没有找到可靠的结果。"});
+  add("failed", {"The web could not be searched.", "未能搜索网络。"});
 }
 
 void add_memory_lines(std::span<const Fork> forks, Language language,
@@ -173,7 +148,7 @@ std::string subject_of(const Fork& fork, Language language) {
 }
 
 std::vector<Shortfall> shortfalls(std::span<const Fork> forks, Language language) {
-  Gaps gaps(language);
+  std::vector<Hole> holes;
   for (const Fork& fork : forks) {
     const auto makes_up_for_it = [&](const Fork& other) {
       const std::string platform = text_member(*other.demand, "platform");
@@ -184,9 +159,19 @@ std::vector<Shortfall> shortfalls(std::span<const Fork> forks, Language language
              subject_of(other, language) == subject_of(fork, language);
     };
     const bool falls_short = fork.finding.status != ForkStatus::found || misses_a_shop({&fork, 1});
-    if (falls_short && std::ranges::none_of(forks, makes_up_for_it)) gaps.add(fork);
+    if (falls_short && std::ranges::none_of(forks, makes_up_for_it))
+      add_holes(fork, language, holes);
   }
-  std::vector<Shortfall> lines = gaps.lines();
+  std::vector<Shortfall> lines;
+  for (auto& [subject, what, why, nearest, platforms] : holes) {
+    if (!platforms.empty())
+      what = Phrase{"{} on {}", "{}（{}）"}(language, what, listed(platforms, language));
+    const Phrase line = why.empty() ? Phrase{"Not found: {}.", "未找到：{}。"}
+                                    : Phrase{"Could not check: {} ({}).", "未能查询：{}（{}）。"};
+    lines.push_back({line(language, what, why),
+                     why.empty() ? Shortfall::Kind::not_found : Shortfall::Kind::not_checked,
+                     subject, platforms, nearest});
+  }
   add_web_lines(forks, language, lines);
   add_memory_lines(forks, language, lines);
   return lines;

@@ -7,6 +7,7 @@
 #include "shop/answer/shortfalls.hpp"
 #include "shop/catalog/verdict.hpp"
 #include "shop/coverage.hpp"
+#include "shop/evidence.hpp"
 #include "tine/json_text.hpp"
 #include "tine/text.hpp"
 
@@ -15,18 +16,6 @@ namespace {
 
 constexpr std::size_t max_open_products = 6;
 constexpr std::size_t max_label_bytes = 120;
-
-bool is_named(const Fork& fork) {
-  return !text_member(*fork.demand, "target_name").empty() &&
-         !fork.demand->contains("cheaper_than");
-}
-
-bool holds_any(const Fork& fork, const Group& group) {
-  const Json& ids = member(*fork.finding.result, "item_ids");
-  return std::ranges::any_of(group, [&](const Item& offer) {
-    return std::find(ids.begin(), ids.end(), offer.id) != ids.end();
-  });
-}
 
 /// Moves the groups that meet `wanted` out of `groups`: best first, then cheapest within each
 /// currency.
@@ -44,36 +33,32 @@ std::vector<Group> take_groups(std::vector<Group>& groups, const Scores& scores,
   return taken;
 }
 
-class Writer {
- public:
-  explicit Writer(Language language) : language_(language) {}
-
+struct Writer {
   void add_product(const std::string& name, const Group& group) {
     std::vector<std::string> offers;
-    for (const Item& offer : group) {
-      offers.push_back(describe_offer(offer, language_));
-      items_.push_back(offer);
-    }
+    for (const Item& offer : group) offers.push_back(describe_offer(offer, language));
+    items.insert(items.end(), group.begin(), group.end());
     const auto saved = saving(group);
-    add_line(Phrase{"{}: {}{}.", "{}：{}{}。"}(
-        language_, name, listed(offers, language_),
-        saved ? Phrase{" (you save {})", "（可省 {}）"}(language_, format_money(*saved)) : ""));
+    add_line({"{}: {}{}.", "{}：{}{}。"}, name, listed(offers, language),
+             saved ? Phrase{" (you save {})", "（可省 {}）"}(language, format_money(*saved)) : "");
   }
 
   void add_products(const std::vector<Group>& groups, std::size_t most) {
-    for (const Group& group : groups | std::views::take(most)) {
+    for (const Group& group : groups | std::views::take(most))
       add_product(one_line(group.front().title, max_label_bytes), group);
-    }
   }
 
-  void add_line(std::string_view line) { lines_.emplace_back(line); }
+  void add_aside(const Phrase& line, const Item& item) {
+    add_line(line, one_line(item.title, max_label_bytes), describe_offer(item, language));
+  }
 
-  Summary take() { return {fmt::format("{}", fmt::join(lines_, "\n")), std::move(items_)}; }
+  void add_line(const Phrase& line, const auto&... arguments) {
+    lines.push_back(line(language, arguments...));
+  }
 
- private:
-  Language language_;
-  std::vector<std::string> lines_;
-  std::vector<Item> items_;
+  Language language;
+  std::vector<std::string> lines;
+  std::vector<Item> items;
 };
 
 /// Each doubtful offer becomes a group of its own.
@@ -88,19 +73,18 @@ void part_doubtful(std::vector<Group>& groups) {
 /// Writes the finds of the forks that looked for `subject`, in one shop each or in all. The
 /// doubtful ones come apart, and what a loosened search found only if there is nothing better.
 void add_request(const std::string& subject, std::span<const Fork> forks,
-                 std::vector<Group>& groups, const Scores& scores, Writer& writer,
-                 Language language) {
+                 std::vector<Group>& groups, const Scores& scores, Writer& writer) {
   constexpr std::size_t enough = 3;
   std::vector<const Fork*> finders;
   for (const Fork& fork : forks) {
-    if (subject_of(fork, language) == subject) finders.push_back(&fork);
+    if (subject_of(fork, writer.language) == subject) finders.push_back(&fork);
   }
   const auto take = [&](bool relaxed, bool sure) {
     return take_groups(groups, scores, [&](const Group& group) {
       return (relaxed || group.front().doubt.empty() == sure) &&
              std::ranges::any_of(finders, [&](const Fork* fork) {
                return fork->finding.result->contains("relaxed") == relaxed &&
-                      holds_any(*fork, group);
+                      std::ranges::any_of(group, std::bind_front(has_kept, std::cref(*fork)));
              });
     });
   };
@@ -111,20 +95,22 @@ void add_request(const std::string& subject, std::span<const Fork> forks,
   const auto has_doubt = [](const Group& group) { return !group.front().doubt.empty(); };
   if (std::ranges::any_of(loose, has_doubt)) std::erase_if(loose, std::not_fn(has_doubt));
   if (!sure.empty()) std::ranges::copy_if(loose, std::back_inserter(doubtful), has_doubt);
-  const bool is_open = !is_named(*finders.front());
+  const Json& demand = *finders.front()->demand;
+  const bool is_open =
+      text_member(demand, "target_name").empty() || demand.contains("cheaper_than");
   if (!is_open && sure.size() == 1 && sure[0][0].fits_by.empty()) {
     writer.add_product(subject, sure[0]);
   } else {
     writer.add_products(sure, is_open ? max_open_products : sure.size());
   }
   if (!doubtful.empty() && (!is_open || sure.size() < enough)) {
-    writer.add_line(
-        Phrase{"Not sure that these are \"{}\":", "以下商品不确定是否为“{}”："}(language, subject));
+    writer.add_line({"Not sure that these are \"{}\":", "以下商品不确定是否为“{}”："}, subject);
     writer.add_products(doubtful, max_open_products - (is_open ? sure.size() : 0));
   }
   if (!sure.empty() || !doubtful.empty() || loose.empty()) return;
-  writer.add_line(Phrase{"Nothing matched \"{}\". These come closest:",
-                         "没有完全符合“{}”的商品，以下是最接近的："}(language, subject));
+  writer.add_line(
+      {"Nothing matched \"{}\". These come closest:", "没有完全符合“{}”的商品，以下是最接近的："},
+      subject);
   writer.add_products(loose, max_open_products);
 }
 
@@ -137,28 +123,26 @@ int score_of(const Scores& scores, const Item& item) {
 
 Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, const Scores& scores,
                       Language language) {
-  Writer writer(language);
+  Writer writer{language};
   part_doubtful(groups);
   for (std::set<std::string> subjects; const Fork& fork : forks) {
     const std::string subject = subject_of(fork, language);
     if (!subjects.insert(subject).second) continue;
     for (const Item& dearer : items_from_json(member(*fork.finding.result, compared_key))) {
-      writer.add_line(Phrase{"For comparison, {}: {}.", "作为对比，{}：{}。"}(
-          language, one_line(dearer.title, max_label_bytes), describe_offer(dearer, language)));
+      writer.add_aside({"For comparison, {}: {}.", "作为对比，{}：{}。"}, dearer);
     }
-    add_request(subject, forks, groups, scores, writer, language);
+    add_request(subject, forks, groups, scores, writer);
   }
   writer.add_products(groups, max_open_products);
   for (const Shortfall& shortfall : shortfalls(forks, language)) {
-    writer.add_line(shortfall.line);
+    writer.lines.push_back(shortfall.line);
     if (found_something(forks) || shortfall.nearest.empty() ||
         shortfall.nearest.front().missed != reason::over_max_price)
       continue;
-    const Item& miss = shortfall.nearest.front();
-    writer.add_line(Phrase{"The nearest is {}: {}.", "最接近的是 {}：{}。"}(
-        language, one_line(miss.title, max_label_bytes), describe_offer(miss, language)));
+
+    writer.add_aside({"The nearest is {}: {}.", "最接近的是 {}：{}。"}, shortfall.nearest.front());
   }
-  return writer.take();
+  return {joined(writer.lines, "\n"), std::move(writer.items)};
 }
 
 std::string describe_offer(const Item& offer, Language language) {

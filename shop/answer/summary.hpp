@@ -29,4 +29,7 @@ Summary plain_summary(std::span<const Fork> forks, std::vector<Group> groups, co
 /// "$399.99 at amazon"
 std::string describe_offer(const Item& offer, Language language);
 
+/// One line from a result of category_insight.
+std::string describe_insight(const Json& insight, Language language);
+
 }  // namespace tine::shop

@@ -2,19 +2,29 @@
 
 // What code writes for the user is in English or Chinese.
 
+#include <algorithm>
 #include <string>
-#include <string_view>
 
 #include <fmt/format.h>
+
+#include "shop/constraints/traits.hpp"
+#include "tine/phrases.hpp"
 
 namespace tine::shop {
 
 enum class Language { english, chinese };
 
-Language language_of(std::string_view request);
+inline Language language_of(std::string_view request) {
+  return is_chinese(request) ? Language::chinese : Language::english;
+}
 
 /// A material's or a colour's name in that language.
-std::string trait_name(const std::string& value, Language language);
+inline std::string trait_name(const std::string& value, Language language) {
+  const Trait* trait = known_trait(value);
+  if (trait == nullptr || language != Language::chinese) return value;
+  const auto name = std::ranges::find_if(trait->words, is_chinese);
+  return name == trait->words.end() ? value : *name;
+}
 
 struct Phrase {
   std::string_view english;
@@ -27,9 +37,12 @@ struct Phrase {
   }
 };
 
-template <class Texts>
-std::string listed(const Texts& texts, Language language) {
-  return fmt::format("{}", fmt::join(texts, language == Language::chinese ? "，" : ", "));
+inline std::string joined(const auto& texts, std::string_view separator) {
+  return fmt::to_string(fmt::join(texts, separator));
+}
+
+inline std::string listed(const auto& texts, Language language) {
+  return joined(texts, language == Language::chinese ? "，" : ", ");
 }
 
 }  // namespace tine::shop

@@ -8,7 +8,6 @@
 
 #include "shop/amounts.hpp"
 #include "shop/answer/cues.hpp"
-#include "shop/catalog/profile.hpp"
 #include "shop/evidence.hpp"
 #include "tine/json_text.hpp"
 #include "tine/parts.hpp"

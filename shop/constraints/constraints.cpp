@@ -1,8 +1,5 @@
 #include "shop/constraints/constraints.hpp"
 
-#include <algorithm>
-
-#include "shop/catalog/kinds.hpp"
 #include "tine/json_text.hpp"
 #include "tine/phrases.hpp"
 #include "tine/text.hpp"

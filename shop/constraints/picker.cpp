@@ -2,44 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "shop/constraints/basket.hpp"
 #include "shop/evidence.hpp"
 #include "tine/json_text.hpp"
 
 namespace tine::shop {
-namespace {
-
-/// The screen under which each item of this turn was found.
-class Screens {
- public:
-  // An item from an earlier turn was already shown, so memory does not take it back.
-  Screens(const TurnView& turn, const Lexicon& lexicon)
-      : turn_(turn),
-        lexicon_(lexicon),
-        earlier_(*turn.state, *turn.memory, {turn.request, true}, lexicon) {}
-
-  const Screen& of(const std::string& id) {
-    for (const Fork& fork : turn_.forks) {
-      const Json& ids = member(*fork.finding.result, "item_ids");
-      if (std::find(ids.begin(), ids.end(), id) == ids.end()) continue;
-      const Screen::Occasion occasion{turn_.request,
-                                      !text_member(*fork.demand, "target_name").empty()};
-      return by_fork_.try_emplace(fork.index, *turn_.state, *turn_.memory, occasion, lexicon_)
-          .first->second;
-    }
-    return earlier_;
-  }
-
- private:
-  const TurnView& turn_;
-  const Lexicon& lexicon_;
-  Screen earlier_;
-  std::map<int, Screen> by_fork_;
-};
-
-}  // namespace
 
 Json Picks::cards(const std::vector<Item>& shown) const {
   Json array = to_json(shown);
@@ -53,18 +20,24 @@ Json Picks::cards(const std::vector<Item>& shown) const {
 
 Picks pick(const TurnView& turn, const std::vector<Item>& items, const Lexicon& lexicon) {
   const Language language = language_of(turn.request);
-  const bool chinese = language == Language::chinese;
+
   const std::optional<Basket> basket = items.empty() ? std::nullopt : Basket::of(turn, lexicon);
-  Screens screens(turn, lexicon);
+  const Screen open(*turn.state, *turn.memory, {turn.request, false}, lexicon);
+  const Screen named(*turn.state, *turn.memory, {turn.request, true}, lexicon);
   Picks picks;
   for (const Item& item : items) {
-    Judgement judgement = screens.of(item.id).judge(item);
+    const auto finder =
+        std::ranges::find_if(turn.forks, [&](const Fork& fork) { return has_kept(fork, item); });
+    // An item from an earlier turn was already shown, so memory does not take it back.
+    const bool is_open =
+        finder != turn.forks.end() && text_member(*finder->demand, "target_name").empty();
+    Judgement judgement = (is_open ? open : named).judge(item);
     if (!judgement.rejected_because.empty()) {
       picks.removed[item.id] = judgement.rejected_because;
       continue;
     }
     picks.items.push_back(item);
-    picks.reasons[item.id] = chinese ? "符合搜索条件" : "matches the search";
+    picks.reasons[item.id] = Phrase{"matches the search", "符合搜索条件"}(language);
     if (judgement.is_within_budget) {
       const Phrase verdict =
           !basket || basket->affords(item)
@@ -73,7 +46,7 @@ Picks pick(const TurnView& turn, const std::vector<Item>& items, const Lexicon& 
       judgement.reasons.insert(judgement.reasons.begin(), verdict(language));
     }
     if (judgement.reasons.empty()) continue;
-    picks.reasons[item.id] = fmt::format("{}", fmt::join(judgement.reasons, chinese ? "；" : "; "));
+    picks.reasons[item.id] = joined(judgement.reasons, Phrase{"; ", "；"}(language));
     picks.scores[item.id] = judgement.score;
   }
   return picks;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "shop/catalog/kinds.hpp"
 #include "tine/json_text.hpp"
 #include "tine/phrases.hpp"
@@ -103,6 +101,7 @@ void Screen::apply_session(const ItemText& text, Judgement& judgement) const {
       return other.polarity == Polarity::wanted && other.trait.attribute == trait.attribute &&
              text.has(other.trait);
     };
+    const std::string name = trait_name(trait.value, language_);
     if (!text.has(trait)) {
       if (wanted && hard && text.contradicts(trait) &&
           std::ranges::none_of(constraints_.list, is_alternative)) {
@@ -110,13 +109,13 @@ void Screen::apply_session(const ItemText& text, Judgement& judgement) const {
       }
     } else if (wanted) {
       judgement.score += hard ? hard_points : soft_points;
-      judgement.reasons.push_back(phrase("{}, as you asked", "{}，符合你的要求", trait.value));
+      judgement.reasons.push_back(Phrase{"{}, as you asked", "{}，符合你的要求"}(language_, name));
     } else if (hard) {
       judgement.rejected_because = std::string(excluded_reason) + trait.value;
     } else {
       judgement.score -= soft_points;
       judgement.reasons.push_back(
-          phrase("{}, which you would rather avoid", "{}，你不太想要", trait.value));
+          Phrase{"{}, which you would rather avoid", "{}，你不太想要"}(language_, name));
     }
   }
 }
@@ -132,23 +131,17 @@ void Screen::apply_memory(const Item& item, const ItemText& text, Judgement& jud
       continue;
     }
     const auto points = static_cast<int>(std::lround(remembered_points * entry.weight));
+    const std::string name = trait_name(entry.trait.value, language_);
     if (entry.liked) {
       judgement.score += points;
-      judgement.reasons.push_back(phrase("{}, which you like", "{}，你喜欢", entry.trait.value));
+      judgement.reasons.push_back(Phrase{"{}, which you like", "{}，你喜欢"}(language_, name));
     } else if (entry.hard) {
       judgement.rejected_because = std::string(remembered_reason) + entry.trait.value;
     } else {
       judgement.score -= points;
-      judgement.reasons.push_back(
-          phrase("{}, which you dislike", "{}，你不喜欢", entry.trait.value));
+      judgement.reasons.push_back(Phrase{"{}, which you dislike", "{}，你不喜欢"}(language_, name));
     }
   }
-}
-
-std::string Screen::phrase(std::string_view english, std::string_view chinese,
-                           const std::string& value) const {
-  return fmt::format(fmt::runtime(language_ == Language::chinese ? chinese : english),
-                     trait_name(value, language_));
 }
 
 }  // namespace tine::shop

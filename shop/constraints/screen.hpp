@@ -50,8 +50,6 @@ class Screen {
   void apply_budget(const Item& item, Judgement& judgement) const;
   void apply_session(const ItemText& text, Judgement& judgement) const;
   void apply_memory(const Item& item, const ItemText& text, Judgement& judgement) const;
-  std::string phrase(std::string_view english, std::string_view chinese,
-                     const std::string& value) const;
 
   const Lexicon& lexicon_;
   Constraints constraints_;

@@ -1,7 +1,6 @@
 #include "shop/rules/grammar.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <ranges>
 
@@ -130,27 +129,22 @@ bool wants_forgetting(std::string_view words) {
   return verb.occurs_in(words);
 }
 
-std::vector<Reference> parse_references(std::string_view words) {
+std::vector<int> parse_references(std::string_view words) {
   static const std::vector<std::string> ordinals = split_words(
       "first second third fourth fifth sixth seventh eighth ninth tenth 一二三四五六七八九十");
   static const Pattern pointer(
       R"(\<(first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|last|cheapest|cheaper|\d{1,3}(?=st|nd|rd|th))(?:st|nd|rd|th)?(?: (?:one|item|offer|option|card|result)\>(?! (?:for|of|on) (?!(?:it|them|th(?:at|is|ese|ose))\>))|(?=,| and | or | with |\W*$)))"
       R"(|(?:^\W*|about |me )(?:number |no\. ?|#)(\d{1,3})\W*$|第([一二三四五六七八九十]|\d{1,3})[个款件项]|(最后|最便宜)的?(?:那|一)[个款件])");
-  const auto read = [](const Match& match) {
+  std::vector<int> references;
+  for (const Match& match : pointer.find_all(to_plain_width(words))) {
     const std::string word =
         fold(match.groups[1] + match.groups[2] + match.groups[3] + match.groups[4]);
-    if (word == "last" || word == "最后") return Reference{Reference::Kind::last};
-    if (word.starts_with("cheap") || word == "最便宜") return Reference{Reference::Kind::cheapest};
-    Reference reference{
-        .position =
-            static_cast<std::size_t>(std::ranges::find(ordinals, word) - ordinals.begin()) % 10 +
-            1};
-    std::from_chars(word.data(), word.data() + word.size(), reference.position);
-    return reference;
-  };
-  std::vector<Reference> references;
-  std::ranges::transform(pointer.find_all(to_plain_width(words)), std::back_inserter(references),
-                         read);
+    int place = static_cast<int>(std::ranges::find(ordinals, word) - ordinals.begin()) % 10 + 1;
+    std::from_chars(word.data(), word.data() + word.size(), place);
+    if (word == "last" || word == "最后") place = last_card;
+    if (word.starts_with("cheap") || word == "最便宜") place = cheapest_card;
+    references.push_back(place);
+  }
   return references;
 }
 

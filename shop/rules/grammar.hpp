@@ -75,14 +75,10 @@ Extras take_extras(std::string& text);
 /// "For everything" gives "all", and "apiece" "each".
 std::string take_budget_for(std::string& text);
 
-/// Points at one of the cards shown before.
-struct Reference {
-  enum class Kind { position, last, cheapest };
-  Kind kind = Kind::position;
-  std::size_t position = 1;  ///< From 1.
-};
-
-std::vector<Reference> parse_references(std::string_view words);
+/// The places, from 1, of the cards that a message points at, or else one of these two.
+inline constexpr int last_card = -1;
+inline constexpr int cheapest_card = -2;
+std::vector<int> parse_references(std::string_view words);
 
 /// "Forget that I …", 忘掉….
 bool wants_forgetting(std::string_view words);

@@ -3,13 +3,13 @@
 #include "tine/phrases.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
 #include "shop/catalog/kinds.hpp"
 #include "shop/constraints/stances.hpp"
 #include "shop/rules/grammar.hpp"
-#include "tine/phrases.hpp"
 #include "tine/text.hpp"
 
 namespace tine::shop::rules {

@@ -81,14 +81,7 @@ Json new_demands(const Utterance& said) {
 /// The last search again with the new filters, and without the colours and materials that the user
 /// now speaks of.
 Json refined_demands(const Utterance& said) {
-  Json demands = Json::array();
-  for (const Message* message : said.history.messages()) {
-    for (const ToolCall& call : message->calls) {
-      if (call.name == dispatch_tool) {
-        demands = member(parse_json(call.arguments).value_or(nullptr), "demands");
-      }
-    }
-  }
+  Json demands = last_searches_in(said.history);
   // Forgetting drops the earlier calls from the history, but the category is still known.
   if (demands.empty() && said.history.back().content.find(shown_items_tag) != std::string::npos &&
       !said.constraints.category.empty()) {
@@ -188,7 +181,7 @@ Message recite(const Utterance& said) {
   if (texts.empty()) {
     return say(said.language, "I remember no preference of yours.", "我没有记住你的任何偏好。");
   }
-  const std::string list = fmt::format("{}", fmt::join(texts, "; "));
+  const std::string list = joined(texts, "; ");
   return say(said.language, "I remember: " + list + ".", "我记得：" + list + "。");
 }
 
@@ -205,14 +198,16 @@ std::vector<Item> last_list(const History& history) {
   return list;
 }
 
-Message point_at(const std::vector<Reference>& references, const Utterance& said) {
+Message point_at(const std::vector<int>& references, const Utterance& said) {
   const std::vector<Item> list = last_list(said.history);
   ItemList meant;
   if (references.empty()) meant.add(list);
-  for (const auto& [kind, stated] : references) {
+  for (const int place : references) {
     std::vector<Item> ordered = list;
-    if (kind == Reference::Kind::cheapest) sort_by_price(ordered);
-    const std::size_t position = kind == Reference::Kind::last ? list.size() : stated;
+    if (place == cheapest_card) sort_by_price(ordered);
+    const std::size_t position = place == last_card       ? list.size()
+                                 : place == cheapest_card ? 1
+                                                          : place;
     if (position == 0 || position > list.size()) {
       return say(said.language, "I have not shown such an item in this session.",
                  "本次会话中没有展示过这件商品。");
@@ -336,7 +331,7 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
   const bool names_a_product = std::ranges::any_of(request.sought, [](const Sought& sought) {
     return !sought.category.empty() || !sought.target_name.empty();
   });
-  const std::vector<Reference> references = parse_references(said.words);
+  const std::vector<int> references = parse_references(said.words);
   const bool points = (!references.empty() || (request.shipping && !last_list(history).empty())) &&
                       !names_a_product && changes.empty();
   // "The First" may be part of a title, but only in a long message.
@@ -362,7 +357,7 @@ std::string left_out(const Lexicon& lexicon, const History& history, const Json&
   if (!said.remarks.unread.empty()) words.emplace_back(trim(said.remarks.unread));
   if (words.empty()) return "";
   // Braces would be taken for a formula.
-  std::string quoted = one_line(fmt::format("{}", fmt::join(words, " … ")));
+  std::string quoted = one_line(joined(words, " … "));
   std::erase_if(quoted, [](char c) { return c == '{' || c == '}'; });
   return Phrase{"\nI did not understand, and left out: \"{}\"", "\n没有理解，已忽略：“{}”"}(
       said.language, quoted);

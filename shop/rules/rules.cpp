@@ -1,15 +1,11 @@
 #include "shop/rules/rules.hpp"
 
 #include <algorithm>
-#include <ranges>
 
-#include "shop/answer/footnotes.hpp"
-#include "shop/catalog/grouping.hpp"
 #include "shop/catalog/words.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/rules/grammar.hpp"
 #include "tine/parts.hpp"
 #include "tine/stand_in.hpp"
 
@@ -62,9 +58,8 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
                      .finding = finding});
   }
   Scores scores;
-  for (const Json& pick : member(member(result, picker_step), "picks")) {
+  for (const Json& pick : member(member(result, picker_step), "picks"))
     scores[pick.at("id")] = pick.value("score", 0);
-  }
   std::vector<Item> items = items_in(dispatched);
   const Json& removed = member(member(result, picker_step), "removed");
   std::erase_if(items, [&](const Item& item) { return removed.contains(item.id); });
