@@ -35,7 +35,8 @@ void take_kind_and_exclusions(const std::string& words, SearchQuery& query,
   if (find_traits(fold(query.query)).empty()) return;
   const Remarks remarks = read_stances(query.query, lexicon);
   for (const Stance& stance : remarks.stances) {
-    if (stance.polarity != Polarity::unwanted || known_trait(stance.trait.value) == nullptr)
+    if (stance.polarity != Polarity::unwanted ||
+        (known_trait(stance.trait.value) == nullptr && stance.trait.attribute != "brand"))
       continue;
     query.query = remarks.rest;
     query.screen = [trait = stance.trait, others = std::move(query.screen)](const Item& item) {

@@ -21,6 +21,9 @@ constexpr float perhaps = 0.6F;
 /// Lowers one so far that it is shown only if there is nothing better.
 constexpr float hardly = 0.4F;
 
+/// Puts one behind its equals, and hides it from no order.
+constexpr float slightly = 0.9F;
+
 /// A query ends in what it asks for, known or not: a "keyboard tray" is no keyboard. An unknown
 /// word far behind a known noun is a wish: "backpack that lasts".
 const Term* last_noun(std::span<const Term> terms) {
@@ -52,8 +55,12 @@ OpenQuery::OpenQuery(std::string_view text, std::string_view category, const Ind
   }
   for (const Term& term : reading.terms) {
     const bool is_possessive = term.text == "s" && term.first_token > 0;
-    if (&term != noun && !term.is_function_word() && !is_possessive && wishes_.size() < max_wishes)
+    if (&term != noun && !term.is_function_word() && !is_possessive &&
+        wishes_.size() < max_wishes) {
       wishes_.push_back(wish_of(term, reading.written(term, text)));
+      wishes_.back().is_alternative = wishes_.size() > 1 && (&term)[-1].text == "or" &&
+                                      (&term)[-2].text == wishes_.end()[-2].term.text;
+    }
   }
   if (noun == nullptr) return;
   const Term* start = noun > reading.terms.data() && may_be_noun(noun[-1]) ? noun - 1 : noun;
@@ -102,6 +109,12 @@ std::vector<Position> OpenQuery::recall(std::string_view platform) const {
   return positions;
 }
 
+bool OpenQuery::is_maker(const Term& term) const {
+  return term.role == Role::brand ||
+         (term.role == Role::word && (term.text == query_.brand || term.is_denied) &&
+          index_.share(term.text, Facet::brand) > 0.8);
+}
+
 /// 1 if the title or a column says so, a little less for what only comes with the product or is
 /// only in its description, and 0 if nothing does.
 float OpenQuery::confirmation(const Wish& wish, const Entry& offer) const {
@@ -109,6 +122,8 @@ float OpenQuery::confirmation(const Wish& wish, const Entry& offer) const {
   if (found != nullptr && found->is_denied != wish.term.is_denied) return 0;
   if (found != nullptr)
     return found->clause == Clause::own || wish.term.clause != Clause::own ? 1 : 0.8F;
+  // No title says who did not make the thing.
+  if (wish.term.is_denied && is_maker(wish.term)) return 1;
   const auto is_near = [gist = wish.term.gist()](const Term& term) {
     return term.text.starts_with(gist.substr(0, 3)) && term.gist() == gist;
   };
@@ -120,9 +135,7 @@ std::string_view OpenQuery::contradiction(const Wish& wish, const Entry& offer) 
   const Term& term = wish.term;
   const Profile& item = offer.profile;
   if (item.mentions(term)) return reason::other_variant;
-  if (term.role == Role::brand || (term.role == Role::word && term.text == query_.brand &&
-                                   index_.share(term.text, Facet::brand) > 0.8))
-    return item.brand.empty() ? "" : reason::other_brand;
+  if (is_maker(term)) return item.brand.empty() ? "" : reason::other_brand;
   // A model, or a line of them, is what is asked about.
   const bool is_model = term.role == Role::code && !index_.lexicon().is_standard(term.text) &&
                         (!is_number(term.text) || query_.terms[0].role == Role::brand ||
@@ -164,6 +177,17 @@ bool OpenQuery::only_mentions(const Profile& item, const Term& noun) const {
   return false;
 }
 
+/// Whether a feature that was not asked for comes before the word that was: an "HDMI Ethernet
+/// cable" is first of all an HDMI cable.
+bool OpenQuery::names_another_sort(const Profile& item, const Term& modifier) const {
+  const auto title = item.title();
+  const auto word = std::ranges::find(title, modifier.text, &Term::text);
+  return modifier.role == Role::word && word != title.end() &&
+         std::any_of(title.begin(), word, [&](const Term& term) {
+           return term.role == Role::attribute && !query_.mentions(term);
+         });
+}
+
 /// 1 for a thing of the kind asked for, `perhaps` for one that may be, and 0 for another.
 float OpenQuery::kind_fit(const Entry& offer) const {
   const Profile& item = offer.profile;
@@ -176,6 +200,15 @@ float OpenQuery::kind_fit(const Entry& offer) const {
                               : squeeze(offer.item.category).ends_with(noun_.term.text + 's');
   const float if_mentioned =
       noun != nullptr && noun->clause == Clause::own && !noun->is_vague ? hardly : 0;
+  // "Cables Unlimited" makes cards too, and "Cooler Master" desks.
+  const auto repeats_it = [&](const Term& term) {
+    return term.text == noun_.term.text || (kind != nullptr && term.kind != nullptr);
+  };
+  if (noun == item.terms.data() && subject_.size() > 1 && !is_shelved &&
+      fold(offer.item.brand).starts_with(noun->text) &&
+      !query_.mentions({squeeze(offer.item.brand)}) &&
+      std::ranges::none_of(item.title().subspan(1), repeats_it))
+    return kind != nullptr || item.kind == nullptr ? hardly : 0;
   if (kind != nullptr && item.is_a(*kind)) {
     // A bag is not yet a backpack.
     if (item.kind == kind->family && noun == nullptr && item.shelf != kind) return 0;
@@ -224,14 +257,19 @@ Verdict OpenQuery::judge(Position position) const {
   float all = 0.001F;
   float found = all;
   // The word before the noun says most: an audio cable is little like an HDMI cable.
-  bool lacks_modifier = false;
+  float sort_fit = 1;
   for (const Wish& wish : wishes_) {
-    const float confirmed = confirmation(wish, offer);
+    float confirmed = confirmation(wish, offer);
+    if (wish.is_alternative) confirmed = std::max(confirmed, confirmation((&wish)[-1], offer));
+    if (&wish != &wishes_.back() && (&wish)[1].is_alternative)
+      confirmed = std::max(confirmed, confirmation((&wish)[1], offer));
     all += wish.weight;
     found += wish.weight * confirmed;
     if (confirmed == 0) unconfirmed.push_back(wish.written);
     if (wish.term.first_token + wish.term.token_count == noun_.term.first_token)
-      lacks_modifier = confirmed == 0;
+      sort_fit = confirmed == 0                                 ? perhaps
+                 : names_another_sort(offer.profile, wish.term) ? slightly
+                                                                : 1;
     if (confirmed == 0 && verdict.reason.empty()) verdict.reason = contradiction(wish, offer);
   }
   if (fit == 0)
@@ -245,7 +283,7 @@ Verdict OpenQuery::judge(Position position) const {
   };
   const bool is_variant =
       std::ranges::adjacent_find(offer.profile.title(), varies) != offer.profile.title().end();
-  verdict.score = fit * (1 + 2 * found / all) / 3 * (is_variant || lacks_modifier ? perhaps : 1);
+  verdict.score = fit * (1 + 2 * found / all) / 3 * (is_variant ? perhaps : sort_fit);
   if (!unconfirmed.empty())
     verdict.doubt = fmt::format("not confirmed: {}", fmt::join(unconfirmed, ", "));
   return verdict;

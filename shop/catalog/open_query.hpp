@@ -23,13 +23,16 @@ class OpenQuery {
     Term term;
     std::string written;
     float weight = 0;
-    Run described;  ///< The items that have its gist, in their descriptions too.
+    Run described;                ///< The items that have its gist, in their descriptions too.
+    bool is_alternative = false;  ///< To the wish before it: "red or blue".
   };
 
   Wish wish_of(const Term& term, std::string_view written) const;
   float confirmation(const Wish& wish, const Entry& offer) const;
+  bool is_maker(const Term& term) const;
   std::string_view contradiction(const Wish& wish, const Entry& offer) const;
   float kind_fit(const Entry& offer) const;
+  bool names_another_sort(const Profile& item, const Term& modifier) const;
   bool only_mentions(const Profile& item, const Term& noun) const;
 
   const Index& index_;

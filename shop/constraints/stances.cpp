@@ -51,11 +51,24 @@ std::vector<Mention> mentions_in(const std::string& clause, const std::string& p
       R"(([a-z]{2,}[a-z0-9-]*))");
   std::vector<Mention> found;
   for (const TraitHit& hit : find_traits(plain)) found.push_back({*hit.trait, hit.begin, hit.end});
-  const Reading reading(with_brands ? plain : "", lexicon);
+  // "Not from Aurel or Korvo". In a title, such as "Do Not Disturb", the cue has a capital too.
+  static const Pattern refusal(
+      R"((?:^\W*|\<(?=(?-i:[a-z])))(?:not?|nothing|except|anything but|other than)(?: from| by)? (?!thank|problem|idea|i\>)([\w-]+(?: n?or [\w-]+)*))");
+  const std::vector<Match> refusals = refusal.find_all(clause);
+  const Reading reading(with_brands || !refusals.empty() ? plain : "", lexicon);
   for (const Term& term : reading.terms) {
     const std::string_view word = reading.written(term, plain);
     const auto begin = static_cast<std::size_t>(word.data() - plain.data());
-    if (term.role == Role::brand && find_traits(word).empty())
+    // "Not Korvo K3" refuses one model, and not its maker.
+    const bool starts_a_name = &term != &reading.terms.back() && (&term)[1].role == Role::code;
+    const bool is_refused =
+        !starts_a_name && std::ranges::any_of(refusals, [&](const Match& match) {
+          return begin >= match.end - match.groups[1].size() && begin < match.end;
+        });
+    const bool is_maker = term.role == Role::brand ? with_brands || is_refused
+                                                   : is_refused && term.role == Role::word &&
+                                                         clause[begin] != plain[begin];
+    if (is_maker && find_traits(word).empty())
       found.push_back(
           {make_trait("brand", clause.substr(begin, word.size()), {}), begin, begin + word.size()});
   }
@@ -113,7 +126,7 @@ bool is_fully_understood(std::string clause, const std::vector<Mention>& mention
                          const std::vector<Match>& all_cues, const Lexicon& lexicon) {
   static const Pattern small_words(
       R"(^\W*(?:(?:please|can you|could you) )*forget (?:that|about|what)?|^\W*[请你]*忘[掉记]|\<(?:i|am|m|ve|have|really|just|also|still|actually|absolutely|totally|strongly|so|very much|a lot|at all|always|usually|ever|now|any ?more|in general|from now on)"
-      R"(|(?:these|nowa) ?days|today|this time|for now|wear(?:ing)?|buy(?:ing)?|us(?:e|ing)|to (?:wear|buy|use)|(?:materials|fabrics|colou?rs|things)(?: like| such as)?|stuff|products|items|clothes|ones)"
+      R"(|(?:these|nowa) ?days|today|this time|for now|wear(?:ing)?|buy(?:ing)?|us(?:e|ing)|to (?:wear|buy|use)|(?:materials|fabrics|colou?rs?|things)(?: like| such as)?|remember(?: that)?|stuff|products|items|clothes|ones)"
       R"(|anything|(?:made )?(?:of|from)|in|for|the|an?|my|and|or|nor|s|free)\>|一直|从来|总是|真的|特别|非常|再也|现在|以后|东西|材质|过敏|[我最很也都就对的和或与了做])");
   static const Pattern joins(R"(\<(?:and|but|or|nor)\>|[,/和或与但也])");
   static const Pattern denial(R"(^s?[ -]free\>)");
@@ -203,7 +216,8 @@ void read_sentence(std::span<const std::string_view> clauses, const Lexicon& lex
   static const Pattern shoe_size(
       R"((?:my shoe size is(?: now)?|i (?:now )?wear (?:a )?size|我(?:现在)?穿|我的鞋码是) ?(\d{1,2}(?:\.5)?))");
   static const Pattern not_a_wish(
-      R"(^\W*(?:does (?:it|that|this)|is (?:it|that|this)|do you think(?! you))\>|\<used to\>|以前|曾经)");
+      R"(^\W*(?:does (?:it|that|this)|is (?:it|that|this)|do you think(?! you)|(?:do|if) i (?:liked?|loved?|hated?|prefer))\>|\<used to\>|以前|曾经)"
+      R"(|\<(?:(?:do|ca|wo|could|would)n'?t|cannot|do not|never)\>.* without\>)");
   // Such a clause beside a statement leaves it as it is.
   static const Pattern is_apart(
       R"(^\W*(?:(?:and|so|but|please|also|now) )*(?:find|show|compare|search|recommend|remember|i (?:want|need)|i'?m looking|under|my budget|(?:just|only) for|today|this time|from now on|actually|hi|hello|by the way|please)\>|^\W*(?:帮我|请|找|推荐|我想|我要|预算|记住|这次|今天))");
@@ -247,6 +261,9 @@ void read_sentence(std::span<const std::string_view> clauses, const Lexicon& lex
 Remarks read_stances(std::string_view words, const Lexicon& lexicon) {
   // The work on a sentence grows faster than its length.
   constexpr std::ptrdiff_t max_sentence_bytes = 1000;
+  // "I like Aurel. Actually, no I don't."
+  static const Pattern takes_back(
+      R"(^\W*+(?:(?:actually|well|wait|oh|i|do|just|only)\W++)*+(?:(?:not?|don'?t|kidding|joking)\>\W*+)(?:(?:i|do|not|don'?t|really)\>\W*+)*+$)");
   Remarks remarks;
   const std::string text = replace_all(to_plain_width(words), "’", "'");
   const std::vector<std::string_view> clauses = clauses_of(text);
@@ -254,6 +271,11 @@ Remarks read_stances(std::string_view words, const Lexicon& lexicon) {
     if (last->ends_with(',') && last + 1 != clauses.end()) continue;
     if (last->end() - first->begin() > max_sentence_bytes) {
       remarks.rest.append(first->begin(), last->end());
+    } else if (!remarks.stances.empty() && remarks.stances.back().lasting &&
+               takes_back.occurs_in({first->begin(), last->end()})) {
+      const std::string said = remarks.stances.back().clause;
+      std::erase_if(remarks.stances, [](const Stance& stance) { return stance.lasting; });
+      remarks.unread.append(said + '.').append(first->begin(), last->end());
     } else {
       read_sentence({first, last + 1}, lexicon, remarks);
     }
@@ -264,7 +286,7 @@ Remarks read_stances(std::string_view words, const Lexicon& lexicon) {
 
 bool is_pleasantry(std::string_view words) {
   static const Pattern filler(
-      R"(\<(?:thanks?|thank you|great|nice|good|lovely|perfect|awesome|cool|wow|ok|okay|hmm+|interesting|i see|got it)"
+      R"(\<(?:have an? \w+ (?:day|evening|weekend)|(?:i(?:'d| would)? )?(?:really |much )?appreciated?|(?:good)?bye|thank you|thanks?|great|nice|good|lovely|perfect|awesome|cool|wow|ok|okay|hmm+|interesting|i see|got it)"
       R"(|(?:i )?(?:love|like) (?:it|them|these|those|this|that)|that'?s|it'?s|that|this|these|those|they|it|is|are|looks?|sounds?)"
       R"(|so much|a lot|very|really|so|all|job)\>|谢谢你?|多谢|好的|不错|很好|真好|太棒了|真棒|好看|嗯+|知道了|看起来|这些|这个|都|挺|很|真|的|啊|呀|了)");
   static const Pattern word(R"([\p{L}\p{N}])");

@@ -57,7 +57,8 @@ bool take_price_bounds(std::string& text, PriceBounds& bounds) {
   static const Pattern lower_before(
       R"((?:\<(?:over|above|more than|at least|between|from|(?:no|not) (?:less than|under|below)))"
       R"(|超过|高于|至少|不低于) *$)");
-  static const Pattern upper_after(R"(^ *(?:or less\>|budget\>|(?:以内|以下|之内|左右|之间)的?))");
+  static const Pattern upper_after(
+      R"(^ *(?:(?:or (?:less|under)|budget|max(?:imum)?|tops)\>|(?:以内|以下|之内|左右|之间)的?))");
   static const Pattern lower_after(R"(^ *(?:or more\>|以上的?))");
   static const Pattern range_after(R"(^(?: ?[-–~到至] ?| to )$)");
 
@@ -114,7 +115,8 @@ Extras take_extras(std::string& text) {
       R"(^\W*(?:is|are)\>(?=.*\<(?:worth|good (?:deal|price|buy|value)|overpriced|expensive)\>)|\<(?:worth (?:it|buying|the money)|(?:an? )?good (?:deal|price|buy|value)|overpriced|evaluate|what do you think (?:of|about))\>|(?<!least |less |not )\<(?:too )?expensive(?=\W*$))"
       R"(|值得(?:买|入手)|值不值得?买?|划不划算|划算|怎么样|贵不贵|评价一下)");
   static const Pattern insight(
-      R"(\<(?:(?:what(?:['’]s| is| are) )?(?:the |a )?(?:(?:typical|average|usual|normal) (?:prices?|costs?)|price (?:ranges?|bands?)|(?:leading|top|main) brands)(?: (?:of|for)\>)?|(?:usually|typically|normally) cost)\>)"
+      R"(\<(?:(?:what(?:['’]s| is| are) )?(?:the |a )?(?:(?:typical|average|usual|normal) (?:prices?|costs?)|price (?:ranges?|bands?)|(?:leading|top|main) brands)(?: (?:of|for)\>)?|(?:usually|typically|normally) (?:costs?|(?:go|sell) for)|(?:costs? )?on average|what should i (?:expect to )?pay for)\>)"
+      R"(|^\W*what do(?:es)?\>(?=.*\<(?:usually|typically|normally|on average)\>))"
       R"(|的?(?:(?:一般|通常|大概)(?:都?[是卖要])?(?:多少钱|什么价位?)|价格(?:区间|范围)|行情|有哪些品牌)(?:是?多少)?)");
   static const Pattern rating(
       R"((?:\<(?:with )?(?:an? )?(?:rat(?:ed|ing)(?: of)?(?: (?:at least|above|over))? ([1-5](?:\.\d)?)(?![\d.]\d)(?:\+| stars?)?|(?:at least )?([1-5](?:\.\d)?)\+?[ -]stars?)(?: (?:and up|or (?:more|better|higher|above)))?|(?:评分)?([1-5](?:\.\d)?) ?[星分]及?以上的?))");

@@ -16,7 +16,7 @@ namespace {
 void take_platforms(std::string& text, const std::vector<std::string>& platforms,
                     Request& request) {
   static const Pattern place(
-      R"((?:\<(?:on|at|from|in|across)\>|在|从|(?<=compare )(?=.* prices\>)) *([a-z0-9_.-]*[a-z0-9](?: *(?:,|\<and\>|\<or\>|和|或) *[a-z0-9_.-]*[a-z0-9])*)(?: *[上里]面?的?)?)");
+      R"((?:\<(?:on|at|from|in|across|does)\>|在|从|(?<=compare )(?=.* prices\>)) *([a-z0-9_.-]*[a-z0-9](?: *(?:,|\<and\>|\<or\>|和|或) *[a-z0-9_.-]*[a-z0-9])*)(?: *[上里]面?的?)?)");
   static const Pattern separator(R"(,|\<and\>|\<or\>|和|或)");
   // A shop that the catalogue lacks is still a shop: its search fails, and the answer says so.
   static const Pattern well_known(
@@ -40,10 +40,12 @@ void take_platforms(std::string& text, const std::vector<std::string>& platforms
 
 const Pattern& verbs() {
   static const Pattern pattern(
-      R"(\<(?:compare(?: the)?(?: prices?)?(?: (?:for|of|on|between))?|(?:find|show|get|buy|recommend|suggest|order|purchase|^\W*(?:please )?(?:select|choose|pick|give|list))(?: me)?|search(?: for)?)"
-      R"(|(?:i'?m |i am )?(?:lo[oc]k(?:ing)?|searching|shopping|shop) for|(?:i'?m|i am|i was|^am) (?:look(?:ing)?|searching|trying|hoping|interested in|in need of|in the market for)(?: (?:to|for|at|buying|purchasing|getting)\>)?)"
-      R"(|i(?:'?d| would| really| just)* (?:want|wanna|need|like)(?: to(?: know| see)?)?(?= )|how much(?: is| are| does| do)?|(?:what(?:'s| is| are) )?(?:(?:the|all|any|every) )*(?:best |available )?(?:prices?|offers?|deals?|listings?) (?:of|for|on))"
-      R"(|where can i|do you (?:have|sell)|(?:which|what) (?:store|shop)s? (?:has|have|sells?)|who (?:has|sells))\>)"
+      R"(\<(?:compare(?: the)?(?: prices?)?(?: (?:for|of|on|between))?|(?:find|show|get|gimme|buy|recommend|suggest|(?<!my |an |the |your )(?:order|purchase)|^\W*(?:please )?(?:select|choose|pick|give|list))(?: me)?|(?<!do you )search(?: for)?)"
+      R"(|^\W*(?:need|want|got|have|sell)(?= )|tell me about|i meant|i'?ll take|price check|(?<!-)(?-i:prices?)(?=\W*$)|^\W*what do(?:es)?(?=.* cost\W*$))"
+      R"(|^\W*wh(?:at|ich)(?=.* (?:do|would) you (?:have|sell|recommend|suggest)\>)|what(?:'?s| is| are)(?= a good| some good| the best)|(?:do|would) you (?:recommend|suggest))"
+      R"(|(?:i'?m |i am )?(?:lo[oc]k(?:ing?)?|searching|shopping|shop) for|(?:i'?m|i am|i was|^am) (?:look(?:ing)?|searching|trying|hoping|interested in|after|in need of|in the market for)(?: (?:to|for|at|buying|purchasing|getting)\>)?)"
+      R"(|i(?:'?d| would| really| just)* (?:want|wanna|need|like)(?: to(?: know| see)?)?(?= )|how much(?: is| are| does| do)?|(?:wh(?:at|ere)(?:'?s| is| are) )?(?:(?:the|all|any|every) )*(?:best |available )?(?:prices?|offers?|deals?|listings?) (?:of|for|on))"
+      R"(|where can i|(?:do|(?:(?:i was |just )?wondering )?(?:if|whether)) (?:you|u) (?:have|sell|carry|stock)|(?:which|what) (?:store|shop)s? (?:has|have|sells?)|who (?:has|sells))\>)"
       R"(|比较|对比|比一比|比价|查找|搜索|推荐|购买|想要|需要|有没有|(?:我?想|我?要)?(?:找|买|搜|查)|我要|看看|多少钱|的?(?:价格|价钱))");
   return pattern;
 }
@@ -54,15 +56,18 @@ Request parse_request(std::string_view words, const std::vector<std::string>& pl
                       const Lexicon& lexicon, const std::vector<std::string>& names) {
   static const Pattern comparison(R"(\<(?:compare|vs|versus)\>|比较|对比|比一比|哪个)");
   static const Pattern cheapest(
-      R"(\<(?:(?:what|which|where)(?:'s| is| are) (?:the )?)?(?:cheapest|cheaper|cheap|lowest[ -]priced?|least expensive)\>|(?:哪个|哪里|哪家)?[最更]?便宜(?:一?点)?的?|最低价的?)");
+      R"(\<(?:(?:what|which|where)(?:'?s| is| are) (?:the )?)?(?:cheapest|cheaper|cheap|lowest[ -]priced?|least expensive)\>|(?:哪个|哪里|哪家)?[最更]?便宜(?:一?点)?的?|最低价的?)");
   static const Pattern alternative(
       R"(\<(?:(?:is there |are there )?(?:an? |any )?(?:cheaper|less expensive|budget) (?:alternatives?|substitutes?|replacements?|options?) (?:to|for|than)|(?:any|some)thing cheaper than)\>)"
       R"(|比(?=[^较比]+便宜)|的?(?:平替|替代品))");
   static const Pattern courtesies(
-      R"(\<(?:this time|today|tonight|for now|actually|instead|(?:what|how) about|please|(?:do you think )?(?:can|could|would) you|do you think you can|help me|(?:many )?(?:thanks|thank you)(?: (?:in advance|a lot|so much|very much|for (?:your|the) help))*)"
+      R"(\<(?:this time|today|tonight|for now|actually|instead|(?:what|how) about|please|pl[sz]|asap|good (?:morning|afternoon|evening)(?=[,.!])|(?:do you think )?(?:can|could|would) you|do you think you can|help me|(?:many )?(?:thanks|thank you)(?: (?:in advance|a lot|so much|very much|for (?:your|the) help))*)"
       R"(|hi|hello|hey|cheers|(?:across|in|from) (?:all )?(?:the )?(?:shops|stores|platforms)|costs?(?=\W*$))\>|这次|今天|那么|请问|请|帮我|给我|麻烦|你好|谢谢|一下|我(?= )|[吗呢吧](?=\W*$))");
-  static const Pattern size_bound(
-      R"(\<(?:(?:no |not )?(?:[a-z]+er|more|less) than|at (?:least|most)|up to|over|under|above|below) \d[\d.]* ?(?:[a-z]+|"))");
+  // A search can ask for a size, but not for one above or below it. It orders only by lowest price.
+  static const Pattern out_of_reach(
+      R"(\<(?:(?:no |not )?(?:[a-z]+er|more|less) than|at (?:least|most)|up to|over|under|above|below) \d[\d.]* ?(?:[a-z]+|"))"
+      R"(|\<(?:or (?:bigger|larger|smaller|longer|shorter|more|less)|most expensive|(?:best|top|highest)[ -]rated)\>|(?:^ *|(?<=the ))top \d\d?(?= ))");
+  static const Pattern beside_a_shop(R"(\<(?:and|only|just|now|then)\>)");
   Request request;
   std::string text = replace_all(to_plain_width(words), "’", "'");
   if (text.size() > max_request_bytes) return {.ignored = {text}};
@@ -75,16 +80,17 @@ Request parse_request(std::string_view words, const std::vector<std::string>& pl
   request.cheapest = cheapest.remove_from(text);
   request.asks = verbs().remove_from(text) || request.wants_alternative;
   courtesies.remove_from(text);
-  if (const auto shop = std::ranges::find(platforms, squeeze(text), squeeze);
+  std::string bare = text;
+  beside_a_shop.remove_from(bare);
+  if (const auto shop = std::ranges::find(platforms, squeeze(bare), squeeze);
       shop != platforms.end()) {
     request.platforms.push_back(*shop);
     text.clear();
   }
-  // A search can ask for a size, but not for one above or below it.
-  const std::vector<Match> bounds = size_bound.find_all(text);
-  size_bound.remove_from(text);
+  const std::vector<Match> unmet = out_of_reach.find_all(text);
+  out_of_reach.remove_from(text);
   read_products(text, is_comparison, lexicon, names, request);
-  for (const Match& bound : bounds) request.ignored.push_back(bound.groups[0]);
+  for (const Match& wish : unmet) request.ignored.emplace_back(trim(wish.groups[0]));
   return request;
 }
 

@@ -45,6 +45,7 @@ struct Request : PriceBounds, Extras {
   std::vector<Sought> sought;
   std::vector<std::string> platforms;
   std::string brand;  ///< Of a follow-up.
+  std::string wish;   ///< Of a follow-up that gives only sizes and features.
   std::string budget_for;
   std::vector<std::string> ignored;  ///< Words that were not understood. The answer must say so.
   bool cheapest = false;

@@ -22,7 +22,7 @@ std::string mark_of(std::size_t name) {
 
 std::string tidy(std::string phrase) {
   static const Pattern edges(
-      R"(^(?:[\s,.?!:;。]|(?:the|an?|some|any|all|me|for|of|with|to|and)(?= )|的|一?[个款台部只双副件些])+|(?<![\s,.?!:;。的])(?:[\s,.?!:;。的]|\<(?:for|with|and)\>)+$)");
+      R"(^(?:[\s,.?!:;。]|(?:the|an?|some|any|all|me|for|of|with|to|and|(?-i:just))(?= )|的|一?[个款台部只双副件些])+|(?<![\s,.?!:;。的])(?:[\s,.?!:;。的]|\<(?:for|with|and|(?-i:only))\>)+$)");
   static const Pattern spaces(R"(\s+)");
   edges.remove_from(phrase);
   return fmt::format("{}", fmt::join(spaces.split(phrase), " "));
@@ -31,7 +31,7 @@ std::string tidy(std::string phrase) {
 /// Without the words that any request has.
 std::string telling_part(std::string text) {
   static const Pattern grammar_words(
-      R"(\<(?:any(?:thing)?|some(?:thing)?|ones?|in|it|its|them|they|is|are|was|there|be|must|should|only|made|make|raise|lower|increase|change|set(?= to)|like|would|will|can|this|that|thats|which|'?d|of|from|by|to)"
+      R"((?<!\w-)\<(?:any(?:thing)?|some(?:thing)?|ones?|in|it|its|them|they|is|are|was|there|be|must|should|only|made(?: up)?|make|raise|lower|increase|change|set(?= to)|like|would|will|can|this|that|thats|which|'?d|of|from|by|to)"
       R"(|has|have|having|or|and|but|the|an?|i|im|am|my|me|now|then|ok|just|also|choose|pick|preferably|ideally|prefer|want|need|with|colou?r(?:ed)?|do|you|got|comes?|very|offers?|options?|brands?|more|else|others?|another)(?![\w-]))"
       R"(|有|的|吗|呢|那|换成|改成|提高|降低|把|还是|必须|一定|只|要|是|最好|[?!])");
   grammar_words.remove_from(text);
@@ -87,14 +87,10 @@ class PhraseReader {
   /// A later sentence adds to the wishes if it has a word that describes a product.
   void read_later(const std::string& sentence) {
     const std::string words = telling_part(sentence);
-    const std::vector<Term> terms = Reading(words, lexicon_).terms;
-    const auto describes = [](const Term& term) {
-      return term.role > Role::code && !term.is_function_word();
-    };
     if (names_in(sentence) != nullptr ||
         (has_model(sentence, lexicon_) && !sought.back().target_name.empty())) {
       read_sentence(sentence);
-    } else if (sought.back().target_name.empty() && std::ranges::any_of(terms, describes)) {
+    } else if (sought.back().target_name.empty() && describes(words)) {
       sought.back().phrase += ", " + words;
     } else if (!words.empty() && !is_pleasantry(sentence)) {
       ignored.push_back(tidy(sentence));
@@ -121,10 +117,26 @@ class PhraseReader {
     return nullptr;
   }
 
+  std::string with_names(std::string text) const {
+    for (std::size_t at = 0; at < names_.size(); ++at)
+      text = replace_all(text, mark_of(at), names_[at]);
+    return text;
+  }
+
+  /// Whether it has a word that is known to describe a product.
+  bool describes(std::string_view text) const {
+    return std::ranges::any_of(Reading(text, lexicon_).terms, [](const Term& term) {
+      return term.role > Role::code && !term.is_function_word();
+    });
+  }
+
   void read_phrase(std::string phrase) {
     static const Pattern qualifier(
-        R"((?<![\w-])(?:that|thats|which|whose|with|without|for(?: my| an?| the)?|in|on|(?<!easy |ready )to|from|made|having|featuring|suitable|comes?|is|are|it|they|i|also|so|because|but)(?![\w-])|[;(])");
+        R"((?<![\w-])(?:that|thats|which|whose|with|without|for(?: my| an?| the)?|in|on|(?<!easy |ready )to|from|made|having|featuring|suitable|comes?|is|are|it|they|i|also|so|because|but|preferably)(?![\w-])|[;(])");
     static const Pattern proper_name(R"(.(?-i:[A-Z])|^(?-i:[A-Z])\S* \S)");
+    // No product is called so. Searching for such words would be a guess at a sentence.
+    static const Pattern talk(
+        R"(^(?:(?:what|where|when|why|who|how)(?:'?s)?|do(?:es)?(?:n'?t)?|did|(?:wo|ca)n'?t|if|you|we|'m|my(?= (?-i:[a-z])))(?![\w-])|\<my order\>)");
     // In "the Nimbo 14 and 14 Pro", the second is a Nimbo too.
     if (!sought.empty() && !phrase.empty() && is_digit(phrase[0]) &&
         Reading(phrase, lexicon_).terms.back().role <= Role::variant)
@@ -142,23 +154,22 @@ class PhraseReader {
     };
     const std::size_t named =
         pieces.size() > 1 && !is_name(pieces[0]) && is_name(pieces[1]) &&
-                (first_kind == nullptr ? names_in(pieces[1]) != nullptr
+                (first_kind == nullptr ? names_in(pieces[1]) != nullptr && !describes(pieces[0])
                                        : first_kind->is_accessory &&
                                              category_in(pieces[0], lexicon_) == tidy(pieces[0]))
             ? 1
             : 0;
     if (is_name(pieces[named]) || (is_comparison_ && proper_name.occurs_in(pieces[0])))
       return add_named(pieces, named);
+    if (talk.occurs_in(tidy(pieces[0]))) return ignored.push_back(with_names(phrase));
     // A search takes the noun before the first comma for what is asked for.
     std::string query = tidy(replace_all(pieces[0], ",", " "));
     const std::string category = category_in(query, lexicon_);
     if (const std::string rest = phrase.substr(phrase.find(pieces[0]) + pieces[0].size());
         pieces.size() > 1)
       query += (trim(rest).starts_with("for ") ? " for " : ", ") + telling_part(rest);
-    for (std::size_t at = 0; at < names_.size(); ++at)
-      query = replace_all(query, mark_of(at), names_[at]);
     sought.push_back(
-        {query, "",
+        {with_names(query), "",
          goal_name(pieces[0], lexicon_) == pieces[0] && fold(category) != fold(pieces[0])
              ? ""
              : category});
@@ -218,6 +229,12 @@ void read_products(const std::string& text, bool is_comparison, const Lexicon& l
     request.brand = telling;
     return;
   }
+  const auto is_wish = [&](const Term& term) {
+    return term.role == Role::measure || (term.role == Role::attribute && !request.asks);
+  };
+  if (!terms.empty() && names.empty() && std::ranges::all_of(terms, is_wish) &&
+      find_traits(normalised(telling)).empty())
+    request.wish = telling;
   PhraseReader reader(lexicon, names,
                       is_comparison || request.evaluation || request.wants_alternative);
   for (const std::string& sentence : sentence_end.split(text))

@@ -33,7 +33,23 @@ struct Utterance {
         names(known_names.begin(), known_names.end()),
         remarks(read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names),
                              lexicon)),
-        request(parse_request(remarks.rest, platforms, lexicon, names)) {}
+        request(parse_request(remarks.rest, platforms, lexicon, names)),
+        last_searches(last_searches_in(history)) {
+    // "15 inch" is about the last search, if that was an open one.
+    if (last_searches.empty() || !last_searches[0].contains("query")) request.wish.clear();
+    if (request.wish.empty()) return;
+    request.sought.clear();
+    std::erase_if(request.ignored, [&](const std::string& left) {
+      return left.find(request.wish) != std::string::npos;
+    });
+  }
+
+  bool refuses(std::string_view maker) const {
+    return std::ranges::any_of(remarks.stances, [&](const Stance& stance) {
+      return stance.polarity == Polarity::unwanted && stance.trait.attribute == "brand" &&
+             stance.trait.value == normalised(maker);
+    });
+  }
 
   const Lexicon& lexicon;
   const History& history;
@@ -44,6 +60,7 @@ struct Utterance {
   std::vector<std::string> names;
   Remarks remarks;
   Request request;
+  Json last_searches;
 };
 
 /// Adds the request's filters to a demand.
@@ -78,10 +95,28 @@ Json new_demands(const Utterance& said) {
   return demands;
 }
 
+/// The query with the new wish, and without the maker or the size that the user now replaces.
+std::string requeried(std::string query, const Utterance& said) {
+  const std::vector<Term> wishes = Reading(said.request.wish, said.lexicon).terms;
+  const Reading reading(query, said.lexicon);
+  for (const Term& term : std::views::reverse(reading.terms)) {
+    const std::size_t begin = reading.tokens[term.first_token].begin;
+    const std::string_view word = reading.written(term, query);
+    const auto replaces_it = [&](const Term& wish) {
+      return wish.role == Role::measure && wish.answers_same_question(term);
+    };
+    if (std::ranges::any_of(wishes, replaces_it) || said.refuses(word) ||
+        (term.role == Role::brand && !said.request.brand.empty()))
+      query.erase(begin, word.size());
+  }
+  query.erase(query.find_last_not_of(", ") + 1);
+  return std::string(trim(query)) + (wishes.empty() ? "" : ", " + said.request.wish);
+}
+
 /// The last search again with the new filters, and without the colours and materials that the user
 /// now speaks of.
 Json refined_demands(const Utterance& said) {
-  Json demands = last_searches_in(said.history);
+  Json demands = said.last_searches;
   // Forgetting drops the earlier calls from the history, but the category is still known.
   if (demands.empty() && said.history.back().content.find(shown_items_tag) != std::string::npos &&
       !said.constraints.category.empty()) {
@@ -102,7 +137,9 @@ Json refined_demands(const Utterance& said) {
       task.erase(hit.begin, hit.end - hit.begin);
       if (!trim(task).empty()) demand["task"] = trim(task);
     }
-    if (demand.contains("query")) demand["query"] = demand["task"];
+    if (said.refuses(text_member(demand, "brand"))) demand.erase("brand");
+    if (demand.contains("query"))
+      demand["query"] = demand["task"] = requeried(text_member(demand, "task"), said);
   }
   Json refined = Json::array();
   for (const Json& demand : demands) {
@@ -297,10 +334,11 @@ bool is_obvious(const Utterance& said) {
 /// For a message that names no product.
 Message follow_up(const Utterance& said, Json changes) {
   const Request& request = said.request;
-  const bool has_filter = !request.brand.empty() || !request.platforms.empty() ||
-                          request.cheapest || request.min_price || request.min_rating ||
-                          request.in_stock;
   const Json demands = refined_demands(said);
+  const bool has_filter =
+      !request.brand.empty() || !request.wish.empty() || !request.platforms.empty() ||
+      request.cheapest || request.min_price || request.min_rating || request.in_stock ||
+      (request.evaluation && !demands.empty() && demands[0].contains("target_name"));
   if (changes.empty() && (!has_filter || demands.empty() || !request.ignored.empty())) {
     if (said.remarks.shoe_size) return say(said.language, "Noted.", "记下了。");
     if (is_pleasantry(said.words)) return say(said.language, "Glad to help.", "很高兴能帮到你。");
@@ -346,9 +384,13 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
   if (request.sought.empty()) return follow_up(said, std::move(changes));
   if (!request.insight || !request.sought[0].target_name.empty())
     return search(said, changes, new_demands(said));
-  Json arguments{{"category", request.sought[0].phrase}};
-  if (!request.platforms.empty()) arguments["platform"] = request.platforms.front();
-  return call(insight_tool, arguments);
+  Message insights;
+  for (const Sought& sought : request.sought) {
+    Json arguments{{"category", sought.phrase}};
+    if (!request.platforms.empty()) arguments["platform"] = request.platforms.front();
+    insights.calls.push_back(tool_call(insight_tool, arguments));
+  }
+  return insights;
 }
 
 std::string left_out(const Lexicon& lexicon, const History& history, const Json& names) {

@@ -144,7 +144,12 @@ Message reply(const Lexicon& lexicon, const History& history) {
       results.size() == 2 && results.front()->tool == planner_tool)
     return without_plan(history);
   if (results.back()->tool == insight_tool && !results.back()->is_error) {
-    return call(chat_tool, {{"text", describe_insight(*data_of(*results.back()), language)}});
+    std::vector<std::string> lines;
+    for (const Message* result : results) {
+      if (result->tool == insight_tool && !result->is_error)
+        lines.push_back(describe_insight(*data_of(*result), language));
+    }
+    return call(chat_tool, {{"text", joined(lines, "\n") + left_out(lexicon, asked, names)}});
   }
   if (results.back()->tool == shipping_tool)
     return show_shipped(*results.back(), history, lexicon, language);

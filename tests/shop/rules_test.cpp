@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "shop/constraints/stances.hpp"
 #include "shop/rules/grammar.hpp"
 #include "tests/shop/shop_rig.hpp"
 
@@ -112,7 +113,8 @@ TEST_CASE_FIXTURE(Offline, "what is outside the grammar is not guessed at") {
 TEST_CASE_FIXTURE(Offline, "a request may be worded in many ways, and end in a polite sentence") {
   for (const char* text :
        {"Find all offers for the Aurel AH-500.", "What is the cheapest offer for the Aurel AH-500?",
-        "Find the Aurel AH-500. Thanks in advance for your help!"}) {
+        "Find the Aurel AH-500. Thanks in advance for your help!",
+        "Find the Aurel AH-500. I'd really appreciate it. Have a nice day!"}) {
     CAPTURE(std::string(text));
     const TurnResult result = ask(text);
     CHECK(ids_of(result) == Json{"south:1", "north:1"});
@@ -127,6 +129,7 @@ TEST_CASE_FIXTURE(Offline, "no word is dropped in silence") {
   CHECK(contains(ask("Find the Korvo K2. It has to arrive before Easter.").answer.text, "Easter"));
   CHECK(contains(ask("find a bottle larger than 20 oz").answer.text,
                  "left out: \"larger than 20 oz"));
+  CHECK(contains(ask("best rated headphones").answer.text, "left out: \"best rated"));
   CHECK(contains(ask("find a dishwasher safe water bottle").answer.text, "dishwasher"));
 }
 
@@ -135,6 +138,75 @@ TEST_CASE_FIXTURE(Offline, "a follow-up by brand or shop keeps the search and it
   CHECK(ids_of(ask("any from Pellin?")) == Json{"north:5"});
   ask("find headphones under $170");
   CHECK(ids_of(ask("what about at south?")) == Json{"south:1"});
+}
+
+TEST_CASE("the words of a conversation are no part of what is sought") {
+  for (const char* text :
+       {"Good morning, I was wondering if you have any kettles", "do u have kettles",
+        "got any kettles?", "I want to know if you sell kettles", "need kettles asap",
+        "lookin for kettles", "I meant kettles", "I don't want a printer, I want kettles"}) {
+    CAPTURE(std::string(text));
+    CHECK(parsed(text) == "(kettles)");
+  }
+  CHECK(parsed("does south have the Korvo K2") == "Korvo K2/; @south");
+  CHECK(parsed("tell me about the Korvo K2") == "Korvo K2/");
+  CHECK(parsed("Korvo K2 price") == "Korvo K2/");
+  CHECK(parsed("what does the Korvo K2 cost?") == "Korvo K2/");
+  CHECK(parsed("show me mice from north only") == "(mice); @north");
+  CHECK(parsed("keyboard 50 dollars max") == "(keyboard); <=50; USD");
+  CHECK(parsed("find a laptop with a built-in webcam") == "(laptop, built-in webcam)");
+  for (const char* text : {"where is my order", "can i return my order?", "my printer broke"}) {
+    CAPTURE(std::string(text));
+    CHECK(parsed(text).empty());
+  }
+}
+
+TEST_CASE_FIXTURE(Offline, "a question about usual prices gets an insight into each kind") {
+  for (const char* text :
+       {"what do headphones usually cost?", "how much do headphones cost on average",
+        "how much do headphones typically go for?",
+        "what should I expect to pay for headphones?"}) {
+    CAPTURE(std::string(text));
+    CHECK(
+        ask(text).answer.text.starts_with("Items of the kind \"headphones\" in the catalogue: 3."));
+  }
+  const std::string both = ask("typical price of headphones and keyboards").answer.text;
+  CHECK(contains(both, "\"headphones\""));
+  CHECK(contains(both, "\"keyboards\""));
+}
+
+TEST_CASE("a follow-up may refuse a maker, change a size or just name a shop") {
+  const ScratchFolder folder;
+  Runtime runtime(shop::application({{folder.write("shops.csv",
+                                                   "id,platform,title,price\n"
+                                                   "1,alto,Sony 24 inch Monitor,100\n"
+                                                   "2,alto,Korvo 24 inch Monitor,110\n"
+                                                   "3,brio,Korvo 32 inch Monitor,200\n")}}),
+                  {shop::rules_provider()});
+  const auto after = [&](const char* first, const char* second) {
+    const std::string session = shop::squeeze(std::string(first) + second);
+    runtime.run({first, session});
+    return ids_of(runtime.run({second, session}));
+  };
+  CHECK(after("sony monitor", "not sony") == Json{"alto:2", "brio:3"});
+  CHECK(after("sony monitor", "any from Korvo?") == Json{"alto:2", "brio:3"});
+  CHECK(after("monitor", "anything but Korvo") == Json{"alto:1"});
+  CHECK(after("24 inch monitor", "32 inch") == Json{"brio:3"});
+  CHECK(after("monitor", "and brio?") == Json{"brio:3"});
+  CHECK(after("monitor", "brio only") == Json{"brio:3"});
+  CHECK(ids_of(runtime.run({"any monitor except sony"})) == Json{"alto:2", "brio:3"});
+  CHECK(ids_of(runtime.run({"a monitor, but not from Sony or Korvo"})).empty());
+}
+
+TEST_CASE("a double denial, a question and what is taken back are no stance") {
+  for (const char* text :
+       {"I can't live without bluetooth", "Do I like leather?", "If I liked leather I would say so",
+        "I like Sony. Actually no I don't"}) {
+    CAPTURE(std::string(text));
+    const shop::Remarks remarks = shop::read_stances(text, *shop::load_lexicon());
+    CHECK(remarks.stances.empty());
+    CHECK_FALSE(remarks.unread.empty());
+  }
 }
 
 TEST_CASE("the catalogue says where a name ends") {

@@ -49,4 +49,38 @@ TEST_CASE("a brand in a query leaves out other makers") {
   CHECK(found_in(catalog, {.query = "bose headphones"}) == "1");
 }
 
+TEST_CASE("a refused maker leaves the others sure") {
+  const Catalog catalog = catalog_of_titles({"Sony Headphones", "Bose Headphones"});
+  CHECK(found_in(catalog, {.query = "headphones not sony"}) == "1");
+}
+
+TEST_CASE("either of two wishes joined by \"or\" will do") {
+  const Catalog catalog =
+      catalog_of_titles({"Korvo Mouse Red", "Korvo Mouse Blue", "Korvo Mouse Green"});
+  CHECK(found_in(catalog, {.query = "red or blue mouse"}) == "0 1");
+}
+
+TEST_CASE("a title that names another sort first comes later") {
+  const Catalog catalog =
+      catalog_of_titles({"Netvo HDMI Ethernet Cable", "Linko Snagless Ethernet Patch Cable"});
+  CHECK(found_in(catalog, {.query = "ethernet cable"}) == "1 0");
+}
+
+TEST_CASE("a word of the maker's name does not say what a thing is") {
+  const Catalog catalog = catalog_of(
+      {{.id = "card", .title = "Cables Galore Ethernet ExpressCard", .brand = "Cables Galore"},
+       {.id = "cable", .title = "Cables Galore Ethernet Cable", .brand = "Cables Galore"}});
+  CHECK(found_in(catalog, {.query = "ethernet cable"}) == "cable");
+}
+
+TEST_CASE("the spelling of a size or a feature does not change what is found") {
+  const Catalog catalog =
+      catalog_of_titles({"Korvo 13-Inch Sleeve", "Nimbo 13 Inch Sleeve",
+                         "Aurel Noise Canceling Headphones", "Pellin Noise-Cancelling Headphones"});
+  for (const char* query : {"13-Inch sleeve", "13 inch sleeve"})
+    CHECK(found_in(catalog, {.query = query}) == "0 1");
+  for (const char* query : {"noise canceling headphones", "noise-cancelling headphones"})
+    CHECK(found_in(catalog, {.query = query}) == "2 3");
+}
+
 }  // namespace tine::shop
