@@ -216,7 +216,7 @@ void read_sentence(std::span<const std::string_view> clauses, const Lexicon& lex
   static const Pattern shoe_size(
       R"((?:my shoe size is(?: now)?|i (?:now )?wear (?:a )?size|我(?:现在)?穿|我的鞋码是) ?(\d{1,2}(?:\.5)?))");
   static const Pattern not_a_wish(
-      R"(^\W*(?:does (?:it|that|this)|is (?:it|that|this)|do you think(?! you)|(?:do|if) i (?:liked?|loved?|hated?|prefer))\>|\<used to\>|以前|曾经)"
+      R"(^\W*(?:does (?:it|that|this)|is (?:it|that|this)(?! a good (?:deal|price|buy)| worth)|do you think(?! you)|(?:do|if) i (?:liked?|loved?|hated?|prefer))\>|\<used to\>|以前|曾经)"
       R"(|\<(?:(?:do|ca|wo|could|would)n'?t|cannot|do not|never)\>.* without\>)");
   // Such a clause beside a statement leaves it as it is.
   static const Pattern is_apart(

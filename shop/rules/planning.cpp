@@ -162,11 +162,12 @@ Json changes_in(const Utterance& said) {
     changes["budget_for"] = said.request.budget_for.empty() ? "each" : said.request.budget_for;
   for (const Stance& stance : said.remarks.stances) {
     const std::string_view polarity = stance.polarity == Polarity::wanted ? "wanted" : "unwanted";
-    changes["add"].push_back(
-        {{"attribute", stance.trait.attribute},
-         {"value", stance.trait.value},
-         {"polarity", stance.polarity == Polarity::allowed ? "allowed" : polarity},
-         {"strength", stance.hard ? "hard" : "soft"}});
+    Json& added = changes["add"];
+    const Json change{{"attribute", stance.trait.attribute},
+                      {"value", stance.trait.value},
+                      {"polarity", stance.polarity == Polarity::allowed ? "allowed" : polarity},
+                      {"strength", stance.hard ? "hard" : "soft"}};
+    if (std::count(added.begin(), added.end(), change) == 0) added.push_back(change);
   }
   return changes;
 }

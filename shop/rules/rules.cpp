@@ -88,18 +88,6 @@ Message confirm_forgetting(const Message& result, Language language) {
   return say(language, "Forgotten.", "已经忘掉了。");
 }
 
-/// The calls that were held back to tell of a refused change. The rules have no other plan.
-Message without_plan(const History& history) {
-  History before = history;
-  while (before.back().role == tine::Role::tool) before = before.without_last();
-  Message again;
-  for (const ToolCall& held : before.back().calls) {
-    if (held.name != planner_tool)
-      again.calls.push_back({.name = held.name, .arguments = held.arguments});
-  }
-  return again;
-}
-
 /// The grammar reads one message, so a request and the answer to its question become one.
 History with_answer_as_request(const History& history, const Message& request,
                                std::size_t after_answer) {
@@ -141,8 +129,12 @@ Message reply(const Lexicon& lexicon, const History& history) {
   const Language language = language_of(words_after_tags(request));
   if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), language);
   if (member(member(*data_of(*results.back()), "error"), "code") == "refused" &&
-      results.size() == 2 && results.front()->tool == planner_tool)
-    return without_plan(history);
+      results.size() == 2 && results.front()->tool == planner_tool) {
+    // The other call was held back to tell of a refused change. The rules have no other plan.
+    Message again = open_turn(lexicon, asked, names);
+    std::erase_if(again.calls, [](const ToolCall& held) { return held.name == planner_tool; });
+    return again;
+  }
   if (results.back()->tool == insight_tool && !results.back()->is_error) {
     std::vector<std::string> lines;
     for (const Message* result : results) {

@@ -175,6 +175,11 @@ TEST_CASE_FIXTURE(Offline, "a question about usual prices gets an insight into e
   CHECK(contains(both, "\"keyboards\""));
 }
 
+TEST_CASE_FIXTURE(Offline, "a follow-up may ask whether the last product is a good deal") {
+  ask("find the Korvo K2");
+  CHECK(contains(ask("is it a good deal?").answer.text, "Items of the kind"));
+}
+
 TEST_CASE("a follow-up may refuse a maker, change a size or just name a shop") {
   const ScratchFolder folder;
   Runtime runtime(shop::application({{folder.write("shops.csv",
@@ -229,6 +234,12 @@ TEST_CASE_FIXTURE(Offline, "a very long request is declined, and not read") {
     while (text.size() < 30'000) text += piece;
     CHECK(contains(runtime.run({text}).answer.text, "too long"));
   }
+}
+
+TEST_CASE_FIXTURE(Offline, "a wish that is said many times is planned once") {
+  std::string text = "find a ";
+  while (text.size() < 1400) text += "steel ";
+  CHECK(ids_of(ask(text + "water bottle")) == Json{"north:5"});
 }
 
 TEST_CASE("a long description keeps its wishes, after the product that it names") {
