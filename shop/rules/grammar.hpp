@@ -45,6 +45,7 @@ struct Request : PriceBounds, Extras {
   std::vector<Sought> sought;
   std::vector<std::string> platforms;
   std::string brand;  ///< Of a follow-up.
+  std::string wish;   ///< Of a follow-up that gives only sizes and features.
   std::string budget_for;
   std::vector<std::string> ignored;  ///< Words that were not understood. The answer must say so.
   bool cheapest = false;
@@ -75,14 +76,10 @@ Extras take_extras(std::string& text);
 /// "For everything" gives "all", and "apiece" "each".
 std::string take_budget_for(std::string& text);
 
-/// Points at one of the cards shown before.
-struct Reference {
-  enum class Kind { position, last, cheapest };
-  Kind kind = Kind::position;
-  std::size_t position = 1;  ///< From 1.
-};
-
-std::vector<Reference> parse_references(std::string_view words);
+/// The places, from 1, of the cards that a message points at, or else one of these two.
+inline constexpr int last_card = -1;
+inline constexpr int cheapest_card = -2;
+std::vector<int> parse_references(std::string_view words);
 
 /// "Forget that I …", 忘掉….
 bool wants_forgetting(std::string_view words);

@@ -33,7 +33,23 @@ struct Utterance {
         names(known_names.begin(), known_names.end()),
         remarks(read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names),
                              lexicon)),
-        request(parse_request(remarks.rest, platforms, lexicon, names)) {}
+        request(parse_request(remarks.rest, platforms, lexicon, names)),
+        last_searches(last_searches_in(history)) {
+    // "15 inch" is about the last search, if that was an open one.
+    if (last_searches.empty() || !last_searches[0].contains("query")) request.wish.clear();
+    if (request.wish.empty()) return;
+    request.sought.clear();
+    std::erase_if(request.ignored, [&](const std::string& left) {
+      return left.find(request.wish) != std::string::npos;
+    });
+  }
+
+  bool refuses(std::string_view maker) const {
+    return std::ranges::any_of(remarks.stances, [&](const Stance& stance) {
+      return stance.polarity == Polarity::unwanted && stance.trait.attribute == "brand" &&
+             stance.trait.value == normalised(maker);
+    });
+  }
 
   const Lexicon& lexicon;
   const History& history;
@@ -44,6 +60,7 @@ struct Utterance {
   std::vector<std::string> names;
   Remarks remarks;
   Request request;
+  Json last_searches;
 };
 
 /// Adds the request's filters to a demand.
@@ -78,17 +95,28 @@ Json new_demands(const Utterance& said) {
   return demands;
 }
 
+/// The query with the new wish, and without the maker or the size that the user now replaces.
+std::string requeried(std::string query, const Utterance& said) {
+  const std::vector<Term> wishes = Reading(said.request.wish, said.lexicon).terms;
+  const Reading reading(query, said.lexicon);
+  for (const Term& term : std::views::reverse(reading.terms)) {
+    const std::size_t begin = reading.tokens[term.first_token].begin;
+    const std::string_view word = reading.written(term, query);
+    const auto replaces_it = [&](const Term& wish) {
+      return wish.role == Role::measure && wish.answers_same_question(term);
+    };
+    if (std::ranges::any_of(wishes, replaces_it) || said.refuses(word) ||
+        (term.role == Role::brand && !said.request.brand.empty()))
+      query.erase(begin, word.size());
+  }
+  query.erase(query.find_last_not_of(", ") + 1);
+  return std::string(trim(query)) + (wishes.empty() ? "" : ", " + said.request.wish);
+}
+
 /// The last search again with the new filters, and without the colours and materials that the user
 /// now speaks of.
 Json refined_demands(const Utterance& said) {
-  Json demands = Json::array();
-  for (const Message* message : said.history.messages()) {
-    for (const ToolCall& call : message->calls) {
-      if (call.name == dispatch_tool) {
-        demands = member(parse_json(call.arguments).value_or(nullptr), "demands");
-      }
-    }
-  }
+  Json demands = said.last_searches;
   // Forgetting drops the earlier calls from the history, but the category is still known.
   if (demands.empty() && said.history.back().content.find(shown_items_tag) != std::string::npos &&
       !said.constraints.category.empty()) {
@@ -109,7 +137,9 @@ Json refined_demands(const Utterance& said) {
       task.erase(hit.begin, hit.end - hit.begin);
       if (!trim(task).empty()) demand["task"] = trim(task);
     }
-    if (demand.contains("query")) demand["query"] = demand["task"];
+    if (said.refuses(text_member(demand, "brand"))) demand.erase("brand");
+    if (demand.contains("query"))
+      demand["query"] = demand["task"] = requeried(text_member(demand, "task"), said);
   }
   Json refined = Json::array();
   for (const Json& demand : demands) {
@@ -132,11 +162,12 @@ Json changes_in(const Utterance& said) {
     changes["budget_for"] = said.request.budget_for.empty() ? "each" : said.request.budget_for;
   for (const Stance& stance : said.remarks.stances) {
     const std::string_view polarity = stance.polarity == Polarity::wanted ? "wanted" : "unwanted";
-    changes["add"].push_back(
-        {{"attribute", stance.trait.attribute},
-         {"value", stance.trait.value},
-         {"polarity", stance.polarity == Polarity::allowed ? "allowed" : polarity},
-         {"strength", stance.hard ? "hard" : "soft"}});
+    Json& added = changes["add"];
+    const Json change{{"attribute", stance.trait.attribute},
+                      {"value", stance.trait.value},
+                      {"polarity", stance.polarity == Polarity::allowed ? "allowed" : polarity},
+                      {"strength", stance.hard ? "hard" : "soft"}};
+    if (std::count(added.begin(), added.end(), change) == 0) added.push_back(change);
   }
   return changes;
 }
@@ -188,7 +219,7 @@ Message recite(const Utterance& said) {
   if (texts.empty()) {
     return say(said.language, "I remember no preference of yours.", "我没有记住你的任何偏好。");
   }
-  const std::string list = fmt::format("{}", fmt::join(texts, "; "));
+  const std::string list = joined(texts, "; ");
   return say(said.language, "I remember: " + list + ".", "我记得：" + list + "。");
 }
 
@@ -205,14 +236,16 @@ std::vector<Item> last_list(const History& history) {
   return list;
 }
 
-Message point_at(const std::vector<Reference>& references, const Utterance& said) {
+Message point_at(const std::vector<int>& references, const Utterance& said) {
   const std::vector<Item> list = last_list(said.history);
   ItemList meant;
   if (references.empty()) meant.add(list);
-  for (const auto& [kind, stated] : references) {
+  for (const int place : references) {
     std::vector<Item> ordered = list;
-    if (kind == Reference::Kind::cheapest) sort_by_price(ordered);
-    const std::size_t position = kind == Reference::Kind::last ? list.size() : stated;
+    if (place == cheapest_card) sort_by_price(ordered);
+    const std::size_t position = place == last_card       ? list.size()
+                                 : place == cheapest_card ? 1
+                                                          : place;
     if (position == 0 || position > list.size()) {
       return say(said.language, "I have not shown such an item in this session.",
                  "本次会话中没有展示过这件商品。");
@@ -302,10 +335,11 @@ bool is_obvious(const Utterance& said) {
 /// For a message that names no product.
 Message follow_up(const Utterance& said, Json changes) {
   const Request& request = said.request;
-  const bool has_filter = !request.brand.empty() || !request.platforms.empty() ||
-                          request.cheapest || request.min_price || request.min_rating ||
-                          request.in_stock;
   const Json demands = refined_demands(said);
+  const bool has_filter =
+      !request.brand.empty() || !request.wish.empty() || !request.platforms.empty() ||
+      request.cheapest || request.min_price || request.min_rating || request.in_stock ||
+      (request.evaluation && !demands.empty() && demands[0].contains("target_name"));
   if (changes.empty() && (!has_filter || demands.empty() || !request.ignored.empty())) {
     if (said.remarks.shoe_size) return say(said.language, "Noted.", "记下了。");
     if (is_pleasantry(said.words)) return say(said.language, "Glad to help.", "很高兴能帮到你。");
@@ -336,7 +370,7 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
   const bool names_a_product = std::ranges::any_of(request.sought, [](const Sought& sought) {
     return !sought.category.empty() || !sought.target_name.empty();
   });
-  const std::vector<Reference> references = parse_references(said.words);
+  const std::vector<int> references = parse_references(said.words);
   const bool points = (!references.empty() || (request.shipping && !last_list(history).empty())) &&
                       !names_a_product && changes.empty();
   // "The First" may be part of a title, but only in a long message.
@@ -351,9 +385,13 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
   if (request.sought.empty()) return follow_up(said, std::move(changes));
   if (!request.insight || !request.sought[0].target_name.empty())
     return search(said, changes, new_demands(said));
-  Json arguments{{"category", request.sought[0].phrase}};
-  if (!request.platforms.empty()) arguments["platform"] = request.platforms.front();
-  return call(insight_tool, arguments);
+  Message insights;
+  for (const Sought& sought : request.sought) {
+    Json arguments{{"category", sought.phrase}};
+    if (!request.platforms.empty()) arguments["platform"] = request.platforms.front();
+    insights.calls.push_back(tool_call(insight_tool, arguments));
+  }
+  return insights;
 }
 
 std::string left_out(const Lexicon& lexicon, const History& history, const Json& names) {
@@ -362,7 +400,7 @@ std::string left_out(const Lexicon& lexicon, const History& history, const Json&
   if (!said.remarks.unread.empty()) words.emplace_back(trim(said.remarks.unread));
   if (words.empty()) return "";
   // Braces would be taken for a formula.
-  std::string quoted = one_line(fmt::format("{}", fmt::join(words, " … ")));
+  std::string quoted = one_line(joined(words, " … "));
   std::erase_if(quoted, [](char c) { return c == '{' || c == '}'; });
   return Phrase{"\nI did not understand, and left out: \"{}\"", "\n没有理解，已忽略：“{}”"}(
       said.language, quoted);

@@ -1,15 +1,11 @@
 #include "shop/rules/rules.hpp"
 
 #include <algorithm>
-#include <ranges>
 
-#include "shop/answer/footnotes.hpp"
-#include "shop/catalog/grouping.hpp"
 #include "shop/catalog/words.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/rules/grammar.hpp"
 #include "tine/parts.hpp"
 #include "tine/stand_in.hpp"
 
@@ -62,9 +58,8 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
                      .finding = finding});
   }
   Scores scores;
-  for (const Json& pick : member(member(result, picker_step), "picks")) {
+  for (const Json& pick : member(member(result, picker_step), "picks"))
     scores[pick.at("id")] = pick.value("score", 0);
-  }
   std::vector<Item> items = items_in(dispatched);
   const Json& removed = member(member(result, picker_step), "removed");
   std::erase_if(items, [&](const Item& item) { return removed.contains(item.id); });
@@ -91,18 +86,6 @@ Message confirm_forgetting(const Message& result, Language language) {
     return say(language, "I had not stored that.", "我没有保存过这条记忆。");
   }
   return say(language, "Forgotten.", "已经忘掉了。");
-}
-
-/// The calls that were held back to tell of a refused change. The rules have no other plan.
-Message without_plan(const History& history) {
-  History before = history;
-  while (before.back().role == tine::Role::tool) before = before.without_last();
-  Message again;
-  for (const ToolCall& held : before.back().calls) {
-    if (held.name != planner_tool)
-      again.calls.push_back({.name = held.name, .arguments = held.arguments});
-  }
-  return again;
 }
 
 /// The grammar reads one message, so a request and the answer to its question become one.
@@ -146,10 +129,19 @@ Message reply(const Lexicon& lexicon, const History& history) {
   const Language language = language_of(words_after_tags(request));
   if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), language);
   if (member(member(*data_of(*results.back()), "error"), "code") == "refused" &&
-      results.size() == 2 && results.front()->tool == planner_tool)
-    return without_plan(history);
+      results.size() == 2 && results.front()->tool == planner_tool) {
+    // The other call was held back to tell of a refused change. The rules have no other plan.
+    Message again = open_turn(lexicon, asked, names);
+    std::erase_if(again.calls, [](const ToolCall& held) { return held.name == planner_tool; });
+    return again;
+  }
   if (results.back()->tool == insight_tool && !results.back()->is_error) {
-    return call(chat_tool, {{"text", describe_insight(*data_of(*results.back()), language)}});
+    std::vector<std::string> lines;
+    for (const Message* result : results) {
+      if (result->tool == insight_tool && !result->is_error)
+        lines.push_back(describe_insight(*data_of(*result), language));
+    }
+    return call(chat_tool, {{"text", joined(lines, "\n") + left_out(lexicon, asked, names)}});
   }
   if (results.back()->tool == shipping_tool)
     return show_shipped(*results.back(), history, lexicon, language);
