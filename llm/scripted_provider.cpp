@@ -7,11 +7,11 @@
 namespace tine {
 namespace {
 
-using ReplyMaker = std::function<Message(const History&)>;
+using Script = std::function<Message(const History&)>;
 
 class ScriptedClient final : public ModelClient {
  public:
-  explicit ScriptedClient(const ReplyMaker& script) : script_(script) {}
+  explicit ScriptedClient(const Script& script) : script_(script) {}
 
   std::unique_ptr<Pending> call(ModelCall call) override {
     ModelOutcome outcome{.usage = {.model_calls = 1}};
@@ -28,12 +28,12 @@ class ScriptedClient final : public ModelClient {
   }
 
  private:
-  const ReplyMaker& script_;
+  const Script& script_;
 };
 
 class ScriptedProvider final : public Provider {
  public:
-  ScriptedProvider(ReplyMaker script, std::string name, bool takes_files)
+  ScriptedProvider(Script script, std::string name, bool takes_files)
       : script_(std::move(script)), name_(std::move(name)), takes_files_(takes_files) {}
 
   ModelIdentity identity() const override { return {std::string(scripted_dialect), name_}; }
@@ -46,18 +46,18 @@ class ScriptedProvider final : public Provider {
   }
 
  private:
-  ReplyMaker script_;
+  Script script_;
   std::string name_;
   bool takes_files_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Provider> scripted_provider(ReplyMaker script, std::string name) {
+std::shared_ptr<const Provider> scripted_provider(Script script, std::string name) {
   return std::make_shared<ScriptedProvider>(std::move(script), to_utf8(std::move(name)), true);
 }
 
-std::shared_ptr<const Provider> text_only_provider(ReplyMaker script, std::string name) {
+std::shared_ptr<const Provider> text_only_provider(Script script, std::string name) {
   return std::make_shared<ScriptedProvider>(std::move(script), std::move(name), false);
 }
 

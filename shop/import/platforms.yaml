@@ -5,7 +5,7 @@
 #   columns    Header names for a field, in place of the vocabulary's. The first that is not empty counts.
 #   patterns   What is kept of a cell: the pattern's first group. That of `options` gives each name and
 #              value, and that of `children` each SKU.
-#   amended_by What a row says if its filled cells replace those of the row above with the same id.
+#   amended_by What a row says if its filled cells replace those of the first row with the same id.
 #   rules      Those whose `if` holds, and whose `unless` does not, are applied to a row, in order. "*" is anything
 #              but an empty cell, "a*" starts with "a", "0" is any zero, "absent" is a column that the file lacks,
 #              and `repeated` is yes if an earlier row has the same id.
@@ -38,7 +38,7 @@ wordings:
   new: >-
     \d*(?:(?:brand)?new|newcondition|newwith(?:out)?(?:tags|box)|newinbox|neverused|unused|(?:brand)?neu|neu(?:mit|ohne)(?:etikett|karton)
     |neuf(?:(?:avec|sans)(?:etiquettes?|boite))?|nuevo(?:(?:con|sin)(?:etiquetas|caja))?|nuovo(?:(?:con|senza)(?:etichette|scatola))?
-    |novo|nieuw|baru|全新|新品)
+    |novo|nieuw|baru|全新|新品)\d*
   used: usedcondition
   refurbished: refurbishedcondition
   no_brand: nobrand|unbranded|markenlos|sansmarque|sinmarca|senzamarca|tidakadamere?k

@@ -98,18 +98,25 @@ RecordMaker::RecordMaker(Columns columns, const std::function<bool(std::size_t)>
   }
 }
 
-void RecordMaker::amend(Row& row, const RowReader& below) const {
+void RecordMaker::find_amendments(RowReader next) {
   const Platform::Condition& amended_by = columns_.platform->amended_by;
   if (amended_by.empty() || !columns_.has(Field::id)) return;
-  const std::string id(cell_at(row, columns_.positions[Field::id][0]));
-  if (ids_.contains(id)) return;
-  for (RowReader next = below; const auto other = next();) {
-    if (cell_at(*other, columns_.positions[Field::id][0]) != id) return;
-    if (!holds(amended_by, *other, true)) continue;
-    // The cell that marks the other row would make this one an amendment too.
-    const std::size_t mark = tested(amended_by.begin()->first).at(0);
+  while (auto row = next()) {
+    if (!holds(amended_by, *row, true)) continue;
+    // The cell that marks this row would make the other an amendment too.
+    row->cells[tested(amended_by.begin()->first).at(0)].clear();
+    amendments_[std::string(cell_at(*row, columns_.positions[Field::id][0]))].push_back(*row);
+  }
+}
+
+void RecordMaker::amend(Row& row) {
+  if (amendments_.empty()) return;
+  const auto found =
+      amendments_.extract(std::string(cell_at(row, columns_.positions[Field::id][0])));
+  if (found.empty()) return;
+  for (const Row& other : found.mapped()) {
     for (std::size_t at = 0; at < row.cells.size(); ++at) {
-      if (at != mark && !cell_at(*other, at).empty()) row.cells[at] = other->cells[at];
+      if (!cell_at(other, at).empty()) row.cells[at] = other.cells[at];
     }
   }
 }

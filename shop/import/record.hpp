@@ -35,8 +35,9 @@ class RecordMaker {
   /// Of a field's columns it takes the best that `is_filled`, and tells the report which.
   RecordMaker(Columns columns, const std::function<bool(std::size_t)>& is_filled, const Pass& pass);
 
-  /// Takes over what the next rows with its id change, if the platform writes such rows.
-  void amend(Row& row, const RowReader& below) const;
+  /// Some platforms write rows that only change the first one with their id.
+  void find_amendments(RowReader next);
+  void amend(Row& row);
 
   void add(const Row& row, std::size_t number);
 
@@ -52,6 +53,7 @@ class RecordMaker {
   std::vector<std::size_t> hints_;  ///< Unused columns that look as if they changed prices.
   std::string currency_;            ///< From the header.
   std::unordered_set<std::string> ids_;
+  std::map<std::string, std::vector<Row>> amendments_;  ///< By id.
 };
 
 /// Reads a Google Merchant feed in RSS or Atom, or other XML with one element for each product.

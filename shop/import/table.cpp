@@ -134,6 +134,7 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
     return false;
   };
   RecordMaker maker(header.columns, is_filled, pass);
+  maker.find_amendments(header.rows_below);
   const std::size_t title_at = header.columns.positions[Field::title][0];
   const std::size_t width = std::max(used_width(names), title_at + 1);
   for (std::size_t number = 0; auto row = header.rows_below();) {
@@ -155,7 +156,7 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
         std::cmp_greater_equal(std::ranges::count_if(title, is_separator), width - 1))
       pass.report.warn(row->line,
                        "its title runs over several lines; a stray quote may have joined rows");
-    maker.amend(*row, header.rows_below);
+    maker.amend(*row);
     maker.add(*row, number);
   }
 }

@@ -107,8 +107,8 @@ TEST_CASE("Magento: the default store view amends its product, and another's pri
   const Loaded loaded(
       "sku,store_view_code,name,product_online,price,special_price,special_price_to_date\n"
       "L,,Lamp,1,50,,\nL,fr,Lampe,,45,,\nL,default,,,,35,\n"
-      "V,,Vase,1,50,30,\nV,default,,,,,3/15/20\n"
-      "R,,Rug,1,9,,\nR,default,,2,,,\n");
+      "V,,Vase,1,50,30,\nR,,Rug,1,9,,\n"
+      "V,default,,,,,3/15/20\nR,default,,2,,,\n");
   CHECK(loaded.offers() == "Lamp $35.00; Vase $50.00");
   CHECK(loaded.noted("other store views have prices"));
 }
