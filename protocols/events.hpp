@@ -33,7 +33,7 @@ struct SessionState {
   std::int64_t serial = 0;                      ///< Tells apart sessions that had the same name.
   int epoch = 0;            ///< Rises whenever the history is rewritten rather than extended.
   std::vector<Fork> forks;  ///< Of a turn that waits for the answer to its question.
-  Value grounds;            ///< Likewise.
+  Value citable;            ///< Likewise.
   std::optional<int> token_scale;  ///< Tokens that the provider counts for 1,000 estimated ones.
 };
 
@@ -169,7 +169,7 @@ struct ForkFinished {
   AgentId child;
   Finding finding;
   Value
-      grounds;  ///< The citable material that its tools supplied, in an application with documents.
+      citable;  ///< The citable material that its tools supplied, in an application with documents.
   Shortfalls shortfalls;
   /// Only where failures escalate: true if a second attempt could repeat a side effect.
   std::optional<bool> has_written;

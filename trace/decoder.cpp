@@ -49,7 +49,8 @@ Json from_version_1(Json record) {
 template <class Struct>
 void Decoder::read_fields(const Json& json, Struct& into) const {
   for_each_field(into, [&](std::string_view name, auto& field) {
-    if (const Json& stored = member(json, name); !stored.is_null()) this->read(stored, field);
+    if (const Json& stored = member(json, recorded_name(name)); !stored.is_null())
+      this->read(stored, field);
   });
 }
 

@@ -88,7 +88,7 @@ class Encoder {
     if constexpr (requires { Struct::tag; }) out_.raw(R"("is":")").raw(Struct::tag).raw("\",");
     for_each_field(object, [this](std::string_view name, const auto& field) {
       if (is_empty(field)) return;
-      out_.raw('"').raw(name).raw("\":");
+      out_.raw('"').raw(recorded_name(name)).raw("\":");
       this->write_element(field);
     });
     out_.close('}');

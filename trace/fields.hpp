@@ -54,7 +54,7 @@ BOOST_DESCRIBE_STRUCT(TurnView, (),
                        steps, draft))
 BOOST_DESCRIBE_STRUCT(SessionState, (),
                       (history, shown_items, state, memory, memory_revision, serial, epoch, forks,
-                       grounds, token_scale))
+                       citable, token_scale))
 BOOST_DESCRIBE_STRUCT(CallScope, (), (demand, state, memory))
 BOOST_DESCRIBE_STRUCT(OpenResults, (), (messages, dispatch_slot, first_fork, room_tokens))
 BOOST_DESCRIBE_STRUCT(Rewrite, (), (before, removed))
@@ -78,7 +78,7 @@ BOOST_DESCRIBE_STRUCT(Decided, (), (id, approved, arguments, reason, error))
 BOOST_DESCRIBE_STRUCT(StoreReplied, (), (id, output, error))
 BOOST_DESCRIBE_STRUCT(HookReturned, (), (id, output, context, finding, answer, error))
 BOOST_DESCRIBE_STRUCT(TimerFired, (), (id))
-BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, grounds, shortfalls, has_written))
+BOOST_DESCRIBE_STRUCT(ForkFinished, (), (child, finding, citable, shortfalls, has_written))
 BOOST_DESCRIBE_STRUCT(MergeFinished, (), (child, history, steps, reply, error, cut_by))
 BOOST_DESCRIBE_STRUCT(ChildCrashed, (), (child, error))
 BOOST_DESCRIBE_STRUCT(Stop, (), (reason))
@@ -110,4 +110,9 @@ template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 }  // namespace trace
+/// A field keeps its name in the format when the code's changes.
+constexpr std::string_view recorded_name(std::string_view field) {
+  return field == "citable" ? "grounds" : field;
+}
+
 }  // namespace tine

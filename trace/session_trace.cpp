@@ -115,7 +115,7 @@ std::uint64_t SessionTrace::checkpoint(const SessionState& state) {
   };
   for (const Message* added : state.history.messages(base.size())) need(digest(*added));
   need(state.history.digest());
-  for (const Value* value : {&state.shown_items, &state.state, &state.memory, &state.grounds}) {
+  for (const Value* value : {&state.shown_items, &state.state, &state.memory, &state.citable}) {
     need(digest(value->text()));
   }
 

@@ -74,7 +74,7 @@ bool AgentLoop::pass_to_fork(const Input& event) {
 void AgentLoop::go_on_after(ForkMachine& fork) {
   for (const ForkFinished& report : fork.take_counted()) {
     const auto& [limits, lost_work] = report.shortfalls;
-    citable_.add(report.grounds);
+    citable_.add(report.citable);
     for (const LimitReached& limit : limits) note(limit, lost_work);
     shortfalls_.lost_work = shortfalls_.lost_work || lost_work;
   }

@@ -104,13 +104,13 @@ void Executor::check(Message last_reply) {
 
 void Executor::report(Finding finding) {
   // Only what reaches its parent can be cited.
-  const Value grounds = finding.error && finding.partial->is_null() ? Value() : citable_.value();
+  const Value citable = finding.error && finding.partial->is_null() ? Value() : citable_.value();
   shortfalls_.lost_work = shortfalls_.lost_work || first_error(turn_.forks);
   finding.forks = std::move(turn_.forks);
   const auto has_written =
       rulebook_.policy().escalate ? std::optional(calls_.has_written()) : std::nullopt;
   finish(
-      Report{ForkFinished{id(), std::move(finding), grounds, std::move(shortfalls_), has_written}});
+      Report{ForkFinished{id(), std::move(finding), citable, std::move(shortfalls_), has_written}});
 }
 
 }  // namespace tine

@@ -80,7 +80,7 @@ void MainAgent::take_answer(const ToolCall& question, const std::string& text) {
   turn_.request = whole_request(turn_.history, text);
   turn_.turn_start = last_request_at(turn_.history);
   turn_.forks = session_.forks;
-  citable_.add(session_.grounds);
+  citable_.add(session_.citable);
   for (const Message* earlier : turn_.history.messages(turn_.turn_start)) {
     const ToolPolicy* tool = earlier->is_error ? nullptr : rulebook_.find_tool(earlier->tool);
     if (tool != nullptr) calls_.gate().credit_earlier(*tool);
@@ -153,14 +153,14 @@ void MainAgent::end(Answer answer) {
     shown.content = fmt::format("(No answer was given: {}.)", to_string(error->code));
   }
   session_.forks.clear();
-  session_.grounds = {};
+  session_.citable = {};
   session_.token_scale = window_.token_scale();
   if (asks() && !error) {
     answer.status = TurnStatus::needs_input;
     last_word_->arguments = dump_json({{"question", std::exchange(shown.content, "")}});
     shown.calls = {*last_word_};
     session_.forks = turn_.forks;
-    session_.grounds = citable_.value();
+    session_.citable = citable_.value();
   }
   // A pin on what does not fit would fail every later turn too.
   if (is_pinned_ && error && error->code == ErrorCode::context_too_long) {
