@@ -27,11 +27,11 @@ std::string one_line(std::string_view text, std::size_t max_bytes = 300);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
-enum class Script { letters, digits, ideograph };
+enum class Writing { letters, digits, ideograph };
 
 struct TextWord {
-  std::string_view text;            ///< Points into the text that it was found in.
-  Script script = Script::letters;  ///< Of its first character.
+  std::string_view text;               ///< Points into the text that it was found in.
+  Writing writing = Writing::letters;  ///< Of its first character.
 };
 
 /// The first run of letters and digits, or one character of Chinese or Japanese, which have no

@@ -98,7 +98,8 @@ bool gives_other_size(std::string_view head, const Comparison::Side& other, std:
     if (number == size) return false;
     const bool is_beside =
         at + 1 == word_index(other, begin) || at == word_index(other, end - 1) + 1;
-    has_another = has_another || (is_beside && number.size() == size.size());
+    const bool is_size = number == text || other.term(at).text.starts_with("inches=");
+    has_another = has_another || (is_beside && is_size && number.size() == size.size());
   }
   return has_another;
 }
@@ -111,7 +112,13 @@ void Comparison::compare_codes() {
   if (size < 4) return;
   const std::string_view head = head_before(first, here);
   const std::string_view other_head = head_before(second, there);
-  has_other_start_ = are_rival_heads(head, other_head) ||
+  // A word before a whole code, as in "Evo WDB020", is no part of it.
+  const auto starts_code = [](const Profile& profile, std::size_t place) {
+    return profile.word_at(place).begin == place && !is_digit(profile.letters[place]);
+  };
+  const bool is_whole =
+      starts_code(first.entry.profile, here) && starts_code(second.entry.profile, there);
+  has_other_start_ = (!is_whole && are_rival_heads(head, other_head)) ||
                      gives_other_size(head, second, there, there + size) ||
                      gives_other_size(other_head, first, here, here + size);
   bond(Bond::other_head) = static_cast<float>(std::min(head.size(), other_head.size()));

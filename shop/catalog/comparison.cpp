@@ -210,7 +210,7 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
              (word.gap == Gap::link ? follows_name : precedes_name)) {
     own[Trace::lacks_code_part] += word.gap == Gap::link ? 0.5 : 1;
     tells = true;
-  } else if (term.role <= Role::code && text.size() <= 2 && term.script != Script::ideograph) {
+  } else if (term.role <= Role::code && text.size() <= 2 && term.writing != Writing::ideograph) {
     tells = follows_name;
     if (tells) note_mark(own, at, is_in_name);
     own[tells ? Trace::lacks_mark : Trace::lacks_words] += tells ? 1 : rarity / 2;

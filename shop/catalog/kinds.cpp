@@ -56,7 +56,7 @@ std::span<const Term> rest_of_phrase(std::span<const Term> terms, const Term& te
 bool may_be_noun(const Term& term) {
   // One ideograph is only a piece of a word.
   return term.role == Role::kind ||
-         (term.role == Role::word && term.text.size() > 2 && term.script == Script::letters);
+         (term.role == Role::word && term.text.size() > 2 && term.writing == Writing::letters);
 }
 
 const Kind* kind_named(std::string_view text, const Lexicon& lexicon) {

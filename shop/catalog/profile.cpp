@@ -32,7 +32,7 @@ const Kind* kind_of_line(std::span<const Term> terms) {
 std::string leading_name(std::span<const Term> terms) {
   const auto first = std::ranges::find_if(terms, [](const Term& term) {
     return term.role != Role::filler && term.role != Role::condition &&
-           (term.role != Role::word || term.script != Script::ideograph);
+           (term.role != Role::word || term.writing != Writing::ideograph);
   });
   return first != terms.end() && (first->role == Role::word || first->role == Role::brand)
              ? first->text

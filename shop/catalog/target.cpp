@@ -158,14 +158,15 @@ Target::Suspect Target::examine(Position position) {
   suspect.is_whole =
       suspect.is_exact || ((name[Trace::coverage] > 0.95 || omits_brand) && !carries_on(offer));
   suspect.verdict.reason = comparison.contradiction();
-  if (suspect.verdict.reason.empty()) judge_kind(comparison, suspect);
+  const bool adds_a_letter = suspect.verdict.reason == reason::other_model &&
+                             offer[Trace::lacks_letter] > 0 && !offer.telling.empty();
+  if (suspect.verdict.reason.empty() || adds_a_letter) judge_kind(comparison, suspect);
+  if (adds_a_letter && suspect.verdict.reason == reason::other_model && !suspect.is_stand_in)
+    suspect.longer_code = offer.telling.front();
   for (std::size_t at = 0; at < offer.met.size(); ++at) {
     if (offer.met[at] < 0.85)
       suspect.additions.emplace_back(&offer.entry.profile.words[at], offer.entry.rarities[at]);
   }
-  if (suspect.verdict.reason == reason::other_model && offer[Trace::lacks_letter] > 0 &&
-      !offer.telling.empty())
-    suspect.longer_code = offer.telling.front();
   suspect.inputs = comparison.inputs();
   suspect.verdict.score = weights_.name(suspect.inputs);
   suspect.is_unproven =

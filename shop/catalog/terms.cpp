@@ -20,7 +20,7 @@ bool ends_word(Tokens tokens, std::size_t count) {
 }
 
 bool is_digits(const Token& token) {
-  return token.script == Script::digits;
+  return token.writing == Writing::digits;
 }
 
 Term make_measure(std::string_view number, const Unit& unit, std::uint32_t tokens) {
@@ -44,7 +44,7 @@ std::optional<Term> read_measure(Tokens tokens, const Lexicon& lexicon) {
   if (second == "pack" && (first == "twin" || first == "dual" || first == "double"))
     return make_measure("2", *lexicon.unit("pack"), 2);
   if (!is_digits(tokens[0])) return {};
-  if (tokens.size() >= 3 && tokens[1].script == Script::ideograph) {
+  if (tokens.size() >= 3 && tokens[1].writing == Writing::ideograph) {
     if (const Unit* unit = lexicon.unit(second + tokens[2].text))
       return make_measure(first, *unit, 3);
   }
@@ -58,7 +58,7 @@ std::optional<Term> read_measure(Tokens tokens, const Lexicon& lexicon) {
 
 /// Whether the word that starts `tokens` says something of its own, and so ends a code.
 bool ends_code(Tokens tokens, const Lexicon& lexicon) {
-  if (tokens[0].script == Script::ideograph) return true;
+  if (tokens[0].writing == Writing::ideograph) return true;
   // The "L" of "E5-2630L" is no litre.
   if (is_digits(tokens[0])) return read_measure(tokens, lexicon) && tokens[1].text.size() > 1;
   if (tokens[0].text.size() > max_code_letters && ends_word(tokens, 1)) return true;
@@ -69,7 +69,7 @@ bool ends_code(Tokens tokens, const Lexicon& lexicon) {
 std::optional<Term> read_code(Tokens tokens, const Lexicon& lexicon) {
   const bool is_word =
       tokens[0].text.size() > max_code_letters && !is_digits(tokens[0]) && ends_word(tokens, 1);
-  if (is_word || tokens[0].script == Script::ideograph) return {};
+  if (is_word || tokens[0].writing == Writing::ideograph) return {};
   constexpr std::uint32_t max_tokens = 16;
   Term code{.text = tokens[0].text, .role = Role::code};
   for (auto& count = code.token_count; count < std::min<std::size_t>(tokens.size(), max_tokens);
@@ -179,7 +179,7 @@ Reading::Reading(std::string_view text, const Lexicon& lexicon)
   for (std::uint32_t at = 0; at < tokens.size(); at += terms.back().token_count) {
     Term term = read_term(Tokens(tokens).subspan(at), lexicon);
     term.first_token = at;
-    term.script = tokens[at].script;
+    term.writing = tokens[at].writing;
     term.after_pause = tokens[at].gap == Gap::pause;
     // A list of fitting models goes on past its commas.
     if (term.after_pause && clause == Clause::extras) clause = Clause::own;

@@ -24,7 +24,7 @@ struct Term {
   Role role = Role::word;
   Clause clause = Clause::own;
   const Kind* kind = nullptr;
-  Script script = Script::letters;  ///< Of the first token.
+  Writing writing = Writing::letters;  ///< Of the first token.
   bool is_vague = false;
   bool is_denied = false;  ///< "No sugar", "sugar-free".
   bool after_pause = false;

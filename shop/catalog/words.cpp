@@ -47,15 +47,15 @@ Gap read_marks(std::string_view text, std::size_t at, std::size_t end, std::vect
     const std::size_t begin = std::exchange(at, at + std::max<std::size_t>(mark.size(), 1));
     const unsigned char next = at < text.size() ? text[at] : ' ';
     const bool ends_word = gap == Gap::none && (next >= 0x80 || std::isalnum(next) == 0);
-    const bool follows_digits = gap == Gap::none && tokens.back().script == Script::digits;
+    const bool follows_digits = gap == Gap::none && tokens.back().writing == Writing::digits;
     if (mark == " ") {
       gap = std::max(gap, Gap::space);
     } else if (mark == "." && follows_digits && std::isdigit(next) != 0) {
       tokens.back().text += '.';
     } else if (ends_word && is_one_of("+＋")) {
-      tokens.push_back({"plus", Script::letters, Gap::space, begin, at});
+      tokens.push_back({"plus", Writing::letters, Gap::space, begin, at});
     } else if (ends_word && follows_digits && is_one_of("\"”″")) {
-      tokens.push_back({"inch", Script::letters, Gap::none, begin, at});
+      tokens.push_back({"inch", Writing::letters, Gap::none, begin, at});
     } else if (is_one_of("-‐‑–－/_.")) {
       gap = gap == Gap::space && mark != "." ? Gap::pause : std::max(gap, Gap::link);
     } else {
@@ -78,19 +78,19 @@ std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
   tokens.reserve((text.size() / 4) + 2);
   for (std::size_t end = 0; end < text.size();) {
-    const auto [word, script] = first_word(text.substr(end), true);
+    const auto [word, writing] = first_word(text.substr(end), true);
     const auto begin = static_cast<std::size_t>(word.data() - text.data());
     Gap gap = read_marks(text, std::exchange(end, begin + word.size()), begin, tokens);
     if (word.empty()) break;
-    if (gap == Gap::none && script == tokens.back().script && script != Script::ideograph) {
+    if (gap == Gap::none && writing == tokens.back().writing && writing != Writing::ideograph) {
       tokens.back().text += fold(word);
       tokens.back().end = end;
       continue;
     }
-    if (script == Script::ideograph ||
-        (gap == Gap::none && tokens.back().script == Script::ideograph))
+    if (writing == Writing::ideograph ||
+        (gap == Gap::none && tokens.back().writing == Writing::ideograph))
       gap = std::max(gap, Gap::space);
-    tokens.push_back({fold(word), script, gap, begin, end});
+    tokens.push_back({fold(word), writing, gap, begin, end});
   }
   return tokens;
 }

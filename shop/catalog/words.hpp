@@ -22,7 +22,7 @@ enum class Gap {
 
 struct Token {
   std::string text;  ///< Folded.
-  Script script = Script::letters;
+  Writing writing = Writing::letters;
   Gap gap = Gap::pause;
   std::size_t begin = 0;  ///< Where it stands in the text as written, in bytes.
   std::size_t end = 0;

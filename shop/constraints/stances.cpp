@@ -273,9 +273,13 @@ Remarks read_stances(std::string_view words, const Lexicon& lexicon) {
       remarks.rest.append(first->begin(), last->end());
     } else if (!remarks.stances.empty() && remarks.stances.back().lasting &&
                takes_back.occurs_in({first->begin(), last->end()})) {
-      const std::string said = remarks.stances.back().clause;
+      // It does not say how much it takes back.
+      for (const Stance& stance : remarks.stances) {
+        if (stance.lasting && remarks.unread.find(stance.clause) == std::string::npos)
+          remarks.unread.append(trim(stance.clause)) += ". ";
+      }
       std::erase_if(remarks.stances, [](const Stance& stance) { return stance.lasting; });
-      remarks.unread.append(said + '.').append(first->begin(), last->end());
+      remarks.unread += trim({first->begin(), last->end()});
     } else {
       read_sentence({first, last + 1}, lexicon, remarks);
     }

@@ -44,7 +44,7 @@ bool has_model(std::string_view phrase, const Lexicon& lexicon) {
   return std::ranges::any_of(reading.terms, [&](const Term& term) {
     if (term.role != Role::code || lexicon.is_standard(term.text)) return false;
     if (!is_number(term.text))
-      return term.script == Script::letters || term.text.find_first_not_of("0123456789") > 2;
+      return term.writing == Writing::letters || term.text.find_first_not_of("0123456789") > 2;
     const Term* name = term.first_token == 0 || term.after_pause ? nullptr : &term - 1;
     if (name == nullptr || name->is_function_word() || name->text == "size") return false;
     const char initial = reading.written(*name, phrase).front();
@@ -136,7 +136,7 @@ class PhraseReader {
     static const Pattern proper_name(R"(.(?-i:[A-Z])|^(?-i:[A-Z])\S* \S)");
     // No product is called so. Searching for such words would be a guess at a sentence.
     static const Pattern talk(
-        R"(^(?:(?:what|where|when|why|who|how)(?:'?s)?|do(?:es)?(?:n'?t)?|did|(?:wo|ca)n'?t|if|you|we|'m|my(?= (?-i:[a-z])))(?![\w-])|\<my order\>)");
+        R"(^(?:(?:what|where|when|why|who|how)(?:'?s)?(?! to )|do(?:es)?(?:n'?t)?|did|(?:wo|ca)n'?t|if|you|we|'m|my(?= (?-i:[a-z])))(?![\w-])|\<my order\>)");
     // In "the Nimbo 14 and 14 Pro", the second is a Nimbo too.
     if (!sought.empty() && !phrase.empty() && is_digit(phrase[0]) &&
         Reading(phrase, lexicon_).terms.back().role <= Role::variant)
@@ -161,7 +161,8 @@ class PhraseReader {
             : 0;
     if (is_name(pieces[named]) || (is_comparison_ && proper_name.occurs_in(pieces[0])))
       return add_named(pieces, named);
-    if (talk.occurs_in(tidy(pieces[0]))) return ignored.push_back(with_names(phrase));
+    if (talk.occurs_in(tidy(phrase.substr(phrase.find(pieces[0])))))
+      return ignored.push_back(with_names(phrase));
     // A search takes the noun before the first comma for what is asked for.
     std::string query = tidy(replace_all(pieces[0], ",", " "));
     const std::string category = category_in(query, lexicon_);

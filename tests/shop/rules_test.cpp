@@ -155,6 +155,7 @@ TEST_CASE("the words of a conversation are no part of what is sought") {
   CHECK(parsed("show me mice from north only") == "(mice); @north");
   CHECK(parsed("keyboard 50 dollars max") == "(keyboard); <=50; USD");
   CHECK(parsed("find a laptop with a built-in webcam") == "(laptop, built-in webcam)");
+  CHECK_FALSE(parsed("find how to tame your kite").empty());
   for (const char* text : {"where is my order", "can i return my order?", "my printer broke"}) {
     CAPTURE(std::string(text));
     CHECK(parsed(text).empty());
@@ -212,6 +213,11 @@ TEST_CASE("a double denial, a question and what is taken back are no stance") {
     CHECK(remarks.stances.empty());
     CHECK_FALSE(remarks.unread.empty());
   }
+  const std::string both =
+      shop::read_stances("I hate leather. I love Sony. Just kidding.", *shop::load_lexicon())
+          .unread;
+  CHECK(contains(both, "leather"));
+  CHECK(contains(both, "Sony"));
 }
 
 TEST_CASE("the catalogue says where a name ends") {

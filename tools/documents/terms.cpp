@@ -30,7 +30,7 @@ std::vector<std::string> terms_of(std::string_view text) {
   std::string_view rest = plain;
   std::string_view previous;  // A character that pairs with the next.
   for (TextWord word; !(word = first_word(rest)).text.empty(); rest = text_after(word, rest)) {
-    const bool is_unspaced = word.script == Script::ideograph;
+    const bool is_unspaced = word.writing == Writing::ideograph;
     const bool pairs = is_unspaced && common_characters.find(word.text) == std::string::npos;
     if (!is_unspaced) add(std::string(word.text));
     if (pairs && !previous.empty() && previous.end() == word.text.begin())

@@ -65,6 +65,8 @@ TEST_CASE("a code that starts otherwise is another model, however it is spaced")
   CHECK_FALSE(finds("Tarnby XWD 71252 W", "Tarnby XWC71252W Washing Machine"));
   CHECK_FALSE(finds("Tarnby KIR18V51", "Tarnby KIL 18V51 Fridge"));
   CHECK(finds("Vista VE55NU8000", "Vista 55 NU8000 Smart TV"));
+  CHECK(finds("Vista X900F 60Hz", "Vista VBR55X900F TV 60Hz"));
+  CHECK(finds("Tarnby Evo WDB020", "Tarnby Eco WDB020 Washing Machine"));
   CHECK(finds("Inkly Cyan Ink - CLX8PC", "Inkly CLX-8PC Cyan Ink"));
 }
 
@@ -76,8 +78,10 @@ TEST_CASE("a slash between two codes parts them") {
 TEST_CASE("another offer can show that a letter belongs to the market's ending") {
   const SearchQuery query{.target_name = "Vista VE55Q9FN"};
   CHECK(found_in(catalog_of_titles({"Vista VE55Q9FNA TV"}), query).empty());
-  CHECK(found_in(catalog_of_titles({"Vista VE55Q9FNATXXU TV", "Vista VE55Q9FNA TV"}), query) ==
-        "0 1?");
+  CHECK(found_in(
+            catalog_of_titles({"Vista VE55Q9FNATXXU TV", "Vista VE55Q9FNA TV",
+                               "Wall Mount for Vista VE55Q9FNA", "Vista VE55Q9FNA Remote Control"}),
+            query) == "0 1?");
 }
 
 TEST_CASE("any other ending makes another model") {
