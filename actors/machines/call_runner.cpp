@@ -343,6 +343,7 @@ bool CallRunner::done() const {
 }
 
 CallsDone CallRunner::take() {
+  if (!reply_) return {};
   if (reply_->last_word != nullptr && reply_->dispatch != nullptr) {
     refuse(*std::exchange(reply_->last_word, nullptr),
            {ErrorCode::refused, "Answer after reading the dispatch's results."});
