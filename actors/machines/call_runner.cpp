@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <stdexcept>
 
 #include <fmt/format.h>
 
@@ -31,6 +32,10 @@ void make_ids_unique(std::vector<ToolCall>& calls, const History& history) {
   }
 }
 
+void insist(bool holds, const char* otherwise) {
+  if (!holds) throw std::logic_error(otherwise);
+}
+
 std::string key_of(const AdmittedCall& call) {
   return call.tool->name + call.arguments.text();
 }
@@ -51,6 +56,7 @@ Message unfolded(Message result) {
 }  // namespace
 
 void CallRunner::begin(History history, Message reply, bool is_models, Outbox& out) {
+  insist(reply_ == nullptr, "the last reply's calls are still under way");
   // One refusal speaks for all the calls that are too many.
   reply.calls.resize(
       std::min<std::size_t>(reply.calls.size(), rulebook_.limits().calls_per_reply + 1U));
@@ -153,7 +159,9 @@ void CallRunner::ask_for_approvals(Outbox& out) {
 }
 
 void CallRunner::take_decision(const Decided& event, Outbox& out) {
-  Slot& slot = *std::ranges::find(slots(), event.id, &Slot::approval);
+  const auto asked = std::ranges::find(slots(), event.id, &Slot::approval);
+  insist(asked != slots().end(), "no call waits for this decision");
+  Slot& slot = *asked;
   if (event.approved) {
     slot.state = State::waiting;
     slot.was_edited = !event.arguments->is_null();
@@ -343,7 +351,7 @@ bool CallRunner::done() const {
 }
 
 CallsDone CallRunner::take() {
-  if (!reply_) return {};
+  insist(reply_ != nullptr, "no calls are under way");
   if (reply_->last_word != nullptr && reply_->dispatch != nullptr) {
     refuse(*std::exchange(reply_->last_word, nullptr),
            {ErrorCode::refused, "Answer after reading the dispatch's results."});

@@ -6,7 +6,6 @@ tine_library(tine_catalog
   USES tine_text
   USES_PRIVATELY ICU::uc ICU::i18n)
 target_compile_definitions(tine_catalog PRIVATE TINE_VERSION="${PROJECT_VERSION}")
-target_compile_options(tine_catalog PRIVATE -fopenmp-simd)
 
 foreach(name brands categories columns modifiers)
   tine_embed(tine_catalog catalog_${name} ${CMAKE_CURRENT_SOURCE_DIR}/data/${name}.yaml)

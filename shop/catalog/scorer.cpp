@@ -1,5 +1,8 @@
 #include "shop/catalog/scorer.hpp"
 
+#include <array>
+#include <numeric>
+
 namespace tine::embedded {
 extern const std::string_view catalog_weights;
 }
@@ -7,10 +10,15 @@ extern const std::string_view catalog_weights;
 namespace tine::shop {
 
 float Scorer::weigh(std::span<const float> inputs, const std::vector<float>& unit) {
-  float sum = unit.at(inputs.size());
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t at = 0; at < inputs.size(); ++at) sum += inputs[at] * unit[at];
-  return sum;
+  // Eight sums side by side let the compiler use vector instructions.
+  std::array<float, 8> sums{unit.at(inputs.size())};
+  std::size_t at = 0;
+  for (; at + sums.size() <= inputs.size(); at += sums.size()) {
+    for (std::size_t lane = 0; lane < sums.size(); ++lane)
+      sums[lane] += inputs[at + lane] * unit[at + lane];
+  }
+  for (; at < inputs.size(); ++at) sums[0] += inputs[at] * unit[at];
+  return std::accumulate(sums.begin(), sums.end(), 0.0F);
 }
 
 float Scorer::operator()(std::span<const float> inputs) const {

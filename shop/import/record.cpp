@@ -98,10 +98,10 @@ RecordMaker::RecordMaker(Columns columns, const std::function<bool(std::size_t)>
   }
 }
 
-void RecordMaker::find_amendments(RowReader next) {
+void RecordMaker::find_amendments(const RowReader& rows) {
   const Platform::Condition& amended_by = columns_.platform->amended_by;
   if (amended_by.empty() || !columns_.has(Field::id)) return;
-  while (auto row = next()) {
+  for (RowReader next = rows; auto row = next();) {
     if (!holds(amended_by, *row, true)) continue;
     // The cell that marks this row would make the other an amendment too.
     row->cells[tested(amended_by.begin()->first).at(0)].clear();

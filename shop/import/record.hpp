@@ -36,7 +36,7 @@ class RecordMaker {
   RecordMaker(Columns columns, const std::function<bool(std::size_t)>& is_filled, const Pass& pass);
 
   /// Some platforms write rows that only change the first one with their id.
-  void find_amendments(RowReader next);
+  void find_amendments(const RowReader& rows);
   void amend(Row& row);
 
   void add(const Row& row, std::size_t number);

@@ -69,7 +69,9 @@ class TineLoad:
     def close(self) -> None:
         """No process outlives its round."""
 
-    def _load(self, mock: Mock, scenario: Scenario, turns: int, warmup: int) -> tuple[Sample, float]:
+    def _load(
+        self, mock: Mock, scenario: Scenario, turns: int, warmup: int
+    ) -> tuple[Sample, float]:
         """Also gives the process's peak memory, in KB."""
         before = mock.usage()
         target = ["--base-url", mock.base_url, *mock.trust_flags()]
