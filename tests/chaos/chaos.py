@@ -129,7 +129,8 @@ def check(cluster: Cluster, turns: int, seed: int) -> None:
     # The curator reads a session when its user opens another, so each user's last one is unread.
     topics = "FROM tine.notes WHERE layer = 0"
     curated = count(f"SELECT count(DISTINCT session) {topics}")
-    once = 0 < curated == count(f"SELECT count(*) {topics}")
+    # In one query, since the curator may still be at work.
+    once = curated > 0 and count(f"SELECT count(*) - count(DISTINCT session) {topics}") == 0
     require(once, f"the curator has read {curated} sessions, each once")
     moved = count("SELECT count(*) FROM tine.journals WHERE kind = 'session' AND fence > 0")
     require(moved > 0, f"{moved} sessions have changed their owner")
