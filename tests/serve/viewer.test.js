@@ -110,15 +110,15 @@ test("a retry, a time-out, a step limit and a tool's error each show, with their
   assert.match(await details(page).locator(".long pre").textContent(), /The end/);
   await bar.dblclick();
   assert((await bar.boundingBox()).width > 100);
-  assert.match(page.url(), /zoom=\d+-\d+/);
+  await page.waitForURL(/zoom=\d+-\d+/);
   await page.keyboard.press("0");
-  assert.doesNotMatch(page.url(), /zoom/);
+  await page.waitForURL((url) => !url.hash.includes("zoom"));
   const ruler = await page.locator(".axis .track").boundingBox();
   await page.mouse.move(ruler.x + 10, ruler.y + 9);
   await page.mouse.down();
   await page.mouse.move(ruler.x + ruler.width / 5, ruler.y + 9);
   await page.mouse.up();
-  assert.match(page.url(), /zoom=0-\d+/);
+  await page.waitForURL(/zoom=0-\d+/);
   assert.equal(await lane(page, "Oslo").locator(".phase.pause").count(), 3);
 });
 
@@ -507,7 +507,7 @@ test("an exported file needs no server, keeps markup as text, and opens where a 
   await page.getByRole("button", { name: "Next" }).click();
   await page.getByRole("link", { name: /The model replies .* starts 2 executors/ }).click();
   await page.getByRole("heading", { name: /^Request 1 to breeze/ }).waitFor();
-  assert.match(page.url(), /step=\d/);
+  await page.waitForURL(/step=\d/);
   assert.equal(await page.locator("h1").textContent(), `${MARKUP}: Rome, <img src=x>`);
   assert.equal(await page.locator("img").count(), 0);
 
