@@ -9,9 +9,9 @@ add_subdirectory(import)
 
 tine_library(tine_shop
   SOURCES
-    amounts.cpp application.cpp coverage.cpp evidence.cpp insight.cpp item_search.cpp market.cpp
+    amounts.cpp application.cpp evidence.cpp insight.cpp item_search.cpp market.cpp
     presenter.cpp result_check.cpp shipping.cpp shipping_table.cpp source_reply.cpp sources.cpp
-    tools.cpp web.cpp
+    tools.cpp web.cpp wordings.cpp
     answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/claim_gaps.cpp
     answer/claim_others.cpp answer/cues.cpp answer/figures.cpp answer/footnotes.cpp
     answer/formulas.cpp answer/ledger.cpp answer/markup.cpp answer/names.cpp answer/prose.cpp
@@ -23,10 +23,12 @@ tine_library(tine_shop
     rules/rules.cpp
   USES tine_import tine_runtime tine_tools
   USES_PRIVATELY ICU::i18n ICU::uc)
+tine_embed(tine_shop answer_chinese ${CMAKE_CURRENT_SOURCE_DIR}/answer/chinese.yaml)
 tine_embed(tine_shop answer_cues ${CMAKE_CURRENT_SOURCE_DIR}/answer/cues.yaml)
 tine_embed(tine_shop cards_script ${CMAKE_CURRENT_SOURCE_DIR}/page/cards.js)
 tine_embed(tine_shop cards_style ${CMAKE_CURRENT_SOURCE_DIR}/page/cards.css)
 tine_embed(tine_shop constraint_traits ${CMAKE_CURRENT_SOURCE_DIR}/constraints/traits.yaml)
+tine_embed(tine_shop shop_wordings ${CMAKE_CURRENT_SOURCE_DIR}/wordings.yaml)
 tine_embed(tine_shop shopping_forms ${PROJECT_SOURCE_DIR}/prompts/shopping/forms.yaml)
 tine_embed(tine_shop shopping_prompt ${PROJECT_SOURCE_DIR}/prompts/shopping/system.yaml)
 tine_embed(tine_shop shopping_tools ${PROJECT_SOURCE_DIR}/prompts/shopping/tools.yaml)

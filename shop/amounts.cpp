@@ -1,16 +1,8 @@
 #include "shop/amounts.hpp"
 
-#include <algorithm>
-#include <array>
-#include <map>
-#include <mutex>
-
-#include <fmt/format.h>
 #include <unicode/rbnf.h>
 
 #include "shop/catalog/words.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -18,57 +10,33 @@ namespace {
 /// How far a currency or a cue may stand from its figure.
 constexpr std::size_t context_bytes = 40;
 
-const std::map<std::string, std::int64_t, std::less<>>& number_words() {
-  static const std::map<std::string, std::int64_t, std::less<>> words{
-      {"one", 1},      {"two", 2},        {"three", 3},     {"four", 4},        {"five", 5},
-      {"six", 6},      {"seven", 7},      {"eight", 8},     {"nine", 9},        {"ten", 10},
-      {"eleven", 11},  {"twelve", 12},    {"thirteen", 13}, {"fourteen", 14},   {"fifteen", 15},
-      {"sixteen", 16}, {"seventeen", 17}, {"eighteen", 18}, {"nineteen", 19},   {"twenty", 20},
-      {"thirty", 30},  {"forty", 40},     {"fifty", 50},    {"sixty", 60},      {"seventy", 70},
-      {"eighty", 80},  {"ninety", 90},    {"hundred", 100}, {"thousand", 1000}, {"k", 1000},
-      {"零", 0},       {"一", 1},         {"二", 2},        {"两", 2},          {"三", 3},
-      {"四", 4},       {"五", 5},         {"六", 6},        {"七", 7},          {"八", 8},
-      {"九", 9},       {"十", 10},        {"百", 100},      {"千", 1000},       {"万", 10000}};
-  return words;
-}
-
-const Pattern& figures() {
-  static const Pattern pattern = [] {
-    std::vector<std::string_view> english;
-    for (const auto& [word, value] : number_words()) {
-      if (!is_chinese(word) && word != "k") english.push_back(word);
-    }
-    return Pattern(fmt::format(
-        R"(((?<![\p{{L}}\d-])\d{{1,2}}(?: \d{{3}})+(?:,\d\d)?(?= ?[€₽]| euro)|\d+(?:[.,]\d+)*)(k\>|[千万])?|\<(?:{0})\>(?:[ -](?:and )?(?:{0})\>)*|[一二两三四五六七八九十百千][零一二两三四五六七八九十百千万]*)",
-        fmt::to_string(fmt::join(english, "|"))));
-  }();
-  return pattern;
+const Json& number_words() {
+  return wordings().at("numbers");
 }
 
 /// "two hundred and fifty", 两百五十, or 两百五 as it is spoken.
 std::int64_t read_words(std::string_view figure) {
   std::int64_t total = 0;
   std::int64_t section = 0;
-  std::int64_t digits = 0;
+  std::int64_t units = 0;
   std::int64_t implied_unit = 1;
   const bool chinese = is_chinese(figure);
   for (const std::string& word : split_words(figure)) {
-    const auto known = number_words().find(word);
-    if (known == number_words().end()) continue;
-    const std::int64_t value = known->second;
+    const std::int64_t value = number_words().value(word, -1);
+    if (value < 0) continue;
     if (value == (chinese ? 10000 : 1000)) {
       total +=
-          std::max<std::int64_t>(std::exchange(section, 0) + std::exchange(digits, 0), 1) * value;
+          std::max<std::int64_t>(std::exchange(section, 0) + std::exchange(units, 0), 1) * value;
     } else if (value >= (chinese ? 10 : 100)) {
-      section += std::max<std::int64_t>(std::exchange(digits, 0), 1) * value;
+      section += std::max<std::int64_t>(std::exchange(units, 0), 1) * value;
     } else {
-      digits += value;
+      units += value;
     }
     if (chinese && (value == 0 || value >= 10)) {
       implied_unit = std::max<std::int64_t>(value / 10, 1);
     }
   }
-  return total + section + (digits * implied_unit);
+  return total + section + (units * implied_unit);
 }
 
 Money read_figure(const Match& figure) {
@@ -76,16 +44,14 @@ Money read_figure(const Match& figure) {
     return Money{units < Money::limit / factor ? units * factor : Money::limit};
   };
   if (figure.groups[1].empty()) return times(read_words(figure.groups[0]), Money::scale);
-  const Money digits = parse_amount(figure.groups[1]).value_or(Money{Money::limit});
-  return times(digits.units,
-               figure.groups[2].empty() ? 1 : number_words().at(fold(figure.groups[2])));
+  const Money number = parse_amount(figure.groups[1]).value_or(Money{Money::limit});
+  return times(number.units, number_words().value(fold(figure.groups[2]), 1));
 }
 
 /// A code counts only in capitals, since "all 3" and "2 cup" are not money.
 std::optional<Match> currency_in(const Pattern& pattern, std::string_view text) {
   auto mark = pattern.find(text);
-  const bool is_bare_code = mark && !mark->groups[2].empty();
-  return is_bare_code && !currency_code(mark->groups[2]) ? std::nullopt : mark;
+  return mark && (mark->groups[2].empty() || currency_code(mark->groups[2])) ? mark : std::nullopt;
 }
 
 /// The number in a model's name or an id, as in K2, AH-500 or amazon:345.
@@ -96,21 +62,13 @@ bool is_part_of_a_name(std::string_view before) {
 
 std::optional<Amount> with_currency(Amount amount, std::string_view before,
                                     std::string_view after) {
-  static const Pattern leading(
-      R"(((?:\<[a-z]{1,2})?\p{Sc}|\<(?:usd|eur|gbp|cny|rmb|jpy|rs\.?|rm|rp)|人民币)"
-      R"(|\<(?-i:([A-Z]{3})(?= )))[ *]*$)");
-  static const Pattern trailing(
-      R"(^[ *]*(\p{Sc}|(?:(?:us[ -])?d[oó]ll?ar(?:s|es|i)?|bucks?|euros?|yuan|yen|rupees?|pesos?|quid)\>)"
-      R"(|(?:cents?|centavos?|centimes?)\>|доллар\p{L}*|евро|ドル|달러)"
-      R"(|(?:usd|eur|gbp|cny|rmb|jpy)\>|[美欧日港]?元|块钱|块|円|美金|英镑|人民币)"
-      R"(|(?-i:([A-Z]{3}))\>)(?! ?\d+[.,]\d|(?<=\p{Sc}) ?\d))");
-  if (const auto mark = currency_in(leading, before)) {
+  if (const auto mark = currency_in(wording("currency_before"), before)) {
     amount.mark = mark->groups[1];
     amount.begin -= before.size() - mark->begin;
   } else if (is_part_of_a_name(before) && !before.ends_with(':')) {
     return std::nullopt;
   }
-  if (const auto mark = currency_in(trailing, after)) {
+  if (const auto mark = currency_in(wording("currency_after"), after)) {
     amount.mark = mark->groups[1];
     amount.end += mark->end;
   }
@@ -123,34 +81,19 @@ std::optional<Amount> with_currency(Amount amount, std::string_view before,
   return amount.mark.empty() || is_idiom ? std::nullopt : std::optional(amount);
 }
 
-const Pattern& measure() {
-  static const Pattern pattern(
-      R"(^(?:[a-z%"']|/\d|-[a-z]| ?(?:%|(?:inch|inches|[cm]m|m|ft|feet|[kmgt]b|[kmg]?hz|k?g|lbs?|oz)"
-      R"(|ounces?|ml|l|liters?|litres?|w|v|mah|stars?|h|hrs?|hours?|mins?|minutes?|days?|months?)"
-      R"(|years?|packs?|pieces?|pages?|items?|offers?|listings?|shops?|stores?|products?|reviews?)"
-      R"(|people|percent|out of)\>|[个件家款台种只寸克斤升米天年岁折星些点分]|英寸|毫|厘|公|小时)))");
-  return pattern;
-}
-
 bool is_bare_amount(const Match& figure, std::string_view before, std::string_view after) {
   static const Pattern cents(R"([.,]\d\d$)");
-  static const Pattern cue_before(
-      R"((?:\<(?:costs?|costing|prices?|priced|sav(?:es?|ing)|pay|spend|total|budget|under|below)"
-      R"(|over|above|within|between|than|up to|at most|at least|max|maximum|cheaper by))"
-      R"((?: (?:is|of|at|to|you|only|just|about|around))*)"
-      R"(|售价|价格|只要|仅需|便宜|省|总共|合计|预算|超过|低于|高于|不到|最多|至少|卖)[是为约在了 :*]*$)");
-  static const Pattern weak_cue_before(R"(\<(?:at|for|is|only|just) $|\| *$)");
-  static const Pattern cue_after(R"(^ ?(?:以内|以下|以上|之内|or less|cheaper))");
   const std::string& digits = figure.groups[1];
   const bool has_cents = cents.occurs_in(digits);
-  const bool cued = cue_before.occurs_in(before);
+  const bool cued = wording("price_cue_before").occurs_in(before);
   if (is_part_of_a_name(before) && !(before.ends_with(':') && (cued || has_cents))) return false;
-  if (cue_after.occurs_in(after)) return true;
+  if (wording("price_cue_after").occurs_in(after)) return true;
   // With no currency, "two" and "3" are counts.
   const bool is_count = digits.empty() ? read_figure(figure).units <= 10 * Money::scale
                                        : figure.groups[0].size() == 1;
-  if (is_count || measure().occurs_in(after)) return false;
-  return has_cents || cued || (digits == figure.groups[0] && weak_cue_before.occurs_in(before));
+  if (is_count || wording("measure").occurs_in(after)) return false;
+  return has_cents || cued ||
+         (digits == figure.groups[0] && wording("weak_price_cue_before").occurs_in(before));
 }
 
 std::optional<Money> as_thousands(const Amount& amount, std::string_view text) {
@@ -166,7 +109,7 @@ constexpr auto common_languages = std::to_array<std::string_view>(
      "cs", "sv", "da", "fi", "tr", "el", "ro", "hu", "id", "vi", "th", "hi", "ar"});
 
 std::string spaced_words(std::string_view text) {
-  return fmt::format(" {} ", fmt::join(split_words(replace_all(text, "\u00AD", "")), " "));
+  return fmt::format(" {} ", joined(split_words(replace_all(text, "\u00AD", "")), " "));
 }
 
 std::string spelling(std::int64_t number, std::string_view language) {
@@ -190,9 +133,8 @@ bool Amount::could_be_in(std::string_view currency) const {
   if (mark.empty() || is_in_cents || currency_code(mark == "евро" ? "EUR" : mark) == currency)
     return true;
   static constexpr std::array pesos{"MXN", "ARS", "CLP", "COP"};
-  if (mark == "$" || dollars.occurs_in(mark)) {
+  if (mark == "$" || dollars.occurs_in(mark))
     return currency.ends_with('D') || std::ranges::find(pesos, currency) != pesos.end();
-  }
   return mark == "¥" && currency == "JPY";
 }
 
@@ -200,7 +142,7 @@ std::vector<Amount> find_amounts(std::string_view text) {
   static const Pattern range_sign(R"(^(?: ?[-–~到至] ?| to )$)");
   std::vector<Amount> amounts;
   std::optional<Amount> last_figure;
-  for (const Match& figure : figures().find_all(text)) {
+  for (const Match& figure : wording("figure").find_all(text)) {
     const std::size_t start =
         clip(text, figure.begin - std::min(figure.begin, context_bytes)).size();
     const std::string_view before = text.substr(start, figure.begin - start);
@@ -215,7 +157,7 @@ std::vector<Amount> find_amounts(std::string_view text) {
     if (rises && last_figure->end <= begin &&
         range_sign.occurs_in(text.substr(last_figure->end, begin - last_figure->end))) {
       const bool last_was_money = !amounts.empty() && amounts.back().end == last_figure->end;
-      if (last_was_money && !amount && !measure().occurs_in(after)) {
+      if (last_was_money && !amount && !wording("measure").occurs_in(after)) {
         amount = Amount{bare.value, last_figure->mark, bare.begin, bare.end};
       }
       const bool mark_follows = amount && amount->begin == figure.begin && !amount->mark.empty();
@@ -252,9 +194,9 @@ bool spells(std::string_view text, std::int64_t number, std::string_view languag
   const std::string words = spaced_words(text);
   const auto is_in = [&](std::string_view name) {
     const std::string spelt = spaced_words(spelling(number, name));
-    return !trim(spelt).empty() && words.find(spelt) != std::string::npos;
+    return !trim(spelt).empty() && contains(words, spelt);
   };
-  return language.empty() ? std::ranges::any_of(common_languages, is_in) : is_in(language);
+  return language.empty() ? any_of(common_languages, is_in) : is_in(language);
 }
 
 }  // namespace tine::shop

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "shop/catalog/money.hpp"
+#include "shop/wordings.hpp"
 
 namespace tine::shop {
 

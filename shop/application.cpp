@@ -1,99 +1,68 @@
 #include "shop/application.hpp"
 
 #include "shop/answer/check.hpp"
-#include "shop/catalog/grouping.hpp"
-#include "shop/catalog/kinds.hpp"
 #include "shop/constraints/backing.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/evidence.hpp"
 #include "shop/rules/rules.hpp"
-#include "shop/tools.hpp"
-#include "tine/json_text.hpp"
 #include "tine/parts.hpp"
 #include "tine/shop.hpp"
 #include "tine/stand_in.hpp"
-#include "tine/text.hpp"
-#include "tine/yaml.hpp"
-
-namespace tine::embedded {
-extern const std::string_view shopping_forms;
-extern const std::string_view shopping_prompt;
-extern const std::string_view shopping_tools;
-}  // namespace tine::embedded
 
 namespace tine::shop {
 namespace {
 
-using SharedMarkets = std::shared_ptr<const Markets>;
-
 /// Runs `work(market, arguments...)` on the market as it is at that moment.
-template <class Work>
-auto on_market(const SharedMarkets& markets, Work work) {
+auto on_market(const SharedMarkets& markets, auto work) {
   return [markets, work](auto&&... arguments) { return work(*markets->current(), arguments...); };
 }
 
 /// Runs `work(lexicon, arguments...)`.
-template <class Work>
-auto with_lexicon(const SharedLexicon& lexicon, Work work) {
+auto with_lexicon(const SharedLexicon& lexicon, auto work) {
   return [lexicon, work](const auto&... arguments) { return work(*lexicon, arguments...); };
 }
 
-Tool with_sources(Tool search, const Json& texts, const SharedMarkets& markets) {
-  if (markets->options().sources.empty()) return search;
-  search.description += ' ' + text_member(texts.at(search_tool), "with_sources");
-  search.run = nullptr;
-  search.run_async = search_with_sources(markets);
-  return search;
+Json compare_named(const Market& market, const Json& arguments, const ToolContext& context) {
+  const auto items = named_items(market, member(arguments, "item_ids"), context.history);
+  return comparison_json(group_offers(items, market.catalog.index()));
+}
+
+Json ship_named(const Market& market, const Json& arguments, const ToolContext& context) {
+  const auto items = named_items(market, member(arguments, "item_ids"), context.history);
+  return landed_costs(market, items, text_member(arguments, "destination"));
+}
+
+Json look_into(const Market& market, const Json& asked, const ToolContext& /*context*/) {
+  return category_insight(market, text_member(asked, "category"), text_member(asked, "platform"));
 }
 
 std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
                              const WebSearchOptions& web) {
-  const auto described = [&](std::string_view name, Tool tool) {
+  std::vector<Tool> tools;
+  const auto add = [&](std::string_view name, Tool tool) {
     tool.name = name;
     tool.description = texts.at(name).at("description");
     tool.parameters = texts.at(name).at("parameters");
-    return tool;
+    tools.push_back(std::move(tool));
   };
-  const auto for_main_agent = [&](std::string_view name,
-                                  Json (*run)(const Market&, const Json&, const ToolContext&)) {
-    return described(
-        name, {.run = on_market(markets, run), .callers = Callers::main_agent, .read_only = true});
-  };
-  const auto search = [](const Market& market, const Json& arguments, const ToolContext& context) {
-    return item_search(market, arguments, context);
-  };
-  std::vector<Tool> tools{
-      described(planner_tool, {.plan = on_market(markets, plan)}),
-      with_sources(
-          described(search_tool,
-                    {.run = on_market(markets, search), .read_only = true, .is_search = true}),
-          texts, markets),
-      for_main_agent(details_tool, item_details),
-      for_main_agent(compare_tool,
-                     [](const Market& market, const Json& arguments, const ToolContext& context) {
-                       return comparison_json(
-                           group_offers(named_items(market, arguments, context.history),
-                                        market.catalog.index()));
-                     }),
-      for_main_agent(shipping_tool,
-                     [](const Market& market, const Json& arguments, const ToolContext& context) {
-                       return landed_costs(market, named_items(market, arguments, context.history),
-                                           text_member(arguments, "destination"));
-                     }),
-      for_main_agent(insight_tool,
-                     [](const Market& market, const Json& arguments, const ToolContext&) {
-                       return category_insight(market, text_member(arguments, "category"),
-                                               text_member(arguments, "platform"));
-                     }),
-      described(summary_tool, {.ends_turn = true}),
-      described(chat_tool, {.ends_turn = true})};
-  if (!web.provider.empty()) {
-    tools.push_back(described(
-        web_tool, {.run = std::bind_front(web_search, open_web_search(web), markets->lexicon()),
-                   .callers = Callers::executors,
-                   .read_only = true,
-                   .is_search = true}));
+  add(planner_tool, {.plan = on_market(markets, plan)});
+  add(search_tool, {.read_only = true, .is_search = true});
+  if (Tool& search = tools.back(); markets->options().sources.empty()) {
+    search.run = on_market(markets, [](const auto&... all) { return item_search(all...); });
+  } else {
+    search.description += ' ' + text_member(texts.at(search_tool), "with_sources");
+    search.run_async = search_with_sources(markets);
   }
+  for (const auto& [name, run] : {std::pair(details_tool, &item_details),
+                                  {compare_tool, compare_named},
+                                  {shipping_tool, ship_named},
+                                  {insight_tool, look_into}})
+    add(name, {.run = on_market(markets, run), .callers = Callers::main_agent, .read_only = true});
+  add(summary_tool, {.ends_turn = true});
+  add(chat_tool, {.ends_turn = true});
+  if (web.provider.empty()) return tools;
+  const auto run = std::bind_front(web_search, open_web_search(web), markets->lexicon());
+  add(web_tool, {.run = run, .callers = Callers::executors, .read_only = true, .is_search = true});
   return tools;
 }
 
@@ -143,11 +112,12 @@ ReplyForms reply_forms(bool has_web) {
           replace_all(text_member(forms, "result"), " WEB", web)};
 }
 
-MemoryPolicy memory_policy(const Json& texts, const SharedLexicon& lexicon) {
+MemoryPolicy memory_policy(const SharedLexicon& lexicon) {
+  const Json texts = yaml_to_json(embedded::shopping_prompt).at("memory");
   const auto subject_of = [](const std::string& word) {
     const Trait* trait = known_trait(word);
-    return trait != nullptr ? std::optional(Subject{trait->attribute, trait->value, trait->words})
-                            : std::nullopt;
+    if (trait == nullptr) return std::optional<Subject>();
+    return std::optional(Subject{trait->attribute, trait->value, trait->words});
   };
   const auto scope_of = [lexicon](const std::string& scope) {
     const std::string english = english_category(scope, *lexicon);
@@ -177,8 +147,7 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
           .finish_hint = dispatch.at("finish_hint"),
           .may_ask_user = true,
           .state_name = std::string(constraints_tag),
-          .memory = memory_policy(yaml_to_json(embedded::shopping_prompt).at("memory"),
-                                  markets->lexicon()),
+          .memory = memory_policy(markets->lexicon()),
           .turn_context = list_platforms,
           .check_result = check_result,
           .check_answer = with_lexicon(markets->lexicon(), check_answer),
@@ -190,20 +159,16 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
           .hidden_members = {"url", std::string(details_key)}};
 }
 
-std::string_view prompt_file() {
-  return embedded::shopping_prompt;
-}
-
-Application application_without_catalog(const std::filesystem::path& data_dir) {
+Application application_without_catalog(const fs::path& data_dir) {
   return application_over(
       std::make_shared<const Markets>(Catalog(std::vector<Item>(), load_lexicon(data_dir))));
 }
 
 std::shared_ptr<const Provider> rules_provider() {
-  return rules_provider(std::filesystem::path());
+  return rules_provider(fs::path());
 }
 
-std::shared_ptr<const Provider> rules_provider(const std::filesystem::path& data_dir) {
+std::shared_ptr<const Provider> rules_provider(const fs::path& data_dir) {
   return text_only_provider(with_lexicon(load_lexicon(data_dir), rules::reply), "rules");
 }
 

@@ -1,10 +1,6 @@
 #include "shop/evidence.hpp"
 
-#include <ranges>
-
-#include "shop/catalog/grouping.hpp"
 #include "shop/constraints/picker.hpp"
-#include "tine/json_text.hpp"
 #include "tine/parts.hpp"
 
 namespace tine::shop {
@@ -24,40 +20,27 @@ std::vector<Item> asides_in(const Message& message) {
 
 }  // namespace
 
-void ItemList::add(const std::vector<Item>& items) {
-  for (const Item& item : items) {
-    if (positions_.try_emplace(item.id, items_.size()).second) items_.push_back(item);
-  }
-}
-
-const Item* ItemList::find(const std::string& id) const {
-  const auto position = positions_.find(id);
-  return position == positions_.end() ? nullptr : &items_[position->second];
-}
-
 std::vector<Item> items_in(const Message& message) {
   if (message.role != tine::Role::tool || message.is_error) return {};
   const Json& result = *data_of(message);
   if (message.tool == search_tool || message.tool == web_tool)
     return items_from_json(member(result, "candidates"));
-  if (!result.contains(compare_tool)) {
+  if (!result.contains(compare_tool))
     return items_from_json(member(member(result, picker_step), "picks"));
-  }
-  std::vector<Group> groups;
-  for (const Json& group : member(member(result, compare_tool), "groups"))
-    groups.push_back(items_from_json(member(group, "offers")));
-  return flatten(groups);
+  std::vector<Item> items;
+  for (const Json& group : member(result[compare_tool], "groups"))
+    append(items, items_from_json(member(group, "offers")));
+  return items;
+}
+
+std::vector<Item> cards_in(const Message& message) {
+  return items_from_json(*fact_in(message, shown_items_tag));
 }
 
 std::vector<Item> items_of(std::span<const Fork> forks) {
   ItemList kept;
   for (const Fork& fork : forks) kept.add(items_from_json(*fork.finding.data));
   return kept.items();
-}
-
-bool has_kept(const Fork& fork, const Item& item) {
-  const Json& ids = member(*fork.finding.result, "item_ids");
-  return std::find(ids.begin(), ids.end(), item.id) != ids.end();
 }
 
 std::vector<Item> found_this_turn(const TurnView& turn) {
@@ -93,12 +76,9 @@ ItemList known_items(const TurnView& turn) {
 
 ItemList items_in_session(const History& history) {
   ItemList known;
-  const std::vector<const Message*> messages = history.messages();
-  for (const Message* message : std::views::reverse(messages)) {
+  for (const auto messages = history.messages(); const Message* message : reversed(messages)) {
     // The cards outlast the results that they came from, which forgetting drops.
-    known.add(message->role == tine::Role::user
-                  ? items_from_json(*fact_in(*message, shown_items_tag))
-                  : items_in(*message));
+    known.add(message->role == tine::Role::user ? cards_in(*message) : items_in(*message));
     // The user may since have given way, so a miss counts as one only in its own turn.
     std::vector<Item> asides = asides_in(*message);
     for (Item& item : asides) item.missed.clear();
@@ -120,13 +100,11 @@ std::vector<Json> results_of(std::string_view name, const History& history, std:
 
 std::vector<Json> last_searches_in(const History& history) {
   std::vector<Json> searches;
-  for (const auto messages = history.messages();
-       const Message* message : messages | std::views::reverse) {
+  for (const auto messages = history.messages(); const Message* message : reversed(messages)) {
     for (const ToolCall& call : message->calls) {
       const Json arguments = parse_json(call.arguments).value_or(nullptr);
       if (call.name == search_tool) searches.push_back(arguments);
-      if (call.name != dispatch_tool) continue;
-      for (const Json& demand : member(arguments, "demands")) searches.push_back(demand);
+      if (call.name == dispatch_tool) append(searches, member(arguments, "demands"));
     }
     if (!searches.empty()) break;
   }
@@ -143,12 +121,10 @@ std::vector<Group> as_compared(const std::vector<Item>& items, const History& hi
       for (const Json& offer : member(group, "offers")) numbers[text_member(offer, "id")] = count;
     }
   }
-  std::vector<Item> others;
-  std::ranges::copy_if(items, std::back_inserter(others),
-                       [&](const Item& item) { return !numbers.contains(item.id); });
+  const auto others = filtered(items, [&](const Item& item) { return !numbers.contains(item.id); });
   // They are their own catalogue here, so that an answer is judged alike wherever it is replayed.
-  for (const Group& group :
-       group_offers(others, Catalog(others, {SharedLexicon(), &lexicon}).index())) {
+  const Catalog own(others, {SharedLexicon(), &lexicon});
+  for (const Group& group : group_offers(others, own.index())) {
     ++count;
     for (const Item& offer : group) numbers[offer.id] = count;
   }
@@ -163,8 +139,30 @@ std::vector<Group> as_compared(const std::vector<Item>& items, const History& hi
 
 std::vector<Item> flatten(const std::vector<Group>& groups) {
   std::vector<Item> items;
-  for (const Group& group : groups) items.insert(items.end(), group.begin(), group.end());
+  for (const Group& group : groups) append(items, group);
   return items;
+}
+
+Error unsearched_error(const Json& unsearched) {
+  Texts causes;
+  bool is_late = true;
+  for (const auto& [platform, error] : unsearched.items()) {
+    causes.push_back(fmt::format("{}: {}", platform, text_member(error, "message")));
+    is_late = is_late && text_member(error, "code") == to_string(ErrorCode::timed_out);
+  }
+  // Another of a source's codes, such as `unauthorized`, would be taken for the model's.
+  constexpr std::size_t max_bytes = 1000;
+  return {is_late ? ErrorCode::timed_out : ErrorCode::tool_failed,
+          one_line(fmt::format("could not search {}", joined(causes, "; ")), max_bytes)};
+}
+
+bool found_something(std::span<const Fork> forks) {
+  return contains(forks, ForkStatus::found, [](const Fork& fork) { return fork.finding.status; });
+}
+
+bool misses_a_shop(std::span<const Fork> forks) {
+  return any_of(forks,
+                [](const Fork& fork) { return fork.finding.result->contains(unsearched_key); });
 }
 
 }  // namespace tine::shop

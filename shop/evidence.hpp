@@ -1,12 +1,11 @@
 #pragma once
 
-// The items that tools returned: the only ones that an answer may show.
+// What the searches gave: the only items that an answer may show, and the only shops of which it
+// may say "not found".
 
-#include <span>
-#include <string>
-#include <vector>
-
+#include "shop/common.hpp"
 #include "shop/tools.hpp"
+#include "tine/parts.hpp"
 
 namespace tine::shop {
 
@@ -16,8 +15,14 @@ class ItemList {
   ItemList() = default;
   explicit ItemList(const std::vector<Item>& items) { add(items); }
 
-  void add(const std::vector<Item>& items);
-  const Item* find(const std::string& id) const;
+  void add(const std::vector<Item>& items) {
+    for (const Item& item : items) {
+      if (positions_.try_emplace(item.id, items_.size()).second) items_.push_back(item);
+    }
+  }
+  const Item* find(const std::string& id) const {
+    return positions_.contains(id) ? &items_[positions_.at(id)] : nullptr;
+  }
   const std::vector<Item>& items() const { return items_; }
 
  private:
@@ -29,9 +34,14 @@ class ItemList {
 /// because its ids may be guesses.
 std::vector<Item> items_in(const Message& message);
 
+/// The cards that were last shown when the user wrote this.
+std::vector<Item> cards_in(const Message& message);
+
 /// What the executors kept.
 std::vector<Item> items_of(std::span<const Fork> forks);
-bool has_kept(const Fork& fork, const Item& item);
+inline bool has_kept(const Fork& fork, const Item& item) {
+  return contains(member(*fork.finding.result, "item_ids"), item.id);
+}
 
 /// What this turn found, through executors or the main agent's own calls.
 std::vector<Item> found_this_turn(const TurnView& turn);
@@ -59,5 +69,25 @@ std::vector<Group> as_compared(const std::vector<Item>& items, const History& hi
                                const Lexicon& lexicon);
 
 std::vector<Item> flatten(const std::vector<Group>& groups);
+
+/// In a search's result and in a fork's: {platform: {"code", "message"}}.
+inline constexpr std::string_view unsearched_key = "could_not_search";
+
+/// False for the result of a search that reached no shop.
+inline bool reached_a_shop(const Json& result) {
+  return member(result, "status") != "failed";
+}
+
+/// One error for all that is under `unsearched_key`.
+Error unsearched_error(const Json& unsearched);
+
+/// Whether some fork has a result that leaves out a shop.
+bool misses_a_shop(std::span<const Fork> forks);
+
+bool found_something(std::span<const Fork> forks);
+
+inline const Json& platforms_in(const TurnView& turn) {
+  return *fact_in(*turn.history.messages(turn.turn_start).at(0), platforms_tag);
+}
 
 }  // namespace tine::shop

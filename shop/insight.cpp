@@ -1,13 +1,4 @@
-#include <algorithm>
-#include <cmath>
-#include <ranges>
-
-#include "shop/catalog/grouping.hpp"
-#include "shop/catalog/kinds.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/tools.hpp"
-#include "tine/json_text.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -38,15 +29,9 @@ void add_prices(const Market& market, std::vector<Item>& items, Json& insight) {
   if (most == by_currency.end() || most->second.size() < min_prices) return;
   std::vector<Money>& prices = most->second;
   std::ranges::sort(prices);
-  const auto quartile = [&](std::size_t number) {
-    return to_json(prices[((prices.size() - 1) * number + 2) / 4]);
-  };
   insight["currency"] = most->first;
-  insight["price_bands"] = {{"min", quartile(0)},
-                            {"low", quartile(1)},
-                            {"median", quartile(2)},
-                            {"high", quartile(3)},
-                            {"max", quartile(4)}};
+  for (std::size_t quartile = 0; const char* band : {"min", "low", "median", "high", "max"})
+    insight["price_bands"][band] = to_json(prices[((prices.size() - 1) * quartile++ + 2) / 4]);
 }
 
 Json leading_brands(const std::vector<Item>& items, const Lexicon& lexicon) {
@@ -59,9 +44,8 @@ Json leading_brands(const std::vector<Item>& items, const Lexicon& lexicon) {
     if (!brand.empty())
       ++counts.try_emplace(fold(brand), 0, one_line(brand, max_category_bytes)).first->second.first;
   }
-  std::vector<std::pair<std::size_t, std::string>> brands;
-  std::ranges::copy(std::views::values(counts), std::back_inserter(brands));
-  std::ranges::stable_sort(brands, std::greater(), &decltype(brands)::value_type::first);
+  auto brands = mapped(counts, [](const auto& entry) { return entry.second; });
+  stable_sort(brands, std::greater(), [](const auto& brand) { return brand.first; });
   Json list = Json::array();
   for (const auto& [count, name] : brands | std::views::take(max_brands))
     list.push_back({{"brand", name}, {"share", share(count, items.size())}});
@@ -91,17 +75,14 @@ Json band_of(const Item& item, const Json& insight) {
 Json category_insight(const Market& market, const std::string& category,
                       const std::string& platform) {
   market.require_platform(platform);
-  if (!platform.empty() &&
-      std::ranges::count(market.catalog.platforms(), fold(platform), fold) == 0) {
-    throw Exception(ErrorCode::bad_input,
-                    "an insight is drawn from the catalogue, which has no items of " + platform);
-  }
+  if (!platform.empty() && !contains(market.catalog.platforms(), fold(platform), fold))
+    fail(ErrorCode::bad_input, "an insight is drawn from the catalogue, which has no items of {}",
+         platform);
   const std::string name = one_line(category, max_category_bytes);
   const std::string key = platform + '\n' + name;
   // Held throughout, so that the executors of one fork wait for one computation.
   const std::scoped_lock lock(market.mutex);
-  if (const auto kept = market.insights.find(key); kept != market.insights.end())
-    return kept->second;
+  if (const Json* kept = value_at(market.insights, key)) return *kept;
   SearchResult found = market.catalog.sample(name, platform, max_items_read);
   Json insight{{"status", found.candidates.empty() ? "not_found" : "found"},
                {"category", name},
@@ -120,18 +101,16 @@ Json evaluate(const Market& market, const TurnView& turn) {
   for (const Fork& fork : turn.forks) {
     std::vector<Item> offers = items_from_json(*fork.finding.data);
     sort_by_price(offers);
-    std::ranges::stable_partition(offers,
-                                  [](const Item& offer) { return offer.condition.empty(); });
+    std::ranges::stable_partition(offers, &std::string::empty, &Item::condition);
     if (offers.empty() || offers.front().source == "web" ||
         text_member(*fork.demand, "target_name").empty())
       continue;
     const Item& best = offers.front();
     std::string category = text_member(*fork.demand, "expected_category");
-    for (const std::string& other :
-         {english_category(best.title, market.catalog.lexicon()),
-          english_category(best.category, market.catalog.lexicon()), best.category}) {
-      if (category.empty()) category = other;
+    for (const std::string& text : {best.title, best.category}) {
+      if (category.empty()) category = english_category(text, market.catalog.lexicon());
     }
+    if (category.empty()) category = best.category;
     if (category.empty()) continue;
     const Json insight = category_insight(market, category);
     list.push_back({{"item_id", best.id}, {"band", band_of(best, insight)}, {"insight", insight}});

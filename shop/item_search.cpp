@@ -1,16 +1,8 @@
-#include <algorithm>
-#include <set>
-
-#include "shop/catalog/kinds.hpp"
 #include "shop/constraints/screen.hpp"
-#include "shop/coverage.hpp"
+#include "shop/evidence.hpp"
 #include "shop/rules/grammar.hpp"
-#include "shop/source_reply.hpp"
 #include "shop/tools.hpp"
-#include "tine/json_text.hpp"
 #include "tine/parts.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -53,8 +45,7 @@ bool take_bounds(SearchQuery& query) {
   if (!query.target_name.empty() || !rules::take_price_bounds(words, bounds) ||
       (!bounds.min_price && !bounds.max_price))
     return false;
-  const std::string& currency =
-      bounds.currency.empty() ? query.pricing->currency() : bounds.currency;
+  const auto currency = bounds.currency.empty() ? query.pricing->currency() : bounds.currency;
   if (bounds.min_price && !query.min_price) query.min_price = {*bounds.min_price, currency};
   if (bounds.max_price && !query.max_price) query.max_price = {*bounds.max_price, currency};
   query.query = std::move(words);
@@ -65,12 +56,9 @@ bool take_bounds(SearchQuery& query) {
 /// offer; with none, the query is only for its kind.
 std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, const Catalog* fresh,
                               SearchQuery& query) {
-  std::vector<Item> offers = catalog
-                                 .search({.target_name = name,
-                                          .expected_category = query.expected_category,
-                                          .pricing = query.pricing},
-                                         fresh)
-                                 .candidates;
+  const SearchQuery for_it{
+      .target_name = name, .expected_category = query.expected_category, .pricing = query.pricing};
+  std::vector<Item> offers = catalog.search(for_it, fresh).candidates;
   const Profile named(name, catalog.lexicon());
   std::erase_if(offers, [](const Item& offer) { return !offer.doubt.empty(); });
   const Profile original = offers.empty() ? named : Profile(offers.front(), catalog.lexicon());
@@ -80,14 +68,13 @@ std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, c
 
   // Its brand or its model in the query would find nothing but itself.
   const bool names_it =
-      std::ranges::any_of(Reading(query.query, catalog.lexicon()).terms, [&](const Term& term) {
+      any_of(Reading(query.query, catalog.lexicon()).terms, [&](const Term& term) {
         return (term.role == Role::code || term.text == named.brand) && named.mentions(term);
       });
   if (names_it || query.query.empty()) {
     if (query.expected_category.empty())
-      throw Exception(
-          ErrorCode::bad_input,
-          "cheaper_than needs expected_category, since that product's kind is not known");
+      fail(ErrorCode::bad_input,
+           "cheaper_than needs expected_category, since that product's kind is not known");
     query.query.clear();
     for (const Term& term : original.title()) {
       if (term.role == Role::attribute && term.clause == Clause::own)
@@ -110,14 +97,13 @@ void note_coverage(Json& result, const LiveOffers& live, std::span<const std::st
   if (!live.answered.empty()) result["searched_live"] = live.answered;
   if (live.failed.empty()) return;
   std::set<std::string> failed;
-  for (const auto& [platform, error] : live.failed) {
-    result[unsearched_key][platform] = {{"code", to_string(error.code)},
-                                        {"message", error.message}};
-    failed.insert(fold(platform));
+  for (const auto& [shop, error] : live.failed) {
+    result[unsearched_key][shop] = {{"code", to_string(error.code)}, {"message", error.message}};
+    failed.insert(fold(shop));
   }
   if (!result["candidates"].empty()) return;
   const auto has_failed = [&](const std::string& name) { return failed.contains(fold(name)); };
-  result["status"] = std::ranges::all_of(platforms, has_failed) ? "failed" : "incomplete";
+  result["status"] = all_of(platforms, has_failed) ? "failed" : "incomplete";
 }
 
 /// Drops the last candidates, since a result that the runtime cut short would hold none.
@@ -146,13 +132,12 @@ SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing&
   };
   const auto bound_currency =
       currency_code(text("currency").empty() ? pricing.currency() : text("currency"));
-  if (!bound_currency) {
-    throw Exception(ErrorCode::bad_input, "unknown currency " + text("currency"));
-  }
+  if (!bound_currency) fail(ErrorCode::bad_input, "unknown currency {}", text("currency"));
   const auto bound = [&](std::string_view name) {
     const auto amount = money_from_json(field(name));
     return amount ? std::optional(Price{*amount, *bound_currency}) : std::nullopt;
   };
+  const Json& rating = field("min_rating");
   const std::size_t usual = text("target_name").empty() ? default_candidates : default_offers;
   return {.query = text_member(arguments, "query"),
           .platform = text("platform"),
@@ -161,9 +146,7 @@ SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing&
           .brand = text("brand"),
           .min_price = bound("min_price"),
           .max_price = bound("max_price"),
-          .min_rating = field("min_rating").is_number()
-                            ? std::optional(field("min_rating").get<double>())
-                            : std::nullopt,
+          .min_rating = rating.is_number() ? std::optional(rating.get<double>()) : std::nullopt,
           .in_stock = field("in_stock") == true,
           .pricing = &pricing,
           .cheapest_first = text("sort") == "price",
@@ -177,8 +160,8 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
   const Lexicon& lexicon = market.catalog.lexicon();
   // An executor cannot get around a memory by naming a product.
   const Json& asked = context.demand->is_null() ? arguments : *context.demand;
-  const Screen screen(*context.state, *context.memory,
-                      {context.request, !text_member(asked, "target_name").empty()}, lexicon);
+  const Screen screen(*context.state, *context.memory, context.request,
+                      !text_member(asked, "target_name").empty(), lexicon);
   if (!screen.is_idle()) {
     query.screen = [&screen](const Item& item) {
       Judgement judgement = screen.judge(item);

@@ -1,31 +1,17 @@
 #include "shop/market.hpp"
 
-#include <algorithm>
-#include <set>
-
-#include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
 #include "shop/import/item_reader.hpp"
 #include "shop/import/rate_files.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t max_platform_bytes = 64;
 constexpr int max_threads = 1024;
 constexpr double max_timeout_s = 7 * 24 * 3600;
-
-std::string bytes_if_any(const fs::path& file) try {
-  return File::read(file).bytes;
-} catch (const Exception&) {
-  return "";
-}
 
 void check_sources(Options& options) {
   const auto require = [](bool holds, const std::string& message) {
@@ -39,45 +25,26 @@ void check_sources(Options& options) {
   std::set<std::string> taken{"web"};
   for (ProductSource& source : options.sources) {
     const std::string& name = source.platform;
-    require(
-        !name.empty() && trim(one_line(name, max_platform_bytes)) == name &&
-            name.find(':') == std::string::npos,
-        fmt::format("a source's platform must be a short name with no colon, not \"{}\"", name));
+    const bool is_short = !name.empty() && trim(one_line(name, max_platform_bytes)) == name;
+    require(is_short && !contains(name, ':'),
+            "a source's platform must be a short name with no colon, not \"" + name + '"');
     require(taken.insert(fold(name)).second, "the platform " + name + " is already taken");
     require(static_cast<bool>(source.search), "the source " + name + " needs `search`");
     require_between(name + ".timeout_s", source.timeout_s, 0.001, max_timeout_s);
     require_between(name + ".threads", source.threads, 1, max_threads);
     source.currency =
-        source.currency.empty() ? options.currency : require_currency(source.currency);
+        require_currency(source.currency.empty() ? options.currency : source.currency);
   }
-}
-
-std::vector<std::string> all_platforms(const Catalog& catalog, const Options& options) {
-  std::vector<std::string> platforms = catalog.platforms();
-  for (const ProductSource& source : options.sources) {
-    if (std::ranges::count(platforms, fold(source.platform), fold) == 0)
-      platforms.push_back(source.platform);
-  }
-  std::ranges::sort(platforms);
-  return platforms;
 }
 
 }  // namespace
 
-Item Market::item(const std::string& id) const {
-  std::optional<Item> found = catalog.find(id);
-  if (!found) throw Exception(ErrorCode::bad_input, "there is no item " + one_line(id));
-  pricing.apply(*found);
-  return std::move(*found);
-}
-
 void Market::require_platform(const std::string& platform) const {
-  if (platform.empty() || std::ranges::count(platforms, fold(platform), fold) > 0) return;
-  const bool has_sources = platforms.size() > catalog.platforms().size();
-  throw Exception(ErrorCode::bad_input,
-                  fmt::format("there is no platform {}; {} {}", platform,
-                              has_sources ? "the shops are" : "the catalogue holds",
-                              fmt::join(platforms, ", ")));
+  if (platform.empty() || contains(platforms, fold(platform), fold)) return;
+  const char* lead =
+      platforms.size() > catalog.platforms().size() ? "the shops are" : "the catalogue holds";
+  fail(ErrorCode::bad_input, "there is no platform {}; {} {}", platform, lead,
+       joined(platforms, ", "));
 }
 
 Markets::Markets(Options options)
@@ -106,9 +73,8 @@ std::shared_ptr<const Market> Markets::current() const {
   try {
     market_ = load();
   } catch (const Exception& cause) {
-    if (options_.log)
-      options_.log(LogLevel::warning,
-                   fmt::format("{}; the earlier data stays in use", cause.what()));
+    const auto warning = fmt::format("{}; the earlier data stays in use", cause.what());
+    if (options_.log) options_.log(LogLevel::warning, warning);
   }
   return market_;
 }
@@ -123,8 +89,8 @@ std::string Markets::version() const {
     for (const ProductSource& source : options_.sources) market->version += ", " + source.platform;
     if (options_.data_dir.empty()) return;
     for (const char* name : {"rates.json", "shipping.yaml", "vocabulary.yaml"}) {
-      if (const std::string bytes = bytes_if_any(options_.data_dir / name); !bytes.empty())
-        market->version += fmt::format(", {} {:08x}", name, digest(bytes) >> 32);
+      if (const fs::path file = options_.data_dir / name; is_there(file) && fs::file_size(file) > 0)
+        market->version += fmt::format(", {} {:08x}", name, digest(File::read(file).bytes) >> 32);
     }
   });
   return market->version;
@@ -133,18 +99,24 @@ std::string Markets::version() const {
 std::shared_ptr<const Market> Markets::load() const {
   const fs::path& folder = options_.data_dir;
   const Catalog catalog = fixed_ ? *fixed_ : CatalogStore(folder, lexicon_).open();
-  return std::make_shared<const Market>(
-      catalog,
-      Pricing(options_.currency, folder.empty() ? std::vector<Rate>() : stored_rates(folder)),
-      folder.empty() ? ShippingTable() : load_shipping_table(folder / "shipping.yaml"),
-      options_.destination, all_platforms(catalog, options_));
+  Texts platforms = catalog.platforms();
+  for (const ProductSource& source : options_.sources) {
+    if (!contains(platforms, fold(source.platform), fold)) platforms.push_back(source.platform);
+  }
+  std::ranges::sort(platforms);
+  const Pricing pricing(options_.currency,
+                        folder.empty() ? std::vector<Rate>() : stored_rates(folder));
+  const auto shipping =
+      folder.empty() ? ShippingTable() : load_shipping_table(folder / "shipping.yaml");
+  return std::make_shared<const Market>(catalog, pricing, shipping, options_.destination,
+                                        platforms);
 }
 
 std::string Markets::stamp() const {
   const fs::path& folder = options_.data_dir;
   std::string stamp;
   if (folder.empty()) return stamp;
-  for (const fs::path& file : {CatalogStore(folder, lexicon_).index_file(), rates_file(folder),
+  for (const fs::path& file : {CatalogStore(folder, lexicon_).index_file(), folder / rates_file,
                                folder / "shipping.yaml"}) {
     struct stat status{};
     if (::stat(file.c_str(), &status) == 0)

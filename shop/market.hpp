@@ -1,19 +1,37 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
-
 #include "shop/catalog/catalog.hpp"
-#include "shop/shipping_table.hpp"
+#include "shop/catalog/money.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::shop {
 
+/// An empty platform or country stands for any.
+struct ShippingRule {
+  std::string platform;
+  std::string to;
+  std::string currency;  ///< Of its amounts.
+  std::optional<Money> shipping;
+  std::optional<Money> per_kg;
+  std::optional<Money> free_from;  ///< The price from which shipping is free.
+  std::optional<double> duty_percent;
+  std::optional<Money> duty_from;  ///< The price from which duty is due.
+};
+
+/// The user's estimates of shipping and duty, the most specific first.
+using ShippingTable = std::vector<ShippingRule>;
+
+/// Empty if there is no such file. Throws `bad_setting`, naming the rule, if it is not valid.
+ShippingTable load_shipping_table(const fs::path& file);
+
+/// The ISO code for a country's code, or for its name in English, Chinese or Japanese; or "".
+std::string country_code(std::string_view text);
+
+/// Throws `bad_input` for what `country_code` does not know.
+std::string require_country(std::string_view text);
+
 /// All that the tools know of the shops at one moment. Any thread may use it.
 struct Market {
-  /// With its price converted. Throws `bad_input` if there is no such item.
-  Item item(const std::string& id) const;
-
   /// Searching a shop that is not there would say "not found" where nothing was searched.
   void require_platform(const std::string& platform) const;
 
@@ -21,7 +39,7 @@ struct Market {
   Pricing pricing;
   ShippingTable shipping;
   std::string destination;
-  std::vector<std::string> platforms;  ///< The catalogue's and the sources'. Sorted.
+  Texts platforms;  ///< The catalogue's and the sources'. Sorted.
 
   mutable std::mutex mutex;
   mutable std::map<std::string, Json> insights;  ///< Kept, since every executor asks for one.
@@ -57,5 +75,7 @@ class Markets {
   mutable std::string stamp_;
   mutable std::shared_ptr<const Market> market_;
 };
+
+using SharedMarkets = std::shared_ptr<const Markets>;
 
 }  // namespace tine::shop

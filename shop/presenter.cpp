@@ -1,21 +1,6 @@
-#include "shop/presenter.hpp"
-
-#include <cmath>
-#include <set>
-
-#include <fmt/format.h>
-
-#include "shop/catalog/kinds.hpp"
+#include "shop/application.hpp"
 #include "shop/constraints/constraints.hpp"
 #include "shop/evidence.hpp"
-#include "tine/json_text.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
-
-namespace tine::embedded {
-extern const std::string_view cards_script;
-extern const std::string_view cards_style;
-}  // namespace tine::embedded
 
 namespace tine::shop {
 namespace {
@@ -44,7 +29,7 @@ std::vector<Item> spread_of(const Catalog& catalog) {
   }
   std::ranges::stable_partition(
       items, [&](const Item& item) { return is_main_product(item, catalog.lexicon()); });
-  std::ranges::stable_sort(items, {}, [&](const Item& item) { return shop_sizes[item.platform]; });
+  stable_sort(items, {}, [&](const Item& item) { return shop_sizes[item.platform]; });
   return items;
 }
 
@@ -59,35 +44,33 @@ std::string short_name_of(const Item& item) {
 }
 
 /// Two products that a search is sure of, if possible each in several shops.
-std::vector<std::string> product_names(const Market& market, const std::vector<Item>& items) {
+Texts product_names(const Market& market, const std::vector<Item>& items) {
   constexpr int most_searches = 120;
-  std::vector<std::string> in_several;
-  std::vector<std::string> in_one;
-  std::set<std::string> found_ids;
+  Texts in_several;
+  Texts in_one;
+  Texts found_ids;
   for (int searches = 0; const Item& item : items) {
     const std::string name = short_name_of(item);
-    if (name.empty() || found_ids.contains(item.id)) continue;
+    if (name.empty() || contains(found_ids, item.id)) continue;
     const std::vector<Item> offers = market.catalog.search({.target_name = name}).candidates;
     std::set<std::string> shops;
-    for (const Item& offer : offers) {
-      shops.insert(offer.platform);
-      found_ids.insert(offer.id);
-    }
+    for (const Item& offer : offers) shops.insert(offer.platform);
+    append(found_ids, mapped(offers, &Item::id));
     const auto is_clear = [](const Item& offer) { return offer.doubt.empty() && offer.price; };
-    if (!offers.empty() && offers.size() == shops.size() && std::ranges::all_of(offers, is_clear))
+    if (!offers.empty() && offers.size() == shops.size() && all_of(offers, is_clear))
       (shops.size() > 1 ? in_several : in_one).push_back(name);
     if (++searches == most_searches ||
         (market.platforms.size() > 1 ? in_several : in_one).size() == 2)
       break;
   }
-  in_several.insert(in_several.end(), in_one.begin(), in_one.end());
+  append(in_several, in_one);
   in_several.resize(std::min<std::size_t>(in_several.size(), 2));
   return in_several;
 }
 
 /// A frequent kind of product, with a round budget that most of them meet.
-std::optional<std::pair<std::string, Price>> usual_kind(const Market& market,
-                                                        const std::vector<Item>& items) {
+std::optional<std::pair<std::string, std::string>> usual_kind(const Market& market,
+                                                              const std::vector<Item>& items) {
   const Lexicon& lexicon = market.catalog.lexicon();
   std::map<std::pair<std::string, std::string>, std::vector<double>> prices;
   for (const Item& item : items) {
@@ -105,8 +88,8 @@ std::optional<std::pair<std::string, Price>> usual_kind(const Market& market,
   if (best == prices.end()) return std::nullopt;
   const double usual = std::max(best->second[best->second.size() * 2 / 3], 1.0);
   const double unit = std::pow(10, std::floor(std::log10(usual)));
-  const Money budget{std::llround((std::floor(usual / unit) + 1) * unit) * Money::scale};
-  return std::pair(best->first.first, Price{budget, best->first.second});
+  const auto& [kind, currency] = best->first;
+  return std::pair(kind, fmt::format("{:.0f} {}", (std::floor(usual / unit) + 1) * unit, currency));
 }
 
 Welcome welcome_to(const Market& market) {
@@ -120,17 +103,13 @@ Welcome welcome_to(const Market& market) {
                               "Name a product, or say what you need.",
                               where)};
   const std::vector<Item> items = spread_of(market.catalog);
-  const std::vector<std::string> names = product_names(market, items);
+  const Texts names = product_names(market, items);
   if (names.size() == 2)
     welcome.examples.push_back(fmt::format("Compare the {} and the {}", names[0], names[1]));
   if (const auto usual = usual_kind(market, items)) {
     const auto& [kind, budget] = *usual;
-    const char* article = kind.ends_with('s')                ? ""
-                          : kind.find_first_of("aeiou") == 0 ? "an "
-                                                             : "a ";
-    const std::string amount =
-        fmt::format("{} {}", budget.amount.units / Money::scale, budget.currency);
-    welcome.examples.push_back(fmt::format("I need {}{} under {}", article, kind, amount));
+    const char* article = kind.ends_with('s') ? "" : contains("aeiou", kind[0]) ? "an " : "a ";
+    welcome.examples.push_back(fmt::format("I need {}{} under {}", article, kind, budget));
   }
   if (!names.empty()) welcome.examples.push_back(fmt::format("Is the {} a good deal?", names[0]));
   welcome.examples.emplace_back("What can you do?");
@@ -146,7 +125,7 @@ void add_filters(const Market& market, const std::vector<Json>& searches, bool h
   const auto shared = [&](std::string_view name) {
     const Json& first = member(searches.front(), name);
     const auto is_same = [&](const Json& search) { return member(search, name) == first; };
-    return std::ranges::all_of(searches, is_same) ? first : Json();
+    return all_of(searches, is_same) ? first : Json();
   };
   const std::string currency =
       currency_code(text_member(searches.front(), "currency")).value_or(market.pricing.currency());
@@ -158,7 +137,7 @@ void add_filters(const Market& market, const std::vector<Json>& searches, bool h
   for (const Json& search : searches) shops.insert(text_member(search, "platform"));
   // One search in each shop rules none out.
   if (!shops.contains("") && shops.size() < market.platforms.size())
-    lines.push_back({shops.size() == 1 ? "Shop" : "Shops", fmt::to_string(fmt::join(shops, ", "))});
+    lines.push_back({shops.size() == 1 ? "Shop" : "Shops", joined(shops, ", ")});
   if (const Json brand = shared("brand");
       brand.is_string() && !trim(brand.get<std::string>()).empty())
     lines.push_back({"Brand", brand});
@@ -169,15 +148,15 @@ void add_filters(const Market& market, const std::vector<Json>& searches, bool h
 
 /// Several things have no one category, so the searches name them. "" for one thing or none.
 std::string several_sought_in(const std::vector<Json>& searches) {
-  std::vector<std::string> names;
+  Texts names;
   for (const Json& search : searches) {
     std::string name;
     for (const char* field : {"target_name", "cheaper_than", "query"}) {
       if (name.empty()) name = text_member(search, field);
     }
-    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+    if (!name.empty()) add_once(names, name);
   }
-  return names.size() > 1 ? fmt::to_string(fmt::join(names, ", ")) : std::string();
+  return names.size() > 1 ? joined(names, ", ") : std::string();
 }
 
 Lines constraint_lines(const Market& market, const Json& state, const History& history) {
@@ -187,20 +166,15 @@ Lines constraint_lines(const Market& market, const Json& state, const History& h
   const std::string sought = held.category.empty() ? several_sought_in(searches) : held.category;
   if (!sought.empty()) lines.push_back({"Looking for", sought});
   if (held.budget) {
-    const char* of = held.budget_for == "all"    ? " in all"
-                     : held.budget_for == "each" ? " each"
-                                                 : "";
-    lines.push_back({"Budget", format_money(*held.budget, held.currency) + of});
+    const std::string of = held.budget_for == "all" ? " in all" : ' ' + held.budget_for;
+    lines.push_back({"Budget", std::string(trim(format_money(*held.budget, held.currency) + of))});
   }
   add_filters(market, searches, held.budget.has_value(), lines);
   if (!held.destination.empty()) lines.push_back({"Ships to", held.destination});
   for (const auto& [id, trait, polarity, hard] : held.list) {
-    const char* wanted = hard ? "Must be" : "Preferably";
-    const char* unwanted = hard ? "Never" : "Preferably not";
-    lines.push_back({polarity == Polarity::allowed  ? "Allowed this time"
-                     : polarity == Polarity::wanted ? wanted
-                                                    : unwanted,
-                     trait.value});
+    const std::array labels{hard ? "Must be" : "Preferably", hard ? "Never" : "Preferably not",
+                            "Allowed this time"};
+    lines.push_back({labels.at(static_cast<std::size_t>(polarity)), trait.value});
   }
   return lines;
 }
@@ -216,36 +190,30 @@ std::string shown_price(const Item& item) {
          (item.converted ? " ≈ " + format_money(*item.converted) : "");
 }
 
-std::vector<std::string> offers_in(const Json& data) {
+Texts offers_in(const Json& data) {
   if (!data.empty() && !(data.is_array() && is_offer_card(data.front())))
     return Cards().found(data);
-  std::vector<std::string> offers;
-  for (const Item& item : items_from_json(data))
-    offers.push_back(fmt::format("{} {}", item.id, shown_price(item)));
-  return offers;
+  return mapped(items_from_json(data),
+                [](const Item& item) { return item.id + ' ' + shown_price(item); });
 }
 
-std::vector<std::string> card_lines(const Json& card) {
+Texts card_lines(const Json& card) {
   if (!is_offer_card(card)) return Cards().in_terminal(card);
   const Item item = item_from_json(card);
-  std::vector<std::string> lines{
-      fmt::format("{:>10}  {}  [{}]", shown_price(item), one_line(item.title),
-                  one_line(item.source == "web" ? "web: " + item.url : item.id))};
-  const auto add_note = [&](const std::string& note) {
-    lines.push_back(fmt::format("{:16}{}", "", one_line(note)));
-  };
-  if (!item.doubt.empty()) add_note(item.doubt);
+  Texts lines{fmt::format("{:>10}  {}  [{}]", shown_price(item), one_line(item.title),
+                          one_line(item.source == "web" ? "web: " + item.url : item.id))};
+  const std::string indent(16, ' ');
+  if (!item.doubt.empty()) lines.push_back(indent + one_line(item.doubt));
   // Only a card that a constraint bears on has a reason worth a line.
-  if (card.contains("score")) add_note(text_member(card, "reason"));
+  if (card.contains("score")) lines.push_back(indent + one_line(text_member(card, "reason")));
   return lines;
 }
 
 std::string chat_line(const Json& card) {
-  const Json& price = member(card, "price");
-  const std::string offer = price.is_number() ? fmt::format(": {:.2f} {}", price.get<double>(),
-                                                            text_member(card, "currency"))
-                                              : "";
-  return fmt::format("{}{} ({})", text_member(card, "title"), offer, text_member(card, "platform"));
+  const Item item = item_from_json(card);
+  if (!item.price) return fmt::format("{} ({})", item.title, item.platform);
+  return fmt::format("{}: {:.2f} {} ({})", item.title, to_double(*item.price), item.currency,
+                     item.platform);
 }
 
 }  // namespace
@@ -258,25 +226,22 @@ Cards offer_cards() {
           .page_style = std::string(embedded::cards_style)};
 }
 
-Presenter presenter_over(const std::shared_ptr<const Markets>& markets) {
+Presenter presenter_over(const SharedMarkets& markets) {
   struct Kept {
     std::mutex mutex;
     std::weak_ptr<const Market> market;
     Welcome welcome;
   };
-  return {.welcome =
-              [markets, kept = std::make_shared<Kept>()] {
-                const std::shared_ptr<const Market> market = markets->current();
-                const std::scoped_lock lock(kept->mutex);
-                if (kept->market.lock() != market) kept->welcome = welcome_to(*market);
-                kept->market = market;
-                return kept->welcome;
-              },
-          .constraints =
-              [markets](const Json& state, const History& history) {
-                return constraint_lines(*markets->current(), state, history);
-              },
-          .cards = offer_cards()};
+  const auto welcome = [markets, kept = std::make_shared<Kept>()] {
+    const std::shared_ptr<const Market> market = markets->current();
+    const std::scoped_lock lock(kept->mutex);
+    if (std::exchange(kept->market, market).lock() != market) kept->welcome = welcome_to(*market);
+    return kept->welcome;
+  };
+  const auto constraints = [markets](const Json& state, const History& history) {
+    return constraint_lines(*markets->current(), state, history);
+  };
+  return {.welcome = welcome, .constraints = constraints, .cards = offer_cards()};
 }
 
 }  // namespace tine::shop

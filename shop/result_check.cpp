@@ -1,12 +1,6 @@
-#include <set>
-
 #include "shop/constraints/screen.hpp"
-#include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/tools.hpp"
-#include "tine/json_text.hpp"
 #include "tine/parts.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -31,7 +25,7 @@ Searches read_searches(const History& history) {
       searches.candidates.add(pages);
       const std::string code = text_member(member(*data_of(*message), "error"), "code");
       const bool was_refused =
-          code == "refused" || code == "unknown_tool" || code == "limit" || code == "bad_input";
+          contains(Texts{"refused", "unknown_tool", "limit", "bad_input"}, code);
       if (!was_refused && searches.web != "searched")
         searches.web = message->is_error ? "failed" : "searched";
     }
@@ -79,27 +73,21 @@ std::vector<Item> kept_items(const Json& verdict, const ItemList& candidates) {
 Finding check_result(const Json& demand, const History& history) {
   const Searches searches = read_searches(history);
   const Json& unsearched = searches.unsearched;
-  if (searches.completed == 0 && !unsearched.empty()) {
-    const Error error = unsearched_error(unsearched);
-    throw Exception(error.code, error.message);
-  }
-  if (searches.completed == 0 && searches.last_error.empty()) {
-    throw Exception(ErrorCode::bad_reply, "the executor finished without searching");
-  }
   if (searches.completed == 0) {
-    throw Exception(ErrorCode::tool_failed, "the search failed: " + searches.last_error);
+    const auto& [code, message] = unsearched_error(unsearched);
+    if (!unsearched.empty()) throw Exception(code, message);
+    if (searches.last_error.empty())
+      fail(ErrorCode::bad_reply, "the executor finished without searching");
+    fail(ErrorCode::tool_failed, "the search failed: {}", searches.last_error);
   }
   const Json verdict = find_json_object(history.back().content);
   const std::vector<Item> items = kept_items(verdict, searches.candidates);
 
-  Json result{{"item_ids", Json::array()}};
-  for (const Item& item : items) result["item_ids"].push_back(item.id);
-  if (const std::string note = text_member(verdict, "note"); !note.empty()) {
+  Json result{{"item_ids", mapped(items, &Item::id)}};
+  if (const std::string note = text_member(verdict, "note"); !note.empty())
     result["note"] = one_line(note);
-  }
-  if (searches.first_missed && !items.empty() && text_member(demand, "target_name").empty()) {
+  if (searches.first_missed && !items.empty() && text_member(demand, "target_name").empty())
     result["relaxed"] = true;
-  }
   result.update(searches.asides);
   if (!items.empty() && !result.contains("relaxed")) result.erase(nearest_key);
   if (!unsearched.empty()) result[unsearched_key] = unsearched;

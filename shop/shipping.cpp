@@ -1,8 +1,3 @@
-#include <algorithm>
-
-#include <fmt/format.h>
-
-#include "shop/catalog/grouping.hpp"
 #include "shop/tools.hpp"
 
 namespace tine::shop {
@@ -12,7 +7,9 @@ namespace {
 class Parcel {
  public:
   Parcel(const Market& market, const Item& item, const std::string& country)
-      : market_(market), item_(item), country_(country), price_(*item.compared_price()) {
+      : market_(market), item_(item), country_(country) {
+    if (!item.price) notes.emplace_back("the price is unknown");
+    if (!item.price) return;
     shipping = own_shipping();
     if (!shipping) shipping = table_shipping();
     duty = table_duty();
@@ -24,15 +21,19 @@ class Parcel {
   std::optional<Money> duty;
   std::optional<Money> total;
   bool is_estimate = false;
-  std::vector<std::string> notes;
+  Texts notes;
 
  private:
+  std::nullopt_t unknown(const std::string& why) {
+    notes.push_back(why);
+    return std::nullopt;
+  }
+
   std::optional<Money> converted(Money amount, const std::string& currency) {
     if (amount == Money()) return amount;
     const auto conversion = market_.pricing.convert({amount, currency}, price_.currency);
     if (conversion) return conversion->amount;
-    notes.push_back(fmt::format("there is no rate from {} to {}", currency, price_.currency));
-    return std::nullopt;
+    return unknown(fmt::format("there is no rate from {} to {}", currency, price_.currency));
   }
 
   std::optional<Money> own_shipping() {
@@ -46,19 +47,16 @@ class Parcel {
 
   /// The most specific rule for this parcel that `gives` what is needed, or null.
   const ShippingRule* rule_that(const auto& gives) const {
-    const auto found = std::ranges::find_if(market_.shipping, [&](const ShippingRule& rule) {
+    return first_that(market_.shipping, [&](const ShippingRule& rule) {
       return (rule.platform.empty() || rule.platform == fold(item_.platform)) &&
              (rule.to.empty() || rule.to == country_) && gives(rule);
     });
-    return found == market_.shipping.end() ? nullptr : &*found;
   }
 
   std::optional<Money> table_shipping() {
     const auto* rule = rule_that([](const auto& one) { return one.shipping || one.per_kg; });
-    if (rule == nullptr) {
-      notes.emplace_back("shipping is unknown: neither the item nor the table gives it");
-      return std::nullopt;
-    }
+    if (rule == nullptr)
+      return unknown("shipping is unknown: neither the item nor the table gives it");
 
     is_estimate = true;
     if (rule->free_from) {
@@ -67,13 +65,10 @@ class Parcel {
       if (price_.amount >= *threshold) return Money();
     }
     constexpr double heaviest_kg = 10'000;
-    if (rule->per_kg && item_.weight_kg.value_or(heaviest_kg) >= heaviest_kg) {
-      notes.emplace_back("shipping is unknown: the item gives no usable weight");
-      return std::nullopt;
-    }
-    return converted(rule->shipping.value_or(Money()) +
-                         (rule->per_kg ? times(*rule->per_kg, *item_.weight_kg) : Money()),
-                     rule->currency);
+    if (rule->per_kg && item_.weight_kg.value_or(heaviest_kg) >= heaviest_kg)
+      return unknown("shipping is unknown: the item gives no usable weight");
+    const Money by_weight = rule->per_kg ? times(*rule->per_kg, *item_.weight_kg) : Money();
+    return converted(rule->shipping.value_or(Money()) + by_weight, rule->currency);
   }
 
   std::optional<Money> table_duty() {
@@ -88,7 +83,7 @@ class Parcel {
   const Market& market_;
   const Item& item_;
   const std::string& country_;
-  Price price_;
+  Price price_ = item_.compared_price().value_or(Price());
 };
 
 Json amount_json(const std::optional<Money>& amount) {
@@ -108,32 +103,21 @@ Json landed_costs(const Market& market, const std::vector<Item>& items,
       item.shipping = stored->shipping;
       item.weight_kg = stored->weight_kg;
     }
-    const std::optional<Price> price = item.compared_price();
-    Json offer{{"id", item.id},
-               {"price", nullptr},
-               {"currency", price ? price->currency : item.currency},
-               {"shipping", nullptr},
-               {"duty", nullptr},
-               {"landed_cost", nullptr},
-               {"estimated", false},
-               {"note", "the price is unknown"}};
-    Item landed{.currency = offer["currency"], .note = item.note};
-    if (price) {
-      const Parcel parcel(market, item, country);
-      landed.price = parcel.total;
-      offer.update({{"price", to_json(price->amount)},
-                    {"shipping", amount_json(parcel.shipping)},
-                    {"duty", amount_json(parcel.duty)},
-                    {"landed_cost", amount_json(parcel.total)},
-                    {"estimated", parcel.total && parcel.is_estimate},
-                    {"note", fmt::format("{}", fmt::join(parcel.notes, "; "))}});
-    }
-    offers.emplace_back(std::move(landed), std::move(offer));
+    const Parcel parcel(market, item, country);
+    const auto& [price, currency] = item.compared_price().value_or(Price{{}, item.currency});
+    offers.emplace_back(Item{.price = parcel.total, .currency = currency, .note = item.note},
+                        Json{{"id", item.id},
+                             {"price", item.price ? to_json(price) : Json()},
+                             {"currency", currency},
+                             {"shipping", amount_json(parcel.shipping)},
+                             {"duty", amount_json(parcel.duty)},
+                             {"landed_cost", amount_json(parcel.total)},
+                             {"estimated", parcel.total && parcel.is_estimate},
+                             {"note", joined(parcel.notes, "; ")}});
   }
   sort_by_price(offers, &std::pair<Item, Json>::first);
-  Json result{{"destination", country.empty() ? Json() : Json(country)}, {"offers", Json::array()}};
-  for (auto& offer : offers) result["offers"].push_back(std::move(offer.second));
-  return result;
+  return {{"destination", country.empty() ? Json() : Json(country)},
+          {"offers", mapped(offers, &std::pair<Item, Json>::second)}};
 }
 
 }  // namespace tine::shop

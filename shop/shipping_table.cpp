@@ -1,25 +1,10 @@
-#include "shop/shipping_table.hpp"
-
-#include <algorithm>
-#include <map>
-
-#include <fmt/format.h>
 #include <unicode/locid.h>
 
-#include "shop/catalog/words.hpp"
-#include "shop/import/item_reader.hpp"
-#include "tine/error.hpp"
-#include "tine/json_text.hpp"
+#include "shop/market.hpp"
 #include "tine/readers.hpp"
-#include "tine/text.hpp"
-#include "tine/yaml.hpp"
 
 namespace tine::shop {
 namespace {
-
-[[noreturn]] void fail(const std::string& why) {
-  throw Exception(ErrorCode::bad_setting, why);
-}
 
 ShippingRule read_rule(const Json& json) {
   static const std::map<std::string, std::optional<Money> ShippingRule::*> amounts{
@@ -28,7 +13,8 @@ ShippingRule read_rule(const Json& json) {
       {"free_from", &ShippingRule::free_from},
       {"duty_from", &ShippingRule::duty_from}};
   if (!json.is_object())
-    fail("it must be a map, such as {platform: shein, shipping: 3.99, currency: USD}");
+    fail(ErrorCode::bad_setting,
+         "it must be a map, such as {{platform: shein, shipping: 3.99, currency: USD}}");
   ShippingRule rule;
   bool has_amount = false;
   for (const auto& [key, value] : json.items()) {
@@ -40,13 +26,13 @@ ShippingRule read_rule(const Json& json) {
     } else if (key == "currency") {
       rule.currency = require_currency(text);
     } else if (key != "duty_percent" && !amounts.contains(key)) {
-      fail(
-          fmt::format("there is no field {}; there are platform, to, currency, shipping, per_kg, "
-                      "free_from, duty_percent and duty_from",
-                      key));
+      fail(ErrorCode::bad_setting,
+           "there is no field {}; there are platform, to, currency, shipping, per_kg, "
+           "free_from, duty_percent and duty_from",
+           key);
     } else if (const auto amount = value.is_number() ? money_from_json(value) : std::nullopt;
                !amount) {
-      fail(fmt::format("{} must be a number that is not negative, not {}", key, text));
+      fail(ErrorCode::bad_setting, "{} must be a number that is not negative, not {}", key, text);
     } else if (key == "duty_percent") {
       rule.duty_percent = value.get<double>();
     } else {
@@ -54,31 +40,32 @@ ShippingRule read_rule(const Json& json) {
       has_amount = has_amount || amount->units > 0;
     }
   }
-  if (has_amount && rule.currency.empty()) fail("its amounts need a currency");
-  if (rule.duty_percent > 1000) fail("duty_percent may be at most 1000");
+  if (has_amount && rule.currency.empty())
+    fail(ErrorCode::bad_setting, "its amounts need a currency");
+  if (rule.duty_percent > 1000) fail(ErrorCode::bad_setting, "duty_percent may be at most 1000");
   return rule;
 }
 
 }  // namespace
 
-ShippingTable load_shipping_table(const std::filesystem::path& file) {
+ShippingTable load_shipping_table(const fs::path& file) {
   ShippingTable table;
-  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return table;
+  if (!is_there(file)) return table;
   FileReport report(file);
   const std::string text = text_in_file(file, "", report);
   std::string place = file.string();
   try {
     const Json tree = yaml_to_json(text);
     if (member(tree, "version") != 1 || !member(tree, "rules").is_array())
-      fail("it needs `version: 1` and a list of `rules`");
+      fail(ErrorCode::bad_setting, "it needs `version: 1` and a list of `rules`");
     for (const Json& rule : tree["rules"]) {
       place = fmt::format("{}, rule {}", file.string(), table.size() + 1);
       table.push_back(read_rule(rule));
     }
   } catch (const Exception& cause) {
-    fail(one_line(fmt::format("{}: {}", place, cause.what())));
+    throw Exception(ErrorCode::bad_setting, one_line(place + ": " + cause.what()));
   }
-  std::ranges::stable_sort(table, {}, [](const ShippingRule& rule) {
+  stable_sort(table, {}, [](const ShippingRule& rule) {
     return std::pair(rule.platform.empty(), rule.to.empty());
   });
   return table;
@@ -93,22 +80,20 @@ std::string country_code(std::string_view text) {
       for (const char* language : {"en", "zh", "ja"}) {
         icu::UnicodeString name;
         std::string utf8;
-        all[fold(icu::Locale("", *code)
-                     .getDisplayCountry(icu::Locale(language), name)
-                     .toUTF8String(utf8))] = *code;
+        icu::Locale("", *code).getDisplayCountry(icu::Locale(language), name).toUTF8String(utf8);
+        all[fold(utf8)] = *code;
       }
     }
     return all;
   }();
-  const auto found = codes.find(fold(trim(text)));
-  return found == codes.end() ? "" : found->second;
+  const std::string* code = value_at(codes, fold(trim(text)));
+  return code == nullptr ? "" : *code;
 }
 
 std::string require_country(std::string_view text) {
   std::string code = country_code(text);
   if (code.empty())
-    throw Exception(ErrorCode::bad_input,
-                    fmt::format("{} is no country; give a code such as US", one_line(text)));
+    fail(ErrorCode::bad_input, "{} is no country; give a code such as US", one_line(text));
   return code;
 }
 

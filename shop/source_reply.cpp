@@ -1,12 +1,5 @@
-#include "shop/source_reply.hpp"
-
-#include <algorithm>
-
-#include <fmt/format.h>
-
 #include "shop/import/item_reader.hpp"
-#include "tine/json_text.hpp"
-#include "tine/text.hpp"
+#include "shop/tools.hpp"
 
 namespace tine::shop {
 namespace {
@@ -43,21 +36,6 @@ std::string as_rows(const Json& offers) {
   return rows + ']';
 }
 
-/// A place in a reply would name another offer at the next search.
-std::string id_by_content(Item item) {
-  const std::string platform = item.platform;
-  item.id.clear();
-  std::uint64_t content = 0;
-  for (const std::string& text : to_stored(std::move(item))) content = digest(text, content);
-  return fmt::format("{}:{:012x}", platform, content >> 16);
-}
-
-/// The reader's advice on the flags of `tine catalog import` is of no use here.
-std::string without_advice(const std::string& message) {
-  const std::size_t flag = message.rfind(" --");
-  return flag == std::string::npos ? message : message.substr(0, message.rfind("; ", flag));
-}
-
 std::vector<Item> read_offers(const ProductSource& source, const std::string& rows, const Log& log,
                               const SharedLexicon& lexicon) {
   std::vector<Item> items;
@@ -66,13 +44,15 @@ std::vector<Item> read_offers(const ProductSource& source, const std::string& ro
                      .currency = source.currency,
                      .platform = source.platform,
                      .columns = {{"platform", ""}}});
-  const FileReport report =
-      reader.read_json_rows("the reply", rows, [&](Item item, bool is_numbered) {
-        if (is_numbered) item.id = id_by_content(item);
-        item.source = live_source;
-        if (items.size() < max_source_offers && std::ranges::count(items, item.id, &Item::id) == 0)
-          items.push_back(std::move(item));
-      });
+  const auto add = [&](Item item, bool is_numbered) {
+    // A place in a reply would name another offer at the next search.
+    if (is_numbered) item.id.clear();
+    if (is_numbered) item.id = fmt::format("{}:{:012x}", item.platform, digest_of(item) >> 16);
+    item.source = live_source;
+    if (items.size() < max_source_offers && !contains(items, item.id, &Item::id))
+      items.push_back(std::move(item));
+  };
+  const FileReport report = reader.read_json_rows("the reply", rows, add);
   for (const auto& [what, faults] :
        {std::pair("skipped", &report.skipped), {"kept with a warning", &report.warnings}}) {
     if (!log || faults->count == 0) continue;
@@ -85,28 +65,24 @@ std::vector<Item> read_offers(const ProductSource& source, const std::string& ro
 
 }  // namespace
 
-void LiveOffers::add_reply(const ProductSource& source, const Json& offers,
-                           const Credentials& credentials, const Log& log,
-                           const SharedLexicon& lexicon) {
-  const auto refuse = [&](const std::string& why) {
-    add_failure(source, {ErrorCode::bad_reply, why}, credentials, log);
-  };
-  if (!offers.is_array())
-    return refuse(fmt::format("the reply must be an array of offers, not {}", offers.type_name()));
+void LiveOffers::add(const ProductSource& source, SourceAnswer answer,
+                     const Credentials& credentials, const Markets& markets) {
+  const Log& log = markets.options().log;
+  auto& [offers, error] = answer;
   try {
-    if (!offers.empty()) {
-      std::ranges::move(
-          read_offers(source, without_credentials(as_rows(offers), credentials), log, lexicon),
-          std::back_inserter(items));
-    }
-    answered.push_back(source.platform);
+    if (offers && !offers->is_array())
+      fail(ErrorCode::bad_reply, "the reply must be an array of offers, not {}",
+           offers->type_name());
+    if (offers && !offers->empty())
+      append(items, read_offers(source, without_credentials(as_rows(*offers), credentials), log,
+                                markets.lexicon()));
+    if (offers) return answered.push_back(source.platform);
   } catch (const std::exception& cause) {
-    refuse(without_advice(cause.what()));
+    // The reader's advice on the flags of `tine catalog import` is of no use here.
+    const std::string why = cause.what();
+    error = {ErrorCode::bad_reply,
+             contains(why, " --") ? why.substr(0, why.rfind("; ", why.rfind(" --"))) : why};
   }
-}
-
-void LiveOffers::add_failure(const ProductSource& source, const Error& error,
-                             const Credentials& credentials, const Log& log) {
   // Before it is cut short and logged, since the runtime finds only whole secrets.
   const std::string message = one_line(without_credentials(error.message, credentials));
   failed[source.platform] = {error.code, message};

@@ -1,22 +1,9 @@
 #include "shop/tools.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <set>
-
 #include "shop/evidence.hpp"
-#include "tine/json_text.hpp"
 
 namespace tine::shop {
 namespace {
-
-/// At today's rates, as the catalogue's items are that it will be compared with.
-Item repriced(Item item, const Pricing& pricing) {
-  item.converted.reset();
-  item.note.clear();
-  pricing.apply(item);
-  return item;
-}
 
 Json details_of(const Item& item) {
   const Json whole = to_json(item, true);
@@ -35,18 +22,20 @@ Json details_of(const Item& item) {
 
 }  // namespace
 
-std::vector<Item> named_items(const Market& market, const Json& arguments, const History& history) {
-  const ItemList seen_before = items_in_session(history);
-  std::vector<Item> items;
-  std::set<std::string> seen;
-  for (const std::string id : member(arguments, "item_ids")) {
-    if (!seen.insert(id).second) continue;
-    const Item* offer = seen_before.find(id);
-    items.push_back(offer != nullptr && offer->source == live_source
-                        ? repriced(*offer, market.pricing)
-                        : market.item(id));
+std::vector<Item> named_items(const Market& market, const Json& ids, const History& history) {
+  const ItemList seen = items_in_session(history);
+  ItemList items;
+  for (const std::string id : ids) {
+    const bool is_live = seen.find(id) != nullptr && seen.find(id)->source == live_source;
+    std::optional<Item> item = is_live ? *seen.find(id) : market.catalog.find(id);
+    if (!item) fail(ErrorCode::bad_input, "there is no item {}", one_line(id));
+    // A live offer too is compared at today's rates.
+    item->converted.reset();
+    item->note.clear();
+    market.pricing.apply(*item);
+    items.add({*item});
   }
-  return items;
+  return items.items();
 }
 
 Json item_details(const Market& market, const Json& arguments, const ToolContext& context) {
@@ -54,8 +43,7 @@ Json item_details(const Market& market, const Json& arguments, const ToolContext
   const Json& ids = member(arguments, "item_ids");
   for (std::size_t unknown = 0; const Json& id : ids) {
     try {
-      items.push_back(details_of(
-          named_items(market, {{"item_ids", Json::array({id})}}, context.history).front()));
+      items.push_back(details_of(named_items(market, Json::array({id}), context.history).front()));
     } catch (const Exception& cause) {
       if (++unknown == ids.size()) throw;
       items.push_back({{"id", id}, {"error", cause.what()}});
@@ -89,15 +77,11 @@ std::optional<Price> saving(const Group& group) {
 }
 
 Json to_json(const std::vector<Item>& items) {
-  Json array = Json::array();
-  for (const Item& item : items) array.push_back(to_json(item));
-  return array;
+  return mapped(items, [](const Item& item) { return to_json(item); });
 }
 
 std::vector<Item> items_from_json(const Json& array) {
-  std::vector<Item> items;
-  for (const Json& item : array) items.push_back(item_from_json(item));
-  return items;
+  return mapped(array, item_from_json);
 }
 
 }  // namespace tine::shop

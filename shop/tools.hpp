@@ -1,13 +1,29 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "shop/market.hpp"
 #include "tine/application.hpp"
 #include "tine/web_search.hpp"
 
 namespace tine::shop {
+
+inline constexpr std::size_t max_source_offers = 200;
+
+struct SourceAnswer {
+  std::shared_ptr<const Json> offers;  ///< Null if the source failed.
+  Error error;
+};
+
+/// What the sources gave for one search. Nothing of it is kept but what that search returns, so no
+/// other user can come upon it.
+struct LiveOffers {
+  /// Reads offers as a catalogue's rows. A reply of which none is usable counts as a failure.
+  void add(const ProductSource& source, SourceAnswer answer, const Credentials& credentials,
+           const Markets& markets);
+
+  std::vector<Item> items;
+  Texts answered;                       ///< Platforms.
+  std::map<std::string, Error> failed;  ///< By platform.
+};
 
 inline constexpr std::string_view planner_tool = "planner";
 inline constexpr std::string_view search_tool = "item_search";
@@ -29,8 +45,6 @@ inline constexpr std::size_t traced_removals = 100;
 
 inline constexpr std::string_view platforms_tag = "platforms";
 
-struct LiveOffers;
-
 /// The demand, if there is one, overrides the arguments. The query points to `pricing`.
 SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing& pricing);
 
@@ -39,11 +53,11 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
 
 /// item_search for an application with product sources. Destroying its last copy stops the searches
 /// under way, and waits for the sources' functions that are running.
-decltype(Tool::run_async) search_with_sources(std::shared_ptr<const Markets> markets);
+decltype(Tool::run_async) search_with_sources(SharedMarkets markets);
 
-/// The items that `arguments` name, each once. Throws if an id is neither that of a live offer in
+/// The items with these ids, each once. Throws if an id is neither that of a live offer in
 /// `history` nor in the catalogue.
-std::vector<Item> named_items(const Market& market, const Json& arguments, const History& history);
+std::vector<Item> named_items(const Market& market, const Json& ids, const History& history);
 
 /// price_compare's result: the groups, each with its `saving`.
 Json comparison_json(const std::vector<Group>& groups);

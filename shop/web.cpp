@@ -1,12 +1,5 @@
-#include <fmt/format.h>
-
-#include "shop/catalog/verdict.hpp"
-#include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "shop/tools.hpp"
-#include "tine/json_text.hpp"
 #include "tine/parts.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -37,14 +30,13 @@ Json web_search(const WebSearch& web, const SharedLexicon& lexicon, const Json& 
                 const ToolContext& context) {
   if (!context.demand->is_null()) require_empty_search(context);
   ItemList pages;
-  for (const auto& [title, url] : web(text_member(arguments, "query"), context.stop)) {
+  for (const auto& [title, url] : web(text_member(arguments, "query"), context.stop))
     pages.add({{.id = fmt::format("web:{:08x}", digest(url) >> 32),
                 .platform = "web",
                 .title = title,
                 .source = "web",
                 .url = url,
                 .note = "from the web; its price is not checked"}});
-  }
   std::vector<Item> kept = pages.items();
   // A page is held to the same test as a shop's offer.
   if (const std::string target = text_member(*context.demand, "target_name"); !target.empty()) {

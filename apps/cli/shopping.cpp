@@ -5,7 +5,6 @@
 #include "apps/shop/simulated_shop.hpp"
 #include "shop/application.hpp"
 #include "shop/catalog/lexicon.hpp"
-#include "shop/presenter.hpp"
 #include "shop/rules/rules.hpp"
 #include "shop/tools.hpp"
 
@@ -47,7 +46,7 @@ Application agent_for_stored_data(const Settings& settings) {
 }
 
 std::string_view shopping_prompt_file() {
-  return shop::prompt_file();
+  return embedded::shopping_prompt;
 }
 
 bool is_shopping_prefix(const Prefix& prefix) {

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "protocols/json.hpp"
-#include "shop/catalog/verdict.hpp"
+#include "shop/catalog/index.hpp"
 #include "shop/constraints/picker.hpp"
 #include "shop/constraints/screen.hpp"
-#include "shop/coverage.hpp"
+#include "shop/evidence.hpp"
 #include "shop/tools.hpp"
 
 namespace tine::shop {

@@ -1,6 +1,4 @@
-#include "shop/answer/arithmetic.hpp"
-
-#include <algorithm>
+#include "shop/answer/ledger.hpp"
 
 namespace tine::shop {
 namespace {
@@ -21,23 +19,16 @@ void add_to_each(const Quantities& sums, const Quantity& price, Quantities& resu
 
 }  // namespace
 
-Quantities prices_of(const OfferSet& offers, const Ledger& ledger) {
-  Quantities prices;
-  std::ranges::copy_if(ledger.prices, std::back_inserter(prices),
-                       [&](const Quantity& price) { return (price.offers & offers).any(); });
-  return prices;
+Quantities Ledger::prices_of(const OfferSet& some) const {
+  return filtered(prices, [&](const Quantity& price) { return (price.offers & some).any(); });
 }
 
-Quantities baskets_of(const OfferSet& offers, const Ledger& ledger) {
-  return baskets_of(ledger.by_product(offers & ledger.priced), ledger);
-}
-
-Quantities baskets_of(const std::vector<OfferSet>& products, const Ledger& ledger) {
-  if (products.size() < 2) return {};
+Quantities Ledger::baskets_of(const std::vector<OfferSet>& sets) const {
+  if (sets.size() < 2) return {};
   Quantities baskets{{.parts = 0}};
-  for (const OfferSet& product : products) {
+  for (const OfferSet& product : sets) {
     Quantities larger;
-    for (const Quantity& price : prices_of(product, ledger)) add_to_each(baskets, price, larger);
+    for (const Quantity& price : prices_of(product)) add_to_each(baskets, price, larger);
     if (larger.size() > max_baskets) {
       // The cheapest and the dearest are the ones that get named.
       std::ranges::sort(larger, {}, &Quantity::value);
@@ -52,11 +43,10 @@ Quantities sums_of(std::span<const Quantity> prices, std::size_t most) {
   Quantities sums;
   Quantities open;
   for (const Quantity& price : prices) {
-    const std::size_t known = sums.size();
-    add_to_each(open, price, sums);
-    std::copy_if(sums.begin() + static_cast<std::ptrdiff_t>(known), sums.end(),
-                 std::back_inserter(open),
-                 [&](const Quantity& sum) { return sum.offers.count() < most; });
+    Quantities more;
+    add_to_each(open, price, more);
+    append(sums, more);
+    append(open, filtered(more, [&](const Quantity& sum) { return sum.offers.count() < most; }));
     open.push_back(price);
   }
   return sums;
@@ -76,8 +66,8 @@ Quantities unit_prices(std::span<const Quantity> amounts, std::span<const double
   for (const double size : sizes) {
     for (const Quantity& amount : amounts) {
       for (const double scale : {1, 100, 1000}) {
-        if (size > 0 && size != scale &&
-            (scale == 1 || (size * 10 >= scale && size <= largest_scaled)))
+        const bool is_usual = scale == 1 || (size * 10 >= scale && size <= largest_scaled);
+        if (size > 0 && size != scale && is_usual)
           units.push_back({amount.value / size * scale, amount.currency, amount.offers});
       }
     }

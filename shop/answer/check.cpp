@@ -1,53 +1,42 @@
 #include "shop/answer/check.hpp"
 
-#include <algorithm>
 #include <list>
 
 #include "shop/answer/claim.hpp"
-#include "shop/answer/shortfalls.hpp"
+#include "shop/answer/summary.hpp"
 #include "shop/constraints/picker.hpp"
-#include "shop/coverage.hpp"
-#include "tine/json_text.hpp"
-#include "tine/parts.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
 
 [[noreturn]] void reject(const std::string& why) {
-  throw Exception(ErrorCode::rejected, "the answer was not shown: " + why);
+  fail(ErrorCode::rejected, "the answer was not shown: {}", why);
 }
 
 /// "It comes to $70.99, within your budget."
 std::optional<std::string> false_verdict(const Segment& segment, const Prose& prose,
                                          const Ledger& ledger) {
-  const auto is_budget = [&](const Figure& figure) {
-    return figure.value == ledger.budget->amount;
-  };
+  const auto is_budget = [&](const Figure& one) { return one.value == ledger.budget->amount; };
   if (!ledger.budget || !prose.has(Signal::budget, segment) || prose.has(Signal::none, segment) ||
       prose.has(Signal::wish, segment))
     return std::nullopt;
-  const bool says_within = prose.has(Signal::under, segment) ||
-                           std::ranges::any_of(segment.figures, [&](const Figure& figure) {
-                             return is_budget(figure) && figure.bound == Figure::Side::low;
-                           });
-  const Segment* last = prose.before(segment);
-  if (!says_within || !std::ranges::all_of(segment.figures, is_budget) ||
-      meant_by(segment.products).any() || last == nullptr || last->sentence != segment.sentence ||
-      last->figures.size() != 1 || !prose.is_bare_but_for({Signal::under, Signal::budget}, segment))
+  const bool says_within =
+      prose.has(Signal::under, segment) || contains(segment.figures, Side::low, &Figure::bound);
+  const Segment* last = prose.leading_up_to(segment);
+  if (!says_within || !all_of(segment.figures, is_budget) || meant_by(segment.products).any() ||
+      last == nullptr || last->figures.size() != 1 ||
+      !prose.is_bare_but_for({Signal::under, Signal::budget}, segment))
     return std::nullopt;
   const Figure& cost = last->figures.front();
-  if (cost.is_percent || cost.gap != Figure::Side::none ||
-      !cost.could_be_in(ledger.budget->currency) || cost.value <= ledger.budget->amount)
+  if (cost.is_percent || cost.gap != Side::none || !cost.could_be_in(ledger.budget->currency) ||
+      cost.value <= ledger.budget->amount)
     return std::nullopt;
   return std::string(prose.text_of(cost)) + " is over the budget";
 }
 
 /// Why each false figure of an answer is so, in order. `computed` are those that code filled in.
-std::vector<std::string> false_figures(const Prose& prose, const Ledger& ledger,
-                                       const Quantities& computed) {
-  Quantities stated = computed;
-  std::erase_if(stated, [](const Quantity& figure) { return figure.parts == 0; });
+Texts false_figures(const Prose& prose, const Ledger& ledger, const Quantities& computed) {
+  Quantities stated = filtered(computed, [](const Quantity& figure) { return figure.parts > 0; });
   std::list<FigureClaim> open;
   for (const Segment& segment : prose.segments()) {
     for (const Figure& figure : segment.figures)
@@ -61,14 +50,12 @@ std::vector<std::string> false_figures(const Prose& prose, const Ledger& ledger,
     const auto is_same = [&](const Quantity& known) {
       return known.value == meaning->value && known.offers == meaning->offers;
     };
-    if (meaning && meaning->offers.any() && std::ranges::none_of(stated, is_same))
-      stated.push_back(*meaning);
+    if (meaning && meaning->offers.any() && none_of(stated, is_same)) stated.push_back(*meaning);
     return meaning.has_value();
   };
   // A saving may come before the totals that it is worked out from.
   if (open.remove_if(holds) > 0) open.remove_if(holds);
-  std::vector<std::string> faults;
-  for (const FigureClaim& claim : open) faults.push_back(claim.fault());
+  Texts faults = mapped(open, &FigureClaim::fault);
   for (const Segment& segment : prose.segments()) {
     if (auto fault = false_verdict(segment, prose, ledger)) faults.push_back(std::move(*fault));
   }
@@ -85,11 +72,10 @@ std::string check_figures(const Lexicon& lexicon, const TurnView& turn, const It
   if (text.size() > max_bytes || find_figures(text).size() > max_figures) reject("it is too long");
   const Ledger ledger(turn, known, cards, text, lexicon);
   Filled filled = fill_formulas(text, ledger);
-  std::vector<std::string> faults =
-      false_figures(Prose(filled.text, ledger), ledger, filled.figures);
+  Texts faults = false_figures(Prose(filled.text, ledger), ledger, filled.figures);
   if (faults.empty()) return std::move(filled.text);
   faults.resize(std::min<std::size_t>(faults.size(), 2));
-  reject(fmt::format("{}. Correct it, or write a formula in its place", fmt::join(faults, "; ")));
+  reject(fmt::format("{}. Correct it, or write a formula in its place", joined(faults, "; ")));
 }
 
 /// Looks for `platform:id` of a platform that the catalogue or the session holds, or that the draft
@@ -97,19 +83,18 @@ std::string check_figures(const Lexicon& lexicon, const TurnView& turn, const It
 void check_ids_in_text(const TurnView& turn, const ItemList& known) {
   static const Pattern id_like(R"(([a-z][a-z0-9_.-]*):[a-z0-9](?:[a-z0-9_#-]*)(?![.,]?\d))");
   const Draft& draft = *turn.draft;
-  const Json& platforms = *fact_in(*turn.history.messages(turn.turn_start).at(0), platforms_tag);
+  const Json& platforms = platforms_in(turn);
   const Json& listed = member(*draft.arguments, "item_ids");
   for (const Match& match : id_like.find_all(draft.text)) {
     const std::string& id = match.groups[0];
-    const bool is_an_id = std::ranges::count(known.items(), match.groups[1], &Item::platform) > 0 ||
-                          std::count(platforms.begin(), platforms.end(), match.groups[1]) > 0 ||
-                          std::count(listed.begin(), listed.end(), id) > 0;
+    const bool is_an_id = contains(known.items(), match.groups[1], &Item::platform) ||
+                          contains(platforms, match.groups[1]) || contains(listed, id);
     const auto starts_it = [&](const Item& item) {
       // In a formula, a minus may follow with no space.
       const bool ends_there = item.id.size() >= id.size() || id[item.id.size()] == '-';
       return ends_there && draft.text.compare(match.begin, item.id.size(), item.id) == 0;
     };
-    if (is_an_id && std::ranges::none_of(known.items(), starts_it))
+    if (is_an_id && none_of(known.items(), starts_it))
       reject("it names an item that no search returned");
   }
 }
@@ -142,7 +127,7 @@ std::string with_shortfalls(const Lexicon& lexicon, std::string text, const Turn
                             const std::vector<Fork>& searches, TurnStatus status) {
   const bool is_all = status == TurnStatus::not_found || status == TurnStatus::failed;
   const std::string own = text;
-  for (const Shortfall& shortfall : shortfalls(searches, language_of(turn.request))) {
+  for (const Shortfall& shortfall : shortfalls(searches, Voice(turn.request))) {
     if (shortfall.is_told_in(own, is_all, lexicon)) continue;
     if (is_all && shortfall.kind != Shortfall::Kind::other && turn.draft->tool != ask_tool)
       reject("it must say this, in the user's language: " + shortfall.line);
@@ -156,7 +141,7 @@ void apply_removals(const Picks& picks, std::vector<Fork>& forks) {
   for (Fork& fork : forks) {
     const auto is_removed = [&](const Item& item) { return picks.removed.contains(item.id); };
     const std::vector<Item> found = items_from_json(*fork.finding.data);
-    if (fork.finding.error || found.empty() || !std::ranges::all_of(found, is_removed)) continue;
+    if (fork.finding.error || found.empty() || !all_of(found, is_removed)) continue;
     Json result{{"rejected", {{picks.removed.at(found.front().id), 1}}}};
     if (misses_a_shop({&fork, 1}))
       result[unsearched_key] = member(*fork.finding.result, unsearched_key);
@@ -165,16 +150,14 @@ void apply_removals(const Picks& picks, std::vector<Fork>& forks) {
 }
 
 /// For a rejected reply that searched for nothing: its cards, or else the last ones.
-Answer withheld(const Lexicon& lexicon, const TurnView& turn, const Picks& chosen,
-                Language language) {
+Answer withheld(const Lexicon& lexicon, const TurnView& turn, const Picks& chosen, Voice say) {
   const Picks picks =
       chosen.items.empty() ? pick(turn, items_from_json(*turn.shown_items), lexicon) : chosen;
   const Summary summary =
-      plain_summary({}, as_compared(picks.items, turn.history, lexicon), picks.scores, language);
-  const Phrase apology{"I could not back my answer with the shops' data.",
-                       "我无法用商品数据证实刚才的回答。"};
-  return {TurnStatus::partial, std::string(trim(apology(language) + '\n' + summary.text)),
-          Value(picks.cards(picks.items))};
+      plain_summary({}, as_compared(picks.items, turn.history, lexicon), picks.scores, say);
+  const std::string text =
+      say("I could not back my answer with the shops' data.") + '\n' + summary.text;
+  return {TurnStatus::partial, std::string(trim(text)), Value(picks.cards(picks.items))};
 }
 
 }  // namespace
@@ -193,35 +176,32 @@ Answer check_answer(const Lexicon& lexicon, const TurnView& turn) {
   const TurnStatus status = status_of_answer(turn, searches, !cards.empty());
   const bool asks = turn.draft->tool == ask_tool;
   if (status == TurnStatus::failed && turn.forks.empty() && !asks) reject("no search succeeded");
-  std::string text =
-      with_shortfalls(lexicon, check_figures(lexicon, turn, known, cards), turn, searches, status);
-  return with_footnotes(
-      {asks ? TurnStatus::answered : status, std::move(text), Value(picks.cards(cards))}, turn,
-      lexicon);
+  const std::string text = check_figures(lexicon, turn, known, cards);
+  const Answer answer{asks ? TurnStatus::answered : status,
+                      with_shortfalls(lexicon, text, turn, searches, status),
+                      Value(picks.cards(cards))};
+  return with_footnotes(answer, turn, lexicon);
 }
 
 std::optional<Answer> fallback_answer(const Lexicon& lexicon, const TurnView& turn) {
-  const Language language = language_of(turn.request);
+  const Voice say(turn.request);
   const Picks chosen =
       pick(turn, turn.draft ? listed_cards(turn, known_items(turn)) : std::vector<Item>(), lexicon);
   const Picks found = pick(turn, found_this_turn(turn), lexicon);
   std::vector<Fork> searches = searches_of(turn, lexicon);
   if (searches.empty() && found.items.empty()) {
-    const bool was_rejected = turn.draft && !trim(turn.draft->text).empty();
-    return was_rejected ? std::optional(with_footnotes(withheld(lexicon, turn, chosen, language),
-                                                       turn, lexicon))
-                        : std::nullopt;
+    if (!turn.draft || trim(turn.draft->text).empty()) return std::nullopt;
+    return with_footnotes(withheld(lexicon, turn, chosen, say), turn, lexicon);
   }
   apply_removals(found, searches);
   const Picks& picks = chosen.items.empty() ? found : chosen;
-  const Summary summary = plain_summary(searches, as_compared(picks.items, turn.history, lexicon),
-                                        picks.scores, language);
+  const Summary summary =
+      plain_summary(searches, as_compared(picks.items, turn.history, lexicon), picks.scores, say);
   if (summary.text.empty()) return std::nullopt;
   TurnStatus status = status_of_answer(turn, searches, !picks.items.empty());
   if (status == TurnStatus::answered && picks.items.empty()) status = TurnStatus::not_found;
-  return with_footnotes({status, summary.text,
-                         Value(picks.cards(chosen.items.empty() ? summary.items : chosen.items))},
-                        turn, lexicon);
+  const Value cards(picks.cards(chosen.items.empty() ? summary.items : chosen.items));
+  return with_footnotes({status, summary.text, cards}, turn, lexicon);
 }
 
 }  // namespace tine::shop

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "shop/catalog/lexicon.hpp"
 #include "tine/application.hpp"
 

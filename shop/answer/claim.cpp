@@ -1,14 +1,5 @@
 #include "shop/answer/claim.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
-#include <fmt/format.h>
-
-#include "shop/amounts.hpp"
-#include "tine/text.hpp"
-
 namespace tine::shop {
 namespace {
 
@@ -21,13 +12,7 @@ constexpr std::array spelt_counts{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 20, 25
 
 FigureClaim::FigureClaim(const Figure& figure, const Segment& segment, const Prose& prose,
                          const Ledger& ledger, const Quantities& stated)
-    : figure_(figure),
-      segment_(segment),
-      prose_(prose),
-      ledger_(ledger),
-      stated_(stated),
-      subjects_(segment, prose, ledger),
-      is_rounded_(figure.is_rounded || (!prose.cues().is_known() && !subjects_.is_plain)) {
+    : figure_(figure), segment_(segment), prose_(prose), ledger_(ledger), stated_(stated) {
   subjects_.is_plain = subjects_.is_plain && !figure.is_percent && figure.bound == Side::none &&
                        figure.gap == Side::none && figure.range == Side::none;
 }
@@ -42,9 +27,8 @@ std::optional<Quantity> FigureClaim::meaning() const {
   if (figure_.gap != Side::none) {
     if (auto gap = as_gap()) return gap;
     // In "$41.00 over at alto" the word is no cue.
-    if (is_rounded_ || figure_.bound != Side::none) return unless_false(is_suggestion());
-    if (auto price = as_price()) return price;
-    return unless_false(is_suggestion());
+    const auto price = is_rounded_ || figure_.bound != Side::none ? std::nullopt : as_price();
+    return price ? price : unless_false(is_suggestion());
   }
   if (figure_.bound != Side::none) return unless_false(is_suggestion() || holds_as_bound());
   if (auto price = as_price()) return price;
@@ -66,11 +50,11 @@ std::string FigureClaim::fault() const {
   if (figure_.bound != Side::none) return fmt::format("the bound of {} does not hold", written);
   if (figure_.is_percent || figure_.gap != Side::none)
     return fmt::format("{} is not the difference between what you compare", written);
-  const OfferSet owners = owners_of(figure_, ledger_) & ledger_.in_view;
+  const OfferSet owners = ledger_.owners_of(figure_) & ledger_.in_view;
   for (std::size_t at = 0; at < ledger_.offers.size(); ++at) {
+    const std::string& id = ledger_.offers[at].id;
     if (owners[at])
-      return fmt::format("{} is the price of {}, not of the product or shop named with it", written,
-                         ledger_.offers[at].id);
+      return written + " is the price of " + id + ", not of the product or shop named with it";
   }
   return fmt::format("{} is neither that item's price nor worked out from prices", written);
 }
@@ -82,10 +66,10 @@ bool FigureClaim::is(const Quantity& quantity, bool as_rounded) const {
          figure_.stands_for(quantity.value, as_rounded);
 }
 
-std::optional<Quantity> FigureClaim::first_of(const Quantities& quantities, bool as_rounded) const {
-  const auto found =
-      std::ranges::find_if(quantities, [&](const Quantity& one) { return is(one, as_rounded); });
-  return found == quantities.end() ? std::nullopt : std::optional(*found);
+std::optional<Quantity> FigureClaim::first_of(const Quantities& list, bool as_rounded) const {
+  const Quantity* found =
+      first_that(list, [&](const Quantity& one) { return is(one, as_rounded); });
+  return found == nullptr ? std::nullopt : std::optional(*found);
 }
 
 bool FigureClaim::concerns(const OfferSet& offers) const {
@@ -96,59 +80,48 @@ bool FigureClaim::concerns(const OfferSet& offers) const {
 }
 
 bool FigureClaim::sentence_has(Signal signal) const {
-  return std::ranges::any_of(prose_.sentence_of(segment_),
-                             [&](const Segment& one) { return prose_.has(signal, one); });
-}
-
-OfferSet FigureClaim::scope() const {
-  return subjects_.topic.any() ? subjects_.topic : ledger_.cards;
+  return any_of(sentence_, [&](const Segment& one) { return prose_.has(signal, one); });
 }
 
 /// How many of a thing the sentence, what it goes on from, or the user speaks of.
 std::vector<double> FigureClaim::counts() const {
   std::string words;
-  if (const Segment* last = prose_.before(prose_.sentence_of(segment_).front());
+  if (const Segment* last = prose_.before(sentence_.front());
       last != nullptr && subjects_.named.none())
     words = prose_.words_of(*last);
-  for (const Segment& one : prose_.sentence_of(segment_)) words += prose_.words_of(one);
+  for (const Segment& one : sentence_) words += prose_.words_of(one);
   std::vector<double> counts;
   for (const std::string& text : {words, ledger_.users_counts}) {
-    if (prose_.cues().has(Signal::pair, text)) counts.push_back(2);
+    if (prose_.cues().has(Signal::pair, text)) add_once(counts, 2.0);
     for (const int count : spelt_counts) {
-      if (spells(text, count, prose_.cues().language())) counts.push_back(count);
+      if (spells(text, count, prose_.cues().language())) add_once(counts, 1.0 * count);
     }
     for (const double number : numbers_in(text)) {
-      if (number >= 2 && number == std::floor(number)) counts.push_back(number);
+      if (number >= 2 && number == std::floor(number)) add_once(counts, number);
     }
   }
-  std::vector<double> distinct;
-  for (const double count : counts) {
-    if (distinct.size() < max_counts && std::ranges::count(distinct, count) == 0)
-      distinct.push_back(count);
-  }
-  return distinct;
+  counts.resize(std::min(counts.size(), max_counts));
+  return counts;
 }
 
 /// The sums that an answer would name with no more said: of what it speaks of, or of all its cards.
 Quantities FigureClaim::totals() const {
-  Quantities totals = baskets_of(subjects_.topic, ledger_);
-  append(totals, baskets_of(subjects_.named | subjects_.earlier, ledger_));
-  append(totals, baskets_of(ledger_.cards, ledger_));
-  append(totals, baskets_of(ledger_.cards & meant_by(segment_.shops), ledger_));
-  append(totals, baskets_of(ledger_.shown, ledger_));
+  Quantities totals;
+  for (const OfferSet& some : {subjects_.topic, subjects_.named | subjects_.earlier, ledger_.cards,
+                               ledger_.cards & meant_by(segment_.shops), ledger_.shown})
+    append(totals, ledger_.baskets_of(some));
   // "A kettle and a toaster" are one of each kind.
   std::vector<OfferSet> kinds;
-  for (const Segment& one : prose_.sentence_of(segment_)) {
+  for (const Segment& one : sentence_) {
     for (const Name& name : one.products) {
       const OfferSet offers = name.means & ledger_.cards;
-      if (name.is_kind && offers.any() && std::ranges::count(kinds, offers) == 0)
-        kinds.push_back(offers);
+      if (name.is_kind && offers.any()) add_once(kinds, offers);
     }
   }
-  append(totals, baskets_of(kinds, ledger_));
+  append(totals, ledger_.baskets_of(kinds));
   // "All three" are not three of one.
-  if (subjects_.named.any() || !prose_.has(Signal::all, segment_))
-    append(totals, multiples_of(prices_of(scope(), ledger_), counts()));
+  if (subjects_.named.any() || !has(Signal::all))
+    append(totals, multiples_of(ledger_.prices_of(scope()), counts()));
   return totals;
 }
 
@@ -156,18 +129,17 @@ Quantities FigureClaim::units() const {
   Quantities units;
   const std::vector<double> counts = this->counts();
   std::vector<double> sizes;
-  for (const Segment& one : prose_.segments())
-    std::ranges::copy(numbers_in(prose_.words_of(one)), std::back_inserter(sizes));
-  sizes.insert(sizes.end(), counts.begin(), counts.end());
+  for (const Segment& one : prose_.segments()) append(sizes, numbers_in(prose_.words_of(one)));
+  append(sizes, counts);
   for (std::size_t at = 0; at < ledger_.offers.size(); ++at) {
     if (!scope()[at]) continue;
-    const Quantities prices = prices_of(OfferSet().set(at), ledger_);
-    append(units, unit_prices(prices, numbers_in(ledger_.offers[at].title + ' ' +
-                                                 ledger_.offers[at].size)));
+    const Quantities prices = ledger_.prices_of(OfferSet().set(at));
+    const Item& offer = ledger_.offers[at];
+    append(units, unit_prices(prices, numbers_in(offer.title + ' ' + offer.size)));
     append(units, unit_prices(prices, sizes));
   }
   append(units, unit_prices(stated_, counts));
-  append(units, unit_prices(baskets_of(scope(), ledger_), counts));
+  append(units, unit_prices(ledger_.baskets_of(scope()), counts));
   return units;
 }
 
@@ -178,7 +150,7 @@ std::optional<Quantity> FigureClaim::as_price() const {
   OfferSet served;
   for (const Figure& other : segment_.figures) {
     if (&other != &figure_ && figure_.range == Side::none)
-      served |= subjects_.allow(owners_of(other, ledger_));
+      served |= subjects_.allow(ledger_.owners_of(other));
   }
   Subjects open = subjects_;
   for (Names* names : {&open.products, &open.shops}) {
@@ -200,7 +172,7 @@ std::optional<Quantity> FigureClaim::as_price() const {
 bool FigureClaim::is_out_of_order(const OfferSet& own) const {
   const auto is_swapped = [&](const Names& names, const Figure& other, const OfferSet& theirs) {
     const auto only_of = [&](const OfferSet& these, const OfferSet& those) {
-      return std::ranges::find_if(names, [&](const Name& name) {
+      return find_if(names, [&](const Name& name) {
         return (name.means & these).any() && (name.has & those).none();
       });
     };
@@ -214,8 +186,8 @@ bool FigureClaim::is_out_of_order(const OfferSet& own) const {
     return (are_listed || (second > early && second < late)) &&
            (mine->begin < yours->begin) != (figure_.begin < other.begin);
   };
-  return std::ranges::any_of(segment_.figures, [&](const Figure& other) {
-    const OfferSet theirs = owners_of(other, ledger_);
+  return any_of(segment_.figures, [&](const Figure& other) {
+    const OfferSet theirs = ledger_.owners_of(other);
     return &other != &figure_ && other.range == Side::none && other.gap == Side::none &&
            theirs.any() &&
            (is_swapped(subjects_.products, other, theirs) ||
@@ -234,20 +206,18 @@ std::optional<Quantity> FigureClaim::as_sum() const {
   };
   if (auto total = best(is_rounded_)) return total;
 
-  const bool is_of_all = prose_.has(Signal::all, segment_) && subjects_.topic.none();
-
-  Quantities prices = prices_of(subjects_.named & ledger_.shown, ledger_);
-  append(prices, prices_of(subjects_.named & ~ledger_.shown, ledger_));
-  append(prices, prices_of(ledger_.shown & ~subjects_.named, ledger_));
-  append(prices, prices_of(ledger_.cards & ~ledger_.shown & ~subjects_.named, ledger_));
+  Quantities prices = ledger_.prices_of(subjects_.named & ledger_.shown);
+  append(prices, ledger_.prices_of(subjects_.named & ~ledger_.shown));
+  append(prices, ledger_.prices_of(ledger_.shown & ~subjects_.named));
+  append(prices, ledger_.prices_of(ledger_.cards & ~ledger_.shown & ~subjects_.named));
   sums = sums_of(first(prices, max_freely_added), max_freely_added);
   append(sums, sums_of(first(prices, max_added), 3));
   // "All three" are not three of one.
+  const bool is_of_all = has(Signal::all) && subjects_.topic.none();
   const std::vector<double> counts = is_of_all ? std::vector<double>() : this->counts();
   Quantities several = multiples_of(first(prices, max_freely_added / 2), counts);
   append(sums, multiples_of(first(prices, max_added), counts));
-  if (!several.empty())
-    std::ranges::copy(first(prices, max_freely_added), std::back_inserter(several));
+  if (!several.empty()) append(several, first(prices, max_freely_added));
   append(sums, sums_of(several, 3));
   if (auto sum = best(false)) return sum;
 
@@ -255,9 +225,7 @@ std::optional<Quantity> FigureClaim::as_sum() const {
   sums = sums_of(first(stated_, max_freely_added), is_rounded_ ? 2 : max_freely_added);
   append(sums, multiples_of(stated_, counts));
   append(sums, ledger_.fees);
-  for (const Quantity& earlier : stated_) {
-    if (earlier.parts > 1) sums.push_back(earlier);
-  }
+  append(sums, stated_totals());
   return best(is_rounded_);
 }
 
@@ -272,11 +240,11 @@ bool FigureClaim::may_add_up(const Quantity& sum) const {
   };
   // Beside an offer's price, a total has that offer and not another of the same product.
   const OfferSet unpriced = ledger_.with_siblings(subjects_.priced) & ~subjects_.priced;
-  if (at_shops.none() && segment_.figures.size() == 1 && !prose_.has(Signal::other, segment_) &&
+  if (at_shops.none() && segment_.figures.size() == 1 && !has(Signal::other) &&
       (sum.offers & unpriced).any())
     return false;
   return concerns(sum.offers) && (at_shops.none() || (at_shops & sum.offers).any()) &&
-         (segment_.figures.size() > 1 || std::ranges::none_of(subjects_.products, is_left_out));
+         (segment_.figures.size() > 1 || none_of(subjects_.products, is_left_out));
 }
 
 }  // namespace tine::shop

@@ -1,9 +1,30 @@
 #pragma once
 
-#include "shop/answer/arithmetic.hpp"
-#include "shop/answer/subjects.hpp"
+#include "shop/answer/ledger.hpp"
+#include "shop/answer/prose.hpp"
 
 namespace tine::shop {
+
+/// What a segment's figures are about, as far as the words are sure of it.
+struct Subjects {
+  Subjects(const Segment& segment, const Prose& prose, const Ledger& ledger);
+
+  /// Those of `offers` that neither the products nor the shops rule out.
+  OfferSet allow(const OfferSet& offers) const { return left_by(shops, left_by(products, offers)); }
+
+  /// The segment's own names, or else those that it plainly goes on from.
+  Names products;
+  Names shops;
+  bool is_one_product = false;
+  /// Nothing but "this product costs that", so that only a price will do.
+  bool is_plain = false;
+
+  OfferSet named;    ///< The products that its sentence names, or gives a price of.
+  OfferSet priced;   ///< The offers whose price its sentence gives.
+  OfferSet topic;    ///< Those, or else the ones spoken of last.
+  OfferSet opening;  ///< Those that the answer speaks of first.
+  OfferSet earlier;  ///< Those spoken of last before its sentence.
+};
 
 /// What one figure of an answer claims, and whether the ledger bears it out. A claim falls only on
 /// what its words are sure of.
@@ -23,10 +44,8 @@ class FigureClaim {
   bool takes(const Quantity& computed) const;
 
  private:
-  using Side = Figure::Side;
-
   bool is(const Quantity& quantity, bool as_rounded) const;
-  std::optional<Quantity> first_of(const Quantities& quantities, bool as_rounded) const;
+  std::optional<Quantity> first_of(const Quantities& list, bool as_rounded) const;
   bool concerns(const OfferSet& offers) const;
 
   std::optional<Quantity> as_price() const;
@@ -52,10 +71,14 @@ class FigureClaim {
   bool is_quoted() const;
   bool is_suggestion() const;
 
-  OfferSet scope() const;
+  OfferSet scope() const { return subjects_.topic.any() ? subjects_.topic : ledger_.cards; }
   Quantities totals() const;
+  Quantities stated_totals() const {
+    return filtered(stated_, [](auto& one) { return one.parts > 1; });
+  }
   Quantities units() const;
   std::vector<double> counts() const;
+  bool has(Signal signal) const { return prose_.has(signal, segment_); }
   bool sentence_has(Signal signal) const;
 
   const Figure& figure_;
@@ -63,8 +86,9 @@ class FigureClaim {
   const Prose& prose_;
   const Ledger& ledger_;
   const Quantities& stated_;
-  Subjects subjects_;
-  bool is_rounded_;
+  std::span<const Segment> sentence_ = prose_.sentence_of(segment_);
+  Subjects subjects_{segment_, prose_, ledger_};
+  bool is_rounded_ = figure_.is_rounded || (!prose_.cues().is_known() && !subjects_.is_plain);
 };
 
 }  // namespace tine::shop

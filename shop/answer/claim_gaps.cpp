@@ -1,23 +1,17 @@
 // A figure as a difference, in money or in percent.
 
-#include <algorithm>
-#include <cmath>
-
 #include "shop/answer/claim.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 
 /// With no word for it, only a figure that is exact and no price passes for a difference.
 bool FigureClaim::may_be_gap() const {
-  if (sentence_has(Signal::spare) || sentence_has(Signal::apart) ||
-      prose_.has(Signal::budget, segment_))
+  if (sentence_has(Signal::spare) || sentence_has(Signal::apart) || has(Signal::budget))
     return true;
-  const bool is_total = prose_.has(Signal::total, segment_) ||
-                        prose_.words_of(segment_).find("×") != std::string_view::npos ||
-                        figure_.range != Side::none;
+  const bool is_total =
+      has(Signal::total) || contains(prose_.words_of(segment_), "×") || figure_.range != Side::none;
   return !is_total && (!figure_.is_rounded || !prose_.cues().is_known()) &&
-         owners_of(figure_, ledger_).none();
+         ledger_.owners_of(figure_).none();
 }
 
 /// What a difference may be taken between: first single figures, then totals that the answer does
@@ -32,15 +26,14 @@ std::pair<Quantities, std::size_t> FigureClaim::sides(bool is_loose) const {
   append(sides, ledger_.said);
   append(sides, ledger_.bands);
   const OfferSet further = is_loose ? OfferSet() : ledger_.in_view;
-  append(sides, prices_of(ledger_.cards | subjects_.named | subjects_.earlier | further, ledger_));
+  append(sides, ledger_.prices_of(ledger_.cards | subjects_.named | subjects_.earlier | further));
   if (figure_.is_percent) append(sides, ledger_.fees);
   const std::size_t singles = sides.size();
   append(sides, totals());
-  Quantities parts = stated_;
-  std::erase_if(parts, [](const Quantity& part) { return part.parts > 1; });
+  const Quantities parts = filtered(stated_, [](const Quantity& part) { return part.parts <= 1; });
   if (!is_loose) append(sides, sums_of(first(parts, max_freely_added / 2), max_freely_added));
   if (!is_loose && !figure_.is_whole() && side_of_remainder() != Side::none)
-    append(sides, sums_of(first(prices_of(ledger_.cards, ledger_), max_freely_added), 2));
+    append(sides, sums_of(first(ledger_.prices_of(ledger_.cards), max_freely_added), 2));
   sides.resize(std::min(sides.size(), max_operands));
   return {std::move(sides), singles};
 }
@@ -48,8 +41,8 @@ std::pair<Quantities, std::size_t> FigureClaim::sides(bool is_loose) const {
 std::optional<Quantity> FigureClaim::as_gap() const {
   const bool is_loose = is_rounded_ || figure_.is_percent || figure_.bound != Side::none;
   const auto [sides, singles] = this->sides(is_loose);
-  const auto position = [first = sides.data()](const Quantity& side) {
-    return static_cast<std::size_t>(&side - first);
+  const auto is_single = [end = sides.data() + singles](const Quantity& side) {
+    return &side < end;
   };
   const bool is_from_budget =
       speaks_of_budget() || (side_of_remainder() != Side::none && !ledger_.said.empty());
@@ -62,8 +55,7 @@ std::optional<Quantity> FigureClaim::as_gap() const {
       if (!is_gap_between(low, high)) continue;
       const OfferSet both = low.offers | high.offers;
       const bool has_budget = low.offers.none() || high.offers.none();
-      const bool is_stated =
-          std::max(position(low), position(high)) < singles && low.parts + high.parts > 2;
+      const bool is_stated = is_single(low) && is_single(high) && low.parts + high.parts > 2;
       if (is_from_budget && !has_budget) continue;
       if (start != nullptr && !start->stands_for(low.value, start->is_rounded) &&
           !start->stands_for(high.value, start->is_rounded))
@@ -74,13 +66,13 @@ std::optional<Quantity> FigureClaim::as_gap() const {
       const auto is_same = [&](const Quantity& gap) {
         return std::abs(high.value - low.value - gap.value) < 0.005;
       };
-      if (!restated.empty() && std::ranges::none_of(restated, is_same)) continue;
+      if (!restated.empty() && none_of(restated, is_same)) continue;
       // With no offer on either side, it is between the user's figure and an insight's.
       const bool is_in_scope = !is_loose || (both & scope()).any() || (has_budget && is_stated);
       if (both.none() ? figure_.gap == Side::none : !is_in_scope) continue;
       // A total that the answer does not give is compared only with its like, or with a budget.
       const bool are_unlike =
-          std::max(position(low), position(high)) >= singles && !has_budget &&
+          !(is_single(low) && is_single(high)) && !has_budget &&
           ledger_.with_siblings(low.offers) != ledger_.with_siblings(high.offers);
       if (are_unlike && (is_loose || figure_.gap == Side::none || (low.offers & high.offers).any()))
         continue;
@@ -90,10 +82,8 @@ std::optional<Quantity> FigureClaim::as_gap() const {
           figure_.gap != Side::none)
         continue;
       if (restated.empty() && !may_compare(low, high)) continue;
-      return is_loose
-                 ? Quantity()
-                 : Quantity{high.value - low.value,
-                            low.currency.empty() ? high.currency : low.currency, both, 2, true};
+      const std::string& currency = low.currency.empty() ? high.currency : low.currency;
+      return is_loose ? Quantity() : Quantity{high.value - low.value, currency, both, 2, true};
     }
   }
   // A gap that the answer has given may be multiplied: "for four of them you save …".
@@ -117,19 +107,18 @@ bool FigureClaim::speaks_of_budget() const {
 }
 
 /// Low for money that is said to be left.
-Figure::Side FigureClaim::side_of_remainder() const {
+Side FigureClaim::side_of_remainder() const {
   static const Pattern minus("[-−–]$");
-  const bool is_left = prose_.has(Signal::spare, segment_) &&
-                       !prose_.has(Signal::apart, segment_) && figure_.gap == Side::none &&
-                       !minus.occurs_in(std::string_view(prose_.text()).substr(0, figure_.begin));
+  const bool is_left = has(Signal::spare) && !has(Signal::apart) && figure_.gap == Side::none &&
+                       !minus.occurs_in(slice(prose_.text(), 0, figure_.begin));
   return is_left ? Side::low : Side::none;
 }
 
 /// In "It comes to $97.50, about $43 less" the first amount is one side of the difference.
 const Figure* FigureClaim::amount_compared() const {
-  const Segment* last = prose_.before(segment_);
-  if (last == nullptr || last->sentence != segment_.sentence || last->figures.size() != 1 ||
-      figure_.gap == Side::none || figure_.cue_end == figure_.end || !segment_.products.empty() ||
+  const Segment* last = prose_.leading_up_to(segment_);
+  if (last == nullptr || last->figures.size() != 1 || figure_.gap == Side::none ||
+      figure_.cue_end == figure_.end || !segment_.products.empty() ||
       !prose_.is_bare_but_for({Signal::budget}, segment_) ||
       prose_.cues().has(Signal::join, prose_.words_of(segment_)))
     return nullptr;
@@ -137,31 +126,30 @@ const Figure* FigureClaim::amount_compared() const {
   const auto is_it = [&](const Quantity& known) {
     return !known.is_gap && amount.stands_for(known.value, false);
   };
-  return !amount.is_percent && amount.gap == Side::none && std::ranges::any_of(stated_, is_it)
-             ? &amount
-             : nullptr;
+  return !amount.is_percent && amount.gap == Side::none && any_of(stated_, is_it) ? &amount
+                                                                                  : nullptr;
 }
 
 /// In "You save $3.50, or 8%" the percentage is that saving again, unless it names something new.
 Quantities FigureClaim::gaps_restated() const {
-  const bool names_more = !segment_.shops.empty() || prose_.has(Signal::than, segment_) ||
-                          prose_.has(Signal::each, segment_) || segment_.figures.size() > 1;
+  const bool names_more = !segment_.shops.empty() || has(Signal::than) || has(Signal::each) ||
+                          segment_.figures.size() > 1;
   if (!figure_.is_percent || names_more) return {};
-  std::span<const Segment> near(prose_.sentence_of(segment_).data(), &segment_);
-  const Segment* last = prose_.before(prose_.sentence_of(segment_).front());
+  std::span<const Segment> near(sentence_.data(), &segment_);
+  const Segment* last = prose_.before(sentence_.front());
   const auto has_amount = [&](const Segment& one) {
     return &one != &segment_ && !one.figures.empty();
   };
-  if (last != nullptr && std::ranges::none_of(prose_.sentence_of(segment_), has_amount))
-    near = prose_.sentence_of(*last);
+  if (last != nullptr && none_of(sentence_, has_amount)) near = prose_.sentence_of(*last);
   const OfferSet own = meant_by(segment_.products);
   Quantities gaps;
   for (const Segment& one : near) {
     for (const Figure& amount : one.figures) {
-      std::ranges::copy_if(stated_, std::back_inserter(gaps), [&](const Quantity& gap) {
-        return gap.is_gap && !amount.is_percent && amount.stands_for(gap.value, false) &&
+      const auto is_it = [&](const Quantity& gap) {
+        return gap.is_gap && amount.stands_for(gap.value, false) &&
                (own.none() || (own & gap.offers).any());
-      });
+      };
+      if (!amount.is_percent) append(gaps, filtered(stated_, is_it));
     }
   }
   return gaps;
@@ -190,12 +178,11 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
   if ((low.offers | high.offers).none()) return !names_a_model(segment_.products);
   if (!concerns(low.offers | high.offers)) return false;
   // "Buy it at alto and you save $3.50" names its subject before.
-  const Segment* before = prose_.before(segment_);
-  const bool leans_back =
-      meant_by(segment_.products).none() && segment_.shops.empty() &&
-      std::ranges::count(segment_.products, Name::Place::compared, &Name::place) == 0 &&
-      before != nullptr && before->sentence == segment_.sentence && before->figures.empty() &&
-      !prose_.has(Signal::none, *before) && !prose_.has(Signal::other, segment_);
+  const Segment* before = prose_.leading_up_to(segment_);
+  const bool leans_back = meant_by(segment_.products).none() && segment_.shops.empty() &&
+                          !contains(segment_.products, Name::Place::compared, &Name::place) &&
+                          before != nullptr && before->figures.empty() &&
+                          !prose_.has(Signal::none, *before) && !has(Signal::other);
   const Segment& naming = leans_back ? *before : segment_;
   const OfferSet product = meant_by(naming.products.empty() ? subjects_.products : naming.products);
   // "The KT-410 is 8% cheaper at alto" compares that product's offers.
@@ -204,17 +191,14 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
                                  (product & ledger_.priced).count() > 1 &&
                                  ((subjects_.named | subjects_.earlier) & ~product).none();
   if (is_within_product && ((low.offers | high.offers) & ~product).any()) return false;
-  if (figure_.gap == Side::none || prose_.has(Signal::apart, segment_)) return true;
+  if (figure_.gap == Side::none || has(Signal::apart)) return true;
 
   const auto& [own, other] = figure_.gap == Side::low ? std::tie(low, high) : std::tie(high, low);
   // Less than what? If that is not said, a rounded figure is against something just spoken of.
   const OfferSet at_hand =
       ledger_.with_siblings(own.offers) | subjects_.named | subjects_.earlier | subjects_.opening;
-  const bool says_than =
-      prose_.cues().has(
-          Signal::than,
-          std::string_view(prose_.text()).substr(segment_.begin, segment_.end - segment_.begin)) ||
-      figure_.cue_end + 2 < segment_.end;
+  const bool says_than = prose_.cues().has(Signal::than, prose_.text_of(segment_)) ||
+                         figure_.cue_end + 2 < segment_.end;
   const bool is_loose = is_rounded_ || figure_.is_percent;
   if (is_loose && !says_than && subjects_.earlier.any() && other.offers.any() &&
       (other.offers & at_hand).none())

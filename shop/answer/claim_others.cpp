@@ -1,11 +1,6 @@
 // A figure as a unit price, a bound, a range, a mean, a repetition or a suggestion.
 
-#include <algorithm>
-#include <cmath>
-
-#include "shop/amounts.hpp"
 #include "shop/answer/claim.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 
@@ -27,16 +22,15 @@ std::optional<Quantity> FigureClaim::as_unit_price() const {
 
 bool FigureClaim::holds_as_bound() const {
   const bool is_users = first_of(ledger_.said, false).has_value();
-  const bool is_for_all = prose_.has(Signal::all, segment_);
+  const bool is_for_all = has(Signal::all);
   const OfferSet subject = subjects_.allow(meant_by(subjects_.products) & ledger_.priced);
-  if (prose_.has(Signal::none, segment_)) {
+  if (has(Signal::none)) {
     // What else the sentence asks of them, such as a colour, is the model's to judge.
     const auto is_beyond = [&](const Quantity& price) {
       return figure_.admits(price.value) && !is(price, figure_.is_rounded);
     };
     return is_users || !prose_.is_bare_but_for({Signal::none}, segment_) ||
-           std::ranges::none_of(prices_of(subject.any() ? subject : ledger_.cards, ledger_),
-                                is_beyond);
+           none_of(ledger_.prices_of(subject.any() ? subject : ledger_.cards), is_beyond);
   }
   const auto admits_near = [&](const Quantity& amount) {
     return figure_.could_be_in(amount.currency) && measures(amount.value);
@@ -45,30 +39,26 @@ bool FigureClaim::holds_as_bound() const {
     return figure_.could_be_in(sum.currency) && figure_.admits(sum.value) && may_add_up(sum);
   };
   Quantities sums = totals();
-  std::ranges::copy_if(stated_, std::back_inserter(sums),
-                       [](const Quantity& one) { return one.parts > 1; });
-  if (prose_.has(Signal::total, segment_) && !sums.empty())
-    return std::ranges::any_of(sums, admits);
-  if (prose_.has(Signal::each, segment_) && !is_for_all &&
-      std::ranges::any_of(units(), admits_near))
-    return true;
+  append(sums, stated_totals());
+  if (has(Signal::total) && !sums.empty()) return any_of(sums, admits);
+  if (has(Signal::each) && !is_for_all && any_of(units(), admits_near)) return true;
   if (is_users && !is_for_all && !names_a_model(segment_.products)) return true;
   OfferSet listed;
   for (const Segment* item : prose_.list_under(segment_)) {
     for (const Figure& price : item->figures)
-      listed |= price.gap == Side::none ? owners_of(price, ledger_) & ledger_.cards : OfferSet();
+      listed |= price.gap == Side::none ? ledger_.owners_of(price) & ledger_.cards : OfferSet();
   }
   if (listed.any() && !names_a_model(subjects_.products)) return holds_for(listed, true);
 
   const OfferSet cards = subjects_.allow(ledger_.cards);
   const OfferSet group = (subject & ledger_.cards).any() ? subject & ledger_.cards : subject;
-  if (is_for_all || (prose_.has(Signal::pair, segment_) &&
-                     ledger_.by_product(group.any() ? group : scope()).size() <= 2)) {
+  if (is_for_all ||
+      (has(Signal::pair) && ledger_.by_product(group.any() ? group : scope()).size() <= 2)) {
     // "All three cost at least $123.24" is about their total.
     const auto is_close = [&](const Quantity& sum) {
       return admits(sum) && std::abs(sum.value / figure_.number() - 1) < 0.1;
     };
-    if (std::ranges::any_of(sums, is_close)) return true;
+    if (any_of(sums, is_close)) return true;
     if (group.any()) return holds_for(group, true);
     return holds_for(cards, true) ||
            (subjects_.topic.any() && holds_for(subjects_.allow(subjects_.topic), true));
@@ -77,8 +67,7 @@ bool FigureClaim::holds_as_bound() const {
     return !name.is_subject() || name.sort != Name::Sort::code ||
            holds_for(subject & name.has, false);
   };
-  if (subject.any() && holds_for(subject, false) &&
-      std::ranges::all_of(subjects_.products, holds_for_named))
+  if (subject.any() && holds_for(subject, false) && all_of(subjects_.products, holds_for_named))
     return true;
   if (subject.none() && !names_a_model(subjects_.products) &&
       holds_for(subjects_.allow(ledger_.in_view), false))
@@ -87,29 +76,28 @@ bool FigureClaim::holds_as_bound() const {
   append(sums, ledger_.fees);
   std::erase_if(sums, [&](const Quantity& sum) { return !may_add_up(sum); });
   append(sums, ledger_.bands);
-  return std::ranges::any_of(sums, admits_near) || (subject.none() && as_gap());
+  return any_of(sums, admits_near) || (subject.none() && as_gap());
 }
 
 /// For some product among them, or for all, at its best offer.
 bool FigureClaim::holds_for(const OfferSet& offers, bool for_all) const {
   const auto holds = [&](const OfferSet& product) {
-    return std::ranges::any_of(prices_of(product, ledger_), [&](const Quantity& price) {
+    return any_of(ledger_.prices_of(product), [&](const Quantity& price) {
       return figure_.could_be_in(price.currency) && figure_.admits(price.value);
     });
   };
   const std::vector<OfferSet> products = ledger_.by_product(offers & ledger_.priced);
-  return for_all ? !products.empty() && std::ranges::all_of(products, holds)
-                 : std::ranges::any_of(products, holds);
+  return for_all ? !products.empty() && all_of(products, holds) : any_of(products, holds);
 }
 
 /// In a language with no cues, any round figure may be a bound.
 bool FigureClaim::holds_as_range() const {
-  const Quantities prices = prices_of(subjects_.allow(scope()), ledger_);
+  const Quantities prices = ledger_.prices_of(subjects_.allow(scope()));
   if (prices.empty() || !is_rounded_ || (figure_.range == Side::none && prose_.cues().is_known()))
     return false;
   const auto [least, most] = std::ranges::minmax(prices, {}, &Quantity::value);
   if (!figure_.could_be_in(least.currency) ||
-      (figure_.range == Side::none && owners_of(figure_, ledger_).any()))
+      (figure_.range == Side::none && ledger_.owners_of(figure_).any()))
     return false;
   Figure end = figure_;
   if (end.range == Side::none) end.range = end.number() < least.value ? Side::low : Side::high;
@@ -118,7 +106,7 @@ bool FigureClaim::holds_as_range() const {
 
 bool FigureClaim::is_mean() const {
   const auto is_mean_of = [&](const OfferSet& offers) {
-    const Quantities prices = prices_of(offers, ledger_);
+    const Quantities prices = ledger_.prices_of(offers);
     double sum = 0;
     for (const Quantity& price : prices) sum += price.value;
     const double mean = sum / static_cast<double>(std::max<std::size_t>(prices.size(), 1));
@@ -136,14 +124,13 @@ bool FigureClaim::is_repeated() const {
     const std::string text = ledger_.users_words + '\n' + ledger_.descriptions;
     std::vector<Figure> theirs = find_figures(text);
     read_cues(theirs, text, prose_.cues());
-    return std::ranges::any_of(theirs, [&](const Figure& other) {
+    return any_of(theirs, [&](const Figure& other) {
       return other.is_percent && other.value == figure_.value &&
              (figure_.gap == Side::none || other.gap != Side::none);
     });
   }
   if (figure_.mark.empty() &&
-      std::ranges::count(numbers_in(ledger_.descriptions + ledger_.users_counts),
-                         figure_.number()) > 0)
+      contains(numbers_in(ledger_.descriptions + ledger_.users_counts), figure_.number()))
     return true;
   if (subjects_.is_plain) return false;
   // A kind's price must not pass for that of a product which was not found.
@@ -159,26 +146,25 @@ bool FigureClaim::is_quoted() const {
   constexpr std::size_t reach = 30;
   constexpr std::size_t least_letters = 4;
   const std::string_view text = ledger_.descriptions;
-  const std::vector<std::string> own = split_words(prose_.words_of(segment_));
+  const Texts own = split_words(prose_.words_of(segment_));
   const auto is_shared = [&](const std::string& word) {
     return word.size() >= least_letters && !prose_.cues().has(Signal::glue, word) &&
-           std::ranges::count(own, word) > 0;
+           contains(own, word);
   };
-  return std::ranges::any_of(find_amounts(text), [&](const Amount& amount) {
+  return any_of(find_amounts(text), [&](const Amount& amount) {
     const std::size_t begin = clip(text, amount.begin - std::min(amount.begin, reach)).size();
     return amount.value == figure_.value &&
-           std::ranges::any_of(split_words(clip(text.substr(begin), amount.end - begin + reach)),
-                               is_shared);
+           any_of(split_words(clip(text.substr(begin), amount.end - begin + reach)), is_shared);
   });
 }
 
 /// "Shall I look under $20?" and "if you can go to $45" claim nothing.
 bool FigureClaim::is_suggestion() const {
   if (!figure_.is_whole()) return false;
-  if (prose_.has(Signal::wish, segment_))
+  if (has(Signal::wish))
     return !names_a_model(segment_.products) || figure_.bound != Side::none ||
            first_of(ledger_.said, false);
-  return prose_.is_question(segment_) && !names_a_model(subjects_.products);
+  return prose_.stop_of(segment_) == '?' && !names_a_model(subjects_.products);
 }
 
 }  // namespace tine::shop

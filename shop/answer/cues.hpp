@@ -1,12 +1,8 @@
 #pragma once
 
-#include <map>
-#include <string_view>
-
 #include <boost/describe/enum.hpp>
 
-#include "tine/json.hpp"
-#include "tine/phrases.hpp"
+#include "shop/common.hpp"
 
 namespace tine::shop {
 
@@ -18,7 +14,7 @@ BOOST_DEFINE_ENUM_CLASS(Signal, glue, join, other, than, aside, about, about_aft
 /// The small words of one language.
 class Cues {
  public:
-  Cues(std::string language, const Json& words);
+  Cues(std::string language, Json words);
 
   /// Of the language that `text` is in. For one that is not known they match next to nothing.
   static const Cues& of(std::string_view text);
@@ -26,20 +22,29 @@ class Cues {
   const std::string& language() const { return language_; }
   bool is_known() const { return !language_.empty(); }
   /// Whether "than" and the like follow their noun.
-  bool has_postpositions() const { return has_postpositions_; }
+  bool has_postpositions() const { return member(words_, "postpositions") == true; }
 
-  bool has(Signal signal, std::string_view text) const;
-  std::vector<Match> find_all(Signal signal, std::string_view text) const;
+  bool has(Signal signal, std::string_view text) const { return pattern(signal).occurs_in(text); }
+  auto find_all(Signal signal, std::string_view text) const {
+    return pattern(signal).find_all(text);
+  }
 
   /// A cue for a figure that `text` leads up to or, if it is one ending in _after, goes on from.
   /// Small words may stand between.
-  std::optional<Match> beside(Signal signal, std::string_view text) const;
+  auto beside(Signal signal, std::string_view text) const {
+    return pattern(signal, true).find(text);
+  }
 
  private:
+  std::string expression(std::string_view name) const;
+  /// Compiling one takes time, so it waits for its first use.
+  const Pattern& pattern(Signal signal, bool is_beside = false) const;
+
   std::string language_;
-  bool has_postpositions_;
-  std::map<Signal, Pattern> anywhere_;
-  std::map<Signal, Pattern> beside_;
+  Json words_;
+  Pattern common_;  ///< The words that tell this language from others.
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<Signal, bool>, Pattern> patterns_;
 };
 
 }  // namespace tine::shop

@@ -1,14 +1,7 @@
 #include "shop/answer/figures.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "tine/text.hpp"
-
 namespace tine::shop {
 namespace {
-
-using Side = Figure::Side;
 
 constexpr double half_a_cent = 0.0051;
 
@@ -85,11 +78,9 @@ bool Figure::admits(double exact) const {
 }
 
 std::vector<Figure> find_figures(std::string_view text) {
-  static const Pattern percentage(
-      R"((?<![\d.,a-z-])(\d+(?:[.,]\d+)?) ?(?:%|per ?cent\>|por c[ie]{1,2}nto|prozent|pour ?cent|per ?cento|procent|процент\w*)|(?<=^| )(?<!\d )%(\d+(?:,\d+)?))");
   static const Pattern fraction(R"([.,](\d{1,2}|\d{4}|(?<=0[.,])\d{3})(?![.,]?\d))");
   std::vector<Figure> figures;
-  for (const Match& match : percentage.find_all(text)) {
+  for (const Match& match : wording("percentage").find_all(text)) {
     const Money value =
         parse_amount(match.groups[1] + match.groups[2]).value_or(Money{Money::limit});
     figures.push_back({{value, "%", match.begin, match.end}, true});
@@ -98,7 +89,7 @@ std::vector<Figure> find_figures(std::string_view text) {
     const auto overlaps = [&](const Figure& other) {
       return other.is_percent && other.begin < amount.end && amount.begin < other.end;
     };
-    if (std::ranges::none_of(figures, overlaps)) figures.push_back({std::move(amount)});
+    if (none_of(figures, overlaps)) figures.push_back({std::move(amount)});
   }
   std::ranges::sort(figures, {}, &Figure::begin);
   for (Figure& figure : figures) {
@@ -110,8 +101,6 @@ std::vector<Figure> find_figures(std::string_view text) {
 }
 
 void read_cues(std::vector<Figure>& figures, std::string_view text, const Cues& cues) {
-  static const Pattern range_sign(R"(^ ?(?:[-–—~〜到至]|to|and|bis|und|a|y|à|et|e|から) ?$)");
-  static const Pattern opens_range(R"((?:between|zwischen|entre|tra|fra)(?: \p{L}+)? $)");
   static const Pattern conjunction(R"(and|und|\<(?:y|et|e)\>)");
   for (std::size_t at = 0; at < figures.size(); ++at) {
     Figure& figure = figures[at];
@@ -120,10 +109,11 @@ void read_cues(std::vector<Figure>& figures, std::string_view text, const Cues& 
         std::max(floor, clip(text, figure.begin - std::min(figure.begin, cue_bytes)).size());
     const std::string_view before = text.substr(start, figure.begin - start);
     read_beside(figure, before, clip(text.substr(figure.end), cue_bytes), cues);
-    if (at == 0 || start != floor || !range_sign.occurs_in(before)) continue;
+    if (at == 0 || start != floor || !wording("range_sign").occurs_in(before)) continue;
     Figure& first = figures[at - 1];
     if (first.value >= figure.value || first.is_percent != figure.is_percent ||
-        (conjunction.occurs_in(before) && !opens_range.occurs_in(text.substr(0, first.begin))))
+        (conjunction.occurs_in(before) &&
+         !wording("opens_range").occurs_in(text.substr(0, first.begin))))
       continue;
     first.range = Side::low;
     figure.range = Side::high;

@@ -5,10 +5,10 @@
 
 namespace tine::shop {
 
+enum class Side { none, low, high };
+
 /// An amount of money or a percentage in an answer, with what the words beside it make of it.
 struct Figure : Amount {
-  enum class Side { none, low, high };
-
   bool is_percent = false;
   bool is_rounded = false;
   Side bound = Side::none;    ///< Low for "under $60".

@@ -1,14 +1,4 @@
-
-
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-
-#include <fmt/format.h>
-
-#include "shop/answer/arithmetic.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
+#include "shop/answer/ledger.hpp"
 
 namespace tine::shop {
 namespace {
@@ -22,12 +12,13 @@ class Formula {
   std::string work_out() {
     const Quantity result = sum();
     const bool is_percent = take('%');
-    if (!trim(rest_).empty()) fail("cannot be read");
-    if (result.offers.none() && result.currency.empty()) fail("names no item");
-    if (is_percent != result.currency.empty()) fail("must be an amount, or a ratio followed by %");
+    if (!trim(rest_).empty()) refuse("cannot be read");
+    if (result.offers.none() && result.currency.empty()) refuse("names no item");
+    if (is_percent != result.currency.empty())
+      refuse("must be an amount, or a ratio followed by %");
     if (!std::isfinite(result.value) || result.value < 0 ||
         result.value >= to_double(Money{Money::limit}))
-      fail("is below zero, or out of range");
+      refuse("is below zero, or out of range");
     if (is_percent) return fmt::format("{:.0f}%", result.value * (is_scaled_ ? 1 : 100));
     // A price for each page may be far below a cent.
     const double steps = result.value < 0.1 ? Money::scale : 100;
@@ -37,9 +28,8 @@ class Formula {
   }
 
  private:
-  [[noreturn]] void fail(std::string_view why) const {
-    throw Exception(ErrorCode::rejected,
-                    fmt::format("the formula \"{}\" {}", one_line(whole_, 80), why));
+  [[noreturn]] void refuse(std::string_view why) const {
+    fail(ErrorCode::rejected, "the formula \"{}\" {}", one_line(whole_, 80), why);
   }
 
   bool take(char sign) {
@@ -55,7 +45,8 @@ class Formula {
       Quantity right = product();
       as_users_amount(left, right);
       as_users_amount(right, left);
-      if (left.currency != right.currency) fail("adds prices to a number, or to another currency");
+      if (left.currency != right.currency)
+        refuse("adds prices to a number, or to another currency");
       has_minus_ = has_minus_ || !adds;
       left = {left.value + (adds ? right.value : -right.value), left.currency,
               left.offers | right.offers, left.parts + right.parts};
@@ -71,8 +62,7 @@ class Formula {
   /// Only the user's own figures and known fees count as money.
   void as_users_amount(Quantity& number, const Quantity& other) const {
     const auto is_it = [&](const Quantity& known) { return known.value == number.value; };
-    if (number.currency.empty() &&
-        (std::ranges::any_of(ledger_.said, is_it) || std::ranges::any_of(ledger_.fees, is_it)))
+    if (number.currency.empty() && (any_of(ledger_.said, is_it) || any_of(ledger_.fees, is_it)))
       number.currency = other.currency;
   }
 
@@ -83,9 +73,9 @@ class Formula {
       if (!times && trim(rest_) == "%") as_users_amount(right, left);
       const bool are_amounts = !left.currency.empty() && !right.currency.empty();
       if (times ? are_amounts : !right.currency.empty() && left.currency != right.currency)
-        fail("multiplies two prices, or divides by another currency");
+        refuse("multiplies two prices, or divides by another currency");
       const double factor = left.currency.empty() && left.offers.none() ? left.value : right.value;
-      if (times && factor != std::floor(factor)) fail("multiplies by a fraction");
+      if (times && factor != std::floor(factor)) refuse("multiplies by a fraction");
       is_scaled_ = is_scaled_ || (times && factor == 100 && trim(rest_) == "%");
       left = {times ? left.value * right.value : left.value / right.value,
               are_amounts ? "" : left.currency + right.currency, left.offers | right.offers,
@@ -98,19 +88,19 @@ class Formula {
   Quantity operand() {
     if (take('(')) {
       Quantity inner = sum();
-      if (!take(')')) fail("lacks a closing bracket");
+      if (!take(')')) refuse("lacks a closing bracket");
       return inner;
     }
     if (auto price = price_of_item()) return *price;
     if (constexpr std::string_view word = "budget"; rest_.starts_with(word)) {
-      if (!ledger_.budget) fail("needs a budget, and none is set");
+      if (!ledger_.budget) refuse("needs a budget, and none is set");
       rest_.remove_prefix(word.size());
       return {to_double(ledger_.budget->amount), ledger_.budget->currency};
     }
     Quantity number;
     const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(),
                                                 number.value, std::chars_format::fixed);
-    if (problem != std::errc()) fail("has an id that no search returned");
+    if (problem != std::errc()) refuse("has an id that no search returned");
     rest_.remove_prefix(end - rest_.data());
     return number;
   }
@@ -125,9 +115,9 @@ class Formula {
     }
     if (found == nullptr) return std::nullopt;
     rest_.remove_prefix(found->id.size());
-    if (!rest_.empty() && std::string_view(" +-*/)%").find(rest_.front()) == std::string_view::npos)
-      fail("has an id that no search returned");
-    if (!found->price) fail("has an item with no price");
+    if (!rest_.empty() && !contains(" +-*/)%", rest_.front()))
+      refuse("has an id that no search returned");
+    if (!found->price) refuse("has an item with no price");
     const bool is_alone = trim(whole_) == found->id;
     const Price price = is_alone ? Price{*found->price, found->currency} : *found->compared_price();
     return Quantity{to_double(price.amount), price.currency,
@@ -160,7 +150,7 @@ Filled fill_formulas(std::string_view text, const Ledger& ledger) {
   filled.text += text.substr(done);
   static const Pattern broken(R"(\{\{|\}\}|\{[\w.-]+:[\w-]+\})");
   if (broken.occurs_in(filled.text))
-    throw Exception(ErrorCode::rejected, "a formula needs two braces on each side");
+    fail(ErrorCode::rejected, "a formula needs two braces on each side");
   return filled;
 }
 

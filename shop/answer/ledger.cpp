@@ -1,28 +1,15 @@
 #include "shop/answer/ledger.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include <fmt/format.h>
-
-#include "shop/amounts.hpp"
-#include "shop/catalog/grouping.hpp"
-#include "shop/catalog/verdict.hpp"
-#include "shop/catalog/words.hpp"
 #include "shop/constraints/constraints.hpp"
-#include "tine/json_text.hpp"
 #include "tine/parts.hpp"
-#include "tine/phrases.hpp"
 
 namespace tine::shop {
 namespace {
 
 OfferSet positions_of(const std::vector<Item>& items, const std::vector<Item>& offers) {
   OfferSet set;
-  for (const Item& item : items) {
-    const auto found = std::ranges::find(offers, item.id, &Item::id);
-    if (found != offers.end()) set.set(found - offers.begin());
-  }
+  for (std::size_t at = 0; at < offers.size(); ++at)
+    set[at] = contains(items, offers[at].id, &Item::id);
   return set;
 }
 
@@ -38,16 +25,14 @@ void add_offers(const TurnView& turn, const ItemList& known, const std::vector<I
   const std::vector<Item> last_cards = items_from_json(*turn.shown_items);
   ItemList in_view(shown);
   in_view.add(last_cards);
-  for (const Message* message : turn.history.messages())
-    in_view.add(items_from_json(*fact_in(*message, shown_items_tag)));
+  for (const Message* message : turn.history.messages()) in_view.add(cards_in(*message));
   const std::vector<Item> ever_shown = in_view.items();
   in_view.add(found);
 
   ItemList chosen(shown);
   const std::vector<double> numbers = numbers_in(text);
   for (const Item& item : known.items()) {
-    if ((item.price && std::ranges::count(numbers, to_double(*item.price)) > 0) ||
-        text.find(item.id) != std::string_view::npos)
+    if ((item.price && contains(numbers, to_double(*item.price))) || contains(text, item.id))
       chosen.add({item});
   }
   for (const Fork& fork : turn.forks) {
@@ -58,10 +43,8 @@ void add_offers(const TurnView& turn, const ItemList& known, const std::vector<I
       chosen.add({{.id = name, .title = name}});
   }
   // So that a price given to a shop with no offer is seen to be given to it.
-  for (const std::string shop :
-       *fact_in(*turn.history.messages(turn.turn_start).at(0), platforms_tag)) {
-    if (std::ranges::count(known.items(), shop, &Item::platform) == 0 &&
-        fold(text).find(fold(shop)) != std::string::npos)
+  for (const std::string shop : platforms_in(turn)) {
+    if (!contains(known.items(), shop, &Item::platform) && contains(fold(text), fold(shop)))
       chosen.add({{.id = shop + ": nothing", .platform = shop}});
   }
   chosen.add(in_view.items());
@@ -123,8 +106,7 @@ void add_users_own(const TurnView& turn, Ledger& ledger) {
   const Constraints constraints = Constraints::from_json(*turn.state);
   if (!constraints.budget) return;
   ledger.said.push_back({to_double(*constraints.budget), constraints.currency});
-  ledger.budget =
-      constraints.converted_budget.value_or(Price{*constraints.budget, constraints.currency});
+  ledger.budget = constraints.compared_budget();
   if (const auto& converted = constraints.converted_budget)
     ledger.said.push_back({to_double(converted->amount), converted->currency});
 }
@@ -154,18 +136,23 @@ Ledger::Ledger(const TurnView& turn, const ItemList& known, const std::vector<It
 
 OfferSet Ledger::with_siblings(const OfferSet& some) const {
   OfferSet all;
-  for (const OfferSet& product : products) {
-    if ((product & some).any()) all |= product;
-  }
+  for (const OfferSet& product : products) all |= (product & some).any() ? product : OfferSet();
   return all;
 }
 
 std::vector<OfferSet> Ledger::by_product(const OfferSet& some) const {
-  std::vector<OfferSet> sets;
-  for (const OfferSet& product : products) {
-    if ((product & some).any()) sets.push_back(product & some);
+  return filtered(mapped(products, [&](const OfferSet& all) { return all & some; }),
+                  &OfferSet::any);
+}
+
+OfferSet Ledger::owners_of(const Figure& figure) const {
+  OfferSet owners;
+  for (const Quantity& price : prices) {
+    if (!figure.is_percent && figure.could_be_in(price.currency) &&
+        figure.stands_for(price.value, figure.is_rounded))
+      owners |= price.offers;
   }
-  return sets;
+  return owners;
 }
 
 }  // namespace tine::shop

@@ -1,13 +1,9 @@
-#include <ranges>
-
 #include "shop/answer/prose.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
 
-using Cells = std::vector<std::string>;
+using Cells = Texts;
 
 Cells cells_of(std::string_view row) {
   row = trim(row);
@@ -25,7 +21,7 @@ std::string row_as_list(const Cells& header, const Cells& row) {
   std::vector<std::size_t> figures;
   for (std::size_t at = 0; at < row.size(); ++at) {
     // A remark further right may be about any cell, where one word is mostly the shop.
-    const bool is_label = figures.empty() || row[at].find(' ') == std::string::npos;
+    const bool is_label = figures.empty() || !contains(row[at], ' ');
     if (figure.occurs_in(row[at])) {
       figures.push_back(at);
       // A quantity counts for the totals beside it.
@@ -49,7 +45,7 @@ std::string without_markup(std::string_view markdown) {
   static const Pattern rule(R"(^[ |:]*-[ |:-]*$)");
   // A narrow comma would tie two figures into one.
   std::string text = to_plain_width(replace_all(replace_all(markdown, "，", ", "), "、", ", "));
-  for (auto marks = emphasis.find_all(text); const Match& mark : std::views::reverse(marks))
+  for (auto marks = emphasis.find_all(text); const Match& mark : reversed(marks))
     text.erase(mark.begin, mark.end - mark.begin);
 
   std::vector<std::string_view> lines;
@@ -58,7 +54,7 @@ std::string without_markup(std::string_view markdown) {
   std::string plain;
   Cells header;
   for (std::size_t at = 0; at < lines.size(); ++at) {
-    const bool is_row = lines[at].find('|') != std::string_view::npos;
+    const bool is_row = contains(lines[at], '|');
     if (is_row && at + 1 < lines.size() && rule.occurs_in(lines[at + 1])) {
       header = cells_of(lines[at++]);
     } else if (is_row && !header.empty()) {

@@ -1,17 +1,11 @@
-#include "shop/answer/names.hpp"
-
-#include <algorithm>
-
-#include "tine/phrases.hpp"
+#include "shop/answer/prose.hpp"
 
 namespace tine::shop {
 namespace {
 
 /// "Ripcord" and "Campus" name a model as a code does.
 bool starts_with_name(const Profile& item, const Term& word) {
-  constexpr std::size_t leading_terms = 2;
-  return std::ranges::count(std::span(item.terms).first(std::min(item.terms.size(), leading_terms)),
-                            word.text, &Term::text) > 0;
+  return contains(item.terms | std::views::take(2), word.text, &Term::text);
 }
 
 Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
@@ -49,7 +43,7 @@ Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
     name.means = term.is_vague ? OfferSet() : name.has;
     name.excludes &= where([&](const Profile& item) {
       return term.role == Role::variant ||
-             std::ranges::any_of(item.terms, std::bind_front(&Term::answers_same_question, term));
+             any_of(item.terms, std::bind_front(&Term::answers_same_question, term));
     });
   }
   name.means = ledger.with_siblings(name.means);
@@ -59,12 +53,8 @@ Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
 /// Shops and ids. They are blanked out, since a shop may be a brand too.
 void take_addresses(std::string& text, const Ledger& ledger, Names& names) {
   const auto take = [&](const std::string& word, Name::Sort sort, const OfferSet& offers) {
-    std::string plain = text;
-    std::string sought = word;
-    for (std::string* letters : {&plain, &sought}) {
-      for (char& c : *letters) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    }
-    for (std::size_t at = 0; (at = find_word(plain, sought, at)) != std::string::npos;
+    const std::string plain = lower_ascii(text);
+    for (std::size_t at = 0; (at = find_word(plain, lower_ascii(word), at)) != npos;
          at += word.size()) {
       names.push_back({at, at + word.size(), sort, offers, offers, ~offers});
       text.replace(at, word.size(), word.size(), ',');
@@ -75,7 +65,7 @@ void take_addresses(std::string& text, const Ledger& ledger, Names& names) {
     const OfferSet own = OfferSet().set(at++);
     if (offer.platform.empty()) continue;
     shops[offer.platform] |= own;
-    if (text.find(offer.id) != std::string::npos) take(offer.id, Name::Sort::code, own);
+    if (contains(text, offer.id)) take(offer.id, Name::Sort::code, own);
   }
   for (const auto& [shop, offers] : shops) take(shop, Name::Sort::shop, offers);
 }
@@ -91,7 +81,7 @@ bool rule_out(std::span<const Name> names, std::size_t offer) {
     has_code = has_code || (name.sort == Name::Sort::code && name.means[offer]);
   }
   // Shops leave a brand or a part number out of a title, so with its code only a trait counts.
-  return std::ranges::any_of(names, [&](const Name& name) {
+  return any_of(names, [&](const Name& name) {
     return name.is_subject() && name.excludes[offer] && (name.means & rivals).any() &&
            (!has_code || name.sort == Name::Sort::trait);
   });
@@ -107,11 +97,10 @@ Names find_names(std::string_view text, const Ledger& ledger) {
   for (const Term& term : reading.terms) {
     const bool is_scrap = term.role == Role::word && term.text.size() < 3;
     if (term.is_function_word() || term.is_short_number() || is_scrap) continue;
-    const char initial = rest[reading.tokens[term.first_token].begin];
-    Name name = name_of(term, initial >= 'A' && initial <= 'Z', ledger);
+    Name name = name_of(term, is_capital(rest[reading.begin_of(term)]), ledger);
     if (name.has.none()) continue;
-    name.begin = reading.tokens[term.first_token].begin;
-    name.end = reading.tokens[term.first_token + term.token_count - 1].end;
+    name.begin = reading.begin_of(term);
+    name.end = reading.end_of(term);
     // "Plus" and "Air" name a model only behind the rest of its name.
     const bool goes_on =
         !names.empty() && names.back().end + 1 >= name.begin && names.back().end <= name.begin;
@@ -123,23 +112,20 @@ Names find_names(std::string_view text, const Ledger& ledger) {
 }
 
 OfferSet left_by(std::span<const Name> names, OfferSet offers) {
-  for (std::size_t at = 0; at < offers.size(); ++at) {
-    if (offers[at] && rule_out(names, at)) offers.reset(at);
-  }
+  for (std::size_t at = 0; at < offers.size(); ++at)
+    offers[at] = offers[at] && !rule_out(names, at);
   return offers;
 }
 
 bool names_a_model(const Names& names) {
-  return std::ranges::any_of(names, [](const Name& name) {
+  return any_of(names, [](const Name& name) {
     return name.is_subject() && name.sort >= Name::Sort::brand && !name.is_kind;
   });
 }
 
 OfferSet meant_by(std::span<const Name> names) {
   OfferSet meant;
-  for (const Name& name : names) {
-    if (name.is_subject()) meant |= name.means;
-  }
+  for (const Name& name : names) meant |= name.is_subject() ? name.means : OfferSet();
   return left_by(names, meant);
 }
 

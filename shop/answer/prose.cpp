@@ -1,18 +1,9 @@
 #include "shop/answer/prose.hpp"
 
-#include <algorithm>
-
-#include "tine/text.hpp"
-
 namespace tine::shop {
 namespace {
 
-void blank(std::string& text, std::size_t begin, std::size_t end, char with = ' ') {
-  text.replace(begin, end - begin, end - begin, with);
-}
-
-template <class Things>
-std::string blanked(std::string text, const Things& things, char with) {
+std::string blanked(std::string text, const auto& things, char with) {
   for (const auto& thing : things) blank(text, thing.begin, thing.end, with);
   return text;
 }
@@ -26,7 +17,7 @@ bool says_nothing(std::string_view leftover) {
 std::string without_quoted_amounts(std::string text, const Ledger& ledger) {
   for (const Item& offer : ledger.offers) {
     const std::size_t at = text.find(offer.title);
-    if (at == std::string::npos || !offer.price) continue;
+    if (at == npos || !offer.price) continue;
     std::string title = offer.title;
     for (const Amount& amount : find_amounts(offer.title)) blank(title, amount.begin, amount.end);
     text = replace_all(text, offer.title, title);
@@ -43,14 +34,9 @@ bool counts_things(const Figure& figure, std::string_view text, const Cues& cues
                                               !cues.has(Signal::join, word->groups[1])));
 }
 
-template <class Thing>
-std::vector<Thing> those_within(const std::vector<Thing>& things, std::size_t begin,
-                                std::size_t end) {
-  std::vector<Thing> within;
-  std::ranges::copy_if(things, std::back_inserter(within), [&](const Thing& thing) {
-    return thing.begin >= begin && thing.begin < end;
-  });
-  return within;
+/// By where they begin.
+auto those_within(const auto& things, std::size_t begin, std::size_t end) {
+  return filtered(things, [&](const auto& one) { return one.begin >= begin && one.begin < end; });
 }
 
 }  // namespace
@@ -94,12 +80,12 @@ Prose::Prose(std::string_view markdown, const Ledger& ledger)
 void Prose::add_line(std::size_t begin, std::size_t end, std::optional<std::size_t> parent) {
   static const Pattern stops(
       R"(([!?。]|(?<!\<vs|\<ca|approx|e\.g)\.(?= +[(\["“¿¡]?(?-i:[\p{Lu}\p{Lo}])| *$))|,(?!\d)|[;|()—→]|:(?!\d)| [-–] )");
-  const std::string_view line = std::string_view(text_).substr(begin, end - begin);
+  const std::string_view line = slice(text_, begin, end);
   std::vector<Match> cuts = stops.find_all(line);
   for (Match& join : cues_.find_all(Signal::join, line))
     cuts.push_back({join.begin, join.begin, {std::move(join.groups[0]), ""}});
   cuts.push_back({line.size(), line.size(), {"", "."}});
-  std::ranges::stable_sort(cuts, {}, &Match::begin);
+  stable_sort(cuts, {}, &Match::begin);
 
   std::size_t start = begin;
   for (const Match& cut : cuts) {
@@ -118,31 +104,28 @@ void Prose::add_line(std::size_t begin, std::size_t end, std::optional<std::size
 
 /// Whether the mark or the word there only ties two things of one sort, or a figure to its shop.
 bool Prose::ties(std::size_t begin, std::size_t end) const {
-  const std::string_view mark = std::string_view(text_).substr(begin, end - begin);
+  const std::string_view mark = slice(text_, begin, end);
   const auto is_across = [&](const auto& thing) {
     return thing.begin <= begin && thing.end > begin;
   };
-  if (std::ranges::any_of(figures_, is_across) || std::ranges::any_of(names_, is_across))
-    return true;
+  if (any_of(figures_, is_across) || any_of(names_, is_across)) return true;
   if (mark == "(" || mark == ")") {
     const std::size_t open = text_.rfind('(', begin);
     const std::size_t close = text_.find(')', begin);
-    return open != std::string::npos && close != std::string::npos && is_bare(open, close) &&
+    return open != npos && close != npos && is_bare(open, close) &&
            those_within(figures_, open, close).empty();
   }
   const auto is_next_to = [&](const auto& last, const auto& next) {
-    return trim(std::string_view(text_).substr(last.end, begin - last.end)).empty() &&
-           is_bare(end, next.begin);
+    return trim(slice(text_, last.end, begin)).empty() && is_bare(end, next.begin);
   };
   const auto figure = std::ranges::lower_bound(figures_, end, {}, &Figure::begin);
   const auto name = std::ranges::lower_bound(names_, end, {}, &Name::begin);
   const bool figure_is_next =
       figure != figures_.end() && (name == names_.end() || figure->begin < name->begin);
   const bool is_word = cues_.has(Signal::join, mark);
-  if (figure_is_next) {
-    return figure != figures_.begin() && (is_word || figure->range == Figure::Side::high) &&
+  if (figure_is_next)
+    return figure != figures_.begin() && (is_word || figure->range == Side::high) &&
            is_next_to(figure[-1], *figure);
-  }
   return (is_word || mark == ",") && !cues_.has(Signal::other, mark) && name != names_.begin() &&
          name != names_.end() && name[-1].is_shop() == name->is_shop() &&
          is_next_to(name[-1], *name);
@@ -153,17 +136,15 @@ void Prose::add_segment(Segment segment) {
   for (Figure& figure : segment.figures) {
     // In some languages the shop stands between: "you save at alto $3.50".
     const std::string_view before = words_of(segment).substr(0, figure.begin - segment.begin);
-    if (figure.gap == Figure::Side::none && cues_.beside(Signal::less, before))
-      figure.gap = Figure::Side::low;
+    if (figure.gap == Side::none && cues_.beside(Signal::less, before)) figure.gap = Side::low;
   }
   // In "You save $3.50, or 8%" both are savings.
-  const Segment* last = before(segment);
-  if (last != nullptr && last->sentence == segment.sentence && !last->figures.empty() &&
-      segment.figures.size() == 1) {
+  const Segment* last = leading_up_to(segment);
+  if (last != nullptr && segment.figures.size() == 1) {
     Figure& figure = segment.figures.front();
-    const auto amount = std::ranges::find_if(
-        last->figures, [](const Figure& one) { return one.gap != Figure::Side::none; });
-    if (figure.is_percent && figure.gap == Figure::Side::none && amount != last->figures.end() &&
+    const Figure* amount =
+        first_that(last->figures, [](const Figure& one) { return one.gap != Side::none; });
+    if (figure.is_percent && figure.gap == Side::none && amount != nullptr &&
         is_bare(segment.begin, segment.end))
       figure.gap = amount->gap;
   }
@@ -194,7 +175,7 @@ void Prose::place(Names& names, const Segment& segment) const {
     const std::size_t size =
         cues_.has_postpositions() ? reach.size() : name.begin - std::min(begin, name.begin);
     const auto precedes = [&](Signal signal) {
-      return std::ranges::any_of(cues_.find_all(signal, reach), [&](const Match& cue) {
+      return any_of(cues_.find_all(signal, reach), [&](const Match& cue) {
         // "A vs B" names two subjects.
         return cue.begin < size && !cues_.has(Signal::join, cue.groups[0]);
       });
@@ -208,7 +189,7 @@ void Prose::place(Names& names, const Segment& segment) const {
 }
 
 bool Prose::is_bare(std::size_t begin, std::size_t end) const {
-  return says_nothing(std::string_view(leftover_).substr(begin, end - std::min(begin, end)));
+  return says_nothing(slice(leftover_, begin, end));
 }
 
 bool Prose::is_bare_but_for(std::initializer_list<Signal> signals, const Segment& segment) const {
@@ -218,15 +199,7 @@ bool Prose::is_bare_but_for(std::initializer_list<Signal> signals, const Segment
     for (const Match& cue : cues_.find_all(signal, words_of(segment)))
       blank(rest, segment.begin + cue.begin, segment.begin + cue.end);
   }
-  return says_nothing(std::string_view(rest).substr(segment.begin, segment.end - segment.begin));
-}
-
-std::string_view Prose::text_of(const Amount& figure) const {
-  return std::string_view(text_).substr(figure.begin, figure.end - figure.begin);
-}
-
-std::string_view Prose::words_of(const Segment& segment) const {
-  return std::string_view(words_).substr(segment.begin, segment.end - segment.begin);
+  return says_nothing(slice(rest, segment.begin, segment.end));
 }
 
 std::span<const Segment> Prose::sentence_of(const Segment& segment) const {
@@ -235,25 +208,21 @@ std::span<const Segment> Prose::sentence_of(const Segment& segment) const {
   return {first, last};
 }
 
-const Segment* Prose::before(const Segment& segment) const {
-  return segment.previous ? &segments_[*segment.previous] : nullptr;
+const Segment* Prose::leading_up_to(const Segment& segment) const {
+  const Segment* last = before(segment);
+  return last != nullptr && last->sentence == segment.sentence ? last : nullptr;
 }
 
 std::vector<const Segment*> Prose::list_under(const Segment& segment) const {
   const Segment& last = sentence_of(segment).back();
   std::vector<const Segment*> list;
-  if (text_[last.end - 1] != ':') return list;
+  if (stop_of(segment) != ':') return list;
   for (const Segment& one : segments_) {
     const std::size_t line = text_.rfind('\n', one.begin) + 1;
-    const bool is_item =
-        std::string_view("-*0123456789").find(text_[line]) != std::string_view::npos;
+    const bool is_item = contains("-*0123456789", text_[line]);
     if (is_item && before(sentence_of(one).front()) == &last) list.push_back(&one);
   }
   return list;
-}
-
-bool Prose::is_question(const Segment& segment) const {
-  return text_[sentence_of(segment).back().end - 1] == '?';
 }
 
 }  // namespace tine::shop

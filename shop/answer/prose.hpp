@@ -1,9 +1,40 @@
 #pragma once
 
-#include "shop/answer/figures.hpp"
-#include "shop/answer/names.hpp"
+#include "shop/answer/ledger.hpp"
 
 namespace tine::shop {
+
+/// A word of an answer that some offers have in their title, or their shop's name.
+struct Name {
+  enum class Sort { word, trait, brand, code, shop };
+  enum class Place { subject, compared, aside };
+
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  Sort sort = Sort::word;
+  OfferSet has;       ///< The offers that it may be said of.
+  OfferSet means;     ///< Those that it singles out. None for a mere word.
+  OfferSet excludes;  ///< Those that it cannot be said of.
+  bool is_kind = false;
+  Place place = Place::subject;
+
+  bool is_shop() const { return sort == Sort::shop; }
+  bool is_subject() const { return place == Place::subject && means.any(); }
+};
+
+using Names = std::vector<Name>;
+
+/// In order.
+Names find_names(std::string_view text, const Ledger& ledger);
+
+/// Those of `offers` that the names, all of products or all of shops, do not rule out.
+OfferSet left_by(std::span<const Name> names, OfferSet offers);
+
+/// Whether a subject among them is a brand or a code, and not just a kind or a trait.
+bool names_a_model(const Names& names);
+
+/// The offers that the subjects among them are about.
+OfferSet meant_by(std::span<const Name> names);
 
 /// A part of a sentence that makes one statement.
 struct Segment {
@@ -27,9 +58,11 @@ class Prose {
   const std::string& text() const { return text_; }
   const std::vector<Segment>& segments() const { return segments_; }
 
-  std::string_view text_of(const Amount& figure) const;
+  std::string_view text_of(const auto& part) const { return slice(text_, part.begin, part.end); }
   /// Without its figures, the cues beside them and the names that tell offers apart.
-  std::string_view words_of(const Segment& segment) const;
+  std::string_view words_of(const Segment& part) const {
+    return slice(words_, part.begin, part.end);
+  }
   bool has(Signal signal, const Segment& segment) const {
     return cues_.has(signal, words_of(segment));
   }
@@ -39,10 +72,15 @@ class Prose {
 
   /// The segments of its sentence.
   std::span<const Segment> sentence_of(const Segment& segment) const;
-  const Segment* before(const Segment& segment) const;
+  const Segment* before(const Segment& segment) const {
+    return segment.previous ? &segments_[*segment.previous] : nullptr;
+  }
+  /// Null at the start of a sentence.
+  const Segment* leading_up_to(const Segment& segment) const;
   /// Those of the lines that stand under its sentence, if that ends in a colon.
   std::vector<const Segment*> list_under(const Segment& segment) const;
-  bool is_question(const Segment& segment) const;
+  /// The last character of its sentence.
+  char stop_of(const Segment& segment) const { return text_[sentence_of(segment).back().end - 1]; }
 
  private:
   void add_line(std::size_t begin, std::size_t end, std::optional<std::size_t> parent);

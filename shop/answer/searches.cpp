@@ -1,17 +1,11 @@
-#include <algorithm>
-
-#include "shop/answer/shortfalls.hpp"
-#include "shop/catalog/kinds.hpp"
-#include "shop/catalog/profile.hpp"
-#include "shop/coverage.hpp"
+#include "shop/answer/summary.hpp"
 #include "shop/evidence.hpp"
-#include "tine/json_text.hpp"
-#include "tine/parts.hpp"
 
 namespace tine::shop {
 namespace {
 
-std::optional<Fork> own_searches(const TurnView& turn) {
+/// One fork that stands for them all, or none.
+std::vector<Fork> own_searches(const TurnView& turn) {
   std::optional<Json> last_result;
   Json arguments;
   bool has_failed = false;
@@ -25,24 +19,18 @@ std::optional<Fork> own_searches(const TurnView& turn) {
     if (message->tool != search_tool || member(member(result, "error"), "code") == "refused")
       continue;
     if (result.contains(unsearched_key)) unsearched.update(member(result, unsearched_key));
-    if (message->is_error || !reached_a_shop(result)) {
-      has_failed = true;
-    } else {
-      last_result = result;
-    }
+    const bool fails = message->is_error || !reached_a_shop(result);
+    has_failed = has_failed || fails;
+    if (!fails) last_result = result;
   }
-  if (!last_result && !has_failed) return std::nullopt;
-  Fork fork{.demand = Value(std::move(arguments))};
-  if (last_result) {
-    if (!unsearched.empty()) (*last_result)[unsearched_key] = unsearched;
-    fork.finding = {found_this_turn(turn).empty() ? ForkStatus::not_found : ForkStatus::found,
-                    Value(std::move(*last_result))};
-  } else {
-    fork.finding = {.status = ForkStatus::failed,
-                    .error = unsearched.empty() ? Error{ErrorCode::tool_failed, "the search failed"}
-                                                : unsearched_error(unsearched)};
-  }
-  return fork;
+  if (!last_result && !has_failed) return {};
+  const Error error = unsearched.empty() ? Error{ErrorCode::tool_failed, "the search failed"}
+                                         : unsearched_error(unsearched);
+  Finding finding{.status = ForkStatus::failed, .error = error};
+  if (last_result && !unsearched.empty()) (*last_result)[unsearched_key] = unsearched;
+  const auto status = found_this_turn(turn).empty() ? ForkStatus::not_found : ForkStatus::found;
+  if (last_result) finding = {status, Value(std::move(*last_result))};
+  return {{.demand = Value(std::move(arguments)), .finding = finding}};
 }
 
 bool has_several_rounds(const TurnView& turn) {
@@ -68,25 +56,20 @@ std::vector<Term> keys_of(const Json& demand, const Lexicon& lexicon) {
 }  // namespace
 
 std::vector<Fork> searches_of(const TurnView& turn, const Lexicon& lexicon) {
-  if (turn.forks.empty()) {
-    const std::optional<Fork> own = own_searches(turn);
-    return own ? std::vector{*own} : std::vector<Fork>();
-  }
+  if (turn.forks.empty()) return own_searches(turn);
   std::vector<Fork> forks = turn.forks;
   if (!has_several_rounds(turn)) return forks;
   const std::vector<Item> items = found_this_turn(turn);
   if (items.empty()) return forks;
   const Profile asked(users_words(turn.history), lexicon);
-  std::vector<Profile> found;
-  found.reserve(items.size());
-  for (const Item& item : items) found.emplace_back(item, lexicon);
+  const auto found = mapped(items, [&](const Item& item) { return Profile(item, lexicon); });
   std::erase_if(forks, [&](const Fork& fork) {
     if (fork.finding.status != ForkStatus::not_found || misses_a_shop({&fork, 1})) return false;
     const std::vector<Term> keys = keys_of(*fork.demand, lexicon);
     const auto has_it = [&](const Profile& text) {
-      return std::ranges::all_of(keys, [&](const Term& key) { return text.mentions(key); });
+      return all_of(keys, [&](const Term& key) { return text.mentions(key); });
     };
-    return !has_it(asked) || std::ranges::any_of(found, has_it);
+    return !has_it(asked) || any_of(found, has_it);
   });
   return forks;
 }
@@ -95,10 +78,8 @@ TurnStatus status_of_answer(const TurnView& turn, const std::vector<Fork>& searc
                             bool has_cards) {
   const bool has_items = has_cards || !found_this_turn(turn).empty();
   const auto has_failed = [](const Fork& fork) { return fork.finding.error.has_value(); };
-  if (!has_items && !searches.empty() && std::ranges::all_of(searches, has_failed))
-    return TurnStatus::failed;
-  if (std::ranges::any_of(searches, has_failed) || misses_a_shop(searches))
-    return TurnStatus::partial;
+  if (!has_items && !searches.empty() && all_of(searches, has_failed)) return TurnStatus::failed;
+  if (any_of(searches, has_failed) || misses_a_shop(searches)) return TurnStatus::partial;
   return has_items || searches.empty() ? TurnStatus::answered : TurnStatus::not_found;
 }
 

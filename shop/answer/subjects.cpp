@@ -1,12 +1,10 @@
-#include "shop/answer/subjects.hpp"
-
-#include <algorithm>
+#include "shop/answer/claim.hpp"
 
 namespace tine::shop {
 namespace {
 
 bool has_subject(const Names& names) {
-  return std::ranges::any_of(names, &Name::is_subject);
+  return any_of(names, &Name::is_subject);
 }
 
 OfferSet owners_in(std::span<const Segment> segments, const Ledger& ledger,
@@ -14,8 +12,7 @@ OfferSet owners_in(std::span<const Segment> segments, const Ledger& ledger,
   OfferSet owners;
   for (const Segment& segment : segments) {
     for (const Figure& figure : segment.figures) {
-      if (&segment != except && figure.gap == Figure::Side::none)
-        owners |= owners_of(figure, ledger);
+      if (&segment != except && figure.gap == Side::none) owners |= ledger.owners_of(figure);
     }
   }
   return owners;
@@ -25,7 +22,7 @@ OfferSet spoken_of(std::span<const Segment> sentence, const Ledger& ledger) {
   OfferSet offers;
   for (const Segment& segment : sentence) {
     for (const Figure& figure : segment.figures) {
-      if (!figure.is_rounded) offers |= ledger.with_siblings(owners_of(figure, ledger));
+      if (!figure.is_rounded) offers |= ledger.with_siblings(ledger.owners_of(figure));
     }
   }
   for (const Segment& segment : sentence) {
@@ -49,7 +46,7 @@ bool inherit_products(const Segment& segment, const Prose& prose, const Ledger& 
     source = prose.before(*source);
     if (turns || source == nullptr || prose.has(Signal::none, *source)) return false;
     if (source->sentence != segment.sentence && !is_bare) return false;
-    heard.insert(heard.end(), source->products.begin(), source->products.end());
+    append(heard, source->products);
     if (!has_subject(heard)) is_bare = is_bare && source->is_bare;
   }
   // In "Jaxon (large, black): $65" the colour is not the whole subject.
@@ -58,7 +55,7 @@ bool inherit_products(const Segment& segment, const Prose& prose, const Ledger& 
        last->sentence == segment.sentence && last->figures.empty() &&
        !prose.has(Signal::none, *last);
        last = prose.before(*last))
-    heard.insert(heard.end(), last->products.begin(), last->products.end());
+    append(heard, last->products);
   if (source != &segment && !is_bare &&
       (meant_by(heard) & owners_in(prose.sentence_of(segment), ledger, &segment)).any())
     return false;
@@ -116,10 +113,9 @@ Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& led
   const bool is_bare = inherit_products(segment, prose, ledger, products);
   is_one_product = names_one_product(products);
   // In "… the KT-410 and alto's KT-430 at $99.50" a list goes on.
-  const Segment* last = prose.before(segment);
-  const bool ends_a_list = last != nullptr && last->sentence == segment.sentence &&
-                           last->figures.empty() && has_subject(last->products) &&
-                           has_subject(segment.products);
+  const Segment* last = prose.leading_up_to(segment);
+  const bool ends_a_list = last != nullptr && last->figures.empty() &&
+                           has_subject(last->products) && has_subject(segment.products);
   // "Per litre, the KT-410 is …"
   const bool is_qualified =
       std::any_of(prose.sentence_of(segment).data(), &segment, [&](const Segment& one) {
@@ -137,16 +133,6 @@ Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& led
   for (auto one = prose.segments().begin(); opening.none() && &*one < &segment; ++one)
     opening = spoken_of({&*one, 1}, ledger);
   topic = named.any() ? named : earlier;
-}
-
-OfferSet owners_of(const Figure& figure, const Ledger& ledger) {
-  OfferSet owners;
-  for (const Quantity& price : ledger.prices) {
-    if (!figure.is_percent && figure.could_be_in(price.currency) &&
-        figure.stands_for(price.value, figure.is_rounded))
-      owners |= price.offers;
-  }
-  return owners;
 }
 
 }  // namespace tine::shop

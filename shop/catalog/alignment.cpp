@@ -1,8 +1,5 @@
 // Which words of two entries stand for each other.
 
-#include <algorithm>
-#include <set>
-
 #include "shop/catalog/comparison.hpp"
 
 namespace tine::shop {
@@ -28,7 +25,7 @@ bool abbreviates(std::string_view short_form, std::string_view word) {
 /// "b", "bk" and "blk" abbreviate "black". The "W" of a white, wireless printer could be either.
 bool abbreviates_a_color(std::string_view ending, const Profile& profile) {
   const auto stands_for = [&](Role role) {
-    return std::ranges::any_of(profile.terms, [&](const Term& term) {
+    return any_of(profile.terms, [&](const Term& term) {
       return term.role == role && abbreviates(ending, term.text);
     });
   };
@@ -45,7 +42,7 @@ bool starts_midway(const Profile& profile, std::size_t place) {
 
 /// "3200MHz" and "3200", "128GB" and "128G".
 bool gives_same_number(std::string_view measure, std::string_view word) {
-  const std::string_view number = measure.substr(0, measure.find_first_not_of("0123456789"));
+  const std::string_view number = measure.substr(0, measure.find_first_not_of(digits));
   return number.size() > 1 && measure.size() > number.size() + 1 && word.starts_with(number) &&
          measure.starts_with(word);
 }
@@ -55,18 +52,18 @@ std::pair<std::size_t, std::size_t> longest_start_of(std::string_view code, cons
   for (std::size_t size = code.size();
        size >= 3 && size + 4 >= code.size() && has_digit(code.substr(0, size)); --size) {
     std::size_t place = there.letters.find(code.substr(0, size));
-    while (place != std::string_view::npos && starts_midway(there, place))
+    while (place != npos && starts_midway(there, place))
       place = there.letters.find(code.substr(0, size), place + 1);
-    if (place != std::string_view::npos) return {place, size};
+    if (place != npos) return {place, size};
   }
-  return {std::string_view::npos, 0};
+  return {npos, 0};
 }
 
 /// "SL" and "SIL", or "W" and "WH", at the end of two codes with that stem.
 bool are_one_color(std::string_view stem, const std::string& ending,
                    const std::string& other_ending, const Profile& here, const Profile& there,
                    const Lexicon& lexicon) {
-  const std::string letters(stem.substr(stem.find_last_of("0123456789") + 1));
+  const std::string letters(stem.substr(stem.find_last_of(digits) + 1));
   const auto [shorter, full] =
       std::minmax({letters + ending, letters + other_ending},
                   [](const auto& a, const auto& b) { return a.size() < b.size(); });
@@ -94,7 +91,7 @@ bool Comparison::Side::is_lettered_code(std::size_t at) const {
   const Profile& profile = entry.profile;
   const std::string_view word = text(at);
   const auto is_consonant = [](char c, bool /*wanted*/) {
-    return std::string_view("bcdfgjklmnpqrstvwxz").find(c) != std::string_view::npos;
+    return contains("bcdfgjklmnpqrstvwxz", c);
   };
   return at > 3 && profile.words[at].term + 1 == profile.title_terms &&
          term(at).role == Role::word && !is_number(text(at - 1)) && entry.rarities[at] > 0.7 &&
@@ -108,12 +105,9 @@ void Comparison::match_spellings(Side& own, Side& other) {
   const Profile& there = other.entry.profile;
   for (std::size_t first = 0; first < here.words.size(); ++first) {
     for (std::size_t last = first; last < std::min(first + 2, here.words.size()); ++last) {
-      const auto text =
-          std::string_view(here.letters)
-              .substr(here.words[first].begin, here.words[last].end - here.words[first].begin);
+      const auto text = slice(here.letters, here.words[first].begin, here.words[last].end);
       const float strength = text.size() > 2 || (has_digit(text) && !is_number(text)) ? 1 : 0.5;
-      for (std::size_t at = 0;
-           !text.empty() && (at = there.letters.find(text, at)) != std::string_view::npos; ++at) {
+      for (std::size_t at = 0; !text.empty() && (at = there.letters.find(text, at)) != npos; ++at) {
         const Word* begin = &there.word_at(at);
         const Word* end = &there.word_at(at + text.size() - 1);
         if (begin->begin != at || end->end != at + text.size()) continue;
@@ -136,7 +130,7 @@ void Comparison::match_loosely(Side& own, Side& other) {
         return there.terms[word.term].role == Role::measure &&
                gives_same_number(there.text_of(word), text);
       };
-      if (own.met[at] == 0 && text.size() >= 3 && std::ranges::none_of(there.words, is_its_number))
+      if (own.met[at] == 0 && text.size() >= 3 && none_of(there.words, is_its_number))
         match_code(own, at, other);
       continue;
     }
@@ -156,8 +150,7 @@ void Comparison::match_loosely(Side& own, Side& other) {
         join(own, at, other, word, 0.9F);
       }
     }
-    if (term.role == Role::word && text.size() >= 5 &&
-        there.letters.find(text) != std::string_view::npos)
+    if (term.role == Role::word && text.size() >= 5 && contains(there.letters, text))
       raise_to(own.met[at], 0.8F);
     // The "5600G" need not be grams.
     if (term.role == Role::measure && own.met[at] == 0 && text.size() > 4 &&
@@ -174,12 +167,12 @@ void Comparison::match_code(Side& own, std::size_t at, Side& other) {
   const auto found = longest_start_of(code, there);
   const std::size_t place = found.first;
   const std::size_t size = found.second;
-  if (place == std::string_view::npos) return;
+  if (place == npos) return;
   // The words around it may belong to the same code: "BWC 61452 S" in "BWC61452SUK".
   std::size_t from = at;
   std::size_t start = place;
   while (from > 0 && there.word_at(start).begin < start &&
-         std::string_view(there.letters).substr(0, start).ends_with(own.text(from - 1)))
+         slice(there.letters, 0, start).ends_with(own.text(from - 1)))
     start -= own.text(--from).size();
   // A bare number turns up in many a code.
   if (size < 5 && (is_number(code.substr(0, size)) ? 0 : 4) + there.word_at(start).begin < start)
@@ -201,15 +194,13 @@ void Comparison::match_code(Side& own, std::size_t at, Side& other) {
     for (std::size_t word = from; word <= to; ++word) join(own, word, other, partner, strength);
     // "NU7100" leaves out the start of "UE55NU7100", which the title may give apart: "55 inch".
     const std::string_view left_out =
-        std::string_view(there.letters).substr(0, start).substr(there.word_at(start).begin);
-    const std::size_t digit = left_out.find_first_of("0123456789");
+        slice(there.letters, 0, start).substr(there.word_at(start).begin);
+    const std::size_t digit = left_out.find_first_of(digits);
     if (left_out.empty()) return;
-    const bool is_apart = digit != std::string_view::npos &&
-                          here.letters.find(left_out.substr(digit)) != std::string_view::npos;
+    const bool is_apart = digit != npos && contains(here.letters, left_out.substr(digit));
     (is_apart ? own[Trace::inside_code] : other[Trace::lacks_start]) = 1;
     has_other_variant_ =
-        has_other_variant_ || (digit != std::string_view::npos && !is_apart &&
-                               here.letters.find("inch") != std::string_view::npos);
+        has_other_variant_ || (digit != npos && !is_apart && contains(here.letters, "inch"));
   };
   const auto is_color = [&](const std::string& text, const Profile& profile) {
     return abbreviates_a_color(text, profile) ||
@@ -251,7 +242,7 @@ bool Comparison::end_otherwise() const {
     for (std::size_t at = 0; at < own.met.size(); ++at) {
       const Term& term = own.term(at);
       if ((is_key(term, lexicon) || own.is_lettered_code(at)) &&
-          other.entry.profile.letters.find(term.text) == std::string_view::npos)
+          !contains(other.entry.profile.letters, term.text))
         codes.insert(term.text);
     }
     return codes;
@@ -265,7 +256,7 @@ bool Comparison::end_otherwise() const {
                (rest.size() == 1 || !lexicon.is_region_ending(std::string(rest)));
       };
       const std::string_view letters =
-          one.substr(0, shared).substr(one.substr(0, shared).find_last_of("0123456789") + 1);
+          one.substr(0, shared).substr(one.substr(0, shared).find_last_of(digits) + 1);
       if (shared >= 5 && is_ending(one.substr(shared)) && is_ending(other.substr(shared)) &&
           !abbreviates_a_color(letters, a.entry.profile) &&
           !abbreviates_a_color(letters, b.entry.profile) && !abbreviates(one, other) &&

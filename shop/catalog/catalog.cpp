@@ -1,15 +1,9 @@
 #include "shop/catalog/catalog.hpp"
 
-#include <algorithm>
-#include <ranges>
-#include <set>
 #include <sstream>
 
-#include "shop/catalog/fitting.hpp"
 #include "shop/catalog/open_query.hpp"
 #include "shop/catalog/target.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -30,7 +24,7 @@ struct Hit {
 
 /// A title may name a brand as what the product fits.
 bool is_by(const Entry& offer, const Profile& brand) {
-  return std::ranges::all_of(brand.terms, [&](const Term& wanted) {
+  return all_of(brand.terms, [&](const Term& wanted) {
     const Term* found = offer.profile.find(wanted);
     return found != nullptr && (found->clause == Clause::own || offer.profile.brand == wanted.text);
   });
@@ -57,8 +51,7 @@ class Shortlist {
 
   /// Removes each hit for which `reason_for` gives a reason. One that fails a filter was what the
   /// search is for, and may be told as a near miss.
-  template <class ReasonFor>
-  void reject(bool is_filter, const ReasonFor& reason_for) {
+  void reject(bool is_filter, const auto& reason_for) {
     std::vector<Hit> kept;
     for (Hit& hit : hits_) {
       hit.item.missed = reason_for(hit);
@@ -96,12 +89,11 @@ class Shortlist {
 
   SearchResult finish(bool by_price) {
     // Of two titles that match alike, the shorter has less in it that was not asked for.
-    std::ranges::stable_sort(
-        hits_, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.item.title.size()); });
+    stable_sort(hits_, {},
+                [](const Hit& hit) { return std::pair(-hit.score, hit.item.title.size()); });
     if (by_price) sort_by_price(hits_, &Hit::item);
-    std::ranges::stable_sort(hits_, {}, [](const Hit& hit) {
-      return std::pair(!hit.item.doubt.empty(), -hit.preference);
-    });
+    stable_sort(hits_, {},
+                [](const Hit& hit) { return std::pair(!hit.item.doubt.empty(), -hit.preference); });
     for (Hit& hit : hits_) {
       if (result_.candidates.size() < query_.limit) {
         result_.candidates.push_back(std::move(hit.item));
@@ -117,8 +109,8 @@ class Shortlist {
   /// Those that only their price kept out come first, the closest to the bound first. Other models
   /// count only if nothing failed a filter.
   void add_nearest() {
-    std::ranges::stable_sort(siblings_, std::greater(), &Hit::score);
-    std::ranges::stable_sort(missed_, {}, [](const Hit& hit) {
+    stable_sort(siblings_, std::greater(), &Hit::score);
+    stable_sort(missed_, {}, [](const Hit& hit) {
       const std::int64_t price = hit.item.compared_price().value_or(Price()).amount.units;
       const bool is_low = hit.item.missed == reason::under_min_price;
       return std::tuple(!hit.item.doubt.empty(),
@@ -176,11 +168,9 @@ void add_matches(const SearchQuery& query, const Index& index, const Catalog* fr
   for (const Position position : positions) add(open.judge(position));
 }
 
-Image make_image(std::vector<Item> items, const Lexicon& lexicon) {
+Image make_image(const std::vector<Item>& items, const Lexicon& lexicon) {
   std::ostringstream out;
-  ImageWriter writer(out, lexicon);
-  for (Item& item : items) writer.add(std::move(item));
-  writer.finish(0);
+  write_image(out, [&](const auto& use) { std::ranges::for_each(items, use); }, lexicon, 0);
   const auto bytes = std::make_shared<const std::string>(std::move(out).str());
   return Image::open(*bytes, bytes, lexicon).value();
 }
@@ -198,8 +188,8 @@ std::string_view check_bound(const Item& item, const Price& bound, const Price& 
   return price.amount < limit.amount ? reason::under_min_price : "";
 }
 
-Catalog::Catalog(std::vector<Item> items, const SharedLexicon& lexicon)
-    : Catalog(make_image(std::move(items), *lexicon), lexicon) {}
+Catalog::Catalog(const std::vector<Item>& items, const SharedLexicon& lexicon)
+    : Catalog(make_image(items, *lexicon), lexicon) {}
 
 SearchResult Catalog::search(const SearchQuery& query, const Catalog* fresh) const {
   Shortlist list(query, lexicon());
@@ -244,12 +234,12 @@ bool Catalog::knows_as_name(std::string_view phrase) const {
        const Target::Suspect& suspect : target.suspects()) {
     // Every word counts here, or "Find the" would pass for a part of the name.
     if (suspect.verdict.reason.empty() && suspect.is_whole &&
-        std::ranges::count(Comparison(asked, *suspect.verdict.entry, *index_).first.met, 0.0F) == 0)
+        !contains(Comparison(asked, *suspect.verdict.entry, *index_).first.met, 0.0F))
       makers.insert(suspect.verdict.entry->profile.brand);
   }
   static const Pattern lowercase_word(R"((?:^| )(?-i:\p{Ll}))");
   const auto is_named = [&](const std::string& maker) { return name.mentions({maker}); };
-  return (makers.size() <= 2 && std::ranges::any_of(makers, is_named)) ||
+  return (makers.size() <= 2 && any_of(makers, is_named)) ||
          (makers.size() == 1 && !lowercase_word.occurs_in(phrase));
 }
 

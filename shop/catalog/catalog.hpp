@@ -1,14 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "shop/catalog/grouping.hpp"
 #include "shop/catalog/pricing.hpp"
 
@@ -39,11 +30,10 @@ struct SearchQuery {
 
 struct SearchResult {
   std::vector<Item> candidates;  ///< The sure ones first.
-  std::vector<Item>
-      nearest;  ///< With no candidate: a few that fail only a filter, or else other models.
+  std::vector<Item> nearest;  ///< With none: a few that fail only a filter, or else other models.
   std::size_t total_recall = 0;                 ///< Items examined, rejected ones included.
   std::map<std::string, std::size_t> rejected;  ///< How many for each reason.
-  std::map<std::string, std::vector<std::string>> removed;  ///< Their ids, best matches first.
+  std::map<std::string, Texts> removed;         ///< Their ids, best matches first.
 };
 
 /// Why the item's price is not within `bound`, or "". It compares them as they are if they share a
@@ -58,7 +48,7 @@ class Catalog {
       : index_(std::make_shared<const Index>(std::move(image), std::move(lexicon))) {}
 
   /// The items' ids must differ.
-  Catalog(std::vector<Item> items, const SharedLexicon& lexicon);
+  Catalog(const std::vector<Item>& items, const SharedLexicon& lexicon);
 
   /// The items of `fresh`, which has the same lexicon, are ranked with these, and take the place of
   /// any with their ids.
@@ -74,7 +64,7 @@ class Catalog {
   bool knows_as_name(std::string_view phrase) const;
 
   /// Sorted.
-  const std::vector<std::string>& platforms() const { return index_->image().platforms(); }
+  const Texts& platforms() const { return index_->image().platforms(); }
   std::size_t size() const { return index_->image().size(); }
   const Index& index() const { return *index_; }
   const Lexicon& lexicon() const { return *index_->shared_lexicon(); }

@@ -37,8 +37,8 @@ Overlap longest_overlap(const Profile& a, const Profile& b) {
   Overlap longest;
   for (std::size_t at = 0; at < a.letters.size(); ++at) {
     const bool starts_number = is_digit(a.letters[at]) && (at == 0 || !is_digit(a.letters[at - 1]));
-    for (std::size_t to = 0;
-         starts_number && (to = b.letters.find(a.letters[at], to)) != std::string::npos; ++to) {
+    for (std::size_t to = 0; starts_number && (to = b.letters.find(a.letters[at], to)) != npos;
+         ++to) {
       if (!is_in_code(a, at) || !is_in_code(b, to)) continue;
       if (const Overlap one = overlap_at(a, at, b, to); one.size > longest.size) longest = one;
     }
@@ -72,7 +72,7 @@ std::string_view tail_after(const Comparison::Side& side, std::size_t end) {
 }
 
 std::string_view last_number(std::string_view text) {
-  return text.substr(text.find_last_not_of("0123456789") + 1);
+  return text.substr(text.find_last_not_of(digits) + 1);
 }
 
 /// Two ways to fill one place in a code, such as "XWC" and "XWD", or "UE55" and "65".
@@ -94,7 +94,7 @@ bool gives_other_size(std::string_view head, const Comparison::Side& other, std:
   bool has_another = false;
   for (std::size_t at = 0; at < other.met.size(); ++at) {
     const std::string_view text = other.text(at);
-    const std::string_view number = text.substr(0, text.find_first_not_of("0123456789"));
+    const std::string_view number = text.substr(0, text.find_first_not_of(digits));
     if (number == size) return false;
     const bool is_beside =
         at + 1 == word_index(other, begin) || at == word_index(other, end - 1) + 1;

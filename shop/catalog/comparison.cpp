@@ -1,11 +1,6 @@
 #include "shop/catalog/comparison.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <set>
-
-#include "shop/catalog/verdict.hpp"
+#include "shop/catalog/index.hpp"
 
 namespace tine::shop {
 namespace {
@@ -37,7 +32,7 @@ bool choose_otherwise(const Profile& a, const Profile& b, const Lexicon& lexicon
         answers[choice->question][profile == &a ? 0 : 1].insert(choice->answer);
     }
   }
-  return std::ranges::any_of(answers, [](const auto& question) {
+  return any_of(answers, [](const auto& question) {
     const auto& [one, other] = question.second;
     return one.size() == 1 && other.size() == 1 && one != other;
   });
@@ -106,7 +101,7 @@ void Comparison::trace(Side& own, const Side& other) {
         return part.term != profile.words[at].term || own.met[&part - profile.words.data()] > 0.85;
       };
       if (!index_.lexicon().is_standard(term.text) && own[Trace::lacks_start] == 0 &&
-          std::ranges::all_of(profile.words, is_met))
+          all_of(profile.words, is_met))
         raise_to(own.whole_key, strength);
       bond(Bond::codes) += rarity / 2;
     } else if (term.role == Role::word || term.role == Role::variant) {
@@ -199,9 +194,8 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     own[tells                          ? Trace::lacks_variant
         : is_in_name && !term.is_vague ? Trace::lacks_later_variant
                                        : Trace::lacks_adjective] = 1;
-  } else if ((is_part_number && other.entry.summary.find(text) != std::string_view::npos) ||
-             (is_key(term, index_.lexicon()) &&
-              other.entry.summary.find(term.text) != std::string_view::npos)) {
+  } else if ((is_part_number && contains(other.entry.summary, text)) ||
+             (is_key(term, index_.lexicon()) && contains(other.entry.summary, term.text))) {
     raise_to(own[Trace::in_summary], rarity);
   } else if (own.met[at] > 0 && (!follows_name || at + 1 < own.met.size())) {
     own[Trace::lacks_neighbour] += follows_name ? 1 : 0.3F;
@@ -251,7 +245,7 @@ void Comparison::compare_facts() {
   bond(Bond::other_brand) = std::min(first[Trace::lacks_lead], second[Trace::lacks_lead]);
   set(Bond::lead, !a.brand.empty() && a.brand == b.brand);
   const auto leads_with_brand = [](const Profile& profile) {
-    return std::ranges::any_of(profile.terms, [&](const Term& term) {
+    return any_of(profile.terms, [&](const Term& term) {
       return term.role == Role::brand && term.text == profile.brand;
     });
   };
@@ -309,8 +303,8 @@ void Comparison::compare_facts() {
 std::vector<float> Comparison::inputs(bool from_second) const {
   std::vector<float> all;
   for (const Side* side : {from_second ? &second : &first, from_second ? &first : &second})
-    all.insert(all.end(), side->traces.begin(), side->traces.end());
-  all.insert(all.end(), bonds_.begin(), bonds_.end());
+    append(all, side->traces);
+  append(all, bonds_);
   for (float& input : all) input = std::log1p(input);
   return all;
 }

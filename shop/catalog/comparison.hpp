@@ -1,10 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <string>
-#include <vector>
-
 #include <boost/describe/enum.hpp>
 
 #include "shop/catalog/index.hpp"

@@ -1,7 +1,4 @@
-#include "shop/catalog/fitting.hpp"
-
-#include <algorithm>
-#include <ranges>
+#include "shop/catalog/target.hpp"
 
 namespace tine::shop {
 namespace {
@@ -10,22 +7,17 @@ bool is_part_code(const Term& term) {
   return term.role == Role::code && term.text.size() >= 5 && !is_number(term.text);
 }
 
-std::vector<std::shared_ptr<const Entry>> listings_of(const std::string& code, const Kind& kind,
-                                                      const Index& index) {
+auto listings_of(const std::string& code, const Kind& kind, const Index& index) {
   constexpr std::size_t max_listings = 200;
-  std::vector<std::shared_ptr<const Entry>> listings;
-  const auto positions = index.with(code) | std::views::take(max_listings);
-  for (const Position position : positions) {
-    if (auto entry = index.entry(position);
-        entry->profile.is_accessory() && entry->profile.is_a(kind))
-      listings.push_back(std::move(entry));
-  }
-  return listings;
+  return filtered(
+      mapped(index.with(code) | std::views::take(max_listings),
+             std::bind_front(&Index::entry, &index)),
+      [&](const auto& one) { return one->profile.is_accessory() && one->profile.is_a(kind); });
 }
 
 /// Whether it is the code that its title gives first, and as its own.
 bool is_called(const Profile& item, const std::string& code) {
-  const auto first = std::ranges::find_if(item.terms, is_part_code);
+  const auto first = find_if(item.terms, is_part_code);
   return first != item.terms.end() && first->clause == Clause::own && first->text == code;
 }
 
@@ -35,7 +27,7 @@ std::map<Position, std::string> fitting_parts(std::string_view request, std::str
                                               const Index& index) {
   const Profile asked(request, index.lexicon());
   const Kind* kind = asked.is_accessory() ? asked.kind : kind_named(category, index.lexicon());
-  const auto model = std::ranges::find_if(asked.terms, is_part_code);
+  const auto model = find_if(asked.terms, is_part_code);
   if (kind == nullptr || !kind->is_accessory || model == asked.terms.end()) return {};
   std::map<std::string, std::shared_ptr<const Entry>> witnesses;
   for (const auto& listing : listings_of(model->text, *kind, index)) {

@@ -16,8 +16,8 @@ std::string condition_of(const Entry& offer) {
 /// "2-Pack" multiplies a product, where "200 Pack" only says what is in the box.
 double pack_of(const Entry& offer) {
   constexpr double max_multipack = 12;
-  const auto count = std::ranges::find_if(
-      offer.profile.terms, [](const Term& term) { return term.text.starts_with("count="); });
+  const auto count = find_if(offer.profile.terms,
+                             [](const Term& term) { return term.text.starts_with("count="); });
   return count == offer.profile.terms.end() || count->amount > max_multipack ? 1 : count->amount;
 }
 
@@ -27,7 +27,7 @@ bool resembles(const Entry& a, const Entry& b) {
   float balance = 0;
   for (std::size_t at = 0; at < a.rarities.size(); ++at) {
     const std::string_view text = a.profile.text_of(a.profile.words[at]).substr(0, 6);
-    const bool is_shared = b.profile.letters.find(text) != std::string::npos;
+    const bool is_shared = contains(b.profile.letters, text);
     if (is_shared && text.size() > 3 &&
         a.profile.terms[a.profile.words[at].term].role == Role::code)
       return true;
@@ -105,7 +105,7 @@ std::vector<Group> group_offers(std::vector<Item> offers, const Index& index,
     Entry offer(std::move(item), index);
     // One member must vouch for the offer and none object, so that a title that names no capacity
     // cannot join two capacities.
-    auto product = std::ranges::find_if(products, [&](const std::vector<Entry>& members) {
+    auto product = find_if(products, [&](const std::vector<Entry>& members) {
       float best = unlike;
       for (const Entry& member : members) {
         const float score = likeness(offer, member, index, weights);

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <vector>
-
 #include "shop/catalog/comparison.hpp"
 #include "shop/catalog/scorer.hpp"
 
@@ -26,13 +23,12 @@ std::vector<Group> group_offers(std::vector<Item> offers, const Index& index,
 /// together; then those with no price.
 template <class Element, class ItemOf = std::identity>
 void sort_by_price(std::vector<Element>& list, const ItemOf& item_of = {}) {
-  std::vector<std::string> currencies;
+  Texts currencies;
   for (const Element& element : list) {
     const auto price = std::invoke(item_of, element).compared_price();
-    if (price && std::ranges::count(currencies, price->currency) == 0)
-      currencies.push_back(price->currency);
+    if (price && !contains(currencies, price->currency)) currencies.push_back(price->currency);
   }
-  std::ranges::stable_sort(list, {}, [&](const Element& element) {
+  stable_sort(list, {}, [&](const Element& element) {
     const Item& item = std::invoke(item_of, element);
     const Price price = item.compared_price().value_or(Price());
     return std::tuple(!item.price, !item.note.empty(),

@@ -1,11 +1,7 @@
 #include "shop/catalog/image.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
-
-#include "tine/error.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -37,13 +33,35 @@ std::uint64_t key_of(Facet facet, std::string_view text) {
 
 std::string take_text(std::string_view& rest) {
   const std::size_t end = rest.find(text_end);
-  if (end == std::string_view::npos) {
-    throw Exception(ErrorCode::storage,
-                    "catalog.index is damaged; delete it, and it is made again");
-  }
+  if (end == npos)
+    fail(ErrorCode::storage, "catalog.index is damaged; delete it, and it is made again");
   std::string text(rest.substr(0, end));
   rest.remove_prefix(end + 1);
   return to_utf8(std::move(text));
+}
+
+/// Calls `file(facet, text)` for all that the item is found by.
+void file_item(const Item& item, const Lexicon& lexicon, const auto& file) {
+  file(Facet::id, item.id);
+  file(Facet::platform, fold(item.platform));
+  const Profile profile(item, lexicon);
+  file(Facet::title, squeeze(item.title));
+  if (!item.gtin.empty()) file(Facet::word, item.gtin);
+  if (!item.category.empty()) file(Facet::shelf, item.category);
+  if (!profile.brand.empty()) file(Facet::brand, profile.brand);
+  if (profile.is_accessory()) file(Facet::accessory, "");
+  for (const auto& [key, weight] : keys_of(profile)) file(Facet::word, key);
+  for (const Term& term : profile.title()) {
+    if (term.role != Role::word) continue;
+    if (const std::string gist = term.gist(); gist != term.text) file(Facet::gist, gist);
+    if (may_be_noun(term) && none_of(rest_of_phrase(profile.title(), term), may_be_noun))
+      file(Facet::phrase_end, term.text);
+  }
+  for (const std::string* text : {&item.category, &item.description, &item.attributes}) {
+    for (const Term& term : Reading(*text, lexicon).terms) {
+      if (!term.is_function_word()) file(Facet::gist, term.gist());
+    }
+  }
 }
 
 template <class T>
@@ -64,7 +82,7 @@ std::vector<std::pair<std::string, float>> keys_of(const Profile& profile) {
     if (!term.is_function_word()) keys.emplace_back(term.text, 1);
     // Without its ending.
     if (term.role == Role::code)
-      keys.emplace_back(term.text.substr(0, term.text.find_last_of("0123456789") + 1), 1);
+      keys.emplace_back(term.text.substr(0, term.text.find_last_of(digits) + 1), 1);
   }
   for (const Kind* kind : {profile.kind, profile.shelf}) {
     for (; kind != nullptr; kind = kind->family) keys.emplace_back(kind->name, piece_weight);
@@ -87,65 +105,32 @@ std::vector<std::pair<std::string, float>> keys_of(const Profile& profile) {
   return keys;
 }
 
-void ImageWriter::add(Item item) {
-  index(item, static_cast<Position>(starts_.size()));
-  starts_.push_back(written_);
-  platforms_.insert(item.platform);
-  std::string record;
-  for (const std::string& text : to_stored(std::move(item))) record.append(text) += text_end;
-  write(record);
-}
-
-void ImageWriter::index(const Item& item, Position position) {
-  const auto file = [&](Facet facet, std::string_view text) {
-    postings_.add(key_of(facet, text), position);
+void write_image(std::ostream& out, const EachItem& items, const Lexicon& lexicon,
+                 std::uint64_t revision) {
+  std::uint64_t written = 0;
+  const auto write = [&](const auto& array) {
+    const std::string padding(-written % alignof(decltype(array[0])), text_end);
+    const Section section{written + padding.size(), array.size()};
+    const std::string_view bytes(reinterpret_cast<const char*>(array.data()),
+                                 std::span(array).size_bytes());
+    out << padding << bytes;
+    written = section.begin + bytes.size();
+    return section;
   };
-  file(Facet::id, item.id);
-  file(Facet::platform, fold(item.platform));
-  const Profile profile(item, lexicon_);
-  file(Facet::title, squeeze(item.title));
-  if (!item.gtin.empty()) file(Facet::word, item.gtin);
-  if (!item.category.empty()) file(Facet::shelf, item.category);
-  if (!profile.brand.empty()) file(Facet::brand, profile.brand);
-  if (profile.is_accessory()) file(Facet::accessory, "");
-  for (const auto& [key, weight] : keys_of(profile)) file(Facet::word, key);
-  for (const Term& term : profile.title()) {
-    if (term.role != Role::word) continue;
-    if (const std::string gist = term.gist(); gist != term.text) file(Facet::gist, gist);
-    if (may_be_noun(term) &&
-        std::ranges::none_of(rest_of_phrase(profile.title(), term), may_be_noun))
-      file(Facet::phrase_end, term.text);
-  }
-  for (const std::string* text : {&item.category, &item.description, &item.attributes}) {
-    for (const Term& term : Reading(*text, lexicon_).terms) {
-      if (!term.is_function_word()) file(Facet::gist, term.gist());
-    }
-  }
-}
-
-void ImageWriter::finish(std::uint64_t revision) {
-  Footer footer{.platforms = {written_, platforms_.size()},
-                .revision = revision,
-                .maker = maker_of(lexicon_)};
-  for (const std::string& platform : platforms_) write(platform + text_end);
-  const Postings postings = postings_.seal();
-  footer.starts = {write_array<std::uint64_t>(starts_), starts_.size()};
-  footer.slots = {write_array(postings.slots), postings.slots.size()};
-  footer.positions = {write_array(postings.positions), postings.positions.size()};
-  write_array<Footer>({&footer, 1});
-}
-
-void ImageWriter::write(std::string_view bytes) {
-  out_ << bytes;
-  written_ += bytes.size();
-}
-
-template <class T>
-std::uint64_t ImageWriter::write_array(std::span<const T> array) {
-  write(std::string(-written_ % alignof(T), text_end));
-  const std::uint64_t begin = written_;
-  write({reinterpret_cast<const char*>(array.data()), array.size_bytes()});
-  return begin;
+  std::vector<std::uint64_t> starts;
+  std::set<std::string> platforms;
+  PostingsBuilder builder;
+  items([&](Item item) {
+    file_item(item, lexicon, [&](Facet facet, std::string_view text) {
+      builder.add(key_of(facet, text), static_cast<Position>(starts.size()));
+    });
+    platforms.insert(item.platform);
+    starts.push_back(write(joined(to_stored(std::move(item)), {&text_end, 1}) + text_end).begin);
+  });
+  const Section names{write(joined(platforms, {&text_end, 1}) + text_end).begin, platforms.size()};
+  const Postings postings = builder.seal();
+  write(std::array{Footer{names, write(starts), write(postings.slots), write(postings.positions),
+                          revision, maker_of(lexicon)}});
 }
 
 std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const void> owner,
@@ -157,11 +142,9 @@ std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const v
   if (footer.maker != maker_of(lexicon) || !read_array(bytes, footer.starts, image.starts_) ||
       !read_array(bytes, footer.slots, image.postings_.slots) ||
       !read_array(bytes, footer.positions, image.postings_.positions) ||
-      !std::has_single_bit(footer.slots.count) || footer.platforms.begin > bytes.size()) {
+      !std::has_single_bit(footer.slots.count) || footer.platforms.begin > bytes.size())
     return std::nullopt;
-  }
   image.owner_ = std::move(owner);
-  image.bytes_ = bytes;
   image.items_ = bytes.substr(0, footer.platforms.begin);
   image.revision_ = footer.revision;
   for (auto rest = bytes.substr(footer.platforms.begin);
@@ -170,13 +153,9 @@ std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const v
   return image;
 }
 
-std::uint64_t Image::digest_of_items() const {
-  return digest(items_);
-}
-
 Item Image::item(Position position) const {
-  const bool is_inside = position < starts_.size() && starts_[position] < bytes_.size();
-  std::string_view rest = is_inside ? bytes_.substr(starts_[position]) : "";
+  const bool is_inside = position < starts_.size() && starts_[position] < items_.size();
+  std::string_view rest = is_inside ? items_.substr(starts_[position]) : "";
   StoredItem stored;
   for (std::string& text : stored) text = take_text(rest);
   return from_stored(std::move(stored));

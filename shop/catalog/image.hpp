@@ -4,12 +4,7 @@
 // memory, or mapped from a file. It is derived from the items and the vocabulary, and is made again
 // whenever either changes, so its layout is no promise.
 
-#include <memory>
 #include <ostream>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "shop/catalog/postings.hpp"
 #include "shop/catalog/profile.hpp"
@@ -33,28 +28,12 @@ enum class Facet {
 /// or less for a piece of a word. Some come more than once.
 std::vector<std::pair<std::string, float>> keys_of(const Profile& profile);
 
-class ImageWriter {
- public:
-  ImageWriter(std::ostream& out, const Lexicon& lexicon) : out_(out), lexicon_(lexicon) {}
+/// Gives each item in turn to `use`.
+using EachItem = std::function<void(const std::function<void(Item)>& use)>;
 
-  void add(Item item);
-
-  /// `revision` names the items, so that a reader can tell that they are still the current ones.
-  void finish(std::uint64_t revision);
-
- private:
-  void index(const Item& item, Position position);
-  void write(std::string_view bytes);
-  template <class T>
-  std::uint64_t write_array(std::span<const T> array);
-
-  std::ostream& out_;
-  const Lexicon& lexicon_;
-  std::uint64_t written_ = 0;
-  std::vector<std::uint64_t> starts_;
-  std::set<std::string> platforms_;
-  PostingsBuilder postings_;
-};
+/// `revision` names the items, so that a reader can tell that they are still the current ones.
+void write_image(std::ostream& out, const EachItem& items, const Lexicon& lexicon,
+                 std::uint64_t revision);
 
 class Image {
  public:
@@ -65,9 +44,9 @@ class Image {
 
   std::uint64_t revision() const { return revision_; }
   /// Equal for the same items in the same order. It reads them all.
-  std::uint64_t digest_of_items() const;
+  std::uint64_t digest_of_items() const { return digest(items_); }
   std::size_t size() const { return starts_.size(); }
-  const std::vector<std::string>& platforms() const { return platforms_; }
+  const Texts& platforms() const { return platforms_; }
 
   /// Throws `storage` if the bytes are damaged.
   Item item(Position position) const;
@@ -75,11 +54,10 @@ class Image {
 
  private:
   std::shared_ptr<const void> owner_;
-  std::string_view bytes_;
   std::string_view items_;
   std::uint64_t revision_ = 0;
   std::span<const std::uint64_t> starts_;
-  std::vector<std::string> platforms_;
+  Texts platforms_;
   Postings postings_;
 };
 

@@ -1,10 +1,5 @@
 #include "shop/catalog/index.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "tine/text.hpp"
-
 namespace tine::shop {
 namespace {
 
@@ -22,10 +17,8 @@ Entry::Entry(Item stored, const Index& index, Position at)
       summary(squeeze(clip(item.description, summary_bytes))) {
   for (const Word& word : profile.words) {
     const Term& term = profile.terms[word.term];
-    rarities.push_back(
-        term.is_function_word()
-            ? 0
-            : index.rarity(term.role == Role::code ? profile.text_of(word) : term.text));
+    const std::string_view text = term.role == Role::code ? profile.text_of(word) : term.text;
+    rarities.push_back(term.is_function_word() ? 0 : index.rarity(text));
   }
 }
 
@@ -67,20 +60,19 @@ float Index::overlap(Run some, Run others) {
   const std::size_t sample = std::min<std::size_t>(some.size(), 16);
   float found = 0;
   for (std::size_t at = 0; at < sample; ++at)
-    found +=
-        static_cast<float>(std::ranges::binary_search(others, some[at * some.size() / sample]));
+    found += has_item(others, some[at * some.size() / sample]) ? 1 : 0;
   return found / static_cast<float>(sample + 1);
 }
 
 std::vector<std::pair<float, Position>> Index::rank(std::vector<Lead> leads, std::size_t budget) {
-  std::ranges::stable_sort(leads, {}, [](const Lead& lead) { return lead.items.size(); });
+  stable_sort(leads, {}, [](const Lead& lead) { return lead.items.size(); });
   std::vector<Position> seeds;
   std::vector<Position> narrowed;
   Run common;
   for (const auto& [items, weight] : leads) {
     if (weight <= 0) continue;
     if (seeds.size() + items.size() <= budget) {
-      seeds.insert(seeds.end(), items.begin(), items.end());
+      append(seeds, items);
     } else if (common.empty()) {
       common = items;
     } else if (auto both =
@@ -89,14 +81,11 @@ std::vector<std::pair<float, Position>> Index::rank(std::vector<Lead> leads, std
       common = narrowed = std::move(both);
     }
   }
-  seeds.insert(seeds.end(), common.begin(),
-               common.begin() + static_cast<std::ptrdiff_t>(std::min(common.size(), 2 * budget)));
+  append(seeds, common | std::views::take(2 * budget));
   std::ranges::sort(seeds);
   seeds.erase(std::ranges::unique(seeds).begin(), seeds.end());
 
-  std::vector<std::pair<float, Position>> ranked;
-  ranked.reserve(seeds.size());
-  for (const Position seed : seeds) ranked.emplace_back(0, seed);
+  auto ranked = mapped(seeds, [](Position seed) { return std::pair(0.0F, seed); });
   for (const auto& [items, weight] : leads) {
     auto next = ranked.begin();
     for (const Position position : intersect(seeds, items)) {
@@ -104,7 +93,7 @@ std::vector<std::pair<float, Position>> Index::rank(std::vector<Lead> leads, std
       next->first += weight;
     }
   }
-  std::ranges::stable_sort(ranked, std::greater(), &std::pair<float, Position>::first);
+  stable_sort(ranked, std::greater(), &std::pair<float, Position>::first);
   return ranked;
 }
 

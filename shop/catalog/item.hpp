@@ -1,13 +1,6 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "shop/catalog/money.hpp"
-#include "tine/json.hpp"
 
 namespace tine::shop {
 
@@ -71,6 +64,7 @@ using StoredItem = std::array<std::string, stored_fields.size()>;
 
 StoredItem to_stored(Item item);
 Item from_stored(StoredItem stored);
+std::uint64_t digest_of(const Item& item);
 
 /// The 14-digit form of an EAN, UPC or ISBN-13, or "" if its length or check digit is wrong.
 std::string read_gtin(std::string_view text);

@@ -1,15 +1,12 @@
 #include "shop/catalog/kinds.hpp"
 
-#include <algorithm>
-
 namespace tine::shop {
 namespace {
 
 const Kind* whole_kind(std::span<const Term> terms) {
   const Term* head = head_noun(terms);
-  return head != nullptr && std::ranges::none_of(rest_of_phrase(terms, *head), may_be_noun)
-             ? head->kind
-             : nullptr;
+  return head != nullptr && none_of(rest_of_phrase(terms, *head), may_be_noun) ? head->kind
+                                                                               : nullptr;
 }
 
 /// Titles list features too: the phone with a "5000 mAh battery" is no battery.
@@ -48,7 +45,7 @@ const Term* head_noun(std::span<const Term> terms) {
 
 std::span<const Term> rest_of_phrase(std::span<const Term> terms, const Term& term) {
   const auto rest = terms.subspan(&term - terms.data() + 1);
-  return {rest.begin(), std::ranges::find_if(rest, [&](const Term& next) {
+  return {rest.begin(), find_if(rest, [&](const Term& next) {
             return next.after_pause || next.clause != term.clause;
           })};
 }

@@ -2,10 +2,6 @@
 
 // What kind of product a text names.
 
-#include <span>
-#include <string>
-#include <string_view>
-
 #include "shop/catalog/terms.hpp"
 
 namespace tine::shop {

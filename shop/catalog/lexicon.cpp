@@ -1,51 +1,39 @@
 #include "shop/catalog/lexicon.hpp"
 
-#include <algorithm>
-#include <set>
 #include <sstream>
 
-#include "tine/error.hpp"
 #include "tine/file.hpp"
-#include "tine/text.hpp"
-
-namespace tine::embedded {
-extern const std::string_view catalog_brands;
-extern const std::string_view catalog_categories;
-extern const std::string_view catalog_columns;
-extern const std::string_view catalog_modifiers;
-}  // namespace tine::embedded
 
 namespace tine::shop {
 namespace {
 
-[[noreturn]] void refuse_yaml(const Yaml& value, const std::string& wanted) {
-  throw std::runtime_error("line " + std::to_string(value.line) + ": this must be " + wanted);
+void require(bool holds, const Yaml& value, std::string_view wanted) {
+  if (!holds) fail(ErrorCode::bad_setting, "line {}: this must be {}", value.line, wanted);
 }
 
 const std::vector<Yaml::Entry>& as_map(const Yaml& map) {
-  if (!map.elements.empty()) refuse_yaml(map, "a map");
+  require(map.elements.empty(), map, "a map");
   return map.entries;
 }
 
-const std::vector<Yaml>& as_list(const Yaml& list) {
-  if (!list.entries.empty()) refuse_yaml(list, "a list");
-  return list.elements;
+Texts as_list(const Yaml& list) {
+  require(list.entries.empty(), list, "a list");
+  return mapped(list.elements, &Yaml::text);
 }
 
 double as_number(const Yaml& value) {
   double number = 0;
   std::istringstream text(value.text);
-  if (!(text >> number) || !text.eof()) refuse_yaml(value, "a number");
+  require(text >> number && text.eof(), value, "a number");
   return number;
 }
 
 /// Calls `use(name, spelling)` for each key of `section` and for each spelling in its list.
-template <class Use>
-void each_spelling(const Yaml& section, const Use& use) {
+void each_spelling(const Yaml& section, const auto& use) {
   for (const auto& [name, spellings] : as_map(section)) {
     use(name.text, name.text);
     if (spellings.kind == Yaml::Kind::text) use(name.text, spellings.text);
-    for (const Yaml& spelling : as_list(spellings)) use(name.text, spelling.text);
+    for (const std::string& spelling : as_list(spellings)) use(name.text, spelling);
   }
 }
 
@@ -56,27 +44,18 @@ void check_sections(const Yaml& data) {
       "lines",          "materials",  "products", "standards",  "units",        "vague",
       "vague_variants", "variants",   "version",  "conversions"};
   if (data.kind != Yaml::Kind::map)
-    throw std::runtime_error("it must be a map of sections, such as products");
+    fail(ErrorCode::bad_setting, "it must be a map of sections, such as products");
   if (data["version"].kind != Yaml::Kind::nothing && data["version"].text != "1")
-    throw std::runtime_error("this build reads vocabularies of version 1");
+    fail(ErrorCode::bad_setting, "this build reads vocabularies of version 1");
   for (const auto& section : data.entries) {
     if (!sections.contains(section.key.text))
-      throw std::runtime_error("there is no section " + section.key.text);
+      fail(ErrorCode::bad_setting, "there is no section {}", section.key.text);
   }
-}
-
-void extend_key(std::string& key, const Token& token) {
-  if (!key.empty()) key += ' ';
-  key += singular(token.text);
 }
 
 }  // namespace
 
-bool related(const Kind& a, const Kind& b) {
-  return &a == &b || a.family == &b || b.family == &a;
-}
-
-Lexicon::Lexicon(const std::vector<std::string>& files) {
+Lexicon::Lexicon(const Texts& files) {
   std::unordered_map<std::string, std::size_t> ranks;
   for (const std::string& text : files) {
     fingerprint_ = digest(text, fingerprint_);
@@ -88,43 +67,30 @@ Lexicon::Lexicon(const std::vector<std::string>& files) {
                   [&](auto& name, auto& spelling) { add(spelling, {Role::brand, fold(name)}); });
     each_spelling(data["columns"], [&](auto& field, auto& name) {
       std::vector<ColumnClaim>& claims = claims_[squeeze(name)];
-      if (&name != &field && std::ranges::count(claims, field, &ColumnClaim::field) == 0)
+      if (&name != &field && !contains(claims, field, &ColumnClaim::field))
         claims.push_back({field, ranks[field]++});
     });
   }
 }
 
 std::span<const ColumnClaim> Lexicon::claims_of(const std::string& squeezed_name) const {
-  const auto found = claims_.find(squeezed_name);
-  if (found == claims_.end()) return {};
-  return found->second;
-}
-
-Kind& Lexicon::kind(const std::string& name) {
-  const auto found = kinds_.find(name);
-  if (found == kinds_.end())
-    throw std::runtime_error(name + " is under neither products nor accessories");
-  return found->second;
-}
-
-void Lexicon::mark_vague(const Yaml& words) {
-  for (const auto& word : as_list(words)) {
-    const auto found = phrases_.find(word.text);
-    if (found == phrases_.end()) throw std::runtime_error(word.text + " is vague, but unknown");
-    found->second.is_vague = true;
-  }
+  const auto* claims = value_at(claims_, squeezed_name);
+  return claims == nullptr ? std::span<const ColumnClaim>() : *claims;
 }
 
 void Lexicon::add(std::string_view phrase, const Meaning& meaning) {
   std::string key;
-  for (const auto& token : tokenize(phrase)) {
-    extend_key(key, token);
-    phrases_.try_emplace(key);
-  }
+  for (const Token& token : tokenize(phrase))
+    phrases_.try_emplace(key += (key.empty() ? "" : " ") + singular(token.text));
   phrases_[key] = meaning;
 }
 
 void Lexicon::add_categories(const Yaml& data) {
+  const auto kind = [this](const std::string& name) -> Kind& {
+    if (!kinds_.contains(name))
+      fail(ErrorCode::bad_setting, "{} is under neither products nor accessories", name);
+    return kinds_.at(name);
+  };
   for (const bool accessories : {false, true}) {
     each_spelling(data[accessories ? "accessories" : "products"], [&](auto& name, auto& spelling) {
       kinds_.try_emplace(name, Kind{name, accessories});
@@ -137,79 +103,68 @@ void Lexicon::add_categories(const Yaml& data) {
   each_spelling(data["lines"], [&](auto& name, auto& line) {
     if (line != name) add(line, {Role::word, singular(fold(line)), &kind(name)});
   });
-  mark_vague(data["vague"]);
 }
 
 void Lexicon::add_modifiers(const Yaml& data) {
-  const auto add_groups = [&](const char* section, Role role) {
-    each_spelling(data[section], [&](auto& name, auto& spelling) { add(spelling, {role, name}); });
-  };
-  const auto add_list = [&](const char* section, Role role) {
-    for (const auto& word : as_list(data[section])) add(word.text, {role, word.text});
-  };
-  add_groups("variants", Role::variant);
-  mark_vague(data["vague_variants"]);
-  add_groups("colors", Role::color);
-  add_groups("materials", Role::material);
-  add_groups("conditions", Role::condition);
-  add_groups("attributes", Role::attribute);
-  add_list("fits", Role::fits);
-  add_list("extras", Role::extras);
-  add_list("fillers", Role::filler);
+  using enum Role;
+  for (const auto& [section, role] : {std::pair("variants", variant),
+                                      {"colors", color},
+                                      {"materials", material},
+                                      {"conditions", condition},
+                                      {"attributes", attribute}})
+    each_spelling(data[section], [&, as = role](auto& name, auto& text) { add(text, {as, name}); });
+  for (const auto& [section, role] :
+       {std::pair("fits", fits), {"extras", extras}, {"fillers", filler}}) {
+    for (const std::string& text : as_list(data[section])) add(text, {role, text});
+  }
+  for (const char* section : {"vague", "vague_variants"}) {
+    for (const std::string& text : as_list(data[section])) {
+      if (!phrases_.contains(text)) fail(ErrorCode::bad_setting, "{} is vague, but unknown", text);
+      phrases_[text].is_vague = true;
+    }
+  }
   for (const auto& [dimension, units] : as_map(data["units"])) {
     for (const auto& [unit, size] : as_map(units))
       units_[unit.text] = {dimension.text, as_number(size)};
   }
   for (const auto& [dimension, to] : as_map(data["conversions"])) {
-    if (to.elements.size() < 2) refuse_yaml(to, "a dimension and a factor");
+    require(to.elements.size() >= 2, to, "a dimension and a factor");
     conversions_[dimension.text] = {to.elements[0].text, as_number(to.elements[1])};
   }
   for (auto& [name, unit] : units_) {
-    if (const auto to = conversions_.find(unit.dimension); to != conversions_.end())
-      unit = {to->second.dimension, unit.size * to->second.size};
+    if (const Unit* to = value_at(conversions_, unit.dimension))
+      unit = {to->dimension, unit.size * to->size};
   }
   for (const auto& question : as_map(data["choices"])) {
     each_spelling(question.value,
                   [&](auto& answer, auto& term) { choices_[term] = {question.key.text, answer}; });
   }
-  for (const auto& start : as_list(data["standards"])) standards_.push_back(start.text);
+  append(standards_, as_list(data["standards"]));
   const Yaml& endings = data["code_endings"];
-  for (const auto& ending : as_list(endings["colors"])) color_endings_.insert(ending.text);
-  for (const auto& ending : as_list(endings["regions"])) region_endings_.insert(ending.text);
-  for (const auto& ending : as_list(endings["markets"])) market_endings_.insert(ending.text);
+  for (const std::string& ending : as_list(endings["colors"])) color_endings_.insert(ending);
+  for (const std::string& ending : as_list(endings["regions"])) region_endings_.insert(ending);
+  for (const std::string& ending : as_list(endings["markets"])) market_endings_.insert(ending);
 }
 
 Lexicon::Match Lexicon::longest_phrase(std::span<const Token> tokens) const {
   Match longest;
   std::string key;
   for (std::size_t i = 0; i < tokens.size() && (i == 0 || tokens[i].gap != Gap::pause); ++i) {
-    extend_key(key, tokens[i]);
-    const auto found = phrases_.find(key);
-    if (found == phrases_.end()) break;
+    const Meaning* found =
+        value_at(phrases_, key += (i == 0 ? "" : " ") + singular(tokens[i].text));
+    if (found == nullptr) break;
     const bool ends_word = i + 1 == tokens.size() || tokens[i + 1].gap != Gap::none;
-    if (ends_word && !found->second.name.empty()) longest = {&found->second, i + 1};
+    if (ends_word && !found->name.empty()) longest = {found, i + 1};
   }
   return longest;
 }
 
-const Unit* Lexicon::unit(const std::string& word) const {
-  const auto found = units_.find(singular(word));
-  return found == units_.end() ? nullptr : &found->second;
-}
-
 bool Lexicon::is_variant(const std::string& word) const {
-  const auto found = phrases_.find(word);
-  return found != phrases_.end() && found->second.role == Role::variant;
-}
-
-const Choice* Lexicon::choice(const std::string& term) const {
-  const auto found = choices_.find(term);
-  return found == choices_.end() ? nullptr : &found->second;
+  return phrases_.contains(word) && phrases_.at(word).role == Role::variant;
 }
 
 bool Lexicon::is_standard(std::string_view code) const {
-  return std::ranges::any_of(standards_,
-                             [&](const auto& start) { return code.starts_with(start); });
+  return any_of(standards_, [&](const auto& start) { return code.starts_with(start); });
 }
 
 bool Lexicon::is_region_ending(const std::string& ending) const {
@@ -219,12 +174,12 @@ bool Lexicon::is_region_ending(const std::string& ending) const {
   return region_endings_.contains(ending);
 }
 
-SharedLexicon load_lexicon(const std::filesystem::path& data_dir) {
+SharedLexicon load_lexicon(const fs::path& data_dir) {
   std::vector files{std::string(embedded::catalog_categories),
                     std::string(embedded::catalog_modifiers), std::string(embedded::catalog_brands),
                     std::string(embedded::catalog_columns)};
-  const std::filesystem::path file = data_dir / "vocabulary.yaml";
-  if (std::error_code ignored; data_dir.empty() || !exists(file, ignored)) {
+  const fs::path file = data_dir / "vocabulary.yaml";
+  if (data_dir.empty() || !is_there(file)) {
     static const SharedLexicon built_in = std::make_shared<const Lexicon>(files);
     return built_in;
   }

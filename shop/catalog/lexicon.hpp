@@ -1,18 +1,8 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <filesystem>
-#include <memory>
-#include <span>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <unordered_set>
-#include <vector>
 
 #include "shop/catalog/words.hpp"
-#include "tine/yaml.hpp"
 
 namespace tine::shop {
 
@@ -41,7 +31,9 @@ struct Kind {
 };
 
 /// Whether they are the same, or one is the other's family.
-bool related(const Kind& a, const Kind& b);
+inline bool related(const Kind& a, const Kind& b) {
+  return &a == &b || a.family == &b || b.family == &a;
+}
 
 struct Meaning {
   Role role = Role::word;
@@ -76,7 +68,7 @@ class Lexicon {
   };
 
   /// Throws if a file is not valid.
-  explicit Lexicon(const std::vector<std::string>& files);
+  explicit Lexicon(const Texts& files);
 
   std::uint64_t fingerprint() const { return fingerprint_; }
 
@@ -86,12 +78,12 @@ class Lexicon {
   Match longest_phrase(std::span<const Token> tokens) const;
 
   /// Null if `word` is no unit.
-  const Unit* unit(const std::string& word) const;
+  const Unit* unit(const std::string& word) const { return value_at(units_, singular(word)); }
 
   bool is_variant(const std::string& word) const;
 
   /// Null for a term that answers none.
-  const Choice* choice(const std::string& term) const;
+  const Choice* choice(const std::string& term) const { return value_at(choices_, term); }
 
   /// Whether a code names a standard that many products meet, such as "cat5e".
   bool is_standard(std::string_view code) const;
@@ -103,8 +95,6 @@ class Lexicon {
   void add(std::string_view phrase, const Meaning& meaning);
   void add_categories(const Yaml& data);
   void add_modifiers(const Yaml& data);
-  Kind& kind(const std::string& name);
-  void mark_vague(const Yaml& words);
 
   std::uint64_t fingerprint_ = 0;
   std::unordered_map<std::string, std::vector<ColumnClaim>> claims_;
@@ -114,16 +104,16 @@ class Lexicon {
   std::unordered_map<std::string, Unit> units_;
   std::unordered_map<std::string, Unit> conversions_;  ///< By dimension.
   std::unordered_map<std::string, Choice> choices_;
-  std::vector<std::string> standards_;
-  std::unordered_set<std::string> color_endings_;
-  std::unordered_set<std::string> region_endings_;
-  std::unordered_set<std::string> market_endings_;
+  Texts standards_;
+  std::set<std::string> color_endings_;
+  std::set<std::string> region_endings_;
+  std::set<std::string> market_endings_;
 };
 
 using SharedLexicon = std::shared_ptr<const Lexicon>;
 
 /// The files in data/, and the folder's vocabulary.yaml if it has one. Throws `bad_setting` if that
 /// is not valid.
-SharedLexicon load_lexicon(const std::filesystem::path& data_dir = {});
+SharedLexicon load_lexicon(const fs::path& data_dir = {});
 
 }  // namespace tine::shop

@@ -1,36 +1,28 @@
 #include "shop/catalog/money.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <cstdlib>
+#include <unicode/ucurr.h>
 
-#include <fmt/format.h>
-
-#include "tine/text.hpp"
+#include "shop/catalog/words.hpp"
 
 namespace tine::shop {
 namespace {
 
-constexpr int decimals = 4;
-constexpr int max_exponent = 400;
-constexpr auto npos = std::string_view::npos;
-
-bool all_digits(std::string_view text) {
-  return text.find_first_not_of("0123456789") == npos;
+const Json& currencies() {
+  static const Json file = yaml_to_json(embedded::catalog_currencies);
+  return file;
 }
 
 /// Removes a trailing exponent such as "e+01" from `text`. Empty if it is malformed.
 std::optional<int> take_exponent(std::string_view& text) {
   const auto at = text.find_first_of("eE");
   if (at == npos) return 0;
-  auto digits = text.substr(at + 1);
-  text = text.substr(0, at);
-  if (digits.starts_with('+')) digits.remove_prefix(1);
+  auto figure = std::exchange(text, text.substr(0, at)).substr(at + 1);
+  if (figure.starts_with('+')) figure.remove_prefix(1);
+  constexpr int largest = 400;
   int exponent = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), exponent);
-  if (error != std::errc{} || end != digits.end()) return std::nullopt;
-  return std::clamp(exponent, -max_exponent, max_exponent);
+  const auto [end, error] = std::from_chars(figure.begin(), figure.end(), exponent);
+  if (error != std::errc{} || end != figure.end()) return std::nullopt;
+  return std::clamp(exponent, -largest, largest);
 }
 
 /// Where the fraction's mark stands, or the end of `text`.
@@ -38,7 +30,7 @@ std::size_t find_decimal_mark(std::string_view text, DecimalMark mark) {
   const auto last = text.find_last_of(".,");
   if (last == npos || text.find(text[last]) != last) return text.size();
   const bool may_group = text.size() - last == 4 && last >= 1 && last <= 3 && text[0] != '0' &&
-                         all_digits(text.substr(0, last));
+                         is_number(text.substr(0, last));
   const char expected = mark == DecimalMark::point ? '.' : ',';
   return may_group && text[last] != expected ? text.size() : last;
 }
@@ -57,41 +49,26 @@ std::optional<std::string> ungroup(std::string_view text) {
   return replace_all(text, text.substr(first, 1), "");
 }
 
-/// The amount whose units are the first `count` of `digits`, padded with zeros or rounded.
-std::optional<Money> from_digits(std::string_view digits, std::ptrdiff_t count) {
-  const auto digit = [&](std::ptrdiff_t i) {
-    return i >= 0 && i < std::ssize(digits) ? digits[i] - '0' : 0;
-  };
-  std::int64_t units = 0;
-  for (std::ptrdiff_t i = 0; i < count && units < Money::limit; ++i) units = units * 10 + digit(i);
-  if (digit(count) >= 5) ++units;
-  if (units >= Money::limit) return std::nullopt;
-  return Money{units};
-}
-
-std::string with_plain_spaces(std::string_view text) {
-  return replace_all(replace_all(replace_all(text, "\u00a0", " "), "\u202f", " "), "’", "'");
-}
-
-std::string prefix_of(std::string_view currency) {
-  if (currency == "USD") return "$";
-  if (currency == "EUR") return "€";
-  if (currency == "GBP") return "£";
-  return currency.empty() ? "" : fmt::format("{} ", currency);
-}
-
 }  // namespace
 
 std::optional<Money> parse_amount(std::string_view text, DecimalMark mark) {
-  const std::string plain = with_plain_spaces(text);
+  const std::string plain =
+      replace_all(replace_all(replace_all(text, "\u00a0", " "), "\u202f", " "), "’", "'");
   auto number = trim(plain);
   const auto exponent = take_exponent(number);
   const auto point = find_decimal_mark(number, mark);
   const auto whole = ungroup(number.substr(0, point));
   if (!exponent || !whole) return std::nullopt;
-  const auto digits = *whole + std::string(number.substr(std::min(point + 1, number.size())));
-  if (digits.empty() || !all_digits(digits)) return std::nullopt;
-  return from_digits(digits, std::ssize(*whole) + *exponent + decimals);
+  const auto all = *whole + std::string(number.substr(std::min(point + 1, number.size())));
+  if (!is_number(all)) return std::nullopt;
+  // The units are the digits up to the fourth decimal, padded with zeros or rounded.
+  const std::ptrdiff_t count = std::ssize(*whole) + *exponent + 4;
+  const auto digit = [&](auto at) { return at >= 0 && at < std::ssize(all) ? all[at] - '0' : 0; };
+  std::int64_t units = 0;
+  for (std::ptrdiff_t at = 0; at < count && units < Money::limit; ++at)
+    units = units * 10 + digit(at);
+  if (digit(count) >= 5) ++units;
+  return units < Money::limit ? std::optional(Money{units}) : std::nullopt;
 }
 
 std::string format_money(Money amount, std::string_view currency) {
@@ -99,8 +76,11 @@ std::string format_money(Money amount, std::string_view currency) {
   for (auto at = std::ssize(whole) - 3; at > 0; at -= 3) whole.insert(at, ",");
   auto fraction = fmt::format("{:04}", std::abs(amount.units % Money::scale));
   while (fraction.size() > 2 && fraction.ends_with('0')) fraction.pop_back();
-  return fmt::format("{}{}{}.{}", amount.units < 0 ? "-" : "", prefix_of(currency), whole,
-                     fraction);
+  static const std::map<std::string_view, std::string> signs{
+      {"", ""}, {"USD", "$"}, {"EUR", "€"}, {"GBP", "£"}};
+  const std::string sign =
+      signs.contains(currency) ? signs.at(currency) : std::string(currency) + ' ';
+  return fmt::format("{}{}{}.{}", amount.units < 0 ? "-" : "", sign, whole, fraction);
 }
 
 Money times(Money amount, double factor) {
@@ -111,13 +91,41 @@ Money times(Money amount, double factor) {
 Json to_json(Money amount) {
   if (amount.units % Money::scale == 0) return amount.units / Money::scale;
   // Both operands are exact, so this is the double nearest to the amount, and it reads back.
-  return static_cast<double>(amount.units) / Money::scale;
+  return to_double(amount);
 }
 
 std::optional<Money> money_from_json(const Json& json) {
   if (json.is_number()) return parse_amount(json.dump());
   if (json.is_string()) return parse_amount(json.get_ref<const std::string&>());
   return std::nullopt;
+}
+
+std::optional<std::string> currency_code(std::string_view text, const std::string& expected) {
+  static const auto codes = [] {
+    std::map<std::string, std::string, std::less<>> all;
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUEnumerationPointer list(
+        ucurr_openISOCurrencies(UCURR_COMMON | UCURR_NON_DEPRECATED, &status));
+    while (const char* code = uenum_next(list.getAlias(), nullptr, &status)) all[fold(code)] = code;
+    for (const auto& [code, spellings] : currencies().at("spellings").items()) {
+      for (const std::string spelling : spellings) all[fold(spelling)] = code;
+    }
+    return all;
+  }();
+  const std::string sign = fold(text);
+  if (contains(member(currencies().at("shared"), sign), expected)) return expected;
+  const std::string* code = value_at(codes, trim(sign));
+  return code == nullptr ? std::nullopt : std::optional(*code);
+}
+
+std::string require_currency(const std::string& text) {
+  if (const auto code = currency_code(text)) return *code;
+  fail(ErrorCode::bad_setting, "the currency must be an ISO code such as USD, not {}",
+       one_line(text));
+}
+
+std::string currency_in_format(std::string_view sign) {
+  return currencies().at("in_formats").value(sign, std::string(sign.substr(0, sign.find('-'))));
 }
 
 }  // namespace tine::shop

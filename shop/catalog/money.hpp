@@ -1,12 +1,6 @@
 #pragma once
 
-#include <compare>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-
-#include "tine/json.hpp"
+#include "shop/common.hpp"
 
 namespace tine::shop {
 
@@ -50,9 +44,15 @@ inline std::string format_money(const Price& price) {
 /// `amount` times `factor`, to the nearest cent.
 Money times(Money amount, double factor);
 
-/// The ISO code for a symbol, a word or a code in any case. "$" is USD and "¥" is CNY.
-/// Some codes are also English words ("all", "try", "cup"), so take care with running text.
-std::optional<std::string> currency_code(std::string_view text);
+/// The ISO code for a symbol, a word or a code in any case. "$" is USD and "¥" is CNY, unless the
+/// `expected` currency is written so. Some codes are English words too: "all", "try", "cup".
+std::optional<std::string> currency_code(std::string_view text, const std::string& expected = "");
+
+/// Throws `bad_setting` unless `text` names a currency.
+std::string require_currency(const std::string& text);
+
+/// For what a spreadsheet's number format has in place of a currency, such as "$-1009".
+std::string currency_in_format(std::string_view sign);
 
 /// A JSON number that prints as exactly this amount.
 Json to_json(Money amount);

@@ -1,11 +1,5 @@
 #include "shop/catalog/open_query.hpp"
 
-#include <algorithm>
-#include <ranges>
-#include <set>
-
-#include <fmt/format.h>
-
 namespace tine::shop {
 namespace {
 
@@ -98,8 +92,7 @@ std::vector<Position> OpenQuery::recall(std::string_view platform) const {
   // A few of other shops are read, so that the result can say where else there are some.
   if (!platform.empty() && ranked.size() > crowd) {
     const Run own = index_.with(platform, Facet::platform);
-    std::erase_if(ranked,
-                  [&](const auto& item) { return !std::ranges::binary_search(own, item.second); });
+    std::erase_if(ranked, [&](const auto& item) { return !has_item(own, item.second); });
   }
   std::vector<Position> positions;
   for (const auto& [weight, position] : ranked) {
@@ -127,8 +120,8 @@ float OpenQuery::confirmation(const Wish& wish, const Entry& offer) const {
   const auto is_near = [gist = wish.term.gist()](const Term& term) {
     return term.text.starts_with(gist.substr(0, 3)) && term.gist() == gist;
   };
-  if (std::ranges::any_of(offer.profile.terms, is_near)) return 1;
-  return std::ranges::binary_search(wish.described, offer.position) ? 0.9F : 0;
+  if (any_of(offer.profile.terms, is_near)) return 1;
+  return has_item(wish.described, offer.position) ? 0.9F : 0;
 }
 
 std::string_view OpenQuery::contradiction(const Wish& wish, const Entry& offer) const {
@@ -152,8 +145,7 @@ std::string_view OpenQuery::contradiction(const Wish& wish, const Entry& offer) 
     return is_exclusive && stated.answers_same_question(term) && more <= 10 * less &&
            !query_.mentions(stated);
   };
-  return term.clause == Clause::own && !term.is_denied &&
-                 std::ranges::any_of(item.terms, says_otherwise)
+  return term.clause == Clause::own && !term.is_denied && any_of(item.terms, says_otherwise)
              ? reason::other_variant
              : "";
 }
@@ -162,7 +154,7 @@ std::string_view OpenQuery::contradiction(const Wish& wish, const Entry& offer) 
 /// iPad". A word counts as a noun if it often ends a phrase in this catalogue.
 bool OpenQuery::only_mentions(const Profile& item, const Term& noun) const {
   if (noun.clause != Clause::own) return !item.is_accessory() || noun.kind != item.kind;
-  if (noun.is_vague && std::ranges::count(item.terms, Role::brand, &Term::role) == 0 &&
+  if (noun.is_vague && !contains(item.terms, Role::brand, &Term::role) &&
       std::ranges::count(item.terms, noun.kind, &Term::kind) == 1)
     return true;
   const auto rest = rest_of_phrase(item.title(), noun);
@@ -206,8 +198,7 @@ float OpenQuery::kind_fit(const Entry& offer) const {
   };
   if (noun == item.terms.data() && subject_.size() > 1 && !is_shelved &&
       fold(offer.item.brand).starts_with(noun->text) &&
-      !query_.mentions({squeeze(offer.item.brand)}) &&
-      std::ranges::none_of(item.title().subspan(1), repeats_it))
+      !query_.mentions({squeeze(offer.item.brand)}) && none_of(item.title().subspan(1), repeats_it))
     return kind != nullptr || item.kind == nullptr ? hardly : 0;
   if (kind != nullptr && item.is_a(*kind)) {
     // A bag is not yet a backpack.
@@ -230,21 +221,20 @@ float OpenQuery::kind_fit(const Entry& offer) const {
       subject_, [&](const Wish& word) { return confirmation(word, offer) == 1; });
   const Term* head = head_noun(item.title());
   const bool is_other = head != nullptr && !item.is_accessory() && !only_mentions(item, *head) &&
-                        std::ranges::none_of(rest_of_phrase(item.title(), *head), may_be_noun);
+                        none_of(rest_of_phrase(item.title(), *head), may_be_noun);
   // A title with no noun may still be the model that was asked for.
   const bool is_model = item.kind == nullptr && kind != nullptr && !kind->is_accessory &&
-                        std::ranges::any_of(query_.terms, [&](const Term& term) {
+                        any_of(query_.terms, [&](const Term& term) {
                           return term.role == Role::code && term.clause == Clause::own &&
                                  !term.is_short_number() && item.mentions(term);
                         });
   // A thing may be named for what it does: a "cooling pad" is a "cooler".
-  const bool does_it =
-      subject_.size() > 1 && std::ranges::any_of(item.title(), [&](const Term& term) {
-        const Term& does = subject_[subject_.size() - 2].term;
-        return term.role == Role::word && term.text != does.text && term.gist() == does.gist() &&
-               term.first_token > 0 &&
-               std::ranges::none_of(rest_of_phrase(item.title(), term), may_be_noun);
-      });
+  const bool does_it = subject_.size() > 1 && any_of(item.title(), [&](const Term& term) {
+                         const Term& does = subject_[subject_.size() - 2].term;
+                         return term.role == Role::word && term.text != does.text &&
+                                term.gist() == does.gist() && term.first_token > 0 &&
+                                none_of(rest_of_phrase(item.title(), term), may_be_noun);
+                       });
   return (met >= 2 && !is_other) || is_model || does_it ? perhaps : 0;
 }
 
@@ -285,7 +275,7 @@ Verdict OpenQuery::judge(Position position) const {
       std::ranges::adjacent_find(offer.profile.title(), varies) != offer.profile.title().end();
   verdict.score = fit * (1 + 2 * found / all) / 3 * (is_variant ? perhaps : sort_fit);
   if (!unconfirmed.empty())
-    verdict.doubt = fmt::format("not confirmed: {}", fmt::join(unconfirmed, ", "));
+    verdict.doubt = fmt::format("not confirmed: {}", joined(unconfirmed, ", "));
   return verdict;
 }
 

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "shop/catalog/index.hpp"
-#include "shop/catalog/verdict.hpp"
 
 namespace tine::shop {
 

@@ -1,8 +1,6 @@
 #include "shop/catalog/postings.hpp"
 
-#include <algorithm>
 #include <numeric>
-#include <utility>
 
 namespace tine::shop {
 namespace {
@@ -29,7 +27,10 @@ void PostingsBuilder::add(std::uint64_t key, Position position) {
   if (slot.count != 0 && slot.begin == position) return;
   slot = {key, position, slot.count == 0 ? ++keys_ : slot.count};
   entries_.push_back({slot.count, position});
-  if (keys_ > slots_.size() / 4 * 3) grow();
+  if (keys_ <= slots_.size() / 4 * 3) return;
+  for (const auto& old : std::exchange(slots_, std::vector<Postings::Slot>(slots_.size() * 2))) {
+    if (old.count != 0) slots_[slot_of(slots_, old.key)] = old;
+  }
 }
 
 Postings PostingsBuilder::seal() {
@@ -45,12 +46,6 @@ Postings PostingsBuilder::seal() {
     count = ends[count] - begin;
   }
   return {slots_, positions_};
-}
-
-void PostingsBuilder::grow() {
-  for (const auto& slot : std::exchange(slots_, std::vector<Postings::Slot>(slots_.size() * 2))) {
-    if (slot.count != 0) slots_[slot_of(slots_, slot.key)] = slot;
-  }
 }
 
 std::vector<Position> intersect(Run few, Run many) {

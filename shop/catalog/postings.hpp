@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <deque>
-#include <span>
-#include <vector>
+
+#include "shop/common.hpp"
 
 namespace tine::shop {
 
@@ -43,8 +41,6 @@ class PostingsBuilder {
     Position position = 0;
   };
 
-  void grow();
-
   /// Until sealed, a slot's `count` is its key's number, from 1, and `begin` its last position.
   std::vector<Postings::Slot> slots_ = std::vector<Postings::Slot>(64);
   std::uint32_t keys_ = 0;
@@ -54,5 +50,9 @@ class PostingsBuilder {
 
 /// The positions of `few` that `many` has too.
 std::vector<Position> intersect(Run few, Run many);
+
+inline bool has_item(Run run, Position item) {
+  return std::ranges::binary_search(run, item);
+}
 
 }  // namespace tine::shop

@@ -1,9 +1,5 @@
 #include "shop/catalog/pricing.hpp"
 
-#include <algorithm>
-
-#include <fmt/format.h>
-
 namespace tine::shop {
 namespace {
 
@@ -14,22 +10,15 @@ constexpr std::size_t max_rate_digits = 14;
 /// Carried between rates, so that only the last step rounds.
 constexpr Wide guard = 100'000'000;
 
-struct Fraction {
+/// What stands above the line, and what below.
+std::pair<Wide, Wide> to_fraction(std::string_view rate) {
   Wide above = 0;
   Wide below = 1;
-};
-
-Fraction to_fraction(std::string_view rate) {
-  Fraction fraction;
-  for (bool past_point = false; const char c : rate) {
-    if (c == '.') {
-      past_point = true;
-      continue;
-    }
-    fraction.above = (fraction.above * 10) + (c - '0');
-    if (past_point) fraction.below *= 10;
+  for (std::size_t at = 0; at < rate.size(); ++at) {
+    if (rate[at] != '.') above = (above * 10) + (rate[at] - '0');
+    if (at > rate.find('.')) below *= 10;
   }
-  return fraction;
+  return {above, below};
 }
 
 struct Stop {
@@ -41,9 +30,8 @@ struct Stop {
 }  // namespace
 
 bool is_rate(std::string_view text) {
-  return text.size() <= max_rate_digits &&
-         text.find_first_not_of("0123456789.") == std::string_view::npos &&
-         std::ranges::count(text, '.') <= 1 && to_fraction(text).above > 0;
+  return text.size() <= max_rate_digits && text.find_first_not_of("0123456789.") == npos &&
+         std::ranges::count(text, '.') <= 1 && to_fraction(text).first > 0;
 }
 
 std::optional<Pricing::Conversion> Pricing::convert(const Price& price,
@@ -56,18 +44,15 @@ std::optional<Pricing::Conversion> Pricing::convert(const Price& price,
       const bool buys = rate.base == from.currency;
       if (!buys && rate.currency != from.currency) continue;
       const std::string_view other = buys ? rate.currency : rate.base;
-      if (std::ranges::count(reached, other, &Stop::currency) > 0) continue;
+      if (contains(reached, other, &Stop::currency)) continue;
       const auto [above, below] = to_fraction(rate.rate);
       const Wide amount = buys ? from.amount * above / below : from.amount * below / above;
       if (amount >= Money::limit * guard) continue;
       const std::string_view date =
           from.date.empty() ? rate.date : std::min<std::string_view>(from.date, rate.date);
       constexpr Wide cent = Money::scale / 100;
-      if (other == to) {
-        return Conversion{
-            {static_cast<std::int64_t>((amount + (cent * guard / 2)) / (cent * guard) * cent)},
-            std::string(date)};
-      }
+      const auto rounded = static_cast<std::int64_t>(((amount / guard) + (cent / 2)) / cent * cent);
+      if (other == to) return Conversion{{rounded}, std::string(date)};
       reached.push_back({other, amount, date});
     }
   }
@@ -80,11 +65,9 @@ Price Pricing::for_comparison(const Price& price) const {
 }
 
 void Pricing::apply(Item& item) const {
-  if (!item.price) {
-    item.note = "the price is unknown";
-  } else if (item.currency == currency_) {
-    return;
-  } else if (const auto conversion = convert({*item.price, item.currency}, currency_)) {
+  if (!item.price) item.note = "the price is unknown";
+  if (!item.price || item.currency == currency_) return;
+  if (const auto conversion = convert({*item.price, item.currency}, currency_)) {
     item.converted = {conversion->amount, currency_};
     item.rate_date = conversion->date;
   } else {

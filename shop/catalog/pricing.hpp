@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "shop/catalog/item.hpp"
 
 namespace tine::shop {

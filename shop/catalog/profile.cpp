@@ -1,7 +1,5 @@
 #include "shop/catalog/profile.hpp"
 
-#include <algorithm>
-
 namespace tine::shop {
 namespace {
 
@@ -23,23 +21,23 @@ const Kind* shelf_of(std::string_view path, const Lexicon& lexicon) {
 /// That of a product line, as in "Apple iPad 2". After another maker's name, as in "Techshell
 /// MacBook", the line is what the product fits.
 const Kind* kind_of_line(std::span<const Term> terms) {
-  const auto line = std::ranges::find_if(terms, &Term::kind);
+  const auto line = find_if(terms, &Term::kind);
   if (line == terms.end() || line->clause != Clause::own) return nullptr;
   return std::none_of(terms.begin(), line, may_be_noun) || line[-1].role == Role::brand ? line->kind
                                                                                         : nullptr;
 }
 
 std::string leading_name(std::span<const Term> terms) {
-  const auto first = std::ranges::find_if(terms, [](const Term& term) {
+  const Term* first = first_that(terms, [](const Term& term) {
     return term.role != Role::filler && term.role != Role::condition &&
            (term.role != Role::word || term.writing != Writing::ideograph);
   });
-  return first != terms.end() && (first->role == Role::word || first->role == Role::brand)
-             ? first->text
-             : "";
+  const bool is_name =
+      first != nullptr && (first->role == Role::word || first->role == Role::brand);
+  return is_name ? first->text : "";
 }
 
-void append(Profile& profile, Reading reading) {
+void add_words(Profile& profile, Reading reading) {
   for (Term& term : reading.terms) {
     for (std::uint32_t at = term.first_token; at < term.first_token + term.token_count; ++at) {
       Token& token = reading.tokens[at];
@@ -58,7 +56,7 @@ void append(Profile& profile, Reading reading) {
 
 Profile::Profile(const Item& item, const Lexicon& lexicon)
     : shelf(shelf_of(item.category, lexicon)) {
-  append(*this, {item.title, lexicon});
+  add_words(*this, {item.title, lexicon});
   title_terms = terms.size();
   brand = leading_name(terms);
   std::size_t brand_terms = 0;
@@ -66,7 +64,7 @@ Profile::Profile(const Item& item, const Lexicon& lexicon)
        {&Item::model, &Item::brand, &Item::material, &Item::color, &Item::size}) {
     if ((item.*field).empty()) continue;
     const std::size_t before = terms.size();
-    append(*this, {item.*field, lexicon});
+    add_words(*this, {item.*field, lexicon});
     if (field != &Item::brand) continue;
     const auto makers = std::span(terms).subspan(before);
     brand = leading_name(makers);
@@ -86,12 +84,12 @@ const Word& Profile::word_at(std::size_t place) const {
 
 const Term* Profile::find(const Term& term) const {
   const std::string& text = term.text;
-  const auto same = std::ranges::find_if(terms, [&](const Term& own) {
+  const Term* same = first_that(terms, [&](const Term& own) {
     return own.means_same(term) || (term.role == Role::kind && own.kind != nullptr &&
                                     (own.kind == term.kind || own.kind->family == term.kind));
   });
-  if (same != terms.end() || text.empty()) return same == terms.end() ? nullptr : &*same;
-  for (std::size_t at = 0; (at = letters.find(text, at)) != std::string::npos; ++at) {
+  if (same != nullptr || text.empty()) return same;
+  for (std::size_t at = 0; (at = letters.find(text, at)) != npos; ++at) {
     const Word& first = word_at(at);
     const bool starts = first.begin == at || (term.role == Role::code && text.size() >= 3 &&
                                               is_digit(letters[at - 1]) != is_digit(text[0]));
@@ -109,13 +107,11 @@ bool Profile::is_a(const Kind& wanted) const {
 }
 
 std::vector<Term> Profile::naming_terms() const {
-  std::vector<Term> named;
-  for (const Role role : {Role::code, Role::word}) {
-    std::ranges::copy_if(title(), std::back_inserter(named),
-                         [&](const Term& term) { return term.role == role && term.text != brand; });
-    if (!named.empty()) break;
-  }
-  return named;
+  const auto those = [this](Role role) {
+    return filtered(title(),
+                    [&](const Term& term) { return term.role == role && term.text != brand; });
+  };
+  return those(those(Role::code).empty() ? Role::word : Role::code);
 }
 
 }  // namespace tine::shop

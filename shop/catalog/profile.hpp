@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "shop/catalog/item.hpp"
 #include "shop/catalog/kinds.hpp"
 

@@ -1,11 +1,6 @@
 #include "shop/catalog/scorer.hpp"
 
-#include <array>
 #include <numeric>
-
-namespace tine::embedded {
-extern const std::string_view catalog_weights;
-}
 
 namespace tine::shop {
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "tine/json.hpp"
+#include "shop/common.hpp"
 
 namespace tine::shop {
 

@@ -1,11 +1,5 @@
 #include "shop/catalog/target.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <map>
-
-#include <fmt/format.h>
-
 namespace tine::shop {
 namespace {
 
@@ -38,7 +32,7 @@ bool carries_on(const Comparison::Side& side) {
 /// Whether the other side has every word but for those that only say what kind of thing it is.
 bool has_all_but_kind(const Comparison::Side& name, bool may_lack_brand) {
   const Profile& profile = name.entry.profile;
-  return std::ranges::all_of(profile.words, [&](const Word& word) {
+  return all_of(profile.words, [&](const Word& word) {
     const Term& term = profile.terms[word.term];
     return name.met[&word - profile.words.data()] > 0.85 || term.role == Role::kind ||
            term.is_function_word() || (may_lack_brand && term.role == Role::brand);
@@ -67,7 +61,7 @@ std::array<float, 4> borne_out(const Target::Suspect& suspect,
   float rarest_other = 0;
   for (const auto& [word, rarity] : suspect.additions) {
     const Term& term = own.terms[word->term];
-    const bool is_shared = std::ranges::any_of(witnesses, [&](const Entry* witness) {
+    const bool is_shared = any_of(witnesses, [&](const Entry* witness) {
       return &witness->profile != &own && witness->profile.mentions(term);
     });
     all += rarity;
@@ -88,7 +82,7 @@ std::string doubt_of(const Comparison& comparison) {
   if (words.empty())
     return comparison.first[Trace::lacks_lead] > 0 ? "its title does not name the maker"
                                                    : "its title is worded otherwise";
-  return fmt::format("its title {}: {}", lacks ? "lacks" : "adds", fmt::join(words, ", "));
+  return fmt::format("its title {}: {}", lacks ? "lacks" : "adds", joined(words, ", "));
 }
 
 }  // namespace
@@ -110,7 +104,7 @@ Target::Target(std::string_view name, std::string_view category, const Index& in
   for (std::size_t misses = 0; const auto& [weight, position] : ranked) {
     if (misses == patience || suspects_.size() >= max_read || 4 * weight < ranked.front().first)
       break;
-    if (std::ranges::binary_search(exact, position)) continue;
+    if (has_item(exact, position)) continue;
     const Suspect& suspect = suspects_.emplace_back(examine(position));
     misses =
         suspect.verdict.reason.empty() && (suspect.is_whole || suspect.verdict.score > 2 * doubtful)
@@ -135,7 +129,7 @@ Target::Suspect Target::examine(Position position) {
   const Comparison comparison(name_, *suspect.verdict.entry, index_);
   const Comparison::Side& name = comparison.first;
   const Comparison::Side& offer = comparison.second;
-  const bool has_code = std::ranges::count(name_.profile.terms, Role::code, &Term::role) > 0;
+  const bool has_code = contains(name_.profile.terms, Role::code, &Term::role);
   // "iPhone 14" and "WH-1000XM5" name no maker.
   const bool names_maker = !name_.profile.brand.empty() && name_.profile.terms[0].kind == nullptr;
   // "Ryzen 9" starts with a line, which its maker's name may precede.
@@ -270,14 +264,14 @@ void Target::weigh_field() {
         suspect.field_inputs.end(),
         {std::min(std::max(best - score, 0.0F), 8.0F) / 4, std::min(shops_best - score, 8.0F) / 4,
          std::log(std::max(alike, 1.0F)), best / 4});
-    std::ranges::copy(borne_out(suspect, witnesses), std::back_inserter(suspect.field_inputs));
+    append(suspect.field_inputs, borne_out(suspect, witnesses));
     suspect.verdict.score = weights_.field(suspect.field_inputs);
     // "QE55Q9FNA" lies between the name's "QE55Q9FN" and a convincing "QE55Q9FNATXXU".
     const auto spells_it = [&](const Suspect& other) {
       return counts(other) && other.is_whole &&
-             other.verdict.entry->profile.letters.find(suspect.longer_code) != std::string::npos;
+             contains(other.verdict.entry->profile.letters, suspect.longer_code);
     };
-    if (!suspect.longer_code.empty() && std::ranges::any_of(suspects_, spells_it)) {
+    if (!suspect.longer_code.empty() && any_of(suspects_, spells_it)) {
       suspect.verdict.reason = {};
       suspect.is_whole = true;
     }
@@ -289,7 +283,7 @@ void Target::weigh_field() {
 bool Target::gives_way(const Entry& stand_in) const {
   const Profile& item = stand_in.profile;
   return item.kind == nullptr || item.kind == item.shelf ||
-         std::ranges::any_of(suspects_, [&](const Suspect& other) {
+         any_of(suspects_, [&](const Suspect& other) {
            const Kind* kind = other.verdict.entry->profile.kind;
            return !other.is_stand_in && other.verdict.reason.empty() &&
                   other.verdict.score >= doubtful && kind != nullptr && !item.is_a(*kind);

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <string_view>
-#include <vector>
-
 #include "shop/catalog/comparison.hpp"
+#include "shop/catalog/index.hpp"
 #include "shop/catalog/scorer.hpp"
-#include "shop/catalog/verdict.hpp"
 
 namespace tine::shop {
 
@@ -49,5 +46,11 @@ class Target {
   bool is_for_a_product_;  ///< An accessory is asked for, by the name of what it fits.
   std::vector<Suspect> suspects_;
 };
+
+/// A maker's "PG-210 Cartridge" does not say which printers take it, but a copy's listing does.
+/// This gives the maker's own parts whose codes such listings name for the model in `request`, each
+/// with that listing's id. It is empty unless an accessory for a model is asked for.
+std::map<Position, std::string> fitting_parts(std::string_view request, std::string_view category,
+                                              const Index& index);
 
 }  // namespace tine::shop

@@ -1,12 +1,5 @@
 #include "shop/catalog/terms.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <optional>
-
-#include <fmt/format.h>
-
 namespace tine::shop {
 namespace {
 
@@ -27,10 +20,8 @@ Term make_measure(std::string_view number, const Unit& unit, std::uint32_t token
   double amount = 0;
   std::from_chars(number.begin(), number.end(), amount);
   amount *= unit.size;
-  return {.text = fmt::format("{}={:.3g}", unit.dimension, amount),
-          .role = Role::measure,
-          .amount = amount,
-          .token_count = tokens};
+  const std::string text = fmt::format("{}={:.3g}", unit.dimension, amount);
+  return {.text = text, .role = Role::measure, .amount = amount, .token_count = tokens};
 }
 
 /// "64GB", "2-pack", "500 毫升", "pack of 2", "twin pack"
@@ -201,11 +192,6 @@ Reading::Reading(std::string_view text, const Lexicon& lexicon)
         before != Role::brand)
       terms.back().clause = Clause::own;
   }
-}
-
-std::string_view Reading::written(const Term& term, std::string_view text) const {
-  const std::size_t begin = tokens[term.first_token].begin;
-  return text.substr(begin, tokens[term.first_token + term.token_count - 1].end - begin);
 }
 
 }  // namespace tine::shop

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "shop/catalog/lexicon.hpp"
 
 namespace tine::shop {
@@ -52,8 +46,14 @@ struct Term {
 struct Reading {
   Reading(std::string_view text, const Lexicon& lexicon);
 
-  /// The term as `text` has it.
-  std::string_view written(const Term& term, std::string_view text) const;
+  /// Where the term stands in the text, in bytes.
+  std::size_t begin_of(const Term& term) const { return tokens[term.first_token].begin; }
+  std::size_t end_of(const Term& term) const {
+    return tokens[term.first_token + term.token_count - 1].end;
+  }
+  std::string_view written(const Term& term, std::string_view text) const {
+    return text.substr(begin_of(term), end_of(term) - begin_of(term));
+  }
 
   std::vector<Token> tokens;  ///< With words parted from the numbers they touch: "iPhone14Pro".
   std::vector<Term> terms;

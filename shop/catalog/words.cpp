@@ -1,49 +1,15 @@
 #include "shop/catalog/words.hpp"
 
-#include <algorithm>
-#include <cctype>
-#include <utility>
-
 #include <unicode/normalizer2.h>
-#include <unicode/unistr.h>
-
-#include "tine/error.hpp"
 
 namespace tine::shop {
 namespace {
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-}
-
-char to_lower(char c) {
-  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
-
-std::string fold_unicode(std::string_view text) {
-  UErrorCode status = U_ZERO_ERROR;
-  const auto* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
-  const auto* decomposing = icu::Normalizer2::getNFDInstance(status);
-  if (U_FAILURE(status)) throw Exception(ErrorCode::internal, "ICU's data is missing");
-  const auto parts = decomposing->normalize(
-      folding->normalize(icu::UnicodeString::fromUTF8(text), status), status);
-  icu::UnicodeString bare;
-  for (int32_t i = 0; i < parts.length(); ++i) {
-    // Only Western accents go: the marks of kana and Thai tell words apart.
-    if (parts[i] < 0x300 || parts[i] > 0x36F) bare.append(parts[i]);
-  }
-  std::string folded;
-  return folding->normalize(bare, status).toUTF8String(folded);
-}
 
 /// What the marks before a word say: a gap, and perhaps a word or a decimal point of their own.
 Gap read_marks(std::string_view text, std::size_t at, std::size_t end, std::vector<Token>& tokens) {
   Gap gap = tokens.empty() ? Gap::pause : Gap::none;
   while (at < end) {
     const std::string_view mark = clip_characters(text.substr(at), 1);
-    const auto is_one_of = [&](std::string_view set) {
-      return set.find(mark) != std::string::npos;
-    };
     const std::size_t begin = std::exchange(at, at + std::max<std::size_t>(mark.size(), 1));
     const unsigned char next = at < text.size() ? text[at] : ' ';
     const bool ends_word = gap == Gap::none && (next >= 0x80 || std::isalnum(next) == 0);
@@ -52,14 +18,14 @@ Gap read_marks(std::string_view text, std::size_t at, std::size_t end, std::vect
       gap = std::max(gap, Gap::space);
     } else if (mark == "." && follows_digits && std::isdigit(next) != 0) {
       tokens.back().text += '.';
-    } else if (ends_word && is_one_of("+＋")) {
+    } else if (ends_word && contains("+＋", mark)) {
       tokens.push_back({"plus", Writing::letters, Gap::space, begin, at});
-    } else if (ends_word && follows_digits && is_one_of("\"”″")) {
+    } else if (ends_word && follows_digits && contains("\"”″", mark)) {
       tokens.push_back({"inch", Writing::letters, Gap::none, begin, at});
-    } else if (is_one_of("-‐‑–－/_.")) {
+    } else if (contains("-‐‑–－/_.", mark)) {
       gap = gap == Gap::space && mark != "." ? Gap::pause : std::max(gap, Gap::link);
     } else {
-      gap = is_one_of(",;:|()[]—，；：、。（）【】") ? Gap::pause : std::max(gap, Gap::space);
+      gap = contains(",;:|()[]—，；：、。（）【】", mark) ? Gap::pause : std::max(gap, Gap::space);
     }
   }
   return gap;
@@ -67,11 +33,25 @@ Gap read_marks(std::string_view text, std::size_t at, std::size_t end, std::vect
 
 }  // namespace
 
+std::string lower_ascii(std::string text) {
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return text;
+}
+
 std::string fold(std::string_view text) {
-  if (!is_ascii(text)) return fold_unicode(text);
-  std::string folded(text);
-  std::ranges::transform(folded, folded.begin(), to_lower);
-  return folded;
+  if (all_of(text, [](unsigned char c) { return c < 0x80; })) return lower_ascii(std::string(text));
+  UErrorCode status = U_ZERO_ERROR;
+  const auto* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  const auto* decomposing = icu::Normalizer2::getNFDInstance(status);
+  if (U_FAILURE(status)) fail(ErrorCode::internal, "ICU's data is missing");
+  auto parts = decomposing->normalize(
+      folding->normalize(icu::UnicodeString::fromUTF8(text), status), status);
+  // Only Western accents go: the marks of kana and Thai tell words apart.
+  for (int32_t at = parts.length(); at-- > 0;) {
+    if (parts[at] >= 0x300 && parts[at] <= 0x36F) parts.remove(at, 1);
+  }
+  std::string folded;
+  return folding->normalize(parts, status).toUTF8String(folded);
 }
 
 std::vector<Token> tokenize(std::string_view text) {
@@ -122,10 +102,8 @@ std::string squeeze(std::string_view text) {
   return squeezed;
 }
 
-std::vector<std::string> split_words(std::string_view text) {
-  std::vector<std::string> words;
-  for (auto& token : tokenize(text)) words.push_back(std::move(token.text));
-  return words;
+Texts split_words(std::string_view text) {
+  return mapped(tokenize(text), &Token::text);
 }
 
 }  // namespace tine::shop

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <cstddef>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "tine/text.hpp"
+#include "shop/common.hpp"
 
 namespace tine::shop {
 
 /// `text` without differences of case, width and accents.
 std::string fold(std::string_view text);
+
+/// Unlike `fold`, it leaves each byte in its place.
+std::string lower_ascii(std::string text);
 
 /// What parts a token from the one before it.
 enum class Gap {
@@ -40,20 +38,26 @@ std::string stem(std::string word);
 /// "Product_Name", "productName" and "product name" all give "productname".
 std::string squeeze(std::string_view text);
 
+inline constexpr std::string_view digits = "0123456789";
+
 inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
+inline bool is_capital(char c) {
+  return c >= 'A' && c <= 'Z';
+}
+
 inline bool has_digit(std::string_view text) {
-  return text.find_first_of("0123456789") != std::string_view::npos;
+  return text.find_first_of(digits) != npos;
 }
 
 inline bool is_number(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+  return !text.empty() && text.find_first_not_of(digits) == npos;
 }
 
 /// The folded words of `text`. Letters and digits part ("XM5" gives "xm", "5"), and each Chinese
 /// or Japanese character is a word.
-std::vector<std::string> split_words(std::string_view text);
+Texts split_words(std::string_view text);
 
 }  // namespace tine::shop

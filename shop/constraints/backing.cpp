@@ -1,17 +1,8 @@
 #include "shop/constraints/backing.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <ranges>
-
-#include <fmt/format.h>
-
 #include "shop/amounts.hpp"
 #include "shop/answer/cues.hpp"
 #include "shop/evidence.hpp"
-#include "tine/json_text.hpp"
-#include "tine/parts.hpp"
-#include "tine/phrases.hpp"
 
 namespace tine::shop {
 namespace {
@@ -34,8 +25,8 @@ std::string questions_in(const std::string& answer) {
 
 bool has_in_digits(const std::string& text, Money figure) {
   return mentions(text, std::vector{fmt::format("{}k", to_double(figure) / 1000)}) ||
-         std::ranges::count(find_users_amounts(text), figure, &Amount::value) > 0 ||
-         std::ranges::count(numbers_in(text), to_double(figure)) > 0;
+         contains(find_users_amounts(text), figure, &Amount::value) ||
+         contains(numbers_in(text), to_double(figure));
 }
 
 bool has_in_words(const std::string& text, Money figure) {
@@ -77,26 +68,20 @@ Backing Backer::of_budget(Money amount, std::optional<Money> held, bool is_new_g
   if (is_worked_out(to_double(amount), held) || (agrees() && has_in_digits(last_question_, amount)))
     return Backing::assumed;
   if (follows_results_) return Backing::none;
-  static const Pattern money(
-      R"(\p{Sc}|\<(?:budget|bucks|grand|fiver|tenner|hundred|thousand|dollar|d[oó]lar|euro|presupuesto)|预算|予算)");
   const bool has_a_start = held || (!is_new_goal && !shown_prices_.empty()) ||
-                           money.occurs_in(request_) ||
+                           wording("speaks_of_money").occurs_in(request_) ||
                            Cues::of(request_).has(Signal::under, request_);
   // Vague words give no cents.
   const bool is_round = amount.units % Money::scale == 0;
-  return is_round && has_a_start && leaves_room() && !has_in_digits(shops_text_, amount) &&
-                 !has_in_words(shops_text_, amount)
-             ? Backing::assumed
-             : Backing::none;
+  const bool is_a_shops = has_in_digits(shops_text_, amount) || has_in_words(shops_text_, amount);
+  return is_round && has_a_start && leaves_room() && !is_a_shops ? Backing::assumed : Backing::none;
 }
 
 bool Backer::agrees() const {
-  static const Pattern yes(
-      R"(^\W*(?:(?:ok(?:ay)?|yes|yeah|yep|sure|fine|please|go ahead|do it|ja|oui|s[iíì]m?|да)\>|好|可以|行|是|はい))");
-  return !last_question_.empty() && yes.occurs_in(request_);
+  return !last_question_.empty() && wording("yes").occurs_in(request_);
 }
 
-Backing Backer::of_removal(const std::vector<std::string>& words) const {
+Backing Backer::of_removal(const Texts& words) const {
   if (is_afterthought()) return Backing::none;
   if (mentions(request_, words)) return Backing::stated;
   const bool was_asked = agrees() && mentions(last_question_, words);
@@ -107,23 +92,23 @@ Backing Backer::of_removal(const std::vector<std::string>& words) const {
 bool Backer::is_worked_out(double amount, std::optional<Money> held) const {
   const std::vector<double> steps = numbers_in(request_);
   std::vector<double> starts = shown_prices_;
-  starts.insert(starts.end(), steps.begin(), steps.end());
+  append(starts, steps);
   if (held) starts.push_back(to_double(*held));
   const auto is_it = [&](double result) { return std::abs(result - amount) < 0.02; };
-  return std::ranges::any_of(shown_prices_, is_it) ||
-         std::ranges::any_of(starts, [&](double start) {
-           return std::ranges::any_of(steps, [&](double step) {
-             return std::ranges::any_of(
-                 std::array{start + step, start - step, start * step, start * (1 + step / 100),
-                            start * (1 - step / 100)},
-                 is_it);
-           });
-         });
+  for (const double start : starts) {
+    for (const double step : steps) {
+      const double share = start * step / 100;
+      if (any_of(std::array{start + step, start - step, start * step, start + share, start - share},
+                 is_it))
+        return true;
+    }
+  }
+  return any_of(shown_prices_, is_it);
 }
 
-Backing Backer::of_trait(const Trait& trait, const std::vector<std::string>& keywords) const {
+Backing Backer::of_trait(const Trait& trait, const Texts& keywords) const {
   const bool is_known = known_trait(trait.value) != nullptr;
-  const std::vector<std::string> words = is_known ? trait.words : std::vector{trait.value};
+  const Texts words = is_known ? trait.words : std::vector{trait.value};
   if (mentions(request_, words)) return Backing::stated;
   if (mentions(all_requests_, words) || mentions(earlier_plans_, std::vector{trait.value}))
     return Backing::assumed;
@@ -141,17 +126,10 @@ Backing Backer::of_trait(const Trait& trait, const std::vector<std::string>& key
 /// Whether the request has a word that could be a wish: one that names no thing or known trait, and
 /// is not of those with which anyone asks for more.
 bool Backer::leaves_room() const {
-  static const Pattern everyday(
-      R"(\<(?:i|me|my|you|it|them|that|this|these|those|there|is|are|do|does|can|could|would|have|got|any\w*|some\w*|ones?|[sdm])"
-      R"(|what|which|how|much|show|find|tell|give|get|see|search|look|compare|about|more|else|others?|another|again|options?|next|now|then|too|also)"
-      R"(|first|second|third|last|cheap\w*|best|better|prices?|costs?|please|ok|okay|yes|thanks|go|on|continue|want|need|no|not|budget|under)\>)"
-      R"(|还有|别的|其他|更多|继续|看看|便宜|哪个|多少钱|第.个|预算|[我的吗呢再找要请好有不])");
-  std::string rest = normalised(request_);
-  for (auto hits = find_traits(rest); const TraitHit& hit : std::views::reverse(hits))
-    rest.replace(hit.begin, hit.end - hit.begin, " ");
-  everyday.remove_from(rest);
+  std::string rest = without_traits(request_);
+  wording("everyday").remove_from(rest);
   const std::vector<Term> terms = Reading(rest, lexicon_).terms;
-  return std::ranges::any_of(terms, [&](const Term& term) {
+  return any_of(terms, [&](const Term& term) {
     const bool starts_a_name =
         &term != &terms.back() && (&term)[1].role == Role::code && !(&term)[1].after_pause;
     const bool names_a_thing = term.role == Role::kind || term.role == Role::brand ||

@@ -20,10 +20,10 @@ class Backer {
   /// `held` is the budget so far, and `is_new_goal` says that earlier cards are beside the point.
   Backing of_budget(Money amount, std::optional<Money> held, bool is_new_goal) const;
   /// `keywords` are what the model gives as the user's own words for it.
-  Backing of_trait(const Trait& trait, const std::vector<std::string>& keywords) const;
+  Backing of_trait(const Trait& trait, const Texts& keywords) const;
 
   /// For taking back a constraint that has these words.
-  Backing of_removal(const std::vector<std::string>& words) const;
+  Backing of_removal(const Texts& words) const;
 
   /// Whether the model has read a shop's text since the user last spoke.
   bool follows_results() const { return follows_results_; }

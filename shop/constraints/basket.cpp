@@ -1,16 +1,5 @@
-#include "shop/constraints/basket.hpp"
-
-#include <algorithm>
-#include <set>
-
-#include "shop/catalog/grouping.hpp"
-#include "shop/catalog/kinds.hpp"
-#include "shop/catalog/profile.hpp"
-#include "shop/catalog/words.hpp"
+#include "shop/constraints/picker.hpp"
 #include "shop/evidence.hpp"
-#include "tine/json_text.hpp"
-#include "tine/parts.hpp"
-#include "tine/phrases.hpp"
 
 namespace tine::shop {
 namespace {
@@ -32,7 +21,7 @@ std::string key_of(const Fork& fork, const std::vector<Item>& offers,
   if (!field("part").empty()) return field("part");
   const auto is_named = [&](const Term& term) { return named->mentions(term); };
   const std::vector<Term> keys = Profile(field("target_name"), lexicon).naming_terms();
-  if (named && !keys.empty() && std::ranges::all_of(keys, is_named)) return field("target_name");
+  if (named && !keys.empty() && all_of(keys, is_named)) return field("target_name");
   std::string kind = goal_name(field("expected_category"), lexicon);
   if (kind.empty() && !offers.empty()) kind = kind_of(offers.front(), lexicon);
   return kind.empty() && named ? field(field("query").empty() ? "task" : "query") : kind;
@@ -49,9 +38,9 @@ void join_substitutes(const TurnView& turn, std::map<std::string, Basket::Line>&
       return line.first != named->first && !line.second.is_named && !line.second.offers.empty() &&
              kind_of(line.second.offers.front(), lexicon) == kind_of(offers.front(), lexicon);
     };
-    const auto other = std::ranges::find_if(lines, is_of_its_kind);
+    const auto other = find_if(lines, is_of_its_kind);
     if (other == lines.end()) continue;
-    offers.insert(offers.end(), other->second.offers.begin(), other->second.offers.end());
+    append(offers, other->second.offers);
     lines.erase(other);
   }
 }
@@ -83,12 +72,10 @@ std::optional<Basket> Basket::of(const TurnView& turn, const Lexicon& lexicon) {
   if (!turn.state->contains("budget")) return std::nullopt;
   const Constraints constraints = Constraints::from_json(*turn.state);
   if (!constraints.budget || constraints.budget_for == "each") return std::nullopt;
-  Basket basket{.budget = constraints.converted_budget.value_or(
-                    Price{*constraints.budget, constraints.currency})};
+  Basket basket{.budget = constraints.compared_budget()};
   basket.total.currency = basket.budget.currency;
-  static const Pattern choice(R"(\<(?:or|oder|ou|vs|versus|compare)\>|或|还是|比较|对比)");
   const bool is_for_all = constraints.budget_for == "all";
-  const bool is_a_choice = choice.occurs_in(turn.request);
+  const bool is_a_choice = wording("choice_between").occurs_in(turn.request);
   if (is_a_choice && !is_for_all) return std::nullopt;
   std::optional<Profile> named;
   if (is_for_all && !is_a_choice) named.emplace(users_words(turn.history), lexicon);
@@ -102,7 +89,7 @@ std::optional<Basket> Basket::of(const TurnView& turn, const Lexicon& lexicon) {
         key == fold(text_member(*fork.demand, "target_name")) || fork.demand->contains("part");
     if (const Json& quantity = member(*fork.demand, "quantity"); quantity.is_number())
       line.quantity = quantity;
-    line.offers.insert(line.offers.end(), offers.begin(), offers.end());
+    append(line.offers, offers);
   }
   join_substitutes(turn, lines, lexicon);
   if (is_for_all) add_earlier_cards(turn, constraints, lines, lexicon);
@@ -124,11 +111,10 @@ std::optional<Basket> Basket::of(const TurnView& turn, const Lexicon& lexicon) {
 }
 
 bool Basket::affords(const Item& offer) const {
-  return std::ranges::none_of(lines, [&](const Line& line) {
-    const auto own = std::ranges::find(line.offers, offer.id, &Item::id);
-    return own != line.offers.end() && total.amount - cost_of(line.offers.front(), line.quantity) +
-                                               cost_of(*own, line.quantity) >
-                                           budget.amount;
+  return none_of(lines, [&](const Line& line) {
+    const Item* own = find_in(line.offers, offer.id, &Item::id);
+    const Money others = total.amount - cost_of(line.offers.front(), line.quantity);
+    return own != nullptr && others + cost_of(*own, line.quantity) > budget.amount;
   });
 }
 

@@ -1,9 +1,5 @@
 #include "shop/constraints/constraints.hpp"
 
-#include "tine/json_text.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
-
 namespace tine::shop {
 namespace {
 
@@ -14,12 +10,9 @@ Json& list_for(Json& state, Polarity polarity, bool hard) {
 
 }  // namespace
 
-std::vector<std::string> keywords_in(const Json& json) {
-  std::vector<std::string> keywords;
-  for (const std::string word : member(json, "keywords")) {
-    keywords.push_back(one_line(word, max_value_bytes));
-  }
-  return keywords;
+Texts keywords_in(const Json& json) {
+  return mapped(member(json, "keywords"),
+                [](const std::string& word) { return one_line(word, max_value_bytes); });
 }
 
 Trait trait_in(const Json& json) {
@@ -29,21 +22,23 @@ Trait trait_in(const Json& json) {
 
 Constraints Constraints::from_json(const Json& state) {
   if (state.is_null()) return {};
+  const Json& budget = member(state, "budget");
   Constraints constraints{.category = text_member(state, "category"),
-                          .budget = money_from_json(member(member(state, "budget"), "amount")),
-                          .currency = text_member(member(state, "budget"), "currency"),
-                          .budget_for = text_member(member(state, "budget"), "for"),
+                          .budget = money_from_json(member(budget, "amount")),
+                          .currency = text_member(budget, "currency"),
+                          .budget_for = text_member(budget, "for"),
                           .destination = text_member(state, "destination"),
                           .next_id = state.value("next_id", 1)};
-  const Json& converted = member(member(state, "budget"), "converted");
+  const Json& converted = member(budget, "converted");
   if (const auto amount = money_from_json(member(converted, "amount")))
     constraints.converted_budget = {*amount, text_member(converted, "currency")};
   Json lists = state;
-  for (const auto& [polarity, hard] : {std::pair(Polarity::unwanted, true),
-                                       {Polarity::unwanted, false},
-                                       {Polarity::wanted, true},
-                                       {Polarity::wanted, false},
-                                       {Polarity::allowed, false}}) {
+  using enum Polarity;
+  for (const auto& [polarity, hard] : {std::pair(unwanted, true),
+                                       {unwanted, false},
+                                       {wanted, true},
+                                       {wanted, false},
+                                       {allowed, false}}) {
     for (const Json& json : list_for(lists, polarity, hard)) {
       constraints.list.push_back({text_member(json, "id"), trait_in(json), polarity, hard});
     }
@@ -71,7 +66,7 @@ Json Constraints::to_json() const {
   return state;
 }
 
-void drop_constraints(Json& state, const std::vector<std::string>& keywords) {
+void drop_constraints(Json& state, const Texts& keywords) {
   if (state.is_null()) return;
   Constraints constraints = Constraints::from_json(state);
   std::erase_if(constraints.list,

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "shop/catalog/pricing.hpp"
-#include "shop/constraints/stances.hpp"
+#include "shop/constraints/traits.hpp"
 #include "tine/application.hpp"
 
 namespace tine::shop {
@@ -32,16 +28,19 @@ struct Constraints {
   std::vector<Constraint> list;
   int next_id = 1;
 
+  /// Of one that is set.
+  Price compared_budget() const { return converted_budget.value_or(Price{*budget, currency}); }
+
   /// Null reads as none.
   static Constraints from_json(const Json& state);
   Json to_json() const;
 };
 
 /// Removes the constraints on what the user had forgotten.
-void drop_constraints(Json& state, const std::vector<std::string>& keywords);
+void drop_constraints(Json& state, const Texts& keywords);
 
 /// Of a constraint as JSON.
-std::vector<std::string> keywords_in(const Json& json);
+Texts keywords_in(const Json& json);
 Trait trait_in(const Json& json);
 
 }  // namespace tine::shop

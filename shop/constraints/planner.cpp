@@ -1,15 +1,6 @@
-#include <algorithm>
-
-#include <fmt/format.h>
-
-#include "shop/catalog/kinds.hpp"
 #include "shop/constraints/backing.hpp"
 #include "shop/rules/grammar.hpp"
-#include "shop/shipping_table.hpp"
-#include "tine/json_text.hpp"
 #include "tine/parts.hpp"
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -19,9 +10,7 @@ constexpr std::size_t max_constraints = 40;
 /// Wishes that came in one call, such as "red or blue", do not replace each other.
 bool conflict(const Constraint& old, const Constraint& next, bool same_call) {
   if (old.trait.value == next.trait.value) return true;
-  if (next.polarity == Polarity::allowed) {
-    return std::ranges::count(next.trait.words, old.trait.value) > 0;
-  }
+  if (next.polarity == Polarity::allowed) return contains(next.trait.words, old.trait.value);
   if (old.polarity != next.polarity) return old.trait.overlaps(next.trait) && !same_call;
   return next.polarity == Polarity::wanted && !same_call &&
          old.trait.attribute == next.trait.attribute && is_exclusive(next.trait.attribute);
@@ -31,8 +20,8 @@ bool conflict(const Constraint& old, const Constraint& next, bool same_call) {
 bool only_refines(const std::string& request, const Lexicon& lexicon) {
   const Remarks remarks = read_stances(request, lexicon);
   const rules::Request rest = rules::parse_request(remarks.rest, {}, lexicon);
-  const bool names_a_kind = std::ranges::any_of(
-      remarks.stances, [](const Stance& stance) { return !stance.scope.empty(); });
+  const bool names_a_kind =
+      any_of(remarks.stances, [](const Stance& stance) { return !stance.scope.empty(); });
   return rest.sought.empty() && rest.ignored.empty() && !names_a_kind &&
          (!remarks.stances.empty() || rest.max_price);
 }
@@ -65,7 +54,7 @@ class Change {
   }
 
   void remove(const std::string& id) {
-    static const std::vector<std::string> budget_words{"budget", "price", "limit", "预算", "价"};
+    static const Texts budget_words{"budget", "price", "limit", "预算", "价"};
     const auto held = std::ranges::find(constraints_.list, id, &Constraint::id);
     if (id != "budget" && held == constraints_.list.end()) {
       if (!is_new_goal_) refused_.push_back("There is no constraint " + one_line(id));
@@ -100,14 +89,13 @@ class Change {
       return old.trait.value == next.trait.value && old.polarity == next.polarity &&
              (old.hard || !next.hard);
     };
-    if (std::ranges::any_of(list, is_held)) return;
+    if (any_of(list, is_held)) return;
     const auto is_replaced = [&](const Constraint& old) {
       return conflict(old, next, std::stoi(old.id.substr(1)) >= first_new_id_);
     };
-    const std::vector<std::string> keywords = keywords_in(json);
+    const Texts keywords = keywords_in(json);
     const Backing backing = backer_.of_trait(next.trait, keywords);
-    if (backing == Backing::none ||
-        (backer_.is_afterthought() && std::ranges::any_of(list, is_replaced)))
+    if (backing == Backing::none || (backer_.is_afterthought() && any_of(list, is_replaced)))
       return refused_.push_back("The user did not mention " + next.trait.value);
     std::erase_if(list, is_replaced);
     if (list.size() == max_constraints) return refused_.push_back("There are too many constraints");

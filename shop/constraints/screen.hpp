@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "shop/answer/summary.hpp"
 #include "shop/constraints/constraints.hpp"
 
@@ -20,18 +17,15 @@ struct Judgement {
   std::string rejected_because;
   bool is_within_budget = false;  ///< By itself.
   int score = 0;
-  std::vector<std::string> reasons;
+  Texts reasons;
 };
 
 /// Holds items to the session's constraints and to what is remembered of the user.
 class Screen {
  public:
-  struct Occasion {
-    std::string request;    ///< What the user asks for now beats memory.
-    bool is_named = false;  ///< Memory never hides a product that was asked for by name.
-  };
-
-  Screen(const Json& state, const Json& memory, const Occasion& occasion, const Lexicon& lexicon);
+  /// The request beats memory, which never hides a product that `is_named` by it.
+  Screen(const Json& state, const Json& memory, const std::string& request, bool is_named,
+         const Lexicon& lexicon);
 
   bool is_idle() const {
     return !constraints_.budget && constraints_.list.empty() && remembered_.empty();
@@ -44,17 +38,16 @@ class Screen {
     bool liked = false;
     bool hard = false;
     double weight = 1;
-    std::vector<std::string> scope;
+    Texts scope;
   };
 
-  void apply_budget(const Item& item, Judgement& judgement) const;
   void apply_session(const ItemText& text, Judgement& judgement) const;
   void apply_memory(const Item& item, const ItemText& text, Judgement& judgement) const;
 
   const Lexicon& lexicon_;
   Constraints constraints_;
   std::vector<Remembered> remembered_;
-  Language language_;
+  Voice say_;
 };
 
 }  // namespace tine::shop

@@ -1,20 +1,7 @@
 #include "shop/constraints/traits.hpp"
 
-#include <algorithm>
-#include <map>
-
-#include "tine/phrases.hpp"
-#include "tine/text.hpp"
-#include "tine/yaml.hpp"
-
-namespace tine::embedded {
-extern const std::string_view constraint_traits;
-}
-
 namespace tine::shop {
 namespace {
-
-constexpr auto npos = std::string_view::npos;
 
 struct Vocabulary {
   Vocabulary() {
@@ -28,7 +15,7 @@ struct Vocabulary {
     }
     for (const auto& [wider, narrower] : file.at("includes").items()) {
       for (const std::string value : narrower) {
-        std::ranges::copy(traits.at(value).words, std::back_inserter(traits.at(wider).words));
+        append(traits.at(wider).words, traits.at(value).words);
       }
     }
     file.at("exclusive").get_to(exclusive);
@@ -37,8 +24,8 @@ struct Vocabulary {
 
   std::map<std::string, Trait> traits;
   std::map<std::string, const Trait*, std::less<>> by_word;
-  std::vector<std::string> exclusive;
-  std::vector<std::string> lookalikes;
+  Texts exclusive;
+  Texts lookalikes;
 };
 
 const Vocabulary& vocabulary() {
@@ -57,10 +44,8 @@ std::string without_lookalikes(std::string text) {
 }
 
 bool is_denied(std::string_view text, std::size_t begin, std::size_t end) {
-  static const Pattern before(
-      R"((?:\<(?:no|non|not|zero|without|free (?:of|from))[ -]|无|無|非|不含|脱|零)$)");
-  static const Pattern after(R"(^(?:s?[ -]?free\>(?! (?:shipping|delivery))|フリー|不使用))");
-  return before.occurs_in(text.substr(0, begin)) || after.occurs_in(text.substr(end));
+  return wording("denial_before").occurs_in(text.substr(0, begin)) ||
+         wording("denial_after").occurs_in(text.substr(end));
 }
 
 }  // namespace
@@ -72,24 +57,22 @@ bool Trait::overlaps(const Trait& other) const {
 const Trait* known_trait(std::string_view word) {
   std::string plain = normalised(trim(word));
   if (!vocabulary().by_word.contains(plain) && plain.ends_with('s')) plain.pop_back();
-  const auto found = vocabulary().by_word.find(plain);
-  return found == vocabulary().by_word.end() ? nullptr : found->second;
+  return vocabulary().by_word.contains(plain) ? vocabulary().by_word.at(plain) : nullptr;
 }
 
-Trait make_trait(std::string_view attribute, std::string_view value,
-                 const std::vector<std::string>& keywords) {
+Trait make_trait(std::string_view attribute, std::string_view value, const Texts& keywords) {
   if (const Trait* known = known_trait(value)) return *known;
   Trait trait{normalised(attribute.empty() ? "feature" : attribute), normalised(trim(value))};
   trait.words.push_back(trait.value);
   for (const std::string& keyword : keywords) {
     const std::string word = normalised(trim(keyword));
-    if (!word.empty() && std::ranges::count(trait.words, word) == 0) trait.words.push_back(word);
+    if (!word.empty()) add_once(trait.words, word);
   }
   return trait;
 }
 
 bool is_exclusive(std::string_view attribute) {
-  return std::ranges::count(vocabulary().exclusive, attribute) > 0;
+  return contains(vocabulary().exclusive, attribute);
 }
 
 std::vector<TraitHit> find_traits(std::string_view text) {
@@ -100,14 +83,18 @@ std::vector<TraitHit> find_traits(std::string_view text) {
       hits.push_back({trait, at, at + word.size()});
     }
   }
-  std::ranges::sort(hits, [](const TraitHit& a, const TraitHit& b) {
-    return std::pair(a.begin, b.end) < std::pair(b.begin, a.end);
-  });
+  std::ranges::sort(hits, {}, [](const TraitHit& hit) { return std::pair(hit.begin, ~hit.end); });
   std::size_t covered = 0;
   std::erase_if(hits, [&](const TraitHit& hit) {
     return std::exchange(covered, std::max(covered, hit.end)) > hit.begin;
   });
   return hits;
+}
+
+std::string without_traits(std::string_view text) {
+  std::string rest = normalised(text);
+  for (const TraitHit& hit : find_traits(rest)) blank(rest, hit.begin, hit.end);
+  return rest;
 }
 
 ItemText::ItemText(const Item& item) {
@@ -118,7 +105,7 @@ ItemText::ItemText(const Item& item) {
 }
 
 bool ItemText::has(const Trait& trait) const {
-  return std::ranges::any_of(trait.words, [this](const std::string& word) {
+  return any_of(trait.words, [this](const std::string& word) {
     for (std::size_t at = 0; (at = find_word(text_, word, at)) != npos; at += word.size()) {
       if (!is_denied(text_, at, at + word.size())) return true;
     }
@@ -128,7 +115,7 @@ bool ItemText::has(const Trait& trait) const {
 
 bool ItemText::contradicts(const Trait& trait) const {
   return is_exclusive(trait.attribute) && !has(trait) &&
-         std::ranges::any_of(find_traits(text_), [&](const TraitHit& hit) {
+         any_of(find_traits(text_), [&](const TraitHit& hit) {
            return hit.trait->attribute == trait.attribute && !hit.trait->overlaps(trait) &&
                   !is_denied(text_, hit.begin, hit.end);
          });

@@ -2,34 +2,22 @@
 
 #include <fstream>
 #include <random>
-#include <set>
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "shop/catalog/image.hpp"
 #include "shop/import/item_reader.hpp"
-#include "tine/error.hpp"
 #include "tine/sqlite.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::int64_t application_id = 0x54696e43;  // "TinC"
 constexpr std::int64_t schema_version = 2;
 
 /// Long enough for another import to finish.
 constexpr std::chrono::minutes lock_wait{5};
-
-const std::string& item_columns() {
-  static const std::string names = fmt::format("{}", fmt::join(stored_fields, ", "));
-  return names;
-}
 
 template <class Value>
 Value take_cell(SqliteFile::Cells& row, std::size_t column) {
@@ -60,7 +48,7 @@ void replace_file(const fs::path& file, const fs::path& draft,
   if (descriptor >= 0) ::close(descriptor);
   if (is_written && ::rename(draft.c_str(), file.c_str()) == 0) return;
   ::unlink(draft.c_str());
-  throw Exception(ErrorCode::storage, "cannot write " + file.string() + "; the disk may be full");
+  fail(ErrorCode::storage, "cannot write {}; the disk may be full", file.string());
 }
 
 /// Closing it undoes a change that was not committed.
@@ -78,13 +66,12 @@ class CatalogStore::Connection {
       database_.execute(
           "ALTER TABLE items ADD attributes TEXT DEFAULT ''; PRAGMA user_version = 2");
     // `numbered_in` names the file of an item whose id is only its row's number.
-    if (stored_version() == 0) {
+    if (stored_version() == 0)
       database_.execute(fmt::format(
           "CREATE TABLE items ({} TEXT, numbered_in TEXT, revision INT, UNIQUE (id)) STRICT;"
           "CREATE TABLE catalog (revision INT) STRICT; INSERT INTO catalog VALUES (0);"
           "PRAGMA application_id = {}; PRAGMA user_version = {}",
-          fmt::join(stored_fields, " TEXT, "), application_id, schema_version));
-    }
+          joined(stored_fields, " TEXT, "), application_id, schema_version));
     database_.execute("COMMIT");
   }
 
@@ -101,9 +88,7 @@ class CatalogStore::Connection {
     database_.run(
         "SELECT json_object('platform', platform, 'items', count(*), 'priced', sum(price != ''), "
         "'currencies', json_group_array(DISTINCT currency)) FROM items GROUP BY platform",
-        {}, [&](SqliteFile::Cells row) {
-          list.push_back(Json::parse(take_cell<std::string>(row, 0)));
-        });
+        {}, [&](auto row) { list.push_back(Json::parse(take_cell<std::string>(row, 0))); });
     return list;
   }
 
@@ -124,8 +109,8 @@ class CatalogStore::Connection {
   }
 
   void each_item(const std::string& platform, const std::function<void(Item)>& use) {
-    const std::string sql =
-        "SELECT " + item_columns() + " FROM items WHERE ?1 IN ('', platform) ORDER BY rowid";
+    const auto sql = fmt::format("SELECT {} FROM items WHERE ?1 IN ('', platform) ORDER BY rowid",
+                                 joined(stored_fields, ", "));
     database_.run(sql, {platform}, [&](SqliteFile::Cells row) {
       StoredItem stored;
       for (std::size_t column = 0; std::string& text : stored)
@@ -137,15 +122,13 @@ class CatalogStore::Connection {
   void put(Item item, const std::string& numbered_in, std::int64_t revision) {
     static const std::string sql = fmt::format(
         "INSERT INTO items ({0}, numbered_in, revision) VALUES ({1}?, ?) ON CONFLICT (id) DO "
-        "UPDATE SET ({0}, numbered_in, "
-        "revision) = (excluded.{2}, excluded.numbered_in, excluded.revision)",
-        item_columns(), replace_all(std::string(stored_fields.size(), '?'), "?", "?, "),
-        fmt::join(stored_fields, ", excluded."));
+        "UPDATE SET ({0}, numbered_in, revision) = (excluded.{2}, excluded.numbered_in, "
+        "excluded.revision)",
+        joined(stored_fields, ", "), joined(Texts(stored_fields.size(), "?, "), ""),
+        joined(stored_fields, ", excluded."));
     SqliteFile::Cells row;
-    row.reserve(stored_fields.size() + 2);
     for (std::string& text : to_stored(std::move(item))) row.emplace_back(std::move(text));
-    row.emplace_back(numbered_in);
-    row.emplace_back(revision);
+    row.insert(row.end(), {numbered_in, revision});
     database_.run(sql, row);
   }
 
@@ -154,27 +137,22 @@ class CatalogStore::Connection {
   void commit(std::int64_t revision) {
     number("UPDATE catalog SET revision = ?", revision);
     replace_file(index_file_, index_file_.string() + ".new", [&](std::ostream& out) {
-      ImageWriter writer(out, lexicon_);
-      each_item("", [&](Item item) { writer.add(std::move(item)); });
-      writer.finish(revision);
+      write_image(out, std::bind_front(&Connection::each_item, this, ""), lexicon_, revision);
     });
     database_.execute("COMMIT");
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& why) const {
-    throw Exception(ErrorCode::storage, "the database " + file_.string() + ' ' + why);
-  }
-
   /// 0 for an empty database.
   std::int64_t stored_version() {
     if (number("SELECT count(*) FROM sqlite_schema") == 0) return 0;
-    if (number("PRAGMA application_id") != application_id) refuse("is not a catalogue of Tine's");
+    if (number("PRAGMA application_id") != application_id)
+      fail(ErrorCode::storage, "the database {} is not a catalogue of Tine's", file_.string());
     const auto version = number("PRAGMA user_version");
-    if (version < 1 || version > schema_version) {
-      refuse(fmt::format("has version {}, and this build reads {}; use a newer Tine", version,
-                         schema_version));
-    }
+    if (version < 1 || version > schema_version)
+      fail(ErrorCode::storage,
+           "the database {} has version {}, and this build reads {}; use a newer Tine",
+           file_.string(), version, schema_version);
     return version;
   }
 
@@ -184,11 +162,6 @@ class CatalogStore::Connection {
   SqliteFile database_;
 };
 
-bool CatalogStore::exists() const {
-  std::error_code ignored;
-  return fs::exists(folder_ / "catalog.db", ignored);
-}
-
 CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, ReadOptions options,
                                           bool replace) const {
   options.lexicon = lexicon_;
@@ -196,8 +169,7 @@ CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, Re
   if (fs::create_directories(folder_, problem))
     fs::permissions(folder_, fs::perms::owner_all, problem);
   if (problem)
-    throw Exception(ErrorCode::storage,
-                    fmt::format("cannot create {}: {}", folder_.string(), problem.message()));
+    fail(ErrorCode::storage, "cannot create {}: {}", folder_.string(), problem.message());
   Connection connection(*this);
   const std::int64_t revision = connection.begin();
   const std::size_t before = connection.size();
@@ -211,11 +183,9 @@ CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, Re
       platforms.insert(item.platform);
       if (is_numbered) numbered.emplace(item.platform, name);
       // Row 7 of this file is not the item that another file calls 7.
-      if (is_numbered && !replace &&
-          connection.number("SELECT numbered_in != ? FROM items WHERE id = ?", name, item.id) !=
-              0) {
+      const char* is_anothers = "SELECT numbered_in != ? FROM items WHERE id = ?";
+      if (is_numbered && !replace && connection.number(is_anothers, name, item.id) != 0)
         item.id.insert(item.platform.size() + 1, name + '-');
-      }
       connection.put(std::move(item), is_numbered ? name : "", revision);
     }));
     read += import.files.back().items;
@@ -223,10 +193,9 @@ CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, Re
   const std::size_t most = connection.size();
   import.added = most - before;
   import.updated = read - import.added;
-  for (const auto& [platform, name] : numbered) {
+  for (const auto& [platform, name] : numbered)
     connection.number("DELETE FROM items WHERE platform = ? AND numbered_in = ? AND revision != ?",
                       platform, name, revision);
-  }
   const std::string others =
       "FROM items WHERE revision != ? AND platform IN (SELECT value FROM json_each(?))";
   import.kept = connection.number((replace ? "DELETE " : "SELECT count(*) ") + others, revision,
@@ -238,14 +207,14 @@ CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, Re
   return import;
 }
 
-std::size_t CatalogStore::remove(const std::vector<std::string>& names) const {
-  if (!exists()) throw Exception(ErrorCode::bad_input, "no catalogue has been imported");
+std::size_t CatalogStore::remove(const Texts& names) const {
+  if (!exists()) fail(ErrorCode::bad_input, "no catalogue has been imported");
   Connection connection(*this);
   const std::int64_t revision = connection.begin();
   const std::size_t before = connection.size();
   for (const std::string& name : names) {
     if (connection.number("SELECT 1 FROM items WHERE ?1 IN (id, platform) LIMIT 1", name) == 0) {
-      throw Exception(ErrorCode::bad_input, "there is no platform or item " + one_line(name));
+      fail(ErrorCode::bad_input, "there is no platform or item {}", one_line(name));
     }
   }
   for (const std::string& name : names)
@@ -267,7 +236,7 @@ Catalog CatalogStore::open() const {
     if (!connection.current_image()) connection.commit(connection.revision());
     image = map_image(index_file(), *lexicon_);
   }
-  if (!image) throw Exception(ErrorCode::storage, "cannot read " + index_file().string());
+  if (!image) fail(ErrorCode::storage, "cannot read {}", index_file().string());
   return {std::move(*image), lexicon_};
 }
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
-#include <ostream>
-
 #include "shop/catalog/catalog.hpp"
 #include "shop/import/columns.hpp"
 #include "tine/readers.hpp"
@@ -11,7 +7,7 @@
 namespace tine::shop {
 
 /// Writes `draft`, and then puts it in the file's place. Throws `storage`.
-void replace_file(const std::filesystem::path& file, const std::filesystem::path& draft,
+void replace_file(const fs::path& file, const fs::path& draft,
                   const std::function<void(std::ostream&)>& write);
 
 /// The imported catalogue in a data folder. catalog.db holds the items, and catalog.index their
@@ -29,17 +25,15 @@ class CatalogStore {
   };
 
   /// With the folder's vocabulary, unless `lexicon` is given.
-  explicit CatalogStore(std::filesystem::path folder, SharedLexicon lexicon = {})
-      : folder_(std::move(folder)),
-        lexicon_(lexicon ? std::move(lexicon) : load_lexicon(folder_)) {}
+  explicit CatalogStore(const fs::path& folder, const SharedLexicon& lexicon = {})
+      : folder_(folder), lexicon_(lexicon ? lexicon : load_lexicon(folder)) {}
 
   /// An item takes the place of one with its id. With `replace`, the platforms' other items go.
-  Import import(const std::vector<std::filesystem::path>& files, ReadOptions options,
-                bool replace) const;
+  Import import(const std::vector<fs::path>& files, ReadOptions options, bool replace) const;
 
   /// Each name is a platform or an item's id; none means all. Returns how many items went. Throws
   /// `bad_input`, and removes nothing, if a name is neither.
-  std::size_t remove(const std::vector<std::string>& names) const;
+  std::size_t remove(const Texts& names) const;
 
   /// Empty if nothing was imported.
   Catalog open() const;
@@ -51,14 +45,14 @@ class CatalogStore {
   Json stats() const;
 
   /// It is replaced with each change.
-  std::filesystem::path index_file() const { return folder_ / "catalog.index"; }
+  fs::path index_file() const { return folder_ / "catalog.index"; }
 
  private:
   class Connection;
 
-  bool exists() const;
+  bool exists() const { return is_there(folder_ / "catalog.db"); }
 
-  std::filesystem::path folder_;
+  fs::path folder_;
   SharedLexicon lexicon_;
 };
 

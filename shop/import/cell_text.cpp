@@ -1,31 +1,17 @@
 #include "shop/import/cell_text.hpp"
 
-#include <algorithm>
-#include <array>
-#include <chrono>
-#include <ctime>
-
 #include <fmt/chrono.h>
-#include <fmt/format.h>
 
 #include "shop/catalog/words.hpp"
-#include "tine/json_text.hpp"
 #include "tine/readers.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
-void flatten(const Json& value, std::string_view separator, std::string& text) {
-  if (const Json& name = member(value, "name"); name.is_string())
-    return flatten(name, separator, text);
-  if (value.is_structured()) {
-    for (const Json& part : value) flatten(part, separator, text);
-  } else if (!value.is_null()) {
-    text.append(text.empty() ? "" : separator) += json_cell(value);
-  }
+void flatten(const Json& value, Texts& texts) {
+  if (member(value, "name").is_string()) return flatten(value["name"], texts);
+  if (value.is_primitive() && !value.is_null()) return texts.push_back(json_cell(value));
+  for (const Json& part : value) flatten(part, texts);
 }
 
 }  // namespace
@@ -42,25 +28,21 @@ std::string clean_cell(std::string_view cell) {
   std::string text;
   text.reserve(cell.size());
   for (const char c : cell) {
-    if (static_cast<unsigned char>(c) > ' ') {
-      text += c;
-    } else if (!text.empty() && text.back() != ' ') {
-      text += ' ';
-    }
+    const bool is_space = static_cast<unsigned char>(c) <= ' ';
+    if (!is_space || (!text.empty() && text.back() != ' ')) text += is_space ? ' ' : c;
   }
   if (text.ends_with(' ')) text.pop_back();
   // A spreadsheet's way to keep leading zeros.
   if (text.size() > 3 && text.starts_with("=\"") && text.ends_with('"'))
     text = text.substr(2, text.size() - 3);
-  constexpr std::array<std::string_view, 13> blanks = {"null", "NULL", "None",     "NaN",  "nan",
-                                                       "N/A",  "n/a",  "NA",       "#N/A", "\\N",
-                                                       "-",    "—",    "undefined"};
-  return std::ranges::count(blanks, text) > 0 ? "" : text;
+  static const Texts blanks{"null", "NULL", "None", "NaN", "nan", "N/A",      "n/a",
+                            "NA",   "#N/A", "\\N",  "-",   "—",   "undefined"};
+  return contains(blanks, text) ? "" : text;
 }
 
 std::map<DayOrder, std::string> read_days(std::string_view text) {
   const std::string date =
-      fmt::format("{}/", fmt::join(split_words(replace_all(text, ".", "-")), "/"));
+      fmt::format("{}/", joined(split_words(replace_all(text, ".", "-")), "/"));
   const auto read = [&](std::string_view form) -> std::string {
     for (const char* year : {"%y", "%Y"}) {
       std::tm time{};
@@ -73,7 +55,7 @@ std::map<DayOrder, std::string> read_days(std::string_view text) {
   };
   std::map<DayOrder, std::string> days;
   for (const DayOrder order : {DayOrder::day_first, DayOrder::month_first}) {
-    const bool is_day_first = order == DayOrder::day_first || text.find('.') != npos;
+    const bool is_day_first = order == DayOrder::day_first || contains(text, '.');
     for (const char* form :
          {"%Y/%m/%d", "%d/%b/year", "%b/%d/year", is_day_first ? "%d/%m/year" : "%m/%d/year"}) {
       if (const std::string day = read(form); !day.empty()) days.try_emplace(order, day);
@@ -104,9 +86,10 @@ std::string flatten_cell(std::string cell, std::string_view separator) {
   // Python prints its lists with single quotes.
   if (!value) value = parse_json(replace_all(cell, "'", "\""));
   if (!value) return cell;
-  std::string text;
-  flatten(*value, separator, text);
-  return clean_cell(text);
+  Texts texts;
+  flatten(*value, texts);
+  std::erase(texts, "");
+  return clean_cell(joined(texts, separator));
 }
 
 }  // namespace tine::shop

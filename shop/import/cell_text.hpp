@@ -1,10 +1,7 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <string_view>
-
-#include "tine/json.hpp"
+#include "shop/catalog/money.hpp"
+#include "shop/common.hpp"
 
 namespace tine::shop {
 
@@ -30,5 +27,22 @@ std::string today(int days_ahead = 0);
 /// A number that is known to have a decimal point, written so that 1.299 cannot pass for a
 /// thousand.
 std::string exact_number(std::string number);
+
+/// A price as a shop wrote it, such as "$1,999.00" or "1.299,00 €", taken apart.
+struct PriceCell {
+  explicit PriceCell(std::string_view text);
+
+  /// The decimal mark, if this price alone shows it: 12,50 does and 1,250 does not.
+  std::optional<DecimalMark> evident_mark() const;
+
+  /// Whether the amount depends on the decimal mark.
+  bool is_ambiguous() const;
+
+  std::string number;
+  std::string unit;  ///< Whatever stands around the number.
+};
+
+/// A spreadsheet's cell with the currency that its format shows, as in `#,##0.00\ [$€-407]`.
+std::string spell_cell(std::string value, bool is_number, std::string_view format);
 
 }  // namespace tine::shop

@@ -1,15 +1,9 @@
 #include "shop/import/columns.hpp"
 
-#include <algorithm>
-#include <charconv>
-
 #include <boost/describe/enum_from_string.hpp>
 #include <boost/describe/enum_to_string.hpp>
-#include <fmt/format.h>
 
-#include "shop/import/platform.hpp"
-#include "tine/error.hpp"
-#include "tine/text.hpp"
+#include "shop/import/columns.hpp"
 
 namespace tine::shop {
 namespace {
@@ -33,17 +27,15 @@ std::pair<std::string, std::string> read_heading(std::string_view text, const Le
   const std::string bare = plain.substr(0, plain.find_last_not_of(")] *:") + 1);
   const std::size_t cut = bare.find_last_of("([ _");
   if (const std::string unit = bare.substr(cut + 1);
-      cut != std::string::npos &&
-      (currency_code(unit) ||
-       std::ranges::count(std::array{"kg", "g", "grams", "lb", "lbs", "oz"}, unit) > 0)) {
+      cut != npos &&
+      (currency_code(unit) || contains(Texts{"kg", "g", "grams", "lb", "lbs", "oz"}, unit))) {
     std::string name = squeeze(bare.substr(0, cut));
     if (!is_known(name) && name.ends_with("in")) name.resize(name.size() - 2);
     if (is_known(name)) return {name, unit};
   }
-  std::string unit = plain.find("grams") != std::string::npos ? "g" : "";
+  std::string unit = contains(plain, "grams") ? "g" : "";
   // A symbol is lost with the punctuation: "Preis€", "Price in $".
-  for (const char* symbol : {"€", "£", "¥", "₹"})
-    unit = plain.find(symbol) != std::string::npos ? symbol : unit;
+  for (const char* symbol : {"€", "£", "¥", "₹"}) unit = contains(plain, symbol) ? symbol : unit;
   // A remark in brackets does not change the name, but that of a price may change its unit, as
   // "(pence)" does.
   const std::string start = squeeze(plain.substr(0, plain.find_first_of("([")));
@@ -51,21 +43,21 @@ std::pair<std::string, std::string> read_heading(std::string_view text, const Le
   static const Pattern remark(R"(\$|vat|tax|mwst|ttc|net|gross|brutto|税|\(元)");
   const bool is_harmless = (field != Field::price && field != Field::sale_price) || !unit.empty() ||
                            remark.occurs_in(plain);
-  return {!is_known(squeeze(plain)) && is_harmless && !start.empty() ? start : squeeze(plain),
-          unit};
+  const bool has_remark = !is_known(squeeze(plain)) && is_harmless && !start.empty();
+  return {has_remark ? start : squeeze(plain), unit};
 }
 
 Field mapped_field(const std::string& name) {
-  std::vector<std::string> names;
+  Texts names;
   for (Field field{}; field <= Field::shipping; field = static_cast<Field>(names.size())) {
     if (names.emplace_back(name_of(field)) == name) return field;
   }
-  throw Exception(ErrorCode::bad_input, fmt::format("--map takes one of the fields {}; not {}",
-                                                    fmt::join(names, ", "), one_line(name)));
+  fail(ErrorCode::bad_input, "--map takes one of the fields {}; not {}", joined(names, ", "),
+       one_line(name));
 }
 
 /// The header's size if there is none.
-std::size_t find_column(const std::vector<std::string>& header, const std::string& column) {
+std::size_t find_column(const Texts& header, const std::string& column) {
   std::size_t number = 0;
   std::from_chars(column.data(), column.data() + column.size(), number);
   if (is_number(column)) return std::min(number - 1, header.size());
@@ -81,17 +73,15 @@ const char* name_of(Field field) {
 }
 
 std::optional<Field> field_called(const std::string& name) {
-  Field field{};
-  return boost::describe::enum_from_string(name.c_str(), field) ? std::optional(field)
-                                                                : std::nullopt;
+  if (Field field{}; boost::describe::enum_from_string(name.c_str(), field)) return field;
+  return std::nullopt;
 }
 
 std::optional<Field> field_named(std::string_view name, const Lexicon& lexicon) {
   return field_of(read_heading(name, lexicon).first, lexicon);
 }
 
-Columns::Columns(std::vector<std::string> own_header, const ReadOptions& options)
-    : header(std::move(own_header)) {
+Columns::Columns(Texts own_header, const ReadOptions& options) : header(std::move(own_header)) {
   std::multimap<std::size_t, std::pair<Field, std::size_t>> by_rank;
   for (const std::string& heading : header) {
     std::tie(names.emplace_back(), units.emplace_back()) = read_heading(heading, *options.lexicon);
@@ -102,16 +92,14 @@ Columns::Columns(std::vector<std::string> own_header, const ReadOptions& options
   }
   for (const auto& [rank, claim] : by_rank) positions[claim.first].push_back(claim.second);
   // "Amount" and "Cost" are the price only where no other column could be.
-  if (std::ranges::any_of(
-          names, [](const std::string& name) { return name.find("price") != std::string::npos; }))
+  if (contains(joined(names, " "), "price"))
     std::erase_if(positions[Field::price],
-                  [&](std::size_t at) { return names[at] == "amount" || names[at] == "cost"; });
+                  [&](auto at) { return names[at] == "amount" || names[at] == "cost"; });
 
   platform = Platform::of(*this);
   for (const auto& [field, wanted] : platform->columns) {
     positions[field].clear();
-    for (const std::string& name : wanted)
-      std::ranges::copy(headed(name), std::back_inserter(positions[field]));
+    for (const std::string& name : wanted) append(positions[field], headed(name));
   }
 
   for (const auto& [name, column] : options.columns) {

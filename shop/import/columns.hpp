@@ -1,12 +1,5 @@
 #pragma once
 
-#include <array>
-#include <functional>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include <boost/describe/enum.hpp>
 
 #include "shop/catalog/lexicon.hpp"
@@ -57,7 +50,7 @@ struct Platform;
 /// shows, and then by the vocabulary.
 struct Columns {
   /// Throws `bad_input` if the map names no field.
-  Columns(std::vector<std::string> header, const ReadOptions& options);
+  Columns(Texts header, const ReadOptions& options);
 
   bool has(Field field) const { return !positions[field].empty(); }
 
@@ -67,13 +60,47 @@ struct Columns {
   /// The columns of a field, or else the one with this header name.
   std::vector<std::size_t> named(const std::string& name) const;
 
-  std::vector<std::string> header;
-  std::vector<std::string> names;               ///< Squeezed, and without a unit or a remark.
-  std::vector<std::string> units;               ///< As in "Price (EUR)" or "Weight (kg)".
+  Texts header;
+  Texts names;                                  ///< Squeezed, and without a unit or a remark.
+  Texts units;                                  ///< As in "Price (EUR)" or "Weight (kg)".
   ByField<std::vector<std::size_t>> positions;  ///< The best first.
   const Platform* platform = nullptr;
   std::size_t known = 0;       ///< How many fields were known by their names.
   std::string missing_column;  ///< One that the map names and the header lacks.
 };
+
+/// How one platform writes its exports. platforms.yaml explains the members.
+struct Platform {
+  /// For each field or header name, the values that it may have.
+  using Condition = std::map<std::string, Texts>;
+
+  struct Rule {
+    Condition condition;
+    Condition exception;
+    std::string row_is;
+    std::string skip;
+    std::string note;
+    std::map<Field, std::string> set;
+  };
+
+  /// The first that the header shows. The last one, which has no name, fits any header.
+  static const Platform* of(const Columns& columns);
+
+  std::string name;
+  std::vector<Texts> has;
+  Condition when;
+  Condition amended_by;
+  std::map<Field, Texts> columns;
+  std::map<Field, Pattern> patterns;
+  std::vector<Rule> rules;  ///< With those for all files at the end.
+  std::string refusal;
+  bool product_is_variant = false;
+};
+
+/// A platform's header name in each language, squeezed.
+Texts translations_of(const std::string& name);
+
+/// Whether a cell or a header name is one of the `wordings` of that meaning in platforms.yaml.
+bool says(std::string_view text, const std::string& meaning);
 
 }  // namespace tine::shop

@@ -1,15 +1,7 @@
 #include "shop/import/item_maker.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include <fmt/format.h>
-
 #include "shop/catalog/terms.hpp"
 #include "shop/import/cell_text.hpp"
-#include "shop/import/price_cell.hpp"
-#include "tine/json_text.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -20,16 +12,14 @@ constexpr std::size_t max_url_bytes = 2000;
 std::optional<double> leading_number(std::string_view text) {
   if (text.empty()) return std::nullopt;
   const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.,"));
-  const bool has_comma = number.find('.') == std::string::npos;
   const auto amount = parse_amount(text.substr(0, text.find_first_not_of("0123456789.,eE+")),
-                                   has_comma ? DecimalMark::comma : DecimalMark::point);
+                                   contains(number, '.') ? DecimalMark::point : DecimalMark::comma);
   return amount ? std::optional(to_double(*amount)) : std::nullopt;
 }
 
 std::optional<bool> read_stock(const std::string& cell) {
   if (cell.empty()) return std::nullopt;
-  if (cell.find_first_not_of("-+0123456789.,") == std::string::npos)
-    return leading_number(cell) > 0;
+  if (cell.find_first_not_of("-+0123456789.,") == npos) return leading_number(cell) > 0;
   if (says(cell, "in_stock")) return !cell.starts_with('0');
   return says(cell, "sold_out") ? std::optional(false) : std::nullopt;
 }
@@ -40,13 +30,13 @@ std::optional<double> read_weight(const std::string& cell) {
       {"kg", 1},       {"g", 0.001},      {"gram", 0.001}, {"lb", 0.4536},
       {"lbs", 0.4536}, {"pound", 0.4536}, {"oz", 0.02835}, {"ounce", 0.02835}};
   const std::size_t end = cell.find_first_not_of("0123456789., ");
-  const auto unit =
-      end == std::string::npos ? kilograms.end() : kilograms.find(singular(fold(cell.substr(end))));
-  if (unit == kilograms.end()) return std::nullopt;
+  const double* unit =
+      end == npos ? nullptr : value_at(kilograms, singular(fold(cell.substr(end))));
+  if (unit == nullptr) return std::nullopt;
   // "1,200 g" has thousands, and "1,200 kg" decimals.
-  const auto grams = unit->second == 0.001 ? parse_amount(cell.substr(0, end)) : std::nullopt;
+  const auto grams = *unit == 0.001 ? parse_amount(cell.substr(0, end)) : std::nullopt;
   const auto amount = grams ? to_double(*grams) : leading_number(cell.substr(0, end));
-  return amount > 0 ? std::optional(*amount * unit->second) : std::nullopt;
+  return amount > 0 ? std::optional(*amount * *unit) : std::nullopt;
 }
 
 /// Whatever is not known to mean new is kept, so that such an offer stays apart from new ones.
@@ -56,8 +46,8 @@ std::string read_condition(const std::string& cell, const Lexicon& lexicon) {
     if (says(cell, condition)) return condition;
   }
   const std::vector<Term> terms = Reading(cell, lexicon).terms;
-  return terms.size() == 1 && terms[0].role == Role::condition ? terms[0].text
-                                                               : fold(clip(cell, 40));
+  if (terms.size() == 1 && terms[0].role == Role::condition) return terms[0].text;
+  return fold(clip(cell, 40));
 }
 
 /// Cards show an id and models must copy it, so a long one, such as a list of SKUs, is cut.
@@ -103,13 +93,13 @@ std::string take_attributes(Record& record, const Lexicon& lexicon) {
 }
 
 std::string read_url(const std::string& cell) {
-  if (cell.size() > max_url_bytes || cell.find("//") == std::string::npos) return "";
+  if (cell.size() > max_url_bytes || !contains(cell, "//")) return "";
   return cell.starts_with("//") ? "https:" + cell : cell;
 }
 
 /// Only if no decimal mark could say otherwise.
 bool is_dearer(const PriceCell& price, const PriceCell& other) {
-  return std::ranges::all_of(std::array{DecimalMark::point, DecimalMark::comma}, [&](auto mark) {
+  return all_of(std::array{DecimalMark::point, DecimalMark::comma}, [&](auto mark) {
     const auto limit = parse_amount(other.number, mark);
     return limit > Money() && parse_amount(price.number, mark) > limit;
   });
@@ -127,8 +117,8 @@ bool is_on_sale(const Record& record, Survey& file) {
   const auto day = [&](std::string_view text) {
     return text.empty() || text.starts_with("0000") ? std::vector{file.day} : file.days(text);
   };
-  const std::vector<std::string> first = day(start);
-  const std::vector<std::string> last = day(end);
+  const Texts first = day(start);
+  const Texts last = day(end);
   if (!first.empty() && !last.empty() && first.back() <= file.day && file.day <= last.front())
     return true;
   file.report.assume("a sale price or discount whose dates do not surely cover today is not used");
@@ -138,9 +128,8 @@ bool is_on_sale(const Record& record, Survey& file) {
 std::optional<Money> read_amount(const Record& record, const std::string& text,
                                  const std::string& currency, Survey& file) {
   const PriceCell cell(text);
-  return parse_amount(cell.number, cell.is_ambiguous()
-                                       ? file.decimal_mark(text, currency, record.line)
-                                       : DecimalMark::point);
+  if (!cell.is_ambiguous()) return parse_amount(cell.number);
+  return parse_amount(cell.number, file.decimal_mark(text, currency, record.line));
 }
 
 /// With its surcharge, and then less its discount. Empty if one of them cannot be read.
@@ -149,7 +138,7 @@ std::optional<Money> adjusted(Money amount, const std::string& currency, const R
   const auto read = [&](Field field) -> std::optional<Money> {
     const std::string& cell = record[field];
     const auto value = cell.empty() ? Money() : read_amount(record, cell, currency, file);
-    const bool is_negative = cell.find_first_of("-(") != std::string::npos || cell.starts_with("−");
+    const bool is_negative = cell.find_first_of("-(") != npos || cell.starts_with("−");
     return value && is_negative ? Money() - *value : value;
   };
   const auto surcharge = read(Field::surcharge);
@@ -180,15 +169,14 @@ std::string set_price(Item& item, const Record& record, Survey& file) {
   // table the sale price may be what it sells for.
   const std::string& sale = record[Field::sale_price];
   const bool has_sale =
-      sale.find_first_of("123456789") != std::string::npos &&
+      sale.find_first_of("123456789") != npos &&
       (record.platform == nullptr || !is_dearer(PriceCell(sale), PriceCell(record[Field::price])));
   const std::string& text =
       record[has_sale && is_on_sale(record, file) ? Field::sale_price : Field::price];
   if (!stated.empty()) {
-    const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
     // Its price stays, and is never compared with another currency's.
-    const bool is_code = stated.size() == 3 && std::ranges::all_of(stated, is_capital);
-    const auto code = resolve_currency(stated, file.options.currency);
+    const bool is_code = stated.size() == 3 && all_of(stated, is_capital);
+    const auto code = currency_code(stated, file.options.currency);
     if (!code && !is_code) return fmt::format("\"{}\" is no known currency", stated);
     item.currency = code.value_or(stated);
   }
@@ -197,9 +185,9 @@ std::string set_price(Item& item, const Record& record, Survey& file) {
   static const Pattern kana(R"([\u3040-\u30FF])");
   const bool is_yen = unit == "¥" && stated.empty() && kana.occurs_in(item.title);
   const auto code =
-      unit.empty() ? item.currency : resolve_currency(unit, is_yen ? "JPY" : item.currency);
+      unit.empty() ? item.currency : currency_code(unit, is_yen ? "JPY" : item.currency);
   const auto amount = code ? read_amount(record, text, *code, file) : std::nullopt;
-  if (!code && resolve_currency(unit, "SEK"))
+  if (!code && currency_code(unit, "SEK"))
     return fmt::format("\"{}\" could be in several currencies; name it with --currency",
                        clip(text, 60));
   if (!amount) return fmt::format("cannot read \"{}\" as a price", clip(text, 60));
@@ -220,11 +208,10 @@ void add_fee(Item& item, const Record& record, const std::string& country, const
              Survey& file) {
   const PriceCell cell(fee);
   std::optional<Money> amount;
-  if (cell.number.empty()) {
-    if (says(fee, "free")) amount = Money();
-  } else if (cell.unit.empty() || resolve_currency(cell.unit, item.currency) == item.currency) {
+  if (cell.number.empty() && says(fee, "free")) amount = Money();
+  if (!cell.number.empty() &&
+      (cell.unit.empty() || currency_code(cell.unit, item.currency) == item.currency))
     amount = read_amount(record, fee, item.currency, file);
-  }
   if (!amount)
     return file.report.warn(record.line,
                             fmt::format("cannot read \"{}\" as a fee in {}; shipping is unknown",
@@ -239,11 +226,9 @@ void add_fee(Item& item, const Record& record, const std::string& country, const
 Item make_item(Record& record, const std::string& platform, Survey& file) {
   std::string attributes = take_attributes(record, *file.options.lexicon);
   const auto text = [&](Field field, std::string_view separator = ", ") {
-    std::string cell = field == Field::title && !record[field].starts_with('{')
-                           ? std::move(record[field])
-                           : flatten_cell(record[field], separator);
-    cell.resize(clip(cell, max_field_bytes).size());
-    return cell;
+    const bool is_plain = field == Field::title && !record[field].starts_with('{');
+    return std::string(
+        clip(is_plain ? record[field] : flatten_cell(record[field], separator), max_field_bytes));
   };
   Item item{.platform = record[Field::platform].empty() ? platform : text(Field::platform),
             .title = text(Field::title),

@@ -1,28 +1,18 @@
 #include "shop/import/item_reader.hpp"
 
-#include <fmt/format.h>
-
+#include "shop/import/cell_text.hpp"
 #include "shop/import/item_maker.hpp"
-#include "shop/import/price_cell.hpp"
-#include "shop/import/variants.hpp"
-#include "tine/error.hpp"
-#include "tine/text.hpp"
+#include "shop/import/record.hpp"
 
 namespace tine::shop {
-
-std::string require_currency(const std::string& text) {
-  if (const auto code = currency_code(text)) return *code;
-  throw Exception(ErrorCode::bad_setting,
-                  "the currency must be an ISO code such as USD, not " + one_line(text));
-}
 
 ItemReader::ItemReader(ReadOptions options) : options_(std::move(options)) {
   options_.currency = require_currency(options_.currency);
   if (one_line(options_.platform) != options_.platform)
-    throw Exception(ErrorCode::bad_input, "a platform's name must be one short line");
+    fail(ErrorCode::bad_input, "a platform's name must be one short line");
 }
 
-FileReport ItemReader::read(const std::filesystem::path& file, const Use& use) {
+FileReport ItemReader::read(const fs::path& file, const Use& use) {
   FileReport report(file, options_.notice);
   const FileContent content(file, options_.encoding, spell_cell, report);
   const auto walk = [&](const Pass& pass) {
@@ -41,7 +31,7 @@ FileReport ItemReader::read_json_rows(const std::string& name, std::string_view 
   return report;
 }
 
-void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, FileReport& report,
+void ItemReader::read_rows(const Rows& walk, const fs::path& file, FileReport& report,
                            const Use& use) {
   constexpr std::size_t items_per_progress = 100'000;
   const Walk walk_again = [&](const auto& look) {
@@ -57,8 +47,7 @@ void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, 
     if (!variants.complete(record)) return;
     if (record[Field::title].empty()) return report.skip(record.line, "no title");
     if (!record.skip.empty()) return report.skip(record.line, record.skip);
-    saw_a_price =
-        saw_a_price || !record[Field::price].empty() || !record[Field::sale_price].empty();
+    saw_a_price |= !record[Field::price].empty() || !record[Field::sale_price].empty();
     Item item = make_item(record, platform, survey);
     if (!claim_id(item, record.line, report)) return;
     use(std::move(item), record[Field::id].empty());
@@ -70,9 +59,9 @@ void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, 
   if (report.items == 0 && report.skipped.count == 0) report.fail("has no items");
   if (report.items == 0 && !report.skipped.first.front().reason.starts_with("repeats")) {
     const auto& [line, reason] = report.skipped.first.front();
-    report.fail(fmt::format(
-        "has no usable row; line {}: {}{}", line, reason,
-        report.columns.contains("title") ? "" : "; name its field with --map title=NAME"));
+    const char* advice =
+        report.columns.contains("title") ? "" : "; name its field with --map title=NAME";
+    report.fail(fmt::format("has no usable row; line {}: {}{}", line, reason, advice));
   }
   for (const auto& [field, column] : options_.columns) {
     if (!column.empty() && !report.columns.contains(field))
@@ -83,8 +72,7 @@ void ItemReader::read_rows(const Rows& walk, const std::filesystem::path& file, 
 }
 
 bool ItemReader::claim_id(Item& item, std::size_t line, FileReport& report) {
-  std::uint64_t content = 0;
-  for (const std::string& text : to_stored(item)) content = digest(text, content);
+  const std::uint64_t content = digest_of(item);
   const auto [first, is_new] = taken_.try_emplace(digest(item.id), Taken{content});
   if (is_new) return true;
   if (first->second.content == content) {
@@ -98,12 +86,12 @@ bool ItemReader::claim_id(Item& item, std::size_t line, FileReport& report) {
   return true;
 }
 
-Catalog load_catalog(const std::vector<std::filesystem::path>& files, const ReadOptions& options) {
+Catalog load_catalog(const std::vector<fs::path>& files, const ReadOptions& options) {
   ItemReader reader(options);
   std::vector<Item> items;
   for (const auto& file : files)
     reader.read(file, [&](Item item, bool /*is_numbered*/) { items.push_back(std::move(item)); });
-  return {std::move(items), options.lexicon};
+  return {items, options.lexicon};
 }
 
 }  // namespace tine::shop

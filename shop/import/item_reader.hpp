@@ -1,8 +1,6 @@
 #pragma once
 
-#include <filesystem>
 #include <unordered_map>
-#include <vector>
 
 #include "shop/catalog/catalog.hpp"
 #include "shop/import/record.hpp"
@@ -19,7 +17,7 @@ class ItemReader {
 
   explicit ItemReader(ReadOptions options);
 
-  FileReport read(const std::filesystem::path& file, const Use& use);
+  FileReport read(const fs::path& file, const Use& use);
 
   /// The same for a JSON array that is in memory. `name` stands for the file's.
   FileReport read_json_rows(const std::string& name, std::string_view rows, const Use& use);
@@ -32,8 +30,7 @@ class ItemReader {
 
   using Rows = std::function<void(const Pass&)>;
 
-  void read_rows(const Rows& walk, const std::filesystem::path& file, FileReport& report,
-                 const Use& use);
+  void read_rows(const Rows& walk, const fs::path& file, FileReport& report, const Use& use);
 
   /// False if the item repeats an earlier one.
   bool claim_id(Item& item, std::size_t line, FileReport& report);
@@ -43,9 +40,6 @@ class ItemReader {
 };
 
 /// A catalogue in memory.
-Catalog load_catalog(const std::vector<std::filesystem::path>& files, const ReadOptions& options);
-
-/// Throws `bad_setting` unless `text` names a currency.
-std::string require_currency(const std::string& text);
+Catalog load_catalog(const std::vector<fs::path>& files, const ReadOptions& options);
 
 }  // namespace tine::shop

@@ -1,13 +1,7 @@
 // JSON and XML, in which each row names its own cells.
 
-#include <algorithm>
-
-#include <fmt/format.h>
-
 #include "shop/import/cell_text.hpp"
 #include "shop/import/record.hpp"
-#include "tine/json_text.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -30,7 +24,7 @@ struct NamedRows {
     maker->second.add(row, ++count);
   }
 
-  using Shape = std::pair<std::vector<std::string>, std::vector<bool>>;
+  using Shape = std::pair<Texts, std::vector<bool>>;
   const Pass& pass;
   std::size_t count = 0;
   std::map<Shape, RecordMaker> makers;
@@ -48,7 +42,7 @@ void add_object(const Json& object, std::size_t line, NamedRows& rows) {
   rows.add(std::move(cells), line);
 }
 
-void add_product(Json object, std::size_t line, NamedRows& rows) {
+void add_product(NamedRows& rows, Json object, std::size_t line) {
   if (!object.is_object()) {
     ++rows.count;
     return rows.pass.report.skip(line, "not a whole JSON object");
@@ -56,10 +50,8 @@ void add_product(Json object, std::size_t line, NamedRows& rows) {
   // A category that holds its products.
   for (const char* key : {"products", "items"}) {
     const Json& list = member(object, key);
-    if (!list.is_array() || object.contains("price") ||
-        !std::all_of(list.begin(), list.end(), std::mem_fn(&Json::is_object)))
-      continue;
-    for (const Json& product : list) add_product(product, line, rows);
+    if (!list.is_array() || object.contains("price") || !all_of(list, &Json::is_object)) continue;
+    for (const Json& product : list) add_product(rows, product, line);
     return;
   }
   const Json variants = member(object, "variants");
@@ -80,8 +72,8 @@ void add_product(Json object, std::size_t line, NamedRows& rows) {
 
 std::string text_of(const XmlElement& element) {
   const auto part = [&](std::string_view name) {
-    const auto found = std::ranges::find(element.children, name, &XmlElement::name);
-    return found == element.children.end() ? "" : trim(found->text);
+    const XmlElement* found = find_in(element.children, name, &XmlElement::name);
+    return found == nullptr ? "" : trim(found->text);
   };
   // As the tab-separated feed has them.
   if (!part("content").empty()) return fmt::format(":{}", part("content"));
@@ -96,14 +88,12 @@ std::string text_of(const XmlElement& element) {
 }  // namespace
 
 void read_json(std::string_view text, const Pass& pass) {
-  const auto is_item = [&](const std::vector<std::string>& keys, bool has_list) {
+  const auto is_item = [&](const Texts& keys, bool has_list) {
     const Columns own(keys, pass.options);
     return own.has(Field::title) && (own.has(Field::price) || !has_list);
   };
   NamedRows rows{pass};
-  each_json_object(text, is_item, pass.report, [&](Json object, std::size_t line) {
-    add_product(std::move(object), line, rows);
-  });
+  each_json_object(text, is_item, pass.report, std::bind_front(add_product, std::ref(rows)));
 }
 
 void read_feed(std::string_view xml, const Pass& pass) {

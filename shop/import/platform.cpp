@@ -1,14 +1,4 @@
-#include "shop/import/platform.hpp"
-
-#include <algorithm>
-
-#include "tine/json_text.hpp"
-#include "tine/text.hpp"
-#include "tine/yaml.hpp"
-
-namespace tine::embedded {
-extern const std::string_view import_platforms;
-}
+#include "shop/import/columns.hpp"
 
 namespace tine::shop {
 namespace {
@@ -18,35 +8,31 @@ const Json& platforms_file() {
   return file;
 }
 
-Platform::Condition read_condition(const Json& json) {
+Platform::Condition read_condition(const Json& json, std::string_view key) {
   Platform::Condition condition;
-  for (const auto& [name, values] : json.items()) {
+  for (const auto& [name, values] : member(json, key).items()) {
     for (const Json& value : values) condition[name].push_back(fold(value.get<std::string>()));
   }
   return condition;
 }
 
 Platform read_platform(const Json& json) {
-  Platform platform{.name = text_member(json, "name"),
-                    .has = json.at("has"),
-                    .when = read_condition(member(json, "when")),
-                    .amended_by = read_condition(member(json, "amended_by")),
-                    .refusal = text_member(json, "refusal"),
-                    .product_is_variant = json.contains("product_is_variant")};
+  Platform platform{text_member(json, "name"), json.at("has"), read_condition(json, "when"),
+                    read_condition(json, "amended_by")};
+  platform.refusal = text_member(json, "refusal");
+  platform.product_is_variant = json.contains("product_is_variant");
   for (const auto& [field, names] : member(json, "columns").items())
-    platform.columns[field_called(field).value()] = names.get<std::vector<std::string>>();
+    names.get_to(platform.columns[field_called(field).value()]);
   for (const auto& [field, pattern] : member(json, "patterns").items())
-    platform.patterns[field_called(field).value()] =
-        std::make_shared<const Pattern>(pattern.get<std::string>());
-  for (const Json* list : {&member(json, "rules"), &platforms_file().at("rules")}) {
-    for (const Json& rule : *list) {
-      platform.rules.push_back({read_condition(member(rule, "if")),
-                                read_condition(member(rule, "unless")), text_member(rule, "row_is"),
-                                text_member(rule, "skip"), text_member(rule, "note")});
-      if (list == &member(json, "rules"))
-        platform.rules.back().condition.merge(Platform::Condition(platform.when));
+    platform.patterns.try_emplace(field_called(field).value(), pattern.get<std::string>());
+  for (const Json* owner : {&json, &platforms_file()}) {
+    for (const Json& rule : member(*owner, "rules")) {
+      Platform::Rule& read = platform.rules.emplace_back(Platform::Rule{
+          read_condition(rule, "if"), read_condition(rule, "unless"), text_member(rule, "row_is"),
+          text_member(rule, "skip"), text_member(rule, "note")});
+      read.condition.merge(read_condition(*owner, "when"));
       for (const auto& [field, value] : member(rule, "set").items())
-        platform.rules.back().set[field_called(field).value()] = value;
+        read.set[field_called(field).value()] = value;
     }
   }
   return platform;
@@ -55,20 +41,15 @@ Platform read_platform(const Json& json) {
 }  // namespace
 
 const Platform* Platform::of(const Columns& columns) {
-  static const std::vector<Platform> all = [] {
-    std::vector<Platform> read;
-    for (const Json& json : platforms_file().at("platforms")) read.push_back(read_platform(json));
-    return read;
-  }();
+  static const std::vector<Platform> all = mapped(platforms_file().at("platforms"), read_platform);
   const auto lacks = [&](const std::string& name) { return columns.named(name).empty(); };
-  return &*std::ranges::find_if(all, [&](const Platform& platform) {
-    return std::ranges::any_of(
-        platform.has, [&](const auto& names) { return std::ranges::none_of(names, lacks); });
+  return first_that(all, [&](const Platform& platform) {
+    return any_of(platform.has, [&](const Texts& names) { return none_of(names, lacks); });
   });
 }
 
-std::vector<std::string> translations_of(const std::string& name) {
-  std::vector<std::string> names{squeeze(name)};
+Texts translations_of(const std::string& name) {
+  Texts names{squeeze(name)};
   for (const Json& other : member(platforms_file().at("translations"), name))
     names.push_back(squeeze(other.get<std::string>()));
   return names;

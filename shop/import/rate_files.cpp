@@ -1,25 +1,15 @@
 #include "shop/import/rate_files.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
 #include "shop/import/cell_text.hpp"
-#include "shop/import/price_cell.hpp"
 #include "shop/import/record.hpp"
 #include "tine/file.hpp"
-#include "tine/json_text.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
-
-namespace fs = std::filesystem;
-using Cells = std::vector<std::string>;
 
 constexpr int rates_version = 1;
 
@@ -45,14 +35,10 @@ std::string series_currency(const std::string& text) {
 }
 
 void keep_latest(std::vector<Rate>& rates, const Rate& rate) {
-  const auto same = std::ranges::find_if(rates, [&](const Rate& other) {
-    return std::minmax(other.currency, other.base) == std::minmax(rate.currency, rate.base);
-  });
-  if (same == rates.end()) {
-    rates.push_back(rate);
-  } else if (same->date <= rate.date) {
-    *same = rate;
-  }
+  const auto pair_of = [](const Rate& one) { return std::minmax(one.currency, one.base); };
+  Rate* same = find_in(rates, pair_of(rate), pair_of);
+  if (same == nullptr) rates.push_back(rate);
+  if (same != nullptr && same->date <= rate.date) *same = rate;
 }
 
 class RateReader {
@@ -94,21 +80,20 @@ class RateReader {
   void drop_discontinued() {
     if (rates.empty() || !is_ecbs_) return;
     const std::string last = std::ranges::max(rates, {}, &Rate::date).date;
-    std::erase_if(rates, [&](const Rate& rate) {
-      const bool is_old = std::stoi(rate.date) * 12 + std::stoi(rate.date.substr(5)) + 1 <
-                          std::stoi(last) * 12 + std::stoi(last.substr(5));
-      if (is_old)
-        report_.assume(
-            fmt::format("left out {}, whose last rate is of {}", rate.currency, rate.date));
-      return is_old;
-    });
+    const auto month_of = [](const std::string& day) {
+      return (std::stoi(day) * 12) + std::stoi(day.substr(5));
+    };
+    const auto is_old = [&](const Rate& rate) { return month_of(rate.date) + 1 < month_of(last); };
+    for (const Rate& old : filtered(rates, is_old))
+      report_.assume(fmt::format("left out {}, whose last rate is of {}", old.currency, old.date));
+    std::erase_if(rates, is_old);
   }
 
   std::vector<Rate> rates;
 
  private:
   /// The ECB's: a row for each day, and a column such as "USD" or "… (EXR.D.USD.EUR.SP00.A)".
-  bool read_wide(const Cells& header, const RowReader& rows) {
+  bool read_wide(const Texts& header, const RowReader& rows) {
     std::map<std::size_t, std::string> currencies;
     for (std::size_t at = 1; at < header.size(); ++at) {
       const bool is_code = header[0] == "date" && header[at].size() == 3;
@@ -128,7 +113,7 @@ class RateReader {
   }
 
   /// A row for each rate.
-  bool read_long(const Cells& header, const RowReader& rows) {
+  bool read_long(const Texts& header, const RowReader& rows) {
     const auto column = [&](std::initializer_list<std::string_view> names) {
       return static_cast<std::size_t>(std::ranges::find_first_of(header, names) - header.begin());
     };
@@ -161,19 +146,20 @@ class RateReader {
   void add(std::size_t line, Rate rate) {
     if (rate.base.empty() && is_ecbs_) rate.base = "EUR";
     if (rate.base.empty())
-      report_.assume(fmt::format("assumed that a rate is what one {} buys (--currency)",
-                                 rate.base = defaults_.base));
+      report_.assume("assumed that a rate is what one " + (rate.base = defaults_.base) +
+                     " buys (--currency)");
     if (rate.date.empty())
       report_.assume(fmt::format("assumed the date {} (--date)", rate.date = defaults_.date));
     rate.rate = replace_all(fold(rate.rate), " ", "");
     static const Pattern scientific(R"(^[\d.]+e[-+]?\d+$)");
     if (scientific.occurs_in(rate.rate))
       rate.rate = fmt::format("{:.12g}", std::strtod(rate.rate.c_str(), nullptr));
-    const bool has_comma = rate.rate.find(',') != std::string::npos;
+    const bool has_comma = contains(rate.rate, ',');
+    const auto skip = [&](const std::string& text, std::string_view why) {
+      report_.skip(line, fmt::format("\"{}\" {}", text, why));
+    };
     if ((has_comma || (may_group_with_points_ && !is_ecbs_)) && PriceCell(rate.rate).is_ambiguous())
-      return report_.skip(
-          line, fmt::format("\"{}\" could have decimals or thousands; add a digit or drop the mark",
-                            rate.rate));
+      return skip(rate.rate, "could have decimals or thousands; add a digit or drop the mark");
     const bool groups = !has_comma || (rate.rate.rfind('.') + 1 > rate.rate.rfind(',') + 1);
     rate.rate = groups ? replace_all(rate.rate, ",", "")
                        : replace_all(replace_all(rate.rate, ".", ""), ",", ".");
@@ -181,13 +167,9 @@ class RateReader {
     const auto base = currency_code(rate.base);
     const std::string date = read_date(rate.date);
     if (!currency || !base)
-      return report_.skip(
-          line, fmt::format("\"{}\" is no known currency", currency ? rate.base : rate.currency));
-    if (!is_rate(rate.rate))
-      return report_.skip(
-          line, fmt::format("\"{}\" is no positive number of at most 13 digits", rate.rate));
-    if (date.empty())
-      return report_.skip(line, fmt::format("\"{}\" is no date such as 2026-01-31", rate.date));
+      return skip(currency ? rate.base : rate.currency, "is no known currency");
+    if (!is_rate(rate.rate)) return skip(rate.rate, "is no positive number of at most 13 digits");
+    if (date.empty()) return skip(rate.date, "is no date such as 2026-01-31");
     // It would keep every real rate from taking its place.
     if (date > tomorrow_) return report_.skip(line, date + " is in the future");
     if (currency != base) keep_latest(rates, {*currency, *base, rate.rate, date});
@@ -212,25 +194,18 @@ std::vector<Rate> read_rates(const fs::path& file, const RateDefaults& defaults,
     // Where semicolons part the cells, a comma usually marks the decimals.
     reader.read_table(
         content.sheets.empty() ? csv_readings(content.text) : std::vector{content.sheets[0].rows},
-        content.text.find(';') != std::string::npos);
+        contains(content.text, ';'));
   }
   reader.drop_discontinued();
-  if (reader.rates.empty()) {
-    const auto& skipped = report.skipped.first;
-    report.fail(skipped.empty() ? "holds no rate"
-                                : fmt::format("holds no usable rate; line {}: {}", skipped[0].line,
-                                              skipped[0].reason));
-  }
-  return std::move(reader.rates);
-}
-
-fs::path rates_file(const fs::path& data_folder) {
-  return data_folder / "rates.json";
+  if (!reader.rates.empty()) return std::move(reader.rates);
+  if (report.skipped.count == 0) report.fail("holds no rate");
+  const auto& [line, reason] = report.skipped.first.front();
+  report.fail(fmt::format("holds no usable rate; line {}: {}", line, reason));
 }
 
 std::vector<Rate> stored_rates(const fs::path& data_folder) {
-  const fs::path file = rates_file(data_folder);
-  if (std::error_code ignored; !fs::exists(file, ignored)) return {};
+  const fs::path file = data_folder / rates_file;
+  if (!is_there(file)) return {};
   const FileReport report(file);
   const Json stored = parse_json(File::read(file).bytes).value_or(nullptr);
   if (member(stored, "version") != rates_version)
@@ -248,8 +223,8 @@ void store_rates(const fs::path& data_folder, const std::vector<Rate>& rates) {
   std::vector<Rate> all = stored_rates(data_folder);
   for (const Rate& rate : rates) keep_latest(all, rate);
   // Of two equally short ways between currencies, a conversion takes the first.
-  std::ranges::stable_sort(all, std::greater(), &Rate::date);
-  const fs::path file = rates_file(data_folder);
+  stable_sort(all, std::greater(), &Rate::date);
+  const fs::path file = data_folder / rates_file;
   std::error_code ignored;
   fs::create_directories(data_folder, ignored);
   replace_file(file, fmt::format("{}.{}", file.string(), getpid()), [&](std::ostream& out) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "shop/catalog/pricing.hpp"
 #include "tine/readers.hpp"
 
@@ -15,16 +13,16 @@ struct RateDefaults {
 
 /// Reads the ECB's XML, CSV or zip, daily or historical, or a table of currency, rate, base and
 /// date. Each currency gets its latest rate.
-std::vector<Rate> read_rates(const std::filesystem::path& file, const RateDefaults& defaults,
+std::vector<Rate> read_rates(const fs::path& file, const RateDefaults& defaults,
                              FileReport& report);
 
-std::filesystem::path rates_file(const std::filesystem::path& data_folder);
+inline constexpr std::string_view rates_file = "rates.json";
 
 /// None if the folder has no such file.
-std::vector<Rate> stored_rates(const std::filesystem::path& data_folder);
+std::vector<Rate> stored_rates(const fs::path& data_folder);
 
 /// Adds the rates, each in place of any between the same two currencies that is not newer.
-void store_rates(const std::filesystem::path& data_folder, const std::vector<Rate>& rates);
+void store_rates(const fs::path& data_folder, const std::vector<Rate>& rates);
 
 Json to_json(const std::vector<Rate>& rates);
 

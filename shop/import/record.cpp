@@ -1,13 +1,9 @@
 #include "shop/import/record.hpp"
 
-#include <algorithm>
-
-#include <fmt/format.h>
+#include <fnmatch.h>
 
 #include "shop/catalog/item.hpp"
 #include "shop/import/cell_text.hpp"
-#include "tine/json_text.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -16,17 +12,17 @@ namespace {
 void unwrap_price(std::string& cell) {
   if (!cell.starts_with('{')) return;
   const Json object = parse_json(cell).value_or(nullptr);
-  for (const char* key : {"amount", "value", "price", "current"}) {
-    if (!object.contains(key)) continue;
-    // Etsy gives cents, and what to divide them by.
-    const Json& divisor = member(object, "divisor");
-    const bool is_scaled = divisor.is_number() && divisor > 0 && object[key].is_number();
-    cell = clean_cell(json_cell(is_scaled ? Json(object[key].get<double>() / divisor.get<double>())
-                                          : object[key]) +
-                      ' ' + text_member(object, "currency") + text_member(object, "currencyCode") +
-                      text_member(object, "currency_code"));
-    return;
-  }
+  const auto has = [&](const char* key) { return object.contains(key); };
+  static constexpr std::array keys{"amount", "value", "price", "current"};
+  if (none_of(keys, has)) return;
+  Json amount = object[*first_that(keys, has)];
+  // Etsy gives cents, and what to divide them by.
+  if (const Json& by = member(object, "divisor"); by.is_number() && by > 0 && amount.is_number())
+    amount = amount.get<double>() / by.get<double>();
+  cell = json_cell(amount) + ' ';
+  for (const char* key : {"currency", "currencyCode", "currency_code"})
+    cell += text_member(object, key);
+  cell = clean_cell(cell);
 }
 
 /// One fee, a JSON object of fees by country, or Google's "US::Standard:5 USD,CA:ON::9 USD", whose
@@ -36,30 +32,27 @@ void add_fees(const std::string& cell, const std::string& heading, Record& recor
   static const Pattern between_fees(R"(,(?!\d))");
   static const Pattern piece(R"((?:^|(?<=:))[^:]*)");
   static const Pattern order(R"(\((.*price.*)\))");
-  const auto named = order.find(heading);
-  if (const Json fees = cell.starts_with('{') ? parse_json(cell).value_or(nullptr) : Json();
-      fees.is_object()) {
-    for (const auto& [country, fee] : fees.items()) {
-      if (country.size() <= 2) record.fees.emplace(country, json_cell(fee));
-    }
-    return;
+  const Json fees = cell.starts_with('{') ? parse_json(cell).value_or(nullptr) : Json();
+  for (const auto& [country, fee] : fees.items()) {
+    if (country.size() <= 2) record.fees.emplace(country, json_cell(fee));
   }
+  if (fees.is_object()) return;
+  const auto named = order.find(heading);
   if (!named && cell.find(':') != 2 && !cell.starts_with(':')) {
     record.fees.emplace("", cell);
     return;
   }
-  const std::vector<Match> parts =
-      piece.find_all(named ? named->groups[1] : "country:region:service:price");
+  const auto parts = piece.find_all(named ? named->groups[1] : "country:region:service:price");
   for (const std::string& fee : between_fees.split(cell)) {
     std::map<std::string, std::string> said;
     const std::vector<Match> values = piece.find_all(fee);
-    for (std::size_t at = 0; at < std::min(parts.size(), values.size()); ++at)
-      said[values.size() < parts.size() && !named && at + 1 == values.size()
-               ? "price"
-               : squeeze(parts[at].groups[0])] = trim(values[at].groups[0]);
-    if ((said["region"] + said["postalcode"] + said["locationid"] + said["locationgroupname"])
-            .empty())
-      record.fees.emplace(said["country"], said["price"]);
+    for (std::size_t at = 0; at < std::min(parts.size(), values.size()); ++at) {
+      const bool ends_early = values.size() < parts.size() && !named && at + 1 == values.size();
+      said[ends_early ? "price" : squeeze(parts[at].groups[0])] = trim(values[at].groups[0]);
+    }
+    const auto area =
+        said["region"] + said["postalcode"] + said["locationid"] + said["locationgroupname"];
+    if (area.empty()) record.fees.emplace(said["country"], said["price"]);
   }
 }
 
@@ -76,7 +69,7 @@ RecordMaker::RecordMaker(Columns columns, const std::function<bool(std::size_t)>
   for (std::vector<std::size_t>& found : columns_.positions) {
     const Field field = columns_.positions.field_of(found);
     for (const std::size_t at : found) is_used[at] = true;
-    const auto filled = found.size() > 1 ? std::ranges::find_if(found, is_filled) : found.end();
+    const auto filled = found.size() > 1 ? find_if(found, is_filled) : found.end();
     if (filled != found.end()) found.erase(found.begin(), filled);
     if (found.empty()) continue;
     // A platform's next column stands in row by row, and a feed may have several for shipping.
@@ -111,10 +104,8 @@ void RecordMaker::find_amendments(const RowReader& rows) {
 
 void RecordMaker::amend(Row& row) {
   if (amendments_.empty()) return;
-  const auto found =
-      amendments_.extract(std::string(cell_at(row, columns_.positions[Field::id][0])));
-  if (found.empty()) return;
-  for (const Row& other : found.mapped()) {
+  const std::string id(cell_at(row, columns_.positions[Field::id][0]));
+  for (const Row& other : std::exchange(amendments_[id], {})) {
     for (std::size_t at = 0; at < row.cells.size(); ++at) {
       if (!cell_at(other, at).empty()) row.cells[at] = other.cells[at];
     }
@@ -147,8 +138,8 @@ void RecordMaker::add(const Row& row, std::size_t number) {
   }
   std::erase_if(hints_, [&](std::size_t at) {
     const std::string value = fold(clean_cell(cell_at(row, at)));
-    const bool is_set = value.find_first_not_of("0.,% []{}") != std::string::npos &&
-                        value != "false" && value != "no";
+    const bool is_set =
+        value.find_first_not_of("0.,% []{}") != npos && value != "false" && value != "no";
     if (is_set)
       pass_.report.assume(fmt::format("the column \"{}\" may change prices, and is not understood",
                                       columns_.header[at]));
@@ -159,18 +150,16 @@ void RecordMaker::add(const Row& row, std::size_t number) {
 
 bool RecordMaker::holds(const Platform::Condition& condition, const Row& row,
                         bool is_repeated) const {
-  return std::ranges::all_of(condition, [&](const auto& test) {
+  return all_of(condition, [&](const auto& test) {
     const auto& [name, values] = test;
     const std::vector<std::size_t>& found = tested(name);
     if (name == "repeated") return is_repeated;
-    if (found.empty()) return std::ranges::count(values, "absent") > 0;
+    if (found.empty()) return contains(values, "absent");
     std::string value = fold(cell_at(row, found[0]));
     if (value.starts_with('\'')) value.erase(0, 1);  // A spreadsheet's mark for text.
-    if (value.starts_with('0') && value.find_first_not_of("0.,") == std::string::npos) value = "0";
-    return std::ranges::any_of(values, [&](std::string_view wanted) {
-      return wanted.ends_with('*')
-                 ? !value.empty() && value.starts_with(wanted.substr(0, wanted.size() - 1))
-                 : value == wanted;
+    if (value.starts_with('0') && value.find_first_not_of("0.,") == npos) value = "0";
+    return any_of(values, [&](const std::string& wanted) {
+      return value.empty() ? wanted.empty() : fnmatch(wanted.c_str(), value.c_str(), 0) == 0;
     });
   });
 }
@@ -182,29 +171,25 @@ void RecordMaker::read_cells(const Row& row, Record& record) const {
       if (at >= row.cells.size() || !text.empty()) continue;
       // A query's "&copy=1" is no entity, and the other cells hold JSON that entities would break.
       std::string cell = field == Field::url || field == Field::attributes
-                             ? one_line(row.cells[at], std::string::npos)
+                             ? one_line(row.cells[at], npos)
                              : clean_cell(row.cells[at]);
       if (field == Field::gtin) cell = read_gtin(cell);
       const bool is_amount =
           field == Field::price || field == Field::sale_price || field == Field::shipping;
       if (is_amount) unwrap_price(cell);
       if ((is_amount || field == Field::weight) && !columns_.units[at].empty() && !cell.empty() &&
-          cell.find_first_not_of("0123456789.,' eE+-") == std::string::npos)
+          cell.find_first_not_of("0123456789.,' eE+-") == npos)
         cell += ' ' + columns_.units[at];
       // Google's structured title starts with who wrote it.
       static const Pattern structured(R"x(^(?:default|trained_algorithmic_media)?:"?(.*?)"?$)x");
-      if (const auto content =
-              columns_.names[at].starts_with("structured") ? structured.find(cell) : std::nullopt)
-        cell = content->groups[1];
-      if (field != Field::shipping) {
-        text = std::move(cell);
-      } else if (!cell.empty()) {
-        add_fees(cell, columns_.header[at], record);
-      }
+      if (columns_.names[at].starts_with("structured") && structured.occurs_in(cell))
+        cell = structured.find(cell)->groups[1];
+      if (field == Field::shipping && !cell.empty()) add_fees(cell, columns_.header[at], record);
+      if (field != Field::shipping) text = std::move(cell);
     }
   }
   for (const auto& [field, pattern] : columns_.platform->patterns) {
-    if (const auto kept = pattern->find(record[field]);
+    if (const auto kept = pattern.find(record[field]);
         kept && field != Field::options && field != Field::children)
       record[field] = kept->groups[1];
   }

@@ -1,11 +1,5 @@
-#include "shop/import/survey.hpp"
-
-#include <algorithm>
-#include <charconv>
-
-#include <fmt/format.h>
-
-#include "shop/import/price_cell.hpp"
+#include "shop/import/cell_text.hpp"
+#include "shop/import/item_maker.hpp"
 
 namespace tine::shop {
 
@@ -16,34 +10,31 @@ DecimalMark Survey::decimal_mark(const std::string& price, const std::string& cu
     marks_.emplace();
     walk_again_([this](const Record& record) {
       const std::string stated =
-          resolve_currency(record[Field::currency], options.currency).value_or(options.currency);
+          currency_code(record[Field::currency], options.currency).value_or(options.currency);
       for (const Field field : {Field::price, Field::sale_price}) {
         const PriceCell cell(record[field]);
         if (const auto mark = cell.evident_mark())
-          (*marks_)[resolve_currency(cell.unit, stated).value_or(stated)].insert(*mark);
+          (*marks_)[currency_code(cell.unit, stated).value_or(stated)].insert(*mark);
       }
     });
   }
   const std::set<DecimalMark>& marks = (*marks_)[currency];
-  const bool has_comma = PriceCell(price).number.find(',') != std::string::npos;
+  const bool has_comma = contains(PriceCell(price).number, ',');
   const DecimalMark as_thousands = has_comma ? DecimalMark::point : DecimalMark::comma;
-  const bool has_no_cents = currency == "IDR" || currency == "VND" || currency == "JPY" ||
-                            currency == "KRW" || currency == "CLP";
-  if (marks.size() > 1 || (marks.empty() && !has_comma && !has_no_cents)) {
+  const bool has_no_cents = contains(Texts{"IDR", "VND", "JPY", "KRW", "CLP"}, currency);
+  if (marks.size() > 1 || (marks.empty() && !has_comma && !has_no_cents))
     report.fail(
         fmt::format("line {}: the price \"{}\" could have decimals or thousands; import it with "
                     "--decimal-mark point or --decimal-mark comma",
                     line, price));
-  }
   const DecimalMark mark = marks.empty() ? as_thousands : *marks.begin();
-  if ((marks.empty() || mark != as_thousands) && noted_currencies_.insert(currency).second) {
+  if ((marks.empty() || mark != as_thousands) && noted_currencies_.insert(currency).second)
     report.assume(fmt::format("assumed that \"{}\" has {} (--decimal-mark)", price,
                               mark == as_thousands ? "thousands" : "three decimals"));
-  }
   return mark;
 }
 
-std::vector<std::string> Survey::days(std::string_view date) {
+Texts Survey::days(std::string_view date) {
   const std::map<DayOrder, std::string> days = read_days(date);
   if (days.empty()) return {};
   const auto [early, late] = std::minmax(days.begin()->second, days.rbegin()->second);

@@ -1,11 +1,5 @@
-#include <algorithm>
-
-#include <fmt/format.h>
-
 #include "shop/import/cell_text.hpp"
-#include "shop/import/price_cell.hpp"
 #include "shop/import/record.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop {
 namespace {
@@ -16,7 +10,7 @@ constexpr std::string_view separators = ",;\t|:~^\x1F";
 constexpr std::size_t usual_separators = 4;
 
 /// The number of cells up to the last one that holds something.
-std::size_t used_width(const std::vector<std::string>& cells) {
+std::size_t used_width(const Texts& cells) {
   auto width = cells.size();
   while (width > 0 && trim(cells[width - 1]).empty()) --width;
   return width;
@@ -68,14 +62,14 @@ std::optional<Header> number_columns(const std::vector<RowReader>& readings,
   std::ptrdiff_t most = 0;
   for (const RowReader& reading : readings) {
     for (const std::vector<Header> rows = top_rows(reading, options); const Header& first : rows) {
-      const std::vector<std::string>& cells = first.columns.header;
+      const Texts& cells = first.columns.header;
       const auto alike = std::ranges::count(
           rows, cells.size(), [](const Header& other) { return other.columns.header.size(); });
       if (alike <= most || !first.columns.has(Field::title) ||
           !first.columns.missing_column.empty())
         continue;
       most = alike;
-      std::vector<std::string> names;
+      Texts names;
       while (names.size() < cells.size())
         names.push_back(fmt::format("column {}", names.size() + 1));
       // A word in place of the price shows a header.
@@ -99,17 +93,16 @@ Header require_header(const std::vector<RowReader>& readings, std::string_view s
     pass.report.fail(
         fmt::format(R"(lacks a column that --map names, such as "{}"; it starts with "{}")",
                     title->second, start));
-  if (!header) {
+  if (!header)
     pass.report.fail(
         fmt::format("has no header row with a title or name column; import it with the columns' "
                     "names or numbers, as in --map title=2 --map price=3. It starts with \"{}\"",
                     start));
-  }
   const Columns& columns = header->columns;
   if (!columns.has(Field::title)) pass.report.fail(columns.platform->refusal);
   if (!columns.missing_column.empty())
     pass.report.fail(fmt::format("has no column \"{}\" for --map; it has {}",
-                                 columns.missing_column, fmt::join(columns.header, ", ")));
+                                 columns.missing_column, joined(columns.header, ", ")));
   for (const Field field :
        {Field::id, Field::title, Field::price, Field::sale_price, Field::currency}) {
     if (const auto& found = columns.positions[field];
@@ -126,7 +119,7 @@ Header require_header(const std::vector<RowReader>& readings, std::string_view s
 /// `start` is for the message if no reading has a header.
 void read_table(const std::vector<RowReader>& readings, std::string_view start, const Pass& pass) {
   Header header = require_header(readings, start, pass);
-  const std::vector<std::string>& names = header.columns.header;
+  const Texts& names = header.columns.header;
   const auto is_filled = [&](std::size_t at) {
     for (RowReader next = header.rows_below; const auto row = next();) {
       if (at < row->cells.size() && !clean_cell(row->cells[at]).empty()) return true;
@@ -143,16 +136,14 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
     // Nothing tells which cells moved, so any of them could be read as the price.
     if (row->has_unclosed_quote || used_width(row->cells) > names.size() ||
         row->cells.size() < width) {
-      pass.report.skip(row->line, row->has_unclosed_quote
-                                      ? "a quote is not closed"
-                                      : fmt::format("{} cells, but the header has {}",
-                                                    row->cells.size(), names.size()));
+      const auto why =
+          fmt::format("{} cells, but the header has {}", row->cells.size(), names.size());
+      pass.report.skip(row->line, row->has_unclosed_quote ? "a quote is not closed" : why);
       continue;
     }
     const std::string& title = row->cells[title_at];
     const auto is_separator = [](char c) { return separators.find(c) < usual_separators; };
-    if (title.find('\n') != std::string::npos && width > 1 && trim(title) == title &&
-        readings.size() > 1 &&
+    if (contains(title, '\n') && width > 1 && trim(title) == title && readings.size() > 1 &&
         std::cmp_greater_equal(std::ranges::count_if(title, is_separator), width - 1))
       pass.report.warn(row->line,
                        "its title runs over several lines; a stray quote may have joined rows");
@@ -164,9 +155,7 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
 }  // namespace
 
 std::vector<RowReader> csv_readings(std::string_view text) {
-  std::vector<RowReader> readings;
-  for (const char separator : separators) readings.emplace_back(CsvReader(text, separator));
-  return readings;
+  return mapped(separators, [&](char separator) { return RowReader(CsvReader(text, separator)); });
 }
 
 void read_tables(const FileContent& content, const Pass& pass) {
@@ -187,7 +176,7 @@ void read_tables(const FileContent& content, const Pass& pass) {
       earlier_rows = record.number += offset;
       pass.use(record);
     };
-    read_table({sheet.rows}, fmt::format("{}", fmt::join(RowReader(sheet.rows)()->cells, ", ")),
+    read_table({sheet.rows}, joined(RowReader(sheet.rows)()->cells, ", "),
                {pass.options, pass.report, number_on});
   }
 }

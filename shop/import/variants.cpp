@@ -1,10 +1,4 @@
-#include "shop/import/variants.hpp"
-
-#include <algorithm>
-
-#include <fmt/format.h>
-
-#include "tine/text.hpp"
+#include "shop/import/record.hpp"
 
 namespace tine::shop {
 namespace {
@@ -12,15 +6,16 @@ namespace {
 constexpr std::size_t max_inherited_bytes = 1000;
 
 /// Those from the price on pass only from a product that is not itself a variant.
-constexpr std::array inherited{
-    Field::title,           Field::brand,           Field::category,     Field::description,
-    Field::material,        Field::condition,       Field::url,          Field::rating,
-    Field::weight,          Field::currency,        Field::option1_name, Field::option2_name,
-    Field::option3_name,    Field::option4_name,    Field::option5_name, Field::option6_name,
-    Field::price,           Field::sale_price,      Field::sale_start,   Field::sale_end,
-    Field::discount_amount, Field::discount_percent};
+constexpr auto inherited = [] {
+  using enum Field;
+  return std::array{
+      title,        brand,        category,        description,     material,     condition,
+      url,          rating,       weight,          currency,        option1_name, option2_name,
+      option3_name, option4_name, option5_name,    option6_name,    price,        sale_price,
+      sale_start,   sale_end,     discount_amount, discount_percent};
+}();
 
-void inherit(Record& variant, const std::vector<std::string>& legacy) {
+void inherit(Record& variant, const Texts& legacy) {
   const bool has_own_price = variant.platform->product_is_variant || !variant[Field::price].empty();
   for (std::size_t at = 0;
        at < legacy.size() && (inherited.at(at) != Field::price || !has_own_price); ++at) {
@@ -55,8 +50,8 @@ void Variants::survey() {
     for (const std::string& name : {row[Field::sku], "id:" + row[Field::id], row[Field::id]})
       keys_.try_emplace(name, key);
     if (row[Field::children].empty()) return;
-    for (const Match& child :
-         row.platform->patterns.at(Field::children)->find_all(row[Field::children]))
+    const Pattern& children = row.platform->patterns.at(Field::children);
+    for (const Match& child : children.find_all(row[Field::children]))
       keys_["child " + child.groups[1]] = key;
   });
   keys_.erase("");
@@ -68,22 +63,21 @@ void Variants::survey() {
 }
 
 /// Moves the options into their fields, and returns those that choose this variant.
-std::vector<std::string> Variants::take_options(Record& record, bool is_variant) const {
+Texts Variants::take_options(Record& record, bool is_variant) const {
   std::vector<std::pair<std::string, std::string>> options;
   for (const std::string* name = &record[Field::option1_name]; name < &record[Field::option6];
        name += 2)
     options.emplace_back(*name, name[1]);
-  if (!record[Field::options].empty() && record.platform != nullptr &&
-      record.platform->patterns.contains(Field::options)) {
-    for (const Match& match :
-         record.platform->patterns.at(Field::options)->find_all(record[Field::options]))
+  if (const Pattern* listed = record.platform == nullptr
+                                  ? nullptr
+                                  : value_at(record.platform->patterns, Field::options)) {
+    for (const Match& match : listed->find_all(record[Field::options]))
       options.emplace_back(match.groups[1], match.groups[2]);
   }
-  std::vector<std::string> values;
+  Texts values;
   for (const auto& [name, value] : options) {
     // A product's own row may list all its choices.
-    if (value.empty() || value == "Default Title" ||
-        (!is_variant && value.find(';') != std::string::npos))
+    if (value.empty() || value == "Default Title" || (!is_variant && contains(value, ';')))
       continue;
     const auto field = field_named(name, lexicon_);
     if (field == Field::color || field == Field::material || field == Field::brand) {
@@ -114,13 +108,13 @@ bool Variants::complete(Record& record) {
   if (is_child && (record.is_variant || record.is_part) && record.skip.empty())
     record.skip = product->skip;
 
-  const std::vector<std::string> values = take_options(record, is_variant);
+  const Texts values = take_options(record, is_variant);
   // A variant's own name may say what it is already.
   const bool has_own_name =
       is_child && !product->legacy.empty() &&
       clip(record[Field::title], max_inherited_bytes) != product->legacy.front();
   if (!values.empty() && !record[Field::title].empty() && !has_own_name)
-    record[Field::title] += fmt::format(" - {}", fmt::join(values, " / "));
+    record[Field::title] += fmt::format(" - {}", joined(values, " / "));
   std::string& id = record[Field::id];
   const bool is_shared = record.is_variant && !platform->product_is_variant &&
                          product->variant_ids.contains(id) && product->variant_ids.at(id) > 1;
@@ -128,8 +122,7 @@ bool Variants::complete(Record& record) {
   if (id.empty())
     id = is_child && record[Field::handle].empty() ? product->id : record[Field::handle];
   if (id.empty()) return true;
-  for (const std::string& value : values)
-    id += fmt::format("-{}", fmt::join(split_words(value), "-"));
+  for (const std::string& value : values) id += '-' + joined(split_words(value), "-");
   return true;
 }
 

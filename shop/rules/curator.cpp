@@ -1,14 +1,7 @@
-#include <map>
-
-#include <fmt/format.h>
-
 #include "shop/catalog/kinds.hpp"
 #include "shop/rules/grammar.hpp"
 #include "shop/rules/rules.hpp"
-#include "tine/json_text.hpp"
-#include "tine/phrases.hpp"
 #include "tine/stand_in.hpp"
-#include "tine/text.hpp"
 
 namespace tine::shop::rules {
 namespace {
@@ -23,10 +16,8 @@ void add_part(std::string& topic, std::string_view part) {
   constexpr std::size_t longest = 50;
   const std::string longer =
       (topic.empty() ? "" : topic + std::string(part_separator)).append(part);
-  if (topic.find(part) == std::string::npos &&
-      (topic.empty() || clip_characters(longer, longest) == longer)) {
+  if (!contains(topic, part) && (topic.empty() || clip_characters(longer, longest) == longer))
     topic = longer;
-  }
 }
 
 void note_request(const Request& request, const Lexicon& lexicon, std::string& topic) {
@@ -55,7 +46,7 @@ void propose_shoe_size(const Fact& size, const Json& known, Json& memories) {
 Message learn(const Json& task, const Lexicon& lexicon) {
   Json memories = Json::array();
   std::string topic = text_member(task, "topic_so_far");
-  std::vector<std::string> feelings;
+  Texts feelings;
   for (const std::string message : member(task, "messages")) {
     if (message.size() > max_request_bytes || wants_forgetting(message)) continue;
     const Remarks remarks = read_stances(message, lexicon);
@@ -106,7 +97,7 @@ Message score(const Json& task) {
        {std::pair("price_sensitivity", minds_price), {"brand_loyalty", names_models}}) {
     Json ids = Json::array();
     for (const Json& note : notes) {
-      if (text_member(note, "text").find(sign) != std::string::npos) ids.push_back(note["id"]);
+      if (contains(text_member(note, "text"), sign)) ids.push_back(note["id"]);
     }
     if (ids.empty()) continue;
     scores.push_back(

@@ -2,13 +2,8 @@
 
 // The requests that `rules` understands. docs/rules.md lists them.
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
+#include "shop/amounts.hpp"
 #include "shop/catalog/lexicon.hpp"
-#include "shop/catalog/money.hpp"
 
 namespace tine::shop::rules {
 
@@ -43,30 +38,30 @@ struct Sought {
 
 struct Request : PriceBounds, Extras {
   std::vector<Sought> sought;
-  std::vector<std::string> platforms;
+  Texts platforms;
   std::string brand;  ///< Of a follow-up.
   std::string wish;   ///< Of a follow-up that gives only sizes and features.
   std::string budget_for;
-  std::vector<std::string> ignored;  ///< Words that were not understood. The answer must say so.
+  Texts ignored;  ///< Words that were not understood. The answer must say so.
   bool cheapest = false;
   bool wants_alternative = false;  ///< A cheaper one than what is sought.
   bool asks = false;               ///< For a search, whether or not it says for what.
 };
 
 /// `platforms` are the shops that the request might name. `names` are those that `hide_names` hid.
-Request parse_request(std::string_view words, const std::vector<std::string>& platforms,
-                      const Lexicon& lexicon, const std::vector<std::string>& names = {});
+Request parse_request(std::string_view words, const Texts& platforms, const Lexicon& lexicon,
+                      const Texts& names = {});
 
 /// The runs of words that might be a product's name, longest first.
-std::vector<std::string> possible_names(std::string_view words);
+Texts possible_names(std::string_view words);
 
 /// Puts a mark that no rule will take apart in the place of each name, and drops those of `names`
 /// that lie within a longer one.
-std::string hide_names(std::string words, std::vector<std::string>& names);
+std::string hide_names(std::string words, Texts& names);
 
 /// Adds what `text` names to the request. It holds no verbs or filters any more.
 void read_products(const std::string& text, bool is_comparison, const Lexicon& lexicon,
-                   const std::vector<std::string>& names, Request& request);
+                   const Texts& names, Request& request);
 
 // These take the words that they understand out of `text`.
 

@@ -1,12 +1,7 @@
 #include "shop/rules/rules.hpp"
 
-#include <algorithm>
-
-#include "shop/catalog/words.hpp"
 #include "shop/constraints/picker.hpp"
-#include "shop/coverage.hpp"
 #include "shop/evidence.hpp"
-#include "tine/parts.hpp"
 #include "tine/stand_in.hpp"
 
 namespace tine::shop::rules {
@@ -31,19 +26,17 @@ Message execute(const Json& demand, const std::vector<const Message*>& results) 
   const bool tries_again =
       ids.empty() && results.size() == 1 && reached_a_shop(*data_of(*results[0]));
   if (tries_again && can_relax) return call(search_tool, {{"query", looser}});
-  if (tries_again && !results[0]->is_error && demand.contains(web_tool)) {
+  if (tries_again && !results[0]->is_error && demand.contains(web_tool))
     return call(web_tool, {{"query", text_member(demand, "target_name")}});
-  }
   return {.content =
               dump_json({{"status", ids.empty() ? "not_found" : "found"}, {"item_ids", ids}})};
 }
 
 Summary sum_up(const History& history, const Message& dispatched, const Lexicon& lexicon,
-               Language language) {
+               Voice say) {
   const Json result = *data_of(dispatched);
-  if (dispatched.is_error) {
+  if (dispatched.is_error)
     throw std::runtime_error(text_member(member(result, "error"), "message"));
-  }
   std::vector<Fork> forks;
   for (const Json& fork : member(result, "forks")) {
     if (fork.contains("not_needed")) continue;
@@ -65,27 +58,25 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
   std::erase_if(items, [&](const Item& item) { return removed.contains(item.id); });
   if (items.empty() && found_something(forks))
     throw std::runtime_error("the dispatch's result holds no items");
-  return plain_summary(forks, as_compared(items, history, lexicon), scores, language);
+  return plain_summary(forks, as_compared(items, history, lexicon), scores, say);
 }
 
 /// The costs themselves are a footnote, which code adds.
 Message show_shipped(const Message& result, const History& history, const Lexicon& lexicon,
-                     Language language) {
+                     Voice say) {
   const ItemList known = known_items({.history = history});
   std::vector<Item> items;
   for (const Json costs = *data_of(result); const Json& offer : member(costs, "offers")) {
     if (const Item* item = known.find(text_member(offer, "id"))) items.push_back(*item);
   }
-  if (items.empty()) return say(language, "I cannot work out shipping for that.", "无法计算运费。");
-  return show(plain_summary({}, as_compared(items, history, lexicon), {}, language));
+  if (items.empty()) return chat(say("I cannot work out shipping for that."));
+  return show(plain_summary({}, as_compared(items, history, lexicon), {}, say));
 }
 
-Message confirm_forgetting(const Message& result, Language language) {
-  if (result.is_error) return say(language, "I could not forget that.", "未能删除这条记忆。");
-  if (member(*data_of(result), "forgotten").empty()) {
-    return say(language, "I had not stored that.", "我没有保存过这条记忆。");
-  }
-  return say(language, "Forgotten.", "已经忘掉了。");
+Message confirm_forgetting(const Message& result, Voice say) {
+  if (result.is_error) return chat(say("I could not forget that."));
+  if (member(*data_of(result), "forgotten").empty()) return chat(say("I had not stored that."));
+  return chat(say("Forgotten."));
 }
 
 /// The grammar reads one message, so a request and the answer to its question become one.
@@ -108,7 +99,7 @@ Message reply(const Lexicon& lexicon, const History& history) {
   const auto newest = std::find_if(messages.rbegin(), messages.rend(),
                                    [](const Message* message) { return is_request(*message); });
   if (newest == messages.rend()) throw std::runtime_error("the request has no user message");
-  const auto answer = std::ranges::find_if(messages.rbegin(), newest, [](const Message* later) {
+  const auto answer = find_if(messages.rbegin(), newest, [](const Message* later) {
     return later->tool == ask_tool && !later->is_error;
   });
   if (answer != newest)
@@ -126,8 +117,8 @@ Message reply(const Lexicon& lexicon, const History& history) {
   const Json names = results.empty() ? Json() : member(*data_of(*results.front()), "names");
   if (!names.is_null()) results.erase(results.begin());
   if (results.empty()) return open_turn(lexicon, asked, names);
-  const Language language = language_of(words_after_tags(request));
-  if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), language);
+  const Voice say(words_after_tags(request));
+  if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), say);
   if (member(member(*data_of(*results.back()), "error"), "code") == "refused" &&
       results.size() == 2 && results.front()->tool == planner_tool) {
     // The other call was held back to tell of a refused change. The rules have no other plan.
@@ -136,16 +127,16 @@ Message reply(const Lexicon& lexicon, const History& history) {
     return again;
   }
   if (results.back()->tool == insight_tool && !results.back()->is_error) {
-    std::vector<std::string> lines;
+    Texts lines;
     for (const Message* result : results) {
       if (result->tool == insight_tool && !result->is_error)
-        lines.push_back(describe_insight(*data_of(*result), language));
+        lines.push_back(describe_insight(*data_of(*result), say));
     }
-    return call(chat_tool, {{"text", joined(lines, "\n") + left_out(lexicon, asked, names)}});
+    return chat(joined(lines, "\n") + left_out(lexicon, asked, names));
   }
   if (results.back()->tool == shipping_tool)
-    return show_shipped(*results.back(), history, lexicon, language);
-  Summary summary = sum_up(history, *results.back(), lexicon, language);
+    return show_shipped(*results.back(), history, lexicon, say);
+  Summary summary = sum_up(history, *results.back(), lexicon, say);
   summary.text += left_out(lexicon, asked, names);
   return show(summary);
 }

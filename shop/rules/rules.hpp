@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
-
 #include "shop/answer/summary.hpp"
-#include "shop/constraints/stances.hpp"
-#include "tine/json_text.hpp"
+#include "shop/constraints/traits.hpp"
 #include "tine/memory.hpp"
 
 namespace tine::shop::rules {
@@ -34,8 +31,8 @@ inline Message call(std::string_view tool, const Json& arguments) {
   return {.calls = {tool_call(tool, arguments)}};
 }
 
-inline Message say(Language language, std::string_view english, std::string_view chinese) {
-  return call(chat_tool, {{"text", language == Language::chinese ? chinese : english}});
+inline Message chat(const std::string& text) {
+  return call(chat_tool, {{"text", text}});
 }
 
 Message show(const Summary& summary);

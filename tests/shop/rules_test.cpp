@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "shop/constraints/stances.hpp"
+#include "shop/constraints/traits.hpp"
 #include "shop/rules/grammar.hpp"
 #include "tests/shop/shop_rig.hpp"
 

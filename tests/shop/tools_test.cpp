@@ -62,7 +62,8 @@ TEST_CASE_FIXTURE(Abroad,
                   "landed cost uses the item's own fee or the table, and unknown stays unknown") {
   const auto market = shop::Markets(options).current();
   const auto costs = [&](const std::string& id, const std::string& to) {
-    Json offer = shop::landed_costs(*market, {market->item(id)}, to)["offers"][0];
+    Json offer = shop::landed_costs(*market, shop::named_items(*market, Json::array({id}), {}),
+                                    to)["offers"][0];
     return Json{offer["shipping"], offer["duty"], offer["landed_cost"], offer["estimated"]};
   };
   CHECK(costs("south:1", "Germany") == Json{5, 11, 126, true});
@@ -83,7 +84,7 @@ TEST_CASE_FIXTURE(Abroad,
                   "a running agent sees an edit of the table, and a bad one names its rule") {
   const shop::Markets markets(options);
   folder.write("shipping.yaml", "version: 1\nrules: [{shipping: 7, currency: USD}]\n");
-  CHECK(shop::landed_costs(*markets.current(), {markets.current()->item("north:1")},
+  CHECK(shop::landed_costs(*markets.current(), {*markets.current()->catalog.find("north:1")},
                            "")["offers"][0]["shipping"] == 7);
   folder.write("shipping.yaml", "version: 1\nrules: [{shipping: 7}]\n");
   CHECK(

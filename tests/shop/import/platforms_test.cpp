@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "shop/import/survey.hpp"
+#include "shop/import/item_maker.hpp"
 #include "tests/shop/import/loaded.hpp"
 
 namespace tine::shop {
