@@ -83,8 +83,8 @@ std::string Markets::version() const {
   const std::shared_ptr<const Market> market = current();
   std::call_once(market->has_version, [&] {
     market->version =
-        fmt::format("catalogue {:08x} in {}",
-                    market->catalog.index().image().digest_of_items() >> 32, options_.currency);
+        fmt::format("catalogue {:08x} in {}", market->catalog.index().digest_of_items() >> 32,
+                    options_.currency);
     if (!options_.destination.empty()) market->version += " to " + options_.destination;
     for (const ProductSource& source : options_.sources) market->version += ", " + source.platform;
     if (options_.data_dir.empty()) return;

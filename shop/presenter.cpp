@@ -23,7 +23,7 @@ std::vector<Item> spread_of(const Catalog& catalog) {
   std::vector<Item> items;
   std::map<std::string, int> shop_sizes;
   for (std::size_t at = 0; at < count; ++at) {
-    Item item = catalog.index().image().item(static_cast<Position>(at * catalog.size() / count));
+    Item item = catalog.index().item(static_cast<Position>(at * catalog.size() / count));
     ++shop_sizes[item.platform];
     if (item.price > placeholder_price) items.push_back(std::move(item));
   }

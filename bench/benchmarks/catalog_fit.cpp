@@ -99,7 +99,7 @@ Weights fit(const std::vector<Use>& uses) {
   constexpr int networks = 4;
   weights.name = train(search_examples(uses, weights, &Suspect::inputs), signs, networks);
   weights.pair = train(pair_examples(uses), signs, networks);
-  signs.insert(signs.end(), {-1, -1, -1, 0, 1, 1, -1, 0});
+  signs.insert(signs.end(), {-1, -1, -1, 0, 0});
   weights.field = train(search_examples(uses, weights, &Suspect::field_inputs), signs, networks);
   return weights;
 }

@@ -1,6 +1,7 @@
 #include "bench/benchmarks/catalog_training.hpp"
 
 #include <cmath>
+#include <future>
 #include <numeric>
 #include <random>
 
@@ -48,7 +49,8 @@ void add_gradient(const shop::Scorer& scorer, const Example& example, Matrix& gr
 }
 
 shop::Scorer descend(const std::vector<Example>& examples, const std::vector<int>& signs,
-                     std::size_t units, std::mt19937& random) {
+                     std::size_t units, int seed) {
+  std::mt19937 random(seed);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a fit must be repeatable
   const Matrix zeros(units, std::vector<float>(signs.size() + 2));
   shop::Scorer scorer{zeros};
   // Every second unit can only lower the score, so its inputs take the opposite signs.
@@ -93,11 +95,13 @@ shop::Scorer train(std::vector<Example> examples, const std::vector<int>& signs,
   // One linear unit, and as many that raise the score as lower it.
   constexpr std::size_t units = 25;
   if (examples.empty()) throw std::runtime_error("fitting needs both searches and pairs");
-  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a fit must be repeatable
   const std::vector<float> centre = move_to_centre(examples);
   shop::Scorer scorer{{std::vector<float>(signs.size() + 2)}};
-  for (int made = 0; made < networks; ++made) {
-    Matrix own = descend(examples, signs, units, random).units;
+  std::vector<std::future<shop::Scorer>> descents(networks);
+  for (int seed = 0; auto& descent : descents)
+    descent = std::async(std::launch::async, descend, std::cref(examples), signs, units, ++seed);
+  for (auto& descent : descents) {
+    Matrix own = descent.get().units;
     for (std::vector<float>& unit : own) unit.back() /= static_cast<float>(networks);
     for (std::size_t at = 0; at <= signs.size(); ++at)
       scorer.units[0][at] += own[0][at] * own[0].back();

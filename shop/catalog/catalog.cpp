@@ -245,7 +245,7 @@ bool Catalog::knows_as_name(std::string_view phrase) const {
 
 std::optional<Item> Catalog::find(std::string_view id) const {
   for (const Position position : index_->with(id, Facet::id)) {
-    if (Item item = index_->image().item(position); item.id == id) return item;
+    if (Item item = index_->item(position); item.id == id) return item;
   }
   return std::nullopt;
 }

@@ -64,8 +64,8 @@ class Catalog {
   bool knows_as_name(std::string_view phrase) const;
 
   /// Sorted.
-  const Texts& platforms() const { return index_->image().platforms(); }
-  std::size_t size() const { return index_->image().size(); }
+  const Texts& platforms() const { return index_->platforms(); }
+  std::size_t size() const { return index_->size(); }
   const Index& index() const { return *index_; }
   const Lexicon& lexicon() const { return *index_->shared_lexicon(); }
 

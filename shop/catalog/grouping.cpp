@@ -9,16 +9,16 @@ constexpr float alike = -0.45F;
 constexpr float unlike = -3;
 
 std::string condition_of(const Entry& offer) {
-  const auto stated = std::ranges::find(offer.profile.terms, Role::condition, &Term::role);
-  return stated == offer.profile.terms.end() ? offer.item.condition : stated->text;
+  const Term* stated = find_in(offer.profile.terms, Role::condition, &Term::role);
+  return stated == nullptr ? offer.item.condition : stated->text;
 }
 
 /// "2-Pack" multiplies a product, where "200 Pack" only says what is in the box.
 double pack_of(const Entry& offer) {
   constexpr double max_multipack = 12;
-  const auto count = find_if(offer.profile.terms,
-                             [](const Term& term) { return term.text.starts_with("count="); });
-  return count == offer.profile.terms.end() || count->amount > max_multipack ? 1 : count->amount;
+  const Term* count =
+      first_that(offer.profile.terms, [](auto& term) { return term.text.starts_with("count="); });
+  return count == nullptr || count->amount > max_multipack ? 1 : count->amount;
 }
 
 /// Far cheaper than a comparison, and most pairs of a list end here: `b` has a code of `a`, or a
@@ -28,49 +28,34 @@ bool resembles(const Entry& a, const Entry& b) {
   for (std::size_t at = 0; at < a.rarities.size(); ++at) {
     const std::string_view text = a.profile.text_of(a.profile.words[at]).substr(0, 6);
     const bool is_shared = contains(b.profile.letters, text);
-    if (is_shared && text.size() > 3 &&
-        a.profile.terms[a.profile.words[at].term].role == Role::code)
-      return true;
+    if (is_shared && text.size() > 3 && has_digit(text)) return true;
     balance += a.rarities[at] * (is_shared ? 4.0F : -1.0F);
   }
   return balance > 0;
 }
 
-/// A product and its accessory, or a part of it that costs a fraction.
+/// A product and what is made for it, or a part of it that costs a fraction.
 bool are_whole_and_part(const Comparison& comparison) {
-  const Profile& a = comparison.first.entry.profile;
-  const Profile& b = comparison.second.entry.profile;
-  const auto is_only_part = [](const Profile& part, const Profile& whole) {
-    const Term* named = whole.find({part.kind->name, Role::kind, {}, part.kind});
-    return part.is_accessory() && part.kind->name != "accessory" && !whole.is_accessory() &&
-           (named == nullptr || named->clause == Clause::extras);
-  };
   constexpr float eightfold = 2.08F;
-  return comparison[Bond::model] + comparison[Bond::last_word] == 0 &&
-         (comparison[Bond::other_price] > eightfold ||
-          (comparison[Bond::other_use] > 0 && (a.kind == nullptr) != (b.kind == nullptr) &&
-           !a.is_accessory() && !b.is_accessory()) ||
-          (a.kind != nullptr && b.kind != nullptr && (is_only_part(a, b) || is_only_part(b, a))));
+  const auto& [a, b] = std::tie(comparison.first.profile, comparison.second.profile);
+  const bool is_for_it = comparison.has_any(Bond::other_use) && a.kind != b.kind &&
+                         !(comparison.is_made_for ? a : b).is_accessory();
+  return !comparison.has_any(Bond::model, Bond::last_word) &&
+         (is_for_it || comparison[Bond::other_price] > eightfold);
 }
 
-/// With no code to tie them: two kinds of thing, or one title with one word of its name exchanged,
-/// or a model and a title that names none.
+/// With no code to tie them: two kinds of thing, one title with one word of its name exchanged, or
+/// a model and a title that names none.
 bool are_siblings(const Comparison& comparison) {
   const auto& [a, b] = std::tie(comparison.first, comparison.second);
   const auto lacks_one = [](const Comparison::Side& side) {
     return std::ranges::count(side.met, 0.0F) == 1 &&
-           side[Trace::lacks_name_word] + side[Trace::lacks_kind] > 0;
+           side.has_any(Trace::lacks_name_word, Trace::lacks_kind);
   };
-  const auto place = [](const Comparison::Side& side) {
-    return std::ranges::find(side.met, 0.0F) - side.met.begin();
-  };
-  const auto names_none = [&](const Comparison::Side& side, const Comparison::Side& other) {
-    return other[Trace::has_key] > 0 && comparison[Bond::measures] == 0 &&
-           side.entry.profile.naming_terms().empty();
-  };
-  return !comparison.is_tied() && (comparison[Bond::other_kind] > 0 ||
-                                   (lacks_one(a) && lacks_one(b) && place(a) == place(b)) ||
-                                   names_none(a, b) || names_none(b, a));
+  const bool names_none = a.profile.naming_terms().empty() != b.profile.naming_terms().empty();
+  return !comparison.is_tied() &&
+         (comparison.has_any(Bond::other_kind) || (lacks_one(a) && lacks_one(b)) ||
+          (names_none && a[Trace::has_key] + b[Trace::has_key] > 0));
 }
 
 }  // namespace
@@ -87,7 +72,7 @@ float likeness(const Entry& a, const Entry& b, const Index& index, const Weights
   if (!resembles(a, b) && !resembles(b, a) && a.summary.empty() && b.summary.empty())
     return -sure_score;
   const Comparison comparison(a, b, index);
-  if (!comparison.contradiction().empty() || are_whole_and_part(comparison) ||
+  if (!comparison.contradiction.empty() || are_whole_and_part(comparison) ||
       are_siblings(comparison) ||
       (pack_of(a) != pack_of(b) &&
        comparison[Bond::model] + comparison[Bond::last_word] * comparison[Bond::key] == 0))
@@ -110,22 +95,18 @@ std::vector<Group> group_offers(std::vector<Item> offers, const Index& index,
       for (const Entry& member : members) {
         const float score = likeness(offer, member, index, weights);
         if (score < unlike) return false;
-        const auto name = found_as.find(offer.item.id);
-        const auto other = found_as.find(member.item.id);
-        const bool is_named_alike =
-            name != found_as.end() && other != found_as.end() && name->second == other->second;
-        best = std::max(best, is_named_alike ? sure_score : score);
+        const int* name = value_at(found_as, offer.item.id);
+        const int* other = value_at(found_as, member.item.id);
+        best = std::max(
+            best, name != nullptr && other != nullptr && *name == *other ? sure_score : score);
       }
       return best > alike;
     });
     (product == products.end() ? products.emplace_back() : *product).push_back(std::move(offer));
   }
   std::vector<Group> groups;
-  for (std::vector<Entry>& members : products) {
-    Group& group = groups.emplace_back();
-    for (Entry& member : members) group.push_back(std::move(member.item));
-    sort_by_price(group);
-  }
+  for (const auto& members : products)
+    sort_by_price(groups.emplace_back(mapped(members, &Entry::item)));
   return groups;
 }
 

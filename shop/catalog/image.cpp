@@ -7,7 +7,7 @@ namespace tine::shop {
 namespace {
 
 /// Raise it with any change to the layout, or to the words under which an item is filed.
-constexpr std::uint64_t image_version = 4;
+constexpr std::uint64_t image_version = 5;
 
 /// Ends each text. No stored text holds one.
 constexpr char text_end = '\0';
@@ -161,7 +161,7 @@ Item Image::item(Position position) const {
   return from_stored(std::move(stored));
 }
 
-Run Image::find(Facet facet, std::string_view text) const {
+Run Image::with(std::string_view text, Facet facet) const {
   return postings_.find(key_of(facet, text));
 }
 

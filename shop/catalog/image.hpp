@@ -50,7 +50,7 @@ class Image {
 
   /// Throws `storage` if the bytes are damaged.
   Item item(Position position) const;
-  Run find(Facet facet, std::string_view text) const;
+  Run with(std::string_view text, Facet facet = Facet::word) const;
 
  private:
   std::shared_ptr<const void> owner_;

@@ -25,7 +25,7 @@ Entry::Entry(Item stored, const Index& index, Position at)
 std::shared_ptr<const Entry> Index::entry(Position position) const {
   std::shared_ptr<const Entry>& slot = kept_[position % kept_.size()];
   if (const std::scoped_lock lock(mutex_); slot && slot->position == position) return slot;
-  auto made = std::make_shared<const Entry>(image_.item(position), *this, position);
+  auto made = std::make_shared<const Entry>(item(position), *this, position);
   const std::scoped_lock lock(mutex_);
   return slot = std::move(made);
 }
@@ -47,7 +47,7 @@ std::vector<Lead> Index::leads_of(const Profile& profile) const {
 }
 
 float Index::rarity(std::string_view word) const {
-  const float items = static_cast<float>(image_.size()) + unseen_items;
+  const float items = static_cast<float>(size()) + unseen_items;
   return std::log(items / static_cast<float>(with(word).size() + 1)) / std::log(items);
 }
 

@@ -25,17 +25,13 @@ struct Lead {
 };
 
 /// Finds items by their words, and knows how this catalogue uses each word. Any thread may use it.
-class Index {
+class Index : public Image {
  public:
   Index(Image image, SharedLexicon lexicon)
-      : image_(std::move(image)), lexicon_(std::move(lexicon)) {}
+      : Image(std::move(image)), lexicon_(std::move(lexicon)) {}
 
-  const Image& image() const { return image_; }
   const Lexicon& lexicon() const { return *lexicon_; }
   const SharedLexicon& shared_lexicon() const { return lexicon_; }
-  Run with(std::string_view text, Facet facet = Facet::word) const {
-    return image_.find(facet, text);
-  }
 
   /// Reading an item costs more than judging it, so recent ones are kept.
   std::shared_ptr<const Entry> entry(Position position) const;
@@ -57,13 +53,9 @@ class Index {
   static std::vector<std::pair<float, Position>> rank(std::vector<Lead> leads, std::size_t budget);
 
  private:
-  static constexpr std::size_t kept_entries = 16'384;
-
-  Image image_;
   SharedLexicon lexicon_;
   mutable std::mutex mutex_;
-  mutable std::vector<std::shared_ptr<const Entry>> kept_{
-      std::min(image_.size() + 1, kept_entries)};
+  mutable std::vector<std::shared_ptr<const Entry>> kept_{std::min(size() + 1, 16'384UL)};
 };
 
 /// The reasons for which a search rejects an item.
@@ -100,5 +92,9 @@ struct Verdict {
   std::string doubt;        ///< Of a candidate that is not sure: why.
   bool is_near = false;     ///< It is removed, but worth a mention if there is no candidate.
 };
+
+inline std::string_view wrong_kind(const Profile& item) {
+  return item.is_accessory() ? reason::accessory : reason::other_category;
+}
 
 }  // namespace tine::shop

@@ -72,10 +72,16 @@ Profile::Profile(const Item& item, const Lexicon& lexicon)
         std::ranges::equal(makers, title().first(makers.size()), {}, &Term::text, &Term::text))
       brand_terms = makers.size();
   }
+  has_known_brand =
+      any_of(terms, [&](auto& term) { return term.role == Role::brand && term.text == brand; });
   // "Cables To Go" makes hubs too.
   const Term* head = head_noun(title().subspan(brand_terms));
-  kind = head != nullptr ? head->kind : shelf;
-  if (kind == nullptr) kind = kind_of_line(title());
+  // On a shelf of fridges, "Tarnby Stand Kühlschrank" starts with no noun of ours.
+  const bool is_misread = shelf != nullptr && title_terms > 2 && head == &terms[1] &&
+                          terms[2].role == Role::word && !terms[2].after_pause &&
+                          !contains(terms, Clause::fits, &Term::clause);
+  kind = head != nullptr && !is_misread ? head->kind : shelf;
+  if (kind == nullptr) kind = kind_of_line(title().subspan(brand_terms));
 }
 
 const Word& Profile::word_at(std::size_t place) const {

@@ -31,6 +31,7 @@ struct Profile {
   /// a longer one: "XM5" is in "WH1000XM5".
   const Term* find(const Term& term) const;
   bool mentions(const Term& term) const { return find(term) != nullptr; }
+  bool names(const Kind& one) const { return mentions({one.name, Role::kind, {}, &one}); }
 
   bool is_accessory() const { return kind != nullptr && kind->is_accessory; }
 
@@ -45,6 +46,7 @@ struct Profile {
   std::vector<Word> words;
   std::string letters;  ///< Of all words, with nothing between them.
   std::string brand;    ///< From its column, else the name that starts the title.
+  bool has_known_brand = false;
   const Kind* kind = nullptr;
   const Kind* shelf = nullptr;  ///< What the category column names.
 };

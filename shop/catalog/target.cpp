@@ -8,13 +8,13 @@ constexpr std::size_t seed_budget = 1500;
 /// Reading ends after this many items in a row that are not the product.
 constexpr std::size_t patience = 50;
 constexpr std::size_t max_read = 2000;
-constexpr std::size_t max_witnesses = 8;
 
 // Logs of odds.
 constexpr float certain = 20;
-constexpr float convincing = 0.9F;
+constexpr float convincing = 1;
 constexpr float sure = 0.5;
 constexpr float doubtful = -0.3F;
+constexpr float unlikely = -1.6F;
 constexpr float near = -6;
 
 const Kind* kind_asked(const Profile& name, std::string_view category, const Lexicon& lexicon) {
@@ -24,53 +24,27 @@ const Kind* kind_asked(const Profile& name, std::string_view category, const Lex
 }
 
 bool carries_on(const Comparison::Side& side) {
-  return side.has_mark || side[Trace::lacks_variant] + side[Trace::lacks_letter] +
-                                  side[Trace::lacks_letters] + side[Trace::lacks_digits] >
-                              0;
+  using enum Trace;
+  return side.is_carried_on ||
+         side.has_any(lacks_variant, lacks_letter, lacks_letters, lacks_digits);
 }
 
 /// Whether the other side has every word but for those that only say what kind of thing it is.
 bool has_all_but_kind(const Comparison::Side& name, bool may_lack_brand) {
-  const Profile& profile = name.entry.profile;
-  return all_of(profile.words, [&](const Word& word) {
-    const Term& term = profile.terms[word.term];
-    return name.met[&word - profile.words.data()] > 0.85 || term.role == Role::kind ||
-           term.is_function_word() || (may_lack_brand && term.role == Role::brand);
+  return all_of(std::views::iota(0UL, name.met.size()), [&](std::size_t at) {
+    const Role role = name.term(at).role;
+    return name.met[at] > 0.85 || role == Role::kind || name.term(at).is_function_word() ||
+           (may_lack_brand && role == Role::brand);
   });
 }
 
 /// "Gaming PC Ryzen 9 5900X, RTX 4070": its own noun comes first, and other models come too.
 bool lists_as_part(const Comparison::Side& offer) {
-  const Profile& profile = offer.entry.profile;
-  const Term* head = head_noun(profile.title());
-  const auto first_met = std::ranges::find(offer.met, 1.0F) - offer.met.begin();
-  return head != nullptr && std::cmp_less(first_met, offer.met.size()) &&
-         head < &offer.term(first_met) &&
-         offer[Trace::lacks_key] + offer[Trace::lacks_code] + offer[Trace::lacks_number] > 0.5;
-}
-
-/// Convincing offers show what else the product is called: its year, its line, its maker's part
-/// number. This gives the share of the suspect's additions that they have too, the rarest one that
-/// they have and that they lack, and how many they are.
-std::array<float, 4> borne_out(const Target::Suspect& suspect,
-                               const std::vector<const Entry*>& witnesses) {
-  const Profile& own = suspect.verdict.entry->profile;
-  float all = 0.5F;
-  float shared = 0;
-  float rarest_shared = 0;
-  float rarest_other = 0;
-  for (const auto& [word, rarity] : suspect.additions) {
-    const Term& term = own.terms[word->term];
-    const bool is_shared = any_of(witnesses, [&](const Entry* witness) {
-      return &witness->profile != &own && witness->profile.mentions(term);
-    });
-    all += rarity;
-    shared += is_shared ? rarity : 0;
-    float& rarest = is_shared ? rarest_shared : rarest_other;
-    if (term.role <= Role::code || term.role == Role::variant) rarest = std::max(rarest, rarity);
-  }
-  return {shared / all, rarest_shared, rarest_other,
-          std::log1p(static_cast<float>(witnesses.size()))};
+  const Term* head = head_noun(offer.profile.title());
+  const float* first_met = find_in(offer.met, 1.0F);
+  return head != nullptr && first_met != nullptr &&
+         head < &offer.term(first_met - offer.met.data()) &&
+         offer.has_any(Trace::lacks_key, Trace::lacks_code, Trace::lacks_number);
 }
 
 std::string doubt_of(const Comparison& comparison) {
@@ -100,135 +74,107 @@ Target::Target(std::string_view name, std::string_view category, const Index& in
   for (const Position position : exact.first(std::min(exact.size(), max_read)))
     suspects_.push_back({.verdict = {index.entry(position), certain}, .is_whole = true});
   if (!gtin.empty()) return;
-  const auto ranked = Index::rank(leads(), seed_budget);
+  std::vector<Lead> leads = index.leads_of(name_.profile);
+  // A phone's thousand cases must not use up the patience.
+  leads.push_back(seeks_accessory_ ? Lead{index.with(kind_->name), 0.3F}
+                                   : Lead{index.with("", Facet::accessory), -0.3F});
+  const auto ranked = Index::rank(std::move(leads), seed_budget);
   for (std::size_t misses = 0; const auto& [weight, position] : ranked) {
-    if (misses == patience || suspects_.size() >= max_read || 4 * weight < ranked.front().first)
-      break;
+    if (misses == patience || suspects_.size() >= max_read || 4 * weight < ranked[0].first) break;
     if (has_item(exact, position)) continue;
-    const Suspect& suspect = suspects_.emplace_back(examine(position));
-    misses =
-        suspect.verdict.reason.empty() && (suspect.is_whole || suspect.verdict.score > 2 * doubtful)
-            ? 0
-            : misses + 1;
+    const Suspect& one = suspects_.emplace_back(examine(position));
+    const bool may_be_it = one.is_whole || one.verdict.score > 2 * doubtful;
+    misses = one.verdict.reason.empty() && may_be_it ? 0 : misses + 1;
   }
   weigh_field();
   decide();
 }
 
-std::vector<Lead> Target::leads() const {
-  std::vector<Lead> leads = index_.leads_of(name_.profile);
-  // A phone's thousand cases must not use up the patience.
-  const bool seeks_accessory = kind_ != nullptr && kind_->is_accessory;
-  leads.push_back(seeks_accessory ? Lead{index_.with(kind_->name), 0.3F}
-                                  : Lead{index_.with("", Facet::accessory), -0.3F});
-  return leads;
-}
-
 Target::Suspect Target::examine(Position position) {
+  using enum Trace;
   Suspect suspect{{index_.entry(position)}};
-  const Comparison comparison(name_, *suspect.verdict.entry, index_);
-  const Comparison::Side& name = comparison.first;
-  const Comparison::Side& offer = comparison.second;
-  const bool has_code = contains(name_.profile.terms, Role::code, &Term::role);
-  // "iPhone 14" and "WH-1000XM5" name no maker.
-  const bool names_maker = !name_.profile.brand.empty() && name_.profile.terms[0].kind == nullptr;
-  // "Ryzen 9" starts with a line, which its maker's name may precede.
-  const bool names_line = names_maker && name_.profile.terms[0].role != Role::brand &&
-                          name.met[0] == 1 && offer.entry.profile.terms[0].role == Role::brand;
-  const bool is_makers = offer[Trace::lacks_lead] == 0 || !names_maker || names_line;
-  const bool omits_brand = is_makers && offer[Trace::lacks_opening] == 0 &&
-                           comparison[Bond::words] > 0 && name[Trace::lacks_kind] == 0 &&
-                           has_all_but_kind(name, true);
-  suspect.is_exact = has_code && is_makers && !carries_on(offer) && has_all_but_kind(name, false);
+  Verdict& verdict = suspect.verdict;
+  const Comparison comparison(name_, *verdict.entry, index_);
+  const auto& [name, offer] = std::tie(comparison.first, comparison.second);
+  const bool has_code = contains(name.profile.terms, Role::code, &Term::role);
+  // "iPhone 14" and "WH-1000XM5" name no maker, and "Ryzen 9" a line that its maker's name may
+  // precede.
+  const bool is_makers =
+      !offer.has_any(lacks_lead) || name.profile.brand.empty() || name.term(0).kind != nullptr ||
+      (name.term(0).role != Role::brand && name.met[0] == 1 && offer.term(0).role == Role::brand);
+  const bool is_unchanged = !carries_on(name) && !carries_on(offer);
+  suspect.is_exact = has_code && is_makers && is_unchanged && has_all_but_kind(name, false);
+  suspect.is_whole =
+      is_unchanged && (name.has_any(is_whole) ||
+                       (is_makers && has_all_but_kind(name, !offer.has_any(lacks_opening) &&
+                                                                !name.has_any(lacks_kind))));
   // A shop may leave out the start of a code, or the colour, and word the rest as it likes.
   suspect.shares_code =
-      !carries_on(offer) && comparison[Bond::lead] > 0 &&
+      is_unchanged && comparison.has_any(Bond::lead) &&
       (comparison.is_tied(true) || (comparison[Bond::key] >= 1 && offer.telling.empty())) &&
-      !carries_on(name) &&
-      name[Trace::lacks_key] + name[Trace::lacks_code] + name[Trace::lacks_number] +
-              name[Trace::lacks_start] + offer[Trace::lacks_start] +
-              comparison[Bond::other_measure] + comparison[Bond::other_color] ==
-          0;
-  suspect.is_whole =
-      suspect.is_exact || ((name[Trace::coverage] > 0.95 || omits_brand) && !carries_on(offer));
-  suspect.verdict.reason = comparison.contradiction();
-  const bool adds_a_letter = suspect.verdict.reason == reason::other_model &&
-                             offer[Trace::lacks_letter] > 0 && !offer.telling.empty();
-  if (suspect.verdict.reason.empty() || adds_a_letter) judge_kind(comparison, suspect);
-  if (adds_a_letter && suspect.verdict.reason == reason::other_model && !suspect.is_stand_in)
+      !name.has_any(lacks_key, lacks_code, lacks_number, lacks_start) &&
+      !offer.has_any(lacks_start) && !comparison.has_any(Bond::other_measure, Bond::other_color);
+  verdict.reason = comparison.contradiction;
+  const bool adds_a_letter = verdict.reason == reason::other_model && offer.has_any(lacks_letter);
+  if (verdict.reason.empty() || adds_a_letter) judge_kind(comparison, suspect);
+  if (adds_a_letter && verdict.reason == reason::other_model && !suspect.is_stand_in)
     suspect.longer_code = offer.telling.front();
-  for (std::size_t at = 0; at < offer.met.size(); ++at) {
-    if (offer.met[at] < 0.85)
-      suspect.additions.emplace_back(&offer.entry.profile.words[at], offer.entry.rarities[at]);
-  }
   suspect.inputs = comparison.inputs();
-  suspect.verdict.score = weights_.name(suspect.inputs);
+  verdict.score = weights_.name(suspect.inputs);
+  const bool has_other_maker =
+      !is_makers && (offer.profile.has_known_brand || !offer.entry.item.brand.empty());
   suspect.is_unproven =
-      carries_on(name) || carries_on(offer) || name.lacks_condition ||
-      offer[Trace::lacks_later_variant] > 0 ||
-      (name[Trace::lacks_color] > 0 && offer[Trace::lacks_code_part] > 0) ||
-      !suspect.verdict.doubt.empty() ||
-      ((!name.telling.empty() || name[Trace::lacks_start] > 0) && !comparison.is_tied(true)) ||
-      (offer[Trace::lacks_next_word] > 0 && offer.met.size() == name.met.size() + 1 &&
-       comparison[Bond::key] < 1) ||
-      (!is_makers &&
-       (!offer.entry.item.brand.empty() || offer.entry.profile.terms[0].role == Role::brand)) ||
-      (!has_code && offer[Trace::lacks_number] > 0 && !offer.telling.empty());
-  if (suspect.verdict.doubt.empty()) suspect.verdict.doubt = doubt_of(comparison);
-  suspect.verdict.is_near =
-      name[Trace::lacks_lead] == 0 && comparison[Bond::lead] > 0 &&
-      (kind_ == nullptr || offer.entry.profile.is_a(*kind_) || comparison[Bond::key] >= 1);
+      !is_unchanged || has_other_maker || name.lacks_condition || suspect.is_stand_in ||
+      (!name.telling.empty() && !comparison.is_tied(true)) ||
+      (!has_code && offer.has_any(lacks_number, lacks_mark) && !offer.telling.empty());
+  if (verdict.doubt.empty()) verdict.doubt = doubt_of(comparison);
+  verdict.is_near = comparison.has_any(Bond::lead) &&
+                    (kind_ == nullptr || offer.profile.is_a(*kind_) || comparison[Bond::key] >= 1);
   return suspect;
 }
 
 void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
-  const Entry& offer = *suspect.verdict.entry;
-  const Profile& item = offer.profile;
+  const Profile& item = comparison.second.profile;
   const Profile& name = name_.profile;
-  const bool seeks_accessory = kind_ != nullptr && kind_->is_accessory;
   const auto stand_in = [&](std::string why) {
     suspect.is_stand_in = true;
     suspect.verdict.doubt = std::move(why);
   };
-  if (seeks_accessory &&
-      (item.is_a(*kind_) || item.mentions({kind_->name, Role::kind, {}, kind_}))) {
+  if (seeks_accessory_ && (item.is_a(*kind_) || item.names(*kind_))) {
     // Any maker's will do.
-    suspect.is_exact =
-        suspect.is_exact || (comparison.is_made_for() && comparison[Bond::codes] > 0 &&
-                             comparison.first[Trace::lacks_key] == 0 &&
-                             !carries_on(comparison.first) && !carries_on(comparison.second));
-    suspect.is_whole = suspect.is_whole || suspect.is_exact;
-    is_for_a_product_ = is_for_a_product_ || (suspect.is_exact && comparison.is_made_for());
+    const bool fits = comparison.is_made_for && comparison.has_any(Bond::codes) &&
+                      !comparison.first.has_any(Trace::lacks_key) &&
+                      !carries_on(comparison.first) && !carries_on(comparison.second);
+    if (fits) suspect.is_exact = suspect.is_whole = is_for_a_product_ = true;
     return;
   }
   // The maker's item whose model column has the name's code is that product, whatever its noun.
-  const bool is_makers = comparison.second[Trace::lacks_lead] == 0 || name.brand.empty();
-  const std::string model = squeeze(offer.item.model);
+  const bool is_makers = !comparison.second.has_any(Trace::lacks_lead) || name.brand.empty();
+  const std::string model = squeeze(suspect.verdict.entry->item.model);
   const bool owns_code =
       is_makers && model.size() > 3 && has_digit(model) && name.mentions({model, Role::code});
   const bool is_product = item.kind != nullptr && !item.is_accessory();
-  is_for_a_product_ = is_for_a_product_ || (seeks_accessory && is_product && suspect.is_exact);
-  if (comparison.is_made_for() &&
-      (!owns_code || comparison[Bond::lead] <= 0 || model.size() <= 4)) {
-    if (!seeks_accessory || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
+  is_for_a_product_ |= seeks_accessory_ && is_product && suspect.is_exact;
+  if (comparison.is_made_for && (!owns_code || model.size() == 4)) {
+    if (!seeks_accessory_ || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
   } else if (name.is_accessory()) {
     // In "Slim Camera Pouch LCS-40" the code is the pouch's own.
     const Term& last = name.title().back();
-    const bool is_own_code = last.clause == Clause::own && (last.role <= Role::code || owns_code);
-    if (item.kind == nullptr || (comparison[Bond::key] >= 1.2 && is_own_code)) return;
-    suspect.verdict.reason = item.is_accessory() ? reason::accessory : reason::other_category;
+    const bool is_own_code =
+        last.clause == Clause::own && last.role <= Role::code && comparison.is_tied();
+    if (item.kind != nullptr && !is_own_code) suspect.verdict.reason = wrong_kind(item);
   } else if (item.is_accessory() && !owns_code) {
-    if (name.mentions({item.kind->name, Role::kind, {}, item.kind})) return;
+    if (name.names(*item.kind)) return;
     stand_in("it may be an accessory" +
              (item.kind->name == "accessory" ? "" : ": " + item.kind->name));
-    if (!is_makers || (kind_ != nullptr && !seeks_accessory && comparison[Bond::key] < 2))
+    if (!is_makers || (kind_ != nullptr && !seeks_accessory_ && comparison[Bond::key] < 2))
       suspect.verdict.reason = reason::accessory;
-  } else if (seeks_accessory && is_product) {
+  } else if (seeks_accessory_ && is_product) {
     stand_in(fmt::format("this is the {}, not the {} for it", item.kind->name, kind_->name));
-  } else if (comparison[Bond::other_kind] > 0 && comparison[Bond::codes] == 0 &&
+  } else if (comparison.has_any(Bond::other_kind) && !comparison.has_any(Bond::codes) &&
              head_noun(name.title()) != nullptr) {
     stand_in("it is another kind of thing: " + item.kind->name);
-  } else if (is_product && !owns_code && (kind_ == nullptr || !item.is_a(*kind_)) &&
+  } else if (is_product && (kind_ == nullptr || !item.is_a(*kind_)) &&
              lists_as_part(comparison.second)) {
     stand_in("it may only contain it: " + item.kind->name);
   }
@@ -242,11 +188,9 @@ void Target::weigh_field() {
   };
   std::map<std::string_view, std::vector<float>> by_shop;
   float best = near;
-  std::vector<const Entry*> witnesses;
-  for (const Suspect& suspect : suspects_) {
-    if (!counts(suspect)) continue;
-    if (suspect.verdict.score >= sure && witnesses.size() < max_witnesses)
-      witnesses.push_back(suspect.verdict.entry.get());
+  float convincing_ones = 0;
+  for (const Suspect& suspect : suspects_ | std::views::filter(counts)) {
+    convincing_ones += suspect.verdict.score >= sure ? 1 : 0;
     best = std::max(best, suspect.verdict.score);
     by_shop[suspect.verdict.entry->item.platform].push_back(suspect.verdict.score);
   }
@@ -260,76 +204,61 @@ void Target::weigh_field() {
       alike += rival > score - 0.5 ? 1 : 0;
     }
     suspect.field_inputs = suspect.inputs;
-    suspect.field_inputs.insert(
-        suspect.field_inputs.end(),
-        {std::min(std::max(best - score, 0.0F), 8.0F) / 4, std::min(shops_best - score, 8.0F) / 4,
-         std::log(std::max(alike, 1.0F)), best / 4});
-    append(suspect.field_inputs, borne_out(suspect, witnesses));
+    append(suspect.field_inputs,
+           std::array{std::clamp(best - score, 0.0F, 8.0F) / 4,
+                      std::min(shops_best - score, 8.0F) / 4, std::log(std::max(alike, 1.0F)),
+                      best / 4, std::log1p(std::min(convincing_ones, 8.0F))});
     suspect.verdict.score = weights_.field(suspect.field_inputs);
     // "QE55Q9FNA" lies between the name's "QE55Q9FN" and a convincing "QE55Q9FNATXXU".
     const auto spells_it = [&](const Suspect& other) {
       return counts(other) && other.is_whole &&
              contains(other.verdict.entry->profile.letters, suspect.longer_code);
     };
-    if (!suspect.longer_code.empty() && any_of(suspects_, spells_it)) {
-      suspect.verdict.reason = {};
-      suspect.is_whole = true;
-    }
+    if (suspect.longer_code.empty() || none_of(suspects_, spells_it)) continue;
+    suspect.verdict.reason = {};
+    suspect.is_whole = true;
   }
-}
-
-/// Whether another offer shows that the name is of another kind of thing than this stand-in. A
-/// power supply is an accessory, but does not give way to an offer that has no noun.
-bool Target::gives_way(const Entry& stand_in) const {
-  const Profile& item = stand_in.profile;
-  return item.kind == nullptr || item.kind == item.shelf ||
-         any_of(suspects_, [&](const Suspect& other) {
-           const Kind* kind = other.verdict.entry->profile.kind;
-           return !other.is_stand_in && other.verdict.reason.empty() &&
-                  other.verdict.score >= doubtful && kind != nullptr && !item.is_a(*kind);
-         });
 }
 
 void Target::decide() {
+  std::array best{-certain, -certain};  // Of the offers, and of the stand-ins.
   for (Suspect& suspect : suspects_) {
-    Verdict& verdict = suspect.verdict;
-    if (suspect.is_exact)
-      verdict.score = std::max(verdict.score, suspect.is_stand_in ? doubtful : sure);
-    if (!is_for_a_product_ || suspect.inputs.empty() || !verdict.reason.empty()) continue;
-    if (suspect.is_stand_in && verdict.entry->profile.is_accessory())
-      verdict.reason = reason::accessory;
+    auto& [entry, score, why, doubt, is_near] = suspect.verdict;
+    if (suspect.is_exact) score = std::max(score, suspect.is_stand_in ? doubtful : sure);
+    const bool must_say_for_what = is_for_a_product_ && !suspect.inputs.empty() && why.empty();
+    if (must_say_for_what && suspect.is_stand_in && entry->profile.is_accessory())
+      why = reason::accessory;
     // Where others say what they are for, a title with no noun is the product itself.
-    if (verdict.entry->profile.kind != nullptr) continue;
-    suspect.is_stand_in = suspect.is_unproven = true;
-    verdict.doubt = "this may be the product itself, not the " + kind_->name + " for it";
-    if (name_.profile.is_accessory()) verdict.reason = reason::other_category;
-  }
-  const auto best_of = [this](bool stand_ins) {
-    float best = -certain;
-    for (const Suspect& one : suspects_) {
-      const bool is_stand_in = one.is_stand_in || (is_for_a_product_ && one.inputs.empty());
-      if (one.verdict.reason.empty() && is_stand_in == stand_ins)
-        best = std::max(best, one.verdict.score);
+    if (must_say_for_what && entry->profile.kind == nullptr) {
+      suspect.is_stand_in = suspect.is_unproven = true;
+      doubt = "this may be the product itself, not the " + kind_->name + " for it";
+      if (name_.profile.is_accessory()) why = reason::other_category;
     }
-    return best;
-  };
-  const bool has_offer = best_of(false) >= doubtful;
+    float& highest =
+        best[suspect.is_stand_in || (is_for_a_product_ && suspect.inputs.empty()) ? 1 : 0];
+    if (why.empty()) highest = std::max(highest, score);
+  }
+  const bool has_offer = best[0] >= doubtful;
   // With no convincing offer, the product is more likely absent than worded oddly.
-  const bool is_present = best_of(!has_offer) >= convincing;
+  const bool is_present = best[has_offer ? 0 : 1] >= convincing;
   const bool is_code_rare = std::ranges::count(suspects_, true, &Suspect::shares_code) == 1;
   for (Suspect& suspect : suspects_) {
-    Verdict& verdict = suspect.verdict;
-    const bool stands = is_present ? verdict.score >= doubtful ||
-                                         (suspect.is_whole && verdict.score >= 2 * doubtful - 1)
+    auto& [entry, score, why, doubt, is_near] = suspect.verdict;
+    const Profile& item = entry->profile;
+    // A power supply is an accessory, but does not give way to an offer that has no noun.
+    const auto is_of_another_kind = [&](const Suspect& other) {
+      const Kind* kind = other.verdict.entry->profile.kind;
+      return !other.is_stand_in && other.verdict.reason.empty() &&
+             other.verdict.score >= doubtful && kind != nullptr && !item.is_a(*kind);
+    };
+    if (why.empty() && suspect.is_stand_in && has_offer &&
+        (item.kind == item.shelf || any_of(suspects_, is_of_another_kind)))
+      why = wrong_kind(item);
+    const bool stands = is_present ? score >= (suspect.is_whole ? unlikely : doubtful)
                                    : suspect.is_whole || (suspect.shares_code && is_code_rare);
-    if (verdict.reason.empty() && suspect.is_stand_in && has_offer && gives_way(*verdict.entry))
-      verdict.reason =
-          verdict.entry->profile.is_accessory() ? reason::accessory : reason::other_category;
-    if (verdict.reason.empty() && !stands) verdict.reason = reason::other_model;
-    if (!verdict.reason.empty() || (verdict.score >= sure && !suspect.is_unproven))
-      verdict.doubt.clear();
-    verdict.is_near =
-        verdict.is_near && verdict.score > near && verdict.reason != reason::accessory;
+    if (why.empty() && !stands) why = reason::other_model;
+    if (!why.empty() || (score >= sure && !suspect.is_unproven)) doubt.clear();
+    is_near = is_near && score > near && why != reason::accessory;
   }
 }
 

@@ -15,15 +15,12 @@ class Target {
     Verdict verdict;
     std::vector<float> inputs;        ///< For `Weights::name`. Empty if a rule has decided.
     std::vector<float> field_inputs;  ///< For `Weights::field`.
-    /// Its words that the name lacks, each with its rarity.
-    std::vector<std::pair<const Word*, float>> additions;
-    std::string_view
-        longer_code;           ///< The name's code with letters added, if that alone removed it.
-    bool is_stand_in = false;  ///< It stands only if nothing else does.
-    bool is_whole = false;     ///< It has the whole name, and does not carry it on.
-    bool is_exact = false;     ///< The maker's, with the name's codes: no score removes it.
-    bool shares_code = false;  ///< The maker's, with the heart of the name's code.
-    bool is_unproven = false;  ///< It lacks a telling word, so no score makes it sure.
+    std::string_view longer_code;     ///< The name's with a letter added, if that alone removed it.
+    bool is_stand_in = false;         ///< It stands only if nothing else does.
+    bool is_whole = false;            ///< It has the whole name, and does not carry it on.
+    bool is_exact = false;            ///< The maker's, with the name's codes: no score removes it.
+    bool shares_code = false;         ///< The maker's, with the heart of the name's code.
+    bool is_unproven = false;         ///< It lacks a telling word, so no score makes it sure.
   };
 
   Target(std::string_view name, std::string_view category, const Index& index,
@@ -32,17 +29,16 @@ class Target {
   const std::vector<Suspect>& suspects() const { return suspects_; }
 
  private:
-  std::vector<Lead> leads() const;
   Suspect examine(Position position);
   void judge_kind(const Comparison& comparison, Suspect& suspect);
   void weigh_field();
-  bool gives_way(const Entry& stand_in) const;
   void decide();
 
   const Index& index_;
   const Weights& weights_;
   Entry name_;
-  const Kind* kind_;       ///< What is asked for, by the name or else by the category.
+  const Kind* kind_;  ///< What is asked for, by the name or else by the category.
+  bool seeks_accessory_ = kind_ != nullptr && kind_->is_accessory;
   bool is_for_a_product_;  ///< An accessory is asked for, by the name of what it fits.
   std::vector<Suspect> suspects_;
 };

@@ -28,6 +28,10 @@ struct Term {
 
   /// Such as "the" or "for", which says nothing of a product.
   bool is_function_word() const { return role >= Role::fits; }
+  /// "2" for "II", and "" for most.
+  std::string_view as_numeral() const {
+    return text == "ii" ? "2" : text == "iii" ? "3" : text == "iv" ? "4" : "";
+  }
   bool is_short_number() const { return text.size() <= 2 && is_number(text); }
 
   /// Whether both give a colour, say, or both an amount of bytes.

@@ -28,7 +28,7 @@ struct Loaded {
   std::string offers() const {
     std::string list;
     for (Position at = 0; at < catalog.size(); ++at) {
-      const Item offer = catalog.index().image().item(at);
+      const Item offer = catalog.index().item(at);
       list += (at == 0 ? "" : "; ") + offer.title + ' ' +
               price(offer.id.substr(offer.id.find(':') + 1));
     }

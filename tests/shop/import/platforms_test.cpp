@@ -192,7 +192,7 @@ TEST_CASE("Etsy: a list of SKUs makes a short id, and variations get a notice") 
       "Tee,12.5,EUR,9,Size,\"S,M\",\"" +
       skus + "\"\n");
   CHECK(loaded.offers() == "Tee €12.50");
-  CHECK(loaded.catalog.index().image().item(0).id.size() < 30);
+  CHECK(loaded.catalog.index().item(0).id.size() < 30);
   CHECK(loaded.noted("some may cost more"));
 }
 
