@@ -130,7 +130,8 @@ std::string spelling(std::int64_t number, std::string_view language) {
 
 bool Amount::could_be_in(std::string_view currency) const {
   static const Pattern dollars("^(?:\\$$|(?:us[ -])?d[oó]ll?ar|доллар|ドル|달러)");
-  if (mark.empty() || is_in_cents || currency_code(mark == "евро" ? "EUR" : mark) == currency)
+  if (mark.empty() || currency.empty() || is_in_cents ||
+      currency_code(mark == "евро" ? "EUR" : mark) == currency)
     return true;
   static constexpr std::array pesos{"MXN", "ARS", "CLP", "COP"};
   if (mark == "$" || dollars.occurs_in(mark))

@@ -28,7 +28,7 @@ measure: |-
   ^(?:[a-z%"']|/\d|-[a-z]| ?(?:%|(?:inch|inches|[cm]m|m|ft|feet|[kmgt]b|[kmg]?hz|k?g|lbs?|oz
   |ounces?|ml|l|liters?|litres?|w|v|mah|stars?|h|hrs?|hours?|mins?|minutes?|days?|months?
   |years?|packs?|pieces?|pages?|items?|offers?|listings?|shops?|stores?|products?|reviews?
-  |people|percent|out of)\>|[个件家款台种只寸克斤升米天年岁折星些点分]|英寸|毫|厘|公|小时))
+  |people|percent|times|out of)\>|[个件家款台种只寸克斤升米天年岁折星些点分]|英寸|毫|厘|公|小时))
 price_cue_before: |-
   (?:\<(?:costs?|costing|prices?|priced|sav(?:es?|ing)|pay|spend|total|budget|under|below
   |over|above|within|between|than|up to|at most|at least|max|maximum|cheaper by)

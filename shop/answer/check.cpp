@@ -43,7 +43,7 @@ Texts false_figures(const Prose& prose, const Ledger& ledger, const Quantities& 
       open.emplace_back(figure, segment, prose, ledger, stated);
   }
   const auto holds = [&](const FigureClaim& claim) {
-    std::optional<Quantity> meaning = claim.meaning();
+    Meant meaning = claim.meaning();
     for (const Quantity& figure : computed) {
       if (!meaning && claim.takes(figure)) meaning = figure;
     }

@@ -17,26 +17,24 @@ FigureClaim::FigureClaim(const Figure& figure, const Segment& segment, const Pro
                        figure.gap == Side::none && figure.range == Side::none;
 }
 
-std::optional<Quantity> FigureClaim::meaning() const {
-  const auto unless_false = [](bool holds) {
-    return holds ? std::optional(Quantity()) : std::nullopt;
-  };
+Meant FigureClaim::meaning() const {
+  const auto if_true = [](bool holds) { return holds ? Meant(Quantity()) : std::nullopt; };
   // The difference between equal prices, or free shipping.
   if (figure_.value == Money() && !subjects_.is_plain) return Quantity();
-  if (figure_.is_percent) return unless_false(is_repeated() || as_gap() || is_suggestion());
+  if (figure_.is_percent) return if_true(is_repeated() || as_gap() || is_suggestion());
   if (figure_.gap != Side::none) {
     if (auto gap = as_gap()) return gap;
     // In "$41.00 over at alto" the word is no cue.
-    const auto price = is_rounded_ || figure_.bound != Side::none ? std::nullopt : as_price();
-    return price ? price : unless_false(is_suggestion());
+    const Meant price = is_rounded_ || figure_.bound != Side::none ? std::nullopt : as_price();
+    return price ? price : if_true(is_suggestion());
   }
-  if (figure_.bound != Side::none) return unless_false(is_suggestion() || holds_as_bound());
+  if (figure_.bound != Side::none) return if_true(is_suggestion() || holds_as_bound());
   if (auto price = as_price()) return price;
-  if (subjects_.is_plain) return unless_false(figure_.mark.empty() && is_repeated());
+  if (subjects_.is_plain) return if_true(figure_.mark.empty() && is_repeated());
   if (auto sum = as_sum()) return sum;
   if (auto gap = may_be_gap() ? as_gap() : std::nullopt) return gap;
   if (auto unit = as_unit_price()) return unit;
-  return unless_false(is_repeated() || is_suggestion() || is_mean() || holds_as_range());
+  return if_true(is_repeated() || is_suggestion() || is_mean() || holds_as_range());
 }
 
 bool FigureClaim::takes(const Quantity& computed) const {
@@ -62,21 +60,13 @@ std::string FigureClaim::fault() const {
 // -- What all readings share ---------------------------------------------------------------------
 
 bool FigureClaim::is(const Quantity& quantity, bool as_rounded) const {
-  return (quantity.currency.empty() || figure_.could_be_in(quantity.currency)) &&
-         figure_.stands_for(quantity.value, as_rounded);
+  return figure_.could_be_in(quantity.currency) && figure_.stands_for(quantity.value, as_rounded);
 }
 
-std::optional<Quantity> FigureClaim::first_of(const Quantities& list, bool as_rounded) const {
+Meant FigureClaim::first_of(const Quantities& list, bool as_rounded) const {
   const Quantity* found =
       first_that(list, [&](const Quantity& one) { return is(one, as_rounded); });
   return found == nullptr ? std::nullopt : std::optional(*found);
-}
-
-bool FigureClaim::concerns(const OfferSet& offers) const {
-  const OfferSet earlier = meant_by(segment_.products).any() ? OfferSet() : subjects_.earlier;
-  // "Drop the KT-430 and the total falls to …" names what is not in it.
-  const bool leaves_out = meant_by(subjects_.products).none() && sentence_has(Signal::aside);
-  return subjects_.named.none() || leaves_out || ((subjects_.named | earlier) & offers).any();
 }
 
 bool FigureClaim::sentence_has(Signal signal) const {
@@ -85,6 +75,8 @@ bool FigureClaim::sentence_has(Signal signal) const {
 
 /// How many of a thing the sentence, what it goes on from, or the user speaks of.
 std::vector<double> FigureClaim::counts() const {
+  // "All three" are not three of one.
+  if (has(Signal::all) && subjects_.topic.none()) return {};
   std::string words;
   if (const Segment* last = prose_.before(sentence_.front());
       last != nullptr && subjects_.named.none())
@@ -119,9 +111,7 @@ Quantities FigureClaim::totals() const {
     }
   }
   append(totals, ledger_.baskets_of(kinds));
-  // "All three" are not three of one.
-  if (subjects_.named.any() || !has(Signal::all))
-    append(totals, multiples_of(ledger_.prices_of(scope()), counts()));
+  append(totals, multiples_of(ledger_.prices_of(scope()), counts()));
   return totals;
 }
 
@@ -145,24 +135,12 @@ Quantities FigureClaim::units() const {
 
 // -- A price -------------------------------------------------------------------------------------
 
-std::optional<Quantity> FigureClaim::as_price() const {
-  // A name that another figure beside this one belongs to has had its price.
-  OfferSet served;
-  for (const Figure& other : segment_.figures) {
-    if (&other != &figure_ && figure_.range == Side::none)
-      served |= subjects_.allow(ledger_.owners_of(other));
-  }
-  Subjects open = subjects_;
-  for (Names* names : {&open.products, &open.shops}) {
-    for (Name& name : *names) {
-      if ((name.means & served).any()) name.place = Name::Place::aside;
-    }
-  }
+Meant FigureClaim::as_price() const {
   // Among all that was ever found, some price is near any round figure.
   const OfferSet near = meant_by(subjects_.products) | scope() | ledger_.cards;
   for (const Quantity& price : ledger_.prices) {
-    if (is(price, is_rounded_ && (price.offers & near).any()) && open.allow(price.offers).any() &&
-        !is_out_of_order(price.offers))
+    if (is(price, is_rounded_ && (price.offers & near).any()) &&
+        subjects_.allow(price.offers).any() && !is_out_of_order(price.offers))
       return price;
   }
   return std::nullopt;
@@ -170,81 +148,64 @@ std::optional<Quantity> FigureClaim::as_price() const {
 
 /// "A and B cost x and y" gives the prices in the order of the names.
 bool FigureClaim::is_out_of_order(const OfferSet& own) const {
-  const auto is_swapped = [&](const Names& names, const Figure& other, const OfferSet& theirs) {
+  const auto is_swapped = [&](const Names& names, const Figure& other) {
     const auto only_of = [&](const OfferSet& these, const OfferSet& those) {
-      return find_if(names, [&](const Name& name) {
-        return (name.means & these).any() && (name.has & those).none();
+      return first_that(names, [&](const Name& name) {
+        return name.is_subject() && (name.means & these).any() && (name.has & those).none();
       });
     };
-    const auto mine = only_of(own, theirs);
-    const auto yours = only_of(theirs, own);
-    if (mine == names.end() || yours == names.end()) return false;
-    const auto [early, late] = std::minmax(figure_.begin, other.begin);
-    const std::size_t second = std::max(mine->begin, yours->begin);
-    // After "cheaper than", two figures in a row may come in either order.
-    const bool are_listed = mine->is_subject() && yours->is_subject();
-    return (are_listed || (second > early && second < late)) &&
-           (mine->begin < yours->begin) != (figure_.begin < other.begin);
+    const Name* mine = only_of(own, ledger_.owners_of(other));
+    const Name* yours = only_of(ledger_.owners_of(other), own);
+    return mine != nullptr && yours != nullptr && (mine < yours) != (&figure_ < &other);
   };
   return any_of(segment_.figures, [&](const Figure& other) {
-    const OfferSet theirs = ledger_.owners_of(other);
-    return &other != &figure_ && other.range == Side::none && other.gap == Side::none &&
-           theirs.any() &&
-           (is_swapped(subjects_.products, other, theirs) ||
-            is_swapped(subjects_.shops, other, theirs));
+    return other.range == Side::none && other.gap == Side::none &&
+           (is_swapped(subjects_.products, other) || is_swapped(subjects_.shops, other));
   });
 }
 
 // -- A sum ---------------------------------------------------------------------------------------
 
-std::optional<Quantity> FigureClaim::as_sum() const {
-  Quantities sums = totals();
-  const auto best = [&](bool as_rounded) {
-    std::erase_if(sums,
-                  [&](const Quantity& sum) { return !is(sum, as_rounded) || !may_add_up(sum); });
-    return first_of(sums, as_rounded);
+Meant FigureClaim::as_sum() const {
+  const auto best = [&](const Quantities& sums, bool as_rounded) {
+    return first_of(
+        filtered(sums, [&](auto& sum) { return is(sum, as_rounded) && may_add_up(sum); }),
+        as_rounded);
   };
-  if (auto total = best(is_rounded_)) return total;
+  if (auto total = best(totals(), is_rounded_)) return total;
 
-  Quantities prices = ledger_.prices_of(subjects_.named & ledger_.shown);
-  append(prices, ledger_.prices_of(subjects_.named & ~ledger_.shown));
-  append(prices, ledger_.prices_of(ledger_.shown & ~subjects_.named));
-  append(prices, ledger_.prices_of(ledger_.cards & ~ledger_.shown & ~subjects_.named));
-  sums = sums_of(first(prices, max_freely_added), max_freely_added);
+  Quantities prices = ledger_.prices_of(subjects_.named);
+  append(prices, ledger_.prices_of((ledger_.shown | ledger_.cards) & ~subjects_.named));
+  Quantities sums = sums_of(first(prices, max_freely_added), max_freely_added);
   append(sums, sums_of(first(prices, max_added), 3));
-  // "All three" are not three of one.
-  const bool is_of_all = has(Signal::all) && subjects_.topic.none();
-  const std::vector<double> counts = is_of_all ? std::vector<double>() : this->counts();
+  const std::vector<double> counts = this->counts();
   Quantities several = multiples_of(first(prices, max_freely_added / 2), counts);
   append(sums, multiples_of(first(prices, max_added), counts));
-  if (!several.empty()) append(several, first(prices, max_freely_added));
+  append(several, first(prices, max_freely_added));
   append(sums, sums_of(several, 3));
-  if (auto sum = best(false)) return sum;
+  if (auto sum = best(sums, false)) return sum;
 
   // The figures that the answer has given may be added up further, and rounded.
   sums = sums_of(first(stated_, max_freely_added), is_rounded_ ? 2 : max_freely_added);
   append(sums, multiples_of(stated_, counts));
   append(sums, ledger_.fees);
   append(sums, stated_totals());
-  return best(is_rounded_);
+  return best(sums, is_rounded_);
 }
 
 bool FigureClaim::may_add_up(const Quantity& sum) const {
-  const OfferSet at_shops = meant_by(segment_.shops);
   const auto is_left_out = [&](const Name& name) {
-    const bool tells_apart = name.sort == Name::Sort::code || name.sort == Name::Sort::trait;
-    return name.is_subject() &&
-           (tells_apart ||
-            (name.is_kind && name.begin >= segment_.begin && sum.offers.count() > 1)) &&
+    return name.is_subject() && name.sort == Name::Sort::code &&
            (name.has & ledger_.priced).any() && (name.has & sum.offers).none();
   };
   // Beside an offer's price, a total has that offer and not another of the same product.
   const OfferSet unpriced = ledger_.with_siblings(subjects_.priced) & ~subjects_.priced;
-  if (at_shops.none() && segment_.figures.size() == 1 && !has(Signal::other) &&
-      (sum.offers & unpriced).any())
-    return false;
-  return concerns(sum.offers) && (at_shops.none() || (at_shops & sum.offers).any()) &&
-         (segment_.figures.size() > 1 || none_of(subjects_.products, is_left_out));
+  const bool is_beside_price =
+      segment_.shops.empty() && !has(Signal::other) && (sum.offers & unpriced).any();
+  const OfferSet at_shops = meant_by(segment_.shops);
+  return (at_shops.none() || (at_shops & sum.offers).any()) &&
+         (segment_.figures.size() > 1 ||
+          (!is_beside_price && none_of(subjects_.products, is_left_out)));
 }
 
 }  // namespace tine::shop

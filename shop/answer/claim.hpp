@@ -22,9 +22,11 @@ struct Subjects {
   OfferSet named;    ///< The products that its sentence names, or gives a price of.
   OfferSet priced;   ///< The offers whose price its sentence gives.
   OfferSet topic;    ///< Those, or else the ones spoken of last.
-  OfferSet opening;  ///< Those that the answer speaks of first.
   OfferSet earlier;  ///< Those spoken of last before its sentence.
 };
+
+/// What a figure stands for, if it does.
+using Meant = std::optional<Quantity>;
 
 /// What one figure of an answer claims, and whether the ledger bears it out. A claim falls only on
 /// what its words are sure of.
@@ -35,7 +37,7 @@ class FigureClaim {
               const Ledger& ledger, const Quantities& stated);
 
   /// Empty if it is false. A bound, a percentage or a suggestion gives a quantity of no offers.
-  std::optional<Quantity> meaning() const;
+  Meant meaning() const;
 
   /// For the model, once it has no meaning.
   std::string fault() const;
@@ -45,24 +47,19 @@ class FigureClaim {
 
  private:
   bool is(const Quantity& quantity, bool as_rounded) const;
-  std::optional<Quantity> first_of(const Quantities& list, bool as_rounded) const;
-  bool concerns(const OfferSet& offers) const;
+  Meant first_of(const Quantities& list, bool as_rounded) const;
 
-  std::optional<Quantity> as_price() const;
+  Meant as_price() const;
   bool is_out_of_order(const OfferSet& owners) const;
-  std::optional<Quantity> as_sum() const;
+  Meant as_sum() const;
   bool may_add_up(const Quantity& sum) const;
   bool may_be_gap() const;
-  std::pair<Quantities, std::size_t> sides(bool is_loose) const;
-  std::optional<Quantity> as_gap() const;
+  Meant as_gap() const;
   bool speaks_of_budget() const;
-  Side side_of_remainder() const;
-  const Figure* amount_compared() const;
-  Quantities gaps_restated() const;
   bool is_gap_between(const Quantity& low, const Quantity& high) const;
   bool may_compare(const Quantity& low, const Quantity& high) const;
   bool measures(double gap) const;
-  std::optional<Quantity> as_unit_price() const;
+  Meant as_unit_price() const;
   bool holds_as_bound() const;
   bool holds_for(const OfferSet& offers, bool for_all) const;
   bool holds_as_range() const;

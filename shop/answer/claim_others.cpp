@@ -4,10 +4,11 @@
 
 namespace tine::shop {
 
-std::optional<Quantity> FigureClaim::as_unit_price() const {
+Meant FigureClaim::as_unit_price() const {
   // Nobody rounds a price to the cent.
-  const bool is_divided = sentence_has(Signal::each) || (figure_.is_rounded && !figure_.is_whole());
-  if (prose_.cues().is_known() && !is_divided) return std::nullopt;
+  if (!sentence_has(Signal::each) &&
+      (figure_.is_whole() || (!is_rounded_ && figure_.number() >= 1)))
+    return std::nullopt;
   // A division seldom comes out even, so its last digit needs no mark.
   const bool is_round = figure_.value.units % (Money::scale / 2) == 0;
   for (const Quantity& unit : units()) {
@@ -22,61 +23,38 @@ std::optional<Quantity> FigureClaim::as_unit_price() const {
 
 bool FigureClaim::holds_as_bound() const {
   const bool is_users = first_of(ledger_.said, false).has_value();
-  const bool is_for_all = has(Signal::all);
   const OfferSet subject = subjects_.allow(meant_by(subjects_.products) & ledger_.priced);
   if (has(Signal::none)) {
     // What else the sentence asks of them, such as a colour, is the model's to judge.
-    const auto is_beyond = [&](const Quantity& price) {
-      return figure_.admits(price.value) && !is(price, figure_.is_rounded);
+    const auto is_beyond = [&](auto& price) {
+      return figure_.admits(price.value) && !is(price, is_rounded_);
     };
     return is_users || !prose_.is_bare_but_for({Signal::none}, segment_) ||
            none_of(ledger_.prices_of(subject.any() ? subject : ledger_.cards), is_beyond);
   }
-  const auto admits_near = [&](const Quantity& amount) {
-    return figure_.could_be_in(amount.currency) && measures(amount.value);
-  };
-  const auto admits = [&](const Quantity& sum) {
-    return figure_.could_be_in(sum.currency) && figure_.admits(sum.value) && may_add_up(sum);
-  };
   Quantities sums = totals();
   append(sums, stated_totals());
+  std::erase_if(sums, [&](const Quantity& sum) { return !may_add_up(sum); });
+  const auto admits = [&](const Quantity& sum) { return figure_.admits(sum.value); };
+  const auto admits_near = [&](const Quantity& amount) { return measures(amount.value); };
   if (has(Signal::total) && !sums.empty()) return any_of(sums, admits);
-  if (has(Signal::each) && !is_for_all && any_of(units(), admits_near)) return true;
-  if (is_users && !is_for_all && !names_a_model(segment_.products)) return true;
-  OfferSet listed;
-  for (const Segment* item : prose_.list_under(segment_)) {
-    for (const Figure& price : item->figures)
-      listed |= price.gap == Side::none ? ledger_.owners_of(price) & ledger_.cards : OfferSet();
-  }
-  if (listed.any() && !names_a_model(subjects_.products)) return holds_for(listed, true);
-
-  const OfferSet cards = subjects_.allow(ledger_.cards);
+  if (has(Signal::each) && !has(Signal::all) && any_of(units(), admits_near)) return true;
   const OfferSet group = (subject & ledger_.cards).any() ? subject & ledger_.cards : subject;
-  if (is_for_all ||
-      (has(Signal::pair) && ledger_.by_product(group.any() ? group : scope()).size() <= 2)) {
+  if (has(Signal::all) || has(Signal::pair)) {
     // "All three cost at least $123.24" is about their total.
-    const auto is_close = [&](const Quantity& sum) {
+    const auto is_close = [&](auto& sum) {
       return admits(sum) && std::abs(sum.value / figure_.number() - 1) < 0.1;
     };
-    if (any_of(sums, is_close)) return true;
-    if (group.any()) return holds_for(group, true);
-    return holds_for(cards, true) ||
-           (subjects_.topic.any() && holds_for(subjects_.allow(subjects_.topic), true));
+    return any_of(sums, is_close) ||
+           holds_for(group.any() ? group : subjects_.allow(ledger_.cards), true) ||
+           (group.none() && holds_for(subjects_.allow(subjects_.topic), true));
   }
-  const auto holds_for_named = [&](const Name& name) {
-    return !name.is_subject() || name.sort != Name::Sort::code ||
-           holds_for(subject & name.has, false);
-  };
-  if (subject.any() && holds_for(subject, false) && all_of(subjects_.products, holds_for_named))
-    return true;
-  if (subject.none() && !names_a_model(subjects_.products) &&
-      holds_for(subjects_.allow(ledger_.in_view), false))
-    return true;
-  if (subjects_.is_one_product && prose_.is_bare_but_for({}, segment_)) return false;
+  if (is_users && !names_a_model(segment_.products)) return true;
+  if (holds_for(subject.any() ? subject : subjects_.allow(ledger_.in_view), false)) return true;
   append(sums, ledger_.fees);
-  std::erase_if(sums, [&](const Quantity& sum) { return !may_add_up(sum); });
   append(sums, ledger_.bands);
-  return any_of(sums, admits_near) || (subject.none() && as_gap());
+  return !(subjects_.is_one_product && prose_.is_bare_but_for({}, segment_)) &&
+         (any_of(sums, admits_near) || (subject.none() && as_gap()));
 }
 
 /// For some product among them, or for all, at its best offer.
@@ -96,9 +74,7 @@ bool FigureClaim::holds_as_range() const {
   if (prices.empty() || !is_rounded_ || (figure_.range == Side::none && prose_.cues().is_known()))
     return false;
   const auto [least, most] = std::ranges::minmax(prices, {}, &Quantity::value);
-  if (!figure_.could_be_in(least.currency) ||
-      (figure_.range == Side::none && ledger_.owners_of(figure_).any()))
-    return false;
+  if (figure_.range == Side::none && ledger_.owners_of(figure_).any()) return false;
   Figure end = figure_;
   if (end.range == Side::none) end.range = end.number() < least.value ? Side::low : Side::high;
   return end.encloses(end.range == Side::low ? least.value : most.value);
@@ -110,8 +86,7 @@ bool FigureClaim::is_mean() const {
     double sum = 0;
     for (const Quantity& price : prices) sum += price.value;
     const double mean = sum / static_cast<double>(std::max<std::size_t>(prices.size(), 1));
-    return figure_.stands_for(mean, is_rounded_) ||
-           std::abs(mean - figure_.number()) < figure_.precision / 2 + 0.005;
+    return figure_.stands_for(mean, is_rounded_ || figure_.is_whole());
   };
   return sentence_has(Signal::mean) &&
          (is_mean_of(subjects_.allow(scope() & ledger_.cards)) || is_mean_of(ledger_.cards));

@@ -106,7 +106,7 @@ class Formula {
   }
 
   /// An id may hold any sign, so the longest that fits is meant.
-  std::optional<Quantity> price_of_item() {
+  Meant price_of_item() {
     const Item* found = nullptr;
     for (const Item& offer : ledger_.offers) {
       if (!offer.platform.empty() && rest_.starts_with(offer.id) &&

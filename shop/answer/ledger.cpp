@@ -103,6 +103,8 @@ void add_users_own(const TurnView& turn, Ledger& ledger) {
     if (!amount.mark.empty()) ledger.users_counts.replace(amount.begin, size, size, ' ');
   }
   model.remove_from(ledger.users_counts);
+  // "$25 each for my 4 kids" is $100 too.
+  append(ledger.said, multiples_of(ledger.said, numbers_in(ledger.users_counts)));
   const Constraints constraints = Constraints::from_json(*turn.state);
   if (!constraints.budget) return;
   ledger.said.push_back({to_double(*constraints.budget), constraints.currency});

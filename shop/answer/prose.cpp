@@ -137,16 +137,7 @@ void Prose::add_segment(Segment segment) {
     // In some languages the shop stands between: "you save at alto $3.50".
     const std::string_view before = words_of(segment).substr(0, figure.begin - segment.begin);
     if (figure.gap == Side::none && cues_.beside(Signal::less, before)) figure.gap = Side::low;
-  }
-  // In "You save $3.50, or 8%" both are savings.
-  const Segment* last = leading_up_to(segment);
-  if (last != nullptr && segment.figures.size() == 1) {
-    Figure& figure = segment.figures.front();
-    const Figure* amount =
-        first_that(last->figures, [](const Figure& one) { return one.gap != Side::none; });
-    if (figure.is_percent && figure.gap == Side::none && amount != nullptr &&
-        is_bare(segment.begin, segment.end))
-      figure.gap = amount->gap;
+    if (figure.gap == Side::none && cues_.beside(Signal::more, before)) figure.gap = Side::high;
   }
   Names names = those_within(names_, segment.begin, segment.end);
   place(names, segment);
@@ -160,7 +151,6 @@ void Prose::add_segment(Segment segment) {
 
 /// A cue reaches the names up to the next figure or, if it follows its noun, the name before it.
 void Prose::place(Names& names, const Segment& segment) const {
-  static const Pattern owns_figure(R"(^(?:['’]s| ?的) *$)");
   const std::string_view text = text_;
   for (Name& name : names) {
     const auto next = std::ranges::lower_bound(segment.figures, name.end, {}, &Figure::begin);
@@ -182,9 +172,6 @@ void Prose::place(Names& names, const Segment& segment) const {
     };
     if (precedes(Signal::aside)) name.place = Name::Place::aside;
     if (precedes(Signal::than)) name.place = Name::Place::compared;
-    if (next != segment.figures.end() &&
-        owns_figure.occurs_in(text.substr(name.end, next->begin - name.end)))
-      name.place = Name::Place::subject;
   }
 }
 
@@ -211,18 +198,6 @@ std::span<const Segment> Prose::sentence_of(const Segment& segment) const {
 const Segment* Prose::leading_up_to(const Segment& segment) const {
   const Segment* last = before(segment);
   return last != nullptr && last->sentence == segment.sentence ? last : nullptr;
-}
-
-std::vector<const Segment*> Prose::list_under(const Segment& segment) const {
-  const Segment& last = sentence_of(segment).back();
-  std::vector<const Segment*> list;
-  if (stop_of(segment) != ':') return list;
-  for (const Segment& one : segments_) {
-    const std::size_t line = text_.rfind('\n', one.begin) + 1;
-    const bool is_item = contains("-*0123456789", text_[line]);
-    if (is_item && before(sentence_of(one).front()) == &last) list.push_back(&one);
-  }
-  return list;
 }
 
 }  // namespace tine::shop

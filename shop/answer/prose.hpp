@@ -77,8 +77,6 @@ class Prose {
   }
   /// Null at the start of a sentence.
   const Segment* leading_up_to(const Segment& segment) const;
-  /// Those of the lines that stand under its sentence, if that ends in a colon.
-  std::vector<const Segment*> list_under(const Segment& segment) const;
   /// The last character of its sentence.
   char stop_of(const Segment& segment) const { return text_[sentence_of(segment).back().end - 1]; }
 

@@ -77,9 +77,8 @@ void inherit_shops(const Segment& segment, const Prose& prose, const Ledger& led
                    Subjects& subjects) {
   const Segment* source = &segment;
   const auto goes_on = [&](const Segment& from) {
-    const Segment* before = prose.before(from);
-    return from.is_bare || (prose.cues().is_known() && !prose.has(Signal::other, from) &&
-                            before != nullptr && before->sentence == segment.sentence);
+    return from.is_bare ||
+           (!prose.has(Signal::other, from) && prose.leading_up_to(from) != nullptr);
   };
   while (source != nullptr && source->shops.empty() && goes_on(*source))
     source = prose.before(*source);
@@ -130,8 +129,6 @@ Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& led
   for (const Segment* last = prose.before(prose.sentence_of(segment).front());
        last != nullptr && earlier.none(); last = prose.before(prose.sentence_of(*last).front()))
     earlier = spoken_of(prose.sentence_of(*last), ledger);
-  for (auto one = prose.segments().begin(); opening.none() && &*one < &segment; ++one)
-    opening = spoken_of({&*one, 1}, ledger);
   topic = named.any() ? named : earlier;
 }
 
