@@ -122,6 +122,9 @@ alternative: |-
   \<(?:(?:is there |are there )?(?:an? |any )?(?:cheaper|less expensive|budget) (?:alternatives?|substitutes?
   |replacements?|options?) (?:to|for|than)|(?:any|some)thing cheaper than)\>
   |比(?=[^较比]+便宜)|的?(?:平替|替代品)
+# "How about Verbatim?", "only Adesso". Its capital tells a maker that the vocabulary lacks.
+only_a_maker: |-
+  ^\W*(?:(?:and|ok|now) )?(?:(?:what|how) about|only|(?-i:just)|(?=\S+ only)) *((?-i:\p{Lu})[\p{L}&-]+)(?: only| instead)?\W*$
 courtesies: |-
   \<(?:this time|today|tonight|for now|actually|instead|(?:what|how) about|please|pl[sz]|asap|good (?:morning
   |afternoon|evening)(?=[,.!])|(?:do you think )?(?:can|could|would) you|do you think you can|help me
@@ -284,6 +287,9 @@ range_sign: |-
   ^ ?(?:[-–—~〜到至]|to|and|bis|und|a|y|à|et|e|から) ?$
 opens_range: |-
   (?:between|zwischen|entre|tra|fra)(?: \p{L}+)? $
+# What ends a clause. Its group is set if that ends the sentence too.
+stops: |-
+  ([!?。]|(?<!\<vs|\<ca|approx|e\.g)\.(?= +[(\["“¿¡]?(?-i:[\p{Lu}\p{Lo}])| *$))|,(?!\d)|[;|()—→]|:(?!\d)| [-–](?: )
 
 # -- Footnotes -----------------------------------------------------------------------------------------------------
 speaks_of_rates: |-

@@ -13,10 +13,13 @@ namespace tine::shop {
 namespace {
 
 using rules::call;
-using rules::tool_call;
 
 constexpr std::string_view invented_id = "north:99";
 constexpr std::string_view invented_price = "$12.34";
+
+ToolCall tool_call(std::string_view tool, const Json& arguments) {
+  return call(tool, arguments).calls.front();
+}
 
 Catalog made_up_catalog() {
   const auto offer = [](const std::string& platform, int id, const std::string& title,

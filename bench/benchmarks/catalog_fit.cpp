@@ -53,8 +53,8 @@ std::vector<Example> search_examples(const std::vector<Use>& uses, const Weights
   for (const Use& use : uses) {
     std::vector<Example> own;
     for (const SearchCase* one : use.of(use.set->searches)) {
-      for (const shop::Target target(one->name, one->category, one->catalog.index(), weights);
-           const auto& suspect : target.suspects()) {
+      for (const auto& suspect :
+           shop::Target(one->name, one->category, one->catalog.index(), weights).suspects()) {
         if (!(suspect.*inputs).empty() && suspect.verdict.reason != shop::reason::accessory)
           own.push_back({suspect.*inputs, one->relevant.contains(suspect.verdict.entry->item.id)});
       }
@@ -142,10 +142,11 @@ void score(const Use& use, const Weights& weights, bool shows_misses, const std:
   std::map<std::string, Tally> tallies;
   for (const SearchCase* one : use.of(use.set->searches)) {
     if (!without.empty() && one->category == without) continue;
-    const shop::Target target(one->name, one->category, one->catalog.index(), weights);
+    const auto suspects =
+        shop::Target(one->name, one->category, one->catalog.index(), weights).suspects();
     std::map<std::string, const shop::Verdict*> verdicts;
     for (const std::string& id : one->relevant) verdicts[id] = nullptr;
-    for (const auto& suspect : target.suspects())
+    for (const auto& suspect : suspects)
       verdicts[suspect.verdict.entry->item.id] = &suspect.verdict;
     bool is_found = false;
     for (const auto& [id, verdict] : verdicts) {

@@ -109,9 +109,8 @@ bool FigureClaim::is_repeated() const {
     return true;
   if (subjects_.is_plain) return false;
   // A kind's price must not pass for that of a product which was not found.
-  const bool names_a_missing_one = (meant_by(subjects_.products) & ~ledger_.priced).any() &&
-                                   (meant_by(subjects_.products) & ledger_.priced).none() &&
-                                   names_a_model(subjects_.products);
+  const bool names_a_missing_one =
+      names_a_model(subjects_.products) && (meant_by(subjects_.products) & ledger_.priced).none();
   return first_of(ledger_.said, false) ||
          (!names_a_missing_one && first_of(ledger_.bands, is_rounded_)) || is_quoted();
 }
@@ -119,17 +118,15 @@ bool FigureClaim::is_repeated() const {
 /// A shop's text may give the price of something else, which then has to be named with it.
 bool FigureClaim::is_quoted() const {
   constexpr std::size_t reach = 30;
-  constexpr std::size_t least_letters = 4;
   const std::string_view text = ledger_.descriptions;
   const Texts own = split_words(prose_.words_of(segment_));
   const auto is_shared = [&](const std::string& word) {
-    return word.size() >= least_letters && !prose_.cues().has(Signal::glue, word) &&
-           contains(own, word);
+    return word.size() > 3 && !prose_.cues().has(Signal::glue, word) && contains(own, word);
   };
   return any_of(find_amounts(text), [&](const Amount& amount) {
-    const std::size_t begin = clip(text, amount.begin - std::min(amount.begin, reach)).size();
+    const auto near = slice(text, amount.begin - std::min(amount.begin, reach), amount.end + reach);
     return amount.value == figure_.value &&
-           any_of(split_words(clip(text.substr(begin), amount.end - begin + reach)), is_shared);
+           any_of(split_words(to_utf8(std::string(near))), is_shared);
   });
 }
 

@@ -3,11 +3,6 @@
 namespace tine::shop {
 namespace {
 
-/// "Ripcord" and "Campus" name a model as a code does.
-bool starts_with_name(const Profile& item, const Term& word) {
-  return contains(item.terms | std::views::take(2), word.text, &Term::text);
-}
-
 Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
   const auto where = [&](const auto& test) {
     OfferSet set;
@@ -21,7 +16,12 @@ Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
   }));
   if (name.has.none()) return name;
   name.excludes = ~name.has;
-  const OfferSet makers = where([&](const Profile& item) { return item.brand == term.text; });
+  // "Ripcord" and "Campus", at the start of a title, name a model as a brand does.
+  const OfferSet makers = where([&](const Profile& item) {
+    return item.brand == term.text ||
+           (term.role == Role::word && is_capitalised &&
+            contains(item.terms | std::views::take(2), term.text, &Term::text));
+  });
   if (term.role == Role::code) {
     name.sort = Name::Sort::code;
     name.means = where([&](const Profile& item) {
@@ -34,9 +34,6 @@ Name name_of(const Term& term, bool is_capitalised, const Ledger& ledger) {
   } else if (makers.any()) {
     name.sort = Name::Sort::brand;
     name.means = makers;
-  } else if (term.role == Role::word && is_capitalised) {
-    name.means = where([&](const Profile& item) { return starts_with_name(item, term); });
-    if (name.means.any()) name.sort = Name::Sort::brand;
   } else if (term.role == Role::variant || term.role == Role::color ||
              term.role == Role::material || term.role == Role::measure) {
     name.sort = Name::Sort::trait;
@@ -74,12 +71,9 @@ void take_addresses(std::string& text, const Ledger& ledger, Names& names) {
 /// that has all that this has, and a name besides that this cannot have.
 bool rule_out(std::span<const Name> names, std::size_t offer) {
   OfferSet rivals = ~OfferSet();
-  bool has_code = false;
-  for (const Name& name : names) {
-    if (!name.has[offer]) continue;
-    rivals &= name.has;
-    has_code = has_code || (name.sort == Name::Sort::code && name.means[offer]);
-  }
+  for (const Name& name : names) rivals &= name.has[offer] ? name.has : rivals;
+  const bool has_code =
+      any_of(names, [&](auto& name) { return name.sort == Name::Sort::code && name.means[offer]; });
   // Shops leave a brand or a part number out of a title, so with its code only a trait counts.
   return any_of(names, [&](const Name& name) {
     return name.is_subject() && name.excludes[offer] && (name.means & rivals).any() &&
@@ -102,9 +96,8 @@ Names find_names(std::string_view text, const Ledger& ledger) {
     name.begin = reading.begin_of(term);
     name.end = reading.end_of(term);
     // "Plus" and "Air" name a model only behind the rest of its name.
-    const bool goes_on =
-        !names.empty() && names.back().end + 1 >= name.begin && names.back().end <= name.begin;
-    if (term.role == Role::variant && !goes_on) name.means.reset();
+    if (term.role == Role::variant && (names.empty() || name.begin - names.back().end > 1))
+      name.means.reset();
     names.push_back(name);
   }
   std::ranges::sort(names, {}, &Name::begin);

@@ -8,16 +8,10 @@ std::string blanked(std::string text, const auto& things, char with) {
   return text;
 }
 
-bool says_nothing(std::string_view leftover) {
-  static const Pattern meaning(R"((?<!['’])[\p{L}\d]|[+=×])");
-  return !meaning.occurs_in(leftover);
-}
-
 /// A title that is quoted whole may hold an amount, as a gift card's does.
 std::string without_quoted_amounts(std::string text, const Ledger& ledger) {
   for (const Item& offer : ledger.offers) {
-    const std::size_t at = text.find(offer.title);
-    if (at == npos || !offer.price) continue;
+    if (!offer.price || !contains(text, offer.title)) continue;
     std::string title = offer.title;
     for (const Amount& amount : find_amounts(offer.title)) blank(title, amount.begin, amount.end);
     text = replace_all(text, offer.title, title);
@@ -30,8 +24,8 @@ bool counts_things(const Figure& figure, std::string_view text, const Cues& cues
   static const Pattern next_word(R"(^ (\p{L}+))");
   if (!figure.mark.empty() || figure.precision < 1 || figure.cue_end > figure.end) return false;
   const auto word = next_word.find(text.substr(figure.end));
-  return word && (word->groups[1] == "of" || (!cues.has(Signal::glue, word->groups[1]) &&
-                                              !cues.has(Signal::join, word->groups[1])));
+  const std::string next = word ? word->groups[1] : "";
+  return word && (next == "of" || !(cues.has(Signal::glue, next) || cues.has(Signal::join, next)));
 }
 
 /// By where they begin.
@@ -64,9 +58,7 @@ Prose::Prose(std::string_view markdown, const Ledger& ledger)
   static const Pattern lines(R"((?m)^( *)(?:(#+)|(\d{1,2}[.)])|([-*•+]))? *(?<=^|[ #])(\S.*)$)");
   std::vector<std::pair<std::size_t, std::size_t>> open;  // Each level, with its last segment.
   for (const Match& line : lines.find_all(text_)) {
-    const auto has = [&](std::size_t group) -> std::size_t {
-      return line.groups[group].empty() ? 0 : 1;
-    };
+    const auto has = [&](int group) { return line.groups[group].empty() ? 0UL : 1UL; };
     const std::size_t level = has(2) == 1 ? 0 : 1 + 3 * line.groups[1].size() + has(3) + 2 * has(4);
     // A paragraph goes on from the one before it, and an item does not.
     const bool is_item = has(2) + has(3) + has(4) > 0;
@@ -78,10 +70,8 @@ Prose::Prose(std::string_view markdown, const Ledger& ledger)
 }
 
 void Prose::add_line(std::size_t begin, std::size_t end, std::optional<std::size_t> parent) {
-  static const Pattern stops(
-      R"(([!?。]|(?<!\<vs|\<ca|approx|e\.g)\.(?= +[(\["“¿¡]?(?-i:[\p{Lu}\p{Lo}])| *$))|,(?!\d)|[;|()—→]|:(?!\d)| [-–] )");
   const std::string_view line = slice(text_, begin, end);
-  std::vector<Match> cuts = stops.find_all(line);
+  std::vector<Match> cuts = wording("stops").find_all(line);
   for (Match& join : cues_.find_all(Signal::join, line))
     cuts.push_back({join.begin, join.begin, {std::move(join.groups[0]), ""}});
   cuts.push_back({line.size(), line.size(), {"", "."}});
@@ -93,8 +83,7 @@ void Prose::add_line(std::size_t begin, std::size_t end, std::optional<std::size
     const bool ends_sentence = !cut.groups[1].empty();
     if (at < start || (!ends_sentence && ties(at, at + cut.groups[0].size()))) continue;
     if (!trim(text_.substr(start, at - start)).empty()) {
-      add_segment(
-          {.begin = start, .end = begin + cut.end, .sentence = sentences_, .previous = parent});
+      add_segment({start, begin + cut.end, sentences_, parent});
       parent = segments_.size() - 1;
     }
     start = begin + cut.end;
@@ -105,14 +94,12 @@ void Prose::add_line(std::size_t begin, std::size_t end, std::optional<std::size
 /// Whether the mark or the word there only ties two things of one sort, or a figure to its shop.
 bool Prose::ties(std::size_t begin, std::size_t end) const {
   const std::string_view mark = slice(text_, begin, end);
-  const auto is_across = [&](const auto& thing) {
-    return thing.begin <= begin && thing.end > begin;
-  };
+  const auto is_across = [&](const auto& one) { return one.begin <= begin && one.end > begin; };
   if (any_of(figures_, is_across) || any_of(names_, is_across)) return true;
   if (mark == "(" || mark == ")") {
     const std::size_t open = text_.rfind('(', begin);
     const std::size_t close = text_.find(')', begin);
-    return open != npos && close != npos && is_bare(open, close) &&
+    return close != npos && open != npos && is_bare(open, close) &&
            those_within(figures_, open, close).empty();
   }
   const auto is_next_to = [&](const auto& last, const auto& next) {
@@ -151,32 +138,27 @@ void Prose::add_segment(Segment segment) {
 
 /// A cue reaches the names up to the next figure or, if it follows its noun, the name before it.
 void Prose::place(Names& names, const Segment& segment) const {
-  const std::string_view text = text_;
   for (Name& name : names) {
     const auto next = std::ranges::lower_bound(segment.figures, name.end, {}, &Figure::begin);
-    std::size_t begin = next == segment.figures.begin() ? segment.begin : next[-1].end;
-    std::size_t end = name.end;
-    if (cues_.has_postpositions()) {
-      begin = name.end;
-      end = std::min(segment.end, &name == &names.back() ? segment.end : (&name)[1].begin);
-      if (next != segment.figures.end()) end = std::min(end, next->begin);
-    }
-    const std::string_view reach = text.substr(begin, end - std::min(begin, end));
-    const std::size_t size =
-        cues_.has_postpositions() ? reach.size() : name.begin - std::min(begin, name.begin);
-    const auto precedes = [&](Signal signal) {
-      return any_of(cues_.find_all(signal, reach), [&](const Match& cue) {
-        // "A vs B" names two subjects.
-        return cue.begin < size && !cues_.has(Signal::join, cue.groups[0]);
-      });
+    std::size_t end = &name == &names.back() ? segment.end : (&name)[1].begin;
+    if (next != segment.figures.end()) end = std::min(end, next->begin);
+    const std::size_t begin = next == segment.figures.begin() ? segment.begin : next[-1].end;
+    const bool is_after = cues_.has_postpositions();
+    const std::string_view reach =
+        is_after ? slice(text_, name.end, end) : slice(text_, begin, name.end);
+    // "A vs B" names two subjects.
+    const auto is_cue = [&](const Match& cue) {
+      return (is_after || begin + cue.begin < name.begin) &&
+             !cues_.has(Signal::join, cue.groups[0]);
     };
-    if (precedes(Signal::aside)) name.place = Name::Place::aside;
-    if (precedes(Signal::than)) name.place = Name::Place::compared;
+    if (any_of(cues_.find_all(Signal::aside, reach), is_cue)) name.place = Name::Place::aside;
+    if (any_of(cues_.find_all(Signal::than, reach), is_cue)) name.place = Name::Place::compared;
   }
 }
 
-bool Prose::is_bare(std::size_t begin, std::size_t end) const {
-  return says_nothing(slice(leftover_, begin, end));
+bool Prose::says_nothing(std::string_view leftover) {
+  static const Pattern meaning(R"((?<!['’])[\p{L}\d]|[+=×])");
+  return !meaning.occurs_in(leftover);
 }
 
 bool Prose::is_bare_but_for(std::initializer_list<Signal> signals, const Segment& segment) const {
@@ -190,9 +172,7 @@ bool Prose::is_bare_but_for(std::initializer_list<Signal> signals, const Segment
 }
 
 std::span<const Segment> Prose::sentence_of(const Segment& segment) const {
-  const auto [first, last] =
-      std::ranges::equal_range(segments_, segment.sentence, {}, &Segment::sentence);
-  return {first, last};
+  return std::ranges::equal_range(segments_, segment.sentence, {}, &Segment::sentence);
 }
 
 const Segment* Prose::leading_up_to(const Segment& segment) const {

@@ -85,7 +85,10 @@ class Prose {
   bool ties(std::size_t begin, std::size_t end) const;
   void add_segment(Segment segment);
   void place(Names& names, const Segment& segment) const;
-  bool is_bare(std::size_t begin, std::size_t end) const;
+  static bool says_nothing(std::string_view leftover);
+  bool is_bare(std::size_t from, std::size_t to) const {
+    return says_nothing(slice(leftover_, from, to));
+  }
 
   std::string text_;
   std::vector<Figure> figures_;

@@ -119,7 +119,9 @@ std::string subject_of(const Fork& fork, Voice say) {
   // The category tells a printer's toner from the printer.
   if (!target.empty())
     return !contains(fold(target), fold(category)) ? target + ' ' + category : target;
-  if (std::string query = label_in(fork, "query"); !query.empty()) return query;
+  const std::string brand = label_in(fork, "brand");
+  if (std::string query = label_in(fork, "query"); !query.empty())
+    return contains(fold(query), fold(brand)) ? query : brand + ' ' + query;
   return category.empty() ? say("what you asked for") : category;
 }
 

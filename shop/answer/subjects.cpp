@@ -7,12 +7,12 @@ bool has_subject(const Names& names) {
   return any_of(names, &Name::is_subject);
 }
 
-OfferSet owners_in(std::span<const Segment> segments, const Ledger& ledger,
-                   const Segment* except = nullptr) {
+/// The offers whose prices the rest of its sentence gives.
+OfferSet priced_beside(const Segment& segment, const Prose& prose, const Ledger& ledger) {
   OfferSet owners;
-  for (const Segment& segment : segments) {
-    for (const Figure& figure : segment.figures) {
-      if (&segment != except && figure.gap == Side::none) owners |= ledger.owners_of(figure);
+  for (const Segment& other : prose.sentence_of(segment)) {
+    for (const Figure& figure : other.figures) {
+      if (&other != &segment && figure.gap == Side::none) owners |= ledger.owners_of(figure);
     }
   }
   return owners;
@@ -24,8 +24,6 @@ OfferSet spoken_of(std::span<const Segment> sentence, const Ledger& ledger) {
     for (const Figure& figure : segment.figures) {
       if (!figure.is_rounded) offers |= ledger.with_siblings(ledger.owners_of(figure));
     }
-  }
-  for (const Segment& segment : sentence) {
     Names names = segment.products;
     for (Name& name : names) name.place = Name::Place::subject;
     offers |= meant_by(names);
@@ -35,40 +33,31 @@ OfferSet spoken_of(std::span<const Segment> sentence, const Ledger& ledger) {
 
 /// "It costs $41.00" and "$44.50 at brio" are about the product named last. Other words may bring
 /// in another, unless that product has no price in the sentence yet.
-bool inherit_products(const Segment& segment, const Prose& prose, const Ledger& ledger,
-                      Names& names) {
+bool inherit_products(const Segment& segment, const Prose& prose, Subjects& subjects) {
   bool is_bare = segment.is_bare;
   const Segment* source = &segment;
   Names heard = segment.products;
   while (!has_subject(heard)) {
-    const bool turns =
-        !source->is_bare && (prose.has(Signal::other, *source) || !prose.cues().is_known());
+    if (!source->is_bare && (prose.has(Signal::other, *source) || !prose.cues().is_known()))
+      return false;
     source = prose.before(*source);
-    if (turns || source == nullptr || prose.has(Signal::none, *source)) return false;
+    if (source == nullptr || prose.has(Signal::none, *source)) return false;
     if (source->sentence != segment.sentence && !is_bare) return false;
     append(heard, source->products);
     if (!has_subject(heard)) is_bare = is_bare && source->is_bare;
   }
-  // In "Jaxon (large, black): $65" the colour is not the whole subject.
-  for (const Segment* last = prose.before(*source);
-       source != &segment && segment.is_bare && !names_a_model(heard) && last != nullptr &&
-       last->sentence == segment.sentence && last->figures.empty() &&
-       !prose.has(Signal::none, *last);
-       last = prose.before(*last))
-    append(heard, last->products);
-  if (source != &segment && !is_bare &&
-      (meant_by(heard) & owners_in(prose.sentence_of(segment), ledger, &segment)).any())
-    return false;
-  // Whatever else its sentence names may be meant instead, if words stand between.
-  for (const Segment& other : prose.sentence_of(*source)) {
-    if (&other >= source || source == &segment || (is_bare && source->sentence == segment.sentence))
-      continue;
-    for (Name name : other.products) {
-      name.place = Name::Place::aside;
-      heard.push_back(name);
+  if (source == &segment) return is_bare;
+  if (!is_bare && (meant_by(heard) & subjects.priced).any()) return false;
+  // In "Jaxon (large, black): $65" the colour is not the whole subject. Whatever else the sentence
+  // names may be meant instead.
+  for (const Segment* last = source; (last = prose.leading_up_to(*last)) != nullptr;) {
+    const bool completes = segment.is_bare && !names_a_model(heard) && last->figures.empty();
+    for (Name name : last->products) {
+      if (!completes) name.place = Name::Place::aside;
+      if (completes || !is_bare || source->sentence != segment.sentence) heard.push_back(name);
     }
   }
-  names = std::move(heard);
+  subjects.products = std::move(heard);
   return is_bare && source->is_bare;
 }
 
@@ -76,58 +65,37 @@ bool inherit_products(const Segment& segment, const Prose& prose, const Ledger& 
 void inherit_shops(const Segment& segment, const Prose& prose, const Ledger& ledger,
                    Subjects& subjects) {
   const Segment* source = &segment;
-  const auto goes_on = [&](const Segment& from) {
-    return from.is_bare ||
-           (!prose.has(Signal::other, from) && prose.leading_up_to(from) != nullptr);
-  };
-  while (source != nullptr && source->shops.empty() && goes_on(*source))
-    source = prose.before(*source);
-  if (source == nullptr || source == &segment || source->shops.empty() ||
-      prose.has(Signal::none, *source))
-    return;
-  const bool leads_up =
-      source->sentence == segment.sentence || prose.text()[source->end - 1] != '.';
-  const OfferSet own = meant_by(subjects.products);
-  const bool is_of_another = own.any() && left_by(source->products, own).none();
-  const OfferSet served = owners_in(prose.sentence_of(*source), ledger, &segment) |
-                          owners_in(prose.sentence_of(segment), ledger, &segment);
-  if (leads_up && !is_of_another && (meant_by(source->shops) & served).none())
-    subjects.shops = source->shops;
-}
-
-bool names_one_product(const Names& names) {
-  OfferSet common = ~OfferSet();
-  for (const Name& name : names) {
-    if (name.means.any()) common &= name.has;
+  while (source != nullptr && source->shops.empty()) {
+    if (!source->is_bare && prose.has(Signal::other, *source)) return;
+    source = source->is_bare ? prose.before(*source) : prose.leading_up_to(*source);
   }
-  return names_a_model(names) && common.any();
+  if (source == nullptr || source == &segment || prose.has(Signal::none, *source)) return;
+  OfferSet served = subjects.priced;
+  for (const Figure& figure : source->figures) served |= ledger.owners_of(figure);
+  const bool leads_up = source->sentence == segment.sentence || prose.stop_of(*source) != '.';
+  if (leads_up && (meant_by(source->shops) & served).none()) subjects.shops = source->shops;
 }
 
 }  // namespace
 
 Subjects::Subjects(const Segment& segment, const Prose& prose, const Ledger& ledger)
-    : products(segment.products),
-      shops(segment.shops),
-      named(spoken_of(prose.sentence_of(segment), ledger)) {
-  const bool is_bare = inherit_products(segment, prose, ledger, products);
-  is_one_product = names_one_product(products);
-  // In "… the KT-410 and alto's KT-430 at $99.50" a list goes on.
-  const Segment* last = prose.leading_up_to(segment);
-  const bool ends_a_list = last != nullptr && last->figures.empty() &&
-                           has_subject(last->products) && has_subject(segment.products);
-  // "Per litre, the KT-410 is …"
-  const bool is_qualified =
-      std::any_of(prose.sentence_of(segment).data(), &segment, [&](const Segment& one) {
-        return one.figures.empty() &&
-               (prose.has(Signal::each, one) || prose.has(Signal::total, one) ||
-                prose.has(Signal::pair, one));
-      });
-  is_plain =
-      is_bare && is_one_product && segment.figures.size() == 1 && !ends_a_list && !is_qualified;
+    : products(segment.products), shops(segment.shops) {
+  named = spoken_of(prose.sentence_of(segment), ledger);
+  priced = priced_beside(segment, prose, ledger);
+  const bool is_bare = inherit_products(segment, prose, *this);
   inherit_shops(segment, prose, ledger, *this);
-  priced = owners_in(prose.sentence_of(segment), ledger, &segment);
-  for (const Segment* last = prose.before(prose.sentence_of(segment).front());
-       last != nullptr && earlier.none(); last = prose.before(prose.sentence_of(*last).front()))
+  OfferSet common = ~OfferSet();
+  for (const Name& name : products) common &= name.means.any() ? name.has : common;
+  is_one_product = names_a_model(products) && common.any();
+  // Words with no figure may lead up to more than a price: "Per litre, …", "The KT-410 and …".
+  const Segment* lead = prose.leading_up_to(segment);
+  const bool is_qualified = lead != nullptr && lead->figures.empty() &&
+                            has_subject(segment.products) &&
+                            (has_subject(lead->products) || prose.has(Signal::each, *lead) ||
+                             prose.has(Signal::total, *lead));
+  is_plain = is_bare && is_one_product && segment.figures.size() == 1 && !is_qualified;
+  for (const Segment* last = &segment;
+       earlier.none() && (last = prose.before(prose.sentence_of(*last).front())) != nullptr;)
     earlier = spoken_of(prose.sentence_of(*last), ledger);
   topic = named.any() ? named : earlier;
 }

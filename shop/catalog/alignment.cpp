@@ -140,7 +140,7 @@ void Comparison::match_code(Side& own, std::size_t at, Side& other) {
                     [&](auto& term) { return term.role == role && abbreviates(text, term.text); });
     };
     return (is_short_for(Role::color) && (text != "w" || !is_short_for(Role::attribute))) ||
-           (text.size() > 1 && lexicon_.is_color_ending(text));
+           (text.size() > 1 && lexicon_.lists("colors", text));
   };
   // The A52s is no silver A52.
   const auto is_harmless = [&](const std::string& text) {
@@ -152,10 +152,10 @@ void Comparison::match_code(Side& own, std::size_t at, Side& other) {
   const auto [brief, full] = std::minmax({letters + ending, letters + own_ending},
                                          [](auto& a, auto& b) { return a.size() < b.size(); });
   const bool ends_in_color = full.size() > 2 && brief.size() + 1 == full.size() &&
-                             lexicon_.is_color_ending(full.substr(full.size() - 2));
+                             lexicon_.lists("colors", full.substr(full.size() - 2));
   const bool is_one =
       abbreviates(brief, full) &&
-      (ends_in_color || lexicon_.is_color_ending(full) || lexicon_.is_region_ending(full));
+      (ends_in_color || lexicon_.lists("colors", full) || lexicon_.is_region_ending(full));
   const bool are_colors = is_color(own_ending, own) && is_color(ending, other);
   if (are_colors && !is_one) contradiction = reason::other_variant;
   const bool is_same = is_one || (is_harmless(own_ending) && is_harmless(ending));

@@ -52,14 +52,11 @@ class Shortlist {
   /// Removes each hit for which `reason_for` gives a reason. One that fails a filter was what the
   /// search is for, and may be told as a near miss.
   void reject(bool is_filter, const auto& reason_for) {
-    std::vector<Hit> kept;
-    for (Hit& hit : hits_) {
-      hit.item.missed = reason_for(hit);
-      if (!hit.item.missed.empty()) note_removal(hit.item.missed, hit.item.id);
-      if (hit.item.missed.empty() || is_filter)
-        (hit.item.missed.empty() ? kept : missed_).push_back(std::move(hit));
+    for (Hit& hit : std::exchange(hits_, {})) {
+      const bool stays = (hit.item.missed = reason_for(hit)).empty();
+      if (!stays) note_removal(hit.item.missed, hit.item.id);
+      if (stays || is_filter) (stays ? hits_ : missed_).push_back(std::move(hit));
     }
-    hits_ = std::move(kept);
   }
 
   void keep_near_best(float share) {
@@ -98,7 +95,7 @@ class Shortlist {
       if (result_.candidates.size() < query_.limit) {
         result_.candidates.push_back(std::move(hit.item));
       } else {
-        name_removal(std::string(reason::beyond_limit), hit.item.id);
+        note_removal(std::string(reason::beyond_limit), hit.item.id);
       }
     }
     if (result_.candidates.empty()) add_nearest();
@@ -122,11 +119,7 @@ class Shortlist {
   }
 
   void note_removal(const std::string& why, const std::string& id) {
-    ++result_.rejected[why];
-    name_removal(why, id);
-  }
-
-  void name_removal(const std::string& why, const std::string& id) {
+    if (why != reason::beyond_limit) ++result_.rejected[why];
     if (query_.named_removals == 0) return;
     if (auto& ids = result_.removed[why]; ids.size() < query_.named_removals) ids.push_back(id);
   }
@@ -153,9 +146,7 @@ void add_matches(const SearchQuery& query, const Index& index, const Catalog* fr
   };
   for (const auto& [position, witness] : parts) add({index.entry(position), 1}, witness);
   if (!name.empty()) {
-    for (const Target target(words, category, index);
-         const Target::Suspect& suspect : target.suspects())
-      add(suspect.verdict);
+    for (const auto& suspect : Target(words, category, index).suspects()) add(suspect.verdict);
     return;
   }
   // The cheapest, or one within a budget, may be anywhere among those that match alike.
@@ -230,8 +221,7 @@ bool Catalog::knows_as_name(std::string_view phrase) const {
   if (name.naming_terms().empty()) return false;
   const Entry asked({.title = std::string(phrase)}, *index_);
   std::set<std::string> makers;
-  for (const Target target(phrase, "", *index_);
-       const Target::Suspect& suspect : target.suspects()) {
+  for (const Target::Suspect& suspect : Target(phrase, "", *index_).suspects()) {
     // Every word counts here, or "Find the" would pass for a part of the name.
     if (suspect.verdict.reason.empty() && suspect.is_whole &&
         !contains(Comparison(asked, *suspect.verdict.entry, *index_).first.met, 0.0F))

@@ -49,8 +49,10 @@ bool are_whole_and_part(const Comparison& comparison) {
 bool are_siblings(const Comparison& comparison) {
   const auto& [a, b] = std::tie(comparison.first, comparison.second);
   const auto lacks_one = [](const Comparison::Side& side) {
-    return std::ranges::count(side.met, 0.0F) == 1 &&
-           side.has_any(Trace::lacks_name_word, Trace::lacks_kind);
+    int lacked = 0;
+    for (std::size_t at = 0; at < side.met.size(); ++at)
+      lacked += side.met[at] == 0 && side.term(at).role != Role::measure ? 1 : 0;
+    return lacked == 1 && side.has_any(Trace::lacks_name_word, Trace::lacks_kind);
   };
   const bool names_none = a.profile.naming_terms().empty() != b.profile.naming_terms().empty();
   return !comparison.is_tied() &&

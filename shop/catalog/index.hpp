@@ -1,7 +1,6 @@
 #pragma once
 
 #include "shop/catalog/image.hpp"
-#include "shop/common.hpp"
 
 namespace tine::shop {
 

@@ -38,17 +38,17 @@ void each_spelling(const Yaml& section, const auto& use) {
 }
 
 void check_sections(const Yaml& data) {
-  static const std::set<std::string> sections{
-      "accessories",    "attributes", "brands",   "choices",    "code_endings", "colors",
-      "columns",        "conditions", "extras",   "families",   "fillers",      "fits",
-      "lines",          "materials",  "products", "standards",  "units",        "vague",
-      "vague_variants", "variants",   "version",  "conversions"};
+  static const Texts sections{
+      "accessories", "attributes", "brands",         "choices",  "code_endings", "colors",
+      "columns",     "conditions", "conversions",    "extras",   "families",     "fillers",
+      "fits",        "lines",      "materials",      "products", "sorts",        "standards",
+      "units",       "vague",      "vague_variants", "variants", "version"};
   if (data.kind != Yaml::Kind::map)
     fail(ErrorCode::bad_setting, "it must be a map of sections, such as products");
   if (data["version"].kind != Yaml::Kind::nothing && data["version"].text != "1")
     fail(ErrorCode::bad_setting, "this build reads vocabularies of version 1");
   for (const auto& section : data.entries) {
-    if (!sections.contains(section.key.text))
+    if (!contains(sections, section.key.text))
       fail(ErrorCode::bad_setting, "there is no section {}", section.key.text);
   }
 }
@@ -139,11 +139,9 @@ void Lexicon::add_modifiers(const Yaml& data) {
     each_spelling(question.value,
                   [&](auto& answer, auto& term) { choices_[term] = {question.key.text, answer}; });
   }
-  append(standards_, as_list(data["standards"]));
-  const Yaml& endings = data["code_endings"];
-  for (const std::string& ending : as_list(endings["colors"])) color_endings_.insert(ending);
-  for (const std::string& ending : as_list(endings["regions"])) region_endings_.insert(ending);
-  for (const std::string& ending : as_list(endings["markets"])) market_endings_.insert(ending);
+  for (const char* name : {"sorts", "standards"}) append(lists_[name], as_list(data[name]));
+  for (const char* name : {"colors", "regions", "markets"})
+    append(lists_[name], as_list(data["code_endings"][name]));
 }
 
 Lexicon::Match Lexicon::longest_phrase(std::span<const Token> tokens) const {
@@ -164,14 +162,14 @@ bool Lexicon::is_variant(const std::string& word) const {
 }
 
 bool Lexicon::is_standard(std::string_view code) const {
-  return any_of(standards_, [&](const auto& start) { return code.starts_with(start); });
+  return any_of(lists_.at("standards"), [&](const auto& start) { return code.starts_with(start); });
 }
 
 bool Lexicon::is_region_ending(const std::string& ending) const {
   for (std::size_t skip = 0; skip <= 2 && skip < ending.size(); ++skip) {
-    if (market_endings_.contains(ending.substr(skip))) return true;
+    if (lists("markets", ending.substr(skip))) return true;
   }
-  return region_endings_.contains(ending);
+  return lists("regions", ending);
 }
 
 SharedLexicon load_lexicon(const fs::path& data_dir) {

@@ -88,7 +88,10 @@ class Lexicon {
   /// Whether a code names a standard that many products meet, such as "cat5e".
   bool is_standard(std::string_view code) const;
 
-  bool is_color_ending(const std::string& ending) const { return color_endings_.contains(ending); }
+  /// For a section that is a plain list, such as "sorts" or the "colors" of code endings.
+  bool lists(std::string_view section, const std::string& word) const {
+    return contains(lists_.at(section), word);
+  }
   bool is_region_ending(const std::string& ending) const;
 
  private:
@@ -104,10 +107,7 @@ class Lexicon {
   std::unordered_map<std::string, Unit> units_;
   std::unordered_map<std::string, Unit> conversions_;  ///< By dimension.
   std::unordered_map<std::string, Choice> choices_;
-  Texts standards_;
-  std::set<std::string> color_endings_;
-  std::set<std::string> region_endings_;
-  std::set<std::string> market_endings_;
+  std::map<std::string_view, Texts> lists_;
 };
 
 using SharedLexicon = std::shared_ptr<const Lexicon>;

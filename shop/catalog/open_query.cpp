@@ -15,9 +15,6 @@ constexpr float perhaps = 0.6F;
 /// Lowers one so far that it is shown only if there is nothing better.
 constexpr float hardly = 0.4F;
 
-/// Puts one behind its equals, and hides it from no order.
-constexpr float slightly = 0.9F;
-
 /// A query ends in what it asks for, known or not: a "keyboard tray" is no keyboard. An unknown
 /// word far behind a known noun is a wish: "backpack that lasts".
 const Term* last_noun(std::span<const Term> terms) {
@@ -58,10 +55,10 @@ OpenQuery::OpenQuery(std::string_view text, std::string_view category, const Ind
   }
   if (noun == nullptr) return;
   const Term* start = noun > reading.terms.data() && may_be_noun(noun[-1]) ? noun - 1 : noun;
-  for (const Token& token :
-       std::span(reading.tokens)
-           .subspan(start->first_token, noun->first_token + noun->token_count - start->first_token))
-    subject_.push_back(wish_of(Reading(token.text, index.lexicon()).terms.at(0), token.text));
+  for (auto at = start->first_token; at < noun->first_token + noun->token_count; ++at) {
+    const std::string& word = reading.tokens[at].text;
+    subject_.push_back(wish_of(Reading(word, index.lexicon()).terms.at(0), word));
+  }
 }
 
 OpenQuery::Wish OpenQuery::wish_of(const Term& term, std::string_view written) const {
@@ -80,13 +77,11 @@ std::vector<Position> OpenQuery::recall(std::string_view platform) const {
   if (kind != nullptr && !kind->is_accessory)
     leads.push_back({index_.with("", Facet::accessory), -2});
   // A shelf that mostly holds such things holds others that are named otherwise.
-  std::set<std::string> shelves{""};
-  const auto samples = index_.with(noun_.term.text) | std::views::take(20);
-  for (const Position position : samples) {
+  std::set<std::string> shelves;
+  for (const Position position : index_.with(noun_.term.text) | std::views::take(20)) {
     const std::string shelf = index_.entry(position)->item.category;
-    const Run items = index_.with(shelf, Facet::shelf);
-    if (shelves.insert(shelf).second && Index::overlap(items, index_.with(noun_.term.text)) > 0.5)
-      leads.push_back({items, 1});
+    if (shelves.insert(shelf).second && mostly_holds_it(shelf))
+      leads.push_back({index_.with(shelf, Facet::shelf), 1});
   }
   auto ranked = Index::rank(std::move(leads), open_seed_budget);
   // A few of other shops are read, so that the result can say where else there are some.
@@ -113,6 +108,10 @@ bool OpenQuery::is_maker(const Term& term) const {
 float OpenQuery::confirmation(const Wish& wish, const Entry& offer) const {
   const Term* found = offer.profile.find(wish.term);
   if (found != nullptr && found->is_denied != wish.term.is_denied) return 0;
+  // An "HDMI Ethernet cable" is first of all an HDMI cable.
+  const auto is_sort = [&](const Term& term) { return index_.lexicon().lists("sorts", term.text); };
+  const Term* sort = is_sort(wish.term) ? first_that(offer.profile.title(), is_sort) : nullptr;
+  if (sort != nullptr && offer.profile.is_accessory() && !query_.mentions(*sort)) return 0;
   if (found != nullptr)
     return found->clause == Clause::own || wish.term.clause != Clause::own ? 1 : 0.8F;
   // No title says who did not make the thing.
@@ -145,9 +144,8 @@ std::string_view OpenQuery::contradiction(const Wish& wish, const Entry& offer) 
     return is_exclusive && stated.answers_same_question(term) && more <= 10 * less &&
            !query_.mentions(stated);
   };
-  return term.clause == Clause::own && !term.is_denied && any_of(item.terms, says_otherwise)
-             ? reason::other_variant
-             : "";
+  if (term.clause != Clause::own || term.is_denied) return "";
+  return any_of(item.terms, says_otherwise) ? reason::other_variant : "";
 }
 
 /// Whether the title has the noun only to describe something else: "monitor riser", "Feather for
@@ -169,17 +167,6 @@ bool OpenQuery::only_mentions(const Profile& item, const Term& noun) const {
   return false;
 }
 
-/// Whether a feature that was not asked for comes before the word that was: an "HDMI Ethernet
-/// cable" is first of all an HDMI cable.
-bool OpenQuery::names_another_sort(const Profile& item, const Term& modifier) const {
-  const auto title = item.title();
-  const auto word = std::ranges::find(title, modifier.text, &Term::text);
-  return modifier.role == Role::word && word != title.end() &&
-         std::any_of(title.begin(), word, [&](const Term& term) {
-           return term.role == Role::attribute && !query_.mentions(term);
-         });
-}
-
 /// 1 for a thing of the kind asked for, `perhaps` for one that may be, and 0 for another.
 float OpenQuery::kind_fit(const Entry& offer) const {
   const Profile& item = offer.profile;
@@ -192,30 +179,26 @@ float OpenQuery::kind_fit(const Entry& offer) const {
                               : squeeze(offer.item.category).ends_with(noun_.term.text + 's');
   const float if_mentioned =
       noun != nullptr && noun->clause == Clause::own && !noun->is_vague ? hardly : 0;
-  // "Cables Unlimited" makes cards too, and "Cooler Master" desks.
-  const auto repeats_it = [&](const Term& term) {
-    return term.text == noun_.term.text || (kind != nullptr && term.kind != nullptr);
-  };
+  // "Cooler Master" makes desks too.
   if (noun == item.terms.data() && subject_.size() > 1 && !is_shelved &&
       fold(offer.item.brand).starts_with(noun->text) &&
-      !query_.mentions({squeeze(offer.item.brand)}) && none_of(item.title().subspan(1), repeats_it))
-    return kind != nullptr || item.kind == nullptr ? hardly : 0;
+      !query_.mentions({squeeze(offer.item.brand)}) &&
+      !contains(item.title().subspan(1), noun->text, &Term::text) &&
+      (kind == nullptr || item.kind != kind))
+    return item.kind == nullptr ? hardly : 0;
   if (kind != nullptr && item.is_a(*kind)) {
     // A bag is not yet a backpack.
     if (item.kind == kind->family && noun == nullptr && item.shelf != kind) return 0;
     return is_shelved || noun == nullptr || !only_mentions(item, *noun) ? 1 : if_mentioned;
   }
-  if (noun != nullptr && noun->text == item.brand && kind == nullptr) return 1;
-  if (kind == nullptr && noun != nullptr && !only_mentions(item, *noun))
-    return item.is_accessory() && !query_.mentions({item.kind->name}) && item.kind != noun->kind
-               ? perhaps
-               : 1;
+  if (kind == nullptr && noun != nullptr) {
+    if (noun->text == item.brand) return 1;
+    if (only_mentions(item, *noun)) return item.kind == nullptr ? if_mentioned : 0;
+    return item.is_accessory() && !query_.names(*item.kind) && item.kind != noun->kind ? perhaps
+                                                                                       : 1;
+  }
   if (kind != nullptr && !kind->is_accessory && item.is_accessory()) return 0;
-  if (noun != nullptr && kind == nullptr) return item.kind == nullptr ? if_mentioned : 0;
-  if (is_shelved || (item.kind == nullptr && !offer.item.category.empty() &&
-                     Index::overlap(index_.with(offer.item.category, Facet::shelf),
-                                    index_.with(noun_.term.text)) > 0.5))
-    return perhaps;
+  if (is_shelved || (item.kind == nullptr && mostly_holds_it(offer.item.category))) return perhaps;
   // A near wording has two of the words, and is not just what the thing is for: a "laptop cooler".
   const auto met = std::ranges::count_if(
       subject_, [&](const Wish& word) { return confirmation(word, offer) == 1; });
@@ -223,19 +206,19 @@ float OpenQuery::kind_fit(const Entry& offer) const {
   const bool is_other = head != nullptr && !item.is_accessory() && !only_mentions(item, *head) &&
                         none_of(rest_of_phrase(item.title(), *head), may_be_noun);
   // A title with no noun may still be the model that was asked for.
-  const bool is_model = item.kind == nullptr && kind != nullptr && !kind->is_accessory &&
-                        any_of(query_.terms, [&](const Term& term) {
-                          return term.role == Role::code && term.clause == Clause::own &&
-                                 !term.is_short_number() && item.mentions(term);
-                        });
+  const auto is_model = [&](const Term& term) {
+    return term.role == Role::code && term.clause == Clause::own && !term.is_short_number() &&
+           item.kind == nullptr && kind != nullptr && !kind->is_accessory && item.mentions(term);
+  };
   // A thing may be named for what it does: a "cooling pad" is a "cooler".
-  const bool does_it = subject_.size() > 1 && any_of(item.title(), [&](const Term& term) {
-                         const Term& does = subject_[subject_.size() - 2].term;
-                         return term.role == Role::word && term.text != does.text &&
-                                term.gist() == does.gist() && term.first_token > 0 &&
-                                none_of(rest_of_phrase(item.title(), term), may_be_noun);
-                       });
-  return (met >= 2 && !is_other) || is_model || does_it ? perhaps : 0;
+  const auto does_it = [&](const Term& term) {
+    const Term& does = subject_[subject_.size() - 2].term;
+    return term.role == Role::word && term.text != does.text && term.gist() == does.gist() &&
+           term.first_token > 0 && none_of(rest_of_phrase(item.title(), term), may_be_noun);
+  };
+  const bool is_near =
+      (met >= 2 && !is_other) || (subject_.size() > 1 && any_of(item.title(), does_it));
+  return is_near || any_of(query_.terms, is_model) ? perhaps : 0;
 }
 
 Verdict OpenQuery::judge(Position position) const {
@@ -256,14 +239,11 @@ Verdict OpenQuery::judge(Position position) const {
     all += wish.weight;
     found += wish.weight * confirmed;
     if (confirmed == 0) unconfirmed.push_back(wish.written);
-    if (wish.term.first_token + wish.term.token_count == noun_.term.first_token)
-      sort_fit = confirmed == 0                                 ? perhaps
-                 : names_another_sort(offer.profile, wish.term) ? slightly
-                                                                : 1;
+    if (confirmed == 0 && wish.term.first_token + wish.term.token_count == noun_.term.first_token)
+      sort_fit = perhaps;
     if (confirmed == 0 && verdict.reason.empty()) verdict.reason = contradiction(wish, offer);
   }
-  if (fit == 0)
-    verdict.reason = offer.profile.is_accessory() ? reason::accessory : reason::other_category;
+  if (fit == 0) verdict.reason = wrong_kind(offer.profile);
   if ((noun_.written.empty() || (fit > 0 && fit < 1)) && 2 * found < all)
     verdict.reason = reason::not_relevant;
   // "iPhone 14" does not ask for the iPhone 14 Pro.
@@ -274,8 +254,7 @@ Verdict OpenQuery::judge(Position position) const {
   const bool is_variant =
       std::ranges::adjacent_find(offer.profile.title(), varies) != offer.profile.title().end();
   verdict.score = fit * (1 + 2 * found / all) / 3 * (is_variant ? perhaps : sort_fit);
-  if (!unconfirmed.empty())
-    verdict.doubt = fmt::format("not confirmed: {}", joined(unconfirmed, ", "));
+  if (!unconfirmed.empty()) verdict.doubt = "not confirmed: " + joined(unconfirmed, ", ");
   return verdict;
 }
 

@@ -25,9 +25,11 @@ class OpenQuery {
   Wish wish_of(const Term& term, std::string_view written) const;
   float confirmation(const Wish& wish, const Entry& offer) const;
   bool is_maker(const Term& term) const;
+  bool mostly_holds_it(const std::string& shelf) const {
+    return Index::overlap(index_.with(shelf, Facet::shelf), index_.with(noun_.term.text)) > 0.5;
+  }
   std::string_view contradiction(const Wish& wish, const Entry& offer) const;
   float kind_fit(const Entry& offer) const;
-  bool names_another_sort(const Profile& item, const Term& modifier) const;
   bool only_mentions(const Profile& item, const Term& noun) const;
 
   const Index& index_;

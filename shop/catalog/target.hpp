@@ -26,7 +26,7 @@ class Target {
   Target(std::string_view name, std::string_view category, const Index& index,
          const Weights& weights = Weights::fitted());
 
-  const std::vector<Suspect>& suspects() const { return suspects_; }
+  std::vector<Suspect> suspects() && { return std::move(suspects_); }
 
  private:
   Suspect examine(Position position);

@@ -34,6 +34,7 @@ Request parse_request(std::string_view words, const Texts& platforms, const Lexi
   if (!find_amounts(text).empty()) request.budget_for = take_budget_for(text);
   if (!take_price_bounds(text, request)) return {.ignored = {std::string(words)}};
   request.wants_alternative = wording("alternative").remove_from(text);
+  if (const auto maker = wording("only_a_maker").find(text)) text = "from " + maker->groups[1];
   take_platforms(text, platforms, request);
   request.cheapest = wording("cheapest").remove_from(text);
   request.asks = wording("verbs").remove_from(text) || request.wants_alternative;

@@ -13,18 +13,7 @@ constexpr std::size_t max_platform_forks = 12;
 /// The user's message, taken apart.
 struct Utterance {
   Utterance(const Lexicon& known_words, const History& whole, const Json& known_names)
-      : lexicon(known_words),
-        history(whole),
-        words(words_after_tags(whole.back().content)),
-        say(Voice(words)),
-        platforms(read_tag(whole.back().content, platforms_tag).value_or(Json::array())),
-        constraints(Constraints::from_json(
-            read_tag(whole.back().content, constraints_tag).value_or(nullptr))),
-        names(known_names.begin(), known_names.end()),
-        remarks(read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names),
-                             lexicon)),
-        request(parse_request(remarks.rest, platforms, lexicon, names)),
-        last_searches(last_searches_in(history)) {
+      : lexicon(known_words), history(whole), names(known_names.begin(), known_names.end()) {
     // "15 inch" is about the last search, if that was an open one.
     if (last_searches.empty() || !last_searches[0].contains("query")) request.wish.clear();
     if (request.wish.empty()) return;
@@ -42,14 +31,17 @@ struct Utterance {
 
   const Lexicon& lexicon;
   const History& history;
-  std::string words;
-  Voice say;
-  Texts platforms;
-  Constraints constraints;
   Texts names;
-  Remarks remarks;
-  Request request;
-  Json last_searches;
+  const std::string& message = history.back().content;
+  std::string words{words_after_tags(message)};
+  Voice say{words};
+  Texts platforms = read_tag(message, platforms_tag).value_or(Json::array());
+  Constraints constraints =
+      Constraints::from_json(read_tag(message, constraints_tag).value_or(Json()));
+  Remarks remarks =
+      read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names), lexicon);
+  Request request = parse_request(remarks.rest, platforms, lexicon, names);
+  Json last_searches = last_searches_in(history);
 };
 
 /// Adds the request's filters to a demand.
@@ -64,9 +56,9 @@ Json with_filters(Json demand, const Request& request, const std::string& platfo
   return demand;
 }
 
-Json new_demands(const Utterance& said) {
+Json new_demands(const Utterance& said, const std::vector<Sought>& all) {
   Json demands = Json::array();
-  for (const Sought& sought : said.request.sought) {
+  for (const Sought& sought : all) {
     Json demand{{"task", sought.phrase}};
     const bool is_open = sought.target_name.empty();
     const char* as_name = said.request.wants_alternative ? "cheaper_than" : "target_name";
@@ -104,13 +96,9 @@ std::string requeried(std::string query, const Utterance& said) {
 Json refined_demands(const Utterance& said) {
   Json demands = said.last_searches;
   // Forgetting drops the earlier calls from the history, but the category is still known.
-  if (demands.empty() && contains(said.history.back().content, shown_items_tag) &&
-      !said.constraints.category.empty()) {
-    Utterance again = said;
-    again.request.sought = {
-        {.phrase = said.constraints.category, .category = said.constraints.category}};
-    demands = new_demands(again);
-  }
+  const std::string& kind = said.constraints.category;
+  if (demands.empty() && contains(said.message, shown_items_tag) && !kind.empty())
+    demands = new_demands(said, {{.phrase = kind, .category = kind}});
   for (Json& demand : demands) {
     std::string task = normalised(text_member(demand, "task"));
     for (auto hits = find_traits(task); const TraitHit& hit : reversed(hits)) {
@@ -128,21 +116,22 @@ Json refined_demands(const Utterance& said) {
       demand["query"] = demand["task"] = requeried(text_member(demand, "task"), said);
   }
   Json refined = Json::array();
+  const Texts& shops = said.request.platforms;
   for (const Json& demand : demands) {
-    for (const std::string& platform :
-         said.request.platforms.empty() ? Texts(1) : said.request.platforms)
-      add_once(refined, with_filters(demand, said.request, platform));
+    for (const std::string& shop : shops.empty() ? Texts(1) : shops)
+      add_once(refined, with_filters(demand, said.request, shop));
   }
   return refined;
 }
 
 Json changes_in(const Utterance& said) {
   Json changes = Json::object();
-  if (said.request.max_price) changes["budget"] = to_json(*said.request.max_price);
-  if (said.request.max_price && !said.request.currency.empty())
-    changes["currency"] = said.request.currency;
-  if (said.request.max_price && said.request.sought.size() > 1)
-    changes["budget_for"] = said.request.budget_for.empty() ? "each" : said.request.budget_for;
+  if (const Request& request = said.request; request.max_price) {
+    changes["budget"] = to_json(*request.max_price);
+    if (!request.currency.empty()) changes["currency"] = request.currency;
+    if (request.sought.size() > 1)
+      changes["budget_for"] = request.budget_for.empty() ? "each" : request.budget_for;
+  }
   for (const Stance& stance : said.remarks.stances) {
     constexpr std::array polarities{"wanted", "unwanted", "allowed"};
     add_once(changes["add"], Json{{"attribute", stance.trait.attribute},
@@ -156,10 +145,12 @@ Json changes_in(const Utterance& said) {
 /// The kind of thing that it seeks, or else its own words.
 std::string goal_of_demand(const Json& demand, const Lexicon& lexicon) {
   const std::string task = text_member(demand, "task");
-  return demand.value("expected_category",
-                      demand.contains("target_name") && kind_named(task, lexicon) != nullptr
-                          ? category_in(task, lexicon)
-                          : task.substr(0, task.find(',')));
+  const std::string kind = demand.contains("target_name") ? category_in(task, lexicon) : "";
+  return demand.value("expected_category", kind.empty() ? task.substr(0, task.find(',')) : kind);
+}
+
+Message after_planning(const Json& plan, const Message& next) {
+  return {.calls = {call(planner_tool, plan).calls[0], next.calls[0]}};
 }
 
 Message search(const Utterance& said, Json plan, const Json& demands) {
@@ -178,14 +169,13 @@ Message search(const Utterance& said, Json plan, const Json& demands) {
   if (extras.evaluation) plan["tasks"].push_back("evaluate");
   if (extras.shipping) plan["tasks"].push_back("shipping");
   if (!extras.destination.empty()) plan["destination"] = extras.destination;
-  return {
-      .calls = {tool_call(planner_tool, plan), tool_call(dispatch_tool, {{"demands", demands}})}};
+  return after_planning(plan, call(dispatch_tool, {{"demands", demands}}));
 }
 
 Message forget(const Utterance& said) {
   Message reply;
   for (const Stance& stance : said.remarks.stances)
-    reply.calls.push_back(tool_call(forget_tool, {{"key", stance.trait.value}}));
+    append(reply.calls, call(forget_tool, {{"key", stance.trait.value}}).calls);
   return reply;
 }
 
@@ -220,9 +210,8 @@ Message point_at(const std::vector<int>& references, const Utterance& said) {
     if (place == cheapest_card) sort_by_price(ordered);
     std::size_t position = place == cheapest_card ? 1 : place;
     if (place == last_card) position = list.size();
-    if (position == 0 || position > list.size()) {
+    if (position == 0 || position > list.size())
       return chat(said.say("I have not shown such an item in this session."));
-    }
     meant.add({ordered[position - 1]});
   }
   if (const Extras& extras = said.request; extras.shipping) {
@@ -235,8 +224,8 @@ Message point_at(const std::vector<int>& references, const Utterance& said) {
     if (!destination.empty()) arguments["destination"] = destination;
     return call(shipping_tool, arguments);
   }
-  return show(
-      plain_summary({}, as_compared(meant.items(), said.history, said.lexicon), {}, said.say));
+  const auto groups = as_compared(meant.items(), said.history, said.lexicon);
+  return show(plain_summary({}, groups, {}, said.say));
 }
 
 Message not_understood(Voice say) {
@@ -302,13 +291,12 @@ Message follow_up(const Utterance& said, Json changes) {
     return call(ask_tool, {{"question", said.say("Which product do you mean?")}});
   }
   // "I never wear leather shoes" says nothing about the backpacks that were shown.
-  const auto scoped =
-      find_if(said.remarks.stances, [](const Stance& stance) { return !stance.scope.empty(); });
-  if (scoped != said.remarks.stances.end()) changes["category"] = scoped->scope;
+  const auto has_scope = [](const Stance& stance) { return !stance.scope.empty(); };
+  if (const Stance* one = first_that(said.remarks.stances, has_scope))
+    changes["category"] = one->scope;
   if (!demands.empty() && !changes.contains("category")) return search(said, changes, demands);
-  const std::string text = said.say("Noted. What are you looking for?") +
-                           left_out(said.lexicon, said.history, said.names);
-  return {.calls = {tool_call(planner_tool, changes), chat(text).calls[0]}};
+  return after_planning(changes, chat(said.say("Noted. What are you looking for?") +
+                                      left_out(said.lexicon, said.history, said.names)));
 }
 
 }  // namespace
@@ -335,12 +323,12 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
     return request.platforms.empty() ? point_at(references, said) : not_understood(said.say);
   if (request.sought.empty()) return follow_up(said, std::move(changes));
   if (!request.insight || !request.sought[0].target_name.empty())
-    return search(said, changes, new_demands(said));
+    return search(said, changes, new_demands(said, request.sought));
   Message insights;
   for (const Sought& sought : request.sought) {
     Json arguments{{"category", sought.phrase}};
     if (!request.platforms.empty()) arguments["platform"] = request.platforms.front();
-    insights.calls.push_back(tool_call(insight_tool, arguments));
+    append(insights.calls, call(insight_tool, arguments).calls);
   }
   return insights;
 }
@@ -357,8 +345,8 @@ std::string left_out(const Lexicon& lexicon, const History& history, const Json&
 }
 
 Message show(const Summary& summary) {
-  return call(summary_tool,
-              {{"text", summary.text}, {"item_ids", mapped(summary.items, &Item::id)}});
+  const Texts ids = mapped(summary.items, &Item::id);
+  return call(summary_tool, {{"text", summary.text}, {"item_ids", ids}});
 }
 
 }  // namespace tine::shop::rules

@@ -46,9 +46,8 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
       if (text_member(fork, "status") == to_string(status)) finding.status = status;
     }
     if (!member(member(fork, "error"), "code").empty()) finding.error = Error{error_in(fork).code};
-    forks.push_back({.index = fork.value("index", 0),
-                     .demand = Value(member(fork, "demand")),
-                     .finding = finding});
+    const Value demand(member(fork, "demand"));
+    forks.push_back({.index = fork.value("index", 0), .demand = demand, .finding = finding});
   }
   Scores scores;
   for (const Json& pick : member(member(result, picker_step), "picks"))
@@ -106,9 +105,8 @@ Message reply(const Lexicon& lexicon, const History& history) {
     return reply(lexicon,
                  with_answer_as_request(history, **newest, answer.base() - messages.begin()));
   const std::string& request = (*newest)->content;
-  std::vector<const Message*> results;
-  std::copy_if(newest.base(), messages.end(), std::back_inserter(results),
-               [](const Message* later) { return later->role == tine::Role::tool; });
+  const auto results_only = [](const Message* later) { return later->role == tine::Role::tool; };
+  auto results = filtered(std::span(newest.base(), messages.end()), results_only);
 
   if (const auto proposal = curate(lexicon, request)) return *proposal;
   if (const auto demand = read_tag(request, demand_tag)) return execute(*demand, results);

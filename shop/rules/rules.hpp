@@ -23,12 +23,8 @@ std::optional<Message> curate(const Lexicon& lexicon, std::string_view request);
 /// A like or a dislike as a memory.
 Statement to_statement(const Stance& stance);
 
-inline ToolCall tool_call(std::string_view tool, const Json& arguments) {
-  return {.name = std::string(tool), .arguments = dump_json(arguments)};
-}
-
 inline Message call(std::string_view tool, const Json& arguments) {
-  return {.calls = {tool_call(tool, arguments)}};
+  return {.calls = {{.name = std::string(tool), .arguments = dump_json(arguments)}}};
 }
 
 inline Message chat(const std::string& text) {

@@ -36,6 +36,9 @@ choices:
   wearer: {men: [], women: [], kids: []}
   strength: {eau de parfum: [edp], eau de toilette: [edt], eau de cologne: []}
 
+# A cable or an adapter may carry several of these. It is of the sort that its title names first.
+sorts: [displayport, dvi, ethernet, firewire, hdmi, vga]
+
 # These describe a product but do not name one.
 attributes:
   {wireless: [cordless, 无线, ワイヤレス], wired: [有线], bluetooth: [蓝牙], mechanical: [机械],
