@@ -10,16 +10,16 @@ add_subdirectory(import)
 tine_library(tine_shop
   SOURCES
     amounts.cpp application.cpp evidence.cpp insight.cpp item_search.cpp market.cpp
-    presenter.cpp result_check.cpp shipping.cpp shipping_table.cpp source_reply.cpp sources.cpp
-    tools.cpp web.cpp wordings.cpp
-    answer/arithmetic.cpp answer/check.cpp answer/claim.cpp answer/claim_gaps.cpp
-    answer/claim_others.cpp answer/cues.cpp answer/figures.cpp answer/footnotes.cpp
-    answer/formulas.cpp answer/ledger.cpp answer/markup.cpp answer/names.cpp answer/prose.cpp
-    answer/searches.cpp answer/shortfalls.cpp answer/subjects.cpp answer/summary.cpp
+    presenter.cpp result_check.cpp shipping.cpp source_reply.cpp sources.cpp
+    tools.cpp 
+    answer/check.cpp answer/claim.cpp answer/claim_gaps.cpp
+    answer/claim_others.cpp answer/figures.cpp answer/footnotes.cpp
+    answer/formulas.cpp answer/ledger.cpp answer/names.cpp answer/prose.cpp
+    answer/shortfalls.cpp answer/summary.cpp
     constraints/backing.cpp constraints/basket.cpp constraints/constraints.cpp
-    constraints/picker.cpp constraints/planner.cpp constraints/screen.cpp constraints/stances.cpp
+    constraints/planner.cpp constraints/screen.cpp constraints/stances.cpp
     constraints/traits.cpp
-    rules/curator.cpp rules/filters.cpp rules/grammar.cpp rules/phrases.cpp rules/planning.cpp
+    rules/curator.cpp rules/grammar.cpp rules/phrases.cpp rules/planning.cpp
     rules/rules.cpp
   USES tine_import tine_runtime tine_tools
   USES_PRIVATELY ICU::i18n ICU::uc)

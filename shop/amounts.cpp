@@ -10,31 +10,25 @@ namespace {
 /// How far a currency or a cue may stand from its figure.
 constexpr std::size_t context_bytes = 40;
 
-const Json& number_words() {
-  return wordings().at("numbers");
-}
-
 /// "two hundred and fifty", 两百五十, or 两百五 as it is spoken.
 std::int64_t read_words(std::string_view figure) {
+  constexpr std::int64_t one = 1;
   std::int64_t total = 0;
   std::int64_t section = 0;
   std::int64_t units = 0;
   std::int64_t implied_unit = 1;
   const bool chinese = is_chinese(figure);
   for (const std::string& word : split_words(figure)) {
-    const std::int64_t value = number_words().value(word, -1);
+    const std::int64_t value = wordings()["numbers"].value(word, -1);
     if (value < 0) continue;
     if (value == (chinese ? 10000 : 1000)) {
-      total +=
-          std::max<std::int64_t>(std::exchange(section, 0) + std::exchange(units, 0), 1) * value;
+      total += std::max(std::exchange(section, 0) + std::exchange(units, 0), one) * value;
     } else if (value >= (chinese ? 10 : 100)) {
-      section += std::max<std::int64_t>(std::exchange(units, 0), 1) * value;
+      section += std::max(std::exchange(units, 0), one) * value;
     } else {
       units += value;
     }
-    if (chinese && (value == 0 || value >= 10)) {
-      implied_unit = std::max<std::int64_t>(value / 10, 1);
-    }
+    if (chinese && (value == 0 || value >= 10)) implied_unit = std::max(value / 10, one);
   }
   return total + section + (units * implied_unit);
 }
@@ -45,7 +39,7 @@ Money read_figure(const Match& figure) {
   };
   if (figure.groups[1].empty()) return times(read_words(figure.groups[0]), Money::scale);
   const Money number = parse_amount(figure.groups[1]).value_or(Money{Money::limit});
-  return times(number.units, number_words().value(fold(figure.groups[2]), 1));
+  return times(number.units, wordings()["numbers"].value(fold(figure.groups[2]), 1));
 }
 
 /// A code counts only in capitals, since "all 3" and "2 cup" are not money.
@@ -60,8 +54,7 @@ bool is_part_of_a_name(std::string_view before) {
   return name.occurs_in(before);
 }
 
-std::optional<Amount> with_currency(Amount amount, std::string_view before,
-                                    std::string_view after) {
+std::optional<Amount> with_mark(Amount amount, std::string_view before, std::string_view after) {
   if (const auto mark = currency_in(wording("currency_before"), before)) {
     amount.mark = mark->groups[1];
     amount.begin -= before.size() - mark->begin;
@@ -118,12 +111,11 @@ std::string spelling(std::int64_t number, std::string_view language) {
   const std::scoped_lock lock(mutex);
   UErrorCode status = U_ZERO_ERROR;
   const std::string name(language);
-  const auto& format =
-      formats.try_emplace(name, icu::URBNF_SPELLOUT, icu::Locale(name.c_str()), status)
-          .first->second;
+  const icu::NumberFormat& format =
+      formats.try_emplace(name, icu::URBNF_SPELLOUT, name.c_str(), status).first->second;
   icu::UnicodeString words;
   std::string utf8;
-  return static_cast<const icu::NumberFormat&>(format).format(number, words).toUTF8String(utf8);
+  return format.format(number, words).toUTF8String(utf8);
 }
 
 }  // namespace
@@ -134,8 +126,7 @@ bool Amount::could_be_in(std::string_view currency) const {
       currency_code(mark == "евро" ? "EUR" : mark) == currency)
     return true;
   static constexpr std::array pesos{"MXN", "ARS", "CLP", "COP"};
-  if (mark == "$" || dollars.occurs_in(mark))
-    return currency.ends_with('D') || std::ranges::find(pesos, currency) != pesos.end();
+  if (dollars.occurs_in(mark)) return currency.ends_with('D') || contains(pesos, currency);
   return mark == "¥" && currency == "JPY";
 }
 
@@ -144,23 +135,21 @@ std::vector<Amount> find_amounts(std::string_view text) {
   std::vector<Amount> amounts;
   std::optional<Amount> last_figure;
   for (const Match& figure : wording("figure").find_all(text)) {
-    const std::size_t start =
-        clip(text, figure.begin - std::min(figure.begin, context_bytes)).size();
+    const auto start = clip(text, figure.begin - std::min(figure.begin, context_bytes)).size();
     const std::string_view before = text.substr(start, figure.begin - start);
     const std::string_view after = clip(text.substr(figure.end), context_bytes);
     const Amount bare{read_figure(figure), "", figure.begin, figure.end};
-    std::optional<Amount> amount = with_currency(bare, before, after);
+    std::optional<Amount> amount = with_mark(bare, before, after);
     if (!amount && is_bare_amount(figure, before, after)) amount = bare;
 
     // Both ends of "$300-400" or "300到400元" are money.
     const std::size_t begin = amount.value_or(bare).begin;
     const bool rises = last_figure && last_figure->value < bare.value;
     if (rises && last_figure->end <= begin &&
-        range_sign.occurs_in(text.substr(last_figure->end, begin - last_figure->end))) {
+        range_sign.occurs_in(slice(text, last_figure->end, begin))) {
       const bool last_was_money = !amounts.empty() && amounts.back().end == last_figure->end;
-      if (last_was_money && !amount && !wording("measure").occurs_in(after)) {
+      if (last_was_money && !amount && !wording("measure").occurs_in(after))
         amount = Amount{bare.value, last_figure->mark, bare.begin, bare.end};
-      }
       const bool mark_follows = amount && amount->begin == figure.begin && !amount->mark.empty();
       // In "WorkForce 30 – 52.25 USD" the dash parts a name from its price.
       const bool is_label = text[last_figure->end] == ' ' && text[last_figure->end + 1] != 't' &&
@@ -169,8 +158,7 @@ std::vector<Amount> find_amounts(std::string_view text) {
       if (!last_was_money && mark_follows && !is_label) amounts.push_back(*last_figure);
     }
     if (amount) amounts.push_back(*amount);
-    last_figure =
-        amount || !is_part_of_a_name(before) ? std::optional(amount.value_or(bare)) : std::nullopt;
+    last_figure = amount || is_part_of_a_name(before) ? amount : bare;
   }
   for (Amount& amount : amounts) amount.as_thousands = as_thousands(amount, text);
   return amounts;

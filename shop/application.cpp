@@ -1,12 +1,9 @@
 #include "shop/application.hpp"
 
-#include "shop/answer/check.hpp"
-#include "shop/constraints/backing.hpp"
-#include "shop/constraints/picker.hpp"
+#include "shop/constraints/constraints.hpp"
+#include "shop/constraints/screen.hpp"
 #include "shop/evidence.hpp"
 #include "shop/rules/rules.hpp"
-#include "tine/parts.hpp"
-#include "tine/shop.hpp"
 #include "tine/stand_in.hpp"
 
 namespace tine::shop {
@@ -36,8 +33,7 @@ Json look_into(const Market& market, const Json& asked, const ToolContext& /*con
   return category_insight(market, text_member(asked, "category"), text_member(asked, "platform"));
 }
 
-std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets,
-                             const WebSearchOptions& web) {
+std::vector<Tool> make_tools(const Json& texts, const SharedMarkets& markets, const auto& web) {
   std::vector<Tool> tools;
   const auto add = [&](std::string_view name, Tool tool) {
     tool.name = name;
@@ -70,9 +66,8 @@ std::vector<MergeStep> make_steps(const SharedMarkets& markets) {
   const auto compare = [](const Market& market, const TurnView& turn) {
     std::map<std::string, int> found_as;
     for (const Fork& fork : turn.forks) {
-      for (const Item& offer : items_from_json(*fork.finding.data)) {
-        if (offer.doubt.empty() && !text_member(*fork.demand, "target_name").empty())
-          found_as[offer.id] = fork.index;
+      for (const Item& offer : offers_of(fork)) {
+        if (offer.doubt.empty() && is_named(*fork.demand)) found_as[offer.id] = fork.index;
       }
     }
     return comparison_json(group_offers(items_of(turn.forks), market.catalog.index(), found_as));
@@ -80,17 +75,15 @@ std::vector<MergeStep> make_steps(const SharedMarkets& markets) {
   const auto ship = [](const Market& market, const TurnView& turn) {
     return landed_costs(market, items_of(turn.forks), text_member(*turn.state, "destination"));
   };
-  return {{.name = std::string(compare_tool),
-           .run = on_market(markets, compare),
-           .tasks = {"price_compare", "shipping"}},
-          {.name = std::string(shipping_tool),
-           .run = on_market(markets, ship),
-           .tasks = {"shipping"},
-           .by_default = false},
-          {.name = std::string(insight_tool),
-           .run = on_market(markets, evaluate),
-           .tasks = {"evaluate"},
-           .by_default = false},
+  const auto step = [&](std::string_view name, auto work, const Texts& tasks, bool by_default) {
+    return MergeStep{.name = std::string(name),
+                     .run = on_market(markets, work),
+                     .tasks = tasks,
+                     .by_default = by_default};
+  };
+  return {step(compare_tool, compare, {"price_compare", "shipping"}, true),
+          step(shipping_tool, ship, {"shipping"}, false),
+          step(insight_tool, evaluate, {"evaluate"}, false),
           {.name = std::string(picker_step), .run = with_lexicon(markets->lexicon(), item_picker)}};
 }
 
@@ -115,9 +108,8 @@ ReplyForms reply_forms(bool has_web) {
 MemoryPolicy memory_policy(const SharedLexicon& lexicon) {
   const Json texts = yaml_to_json(embedded::shopping_prompt).at("memory");
   const auto subject_of = [](const std::string& word) {
-    const Trait* trait = known_trait(word);
-    if (trait == nullptr) return std::optional<Subject>();
-    return std::optional(Subject{trait->attribute, trait->value, trait->words});
+    const Trait* one = known_trait(word);
+    return one ? std::optional(Subject{one->attribute, one->value, one->words}) : std::nullopt;
   };
   const auto scope_of = [lexicon](const std::string& scope) {
     const std::string english = english_category(scope, *lexicon);
@@ -160,8 +152,7 @@ Application application_over(const SharedMarkets& markets, const WebSearchOption
 }
 
 Application application_without_catalog(const fs::path& data_dir) {
-  return application_over(
-      std::make_shared<const Markets>(Catalog(std::vector<Item>(), load_lexicon(data_dir))));
+  return application_over(std::make_shared<Markets>(Catalog(Items(), load_lexicon(data_dir))));
 }
 
 std::shared_ptr<const Provider> rules_provider() {

@@ -2,7 +2,6 @@
 
 #include "shop/market.hpp"
 #include "tine/application.hpp"
-#include "tine/presenter.hpp"
 
 namespace tine::shop {
 

@@ -39,11 +39,10 @@ namespace tine::shop {
 
 namespace fs = std::filesystem;
 
-using std::ranges::all_of;
-using std::ranges::any_of;
-using std::ranges::find_if;
-using std::ranges::none_of;
-using std::ranges::stable_sort;
+using ErrorCode::bad_input, ErrorCode::bad_setting;
+using std::ranges::all_of, std::ranges::any_of, std::ranges::none_of, std::ranges::count_if;
+using std::ranges::find_if, std::ranges::max_element;
+using std::ranges::stable_partition, std::ranges::stable_sort;
 
 using Texts = std::vector<std::string>;
 
@@ -87,9 +86,8 @@ void add_once(auto& list, const auto& one) {
   if (!contains(list, one)) list.push_back(one);
 }
 
-template <class List>
-auto filtered(const List& list, const auto& test) {
-  std::vector<std::ranges::range_value_t<List>> kept;
+auto filtered(const auto& list, const auto& test) {
+  std::vector<std::ranges::range_value_t<decltype(list)>> kept;
   std::ranges::copy_if(list, std::back_inserter(kept), test);
   return kept;
 }

@@ -1,16 +1,14 @@
 #include "shop/evidence.hpp"
 
-#include "shop/constraints/picker.hpp"
-#include "tine/parts.hpp"
+#include "shop/constraints/screen.hpp"
 
 namespace tine::shop {
 namespace {
 
-std::vector<Item> asides_in(const Message& message) {
+Items asides_in(const Message& message) {
   ItemList asides;
   const auto add = [&](const Json& result) {
-    for (const std::string_view key : {compared_key, nearest_key})
-      asides.add(items_from_json(member(result, key)));
+    for (const auto key : {compared_key, nearest_key}) asides.add(items_under(result, key));
   };
   if (message.tool == search_tool) add(*data_of(message));
   if (message.tool != dispatch_tool) return asides.items();
@@ -20,30 +18,29 @@ std::vector<Item> asides_in(const Message& message) {
 
 }  // namespace
 
-std::vector<Item> items_in(const Message& message) {
+Items items_in(const Message& message) {
   if (message.role != tine::Role::tool || message.is_error) return {};
   const Json& result = *data_of(message);
   if (message.tool == search_tool || message.tool == web_tool)
-    return items_from_json(member(result, "candidates"));
-  if (!result.contains(compare_tool))
-    return items_from_json(member(member(result, picker_step), "picks"));
-  std::vector<Item> items;
+    return items_under(result, "candidates");
+  if (!result.contains(compare_tool)) return items_under(member(result, picker_step), "picks");
+  Items items;
   for (const Json& group : member(result[compare_tool], "groups"))
-    append(items, items_from_json(member(group, "offers")));
+    append(items, items_under(group, "offers"));
   return items;
 }
 
-std::vector<Item> cards_in(const Message& message) {
+Items cards_in(const Message& message) {
   return items_from_json(*fact_in(message, shown_items_tag));
 }
 
-std::vector<Item> items_of(std::span<const Fork> forks) {
+Items items_of(std::span<const Fork> forks) {
   ItemList kept;
-  for (const Fork& fork : forks) kept.add(items_from_json(*fork.finding.data));
+  for (const Fork& fork : forks) kept.add(offers_of(fork));
   return kept.items();
 }
 
-std::vector<Item> found_this_turn(const TurnView& turn) {
+Items found_this_turn(const TurnView& turn) {
   ItemList found(items_of(turn.forks));
   for (const Message* message : turn.history.messages(turn.turn_start)) {
     if (message->tool != dispatch_tool) found.add(items_in(*message));
@@ -51,10 +48,9 @@ std::vector<Item> found_this_turn(const TurnView& turn) {
   return found.items();
 }
 
-std::vector<Item> found_and_missed(const TurnView& turn) {
+Items found_and_missed(const TurnView& turn) {
   ItemList items(found_this_turn(turn));
-  for (const Message* message : turn.history.messages(turn.turn_start))
-    items.add(asides_in(*message));
+  for (const Message* one : turn.history.messages(turn.turn_start)) items.add(asides_in(*one));
   return items.items();
 }
 
@@ -80,7 +76,7 @@ ItemList items_in_session(const History& history) {
     // The cards outlast the results that they came from, which forgetting drops.
     known.add(message->role == tine::Role::user ? cards_in(*message) : items_in(*message));
     // The user may since have given way, so a miss counts as one only in its own turn.
-    std::vector<Item> asides = asides_in(*message);
+    Items asides = asides_in(*message);
     for (Item& item : asides) item.missed.clear();
     known.add(asides);
   }
@@ -111,8 +107,7 @@ std::vector<Json> last_searches_in(const History& history) {
   return searches;
 }
 
-std::vector<Group> as_compared(const std::vector<Item>& items, const History& history,
-                               const Lexicon& lexicon) {
+Groups as_compared(const Items& items, const History& history, const Lexicon& lexicon) {
   std::map<std::string, std::size_t> numbers;
   std::size_t count = 0;
   for (const Json& result : results_of(compare_tool, history, 0)) {
@@ -128,19 +123,13 @@ std::vector<Group> as_compared(const std::vector<Item>& items, const History& hi
     ++count;
     for (const Item& offer : group) numbers[offer.id] = count;
   }
-  std::vector<Group> groups;
+  Groups groups;
   for (std::map<std::size_t, std::size_t> places; const Item& item : items) {
     const auto [place, is_new] = places.try_emplace(numbers[item.id], groups.size());
     (is_new ? groups.emplace_back() : groups[place->second]).push_back(item);
   }
   for (Group& group : groups) sort_by_price(group);
   return groups;
-}
-
-std::vector<Item> flatten(const std::vector<Group>& groups) {
-  std::vector<Item> items;
-  for (const Group& group : groups) append(items, group);
-  return items;
 }
 
 Error unsearched_error(const Json& unsearched) {
@@ -154,15 +143,6 @@ Error unsearched_error(const Json& unsearched) {
   constexpr std::size_t max_bytes = 1000;
   return {is_late ? ErrorCode::timed_out : ErrorCode::tool_failed,
           one_line(fmt::format("could not search {}", joined(causes, "; ")), max_bytes)};
-}
-
-bool found_something(std::span<const Fork> forks) {
-  return contains(forks, ForkStatus::found, [](const Fork& fork) { return fork.finding.status; });
-}
-
-bool misses_a_shop(std::span<const Fork> forks) {
-  return any_of(forks,
-                [](const Fork& fork) { return fork.finding.result->contains(unsearched_key); });
 }
 
 }  // namespace tine::shop

@@ -1,9 +1,7 @@
 #pragma once
 
-// What the searches gave: the only items that an answer may show, and the only shops of which it
-// may say "not found".
+// What the searches gave: the only items that an answer may show, and shops that it may rule out.
 
-#include "shop/common.hpp"
 #include "shop/tools.hpp"
 #include "tine/parts.hpp"
 
@@ -13,9 +11,9 @@ namespace tine::shop {
 class ItemList {
  public:
   ItemList() = default;
-  explicit ItemList(const std::vector<Item>& items) { add(items); }
+  explicit ItemList(const Items& items) { add(items); }
 
-  void add(const std::vector<Item>& items) {
+  void add(const Items& items) {
     for (const Item& item : items) {
       if (positions_.try_emplace(item.id, items_.size()).second) items_.push_back(item);
     }
@@ -23,31 +21,30 @@ class ItemList {
   const Item* find(const std::string& id) const {
     return positions_.contains(id) ? &items_[positions_.at(id)] : nullptr;
   }
-  const std::vector<Item>& items() const { return items_; }
+  const Items& items() const { return items_; }
 
  private:
-  std::vector<Item> items_;
+  Items items_;
   std::map<std::string, std::size_t> positions_;
 };
 
-/// The items in a result of a search or of parallel_dispatch. A call of price_compare adds none,
-/// because its ids may be guesses.
-std::vector<Item> items_in(const Message& message);
+/// Of a search or of parallel_dispatch. A call of price_compare adds none: its ids may be guesses.
+Items items_in(const Message& message);
 
 /// The cards that were last shown when the user wrote this.
-std::vector<Item> cards_in(const Message& message);
+Items cards_in(const Message& message);
 
 /// What the executors kept.
-std::vector<Item> items_of(std::span<const Fork> forks);
+Items items_of(std::span<const Fork> forks);
 inline bool has_kept(const Fork& fork, const Item& item) {
   return contains(member(*fork.finding.result, "item_ids"), item.id);
 }
 
 /// What this turn found, through executors or the main agent's own calls.
-std::vector<Item> found_this_turn(const TurnView& turn);
+Items found_this_turn(const TurnView& turn);
 
 /// Those, and the items that its searches missed narrowly or compared with.
-std::vector<Item> found_and_missed(const TurnView& turn);
+Items found_and_missed(const TurnView& turn);
 
 /// All that the user has said in the session, a line for each message.
 std::string users_words(const History& history);
@@ -65,10 +62,7 @@ std::vector<Json> results_of(std::string_view name, const History& history, std:
 std::vector<Json> last_searches_in(const History& history);
 
 /// The items by product, in order of first appearance, as price_compare has grouped them if it has.
-std::vector<Group> as_compared(const std::vector<Item>& items, const History& history,
-                               const Lexicon& lexicon);
-
-std::vector<Item> flatten(const std::vector<Group>& groups);
+Groups as_compared(const Items& items, const History& history, const Lexicon& lexicon);
 
 /// In a search's result and in a fork's: {platform: {"code", "message"}}.
 inline constexpr std::string_view unsearched_key = "could_not_search";
@@ -78,13 +72,20 @@ inline bool reached_a_shop(const Json& result) {
   return member(result, "status") != "failed";
 }
 
+inline std::string error_code_in(const Json& result) {
+  return text_member(member(result, "error"), "code");
+}
+
 /// One error for all that is under `unsearched_key`.
 Error unsearched_error(const Json& unsearched);
 
-/// Whether some fork has a result that leaves out a shop.
-bool misses_a_shop(std::span<const Fork> forks);
+inline bool misses_a_shop(const Fork& fork) {
+  return fork.finding.result->contains(unsearched_key);
+}
 
-bool found_something(std::span<const Fork> forks);
+inline bool has_found(const Fork& fork) {
+  return fork.finding.status == ForkStatus::found;
+}
 
 inline const Json& platforms_in(const TurnView& turn) {
   return *fact_in(*turn.history.messages(turn.turn_start).at(0), platforms_tag);

@@ -16,17 +16,15 @@ double share(std::size_t part, std::size_t whole) {
 }
 
 /// In the currency that most prices can be compared in.
-void add_prices(const Market& market, std::vector<Item>& items, Json& insight) {
-  std::map<std::string, std::vector<Money>> by_currency;
+void add_prices(const Market& market, Items& items, Json& insight) {
+  std::map<std::string, std::vector<Money>> amounts;
   for (Item& item : items) {
     market.pricing.apply(item);
-    if (const auto price = item.compared_price())
-      by_currency[price->currency].push_back(price->amount);
+    if (const auto price = item.compared_price()) amounts[price->currency].push_back(price->amount);
   }
   insight["price_bands"] = nullptr;
-  const auto most = std::ranges::max_element(by_currency, {},
-                                             [](const auto& entry) { return entry.second.size(); });
-  if (most == by_currency.end() || most->second.size() < min_prices) return;
+  const auto most = max_element(amounts, {}, [](const auto& entry) { return entry.second.size(); });
+  if (most == amounts.end() || most->second.size() < min_prices) return;
   std::vector<Money>& prices = most->second;
   std::ranges::sort(prices);
   insight["currency"] = most->first;
@@ -34,7 +32,7 @@ void add_prices(const Market& market, std::vector<Item>& items, Json& insight) {
     insight["price_bands"][band] = to_json(prices[((prices.size() - 1) * quartile++ + 2) / 4]);
 }
 
-Json leading_brands(const std::vector<Item>& items, const Lexicon& lexicon) {
+Json leading_brands(const Items& items, const Lexicon& lexicon) {
   std::map<std::string, std::pair<std::size_t, std::string>> counts;
   for (const Item& item : items) {
     std::string brand = item.brand;
@@ -52,11 +50,10 @@ Json leading_brands(const std::vector<Item>& items, const Lexicon& lexicon) {
   return list;
 }
 
-Json ratings(const std::vector<Item>& items) {
+Json ratings(const Items& items) {
   double sum = 0;
   for (const Item& item : items) sum += item.rating.value_or(0);
-  const std::size_t rated =
-      items.size() - std::ranges::count(items, std::optional<double>(), &Item::rating);
+  const auto rated = count_if(items, [](const Item& item) { return item.rating.has_value(); });
   if (rated == 0) return nullptr;
   return {{"mean", std::round(10 * sum / static_cast<double>(rated)) / 10},
           {"share", share(rated, items.size())}};
@@ -72,18 +69,16 @@ Json band_of(const Item& item, const Json& insight) {
 
 }  // namespace
 
-Json category_insight(const Market& market, const std::string& category,
-                      const std::string& platform) {
-  market.require_platform(platform);
-  if (!platform.empty() && !contains(market.catalog.platforms(), fold(platform), fold))
-    fail(ErrorCode::bad_input, "an insight is drawn from the catalogue, which has no items of {}",
-         platform);
-  const std::string name = one_line(category, max_category_bytes);
-  const std::string key = platform + '\n' + name;
+Json category_insight(const Market& market, std::string_view kind, const std::string& shop) {
+  market.require_platform(shop);
+  if (!shop.empty() && !contains(market.catalog.platforms(), fold(shop), fold))
+    fail(bad_input, "an insight is drawn from the catalogue, which has no items of {}", shop);
+  const std::string name = one_line(kind, max_category_bytes);
+  const std::string key = shop + '\n' + name;
   // Held throughout, so that the executors of one fork wait for one computation.
   const std::scoped_lock lock(market.mutex);
   if (const Json* kept = value_at(market.insights, key)) return *kept;
-  SearchResult found = market.catalog.sample(name, platform, max_items_read);
+  SearchResult found = market.catalog.sample(name, shop, max_items_read);
   Json insight{{"status", found.candidates.empty() ? "not_found" : "found"},
                {"category", name},
                {"items", found.total_recall}};
@@ -99,12 +94,10 @@ Json category_insight(const Market& market, const std::string& category,
 Json evaluate(const Market& market, const TurnView& turn) {
   Json list = Json::array();
   for (const Fork& fork : turn.forks) {
-    std::vector<Item> offers = items_from_json(*fork.finding.data);
+    Items offers = offers_of(fork);
     sort_by_price(offers);
-    std::ranges::stable_partition(offers, &std::string::empty, &Item::condition);
-    if (offers.empty() || offers.front().source == "web" ||
-        text_member(*fork.demand, "target_name").empty())
-      continue;
+    stable_partition(offers, &std::string::empty, &Item::condition);
+    if (offers.empty() || offers.front().source == "web" || !is_named(*fork.demand)) continue;
     const Item& best = offers.front();
     std::string category = text_member(*fork.demand, "expected_category");
     for (const std::string& text : {best.title, best.category}) {

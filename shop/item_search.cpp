@@ -1,8 +1,6 @@
 #include "shop/constraints/screen.hpp"
 #include "shop/evidence.hpp"
 #include "shop/rules/grammar.hpp"
-#include "shop/tools.hpp"
-#include "tine/parts.hpp"
 
 namespace tine::shop {
 namespace {
@@ -13,12 +11,10 @@ constexpr std::size_t default_candidates = 10;
 
 /// With a target name and no category, a query such as "ink" gives the category. "Not plastic"
 /// leaves plastic out, where as a keyword it would ask for it.
-void take_kind_and_exclusions(const std::string& words, SearchQuery& query,
-                              const Lexicon& lexicon) {
-  constexpr std::size_t longest_kind = 3;
+void take_kind_and_refusals(const std::string& words, SearchQuery& query, const Lexicon& lexicon) {
+  constexpr std::size_t most_words = 3;
   if (!query.target_name.empty()) {
-    const Kind* kind =
-        split_words(words).size() > longest_kind ? nullptr : kind_named(words, lexicon);
+    const Kind* kind = kind_named(split_words(words).size() > most_words ? "" : words, lexicon);
     if (query.expected_category.empty() && words != query.target_name && kind != nullptr &&
         kind->is_accessory && same_goal(words, kind->name, lexicon))
       query.expected_category = kind->name;
@@ -58,7 +54,7 @@ std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, c
                               SearchQuery& query) {
   const SearchQuery for_it{
       .target_name = name, .expected_category = query.expected_category, .pricing = query.pricing};
-  std::vector<Item> offers = catalog.search(for_it, fresh).candidates;
+  Items offers = catalog.search(for_it, fresh).candidates;
   const Profile named(name, catalog.lexicon());
   std::erase_if(offers, [](const Item& offer) { return !offer.doubt.empty(); });
   const Profile original = offers.empty() ? named : Profile(offers.front(), catalog.lexicon());
@@ -67,18 +63,16 @@ std::optional<Item> aim_below(const std::string& name, const Catalog& catalog, c
     query.expected_category = original.kind->name;
 
   // Its brand or its model in the query would find nothing but itself.
-  const bool names_it =
-      any_of(Reading(query.query, catalog.lexicon()).terms, [&](const Term& term) {
-        return (term.role == Role::code || term.text == named.brand) && named.mentions(term);
-      });
+  const bool names_it = any_of(Reading(query.query, catalog.lexicon()).terms, [&](auto& term) {
+    return (term.role == Role::code || term.text == named.brand) && named.mentions(term);
+  });
   if (names_it || query.query.empty()) {
     if (query.expected_category.empty())
-      fail(ErrorCode::bad_input,
+      fail(bad_input,
            "cheaper_than needs expected_category, since that product's kind is not known");
     query.query.clear();
-    for (const Term& term : original.title()) {
-      if (term.role == Role::attribute && term.clause == Clause::own)
-        query.query += term.text + ' ';
+    for (const Term& one : original.title()) {
+      if (one.role == Role::attribute && one.clause == Clause::own) query.query += one.text + ' ';
     }
     query.query += query.expected_category;
   }
@@ -119,23 +113,21 @@ void fit_to_size(Json& result, std::size_t max_bytes) {
 
 SearchQuery make_query(const Json& arguments, const Json& demand, const Pricing& pricing) {
   // An executor may sharpen a vague demand, but not hide offers of a named product.
-  const bool is_named = !text_member(demand, "target_name").empty();
   const auto field = [&](std::string_view name) -> const Json& {
     const Json& fixed = member(demand, name);
     const bool is_open =
         (fixed.is_null() || (fixed.is_string() && text_member(demand, name).empty())) &&
-        (!is_named || name == "expected_category");
+        (!is_named(demand) || name == "expected_category");
     return is_open ? member(arguments, name) : fixed;
   };
   const auto text = [&](std::string_view name) {
     return std::string(trim(field(name).is_string() ? field(name).get<std::string>() : ""));
   };
-  const auto bound_currency =
-      currency_code(text("currency").empty() ? pricing.currency() : text("currency"));
-  if (!bound_currency) fail(ErrorCode::bad_input, "unknown currency {}", text("currency"));
+  const auto code = currency_code(text("currency").empty() ? pricing.currency() : text("currency"));
+  if (!code) fail(bad_input, "unknown currency {}", text("currency"));
   const auto bound = [&](std::string_view name) {
     const auto amount = money_from_json(field(name));
-    return amount ? std::optional(Price{*amount, *bound_currency}) : std::nullopt;
+    return amount ? std::optional(Price{*amount, *code}) : std::nullopt;
   };
   const Json& rating = field("min_rating");
   const std::size_t usual = text("target_name").empty() ? default_candidates : default_offers;
@@ -159,24 +151,23 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
   query.named_removals = named_removals;
   const Lexicon& lexicon = market.catalog.lexicon();
   // An executor cannot get around a memory by naming a product.
-  const Json& asked = context.demand->is_null() ? arguments : *context.demand;
-  const Screen screen(*context.state, *context.memory, context.request,
-                      !text_member(asked, "target_name").empty(), lexicon);
+  const Json& demand = *context.demand;
+  const Json& asked = demand.is_null() ? arguments : demand;
+  const Screen screen(*context.state, *context.memory, context.request, is_named(asked), lexicon);
   if (!screen.is_idle()) {
     query.screen = [&screen](const Item& item) {
       Judgement judgement = screen.judge(item);
       return Screening{std::move(judgement.rejected_because), judgement.score};
     };
   }
-  take_kind_and_exclusions(
-      text_member(context.demand->contains("query") ? *context.demand : arguments, "query"), query,
-      lexicon);
+  take_kind_and_refusals(text_member(demand.contains("query") ? demand : arguments, "query"), query,
+                         lexicon);
   market.require_platform(query.platform);
   std::optional<Catalog> fresh;
   if (live != nullptr && !live->items.empty())
     fresh.emplace(live->items, market.catalog.index().shared_lexicon());
   const Catalog* const live_catalog = fresh ? &*fresh : nullptr;
-  std::string dearer = text_member(*context.demand, "cheaper_than");
+  std::string dearer = text_member(demand, "cheaper_than");
   if (dearer.empty()) dearer = text_member(arguments, "cheaper_than");
   const std::optional<Item> original =
       dearer.empty() ? std::nullopt : aim_below(dearer, market.catalog, live_catalog, query);
@@ -186,8 +177,7 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
     found = market.catalog.search(query, live_catalog);
   for (auto* items : {&found.candidates, &found.nearest}) {
     // An index does not store where an item is from.
-    for (Item& item : *items)
-      item.source = fresh && fresh->find(item.id) ? live_source : item.source;
+    for (Item& one : *items) one.source = fresh && fresh->find(one.id) ? live_source : one.source;
   }
   Json result{{"status", found.candidates.empty() ? "not_found" : "found"},
               {"candidates", to_json(found.candidates)},
@@ -195,11 +185,9 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
               {"rejected", found.rejected}};
   if (query.target_name.empty() && !found.candidates.empty() && !found.candidates[0].doubt.empty())
     result["loose"] = true;
-  std::erase_if(found.nearest,
-                [&](const Item& miss) { return original && miss.id == original->id; });
+  std::erase_if(found.nearest, [&](auto& miss) { return original && miss.id == original->id; });
   if (!found.nearest.empty()) result[nearest_key] = to_json(found.nearest);
-  if (!dearer.empty())
-    result[compared_key] = to_json(original ? std::vector{*original} : std::vector<Item>());
+  if (!dearer.empty()) result[compared_key] = to_json(original ? std::vector{*original} : Items());
   if (live != nullptr)
     note_coverage(result, *live,
                   query.platform.empty() ? market.platforms : std::vector{query.platform});

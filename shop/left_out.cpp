@@ -12,13 +12,11 @@ Application application(const Options& /*options*/) {
 
 std::shared_ptr<const Provider> rules_provider() {
   // Commands that only look at stored data make this provider too, and never call it.
-  return scripted_provider(
-      [](const History&) -> Message {
-        throw Exception(
-            ErrorCode::bad_setting,
-            "name a provider: this Tine was built with -DTINE_SHOP=OFF, so without rules");
-      },
-      "rules");
+  const auto refuse = [](const History&) -> Message {
+    throw Exception(ErrorCode::bad_setting,
+                    "name a provider: this Tine was built with -DTINE_SHOP=OFF, so without rules");
+  };
+  return scripted_provider(refuse, "rules");
 }
 
 std::shared_ptr<const Provider> rules_provider(const std::filesystem::path& /*data_dir*/) {

@@ -4,7 +4,6 @@
 
 #include "shop/import/catalog_store.hpp"
 #include "shop/import/item_reader.hpp"
-#include "shop/import/rate_files.hpp"
 
 namespace tine::shop {
 namespace {
@@ -32,8 +31,8 @@ void check_sources(Options& options) {
     require(static_cast<bool>(source.search), "the source " + name + " needs `search`");
     require_between(name + ".timeout_s", source.timeout_s, 0.001, max_timeout_s);
     require_between(name + ".threads", source.threads, 1, max_threads);
-    source.currency =
-        require_currency(source.currency.empty() ? options.currency : source.currency);
+    if (source.currency.empty()) source.currency = options.currency;
+    source.currency = require_currency(source.currency);
   }
 }
 
@@ -41,10 +40,8 @@ void check_sources(Options& options) {
 
 void Market::require_platform(const std::string& platform) const {
   if (platform.empty() || contains(platforms, fold(platform), fold)) return;
-  const char* lead =
-      platforms.size() > catalog.platforms().size() ? "the shops are" : "the catalogue holds";
-  fail(ErrorCode::bad_input, "there is no platform {}; {} {}", platform, lead,
-       joined(platforms, ", "));
+  const char* lead = platforms == catalog.platforms() ? "the catalogue holds" : "the shops are";
+  fail(bad_input, "there is no platform {}; {} {}", platform, lead, joined(platforms, ", "));
 }
 
 Markets::Markets(Options options)
@@ -104,12 +101,9 @@ std::shared_ptr<const Market> Markets::load() const {
     if (!contains(platforms, fold(source.platform), fold)) platforms.push_back(source.platform);
   }
   std::ranges::sort(platforms);
-  const Pricing pricing(options_.currency,
-                        folder.empty() ? std::vector<Rate>() : stored_rates(folder));
-  const auto shipping =
-      folder.empty() ? ShippingTable() : load_shipping_table(folder / "shipping.yaml");
-  return std::make_shared<const Market>(catalog, pricing, shipping, options_.destination,
-                                        platforms);
+  const Pricing pricing(options_.currency, folder.empty() ? Rates() : stored_rates(folder));
+  const auto fees = load_shipping_table(folder.empty() ? folder : folder / "shipping.yaml");
+  return std::make_shared<const Market>(catalog, pricing, fees, options_.destination, platforms);
 }
 
 std::string Markets::stamp() const {

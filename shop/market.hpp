@@ -1,7 +1,7 @@
 #pragma once
 
 #include "shop/catalog/catalog.hpp"
-#include "shop/catalog/money.hpp"
+#include "tine/presenter.hpp"
 #include "tine/shop.hpp"
 
 namespace tine::shop {
@@ -43,8 +43,9 @@ struct Market {
 
   mutable std::mutex mutex;
   mutable std::map<std::string, Json> insights;  ///< Kept, since every executor asks for one.
-  mutable std::once_flag has_version;
+  mutable std::once_flag has_version, has_welcome;
   mutable std::string version;
+  mutable Welcome welcome;
 };
 
 /// Follows the data folder, so that a running agent sees an import or an edit.

@@ -7,8 +7,6 @@ namespace {
 
 using Lines = std::vector<Presenter::Line>;
 
-// -- Examples ------------------------------------------------------------------------------------
-
 bool is_main_product(const Item& item, const Lexicon& lexicon) {
   const Kind* kind = kind_named(item.title, lexicon);
   return kind != nullptr && !kind->is_accessory;
@@ -16,19 +14,18 @@ bool is_main_product(const Item& item, const Lexicon& lexicon) {
 
 /// Items with a real price, spread evenly over the catalogue. The smallest shop's come first, since
 /// other shops most often have those too, and within a shop accessories come last.
-std::vector<Item> spread_of(const Catalog& catalog) {
+Items spread_of(const Catalog& catalog) {
   constexpr std::size_t most = 1000;
   constexpr Money placeholder_price{Money::scale};
   const std::size_t count = std::min(catalog.size(), most);
-  std::vector<Item> items;
+  Items items;
   std::map<std::string, int> shop_sizes;
   for (std::size_t at = 0; at < count; ++at) {
     Item item = catalog.index().item(static_cast<Position>(at * catalog.size() / count));
     ++shop_sizes[item.platform];
     if (item.price > placeholder_price) items.push_back(std::move(item));
   }
-  std::ranges::stable_partition(
-      items, [&](const Item& item) { return is_main_product(item, catalog.lexicon()); });
+  stable_partition(items, [&](auto& item) { return is_main_product(item, catalog.lexicon()); });
   stable_sort(items, {}, [&](const Item& item) { return shop_sizes[item.platform]; });
   return items;
 }
@@ -44,7 +41,7 @@ std::string short_name_of(const Item& item) {
 }
 
 /// Two products that a search is sure of, if possible each in several shops.
-Texts product_names(const Market& market, const std::vector<Item>& items) {
+Texts product_names(const Market& market, const Items& items) {
   constexpr int most_searches = 120;
   Texts in_several;
   Texts in_one;
@@ -52,7 +49,7 @@ Texts product_names(const Market& market, const std::vector<Item>& items) {
   for (int searches = 0; const Item& item : items) {
     const std::string name = short_name_of(item);
     if (name.empty() || contains(found_ids, item.id)) continue;
-    const std::vector<Item> offers = market.catalog.search({.target_name = name}).candidates;
+    const Items offers = market.catalog.search({.target_name = name}).candidates;
     std::set<std::string> shops;
     for (const Item& offer : offers) shops.insert(offer.platform);
     append(found_ids, mapped(offers, &Item::id));
@@ -68,9 +65,8 @@ Texts product_names(const Market& market, const std::vector<Item>& items) {
   return in_several;
 }
 
-/// A frequent kind of product, with a round budget that most of them meet.
-std::optional<std::pair<std::string, std::string>> usual_kind(const Market& market,
-                                                              const std::vector<Item>& items) {
+/// For a frequent kind of product, with a round budget that most of them meet. "" if there is none.
+std::string usual_request(const Market& market, const Items& items) {
   const Lexicon& lexicon = market.catalog.lexicon();
   std::map<std::pair<std::string, std::string>, std::vector<double>> prices;
   for (const Item& item : items) {
@@ -80,16 +76,18 @@ std::optional<std::pair<std::string, std::string>> usual_kind(const Market& mark
   }
   for (auto& [kind, amounts] : prices) std::ranges::sort(amounts);
   // Prices that lie far apart are a sign that parts and bags go by the same word.
-  const auto best = std::ranges::max_element(prices, {}, [](const auto& kind) {
+  const auto best = max_element(prices, {}, [](const auto& kind) {
     const std::vector<double>& amounts = kind.second;
     return static_cast<double>(amounts.size() - 1) * amounts[amounts.size() / 10] /
            amounts[amounts.size() * 9 / 10];
   });
-  if (best == prices.end()) return std::nullopt;
+  if (best == prices.end()) return "";
   const double usual = std::max(best->second[best->second.size() * 2 / 3], 1.0);
   const double unit = std::pow(10, std::floor(std::log10(usual)));
   const auto& [kind, currency] = best->first;
-  return std::pair(kind, fmt::format("{:.0f} {}", (std::floor(usual / unit) + 1) * unit, currency));
+  const char* article = kind.ends_with('s') ? "" : contains("aeiou", kind[0]) ? "an " : "a ";
+  const double budget = (std::floor(usual / unit) + 1) * unit;
+  return fmt::format("I need {}{} under {:.0f} {}", article, kind, budget, currency);
 }
 
 Welcome welcome_to(const Market& market) {
@@ -102,25 +100,18 @@ Welcome welcome_to(const Market& market) {
                   fmt::format("I search {}, compare prices, and keep to your budget and wishes. "
                               "Name a product, or say what you need.",
                               where)};
-  const std::vector<Item> items = spread_of(market.catalog);
+  const Items items = spread_of(market.catalog);
   const Texts names = product_names(market, items);
   if (names.size() == 2)
     welcome.examples.push_back(fmt::format("Compare the {} and the {}", names[0], names[1]));
-  if (const auto usual = usual_kind(market, items)) {
-    const auto& [kind, budget] = *usual;
-    const char* article = kind.ends_with('s') ? "" : contains("aeiou", kind[0]) ? "an " : "a ";
-    welcome.examples.push_back(fmt::format("I need {}{} under {}", article, kind, budget));
-  }
+  if (const auto one = usual_request(market, items); !one.empty()) welcome.examples.push_back(one);
   if (!names.empty()) welcome.examples.push_back(fmt::format("Is the {} a good deal?", names[0]));
   welcome.examples.emplace_back("What can you do?");
   return welcome;
 }
 
-// -- Constraints ---------------------------------------------------------------------------------
-
 /// These are no part of the state: each search brings them, and a follow-up repeats them.
-void add_filters(const Market& market, const std::vector<Json>& searches, bool has_budget,
-                 Lines& lines) {
+void add_filters(const Market& market, const Json& searches, bool has_budget, Lines& lines) {
   if (searches.empty()) return;
   const auto shared = [&](std::string_view name) {
     const Json& first = member(searches.front(), name);
@@ -191,10 +182,8 @@ std::string shown_price(const Item& item) {
 }
 
 Texts offers_in(const Json& data) {
-  if (!data.empty() && !(data.is_array() && is_offer_card(data.front())))
-    return Cards().found(data);
-  return mapped(items_from_json(data),
-                [](const Item& item) { return item.id + ' ' + shown_price(item); });
+  if (!data.empty() && !(data.is_array() && is_offer_card(data[0]))) return Cards().found(data);
+  return mapped(items_from_json(data), [](auto& one) { return one.id + ' ' + shown_price(one); });
 }
 
 Texts card_lines(const Json& card) {
@@ -212,8 +201,8 @@ Texts card_lines(const Json& card) {
 std::string chat_line(const Json& card) {
   const Item item = item_from_json(card);
   if (!item.price) return fmt::format("{} ({})", item.title, item.platform);
-  return fmt::format("{}: {:.2f} {} ({})", item.title, to_double(*item.price), item.currency,
-                     item.platform);
+  const double price = to_double(*item.price);
+  return fmt::format("{}: {:.2f} {} ({})", item.title, price, item.currency, item.platform);
 }
 
 }  // namespace
@@ -227,16 +216,10 @@ Cards offer_cards() {
 }
 
 Presenter presenter_over(const SharedMarkets& markets) {
-  struct Kept {
-    std::mutex mutex;
-    std::weak_ptr<const Market> market;
-    Welcome welcome;
-  };
-  const auto welcome = [markets, kept = std::make_shared<Kept>()] {
+  const auto welcome = [markets] {
     const std::shared_ptr<const Market> market = markets->current();
-    const std::scoped_lock lock(kept->mutex);
-    if (std::exchange(kept->market, market).lock() != market) kept->welcome = welcome_to(*market);
-    return kept->welcome;
+    std::call_once(market->has_welcome, [&] { market->welcome = welcome_to(*market); });
+    return market->welcome;
   };
   const auto constraints = [markets](const Json& state, const History& history) {
     return constraint_lines(*markets->current(), state, history);

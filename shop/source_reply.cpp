@@ -19,8 +19,7 @@ bool fits(const Json& json, int depth, std::size_t& bytes) {
   return true;
 }
 
-/// An array with an offer on each line, so that the reader's line numbers count offers. Null stands
-/// for one that cannot be read.
+/// One offer on each line, so that line numbers count offers. Null stands for an unreadable one.
 std::string as_rows(const Json& offers) {
   std::string rows = "[";
   for (std::size_t count = 0; const Json& offer : offers) {
@@ -28,17 +27,16 @@ std::string as_rows(const Json& offers) {
     // Each variant becomes an offer.
     const std::size_t variants = member(offer, "variants").size();
     std::size_t bytes = 0;
-    const bool is_readable =
-        offer.is_object() && variants <= max_source_offers && fits(offer, 0, bytes);
-    rows.append(count == 0 ? "" : ",\n").append(is_readable ? dump_json(offer) : "null");
-    count += is_readable ? std::max<std::size_t>(variants, 1) : 1;
+    const bool is_fit = offer.is_object() && variants <= max_source_offers && fits(offer, 0, bytes);
+    rows.append(count == 0 ? "" : ",\n").append(is_fit ? dump_json(offer) : "null");
+    count += is_fit ? std::max<std::size_t>(variants, 1) : 1;
   }
   return rows + ']';
 }
 
-std::vector<Item> read_offers(const ProductSource& source, const std::string& rows, const Log& log,
-                              const SharedLexicon& lexicon) {
-  std::vector<Item> items;
+Items read_offers(const ProductSource& source, const std::string& rows, const Log& log,
+                  const SharedLexicon& lexicon) {
+  Items items;
   // An offer cannot pass for another shop's.
   ItemReader reader({.lexicon = lexicon,
                      .currency = source.currency,

@@ -1,5 +1,4 @@
 #include <atomic>
-#include <deque>
 #include <thread>
 
 #include <boost/asio/io_context.hpp>
@@ -48,9 +47,8 @@ ProductQuery product_query(const SearchQuery& query, const ToolContext& context,
       .user = context.user,
       .credentials = context.credentials,
       .deadline = Clock::now() + std::chrono::milliseconds(std::llround(wait_s * 1000))};
-  if (asked.text.empty()) fail(ErrorCode::bad_input, "the query must not be empty");
-  // A named product is fetched at any price, so that an answer can tell "too dear" from "not
-  // there".
+  if (asked.text.empty()) fail(bad_input, "the query must not be empty");
+  // A named product is fetched at any price, to tell "too dear" from "not there".
   if (!query.target_name.empty()) return asked;
   const auto figure = [&](const std::optional<Price>& price) -> std::optional<double> {
     const auto converted = price ? query.pricing->convert(*price, source.currency) : std::nullopt;
@@ -74,8 +72,7 @@ class BoundedPool {
 
   bool is_full() const { return room_ <= 0; }
 
-  /// Fails `reply` with what `task` throws. The message stays whole, since a part of a credential
-  /// could no longer be found in it.
+  /// Fails `reply` with what `task` throws, uncut, so that a credential can still be found in it.
   void post(const ToolReply& reply, Task task) {
     --room_;
     asio::post(pool_, [this, reply, task = std::move(task)] {
@@ -116,8 +113,7 @@ struct LiveSearch {
   std::optional<std::stop_callback<Task>> on_stop;
 };
 
-/// No thread waits for a source: one loop keeps the searches under way and their timers, and a pool
-/// does the matching.
+/// No thread waits for a source: one loop keeps the searches and their timers, and a pool matches.
 class Sources {
  public:
   explicit Sources(SharedMarkets markets) : markets_(std::move(markets)) {
@@ -185,10 +181,9 @@ class Sources {
     BoundedPool& caller = callers_[question.source];
     if (caller.is_full())
       return reply.fail({ErrorCode::overloaded, "too many searches wait for this source"});
-    caller.post(reply,
-                [&source = options_.sources[question.source], query = question.query, reply] {
-                  if (!query.stop.stop_requested()) source.search(query, reply);
-                });
+    caller.post(reply, [&shop = options_.sources[question.source], query = question.query, reply] {
+      if (!query.stop.stop_requested()) shop.search(query, reply);
+    });
   }
 
   /// `question` is valid only while its search waits.
@@ -196,8 +191,7 @@ class Sources {
     if (!waiting_.contains(id) || !std::exchange(question->timer, nullptr)) return;
     question->answer = answer;
     question->stop.request_stop();
-    if (any_of(waiting_[id]->questions, [](const Question& one) { return one.timer != nullptr; }))
-      return;
+    if (any_of(waiting_[id]->questions, [](auto& one) { return one.timer != nullptr; })) return;
     const std::shared_ptr<LiveSearch> search = waiting_.extract(id).mapped();
     search->on_stop.reset();
     matchers_.post(search->reply, [this, search] { conclude(*search); });
@@ -220,8 +214,8 @@ class Sources {
     LiveOffers live;
     for (const Question& one : search.questions)
       live.add(options_.sources[one.source], one.answer, context.credentials, *markets_);
-    search.reply.send(
-        item_search(*search.market, search.arguments, context, traced_removals, &live));
+    const Market& market = *search.market;
+    search.reply.send(item_search(market, search.arguments, context, traced_removals, &live));
   }
 
   SharedMarkets markets_;

@@ -13,14 +13,13 @@ struct SourceAnswer {
   Error error;
 };
 
-/// What the sources gave for one search. Nothing of it is kept but what that search returns, so no
-/// other user can come upon it.
+/// What the sources gave for one search. It is not kept, so no other user can come upon it.
 struct LiveOffers {
   /// Reads offers as a catalogue's rows. A reply of which none is usable counts as a failure.
   void add(const ProductSource& source, SourceAnswer answer, const Credentials& credentials,
            const Markets& markets);
 
-  std::vector<Item> items;
+  Items items;
   Texts answered;                       ///< Platforms.
   std::map<std::string, Error> failed;  ///< By platform.
 };
@@ -35,8 +34,7 @@ inline constexpr std::string_view web_tool = "web_search";
 inline constexpr std::string_view summary_tool = "shopping_summary";
 inline constexpr std::string_view chat_tool = "chat_fallback";
 
-/// In a search's result and in a fork's: items that are no candidates, and that an answer may speak
-/// of.
+/// In a search's result and in a fork's: no candidates, but items that an answer may speak of.
 inline constexpr std::string_view nearest_key = "nearest";
 inline constexpr std::string_view compared_key = "compared_with";
 
@@ -55,19 +53,35 @@ Json item_search(const Market& market, const Json& arguments, const ToolContext&
 /// under way, and waits for the sources' functions that are running.
 decltype(Tool::run_async) search_with_sources(SharedMarkets markets);
 
-/// The items with these ids, each once. Throws if an id is neither that of a live offer in
-/// `history` nor in the catalogue.
-std::vector<Item> named_items(const Market& market, const Json& ids, const History& history);
+/// Each once. Throws if an id is neither in the catalogue nor that of a live offer in `history`.
+Items named_items(const Market& market, const Json& ids, const History& history);
 
 /// price_compare's result: the groups, each with its `saving`.
-Json comparison_json(const std::vector<Group>& groups);
+Json comparison_json(const Groups& groups);
 
-/// What the cheapest sure offer saves on the best offer of the dearest other shop; empty if
-/// nothing.
+/// What the cheapest sure offer saves on the best offer of the dearest other shop, if anything.
 std::optional<Price> saving(const Group& group);
 
-Json to_json(const std::vector<Item>& items);
-std::vector<Item> items_from_json(const Json& array);
+inline Json to_json(const Items& items) {
+  return mapped(items, [](const Item& item) { return to_json(item); });
+}
+
+inline Items items_from_json(const Json& array) {
+  return mapped(array, item_from_json);
+}
+
+inline Items items_under(const Json& object, std::string_view key) {
+  return items_from_json(member(object, key));
+}
+
+inline Items offers_of(const Fork& fork) {
+  return items_from_json(*fork.finding.data);
+}
+
+/// Whether a demand or a search is for one product by its name.
+inline bool is_named(const Json& demand) {
+  return !text_member(demand, "target_name").empty();
+}
 
 // The other tools. docs/shopping.md gives their results.
 
@@ -75,15 +89,12 @@ std::vector<Item> items_from_json(const Json& array);
 Json item_details(const Market& market, const Json& arguments, const ToolContext& context);
 
 /// Lowest landed cost first. What is not known is null.
-Json landed_costs(const Market& market, const std::vector<Item>& items,
-                  const std::string& destination);
+Json landed_costs(const Market& market, const Items& items, const std::string& destination);
 
 /// It names no item, so it can vouch for none.
-Json category_insight(const Market& market, const std::string& category,
-                      const std::string& platform = "");
+Json category_insight(const Market& market, std::string_view kind, const std::string& shop = "");
 
-/// For each named product that was found: {"item_id", "band": "low"|"middle"|"high"|null,
-/// "insight"}.
+/// For each named product found: {"item_id", "band": "low"|"middle"|"high"|null, "insight"}.
 Json evaluate(const Market& market, const TurnView& turn);
 
 /// Pages about a product, as items with no price. It refuses an executor whose demand names no

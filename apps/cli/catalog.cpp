@@ -9,9 +9,8 @@
 #include "protocols/json.hpp"
 #include "protocols/text.hpp"
 #include "shop/import/catalog_store.hpp"
-#include "shop/import/item_maker.hpp"
 #include "shop/import/item_reader.hpp"
-#include "shop/import/rate_files.hpp"
+#include "shop/import/record.hpp"
 
 namespace tine::cli {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "protocols/json.hpp"
 #include "shop/catalog/index.hpp"
-#include "shop/constraints/picker.hpp"
 #include "shop/constraints/screen.hpp"
 #include "shop/evidence.hpp"
 #include "shop/tools.hpp"

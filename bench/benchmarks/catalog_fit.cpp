@@ -12,7 +12,7 @@
 
 #include "bench/benchmarks/catalog_sets.hpp"
 #include "bench/benchmarks/catalog_training.hpp"
-#include "shop/catalog/grouping.hpp"
+#include "shop/catalog/catalog.hpp"
 #include "shop/catalog/target.hpp"
 
 namespace tine::bench {

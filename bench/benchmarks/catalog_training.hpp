@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "shop/catalog/scorer.hpp"
+#include "shop/catalog/comparison.hpp"
 
 namespace tine::bench {
 

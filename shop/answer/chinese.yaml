@@ -72,6 +72,7 @@
 "{} is in the dearest quarter. ": "{} 属于最贵的四分之一。"
 "{} is in the middle of the range. ": "{} 属于中间价位。"
 "{} no longer matters": "不再考虑{}"
+"{} by {}": "{1} 的 {0}"
 "{} on {}": "{}（{}）"
 "{} that meets your requirements": "符合要求的{}"
 "{} within that price": "该价位的{}"

@@ -49,23 +49,20 @@ std::string FigureClaim::fault() const {
   if (figure_.is_percent || figure_.gap != Side::none)
     return fmt::format("{} is not the difference between what you compare", written);
   const OfferSet owners = ledger_.owners_of(figure_) & ledger_.in_view;
-  for (std::size_t at = 0; at < ledger_.offers.size(); ++at) {
-    const std::string& id = ledger_.offers[at].id;
-    if (owners[at])
-      return written + " is the price of " + id + ", not of the product or shop named with it";
+  for (std::size_t at = 0; const Item& offer : ledger_.offers) {
+    if (owners[at++])
+      return written + " is the price of " + offer.id +
+             ", not of the product or shop named with it";
   }
   return fmt::format("{} is neither that item's price nor worked out from prices", written);
 }
-
-// -- What all readings share ---------------------------------------------------------------------
 
 bool FigureClaim::is(const Quantity& quantity, bool as_rounded) const {
   return figure_.could_be_in(quantity.currency) && figure_.stands_for(quantity.value, as_rounded);
 }
 
 Meant FigureClaim::first_of(const Quantities& list, bool as_rounded) const {
-  const Quantity* found =
-      first_that(list, [&](const Quantity& one) { return is(one, as_rounded); });
+  const Quantity* found = first_that(list, [&](auto& one) { return is(one, as_rounded); });
   return found == nullptr ? std::nullopt : std::optional(*found);
 }
 
@@ -77,10 +74,8 @@ bool FigureClaim::sentence_has(Signal signal) const {
 std::vector<double> FigureClaim::counts() const {
   // "All three" are not three of one.
   if (has(Signal::all) && subjects_.topic.none()) return {};
-  std::string words;
-  if (const Segment* last = prose_.before(sentence_.front());
-      last != nullptr && subjects_.named.none())
-    words = prose_.words_of(*last);
+  const Segment* last = prose_.before(sentence_.front());
+  std::string words(last && subjects_.named.none() ? prose_.words_of(*last) : "");
   for (const Segment& one : sentence_) words += prose_.words_of(one);
   std::vector<double> counts;
   for (const std::string& text : {words, ledger_.users_counts}) {
@@ -133,8 +128,6 @@ Quantities FigureClaim::units() const {
   return units;
 }
 
-// -- A price -------------------------------------------------------------------------------------
-
 Meant FigureClaim::as_price() const {
   // Among all that was ever found, some price is near any round figure.
   const OfferSet near = meant_by(subjects_.products) | scope() | ledger_.cards;
@@ -164,13 +157,10 @@ bool FigureClaim::is_out_of_order(const OfferSet& own) const {
   });
 }
 
-// -- A sum ---------------------------------------------------------------------------------------
-
 Meant FigureClaim::as_sum() const {
-  const auto best = [&](const Quantities& sums, bool as_rounded) {
-    return first_of(
-        filtered(sums, [&](auto& sum) { return is(sum, as_rounded) && may_add_up(sum); }),
-        as_rounded);
+  const auto best = [&](const Quantities& sums, bool rounded) {
+    auto* sum = first_that(sums, [&](auto& one) { return is(one, rounded) && may_add_up(one); });
+    return sum == nullptr ? Meant() : *sum;
   };
   if (auto total = best(totals(), is_rounded_)) return total;
 

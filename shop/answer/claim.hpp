@@ -1,6 +1,5 @@
 #pragma once
 
-#include "shop/answer/ledger.hpp"
 #include "shop/answer/prose.hpp"
 
 namespace tine::shop {
@@ -50,7 +49,7 @@ class FigureClaim {
   Meant first_of(const Quantities& list, bool as_rounded) const;
 
   Meant as_price() const;
-  bool is_out_of_order(const OfferSet& owners) const;
+  bool is_out_of_order(const OfferSet& own) const;
   Meant as_sum() const;
   bool may_add_up(const Quantity& sum) const;
   bool may_be_gap() const;

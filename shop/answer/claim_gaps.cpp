@@ -15,10 +15,8 @@ Meant FigureClaim::as_gap() const {
   constexpr std::size_t max_operands = 200;
   const bool is_loose = is_rounded_ || figure_.is_percent || figure_.bound != Side::none;
   // First the single figures, then totals that the answer does not give.
-  Quantities sides =
-      filtered(stated_, [&](const Quantity& one) { return !one.is_gap || !is_loose; });
-  for (const Quantities* more : {&ledger_.said, &ledger_.bands, &ledger_.fees})
-    append(sides, *more);
+  Quantities sides = filtered(stated_, [&](auto& one) { return !one.is_gap || !is_loose; });
+  for (const auto* more : {&ledger_.said, &ledger_.bands, &ledger_.fees}) append(sides, *more);
   const OfferSet further = is_loose ? ledger_.cards : ledger_.in_view;
   append(sides, ledger_.prices_of(subjects_.named | subjects_.earlier | further));
   const std::size_t singles = sides.size();
@@ -63,8 +61,8 @@ bool FigureClaim::speaks_of_budget() const {
   if (&figure_ != &segment_.figures.back())
     return ledger_.budget && (&figure_)[1].value == ledger_.budget->amount;
   const std::string_view after = prose_.words_of(segment_).substr(figure_.end - segment_.begin);
-  return !prose_.cues().has_postpositions() &&
-         prose_.cues().has(Signal::budget, clip(after, reach));
+  const Cues& cues = prose_.cues();
+  return !cues.has_postpositions() && cues.has(Signal::budget, clip(after, reach));
 }
 
 bool FigureClaim::is_gap_between(const Quantity& low, const Quantity& high) const {
@@ -88,9 +86,8 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
   if (both.none()) return figure_.gap != Side::none && !names_a_model(segment_.products);
   const OfferSet at_hand =
       subjects_.named | (meant_by(segment_.products).any() ? OfferSet() : subjects_.earlier);
-  const bool is_named =
-      figure_.is_percent ? subjects_.named.any() : names_a_model(subjects_.products);
-  if (is_named && (at_hand & both).none()) return false;
+  const bool tied = figure_.is_percent ? subjects_.named.any() : names_a_model(subjects_.products);
+  if (tied && (at_hand & both).none()) return false;
   // "Buy it at alto and you save $3.50" names its subject before.
   const Segment* before = prose_.leading_up_to(segment_);
   const bool leans_back = meant_by(segment_.products).none() && segment_.shops.empty() &&

@@ -26,11 +26,11 @@ bool FigureClaim::holds_as_bound() const {
   const OfferSet subject = subjects_.allow(meant_by(subjects_.products) & ledger_.priced);
   if (has(Signal::none)) {
     // What else the sentence asks of them, such as a colour, is the model's to judge.
-    const auto is_beyond = [&](auto& price) {
-      return figure_.admits(price.value) && !is(price, is_rounded_);
+    const auto beyond = [&](auto& one) {
+      return figure_.admits(one.value) && !is(one, is_rounded_);
     };
     return is_users || !prose_.is_bare_but_for({Signal::none}, segment_) ||
-           none_of(ledger_.prices_of(subject.any() ? subject : ledger_.cards), is_beyond);
+           none_of(ledger_.prices_of(subject.any() ? subject : ledger_.cards), beyond);
   }
   Quantities sums = totals();
   append(sums, stated_totals());
@@ -123,10 +123,9 @@ bool FigureClaim::is_quoted() const {
   const auto is_shared = [&](const std::string& word) {
     return word.size() > 3 && !prose_.cues().has(Signal::glue, word) && contains(own, word);
   };
-  return any_of(find_amounts(text), [&](const Amount& amount) {
-    const auto near = slice(text, amount.begin - std::min(amount.begin, reach), amount.end + reach);
-    return amount.value == figure_.value &&
-           any_of(split_words(to_utf8(std::string(near))), is_shared);
+  return any_of(find_amounts(text), [&](const Amount& one) {
+    const auto near = slice(text, one.begin - std::min(one.begin, reach), one.end + reach);
+    return one.value == figure_.value && any_of(split_words(to_utf8(std::string(near))), is_shared);
   });
 }
 

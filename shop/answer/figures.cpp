@@ -1,5 +1,7 @@
 #include "shop/answer/figures.hpp"
 
+#include <boost/describe/enum_to_string.hpp>
+
 namespace tine::shop {
 namespace {
 
@@ -17,10 +19,8 @@ double roundness(Money value) {
   return to_double(Money{step});
 }
 
-void read_beside(Figure& figure, std::string_view before, std::string_view after,
-                 const Cues& cues) {
-  figure.cue_begin = figure.begin;
-  figure.cue_end = figure.end;
+void read_near(Figure& figure, std::string_view before, std::string_view after, const Cues& cues) {
+  std::tie(figure.cue_begin, figure.cue_end) = std::tie(figure.begin, figure.end);
   const auto precedes = [&](Signal signal) {
     const auto cue = cues.beside(signal, before);
     if (cue)
@@ -53,6 +53,62 @@ void read_beside(Figure& figure, std::string_view before, std::string_view after
 
 }  // namespace
 
+Cues::Cues(std::string language, Json words)
+    : language_(std::move(language)),
+      words_(std::move(words)),
+      common_(fmt::format("{}|{}|{}|{}", expression("glue"), expression("join"), expression("all"),
+                          expression("none"))) {}
+
+std::string Cues::expression(std::string_view name) const {
+  // YAML folds a long line with a space.
+  const std::string list = replace_all(text_member(words_, name), " |", "|");
+  if (list.empty()) return "(?!)";
+  if (member(words_, "spaced") == false) return "(?:" + list + ')';
+  // No cue starts or ends between two letters. Ignoring their case would take ICU milliseconds.
+  constexpr std::string_view edge = R"((?-i:(?<!\p{L})|(?!\p{L})))";
+  return fmt::format("{0}(?:{1}){0}", edge, list);
+}
+
+const Pattern& Cues::pattern(Signal signal, bool is_beside) const {
+  const std::scoped_lock lock(mutex_);
+  if (const Pattern* known = value_at(patterns_, std::pair(signal, is_beside))) return *known;
+  const std::string_view name = boost::describe::enum_to_string(signal, "");
+  std::string cue = expression(name);
+  if (is_beside && name.ends_with("_after")) {
+    cue = fmt::format(R"(^ *(?:\([^()]{{1,30}}\) *|\) *)?(?:{} *)?{})", expression("about_after"),
+                      cue);
+  } else if (is_beside) {
+    cue += fmt::format("(?: ++|:|{}|{}){{0,12}}$", expression("glue"), expression("about"));
+  }
+  return patterns_.try_emplace({signal, is_beside}, cue).first->second;
+}
+
+const Cues& Cues::of(std::string_view text) {
+  static const auto all = [] {
+    std::map<std::string, Cues> read;
+    const Json file = yaml_to_json(embedded::answer_cues);
+    for (const auto& [name, words] : file["languages"].items()) read.try_emplace(name, name, words);
+    return read;
+  }();
+  static const Cues unknown("", {{"about", "[~≈]"}, {"under", "<"}, {"over", ">"}, {"each", "/"}});
+  // Names of products say nothing of the language, and mostly start with a capital.
+  static const Pattern plain_word(R"((?<![\p{L}\d-])(?-i:\p{Ll}){2,}(?![\p{L}\d])|\p{Lo}{1,2})");
+  const std::size_t words = plain_word.find_all(text).size();
+  const Cues* best = &all.at("en");
+  std::size_t most = best->common_.find_all(text).size();
+  for (const auto& [name, tongue] : all) {
+    if (2 * most >= words + 4) break;
+    const std::size_t hits = tongue.common_.find_all(text).size();
+    if (hits > most) std::tie(best, most) = std::pair(&tongue, hits);
+  }
+  constexpr std::size_t words_per_hit = 7;
+  constexpr std::size_t too_few_to_tell = 3;
+  // One short word may be in any language, but a character tells its script.
+  const std::size_t least = member(best->words_, "spaced") == false ? 1 : 2;
+  const bool is_unknown = words > too_few_to_tell && (most < least || most * words_per_hit < words);
+  return is_unknown ? unknown : *best;
+}
+
 bool Figure::stands_for(double exact, bool as_rounded) const {
   const double miss = std::abs(exact - number());
   if (miss < std::min(half_a_cent, precision)) return true;
@@ -73,17 +129,15 @@ bool Figure::encloses(double exact) const {
 }
 
 bool Figure::admits(double exact) const {
-  return stands_for(exact, is_rounded) ||
-         (bound == Side::low ? exact < number() : exact > number());
+  return stands_for(exact, is_rounded) || (bound == Side::low) == (exact < number());
 }
 
 std::vector<Figure> find_figures(std::string_view text) {
   static const Pattern fraction(R"([.,](\d{1,2}|\d{4}|(?<=0[.,])\d{3})(?![.,]?\d))");
   std::vector<Figure> figures;
-  for (const Match& match : wording("percentage").find_all(text)) {
-    const Money value =
-        parse_amount(match.groups[1] + match.groups[2]).value_or(Money{Money::limit});
-    figures.push_back({{value, "%", match.begin, match.end}, true});
+  for (const Match& one : wording("percentage").find_all(text)) {
+    const Money value = parse_amount(one.groups[1] + one.groups[2]).value_or(Money{Money::limit});
+    figures.push_back({{value, "%", one.begin, one.end}, true});
   }
   for (Amount& amount : find_amounts(text)) {
     const auto overlaps = [&](const Figure& other) {
@@ -108,7 +162,7 @@ void read_cues(std::vector<Figure>& figures, std::string_view text, const Cues& 
     const std::size_t start =
         std::max(floor, clip(text, figure.begin - std::min(figure.begin, cue_bytes)).size());
     const std::string_view before = text.substr(start, figure.begin - start);
-    read_beside(figure, before, clip(text.substr(figure.end), cue_bytes), cues);
+    read_near(figure, before, clip(text.substr(figure.end), cue_bytes), cues);
     if (at == 0 || start != floor || !wording("range_sign").occurs_in(before)) continue;
     Figure& first = figures[at - 1];
     if (first.value >= figure.value || first.is_percent != figure.is_percent ||

@@ -1,8 +1,6 @@
-#include "shop/answer/check.hpp"
-#include "shop/answer/cues.hpp"
-#include "shop/answer/summary.hpp"
-#include "shop/constraints/backing.hpp"
-#include "shop/constraints/picker.hpp"
+#include "shop/answer/figures.hpp"
+#include "shop/constraints/constraints.hpp"
+#include "shop/constraints/screen.hpp"
 #include "shop/evidence.hpp"
 
 namespace tine::shop {
@@ -76,9 +74,9 @@ struct Footnotes {
       const std::string band = text_member(evaluation, "band");
       const char* place = band == "low"    ? "{} is in the cheapest quarter. "
                           : band == "high" ? "{} is in the dearest quarter. "
+                          : band.empty()   ? ""
                                            : "{} is in the middle of the range. ";
-      lines.push_back((band.empty() ? "" : say(place, title_of(*item))) +
-                      describe_insight(insight, say));
+      lines.push_back(say(place, title_of(*item)) + describe_insight(insight, say));
     }
   }
 
@@ -147,9 +145,9 @@ struct Footnotes {
         if (one == nullptr || mentions(text, one->trait.words) ||
             has_a_stem_of(text, member(assumed, "keywords")))
           continue;
-        constexpr std::array polarities{"you want {}", "no {}", "{} is fine"};
+        constexpr std::array forms{"you want {}", "no {}", "{} is fine"};
         untold.push_back(
-            say(polarities.at(static_cast<int>(one->polarity)), say.name_of(one->trait.value)));
+            say(forms.at(static_cast<int>(one->polarity)), say.name_of(one->trait.value)));
       }
     }
     if (untold.empty()) return;
@@ -159,17 +157,15 @@ struct Footnotes {
   /// A card that a follow-up shows again is the same card.
   void keep_marks(Json& card) {
     if (!turn.forks.empty()) return;
-    for (const Json& earlier : *turn.shown_items) {
-      if (member(earlier, "id") != card["id"] || member(earlier, "price") != card["price"])
-        continue;
+    for (const Json& old : *turn.shown_items) {
+      if (member(old, "id") != card["id"] || member(old, "price") != card["price"]) continue;
       for (const char* mark : {"product", "cheapest", "saving"}) {
-        if (earlier.contains(mark)) card[mark] = earlier[mark];
+        if (old.contains(mark)) card[mark] = old[mark];
       }
     }
   }
 
-  /// Offers of one product name the first of them, so that a front end compares them as the text
-  /// does.
+  /// Offers of one product name the first of them, so that a front end compares as the text does.
   void mark_products() {
     if (shown.size() == 1) keep_marks(cards[0]);
     if (shown.size() < 2) return;
@@ -178,19 +174,15 @@ struct Footnotes {
       if (group.size() < 2) continue;
       const Price least = group.front().compared_price().value_or(Price());
       const auto compared = [&](const Item& offer) {
-        const std::optional<Price> price = offer.compared_price();
-        return price && price->currency == least.currency ? std::optional(price->amount)
-                                                          : std::nullopt;
+        const std::optional<Price> own = offer.compared_price();
+        return own && own->currency == least.currency ? std::optional(own->amount) : std::nullopt;
       };
-      const bool differs =
-          any_of(group, [&](const Item& offer) { return compared(offer) > least.amount; });
+      const bool differs = any_of(group, [&](auto& one) { return compared(one) > least.amount; });
       for (const Item& offer : group) {
         (*card_of(offer.id))["product"] = group.front().id;
         if (differs && compared(offer) == least.amount) (*card_of(offer.id))["cheapest"] = true;
       }
-      if (const auto saved = saving(group))
-        (*card_of(group.front().id))["saving"] = {{"price", to_json(saved->amount)},
-                                                  {"currency", saved->currency}};
+      if (const auto saved = saving(group)) (*card_of(group[0].id))["saving"] = to_json(*saved);
     }
   }
 
@@ -198,7 +190,7 @@ struct Footnotes {
   const Lexicon& lexicon;
   const std::string& text;
   Json cards;
-  std::vector<Item> shown = items_from_json(cards);
+  Items shown = items_from_json(cards);
   Voice say{turn.request};
   Texts lines;
 };
@@ -221,14 +213,14 @@ Answer with_footnotes(Answer answer, const TurnView& turn, const Lexicon& lexico
 std::string describe_insight(const Json& insight, Voice say) {
   // A model may have written the category, and with it a price.
   std::string category = text_member(insight, "category");
-  std::erase_if(category, [](char c) { return c >= '0' && c <= '9'; });
+  std::erase_if(category, is_digit);
   std::string text = say("Items of the kind \"{}\" in the catalogue: {}.", category,
                          member(insight, "items").dump());
   if (const Json& bands = member(insight, "price_bands"); !bands.is_null())
     text += say(" Half cost {} to {}, and the median is {}.", amount_in(bands, "low", insight),
                 amount_in(bands, "high", insight), amount_in(bands, "median", insight));
-  const Texts brands =
-      mapped(member(insight, "brands"), [](auto& one) { return text_member(one, "brand"); });
+  Texts brands;
+  for (const Json& one : member(insight, "brands")) brands.push_back(text_member(one, "brand"));
   if (!brands.empty()) text += say(" Leading brands: {}.", joined(brands, ", "));
   if (const Json& mean = member(member(insight, "rating"), "mean"); !mean.is_null())
     text += say(" Mean rating: {} stars.", mean.dump());

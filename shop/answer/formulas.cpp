@@ -6,20 +6,19 @@ namespace {
 /// A quantity with no currency is a plain number here.
 class Formula {
  public:
-  Formula(std::string_view text, const Ledger& ledger, std::vector<Quantity>& figures)
+  Formula(std::string_view text, const Ledger& ledger, Quantities& figures)
       : whole_(text), rest_(text), ledger_(ledger), figures_(figures) {}
 
   std::string work_out() {
     const Quantity result = sum();
-    const bool is_percent = take('%');
+    const bool is_ratio = take('%');
     if (!trim(rest_).empty()) refuse("cannot be read");
     if (result.offers.none() && result.currency.empty()) refuse("names no item");
-    if (is_percent != result.currency.empty())
-      refuse("must be an amount, or a ratio followed by %");
+    if (is_ratio != result.currency.empty()) refuse("must be an amount, or a ratio followed by %");
     if (!std::isfinite(result.value) || result.value < 0 ||
         result.value >= to_double(Money{Money::limit}))
       refuse("is below zero, or out of range");
-    if (is_percent) return fmt::format("{:.0f}%", result.value * (is_scaled_ ? 1 : 100));
+    if (is_ratio) return fmt::format("{:.0f}%", result.value * (is_scaled_ ? 1 : 100));
     // A price for each page may be far below a cent.
     const double steps = result.value < 0.1 ? Money::scale : 100;
     const double rounded = std::round(result.value * steps) / steps;
@@ -45,8 +44,7 @@ class Formula {
       Quantity right = product();
       as_users_amount(left, right);
       as_users_amount(right, left);
-      if (left.currency != right.currency)
-        refuse("adds prices to a number, or to another currency");
+      if (left.currency != right.currency) refuse("adds prices to a number or to another currency");
       has_minus_ = has_minus_ || !adds;
       left = {left.value + (adds ? right.value : -right.value), left.currency,
               left.offers | right.offers, left.parts + right.parts};
@@ -115,8 +113,7 @@ class Formula {
     }
     if (found == nullptr) return std::nullopt;
     rest_.remove_prefix(found->id.size());
-    if (!rest_.empty() && !contains(" +-*/)%", rest_.front()))
-      refuse("has an id that no search returned");
+    if (!contains(" +-*/)%", rest_.substr(0, 1))) refuse("has an id that no search returned");
     if (!found->price) refuse("has an item with no price");
     const bool is_alone = trim(whole_) == found->id;
     const Price price = is_alone ? Price{*found->price, found->currency} : *found->compared_price();
@@ -149,9 +146,8 @@ Filled fill_formulas(std::string_view text, const Ledger& ledger) {
   }
   filled.text += text.substr(done);
   static const Pattern broken(R"(\{\{|\}\}|\{[\w.-]+:[\w-]+\})");
-  if (broken.occurs_in(filled.text))
-    fail(ErrorCode::rejected, "a formula needs two braces on each side");
-  return filled;
+  if (!broken.occurs_in(filled.text)) return filled;
+  fail(ErrorCode::rejected, "a formula needs two braces on each side");
 }
 
 }  // namespace tine::shop

@@ -1,32 +1,30 @@
 #include "shop/answer/ledger.hpp"
 
 #include "shop/constraints/constraints.hpp"
-#include "tine/parts.hpp"
 
 namespace tine::shop {
 namespace {
 
-OfferSet positions_of(const std::vector<Item>& items, const std::vector<Item>& offers) {
+OfferSet positions_of(const Items& items, const Items& offers) {
   OfferSet set;
-  for (std::size_t at = 0; at < offers.size(); ++at)
-    set[at] = contains(items, offers[at].id, &Item::id);
+  for (int at = 0; const Item& offer : offers) set[at++] = contains(items, offer.id, &Item::id);
   return set;
 }
 
 void add_member(const Json& object, std::string_view key, const std::string& currency,
-                OfferSet offers, std::vector<Quantity>& list) {
+                OfferSet offers, Quantities& list) {
   if (const auto amount = money_from_json(member(object, key)))
     list.push_back({to_double(*amount), currency, offers});
 }
 
-void add_offers(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
+void add_offers(const TurnView& turn, const ItemList& known, const Items& shown,
                 std::string_view text, Ledger& ledger) {
-  const std::vector<Item> found = found_and_missed(turn);
-  const std::vector<Item> last_cards = items_from_json(*turn.shown_items);
+  const Items found = found_and_missed(turn);
+  const Items last_cards = items_from_json(*turn.shown_items);
   ItemList in_view(shown);
   in_view.add(last_cards);
   for (const Message* message : turn.history.messages()) in_view.add(cards_in(*message));
-  const std::vector<Item> ever_shown = in_view.items();
+  const Items ever_shown = in_view.items();
   in_view.add(found);
 
   ItemList chosen(shown);
@@ -37,10 +35,9 @@ void add_offers(const TurnView& turn, const ItemList& known, const std::vector<I
   }
   for (const Fork& fork : turn.forks) {
     const std::string name = text_member(*fork.demand, "target_name");
-    const std::vector<Item> nearest = items_from_json(member(*fork.finding.result, nearest_key));
+    const Items nearest = items_under(*fork.finding.result, nearest_key);
     const bool is_absent = nearest.empty() || reason::is_mismatch(nearest.front().missed);
-    if (!name.empty() && fork.finding.status != ForkStatus::found && is_absent)
-      chosen.add({{.id = name, .title = name}});
+    if (!name.empty() && !has_found(fork) && is_absent) chosen.add({{.id = name, .title = name}});
   }
   // So that a price given to a shop with no offer is seen to be given to it.
   for (const std::string shop : platforms_in(turn)) {
@@ -66,8 +63,7 @@ void add_tool_results(const History& history, Ledger& ledger) {
     for (const Json& cost : member(result, "offers")) {
       const OfferSet offer = positions_of({{.id = text_member(cost, "id")}}, ledger.offers);
       const std::string currency = text_member(cost, "currency");
-      for (const char* key : {"shipping", "duty"})
-        add_member(cost, key, currency, offer, ledger.fees);
+      for (auto* key : {"shipping", "duty"}) add_member(cost, key, currency, offer, ledger.fees);
       add_member(cost, "landed_cost", currency, offer, ledger.prices);
     }
   }
@@ -99,8 +95,7 @@ void add_users_own(const TurnView& turn, Ledger& ledger) {
     // An answer may repeat the user's "1.000" as it stands, or write it as 1,000.
     for (const Money value : {amount.value, amount.as_thousands.value_or(amount.value)})
       ledger.said.push_back({to_double(value), currency_code(amount.mark).value_or("")});
-    const std::size_t size = amount.end - amount.begin;
-    if (!amount.mark.empty()) ledger.users_counts.replace(amount.begin, size, size, ' ');
+    if (!amount.mark.empty()) blank(ledger.users_counts, amount.begin, amount.end);
   }
   model.remove_from(ledger.users_counts);
   // "$25 each for my 4 kids" is $100 too.
@@ -113,9 +108,23 @@ void add_users_own(const TurnView& turn, Ledger& ledger) {
     ledger.said.push_back({to_double(converted->amount), converted->currency});
 }
 
+constexpr std::size_t max_baskets = 512;
+
+/// A larger number in a title is a model or a rating, and no amount of goods.
+constexpr double largest_scaled = 2000;
+
+/// `sums` and each of them with `price` added, unless it has that offer already.
+void add_to_each(const Quantities& sums, const Quantity& price, Quantities& result) {
+  for (const Quantity& sum : sums) {
+    if (share_a_currency(sum, price) && (sum.offers & price.offers).none())
+      result.push_back({sum.value + price.value, price.currency, sum.offers | price.offers,
+                        sum.parts + price.parts});
+  }
+}
+
 }  // namespace
 
-Ledger::Ledger(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
+Ledger::Ledger(const TurnView& turn, const ItemList& known, const Items& shown,
                std::string_view text, const Lexicon& words)
     : lexicon(words) {
   add_offers(turn, known, shown, text, *this);
@@ -126,10 +135,8 @@ Ledger::Ledger(const TurnView& turn, const ItemList& known, const std::vector<It
     if (!offer.price) continue;
     priced |= own;
     prices.push_back({to_double(*offer.price), offer.currency, own});
-    if (offer.converted)
-      prices.push_back({to_double(offer.converted->amount), offer.converted->currency, own});
-    for (const auto& [country, fee] : offer.shipping)
-      fees.push_back({to_double(fee), offer.currency, own});
+    if (auto& to = offer.converted) prices.push_back({to_double(to->amount), to->currency, own});
+    for (auto& [place, fee] : offer.shipping) fees.push_back({to_double(fee), offer.currency, own});
   }
   add_tool_results(turn.history, *this);
   add_users_own(turn, *this);
@@ -143,8 +150,7 @@ OfferSet Ledger::with_siblings(const OfferSet& some) const {
 }
 
 std::vector<OfferSet> Ledger::by_product(const OfferSet& some) const {
-  return filtered(mapped(products, [&](const OfferSet& all) { return all & some; }),
-                  &OfferSet::any);
+  return filtered(mapped(products, [&](auto& all) { return all & some; }), &OfferSet::any);
 }
 
 OfferSet Ledger::owners_of(const Figure& figure) const {
@@ -155,6 +161,62 @@ OfferSet Ledger::owners_of(const Figure& figure) const {
       owners |= price.offers;
   }
   return owners;
+}
+
+Quantities Ledger::prices_of(const OfferSet& some) const {
+  return filtered(prices, [&](const Quantity& price) { return (price.offers & some).any(); });
+}
+
+Quantities Ledger::baskets_of(const std::vector<OfferSet>& sets) const {
+  if (sets.size() < 2) return {};
+  Quantities baskets{{.parts = 0}};
+  for (const OfferSet& product : sets) {
+    Quantities larger;
+    for (const Quantity& price : prices_of(product)) add_to_each(baskets, price, larger);
+    if (larger.size() > max_baskets) {
+      // The cheapest and the dearest are the ones that get named.
+      std::ranges::sort(larger, {}, &Quantity::value);
+      larger.erase(larger.begin() + max_baskets / 2, larger.end() - max_baskets / 2);
+    }
+    baskets = std::move(larger);
+  }
+  return baskets;
+}
+
+Quantities sums_of(std::span<const Quantity> prices, std::size_t most) {
+  Quantities sums;
+  Quantities open;
+  for (const Quantity& price : prices) {
+    Quantities more;
+    add_to_each(open, price, more);
+    append(sums, more);
+    append(open, filtered(more, [&](const Quantity& sum) { return sum.offers.count() < most; }));
+    open.push_back(price);
+  }
+  return sums;
+}
+
+Quantities multiples_of(std::span<const Quantity> amounts, std::span<const double> counts) {
+  Quantities multiples;
+  for (const double count : counts) {
+    for (const Quantity& amount : amounts)
+      multiples.push_back({amount.value * count, amount.currency, amount.offers, amount.parts + 1});
+  }
+  return multiples;
+}
+
+Quantities unit_prices(std::span<const Quantity> amounts, std::span<const double> sizes) {
+  Quantities units;
+  for (const double size : sizes) {
+    for (const Quantity& amount : amounts) {
+      for (const double scale : {1, 100, 1000}) {
+        const bool is_usual = scale == 1 || (size * 10 >= scale && size <= largest_scaled);
+        if (size > 0 && size != scale && is_usual)
+          units.push_back({amount.value / size * scale, amount.currency, amount.offers});
+      }
+    }
+  }
+  return units;
 }
 
 }  // namespace tine::shop

@@ -26,8 +26,8 @@ using Quantities = std::vector<Quantity>;
 
 /// What the tools and the user have said in this session.
 struct Ledger {
-  Ledger(const TurnView& turn, const ItemList& known, const std::vector<Item>& shown,
-         std::string_view text, const Lexicon& words);
+  Ledger(const TurnView& turn, const ItemList& known, const Items& shown, std::string_view text,
+         const Lexicon& words);
 
   /// Every offer of the products that these are offers of.
   OfferSet with_siblings(const OfferSet& some) const;
@@ -43,7 +43,7 @@ struct Ledger {
   OfferSet owners_of(const Figure& figure) const;
 
   const Lexicon& lexicon;
-  std::vector<Item> offers;  ///< A product or a shop with no offer has one here, with no price.
+  Items offers;  ///< A product or a shop with no offer has one here, with no price.
   std::vector<Profile> profiles;
   std::vector<OfferSet> products;
   OfferSet cards;    ///< The answer's; with none, what this turn found or the last cards.

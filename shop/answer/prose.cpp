@@ -3,6 +3,36 @@
 namespace tine::shop {
 namespace {
 
+Texts cells_of(std::string_view row) {
+  row = trim(row);
+  if (row.starts_with('|')) row.remove_prefix(1);
+  Texts cells;
+  for (auto one : std::views::split(row, '|')) cells.emplace_back(trim({one.begin(), one.end()}));
+  return cells;
+}
+
+std::string row_as_list(const Texts& header, const Texts& row) {
+  static const Pattern figure(R"(\p{Sc}|%|\d[.,]\d\d(?!\d)|^\P{L}*\d\P{L}*(?:\p{L}{1,7})?$)");
+  const auto named = [&](std::size_t at) { return at < header.size() ? header[at] + ' ' : ""; };
+  std::string labels = named(0) + "; ";
+  std::vector<std::size_t> figures;
+  for (std::size_t at = 0; at < row.size(); ++at) {
+    // A remark further right may be about any cell, where one word is mostly the shop.
+    const bool is_label = figures.empty() || !contains(row[at], ' ');
+    if (figure.occurs_in(row[at])) {
+      figures.push_back(at);
+      // A quantity counts for the totals beside it.
+      static const Pattern count(R"(^(\d{1,3})(?: ?[×x]|$))");
+      if (auto times = count.find(row[at]); times && at > 0) labels += times->groups[1] + " x; ";
+    } else if (is_label && !row[at].empty()) {
+      labels += row[at] + "; ";
+    }
+  }
+  std::string list;
+  for (const std::size_t at : figures) list += "- " + labels + named(at) + row[at] + '\n';
+  return list;
+}
+
 std::string blanked(std::string text, const auto& things, char with) {
   for (const auto& thing : things) blank(text, thing.begin, thing.end, with);
   return text;
@@ -35,14 +65,40 @@ auto those_within(const auto& things, std::size_t begin, std::size_t end) {
 
 }  // namespace
 
+std::string without_markup(std::string_view markdown) {
+  static const Pattern emphasis(
+      R"(\*{2,3}|__|`|~~|\\(?=\p{Sc})|(?<=\S)\*|\*(?=\S)|(?<=\])\(\S+\))");
+  static const Pattern rule(R"(^[ |:]*-[ |:-]*$)");
+  // A narrow comma would tie two figures into one.
+  std::string text = to_plain_width(replace_all(replace_all(markdown, "，", ", "), "、", ", "));
+  for (auto marks = emphasis.find_all(text); const Match& mark : reversed(marks))
+    text.erase(mark.begin, mark.end - mark.begin);
+
+  std::vector<std::string_view> lines;
+  for (auto line : std::views::split(text, '\n')) lines.emplace_back(line.begin(), line.end());
+  std::string plain;
+  Texts header;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const bool is_row = contains(lines[at], '|');
+    if (is_row && at + 1 < lines.size() && rule.occurs_in(lines[at + 1])) {
+      header = cells_of(lines[at++]);
+    } else if (is_row && !header.empty()) {
+      plain += row_as_list(header, cells_of(lines[at]));
+    } else {
+      header.clear();
+      plain.append(lines[at]) += '\n';
+    }
+  }
+  return plain;
+}
+
 Prose::Prose(std::string_view markdown, const Ledger& ledger)
     : text_(without_quoted_amounts(without_markup(markdown), ledger)),
       figures_(find_figures(text_)),
       names_(find_names(blanked(text_, figures_, ','), ledger)),
       cues_(Cues::of(blanked(text_, names_, ' '))) {
   read_cues(figures_, text_, cues_);
-  std::erase_if(figures_,
-                [&](const Figure& figure) { return counts_things(figure, text_, cues_); });
+  std::erase_if(figures_, [&](auto& figure) { return counts_things(figure, text_, cues_); });
   words_ = blanked(text_, figures_, ',');
   leftover_ = words_;
   for (const Figure& figure : figures_) blank(words_, figure.cue_begin, figure.cue_end);
@@ -107,10 +163,8 @@ bool Prose::ties(std::size_t begin, std::size_t end) const {
   };
   const auto figure = std::ranges::lower_bound(figures_, end, {}, &Figure::begin);
   const auto name = std::ranges::lower_bound(names_, end, {}, &Name::begin);
-  const bool figure_is_next =
-      figure != figures_.end() && (name == names_.end() || figure->begin < name->begin);
   const bool is_word = cues_.has(Signal::join, mark);
-  if (figure_is_next)
+  if (figure != figures_.end() && (name == names_.end() || figure->begin < name->begin))
     return figure != figures_.begin() && (is_word || figure->range == Side::high) &&
            is_next_to(figure[-1], *figure);
   return (is_word || mark == ",") && !cues_.has(Signal::other, mark) && name != names_.begin() &&
@@ -128,8 +182,7 @@ void Prose::add_segment(Segment segment) {
   }
   Names names = those_within(names_, segment.begin, segment.end);
   place(names, segment);
-  for (const Name& name : names)
-    (name.is_shop() ? segment.shops : segment.products).push_back(name);
+  for (const Name& one : names) (one.is_shop() ? segment.shops : segment.products).push_back(one);
   segment.is_bare = is_bare(segment.begin, segment.end);
   for (const Signal signal : {Signal::total, Signal::each, Signal::pair, Signal::all})
     segment.is_bare = segment.is_bare && !has(signal, segment);
@@ -143,13 +196,11 @@ void Prose::place(Names& names, const Segment& segment) const {
     std::size_t end = &name == &names.back() ? segment.end : (&name)[1].begin;
     if (next != segment.figures.end()) end = std::min(end, next->begin);
     const std::size_t begin = next == segment.figures.begin() ? segment.begin : next[-1].end;
-    const bool is_after = cues_.has_postpositions();
-    const std::string_view reach =
-        is_after ? slice(text_, name.end, end) : slice(text_, begin, name.end);
+    const bool follows = cues_.has_postpositions();
+    const auto reach = follows ? slice(text_, name.end, end) : slice(text_, begin, name.end);
     // "A vs B" names two subjects.
     const auto is_cue = [&](const Match& cue) {
-      return (is_after || begin + cue.begin < name.begin) &&
-             !cues_.has(Signal::join, cue.groups[0]);
+      return (follows || begin + cue.begin < name.begin) && !cues_.has(Signal::join, cue.groups[0]);
     };
     if (any_of(cues_.find_all(Signal::aside, reach), is_cue)) name.place = Name::Place::aside;
     if (any_of(cues_.find_all(Signal::than, reach), is_cue)) name.place = Name::Place::compared;

@@ -55,7 +55,6 @@ class Prose {
   Prose(std::string_view markdown, const Ledger& ledger);
 
   const Cues& cues() const { return cues_; }
-  const std::string& text() const { return text_; }
   const std::vector<Segment>& segments() const { return segments_; }
 
   std::string_view text_of(const auto& part) const { return slice(text_, part.begin, part.end); }
@@ -101,8 +100,7 @@ class Prose {
 };
 
 /// Markdown as plain text of plain width. Lists and headings keep their marks, and each cell of a
-/// table that holds a number becomes an item of a list, after its row's labels and its column's
-/// name.
+/// table with a number becomes an item of a list, after its row's labels and its column's name.
 std::string without_markup(std::string_view markdown);
 
 }  // namespace tine::shop

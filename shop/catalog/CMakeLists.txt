@@ -1,7 +1,7 @@
 tine_library(tine_catalog
   SOURCES
-    catalog.cpp fitting.cpp image.cpp item.cpp money.cpp postings.cpp pricing.cpp
-    alignment.cpp code_overlap.cpp comparison.cpp grouping.cpp index.cpp kinds.cpp lexicon.cpp
+    catalog.cpp fitting.cpp image.cpp item.cpp money.cpp 
+    alignment.cpp comparison.cpp grouping.cpp index.cpp kinds.cpp lexicon.cpp
     open_query.cpp profile.cpp scorer.cpp target.cpp terms.cpp words.cpp
   USES tine_text
   USES_PRIVATELY ICU::uc ICU::i18n)

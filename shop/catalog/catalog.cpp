@@ -2,7 +2,6 @@
 
 #include <sstream>
 
-#include "shop/catalog/open_query.hpp"
 #include "shop/catalog/target.hpp"
 
 namespace tine::shop {
@@ -43,8 +42,7 @@ class Shortlist {
                                                                           : verdict.reason);
     if (!why.empty()) note_removal(why, offer.item.id);
     if (!why.empty() && !verdict.is_near) return;
-    Item& item =
-        (why.empty() ? hits_ : siblings_).emplace_back(Hit{offer.item, verdict.score}).item;
+    Item& item = (why.empty() ? hits_ : siblings_).emplace_back(offer.item, verdict.score).item;
     std::tie(item.missed, item.doubt, item.fits_by) = std::tie(why, verdict.doubt, fits_by);
     if (query_.pricing != nullptr) query_.pricing->apply(item);
   }
@@ -61,7 +59,7 @@ class Shortlist {
 
   void keep_near_best(float share) {
     if (hits_.empty()) return;
-    const float least = share * std::ranges::max_element(hits_, {}, &Hit::score)->score;
+    const float least = share * max_element(hits_, {}, &Hit::score)->score;
     reject(false, [&](const Hit& hit) { return hit.score >= least ? "" : reason::not_relevant; });
   }
 
@@ -69,10 +67,8 @@ class Shortlist {
     for (const bool is_upper : {false, true}) {
       const std::optional<Price>& bound = is_upper ? query_.max_price : query_.min_price;
       if (!bound) continue;
-      const Price converted =
-          query_.pricing != nullptr ? query_.pricing->for_comparison(*bound) : *bound;
-      reject(true,
-             [&](const Hit& hit) { return check_bound(hit.item, *bound, converted, is_upper); });
+      const Price converted = query_.pricing ? query_.pricing->for_comparison(*bound) : *bound;
+      reject(true, [&](auto& hit) { return check_bound(hit.item, *bound, converted, is_upper); });
     }
     reject(true, [&](Hit& hit) -> std::string {
       if (query_.in_stock && hit.item.in_stock == false) return std::string(reason::out_of_stock);
@@ -86,33 +82,28 @@ class Shortlist {
 
   SearchResult finish(bool by_price) {
     // Of two titles that match alike, the shorter has less in it that was not asked for.
-    stable_sort(hits_, {},
-                [](const Hit& hit) { return std::pair(-hit.score, hit.item.title.size()); });
+    stable_sort(hits_, {}, [](auto& hit) { return std::pair(-hit.score, hit.item.title.size()); });
     if (by_price) sort_by_price(hits_, &Hit::item);
     stable_sort(hits_, {},
                 [](const Hit& hit) { return std::pair(!hit.item.doubt.empty(), -hit.preference); });
-    for (Hit& hit : hits_) {
-      if (result_.candidates.size() < query_.limit) {
-        result_.candidates.push_back(std::move(hit.item));
-      } else {
-        note_removal(std::string(reason::beyond_limit), hit.item.id);
-      }
-    }
-    if (result_.candidates.empty()) add_nearest();
+    for (std::size_t at = query_.limit; at < hits_.size(); ++at)
+      note_removal(std::string(reason::beyond_limit), hits_[at].item.id);
+    hits_.resize(std::min(hits_.size(), query_.limit));
+    result_.candidates = mapped(hits_, &Hit::item);
+    if (hits_.empty()) add_nearest();
     return std::move(result_);
   }
 
  private:
-  /// Those that only their price kept out come first, the closest to the bound first. Other models
-  /// count only if nothing failed a filter.
+  /// First those that only their price kept out, the closest first. Other models are a last resort.
   void add_nearest() {
     stable_sort(siblings_, std::greater(), &Hit::score);
     stable_sort(missed_, {}, [](const Hit& hit) {
-      const std::int64_t price = hit.item.compared_price().value_or(Price()).amount.units;
-      const bool is_low = hit.item.missed == reason::under_min_price;
-      return std::tuple(!hit.item.doubt.empty(),
-                        hit.item.missed != reason::over_max_price && !is_low, !hit.item.price,
-                        is_low ? -price : price);
+      const Item& item = hit.item;
+      const std::int64_t price = item.compared_price().value_or(Price()).amount.units;
+      const bool is_low = item.missed == reason::under_min_price;
+      const bool is_other = item.missed != reason::over_max_price && !is_low;
+      return std::tuple(!item.doubt.empty(), is_other, !item.price, is_low ? -price : price);
     });
     for (Hit& hit : (missed_.empty() ? siblings_ : missed_) | std::views::take(max_nearest))
       result_.nearest.push_back(std::move(hit.item));
@@ -132,15 +123,14 @@ class Shortlist {
   SearchResult result_;
 };
 
-/// Leaves out the items whose ids are in `fresher`.
-void add_matches(const SearchQuery& query, const Index& index, const Catalog* fresher,
-                 Shortlist& list) {
+/// Leaves out the items whose ids are in `live`.
+void add_all(const SearchQuery& query, const Index& index, const Catalog* live, Shortlist& list) {
   const std::string_view name = trim(query.target_name);
   const std::string_view words = clip(name.empty() ? query.query : name, max_query_bytes);
   const std::string_view category = clip(query.expected_category, max_query_bytes);
   const std::map<Position, std::string> parts = fitting_parts(words, category, index);
   const auto add = [&](const Verdict& verdict, const std::string& fits_by = "") {
-    if ((fresher == nullptr || !fresher->find(verdict.entry->item.id)) &&
+    if ((live == nullptr || !live->find(verdict.entry->item.id)) &&
         parts.contains(verdict.entry->position) != fits_by.empty())
       list.add(verdict, fits_by);
   };
@@ -159,7 +149,7 @@ void add_matches(const SearchQuery& query, const Index& index, const Catalog* fr
   for (const Position position : positions) add(open.judge(position));
 }
 
-Image make_image(const std::vector<Item>& items, const Lexicon& lexicon) {
+Image make_image(const Items& items, const Lexicon& lexicon) {
   std::ostringstream out;
   write_image(out, [&](const auto& use) { std::ranges::for_each(items, use); }, lexicon, 0);
   const auto bytes = std::make_shared<const std::string>(std::move(out).str());
@@ -179,13 +169,13 @@ std::string_view check_bound(const Item& item, const Price& bound, const Price& 
   return price.amount < limit.amount ? reason::under_min_price : "";
 }
 
-Catalog::Catalog(const std::vector<Item>& items, const SharedLexicon& lexicon)
+Catalog::Catalog(const Items& items, const SharedLexicon& lexicon)
     : Catalog(make_image(items, *lexicon), lexicon) {}
 
 SearchResult Catalog::search(const SearchQuery& query, const Catalog* fresh) const {
   Shortlist list(query, lexicon());
-  add_matches(query, *index_, fresh, list);
-  if (fresh != nullptr) add_matches(query, *fresh->index_, nullptr, list);
+  add_all(query, *index_, fresh, list);
+  if (fresh != nullptr) add_all(query, *fresh->index_, nullptr, list);
   list.reject(false, [platform = fold(trim(query.platform))](const Hit& hit) {
     return platform.empty() || fold(hit.item.platform) == platform ? "" : reason::other_platform;
   });

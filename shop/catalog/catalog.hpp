@@ -1,9 +1,38 @@
 #pragma once
 
-#include "shop/catalog/grouping.hpp"
-#include "shop/catalog/pricing.hpp"
+#include "shop/catalog/comparison.hpp"
 
 namespace tine::shop {
+
+/// Offers of one product, cheapest first.
+using Group = Items;
+using Groups = std::vector<Group>;
+
+/// The log of the odds that two offers are one product. Unless a rule decides, it gives `inputs`.
+float likeness(const Entry& a, const Entry& b, const Index& index, const Weights& weights,
+               std::vector<std::vector<float>>* inputs = nullptr);
+
+/// In order of first appearance. Offers that have one number in `found_as` were sure finds for one
+/// name, and are kept apart only by what speaks clearly against them.
+Groups group_offers(Items offers, const Index& index,
+                    const std::map<std::string, int>& found_as = {},
+                    const Weights& weights = Weights::fitted());
+
+/// Cheapest first; then offers that could not be converted, by currency; then those with no price.
+template <class Element, class ItemOf = std::identity>
+void sort_by_price(std::vector<Element>& list, const ItemOf& item_of = {}) {
+  Texts currencies;
+  for (const Element& element : list) {
+    const auto price = std::invoke(item_of, element).compared_price();
+    if (price) add_once(currencies, price->currency);
+  }
+  stable_sort(list, {}, [&](const Element& element) {
+    const Item& item = std::invoke(item_of, element);
+    const Price price = item.compared_price().value_or(Price());
+    return std::tuple(!item.price, !item.note.empty(),
+                      std::ranges::find(currencies, price.currency), price.amount);
+  });
+}
 
 /// A caller's verdict on an item that matches the query.
 struct Screening {
@@ -29,15 +58,14 @@ struct SearchQuery {
 };
 
 struct SearchResult {
-  std::vector<Item> candidates;  ///< The sure ones first.
-  std::vector<Item> nearest;  ///< With none: a few that fail only a filter, or else other models.
+  Items candidates;  ///< The sure ones first.
+  Items nearest;     ///< With none: a few that fail only a filter, or else other models.
   std::size_t total_recall = 0;                 ///< Items examined, rejected ones included.
   std::map<std::string, std::size_t> rejected;  ///< How many for each reason.
   std::map<std::string, Texts> removed;         ///< Their ids, best matches first.
 };
 
-/// Why the item's price is not within `bound`, or "". It compares them as they are if they share a
-/// currency, and otherwise as converted.
+/// Why the price is not within `bound`, or "". They are converted only if their currencies differ.
 std::string_view check_bound(const Item& item, const Price& bound, const Price& converted_bound,
                              bool is_upper);
 
@@ -48,10 +76,9 @@ class Catalog {
       : index_(std::make_shared<const Index>(std::move(image), std::move(lexicon))) {}
 
   /// The items' ids must differ.
-  Catalog(const std::vector<Item>& items, const SharedLexicon& lexicon);
+  Catalog(const Items& items, const SharedLexicon& lexicon);
 
-  /// The items of `fresh`, which has the same lexicon, are ranked with these, and take the place of
-  /// any with their ids.
+  /// The items of `fresh`, which has the same lexicon, join these and displace any with their ids.
   SearchResult search(const SearchQuery& query, const Catalog* fresh = nullptr) const;
 
   std::optional<Item> find(std::string_view id) const;

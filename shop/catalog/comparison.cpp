@@ -55,9 +55,8 @@ bool only_fits(const Side& own, const Side& rival) {
 
 /// A long title may end in its maker's part number.
 bool ends_in_shared_code(const Side& side) {
-  const auto& words = side.profile.words;
-  const auto last =
-      std::ranges::find(words, side.profile.title_terms, &Word::term) - words.begin() - 1;
+  const auto in_title = [&](const Word& word) { return word.term < side.profile.title_terms; };
+  const auto last = count_if(side.profile.words, in_title) - 1;
   return last > 3 && side.met[last] == 1 && side.entry.rarities[last] > 0.7 &&
          side.term(last).clause != Clause::fits &&
          (side.term(last).role == Role::code || side.is_lettered_code(last));
@@ -105,10 +104,8 @@ void Comparison::trace(Side& own, const Side& other) {
       const auto is_met = [&](const Word& part) {
         return part.term != words[at].term || own.met[&part - words.data()] > 0.85;
       };
-      const std::size_t size =
-          std::min<std::size_t>((own.met[at] == 1 ? term.text : text).size(), 10);
-      const float strength =
-          lexicon_.is_standard(term.text) ? 0 : rarity * static_cast<float>(size) / 4;
+      const auto size = static_cast<float>((own.met[at] == 1 ? term.text : text).size());
+      const float strength = lexicon_.is_standard(term.text) ? 0 : rarity * fminf(size, 10) / 4;
       raise_to(bond(Bond::key), strength);
       if (all_of(words, is_met)) raise_to(own.whole_key, strength);
       bond(Bond::codes) += rarity / 2;
@@ -118,9 +115,8 @@ void Comparison::trace(Side& own, const Side& other) {
     } else if (term.role == Role::measure || term.role == Role::color) {
       bond(term.role == Role::measure ? Bond::measures : Bond::colors) += 0.5;
     }
-    const bool goes_on =
-        at > 0 && own.met[at - 1] > 0 && own.partners[at] == own.partners[at - 1] + 1;
-    run = own.met[at] < 1 ? 0 : rarity + (goes_on ? run : 0);
+    if (at == 0 || own.met[at - 1] == 0 || own.partners[at] != own.partners[at - 1] + 1) run = 0;
+    run = own.met[at] < 1 ? 0 : rarity + run;
     raise_to(bond(Bond::name_run), run);
   }
   for (const int share : {0, 1, 2}) own[shares[share]] /= std::max(totals[share], 0.01F);
@@ -129,10 +125,8 @@ void Comparison::trace(Side& own, const Side& other) {
   own[Trace::length] = static_cast<float>(seen.size()) / 4;
 }
 
-/// The other side has another word in the same place, or another number: "100 softgels" and "300
-/// softgels".
-void Comparison::trace_substitute(const Side& own, std::size_t at, bool follows_name,
-                                  const Side& other) {
+/// The other side has another word or number in the same place: "100 softgels", "300 softgels".
+void Comparison::trace_swap(const Side& own, std::size_t at, bool follows_name, const Side& other) {
   const Role role = own.term(at).role;
   const std::size_t next = follows_name ? own.partners[at - 1] + 1 : npos;
   if (next < other.met.size() && other.met[next] <= 0.5 && other.term(next).role == role &&
@@ -152,14 +146,13 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
   const std::string_view text = own.text(at);
   const float rarity = own.entry.rarities[at];
   const bool is_last = at + 1 == own.met.size();
-  const auto names = [&](std::size_t place) {
-    const Role role = own.term(place).role;
-    return own.met[place] > 0.8 &&
-           (role <= Role::code || role == Role::variant || role == Role::brand);
+  const auto names = [&](std::size_t i) {
+    const Role role = own.term(i).role;
+    return own.met[i] > 0.8 && (role <= Role::code || role == Role::variant || role == Role::brand);
   };
   const bool follows_name = at > 0 && word.gap != Gap::pause && names(at - 1);
   const bool precedes_name = !is_last && (&word)[1].gap != Gap::pause && names(at + 1);
-  trace_substitute(own, at, follows_name, other);
+  trace_swap(own, at, follows_name, other);
   if (term.text == "bundle") own[lacks_bundle] = 1;
   const bool is_code = term.role == Role::code;
   if ((is_code && word.term + 1 == own.profile.title_terms && text.size() >= 4) ||
@@ -177,9 +170,8 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
   } else if (term.role == Role::variant) {
     // After a long code, "compact" only describes.
     tells = follows_name && (!term.is_vague || own.text(at - 1).size() < 7);
-    own[tells                          ? lacks_variant
-        : is_in_name && !term.is_vague ? lacks_later_variant
-                                       : lacks_adjective] = 1;
+    const Trace weaker = is_in_name && !term.is_vague ? lacks_later_variant : lacks_adjective;
+    own[tells ? lacks_variant : weaker] = 1;
   } else if (is_part_number && contains(other.entry.summary, text)) {
     raise_to(own[in_summary], rarity);
   } else if (own.met[at] > 0 && !(follows_name && is_last)) {
@@ -195,16 +187,13 @@ void Comparison::trace_lack(Side& own, std::size_t at, bool is_in_name, const Si
     own.is_carried_on |= tells && is_last && text.size() == 1 &&
                          own.term(at - 1).role != (is_digit(text[0]) ? Role::code : Role::brand);
   } else if (is_code) {
-    own[is_key(term, lexicon_) && text.size() >= 4 ? lacks_key
-        : is_number(text)                          ? lacks_number
-                                                   : lacks_code] += rarity;
+    const Trace weaker = is_number(text) ? lacks_number : lacks_code;
+    own[is_key(term, lexicon_) && text.size() >= 4 ? lacks_key : weaker] += rarity;
     tells = is_in_name;
   } else if (term.role != Role::word) {
     const bool is_look = term.role == Role::color || term.role == Role::material;
-    own[term.role == Role::kind      ? lacks_kind
-        : term.role == Role::measure ? lacks_measure
-        : is_look                    ? lacks_color
-                                     : lacks_attribute] += rarity;
+    const Trace rest = term.role == Role::measure ? lacks_measure : lacks_attribute;
+    own[term.role == Role::kind ? lacks_kind : is_look ? lacks_color : rest] += rarity;
   } else if (is_in_name) {
     tells = true;
     own[lacks_name_words] += rarity;
@@ -259,32 +248,29 @@ std::vector<float> Comparison::inputs(bool from_second) const {
 
 bool Comparison::is_tied(bool by_whole_code) const {
   constexpr float long_code = 1.2F;
-  const float key =
-      by_whole_code ? std::max(first.whole_key, second.whole_key) : (*this)[Bond::key];
-  return key >= long_code || has_any(Bond::model, Bond::last_word) ||
-         first.has_any(Trace::in_summary) || second.has_any(Trace::in_summary);
+  const float whole = std::max(first.whole_key, second.whole_key);
+  return (by_whole_code ? whole : (*this)[Bond::key]) >= long_code ||
+         has_any(Bond::model, Bond::last_word) || first.has_any(Trace::in_summary) ||
+         second.has_any(Trace::in_summary);
 }
 
 std::string_view Comparison::find_contradiction() const {
   using enum Trace;
-  if (has_any(Bond::other_brand) && first.profile.has_known_brand && second.profile.has_known_brand)
+  using enum Bond;
+  if (has_any(other_brand) && first.profile.has_known_brand && second.profile.has_known_brand)
     return reason::other_brand;
-  if (has_any(Bond::other_choice)) return reason::other_variant;
+  if (has_any(other_choice)) return reason::other_variant;
   // However long a code is, a letter more, another start or other digits make another model.
   const bool lack_parts =
       first.has_any(lacks_start, lacks_code_part) && second.has_any(lacks_start, lacks_code_part);
   if (!is_tied(true) && (first.has_any(lacks_letter) || second.has_any(lacks_letter) ||
-                         has_any(Bond::other_digits, Bond::other_ending) || lack_parts))
+                         has_any(other_digits, other_ending) || lack_parts))
     return reason::other_model;
   if (is_tied()) return "";
-  if (has_any(Bond::other_measure, Bond::other_color, Bond::other_count))
-    return reason::other_variant;
+  if (has_any(other_measure, other_color, other_count)) return reason::other_variant;
   // "Korvo K2" and "Mellin K2".
-  const auto goes_on_alike = [](const Side& side) {
-    return side.met.size() > 1 && side.met[1] > 0;
-  };
-  if (has_any(Bond::other_brand) && goes_on_alike(first) && goes_on_alike(second))
-    return reason::other_brand;
+  const auto goes_on = [](const Side& side) { return side.met.size() > 1 && side.met[1] > 0; };
+  if (has_any(other_brand) && goes_on(first) && goes_on(second)) return reason::other_brand;
   const auto is_another = [](const Side& side) {
     return side.is_carried_on || side.has_any(lacks_variant, lacks_digits);
   };

@@ -9,10 +9,10 @@ bool is_part_code(const Term& term) {
 
 auto listings_of(const std::string& code, const Kind& kind, const Index& index) {
   constexpr std::size_t max_listings = 200;
-  return filtered(
-      mapped(index.with(code) | std::views::take(max_listings),
-             std::bind_front(&Index::entry, &index)),
-      [&](const auto& one) { return one->profile.is_accessory() && one->profile.is_a(kind); });
+  const auto first = index.with(code) | std::views::take(max_listings);
+  return filtered(mapped(first, std::bind_front(&Index::entry, &index)), [&](auto& one) {
+    return one->profile.is_accessory() && one->profile.is_a(kind);
+  });
 }
 
 /// Whether it is the code that its title gives first, and as its own.
@@ -40,12 +40,11 @@ std::map<Position, std::string> fitting_parts(std::string_view request, std::str
     }
   }
   std::map<Position, std::string> parts;
-  const auto maker = std::ranges::find(asked.terms, Role::brand, &Term::role);
+  const Term* maker = find_in(asked.terms, Role::brand, &Term::role);
   for (const auto& [code, witness] : witnesses) {
     for (const auto& part : listings_of(code, *kind, index)) {
       const std::string& brand = part->profile.brand;
-      const bool is_makers =
-          maker == asked.terms.end() ? witness->profile.mentions({brand}) : maker->text == brand;
+      const bool is_makers = maker ? maker->text == brand : witness->profile.mentions({brand});
       if (is_makers && is_called(part->profile, code) && !part->profile.mentions(*model))
         parts[part->position] = witness->item.id;
     }

@@ -1,4 +1,4 @@
-#include "shop/catalog/grouping.hpp"
+#include "shop/catalog/catalog.hpp"
 
 namespace tine::shop {
 namespace {
@@ -21,8 +21,7 @@ double pack_of(const Entry& offer) {
   return count == nullptr || count->amount > max_multipack ? 1 : count->amount;
 }
 
-/// Far cheaper than a comparison, and most pairs of a list end here: `b` has a code of `a`, or a
-/// good part of its words.
+/// Whether `b` has a code of `a`, or many of its words. Most pairs end at this cheap test.
 bool resembles(const Entry& a, const Entry& b) {
   float balance = 0;
   for (std::size_t at = 0; at < a.rarities.size(); ++at) {
@@ -48,16 +47,17 @@ bool are_whole_and_part(const Comparison& comparison) {
 /// a model and a title that names none.
 bool are_siblings(const Comparison& comparison) {
   const auto& [a, b] = std::tie(comparison.first, comparison.second);
+  using enum Trace;
   const auto lacks_one = [](const Comparison::Side& side) {
-    int lacked = 0;
-    for (std::size_t at = 0; at < side.met.size(); ++at)
-      lacked += side.met[at] == 0 && side.term(at).role != Role::measure ? 1 : 0;
-    return lacked == 1 && side.has_any(Trace::lacks_name_word, Trace::lacks_kind);
+    const auto& words = side.profile.words;
+    const auto pause = std::ranges::find(words | std::views::drop(1), Gap::pause, &Word::gap);
+    return std::count(side.met.begin(), side.met.begin() + (pause - words.begin()), 0.0F) == 1 &&
+           side.has_any(lacks_name_word, lacks_kind, lacks_attribute);
   };
   const bool names_none = a.profile.naming_terms().empty() != b.profile.naming_terms().empty();
   return !comparison.is_tied() &&
          (comparison.has_any(Bond::other_kind) || (lacks_one(a) && lacks_one(b)) ||
-          (names_none && a[Trace::has_key] + b[Trace::has_key] > 0));
+          (names_none && a[has_key] + b[has_key] > 0));
 }
 
 }  // namespace
@@ -84,31 +84,28 @@ float likeness(const Entry& a, const Entry& b, const Index& index, const Weights
   return (weights.pair(both[0]) + weights.pair(both[1])) / 2;
 }
 
-std::vector<Group> group_offers(std::vector<Item> offers, const Index& index,
-                                const std::map<std::string, int>& found_as,
-                                const Weights& weights) {
+Groups group_offers(Items offers, const Index& index, const std::map<std::string, int>& found_as,
+                    const Weights& weights) {
   std::vector<std::vector<Entry>> products;
   for (Item& item : offers) {
     Entry offer(std::move(item), index);
-    // One member must vouch for the offer and none object, so that a title that names no capacity
-    // cannot join two capacities.
+    const int* name = value_at(found_as, offer.item.id);
+    // One member must vouch for it and none object, or a title with no capacity would join two.
     auto product = find_if(products, [&](const std::vector<Entry>& members) {
       float best = unlike;
       for (const Entry& member : members) {
         const float score = likeness(offer, member, index, weights);
         if (score < unlike) return false;
-        const int* name = value_at(found_as, offer.item.id);
         const int* other = value_at(found_as, member.item.id);
-        best = std::max(
-            best, name != nullptr && other != nullptr && *name == *other ? sure_score : score);
+        const bool has_same_name = name != nullptr && other != nullptr && *name == *other;
+        best = std::max(best, has_same_name ? sure_score : score);
       }
       return best > alike;
     });
     (product == products.end() ? products.emplace_back() : *product).push_back(std::move(offer));
   }
-  std::vector<Group> groups;
-  for (const auto& members : products)
-    sort_by_price(groups.emplace_back(mapped(members, &Entry::item)));
+  Groups groups = mapped(products, [](auto& members) { return mapped(members, &Entry::item); });
+  for (Group& group : groups) sort_by_price(group);
   return groups;
 }
 

@@ -2,9 +2,19 @@
 
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 namespace tine::shop {
 namespace {
+
+/// The key's slot, or the free one where it belongs. It ends in a damaged table too.
+std::size_t slot_of(std::span<const Postings::Slot> slots, std::uint64_t key) {
+  const std::size_t mask = slots.size() - 1;
+  std::size_t at = key & mask;
+  for (std::size_t left = mask; left > 0 && slots[at].count != 0 && slots[at].key != key; --left)
+    at = (at + 1) & mask;
+  return at;
+}
 
 /// Raise it with any change to the layout, or to the words under which an item is filed.
 constexpr std::uint64_t image_version = 5;
@@ -75,6 +85,52 @@ bool read_array(std::string_view bytes, Section section, std::span<const T>& arr
 
 }  // namespace
 
+Run Postings::find(std::uint64_t key) const {
+  const Slot& slot = slots[slot_of(slots, key)];
+  if (slot.key != key || std::size_t{slot.begin} + slot.count > positions.size()) return {};
+  return positions.subspan(slot.begin, slot.count);
+}
+
+void PostingsBuilder::add(std::uint64_t key, Position position) {
+  Postings::Slot& slot = slots_[slot_of(slots_, key)];
+  if (slot.count != 0 && slot.begin == position) return;
+  slot = {key, position, slot.count == 0 ? ++keys_ : slot.count};
+  entries_.push_back({slot.count, position});
+  if (keys_ <= slots_.size() / 4 * 3) return;
+  for (const auto& old : std::exchange(slots_, std::vector<Postings::Slot>(slots_.size() * 2))) {
+    if (old.count != 0) slots_[slot_of(slots_, old.key)] = old;
+  }
+}
+
+Postings PostingsBuilder::seal() {
+  std::vector<std::uint32_t> ends(keys_ + 1);
+  for (const Entry& entry : entries_) ++ends[entry.number];
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+  positions_.resize(entries_.size());
+  for (const auto [number, item] : std::exchange(entries_, {})) positions_[ends[number]++] = item;
+  for (auto& [key, begin, count] : slots_) {
+    if (count == 0) continue;
+    begin = ends[count - 1];
+    count = ends[count] - begin;
+  }
+  return {slots_, positions_};
+}
+
+std::vector<Position> intersect(Run few, Run many) {
+  if (few.size() > many.size()) std::swap(few, many);
+  std::vector<Position> both;
+  for (const Position position : few) {
+    // Galloping: the next match is seldom far from the last.
+    std::size_t reach = 1;
+    while (reach < many.size() && many[reach] < position) reach *= 2;
+    const Run near = many.first(std::min(reach + 1, many.size()));
+    many = many.subspan(std::ranges::lower_bound(near, position) - near.begin());
+    if (many.empty()) break;
+    if (many.front() == position) both.push_back(position);
+  }
+  return both;
+}
+
 std::vector<std::pair<std::string, float>> keys_of(const Profile& profile) {
   constexpr float piece_weight = 0.4F;
   std::vector<std::pair<std::string, float>> keys;
@@ -111,10 +167,9 @@ void write_image(std::ostream& out, const EachItem& items, const Lexicon& lexico
   const auto write = [&](const auto& array) {
     const std::string padding(-written % alignof(decltype(array[0])), text_end);
     const Section section{written + padding.size(), array.size()};
-    const std::string_view bytes(reinterpret_cast<const char*>(array.data()),
-                                 std::span(array).size_bytes());
-    out << padding << bytes;
-    written = section.begin + bytes.size();
+    const std::size_t size = std::span(array).size_bytes();
+    out << padding << std::string_view(reinterpret_cast<const char*>(array.data()), size);
+    written = section.begin + size;
     return section;
   };
   std::vector<std::uint64_t> starts;
@@ -147,9 +202,9 @@ std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const v
   image.owner_ = std::move(owner);
   image.items_ = bytes.substr(0, footer.platforms.begin);
   image.revision_ = footer.revision;
-  for (auto rest = bytes.substr(footer.platforms.begin);
-       image.platforms_.size() < footer.platforms.count;)
-    image.platforms_.push_back(take_text(rest));
+  bytes.remove_prefix(footer.platforms.begin);
+  for (auto left = footer.platforms.count; left > 0; --left)
+    image.platforms_.push_back(take_text(bytes));
   return image;
 }
 

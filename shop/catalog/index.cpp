@@ -32,11 +32,10 @@ std::shared_ptr<const Entry> Index::entry(Position position) const {
 
 std::vector<Lead> Index::leads_of(const Profile& profile) const {
   auto keys = keys_of(profile);
+  const auto text = [&](std::size_t at) { return profile.text_of(profile.words[at]); };
   // A title may join what the request parts.
   for (std::size_t at = 1; at < profile.words.size(); ++at)
-    keys.emplace_back(std::string(profile.text_of(profile.words[at - 1]))
-                          .append(profile.text_of(profile.words[at])),
-                      1);
+    keys.emplace_back(std::string(text(at - 1)).append(text(at)), 1);
   std::ranges::sort(keys, std::greater());
   std::vector<Lead> leads;
   for (std::string_view last; const auto& [key, weight] : keys) {
@@ -52,8 +51,8 @@ float Index::rarity(std::string_view word) const {
 }
 
 float Index::share(std::string_view word, Facet facet) const {
-  return static_cast<float>(with(word, facet).size()) /
-         static_cast<float>(std::max<std::size_t>(with(word).size(), 1));
+  const auto all = static_cast<float>(with(word).size());
+  return static_cast<float>(with(word, facet).size()) / std::max(all, 1.0F);
 }
 
 float Index::overlap(Run some, Run others) {
@@ -75,10 +74,8 @@ std::vector<std::pair<float, Position>> Index::rank(std::vector<Lead> leads, std
       append(seeds, items);
     } else if (common.empty()) {
       common = items;
-    } else if (auto both =
-                   common.size() > budget ? intersect(common, items) : std::vector<Position>();
-               !both.empty()) {
-      common = narrowed = std::move(both);
+    } else if (common.size() > budget) {
+      if (auto both = intersect(common, items); !both.empty()) common = narrowed = std::move(both);
     }
   }
   append(seeds, common | std::views::take(2 * budget));

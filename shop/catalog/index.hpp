@@ -26,8 +26,7 @@ struct Lead {
 /// Finds items by their words, and knows how this catalogue uses each word. Any thread may use it.
 class Index : public Image {
  public:
-  Index(Image image, SharedLexicon lexicon)
-      : Image(std::move(image)), lexicon_(std::move(lexicon)) {}
+  Index(Image image, SharedLexicon words) : Image(std::move(image)), lexicon_(std::move(words)) {}
 
   const Lexicon& lexicon() const { return *lexicon_; }
   const SharedLexicon& shared_lexicon() const { return lexicon_; }
@@ -75,8 +74,7 @@ inline constexpr std::string_view under_min_rating = "under_min_rating";
 inline constexpr std::string_view unknown_price = "unknown_price";
 inline constexpr std::string_view unknown_rating = "unknown_rating";
 
-/// Whether it says that the item is not the one sought, where the others say that it failed a
-/// filter.
+/// Whether the item is not the one sought. The other reasons say that it failed a filter.
 inline bool is_mismatch(std::string_view why) {
   return why == accessory || why == not_relevant ||
          (why.starts_with("other_") && why != other_currency);

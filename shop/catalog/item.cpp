@@ -5,20 +5,13 @@
 namespace tine::shop {
 namespace {
 
-constexpr auto shown_texts = std::to_array<std::pair<const char*, std::string Item::*>>(
-    {{"brand", &Item::brand},
-     {"model", &Item::model},
-     {"category", &Item::category},
-     {"material", &Item::material},
-     {"color", &Item::color},
-     {"size", &Item::size},
-     {"condition", &Item::condition},
-     {"gtin", &Item::gtin},
-     {"url", &Item::url},
-     {"note", &Item::note},
-     {"doubt", &Item::doubt},
-     {"missed", &Item::missed},
-     {"fits_according_to", &Item::fits_by}});
+constexpr std::array shown_keys{
+    "brand", "model", "category", "material",         "color", "size", "condition", "gtin", "url",
+    "note",  "doubt", "missed",   "fits_according_to"};
+constexpr std::array shown_texts{&Item::brand,  &Item::model, &Item::category,  &Item::material,
+                                 &Item::color,  &Item::size,  &Item::condition, &Item::gtin,
+                                 &Item::url,    &Item::note,  &Item::doubt,     &Item::missed,
+                                 &Item::fits_by};
 
 constexpr std::array stored_texts = {
     &Item::id,        &Item::platform, &Item::title,       &Item::currency, &Item::brand,
@@ -60,15 +53,13 @@ Json to_json(const Item& item, bool in_full) {
             {"price", item.price ? to_json(*item.price) : Json()},
             {"currency", item.currency},
             {"source", item.source}};
-  for (const auto& [key, field] : shown_texts) {
-    if (!(item.*field).empty()) json[key] = item.*field;
+  for (std::size_t at = 0; at < shown_keys.size(); ++at) {
+    if (!(item.*shown_texts[at]).empty()) json[shown_keys[at]] = item.*shown_texts[at];
   }
   if (item.rating) json["rating"] = *item.rating;
   if (item.in_stock) json["in_stock"] = *item.in_stock;
-  if (const auto& price = item.converted)
-    json["converted"] = {{"price", to_json(price->amount)},
-                         {"currency", price->currency},
-                         {"rate_date", item.rate_date}};
+  if (item.converted) json["converted"] = to_json(*item.converted);
+  if (item.converted) json["converted"]["rate_date"] = item.rate_date;
   if (!in_full && item.source != live_source) return json;
   // A search's result has to hold twenty offers.
   constexpr std::size_t live_text_bytes = 500;
@@ -93,7 +84,7 @@ Item item_from_json(const Json& json) {
   if (const Json& attributes = member(texts, "attributes"); attributes.is_object())
     item.attributes = dump_json(attributes);
   if (auto source = text_member(json, "source"); !source.empty()) item.source = std::move(source);
-  for (const auto& [key, field] : shown_texts) item.*field = text_member(json, key);
+  for (int at = 0; const char* key : shown_keys) item.*shown_texts[at++] = text_member(json, key);
   if (member(json, "rating").is_number()) item.rating = json["rating"].get<double>();
   if (member(json, "in_stock").is_boolean()) item.in_stock = json["in_stock"].get<bool>();
   if (member(json, "weight_kg").is_number()) item.weight_kg = json["weight_kg"].get<double>();
@@ -108,8 +99,7 @@ Item item_from_json(const Json& json) {
 
 StoredItem to_stored(Item item) {
   StoredItem stored;
-  for (std::size_t at = 0; at < stored_texts.size(); ++at)
-    stored[at] = std::move(item.*stored_texts[at]);
+  for (std::size_t at = 0; const auto text : stored_texts) stored[at++] = std::move(item.*text);
   if (item.price)
     stored[price_at] =
         fmt::format("{}.{:04}", item.price->units / Money::scale, item.price->units % Money::scale);
@@ -124,8 +114,7 @@ StoredItem to_stored(Item item) {
 Item from_stored(StoredItem stored) {
   Item item{.rating = stored_number(stored[rating_at]),
             .weight_kg = stored_number(stored[weight_at])};
-  for (std::size_t at = 0; at < stored_texts.size(); ++at)
-    item.*stored_texts[at] = std::move(stored[at]);
+  for (std::size_t at = 0; const auto text : stored_texts) item.*text = std::move(stored[at++]);
   item.attributes = std::move(stored.back());
   if (!stored[price_at].empty()) item.price = parse_amount(stored[price_at]);
   if (!stored[stock_at].empty()) item.in_stock = stored[stock_at] == "yes";
@@ -140,15 +129,15 @@ std::uint64_t digest_of(const Item& item) {
 }
 
 std::string read_gtin(std::string_view text) {
-  constexpr std::size_t full_size = 14;
+  constexpr std::size_t longest = 14;
   std::string code(text);
   std::erase_if(code, [](char c) { return c == '\'' || c == '-' || c == ' '; });
   // A spreadsheet drops the zero that starts many UPCs.
-  if (!is_number(code) || (code.size() != 8 && code.size() < 11) || code.size() > full_size)
+  if (!is_number(code) || (code.size() != 8 && code.size() < 11) || code.size() > longest)
     return "";
-  code.insert(0, full_size - code.size(), '0');
+  code.insert(0, longest - code.size(), '0');
   int sum = 0;
-  for (std::size_t at = 0; at < full_size; ++at) sum += (code[at] - '0') * (at % 2 == 0 ? 3 : 1);
+  for (std::size_t at = 0; at < longest; ++at) sum += (code[at] - '0') * (at % 2 == 0 ? 3 : 1);
   return sum > 0 && sum % 10 == 0 ? code : "";
 }
 

@@ -46,6 +46,7 @@ struct Item {
   /// The converted price if there is one, else its own.
   std::optional<Price> compared_price() const;
 };
+using Items = std::vector<Item>;
 
 /// Leaves out empty fields and, unless `in_full`, those that no model needs: it pays for every
 /// token. A live offer keeps its fees, its weight and, under `details_key`, the start of its texts,

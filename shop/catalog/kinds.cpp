@@ -1,20 +1,18 @@
-#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/terms.hpp"
 
 namespace tine::shop {
 namespace {
 
 const Kind* whole_kind(std::span<const Term> terms) {
   const Term* head = head_noun(terms);
-  return head != nullptr && none_of(rest_of_phrase(terms, *head), may_be_noun) ? head->kind
-                                                                               : nullptr;
+  return head && none_of(rest_of_phrase(terms, *head), may_be_noun) ? head->kind : nullptr;
 }
 
 /// Titles list features too: the phone with a "5000 mAh battery" is no battery.
 bool is_feature(std::span<const Term> terms, std::size_t at) {
-  const bool is_included = at + 1 < terms.size() && terms[at + 1].text == "included";
-  return is_included ||
-         (terms[at - 1].role == Role::measure && !terms[at - 1].text.starts_with("length")) ||
-         terms[at - 1].text == "and";
+  const Term& last = terms[at - 1];
+  return (at + 1 < terms.size() && terms[at + 1].text == "included") || last.text == "and" ||
+         (last.role == Role::measure && !last.text.starts_with("length"));
 }
 
 }  // namespace
@@ -22,7 +20,7 @@ bool is_feature(std::span<const Term> terms, std::size_t at) {
 const Term* head_noun(std::span<const Term> terms) {
   const Term* head = nullptr;
   bool lists_parts = false;
-  bool is_made_for_product = false;  // Then "laptop sleeve netbook" stays a sleeve.
+  bool is_for_product = false;  // Then "laptop sleeve netbook" stays a sleeve.
   for (std::size_t at = 0; at < terms.size(); ++at) {
     const Term& term = terms[at];
     if (head != nullptr && (term.after_pause || term.clause != head->clause)) break;
@@ -34,9 +32,8 @@ const Term* head_noun(std::span<const Term> terms) {
       if (is_accessory && lists_parts) continue;
       // "For iPhone 14 case" and its Chinese form put the head last.
       if (term.clause == Clause::own || is_accessory) head = &term;
-    } else if (is_accessory ? !is_feature(terms, at)
-                            : head == &terms[at - 1] && !is_made_for_product) {
-      is_made_for_product = is_accessory && (is_made_for_product || !head->kind->is_accessory);
+    } else if (is_accessory ? !is_feature(terms, at) : head == &terms[at - 1] && !is_for_product) {
+      is_for_product = is_accessory && (is_for_product || !head->kind->is_accessory);
       head = &term;
     }
   }
@@ -45,9 +42,8 @@ const Term* head_noun(std::span<const Term> terms) {
 
 std::span<const Term> rest_of_phrase(std::span<const Term> terms, const Term& term) {
   const auto rest = terms.subspan(&term - terms.data() + 1);
-  return {rest.begin(), find_if(rest, [&](const Term& next) {
-            return next.after_pause || next.clause != term.clause;
-          })};
+  const auto ends = [&](auto& next) { return next.after_pause || next.clause != term.clause; };
+  return {rest.begin(), find_if(rest, ends)};
 }
 
 bool may_be_noun(const Term& term) {
@@ -79,12 +75,11 @@ std::string goal_name(std::string_view text, const Lexicon& lexicon) {
 }
 
 bool same_goal(std::string_view a, std::string_view b, const Lexicon& lexicon) {
-  const std::vector<Term> first = Reading(a, lexicon).terms;
-  const std::vector<Term> second = Reading(b, lexicon).terms;
+  const Terms first = Reading(a, lexicon).terms;
+  const Terms second = Reading(b, lexicon).terms;
   const Kind* one = whole_kind(first);
   const Kind* other = whole_kind(second);
-  if (one != nullptr || other != nullptr)
-    return one != nullptr && other != nullptr && related(*one, *other);
+  if (one || other) return one && other && related(*one, *other);
   // "Electric theremins" narrows "theremin".
   const auto [left, right] = std::mismatch(first.rbegin(), first.rend(), second.rbegin(),
                                            second.rend(), std::mem_fn(&Term::means_same));

@@ -8,7 +8,7 @@ namespace tine::shop {
 namespace {
 
 void require(bool holds, const Yaml& value, std::string_view wanted) {
-  if (!holds) fail(ErrorCode::bad_setting, "line {}: this must be {}", value.line, wanted);
+  if (!holds) fail(bad_setting, "line {}: this must be {}", value.line, wanted);
 }
 
 const std::vector<Yaml::Entry>& as_map(const Yaml& map) {
@@ -44,12 +44,11 @@ void check_sections(const Yaml& data) {
       "fits",        "lines",      "materials",      "products", "sorts",        "standards",
       "units",       "vague",      "vague_variants", "variants", "version"};
   if (data.kind != Yaml::Kind::map)
-    fail(ErrorCode::bad_setting, "it must be a map of sections, such as products");
+    fail(bad_setting, "it must be a map of sections, such as products");
   if (data["version"].kind != Yaml::Kind::nothing && data["version"].text != "1")
-    fail(ErrorCode::bad_setting, "this build reads vocabularies of version 1");
-  for (const auto& section : data.entries) {
-    if (!contains(sections, section.key.text))
-      fail(ErrorCode::bad_setting, "there is no section {}", section.key.text);
+    fail(bad_setting, "this build reads vocabularies of version 1");
+  for (const auto& [name, section] : data.entries) {
+    if (!contains(sections, name.text)) fail(bad_setting, "there is no section {}", name.text);
   }
 }
 
@@ -87,9 +86,8 @@ void Lexicon::add(std::string_view phrase, const Meaning& meaning) {
 
 void Lexicon::add_categories(const Yaml& data) {
   const auto kind = [this](const std::string& name) -> Kind& {
-    if (!kinds_.contains(name))
-      fail(ErrorCode::bad_setting, "{} is under neither products nor accessories", name);
-    return kinds_.at(name);
+    if (kinds_.contains(name)) return kinds_.at(name);
+    fail(bad_setting, "{} is under neither products nor accessories", name);
   };
   for (const bool accessories : {false, true}) {
     each_spelling(data[accessories ? "accessories" : "products"], [&](auto& name, auto& spelling) {
@@ -107,25 +105,21 @@ void Lexicon::add_categories(const Yaml& data) {
 
 void Lexicon::add_modifiers(const Yaml& data) {
   using enum Role;
-  for (const auto& [section, role] : {std::pair("variants", variant),
-                                      {"colors", color},
-                                      {"materials", material},
-                                      {"conditions", condition},
-                                      {"attributes", attribute}})
-    each_spelling(data[section], [&, as = role](auto& name, auto& text) { add(text, {as, name}); });
+  constexpr std::array sections{"variants", "colors", "materials", "conditions", "attributes"};
+  for (int at = 0; const Role role : {variant, color, material, condition, attribute})
+    each_spelling(data[sections[at++]], [&](auto& name, auto& text) { add(text, {role, name}); });
   for (const auto& [section, role] :
        {std::pair("fits", fits), {"extras", extras}, {"fillers", filler}}) {
     for (const std::string& text : as_list(data[section])) add(text, {role, text});
   }
   for (const char* section : {"vague", "vague_variants"}) {
     for (const std::string& text : as_list(data[section])) {
-      if (!phrases_.contains(text)) fail(ErrorCode::bad_setting, "{} is vague, but unknown", text);
+      if (!phrases_.contains(text)) fail(bad_setting, "{} is vague, but unknown", text);
       phrases_[text].is_vague = true;
     }
   }
-  for (const auto& [dimension, units] : as_map(data["units"])) {
-    for (const auto& [unit, size] : as_map(units))
-      units_[unit.text] = {dimension.text, as_number(size)};
+  for (const auto& [name, units] : as_map(data["units"])) {
+    for (const auto& [unit, size] : as_map(units)) units_[unit.text] = {name.text, as_number(size)};
   }
   for (const auto& [dimension, to] : as_map(data["conversions"])) {
     require(to.elements.size() >= 2, to, "a dimension and a factor");
@@ -135,10 +129,9 @@ void Lexicon::add_modifiers(const Yaml& data) {
     if (const Unit* to = value_at(conversions_, unit.dimension))
       unit = {to->dimension, unit.size * to->size};
   }
-  for (const auto& question : as_map(data["choices"])) {
-    each_spelling(question.value,
-                  [&](auto& answer, auto& term) { choices_[term] = {question.key.text, answer}; });
-  }
+  for (const auto& one : as_map(data["choices"]))
+    each_spelling(one.value,
+                  [&](auto& name, auto& term) { choices_[term] = {one.key.text, name}; });
   for (const char* name : {"sorts", "standards"}) append(lists_[name], as_list(data[name]));
   for (const char* name : {"colors", "regions", "markets"})
     append(lists_[name], as_list(data["code_endings"][name]));
@@ -148,8 +141,7 @@ Lexicon::Match Lexicon::longest_phrase(std::span<const Token> tokens) const {
   Match longest;
   std::string key;
   for (std::size_t i = 0; i < tokens.size() && (i == 0 || tokens[i].gap != Gap::pause); ++i) {
-    const Meaning* found =
-        value_at(phrases_, key += (i == 0 ? "" : " ") + singular(tokens[i].text));
+    const auto* found = value_at(phrases_, key += (i == 0 ? "" : " ") + singular(tokens[i].text));
     if (found == nullptr) break;
     const bool ends_word = i + 1 == tokens.size() || tokens[i + 1].gap != Gap::none;
     if (ends_word && !found->name.empty()) longest = {found, i + 1};
@@ -173,9 +165,9 @@ bool Lexicon::is_region_ending(const std::string& ending) const {
 }
 
 SharedLexicon load_lexicon(const fs::path& data_dir) {
-  std::vector files{std::string(embedded::catalog_categories),
-                    std::string(embedded::catalog_modifiers), std::string(embedded::catalog_brands),
-                    std::string(embedded::catalog_columns)};
+  using namespace embedded;
+  const std::array built{catalog_categories, catalog_modifiers, catalog_brands, catalog_columns};
+  Texts files(built.begin(), built.end());
   const fs::path file = data_dir / "vocabulary.yaml";
   if (data_dir.empty() || !is_there(file)) {
     static const SharedLexicon built_in = std::make_shared<const Lexicon>(files);

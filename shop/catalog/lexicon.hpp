@@ -112,8 +112,7 @@ class Lexicon {
 
 using SharedLexicon = std::shared_ptr<const Lexicon>;
 
-/// The files in data/, and the folder's vocabulary.yaml if it has one. Throws `bad_setting` if that
-/// is not valid.
+/// The files in data/, and the folder's vocabulary.yaml. Throws `bad_setting` if that is not valid.
 SharedLexicon load_lexicon(const fs::path& data_dir = {});
 
 }  // namespace tine::shop

@@ -2,6 +2,7 @@
 
 #include <unicode/ucurr.h>
 
+#include "shop/catalog/item.hpp"
 #include "shop/catalog/words.hpp"
 
 namespace tine::shop {
@@ -49,6 +50,30 @@ std::optional<std::string> ungroup(std::string_view text) {
   return replace_all(text, text.substr(first, 1), "");
 }
 
+__extension__ using Wide = __int128;
+
+constexpr std::size_t max_rate_digits = 14;
+
+/// Carried between rates, so that only the last step rounds.
+constexpr Wide guard = 100'000'000;
+
+/// What stands above the line, and what below.
+std::pair<Wide, Wide> to_fraction(std::string_view rate) {
+  Wide above = 0;
+  Wide below = 1;
+  for (std::size_t at = 0; at < rate.size(); ++at) {
+    if (rate[at] != '.') above = (above * 10) + (rate[at] - '0');
+    if (at > rate.find('.')) below *= 10;
+  }
+  return {above, below};
+}
+
+struct Stop {
+  std::string_view currency;
+  Wide amount = 0;
+  std::string_view date;
+};
+
 }  // namespace
 
 std::optional<Money> parse_amount(std::string_view text, DecimalMark mark) {
@@ -65,8 +90,7 @@ std::optional<Money> parse_amount(std::string_view text, DecimalMark mark) {
   const std::ptrdiff_t count = std::ssize(*whole) + *exponent + 4;
   const auto digit = [&](auto at) { return at >= 0 && at < std::ssize(all) ? all[at] - '0' : 0; };
   std::int64_t units = 0;
-  for (std::ptrdiff_t at = 0; at < count && units < Money::limit; ++at)
-    units = units * 10 + digit(at);
+  for (long at = 0; at < count && units < Money::limit; ++at) units = units * 10 + digit(at);
   if (digit(count) >= 5) ++units;
   return units < Money::limit ? std::optional(Money{units}) : std::nullopt;
 }
@@ -78,8 +102,7 @@ std::string format_money(Money amount, std::string_view currency) {
   while (fraction.size() > 2 && fraction.ends_with('0')) fraction.pop_back();
   static const std::map<std::string_view, std::string> signs{
       {"", ""}, {"USD", "$"}, {"EUR", "€"}, {"GBP", "£"}};
-  const std::string sign =
-      signs.contains(currency) ? signs.at(currency) : std::string(currency) + ' ';
+  const auto sign = signs.contains(currency) ? signs.at(currency) : std::string(currency) + ' ';
   return fmt::format("{}{}{}.{}", amount.units < 0 ? "-" : "", sign, whole, fraction);
 }
 
@@ -96,8 +119,7 @@ Json to_json(Money amount) {
 
 std::optional<Money> money_from_json(const Json& json) {
   if (json.is_number()) return parse_amount(json.dump());
-  if (json.is_string()) return parse_amount(json.get_ref<const std::string&>());
-  return std::nullopt;
+  return json.is_string() ? parse_amount(json.get_ref<const std::string&>()) : std::nullopt;
 }
 
 std::optional<std::string> currency_code(std::string_view text, const std::string& expected) {
@@ -120,12 +142,56 @@ std::optional<std::string> currency_code(std::string_view text, const std::strin
 
 std::string require_currency(const std::string& text) {
   if (const auto code = currency_code(text)) return *code;
-  fail(ErrorCode::bad_setting, "the currency must be an ISO code such as USD, not {}",
-       one_line(text));
+  fail(bad_setting, "the currency must be an ISO code such as USD, not {}", one_line(text));
 }
 
 std::string currency_in_format(std::string_view sign) {
   return currencies().at("in_formats").value(sign, std::string(sign.substr(0, sign.find('-'))));
+}
+
+bool is_rate(std::string_view text) {
+  return text.size() <= max_rate_digits && text.find_first_not_of("0123456789.") == npos &&
+         std::ranges::count(text, '.') <= 1 && to_fraction(text).first > 0;
+}
+
+auto Pricing::convert(const Price& price, std::string_view to) const -> std::optional<Conversion> {
+  if (price.currency == to) return Conversion{price.amount};
+  std::vector<Stop> reached{{price.currency, price.amount.units * guard}};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Stop from = reached[next];
+    for (const Rate& rate : rates_) {
+      const bool buys = rate.base == from.currency;
+      if (!buys && rate.currency != from.currency) continue;
+      const std::string_view other = buys ? rate.currency : rate.base;
+      if (contains(reached, other, &Stop::currency)) continue;
+      const auto [above, below] = to_fraction(rate.rate);
+      const Wide amount = buys ? from.amount * above / below : from.amount * below / above;
+      if (amount >= Money::limit * guard) continue;
+      const auto date = from.date.empty() || rate.date < from.date ? rate.date : from.date;
+      constexpr Wide cent = Money::scale / 100;
+      const auto rounded = static_cast<std::int64_t>(((amount / guard) + (cent / 2)) / cent * cent);
+      if (other == to) return Conversion{{rounded}, std::string(date)};
+      reached.push_back({other, amount, date});
+    }
+  }
+  return std::nullopt;
+}
+
+Price Pricing::for_comparison(const Price& price) const {
+  const auto conversion = convert(price, currency_);
+  return conversion ? Price{conversion->amount, currency_} : price;
+}
+
+void Pricing::apply(Item& item) const {
+  if (!item.price) item.note = "the price is unknown";
+  if (!item.price || item.currency == currency_) return;
+  const auto conversion = convert({*item.price, item.currency}, currency_);
+  if (!conversion) {
+    item.note = "not converted: there is no rate from " + item.currency + " to " + currency_;
+    return;
+  }
+  item.converted = {conversion->amount, currency_};
+  item.rate_date = conversion->date;
 }
 
 }  // namespace tine::shop

@@ -57,7 +57,52 @@ std::string currency_in_format(std::string_view sign);
 /// A JSON number that prints as exactly this amount.
 Json to_json(Money amount);
 
+inline Json to_json(const Price& price) {
+  return {{"price", to_json(price.amount)}, {"currency", price.currency}};
+}
+
 /// Reads a JSON number, or a string that `parse_amount` accepts. Empty if it is negative.
 std::optional<Money> money_from_json(const Json& json);
+
+/// On that day, one of `base` bought `rate` of `currency`.
+struct Rate {
+  std::string currency;
+  std::string base;
+  std::string rate;  ///< A decimal number, as its source wrote it.
+  std::string date;  ///< YYYY-MM-DD
+};
+using Rates = std::vector<Rate>;
+
+/// Whether `text` is a positive decimal number that a rate can hold.
+bool is_rate(std::string_view text);
+
+struct Item;
+
+/// Converts prices into the currency in which they are compared.
+class Pricing {
+ public:
+  struct Conversion {
+    Money amount;
+    std::string date;  ///< Of the oldest rate that was used.
+  };
+
+  explicit Pricing(std::string currency, Rates rates = {})
+      : currency_(std::move(currency)), rates_(std::move(rates)) {}
+
+  const std::string& currency() const { return currency_; }
+
+  /// To the nearest cent, through as few rates as lead there. Empty if none do.
+  std::optional<Conversion> convert(const Price& price, std::string_view to) const;
+
+  /// `price` in the currency of comparison, or as it is if no rate leads there.
+  Price for_comparison(const Price& price) const;
+
+  /// Gives the item its converted price, or a note that says why it has none.
+  void apply(Item& item) const;
+
+ private:
+  std::string currency_;
+  Rates rates_;
+};
 
 }  // namespace tine::shop

@@ -1,4 +1,4 @@
-#include "shop/catalog/open_query.hpp"
+#include "shop/catalog/target.hpp"
 
 namespace tine::shop {
 namespace {
@@ -7,7 +7,7 @@ constexpr std::size_t open_seed_budget = 25'000;
 
 /// Beyond this many items, only those that tie with the best are read.
 constexpr std::size_t crowd = 600;
-constexpr std::size_t max_wishes = 40;
+constexpr std::size_t most_kept = 40;
 
 /// Lowers an item that is only perhaps what was meant.
 constexpr float perhaps = 0.6F;
@@ -34,8 +34,7 @@ OpenQuery::OpenQuery(std::string_view text, std::string_view category, const Ind
   const Reading reading(text, index.lexicon());
   const Term* noun = last_noun(reading.terms);
   if (noun != nullptr) noun_ = wish_of(*noun, reading.written(*noun, text));
-  // The category gives the noun only to a query that has none that is known, and not a
-  // department's.
+  // The category gives the noun only to a query with no known one, and never a department's.
   const Reading shelf(category, index.lexicon());
   if (const Term* kind = last_noun(shelf.terms);
       kind != nullptr && kind->role == Role::kind && kind->text != "accessory" &&
@@ -46,8 +45,7 @@ OpenQuery::OpenQuery(std::string_view text, std::string_view category, const Ind
   }
   for (const Term& term : reading.terms) {
     const bool is_possessive = term.text == "s" && term.first_token > 0;
-    if (&term != noun && !term.is_function_word() && !is_possessive &&
-        wishes_.size() < max_wishes) {
+    if (&term != noun && !term.is_function_word() && !is_possessive && wishes_.size() < most_kept) {
       wishes_.push_back(wish_of(term, reading.written(term, text)));
       wishes_.back().is_alternative = wishes_.size() > 1 && (&term)[-1].text == "or" &&
                                       (&term)[-2].text == wishes_.end()[-2].term.text;
@@ -74,8 +72,7 @@ std::vector<Position> OpenQuery::recall(std::string_view platform) const {
   const Kind* kind = noun_.term.kind;
   leads.push_back({index_.with(kind == nullptr ? noun_.term.text : kind->name), 2});
   leads.push_back({noun_.described, 1});
-  if (kind != nullptr && !kind->is_accessory)
-    leads.push_back({index_.with("", Facet::accessory), -2});
+  if (kind && !kind->is_accessory) leads.push_back({index_.with("", Facet::accessory), -2});
   // A shelf that mostly holds such things holds others that are named otherwise.
   std::set<std::string> shelves;
   for (const Position position : index_.with(noun_.term.text) | std::views::take(20)) {
@@ -112,8 +109,7 @@ float OpenQuery::confirmation(const Wish& wish, const Entry& offer) const {
   const auto is_sort = [&](const Term& term) { return index_.lexicon().lists("sorts", term.text); };
   const Term* sort = is_sort(wish.term) ? first_that(offer.profile.title(), is_sort) : nullptr;
   if (sort != nullptr && offer.profile.is_accessory() && !query_.mentions(*sort)) return 0;
-  if (found != nullptr)
-    return found->clause == Clause::own || wish.term.clause != Clause::own ? 1 : 0.8F;
+  if (found) return found->clause == Clause::own || wish.term.clause != Clause::own ? 1 : 0.8F;
   // No title says who did not make the thing.
   if (wish.term.is_denied && is_maker(wish.term)) return 1;
   const auto is_near = [gist = wish.term.gist()](const Term& term) {
@@ -138,8 +134,7 @@ std::string_view OpenQuery::contradiction(const Wish& wish, const Entry& offer) 
       term.role == Role::color || term.role == Role::material || term.role == Role::measure;
   const auto says_otherwise = [&](const Term& stated) {
     const Choice* made = choice == nullptr ? nullptr : index_.lexicon().choice(stated.text);
-    if (made != nullptr)
-      return made->question == choice->question && made->answer != choice->answer;
+    if (made) return made->question == choice->question && made->answer != choice->answer;
     const auto [less, more] = std::minmax(stated.amount, term.amount);
     return is_exclusive && stated.answers_same_question(term) && more <= 10 * less &&
            !query_.mentions(stated);
@@ -177,8 +172,7 @@ float OpenQuery::kind_fit(const Entry& offer) const {
   const bool is_shelved = kind != nullptr
                               ? item.shelf != nullptr && related(*item.shelf, *kind)
                               : squeeze(offer.item.category).ends_with(noun_.term.text + 's');
-  const float if_mentioned =
-      noun != nullptr && noun->clause == Clause::own && !noun->is_vague ? hardly : 0;
+  const float if_mentioned = noun && noun->clause == Clause::own && !noun->is_vague ? hardly : 0;
   // "Cooler Master" makes desks too.
   if (noun == item.terms.data() && subject_.size() > 1 && !is_shelved &&
       fold(offer.item.brand).starts_with(noun->text) &&
@@ -194,14 +188,13 @@ float OpenQuery::kind_fit(const Entry& offer) const {
   if (kind == nullptr && noun != nullptr) {
     if (noun->text == item.brand) return 1;
     if (only_mentions(item, *noun)) return item.kind == nullptr ? if_mentioned : 0;
-    return item.is_accessory() && !query_.names(*item.kind) && item.kind != noun->kind ? perhaps
-                                                                                       : 1;
+    if (!item.is_accessory() || item.kind == noun->kind) return 1;
+    return query_.names(*item.kind) ? 1 : perhaps;
   }
   if (kind != nullptr && !kind->is_accessory && item.is_accessory()) return 0;
   if (is_shelved || (item.kind == nullptr && mostly_holds_it(offer.item.category))) return perhaps;
   // A near wording has two of the words, and is not just what the thing is for: a "laptop cooler".
-  const auto met = std::ranges::count_if(
-      subject_, [&](const Wish& word) { return confirmation(word, offer) == 1; });
+  const auto met = count_if(subject_, [&](auto& word) { return confirmation(word, offer) == 1; });
   const Term* head = head_noun(item.title());
   const bool is_other = head != nullptr && !item.is_accessory() && !only_mentions(item, *head) &&
                         none_of(rest_of_phrase(item.title(), *head), may_be_noun);
@@ -216,9 +209,8 @@ float OpenQuery::kind_fit(const Entry& offer) const {
     return term.role == Role::word && term.text != does.text && term.gist() == does.gist() &&
            term.first_token > 0 && none_of(rest_of_phrase(item.title(), term), may_be_noun);
   };
-  const bool is_near =
-      (met >= 2 && !is_other) || (subject_.size() > 1 && any_of(item.title(), does_it));
-  return is_near || any_of(query_.terms, is_model) ? perhaps : 0;
+  if (subject_.size() > 1 && any_of(item.title(), does_it)) return perhaps;
+  return (met >= 2 && !is_other) || any_of(query_.terms, is_model) ? perhaps : 0;
 }
 
 Verdict OpenQuery::judge(Position position) const {

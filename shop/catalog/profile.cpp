@@ -23,8 +23,8 @@ const Kind* shelf_of(std::string_view path, const Lexicon& lexicon) {
 const Kind* kind_of_line(std::span<const Term> terms) {
   const auto line = find_if(terms, &Term::kind);
   if (line == terms.end() || line->clause != Clause::own) return nullptr;
-  return std::none_of(terms.begin(), line, may_be_noun) || line[-1].role == Role::brand ? line->kind
-                                                                                        : nullptr;
+  return any_of(terms.begin(), line, may_be_noun) && line[-1].role != Role::brand ? nullptr
+                                                                                  : line->kind;
 }
 
 std::string leading_name(std::span<const Term> terms) {
@@ -32,8 +32,7 @@ std::string leading_name(std::span<const Term> terms) {
     return term.role != Role::filler && term.role != Role::condition &&
            (term.role != Role::word || term.writing != Writing::ideograph);
   });
-  const bool is_name =
-      first != nullptr && (first->role == Role::word || first->role == Role::brand);
+  const bool is_name = first && (first->role == Role::word || first->role == Role::brand);
   return is_name ? first->text : "";
 }
 
@@ -54,14 +53,13 @@ void add_words(Profile& profile, Reading reading) {
 
 }  // namespace
 
-Profile::Profile(const Item& item, const Lexicon& lexicon)
-    : shelf(shelf_of(item.category, lexicon)) {
+Profile::Profile(const Item& item, const Lexicon& lexicon) {
+  shelf = shelf_of(item.category, lexicon);
   add_words(*this, {item.title, lexicon});
   title_terms = terms.size();
   brand = leading_name(terms);
   std::size_t brand_terms = 0;
-  for (const auto field :
-       {&Item::model, &Item::brand, &Item::material, &Item::color, &Item::size}) {
+  for (auto field : {&Item::model, &Item::brand, &Item::material, &Item::color, &Item::size}) {
     if ((item.*field).empty()) continue;
     const std::size_t before = terms.size();
     add_words(*this, {item.*field, lexicon});
@@ -108,14 +106,12 @@ bool Profile::is_a(const Kind& wanted) const {
   if (kind == nullptr) return false;
   if (wanted.name == "accessory") return kind->is_accessory;
   if (related(*kind, wanted)) return true;
-  return (wanted.is_accessory || !kind->is_accessory) && shelf != nullptr &&
-         related(*shelf, wanted);
+  return (wanted.is_accessory || !kind->is_accessory) && shelf && related(*shelf, wanted);
 }
 
-std::vector<Term> Profile::naming_terms() const {
+Terms Profile::naming_terms() const {
   const auto those = [this](Role role) {
-    return filtered(title(),
-                    [&](const Term& term) { return term.role == role && term.text != brand; });
+    return filtered(title(), [&](auto& term) { return term.role == role && term.text != brand; });
   };
   return those(those(Role::code).empty() ? Role::word : Role::code);
 }

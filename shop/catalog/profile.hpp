@@ -1,7 +1,7 @@
 #pragma once
 
 #include "shop/catalog/item.hpp"
-#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/terms.hpp"
 
 namespace tine::shop {
 
@@ -39,9 +39,9 @@ struct Profile {
   bool is_a(const Kind& wanted) const;
 
   /// What tells its product: its codes, or else its unknown words.
-  std::vector<Term> naming_terms() const;
+  Terms naming_terms() const;
 
-  std::vector<Term> terms;  ///< Of the title, then of model, brand, material, colour and size.
+  Terms terms;  ///< Of the title, then of model, brand, material, colour and size.
   std::size_t title_terms = 0;
   std::vector<Word> words;
   std::string letters;  ///< Of all words, with nothing between them.

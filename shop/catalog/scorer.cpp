@@ -1,6 +1,6 @@
-#include "shop/catalog/scorer.hpp"
-
 #include <numeric>
+
+#include "shop/catalog/comparison.hpp"
 
 namespace tine::shop {
 
@@ -9,8 +9,7 @@ float Scorer::weigh(std::span<const float> inputs, const std::vector<float>& uni
   std::array<float, 8> sums{unit.at(inputs.size())};
   std::size_t at = 0;
   for (; at + sums.size() <= inputs.size(); at += sums.size()) {
-    for (std::size_t lane = 0; lane < sums.size(); ++lane)
-      sums[lane] += inputs[at + lane] * unit[at + lane];
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += inputs[at + i] * unit[at + i];
   }
   for (; at < inputs.size(); ++at) sums[0] += inputs[at] * unit[at];
   return std::accumulate(sums.begin(), sums.end(), 0.0F);

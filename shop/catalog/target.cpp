@@ -23,10 +23,9 @@ const Kind* kind_asked(const Profile& name, std::string_view category, const Lex
   return kind == nullptr || kind->name == "accessory" || name.is_accessory() ? name.kind : kind;
 }
 
-bool carries_on(const Comparison::Side& side) {
+bool carries_on(const Comparison::Side& it) {
   using enum Trace;
-  return side.is_carried_on ||
-         side.has_any(lacks_variant, lacks_letter, lacks_letters, lacks_digits);
+  return it.is_carried_on || it.has_any(lacks_variant, lacks_letter, lacks_letters, lacks_digits);
 }
 
 /// Whether the other side has every word but for those that only say what kind of thing it is.
@@ -97,8 +96,7 @@ Target::Suspect Target::examine(Position position) {
   const Comparison comparison(name_, *verdict.entry, index_);
   const auto& [name, offer] = std::tie(comparison.first, comparison.second);
   const bool has_code = contains(name.profile.terms, Role::code, &Term::role);
-  // "iPhone 14" and "WH-1000XM5" name no maker, and "Ryzen 9" a line that its maker's name may
-  // precede.
+  // "iPhone 14" and "WH-1000XM5" name no maker, and "Ryzen 9" a line that a maker may precede.
   const bool is_makers =
       !offer.has_any(lacks_lead) || name.profile.brand.empty() || name.term(0).kind != nullptr ||
       (name.term(0).role != Role::brand && name.met[0] == 1 && offer.term(0).role == Role::brand);
@@ -121,10 +119,9 @@ Target::Suspect Target::examine(Position position) {
     suspect.longer_code = offer.telling.front();
   suspect.inputs = comparison.inputs();
   verdict.score = weights_.name(suspect.inputs);
-  const bool has_other_maker =
-      !is_makers && (offer.profile.has_known_brand || !offer.entry.item.brand.empty());
+  const bool has_maker = offer.profile.has_known_brand || !offer.entry.item.brand.empty();
   suspect.is_unproven =
-      !is_unchanged || has_other_maker || name.lacks_condition || suspect.is_stand_in ||
+      !is_unchanged || (has_maker && !is_makers) || name.lacks_condition || suspect.is_stand_in ||
       (!name.telling.empty() && !comparison.is_tied(true)) ||
       (!has_code && offer.has_any(lacks_number, lacks_mark) && !offer.telling.empty());
   if (verdict.doubt.empty()) verdict.doubt = doubt_of(comparison);
@@ -136,10 +133,7 @@ Target::Suspect Target::examine(Position position) {
 void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
   const Profile& item = comparison.second.profile;
   const Profile& name = name_.profile;
-  const auto stand_in = [&](std::string why) {
-    suspect.is_stand_in = true;
-    suspect.verdict.doubt = std::move(why);
-  };
+  std::string& doubt = suspect.verdict.doubt;
   if (seeks_accessory_ && (item.is_a(*kind_) || item.names(*kind_))) {
     // Any maker's will do.
     const bool fits = comparison.is_made_for && comparison.has_any(Bond::codes) &&
@@ -154,30 +148,29 @@ void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
   const bool owns_code =
       is_makers && model.size() > 3 && has_digit(model) && name.mentions({model, Role::code});
   const bool is_product = item.kind != nullptr && !item.is_accessory();
+  const std::string noun = item.kind == nullptr ? "" : item.kind->name;
   is_for_a_product_ |= seeks_accessory_ && is_product && suspect.is_exact;
   if (comparison.is_made_for && (!owns_code || model.size() == 4)) {
     if (!seeks_accessory_ || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
   } else if (name.is_accessory()) {
     // In "Slim Camera Pouch LCS-40" the code is the pouch's own.
     const Term& last = name.title().back();
-    const bool is_own_code =
-        last.clause == Clause::own && last.role <= Role::code && comparison.is_tied();
-    if (item.kind != nullptr && !is_own_code) suspect.verdict.reason = wrong_kind(item);
+    const bool is_own = last.clause == Clause::own && last.role <= Role::code;
+    if (item.kind && !(is_own && comparison.is_tied())) suspect.verdict.reason = wrong_kind(item);
   } else if (item.is_accessory() && !owns_code) {
     if (name.names(*item.kind)) return;
-    stand_in("it may be an accessory" +
-             (item.kind->name == "accessory" ? "" : ": " + item.kind->name));
+    doubt = "it may be an accessory" + (noun == "accessory" ? "" : ": " + noun);
     if (!is_makers || (kind_ != nullptr && !seeks_accessory_ && comparison[Bond::key] < 2))
       suspect.verdict.reason = reason::accessory;
   } else if (seeks_accessory_ && is_product) {
-    stand_in(fmt::format("this is the {}, not the {} for it", item.kind->name, kind_->name));
+    doubt = fmt::format("this is the {}, not the {} for it", noun, kind_->name);
   } else if (comparison.has_any(Bond::other_kind) && !comparison.has_any(Bond::codes) &&
              head_noun(name.title()) != nullptr) {
-    stand_in("it is another kind of thing: " + item.kind->name);
-  } else if (is_product && (kind_ == nullptr || !item.is_a(*kind_)) &&
-             lists_as_part(comparison.second)) {
-    stand_in("it may only contain it: " + item.kind->name);
+    doubt = "it is another kind of thing: " + noun;
+  } else if (is_product && (!kind_ || !item.is_a(*kind_)) && lists_as_part(comparison.second)) {
+    doubt = "it may only contain it: " + noun;
   }
+  suspect.is_stand_in = !doubt.empty();
 }
 
 /// An offer is less likely the product if another fits better, above all in the same shop, or if
@@ -210,9 +203,8 @@ void Target::weigh_field() {
                       best / 4, std::log1p(std::min(convincing_ones, 8.0F))});
     suspect.verdict.score = weights_.field(suspect.field_inputs);
     // "QE55Q9FNA" lies between the name's "QE55Q9FN" and a convincing "QE55Q9FNATXXU".
-    const auto spells_it = [&](const Suspect& other) {
-      return counts(other) && other.is_whole &&
-             contains(other.verdict.entry->profile.letters, suspect.longer_code);
+    const auto spells_it = [&, code = suspect.longer_code](const Suspect& one) {
+      return counts(one) && one.is_whole && contains(one.verdict.entry->profile.letters, code);
     };
     if (suspect.longer_code.empty() || none_of(suspects_, spells_it)) continue;
     suspect.verdict.reason = {};
@@ -225,18 +217,16 @@ void Target::decide() {
   for (Suspect& suspect : suspects_) {
     auto& [entry, score, why, doubt, is_near] = suspect.verdict;
     if (suspect.is_exact) score = std::max(score, suspect.is_stand_in ? doubtful : sure);
-    const bool must_say_for_what = is_for_a_product_ && !suspect.inputs.empty() && why.empty();
-    if (must_say_for_what && suspect.is_stand_in && entry->profile.is_accessory())
-      why = reason::accessory;
+    const bool needs_use = is_for_a_product_ && !suspect.inputs.empty() && why.empty();
+    if (needs_use && suspect.is_stand_in && entry->profile.is_accessory()) why = reason::accessory;
     // Where others say what they are for, a title with no noun is the product itself.
-    if (must_say_for_what && entry->profile.kind == nullptr) {
+    if (needs_use && entry->profile.kind == nullptr) {
       suspect.is_stand_in = suspect.is_unproven = true;
       doubt = "this may be the product itself, not the " + kind_->name + " for it";
       if (name_.profile.is_accessory()) why = reason::other_category;
     }
-    float& highest =
-        best[suspect.is_stand_in || (is_for_a_product_ && suspect.inputs.empty()) ? 1 : 0];
-    if (why.empty()) highest = std::max(highest, score);
+    float& top = best[suspect.is_stand_in || (is_for_a_product_ && suspect.inputs.empty()) ? 1 : 0];
+    if (why.empty()) top = std::max(top, score);
   }
   const bool has_offer = best[0] >= doubtful;
   // With no convincing offer, the product is more likely absent than worded oddly.

@@ -36,14 +36,12 @@ std::optional<Term> read_measure(Tokens tokens, const Lexicon& lexicon) {
     return make_measure("2", *lexicon.unit("pack"), 2);
   if (!is_digits(tokens[0])) return {};
   if (tokens.size() >= 3 && tokens[1].writing == Writing::ideograph) {
-    if (const Unit* unit = lexicon.unit(second + tokens[2].text))
-      return make_measure(first, *unit, 3);
+    if (auto* unit = lexicon.unit(second + tokens[2].text)) return make_measure(first, *unit, 3);
   }
   // Apart from its number, "in" is a word and a single letter belongs to a model code.
   const bool must_touch = second.size() == 1 || second == "in";
   const Unit* unit = lexicon.unit(second);
-  if (unit == nullptr || !ends_word(tokens, 2) || (must_touch && tokens[1].gap != Gap::none))
-    return {};
+  if (!unit || !ends_word(tokens, 2) || (must_touch && tokens[1].gap != Gap::none)) return {};
   return make_measure(first, *unit, 2);
 }
 
@@ -58,13 +56,11 @@ bool ends_code(Tokens tokens, const Lexicon& lexicon) {
 }
 
 std::optional<Term> read_code(Tokens tokens, const Lexicon& lexicon) {
-  const bool is_word =
-      tokens[0].text.size() > max_code_letters && !is_digits(tokens[0]) && ends_word(tokens, 1);
-  if (is_word || tokens[0].writing == Writing::ideograph) return {};
+  const bool is_long = tokens[0].text.size() > max_code_letters && !is_digits(tokens[0]);
+  if ((is_long && ends_word(tokens, 1)) || tokens[0].writing == Writing::ideograph) return {};
   constexpr std::uint32_t max_tokens = 16;
   Term code{.text = tokens[0].text, .role = Role::code};
-  for (auto& count = code.token_count; count < std::min<std::size_t>(tokens.size(), max_tokens);
-       ++count) {
+  for (auto& count = code.token_count; count < tokens.size() && count < max_tokens; ++count) {
     const Gap gap = tokens[count].gap;
     if (gap > Gap::link || (gap == Gap::link && ends_code(tokens.subspan(count), lexicon))) break;
     code.text += tokens[count].text;
@@ -75,19 +71,17 @@ std::optional<Term> read_code(Tokens tokens, const Lexicon& lexicon) {
 
 Term read_term(Tokens tokens, const Lexicon& lexicon) {
   const auto [known, count] = lexicon.longest_phrase(tokens);
-  if (auto measure = read_measure(tokens, lexicon); measure && measure->token_count > count)
-    return *measure;
+  if (auto size = read_measure(tokens, lexicon); size && size->token_count > count) return *size;
   // "HD" is known, but "HD-650" is a code.
   if (known == nullptr || (count == 1 && tokens.size() > 1 && tokens[0].text.size() <= 3 &&
                            tokens[1].gap == Gap::link && known->role != Role::brand)) {
     if (auto code = read_code(tokens, lexicon)) return *code;
   }
   if (known == nullptr) return {singular(tokens[0].text)};
-  return {.text = known->name,
-          .role = known->role,
-          .kind = known->kind,
-          .is_vague = known->is_vague,
-          .token_count = static_cast<std::uint32_t>(count)};
+  Term term{.text = known->name, .role = known->role, .kind = known->kind};
+  term.is_vague = known->is_vague;
+  term.token_count = count;
+  return term;
 }
 
 /// "MFC7340/7440N" lists two codes, where "MB292LL/A" and "32HFL3011T/12" are one each.
@@ -163,8 +157,8 @@ bool Term::means_same(const Term& other) const {
            (amount >= 10 && std::floor(amount) == std::floor(other.amount))));
 }
 
-Reading::Reading(std::string_view text, const Lexicon& lexicon)
-    : tokens(title_tokens(text, lexicon)) {
+Reading::Reading(std::string_view text, const Lexicon& lexicon) {
+  tokens = title_tokens(text, lexicon);
   terms.reserve(tokens.size());
   auto clause = Clause::own;
   for (std::uint32_t at = 0; at < tokens.size(); at += terms.back().token_count) {
@@ -186,12 +180,10 @@ Reading::Reading(std::string_view text, const Lexicon& lexicon)
     terms.push_back(std::move(term));
   }
   // "Mouse for laptops - 910-0298" ends in its own number, unlike a list of models that it fits.
-  if (terms.size() > 1 && terms.back().role == Role::code && terms.back().after_pause) {
-    const Role before = terms[terms.size() - 2].role;
-    if (before != Role::code && before != Role::variant && before != Role::fits &&
-        before != Role::brand)
-      terms.back().clause = Clause::own;
-  }
+  constexpr std::array listing{Role::code, Role::variant, Role::fits, Role::brand};
+  if (terms.size() > 1 && terms.back().role == Role::code && terms.back().after_pause &&
+      !contains(listing, terms[terms.size() - 2].role))
+    terms.back().clause = Clause::own;
 }
 
 }  // namespace tine::shop

@@ -45,6 +45,7 @@ struct Term {
     return (is_denied ? "no " : "") + (role == Role::word ? stem(text) : text);
   }
 };
+using Terms = std::vector<Term>;
 
 /// A text as tokens and as terms. Every token belongs to one term.
 struct Reading {
@@ -60,7 +61,31 @@ struct Reading {
   }
 
   std::vector<Token> tokens;  ///< With words parted from the numbers they touch: "iPhone14Pro".
-  std::vector<Term> terms;
+  Terms terms;
 };
+
+/// The known noun that says what the product is, or null: "toner" in "printer toner for copiers".
+const Term* head_noun(std::span<const Term> terms);
+
+/// The terms that follow `term` in its phrase, up to a pause, a "for" or a "with".
+std::span<const Term> rest_of_phrase(std::span<const Term> terms, const Term& term);
+
+/// Whether the term is a known noun, or a word that could be an unknown one.
+bool may_be_noun(const Term& term);
+
+/// The kind of the head noun, or null.
+const Kind* kind_named(std::string_view text, const Lexicon& lexicon);
+
+/// Its usual English name, or "".
+std::string english_category(std::string_view text, const Lexicon& lexicon);
+
+/// The head noun as written, or "". "Case for a phone" gives "Case".
+std::string category_in(std::string_view text, const Lexicon& lexicon);
+
+/// The kind's English name, or the text if another noun follows: a "desk organizer" is no desk.
+std::string goal_name(std::string_view text, const Lexicon& lexicon);
+
+/// Whether shopping for one is shopping for the other, in any known language.
+bool same_goal(std::string_view a, std::string_view b, const Lexicon& lexicon);
 
 }  // namespace tine::shop

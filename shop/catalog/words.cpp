@@ -34,7 +34,7 @@ Gap read_marks(std::string_view text, std::size_t at, std::size_t end, std::vect
 }  // namespace
 
 std::string lower_ascii(std::string text) {
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : text) c = is_capital(c) ? static_cast<char>(c - 'A' + 'a') : c;
   return text;
 }
 

@@ -56,8 +56,7 @@ inline bool is_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of(digits) == npos;
 }
 
-/// The folded words of `text`. Letters and digits part ("XM5" gives "xm", "5"), and each Chinese
-/// or Japanese character is a word.
+/// Folded. Letters and digits part ("xm", "5"), and each Chinese or Japanese character is a word.
 Texts split_words(std::string_view text);
 
 }  // namespace tine::shop

@@ -1,7 +1,5 @@
-#include "shop/constraints/backing.hpp"
-
-#include "shop/amounts.hpp"
-#include "shop/answer/cues.hpp"
+#include "shop/answer/figures.hpp"
+#include "shop/constraints/constraints.hpp"
 #include "shop/evidence.hpp"
 
 namespace tine::shop {
@@ -29,8 +27,10 @@ bool has_in_digits(const std::string& text, Money figure) {
          contains(numbers_in(text), to_double(figure));
 }
 
-bool has_in_words(const std::string& text, Money figure) {
-  return figure.units % Money::scale == 0 && spells(text, figure.units / Money::scale);
+/// In digits or in words.
+bool has(const std::string& text, Money figure) {
+  const bool is_whole = figure.units % Money::scale == 0;
+  return has_in_digits(text, figure) || (is_whole && spells(text, figure.units / Money::scale));
 }
 
 }  // namespace
@@ -46,24 +46,21 @@ Backer::Backer(const ToolContext& context, const Lexicon& lexicon)
     const Json& cards = *fact_in(*message, shown_items_tag);
     add_texts(cards, shops_text_);
     for (const Item& card : items_from_json(cards)) {
-      if (const auto price = card.compared_price())
-        shown_prices_.push_back(to_double(price->amount));
+      if (card.price) shown_prices_.push_back(to_double(card.compared_price()->amount));
     }
     if (message->role != tine::Role::tool || message->is_error || said ||
         message->tool == forget_tool)
       continue;
-    has_planned_ = has_planned_ || message->tool == planner_tool;
-    follows_results_ = follows_results_ || message->tool != planner_tool;
-    message->tool == planner_tool
-        ? add_texts(member(*data_of(*message), "constraints"), earlier_plans_)
-        : add_texts(*data_of(*message), shops_text_);
+    const bool is_plan = message->tool == planner_tool;
+    (is_plan ? has_planned_ : follows_results_) = true;
+    const Json& data = *data_of(*message);
+    add_texts(is_plan ? member(data, "constraints") : data, is_plan ? earlier_plans_ : shops_text_);
   }
 }
 
 Backing Backer::of_budget(Money amount, std::optional<Money> held, bool is_new_goal) const {
   if (held == amount || has_in_digits(request_, amount)) return Backing::stated;
-  if (has_in_digits(all_requests_, amount) || has_in_words(all_requests_, amount))
-    return Backing::assumed;
+  if (has(all_requests_, amount)) return Backing::assumed;
   if (is_afterthought()) return Backing::none;
   if (is_worked_out(to_double(amount), held) || (agrees() && has_in_digits(last_question_, amount)))
     return Backing::assumed;
@@ -73,8 +70,8 @@ Backing Backer::of_budget(Money amount, std::optional<Money> held, bool is_new_g
                            Cues::of(request_).has(Signal::under, request_);
   // Vague words give no cents.
   const bool is_round = amount.units % Money::scale == 0;
-  const bool is_a_shops = has_in_digits(shops_text_, amount) || has_in_words(shops_text_, amount);
-  return is_round && has_a_start && leaves_room() && !is_a_shops ? Backing::assumed : Backing::none;
+  const bool is_new = is_round && has_a_start && leaves_room() && !has(shops_text_, amount);
+  return is_new ? Backing::assumed : Backing::none;
 }
 
 bool Backer::agrees() const {
@@ -110,14 +107,13 @@ Backing Backer::of_trait(const Trait& trait, const Texts& keywords) const {
   const bool is_known = known_trait(trait.value) != nullptr;
   const Texts words = is_known ? trait.words : std::vector{trait.value};
   if (mentions(request_, words)) return Backing::stated;
-  if (mentions(all_requests_, words) || mentions(earlier_plans_, std::vector{trait.value}))
+  if (mentions(all_requests_, words) || mentions(earlier_plans_, Texts{trait.value}) ||
+      (agrees() && mentions(last_question_, words)))
     return Backing::assumed;
-  if (agrees() && mentions(last_question_, words)) return Backing::assumed;
   if (follows_results_ || !leaves_room()) return Backing::none;
   if (!mentions(shops_text_, words)) return Backing::assumed;
-  // A shop has used the word too. Materials, colours and features are in many titles, and sell
-  // nobody's goods.
-  const std::vector<Term> terms = Reading(trait.value, lexicon_).terms;
+  // A shop has used the word too, but common materials, colours and features sell nobody's goods.
+  const Terms terms = Reading(trait.value, lexicon_).terms;
   const bool is_feature = !terms.empty() && terms.front().role == Role::attribute;
   const bool is_quoted = is_feature && !keywords.empty() && mentions(request_, keywords);
   return is_known || is_quoted ? Backing::assumed : Backing::none;
@@ -128,13 +124,12 @@ Backing Backer::of_trait(const Trait& trait, const Texts& keywords) const {
 bool Backer::leaves_room() const {
   std::string rest = without_traits(request_);
   wording("everyday").remove_from(rest);
-  const std::vector<Term> terms = Reading(rest, lexicon_).terms;
+  const Terms terms = Reading(rest, lexicon_).terms;
   return any_of(terms, [&](const Term& term) {
     const bool starts_a_name =
         &term != &terms.back() && (&term)[1].role == Role::code && !(&term)[1].after_pause;
-    const bool names_a_thing = term.role == Role::kind || term.role == Role::brand ||
-                               term.role == Role::code || starts_a_name;
-    return !names_a_thing && !term.is_function_word();
+    const bool is_name = contains(std::array{Role::kind, Role::brand, Role::code}, term.role);
+    return !is_name && !starts_a_name && !term.is_function_word();
   });
 }
 

@@ -1,8 +1,10 @@
-#include "shop/constraints/picker.hpp"
+#include "shop/constraints/screen.hpp"
 #include "shop/evidence.hpp"
 
 namespace tine::shop {
 namespace {
+
+using BasketLines = std::map<std::string, Basket::Line>;
 
 Money cost_of(const Item& offer, int quantity) {
   return times(offer.compared_price()->amount, quantity);
@@ -13,27 +15,25 @@ std::string kind_of(const Item& offer, const Lexicon& lexicon) {
   return kind.empty() ? goal_name(fold(offer.category), lexicon) : kind;
 }
 
-/// Demands with one key are alternatives. So are those of one kind, unless the user `named` them
-/// all.
-std::string key_of(const Fork& fork, const std::vector<Item>& offers,
-                   const std::optional<Profile>& named, const Lexicon& lexicon) {
+/// Demands with one key are alternatives, as are those of one kind unless the user `named` each.
+std::string key_of(const Fork& fork, const Items& offers, const std::optional<Profile>& named,
+                   const Lexicon& lexicon) {
   const auto field = [&](std::string_view name) { return fold(text_member(*fork.demand, name)); };
   if (!field("part").empty()) return field("part");
-  const auto is_named = [&](const Term& term) { return named->mentions(term); };
-  const std::vector<Term> keys = Profile(field("target_name"), lexicon).naming_terms();
-  if (named && !keys.empty() && all_of(keys, is_named)) return field("target_name");
+  const auto is_said = [&](const Term& term) { return named->mentions(term); };
+  const Terms keys = Profile(field("target_name"), lexicon).naming_terms();
+  if (named && !keys.empty() && all_of(keys, is_said)) return field("target_name");
   std::string kind = goal_name(field("expected_category"), lexicon);
   if (kind.empty() && !offers.empty()) kind = kind_of(offers.front(), lexicon);
   return kind.empty() && named ? field(field("query").empty() ? "task" : "query") : kind;
 }
 
 /// What else was found of a named product's kind may take its place.
-void join_substitutes(const TurnView& turn, std::map<std::string, Basket::Line>& lines,
-                      const Lexicon& lexicon) {
+void join_substitutes(const TurnView& turn, BasketLines& lines, const Lexicon& lexicon) {
   for (const Fork& fork : turn.forks) {
     const auto named = lines.find(fold(text_member(*fork.demand, "target_name")));
     if (named == lines.end() || named->second.offers.empty()) continue;
-    std::vector<Item>& offers = named->second.offers;
+    Items& offers = named->second.offers;
     const auto is_of_its_kind = [&](const auto& line) {
       return line.first != named->first && !line.second.is_named && !line.second.offers.empty() &&
              kind_of(line.second.offers.front(), lexicon) == kind_of(offers.front(), lexicon);
@@ -45,10 +45,9 @@ void join_substitutes(const TurnView& turn, std::map<std::string, Basket::Line>&
   }
 }
 
-/// "Can I add a helmet?" goes on with the last turn's basket: its cards, of kinds not searched
-/// anew.
-void add_earlier_cards(const TurnView& turn, const Constraints& now,
-                       std::map<std::string, Basket::Line>& lines, const Lexicon& lexicon) {
+/// "Can I add a helmet?" goes on with the last turn's cards, of the kinds not searched anew.
+void add_earlier_cards(const TurnView& turn, const Constraints& now, BasketLines& lines,
+                       const Lexicon& lexicon) {
   const std::vector<const Message*> messages = turn.history.messages(turn.turn_start);
   const Constraints before = Constraints::from_json(
       messages.empty() ? Json() : *fact_in(*messages.front(), constraints_tag));
@@ -81,14 +80,13 @@ std::optional<Basket> Basket::of(const TurnView& turn, const Lexicon& lexicon) {
   if (is_for_all && !is_a_choice) named.emplace(users_words(turn.history), lexicon);
   std::map<std::string, Line> lines;
   for (const Fork& fork : turn.forks) {
-    const std::vector<Item> offers = items_from_json(*fork.finding.data);
+    const Items offers = offers_of(fork);
     const std::string key = key_of(fork, offers, named, lexicon);
     if (key.empty() && offers.empty()) continue;
     Line& line = lines[key];
-    line.is_named =
-        key == fold(text_member(*fork.demand, "target_name")) || fork.demand->contains("part");
-    if (const Json& quantity = member(*fork.demand, "quantity"); quantity.is_number())
-      line.quantity = quantity;
+    const Json& demand = *fork.demand;
+    line.is_named = key == fold(text_member(demand, "target_name")) || demand.contains("part");
+    if (member(demand, "quantity").is_number()) line.quantity = demand["quantity"];
     append(line.offers, offers);
   }
   join_substitutes(turn, lines, lexicon);
@@ -101,8 +99,7 @@ std::optional<Basket> Basket::of(const TurnView& turn, const Lexicon& lexicon) {
     basket.missing += line.offers.empty() ? 1 : 0;
     if (line.offers.empty()) continue;
     sort_by_price(line.offers);
-    std::ranges::stable_partition(line.offers,
-                                  [](const Item& offer) { return offer.in_stock != false; });
+    stable_partition(line.offers, [](const Item& offer) { return offer.in_stock != false; });
     things += line.quantity;
     basket.total.amount = basket.total.amount + cost_of(line.offers.front(), line.quantity);
     basket.lines.push_back(std::move(line));

@@ -33,14 +33,11 @@ Constraints Constraints::from_json(const Json& state) {
   if (const auto amount = money_from_json(member(converted, "amount")))
     constraints.converted_budget = {*amount, text_member(converted, "currency")};
   Json lists = state;
-  using enum Polarity;
-  for (const auto& [polarity, hard] : {std::pair(unwanted, true),
-                                       {unwanted, false},
-                                       {wanted, true},
-                                       {wanted, false},
-                                       {allowed, false}}) {
-    for (const Json& json : list_for(lists, polarity, hard)) {
-      constraints.list.push_back({text_member(json, "id"), trait_in(json), polarity, hard});
+  for (const Polarity polarity : {Polarity::unwanted, Polarity::wanted, Polarity::allowed}) {
+    for (const bool hard : {true, false}) {
+      if (hard && polarity == Polarity::allowed) continue;
+      for (const Json& json : list_for(lists, polarity, hard))
+        constraints.list.push_back({text_member(json, "id"), trait_in(json), polarity, hard});
     }
   }
   return constraints;
@@ -58,9 +55,7 @@ Json Constraints::to_json() const {
   if (!destination.empty()) state["destination"] = destination;
   for (const auto& [id, trait, polarity, hard] : list) {
     Json json{{"id", id}, {"attribute", trait.attribute}, {"value", trait.value}};
-    if (known_trait(trait.value) == nullptr && trait.words.size() > 1) {
-      json["keywords"] = trait.words;
-    }
+    if (!known_trait(trait.value) && trait.words.size() > 1) json["keywords"] = trait.words;
     list_for(state, polarity, hard).push_back(std::move(json));
   }
   return state;
@@ -69,8 +64,7 @@ Json Constraints::to_json() const {
 void drop_constraints(Json& state, const Texts& keywords) {
   if (state.is_null()) return;
   Constraints constraints = Constraints::from_json(state);
-  std::erase_if(constraints.list,
-                [&](const Constraint& held) { return mentions(held.trait.value, keywords); });
+  std::erase_if(constraints.list, [&](auto& held) { return mentions(held.trait.value, keywords); });
   state = constraints.to_json();
 }
 

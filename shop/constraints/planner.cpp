@@ -1,4 +1,4 @@
-#include "shop/constraints/backing.hpp"
+#include "shop/constraints/constraints.hpp"
 #include "shop/rules/grammar.hpp"
 #include "tine/parts.hpp"
 
@@ -20,8 +20,7 @@ bool conflict(const Constraint& old, const Constraint& next, bool same_call) {
 bool only_refines(const std::string& request, const Lexicon& lexicon) {
   const Remarks remarks = read_stances(request, lexicon);
   const rules::Request rest = rules::parse_request(remarks.rest, {}, lexicon);
-  const bool names_a_kind =
-      any_of(remarks.stances, [](const Stance& stance) { return !stance.scope.empty(); });
+  const bool names_a_kind = !all_of(remarks.stances, &std::string::empty, &Stance::scope);
   return rest.sought.empty() && rest.ignored.empty() && !names_a_kind &&
          (!remarks.stances.empty() || rest.max_price);
 }
@@ -144,7 +143,7 @@ Json plan(const Market& market, const Json& arguments, Json& state, const ToolCo
   std::string currency = text_member(arguments, "currency");
   if (member(arguments, "budget_as_said") == true) {
     rules::PriceBounds said;
-    if (std::string words = to_plain_width(context.request); rules::take_price_bounds(words, said))
+    if (std::string text = to_plain_width(context.request); rules::take_price_bounds(text, said))
       std::tie(budget, currency) = std::pair(said.max_price, said.currency);
   }
   if (is_pleasantry(context.request) && !change.backer().agrees()) {
@@ -164,18 +163,15 @@ Json plan(const Market& market, const Json& arguments, Json& state, const ToolCo
   for (const Json& addition : member(arguments, "add")) change.add(addition);
 
   Constraints planned = change.constraints();
-  if (std::string words = context.request; budget && !arguments.contains("budget_for")) {
-    if (std::string said = rules::take_budget_for(words); !said.empty())
-      planned.budget_for = std::move(said);
-  }
+  std::string words = budget && !arguments.contains("budget_for") ? context.request : "";
+  if (const auto said = rules::take_budget_for(words); !said.empty()) planned.budget_for = said;
   if (!is_late) planned.budget_for = arguments.value("budget_for", planned.budget_for);
   const std::string destination = text_member(arguments, "destination");
   planned.destination = destination.empty() || is_late ? text_member(state, "destination")
                                                        : require_country(destination);
-  const Price compared =
-      pricing.for_comparison({planned.budget.value_or(Money()), planned.currency});
   planned.converted_budget =
-      compared.currency == planned.currency ? std::nullopt : std::optional(compared);
+      pricing.for_comparison({planned.budget.value_or(Money()), planned.currency});
+  if (planned.converted_budget->currency == planned.currency) planned.converted_budget.reset();
 
   const Json changed = planned.to_json();
   if (!state.is_null() || changed != Constraints().to_json()) state = changed;

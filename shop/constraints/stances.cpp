@@ -1,4 +1,4 @@
-#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/terms.hpp"
 #include "shop/constraints/traits.hpp"
 
 namespace tine::shop {
@@ -20,8 +20,7 @@ struct Mention {
   bool is_guess = false;  ///< Nothing but its place says that the word is a trait.
 };
 
-/// Known traits and perhaps brands, and the word after a plain cue where no known one follows: "no
-/// Aurel".
+/// Known traits, perhaps brands, and an unknown word after a plain cue: "no Aurel".
 std::vector<Mention> mentions_in(const std::string& clause, const std::string& plain,
                                  bool with_brands, const Lexicon& lexicon) {
   std::vector<Mention> found;
@@ -36,18 +35,17 @@ std::vector<Mention> mentions_in(const std::string& clause, const std::string& p
     const bool is_refused = !starts_a_name && any_of(refusals, [&](const Match& match) {
       return begin >= match.end - match.groups[1].size() && begin < match.end;
     });
-    const bool is_maker = term.role == Role::brand ? with_brands || is_refused
-                                                   : is_refused && term.role == Role::word &&
-                                                         clause[begin] != plain[begin];
-    if (is_maker && find_traits(word).empty())
+    const bool is_name = term.role == Role::word && clause[begin] != plain[begin];
+    if (term.role == Role::brand ? !with_brands && !is_refused : !is_refused || !is_name) continue;
+    if (find_traits(word).empty())
       found.push_back(
           {make_trait("brand", clause.substr(begin, word.size()), {}), begin, begin + word.size()});
   }
   for (const Match& match : wording("unknown_trait").find_all(clause)) {
     const std::string& word = match.groups[1];
     const std::size_t begin = match.end - word.size();
-    const auto is_here = [&](auto& known) {
-      return known.begin >= begin && known.begin <= match.end + 1;
+    const auto is_here = [&](auto& one) {
+      return one.begin >= begin && one.begin <= match.end + 1;
     };
     if (any_of(found, is_here)) continue;
     const bool is_name = is_capital(word.front());
@@ -80,23 +78,21 @@ void find_scope(std::string_view clause, std::size_t cue_end, const Mention& men
 
 /// Whether the clause has nothing but traits, at most one cue before each, kinds of product and
 /// small words. Any other word may turn it round: "I prefer anything to leather".
-bool is_fully_understood(std::string clause, const std::vector<Mention>& mentions,
-                         const std::vector<Match>& all_cues, const Lexicon& lexicon) {
+bool is_all_known(std::string clause, const std::vector<Mention>& mentions,
+                  const std::vector<Match>& cues, const Lexicon& lexicon) {
   static const Pattern denial(R"(^s?[ -]free\>)");
   // Each cue needs a trait after it, and two cues or two traits need a word that parts them:
   // "leather I hate", "I dislike shoes without laces", "black leather".
-  for (const Match& cue : all_cues) {
-    const std::size_t end = &cue == &all_cues.back() ? clause.size() : (&cue)[1].begin;
-    const auto follows = [&](const Mention& one) {
-      return one.begin >= cue.end && one.begin < end;
-    };
+  for (const Match& cue : cues) {
+    const std::size_t end = &cue == &cues.back() ? clause.size() : (&cue)[1].begin;
+    const auto follows = [&](auto& one) { return one.begin >= cue.end && one.begin < end; };
     const bool is_parted = end == clause.size() || wording("joins").occurs_in(clause.substr(
                                                        cue.end, (&cue)[1].end - cue.end));
     if (cue.groups[0] != "but" && (none_of(mentions, follows) || !is_parted)) return false;
   }
   for (const Mention& one : mentions) {
-    const bool is_denied_twice = denial.occurs_in(clause.substr(one.end)) && !all_cues.empty() &&
-                                 cue_of(all_cues.front()) < Cue::demands;
+    const bool is_denied_twice = denial.occurs_in(clause.substr(one.end)) && !cues.empty() &&
+                                 cue_of(cues.front()) < Cue::demands;
     const auto before = slice(clause, 0, one.begin);
     if (one.is_guess || is_denied_twice ||
         (&one != mentions.data() &&
@@ -104,47 +100,39 @@ bool is_fully_understood(std::string clause, const std::vector<Mention>& mention
       return false;
   }
   for (const Mention& one : mentions) blank(clause, one.begin, one.end, ',');
-  for (const Match& cue : all_cues) blank(clause, cue.begin, cue.end, ',');
+  for (const Match& cue : cues) blank(clause, cue.begin, cue.end, ',');
   wording("small_words").remove_from(clause);
-  return all_of(Reading(clause, lexicon).terms,
-                [](const Term& term) { return term.role == Role::kind; });
+  return all_of(Reading(clause, lexicon).terms, [](auto& term) { return term.role == Role::kind; });
 }
 
 /// Adds the clause's stances, and takes out of it those that name what not to search for. False if
 /// it has words that were not understood. `last` is the stance that a list of traits goes on from.
-bool read_clause(std::string& clause, const Stance* last, const Lexicon& lexicon,
+bool read_clause(std::string& clause, const Stance& last, const Lexicon& lexicon,
                  std::vector<Stance>& stances) {
   static const Pattern free_of(R"(^s?[ -]free\>|^过敏)");
   const std::string plain = lower_ascii(clause);
-  const std::vector<Match> all_cues = wording("stance_cue").find_all(plain);
+  const std::vector<Match> cues = wording("stance_cue").find_all(plain);
   const bool is_personal = is_about_the_user(plain);
-  const std::vector<Mention> mentions =
-      mentions_in(clause, plain, is_personal || (last != nullptr && last->lasting), lexicon);
-  const bool is_understood =
-      !mentions.empty() && is_fully_understood(plain, mentions, all_cues, lexicon);
+  const auto mentions = mentions_in(clause, plain, is_personal || last.lasting, lexicon);
+  const bool is_understood = !mentions.empty() && is_all_known(plain, mentions, cues, lexicon);
   const std::string original(trim(clause.substr(0, clause.find_last_not_of(",.;!? ") + 1)));
   for (const Mention& mention : mentions) {
-    const Match* cue =
-        first_that(reversed(all_cues), [&](auto& one) { return one.end <= mention.begin; });
+    auto* cue = first_that(reversed(cues), [&](auto& one) { return one.end <= mention.begin; });
     const std::string_view after = std::string_view(plain).substr(mention.end);
     const auto denial = free_of.find(after);
     const auto suffix = denial ? denial : wording("accepted").find(after);
     const bool has_cue = cue != nullptr;
-    const Cue kind = denial    ? Cue::excludes
-                     : suffix  ? Cue::allows
-                     : has_cue ? cue_of(*cue)
-                               : Cue::wishes;
-    Stance stance{.trait = mention.trait,
-                  .hard = kind == Cue::excludes || kind == Cue::demands,
-                  .lasting = is_personal,
-                  .clause = original};
+    const Cue cued = has_cue ? cue_of(*cue) : Cue::wishes;
+    const Cue kind = denial ? Cue::excludes : suffix ? Cue::allows : cued;
+    Stance stance{.trait = mention.trait, .lasting = is_personal, .clause = original};
+    stance.hard = kind == Cue::excludes || kind == Cue::demands;
     if (kind == Cue::allows) stance.polarity = Polarity::allowed;
     if (kind == Cue::dislikes || kind == Cue::excludes) stance.polarity = Polarity::unwanted;
     find_scope(plain, has_cue ? cue->end : 0, mention, lexicon, stance);
     // "I hate wool, silk and leather", but not "no wool, blue".
-    if (last != nullptr && last->lasting && is_understood && !has_cue && !suffix)
+    if (last.lasting && is_understood && !has_cue && !suffix)
       std::tie(stance.polarity, stance.hard, stance.lasting) =
-          std::tie(last->polarity, last->hard, last->lasting);
+          std::tie(last.polarity, last.hard, last.lasting);
     if (stance.polarity != Polarity::wanted && (suffix || has_cue))
       blank(clause, suffix ? mention.begin : cue->begin, mention.end + (suffix ? suffix->end : 0));
     stances.push_back(std::move(stance));
@@ -166,9 +154,8 @@ void read_sentence(std::span<const std::string_view> clauses, const Lexicon& lex
       remarks.unread += clause;
     } else if (!is_pleasantry(clause)) {
       std::string left(clause);
-      const std::optional<Stance> last =
-          stances.empty() ? std::nullopt : std::optional(stances.back());
-      const bool is_read = read_clause(left, last ? &*last : nullptr, lexicon, stances);
+      const Stance last = stances.empty() ? Stance() : stances.back();
+      const bool is_read = read_clause(left, last, lexicon, stances);
       const bool speaks_of_user = is_about_the_user(fold(clause));
       is_personal = is_personal || speaks_of_user;
       is_understood =
@@ -185,7 +172,7 @@ void read_sentence(std::span<const std::string_view> clauses, const Lexicon& lex
       std::string left(clause);
       const bool is_request =
           wording("apart_from_a_statement").occurs_in(clause) && !is_about_the_user(fold(clause));
-      if (is_request) read_clause(left, nullptr, lexicon, stances);
+      if (is_request) read_clause(left, {}, lexicon, stances);
       (is_request ? rest : remarks.unread) += left;
     }
   }

@@ -14,9 +14,7 @@ struct Vocabulary {
       }
     }
     for (const auto& [wider, narrower] : file.at("includes").items()) {
-      for (const std::string value : narrower) {
-        append(traits.at(wider).words, traits.at(value).words);
-      }
+      for (const std::string one : narrower) append(traits.at(wider).words, traits.at(one).words);
     }
     file.at("exclusive").get_to(exclusive);
     file.at("lookalikes").get_to(lookalikes);
@@ -35,11 +33,8 @@ const Vocabulary& vocabulary() {
 
 /// Keeps every byte's position.
 std::string without_lookalikes(std::string text) {
-  for (const std::string& phrase : vocabulary().lookalikes) {
-    for (std::size_t at = 0; (at = text.find(phrase, at)) != npos;) {
-      text.replace(at, phrase.size(), phrase.size(), ' ');
-    }
-  }
+  for (const std::string& phrase : vocabulary().lookalikes)
+    text = replace_all(text, phrase, std::string(phrase.size(), ' '));
   return text;
 }
 
@@ -79,9 +74,8 @@ std::vector<TraitHit> find_traits(std::string_view text) {
   const std::string plain = without_lookalikes(std::string(text));
   std::vector<TraitHit> hits;
   for (const auto& [word, trait] : vocabulary().by_word) {
-    for (std::size_t at = 0; (at = find_word(plain, word, at)) != npos; at += word.size()) {
+    for (std::size_t at = 0; (at = find_word(plain, word, at)) != npos; at += word.size())
       hits.push_back({trait, at, at + word.size()});
-    }
   }
   std::ranges::sort(hits, {}, [](const TraitHit& hit) { return std::pair(hit.begin, ~hit.end); });
   std::size_t covered = 0;
@@ -114,11 +108,11 @@ bool ItemText::has(const Trait& trait) const {
 }
 
 bool ItemText::contradicts(const Trait& trait) const {
-  return is_exclusive(trait.attribute) && !has(trait) &&
-         any_of(find_traits(text_), [&](const TraitHit& hit) {
-           return hit.trait->attribute == trait.attribute && !hit.trait->overlaps(trait) &&
-                  !is_denied(text_, hit.begin, hit.end);
-         });
+  if (!is_exclusive(trait.attribute) || has(trait)) return false;
+  return any_of(find_traits(text_), [&](const TraitHit& hit) {
+    return hit.trait->attribute == trait.attribute && !hit.trait->overlaps(trait) &&
+           !is_denied(text_, hit.begin, hit.end);
+  });
 }
 
 }  // namespace tine::shop

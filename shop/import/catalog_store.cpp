@@ -38,8 +38,7 @@ std::optional<Image> map_image(const fs::path& file, const Lexicon& lexicon) {
 
 }  // namespace
 
-void replace_file(const fs::path& file, const fs::path& draft,
-                  const std::function<void(std::ostream&)>& write) {
+void replace_file(const fs::path& file, const fs::path& draft, const Write& write) {
   std::ofstream out(draft, std::ios::binary);
   write(out);
   out.close();
@@ -75,8 +74,7 @@ class CatalogStore::Connection {
     database_.execute("COMMIT");
   }
 
-  template <class... Arguments>
-  std::int64_t number(std::string_view sql, const Arguments&... arguments) {
+  std::int64_t number(std::string_view sql, const auto&... arguments) {
     std::int64_t found = 0;
     database_.run(sql, SqliteFile::Cells{arguments...},
                   [&](SqliteFile::Cells row) { found = take_cell<std::int64_t>(row, 0); });
@@ -108,13 +106,12 @@ class CatalogStore::Connection {
     return (std::int64_t{random() >> 1} << 32) | random();
   }
 
-  void each_item(const std::string& platform, const std::function<void(Item)>& use) {
+  void each_item(const std::string& platform, const UseItem& use) {
     const auto sql = fmt::format("SELECT {} FROM items WHERE ?1 IN ('', platform) ORDER BY rowid",
                                  joined(stored_fields, ", "));
     database_.run(sql, {platform}, [&](SqliteFile::Cells row) {
       StoredItem stored;
-      for (std::size_t column = 0; std::string& text : stored)
-        text = take_cell<std::string>(row, column++);
+      for (std::size_t at = 0; std::string& text : stored) text = take_cell<std::string>(row, at++);
       use(from_stored(std::move(stored)));
     });
   }
@@ -132,8 +129,7 @@ class CatalogStore::Connection {
     database_.run(sql, row);
   }
 
-  /// After a kill between the rename and the commit, the revisions differ and the image is made
-  /// again.
+  /// A kill between the rename and the commit leaves two revisions, so the image is made again.
   void commit(std::int64_t revision) {
     number("UPDATE catalog SET revision = ?", revision);
     replace_file(index_file_, index_file_.string() + ".new", [&](std::ostream& out) {
@@ -165,11 +161,9 @@ class CatalogStore::Connection {
 CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, ReadOptions options,
                                           bool replace) const {
   options.lexicon = lexicon_;
-  std::error_code problem;
-  if (fs::create_directories(folder_, problem))
-    fs::permissions(folder_, fs::perms::owner_all, problem);
-  if (problem)
-    fail(ErrorCode::storage, "cannot create {}: {}", folder_.string(), problem.message());
+  std::error_code why;
+  if (fs::create_directories(folder_, why)) fs::permissions(folder_, fs::perms::owner_all, why);
+  if (why) fail(ErrorCode::storage, "cannot create {}: {}", folder_.string(), why.message());
   Connection connection(*this);
   const std::int64_t revision = connection.begin();
   const std::size_t before = connection.size();
@@ -208,16 +202,15 @@ CatalogStore::Import CatalogStore::import(const std::vector<fs::path>& files, Re
 }
 
 std::size_t CatalogStore::remove(const Texts& names) const {
-  if (!exists()) fail(ErrorCode::bad_input, "no catalogue has been imported");
+  if (!exists()) fail(bad_input, "no catalogue has been imported");
   Connection connection(*this);
   const std::int64_t revision = connection.begin();
   const std::size_t before = connection.size();
   for (const std::string& name : names) {
-    if (connection.number("SELECT 1 FROM items WHERE ?1 IN (id, platform) LIMIT 1", name) == 0) {
-      fail(ErrorCode::bad_input, "there is no platform or item {}", one_line(name));
-    }
+    if (connection.number("SELECT 1 FROM items WHERE ?1 IN (id, platform) LIMIT 1", name) == 0)
+      fail(bad_input, "there is no platform or item {}", one_line(name));
   }
-  for (const std::string& name : names)
+  for (const auto& name : names)
     connection.number("DELETE FROM items WHERE id = ?1 OR platform = ?1", name);
   if (names.empty()) connection.number("DELETE FROM items");
   const std::size_t removed = before - connection.size();
@@ -226,9 +219,9 @@ std::size_t CatalogStore::remove(const Texts& names) const {
 }
 
 Catalog CatalogStore::open() const {
-  if (!exists()) return {std::vector<Item>(), lexicon_};
+  if (!exists()) return {Items(), lexicon_};
   Connection connection(*this);
-  if (connection.revision() == 0) return {std::vector<Item>(), lexicon_};
+  if (connection.revision() == 0) return {Items(), lexicon_};
   std::optional<Image> image = connection.current_image();
   if (!image) {
     // An import may be about to commit, so the image is looked at again under the lock.
@@ -240,8 +233,7 @@ Catalog CatalogStore::open() const {
   return {std::move(*image), lexicon_};
 }
 
-void CatalogStore::each_item(const std::string& platform,
-                             const std::function<void(Item)>& use) const {
+void CatalogStore::each_item(const std::string& platform, const UseItem& use) const {
   if (exists()) Connection(*this).each_item(platform, use);
 }
 

@@ -6,9 +6,10 @@
 
 namespace tine::shop {
 
+using Write = std::function<void(std::ostream&)>;
+
 /// Writes `draft`, and then puts it in the file's place. Throws `storage`.
-void replace_file(const fs::path& file, const fs::path& draft,
-                  const std::function<void(std::ostream&)>& write);
+void replace_file(const fs::path& file, const fs::path& draft, const Write& write);
 
 /// The imported catalogue in a data folder. catalog.db holds the items, and catalog.index their
 /// image, which is made again if it is missing or out of date. A change is one transaction, and
@@ -39,7 +40,7 @@ class CatalogStore {
   Catalog open() const;
 
   /// In the order of their first import; of all platforms if none is named.
-  void each_item(const std::string& platform, const std::function<void(Item)>& use) const;
+  void each_item(const std::string& platform, const UseItem& use) const;
 
   /// {"items", "platforms": [{"platform", "items", "priced", "currencies"}]}
   Json stats() const;
@@ -55,5 +56,25 @@ class CatalogStore {
   fs::path folder_;
   SharedLexicon lexicon_;
 };
+
+/// What a user's table may leave out.
+struct RateDefaults {
+  std::string base;
+  std::string date;
+};
+
+/// Reads the ECB's XML, CSV or zip, daily or historical, or a table of currency, rate, base and
+/// date. Each currency gets its latest rate.
+Rates read_rates(const fs::path& file, const RateDefaults& defaults, FileReport& report);
+
+inline constexpr std::string_view rates_file = "rates.json";
+
+/// None if the folder has no such file.
+Rates stored_rates(const fs::path& data_folder);
+
+/// Adds the rates, each in place of any between the same two currencies that is not newer.
+void store_rates(const fs::path& data_folder, const Rates& rates);
+
+Json to_json(const Rates& rates);
 
 }  // namespace tine::shop

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "shop/catalog/money.hpp"
-#include "shop/common.hpp"
 
 namespace tine::shop {
 
@@ -11,8 +10,7 @@ std::string clean_cell(std::string_view cell);
 /// A JSON value as a cell would hold it. Lists and objects stay JSON.
 std::string json_cell(const Json& value);
 
-/// A cell that holds JSON as plain text: a list is joined by `separator`, and an object gives its
-/// name. Any other cell stays as it is.
+/// Turns a cell that holds JSON into text: a list is joined, and an object gives its name.
 std::string flatten_cell(std::string cell, std::string_view separator);
 
 enum class DayOrder { day_first, month_first };
@@ -24,8 +22,7 @@ std::map<DayOrder, std::string> read_days(std::string_view text);
 /// YYYY-MM-DD, in UTC.
 std::string today(int days_ahead = 0);
 
-/// A number that is known to have a decimal point, written so that 1.299 cannot pass for a
-/// thousand.
+/// A number with a decimal point, written so that 1.299 cannot pass for a thousand.
 std::string exact_number(std::string number);
 
 /// A price as a shop wrote it, such as "$1,999.00" or "1.299,00 €", taken apart.

@@ -3,8 +3,6 @@
 #include <boost/describe/enum_from_string.hpp>
 #include <boost/describe/enum_to_string.hpp>
 
-#include "shop/import/columns.hpp"
-
 namespace tine::shop {
 namespace {
 
@@ -12,8 +10,7 @@ namespace {
 std::optional<Field> field_of(const std::string& squeezed_name, const Lexicon& lexicon) {
   std::optional<Field> last;
   for (const ColumnClaim& claim : lexicon.claims_of(squeezed_name)) {
-    if (const auto field = field_called(claim.field); field <= Field::shipping)
-      last = std::max(last, field);
+    if (auto one = field_called(claim.field); one <= Field::shipping) last = std::max(last, one);
   }
   return last;
 }
@@ -36,8 +33,7 @@ std::pair<std::string, std::string> read_heading(std::string_view text, const Le
   std::string unit = contains(plain, "grams") ? "g" : "";
   // A symbol is lost with the punctuation: "Preis€", "Price in $".
   for (const char* symbol : {"€", "£", "¥", "₹"}) unit = contains(plain, symbol) ? symbol : unit;
-  // A remark in brackets does not change the name, but that of a price may change its unit, as
-  // "(pence)" does.
+  // A remark in brackets does not change the name, but "(pence)" changes a price's unit.
   const std::string start = squeeze(plain.substr(0, plain.find_first_of("([")));
   const auto field = field_of(start, lexicon);
   static const Pattern remark(R"(\$|vat|tax|mwst|ttc|net|gross|brutto|税|\(元)");
@@ -52,8 +48,7 @@ Field mapped_field(const std::string& name) {
   for (Field field{}; field <= Field::shipping; field = static_cast<Field>(names.size())) {
     if (names.emplace_back(name_of(field)) == name) return field;
   }
-  fail(ErrorCode::bad_input, "--map takes one of the fields {}; not {}", joined(names, ", "),
-       one_line(name));
+  fail(bad_input, "--map takes one of the fields {}; not {}", joined(names, ", "), one_line(name));
 }
 
 /// The header's size if there is none.
@@ -64,6 +59,41 @@ std::size_t find_column(const Texts& header, const std::string& column) {
   const auto found = std::ranges::find(header, trim(column), trim);
   return (found != header.end() ? found : std::ranges::find(header, squeeze(column), squeeze)) -
          header.begin();
+}
+
+const Json& platforms_file() {
+  static const Json file = yaml_to_json(embedded::import_platforms);
+  return file;
+}
+
+Platform::Condition read_condition(const Json& json, std::string_view key) {
+  Platform::Condition condition;
+  for (const auto& [name, values] : member(json, key).items()) {
+    for (const Json& value : values) condition[name].push_back(fold(value.get<std::string>()));
+  }
+  return condition;
+}
+
+Platform read_platform(const Json& json) {
+  Platform platform{text_member(json, "name"), json.at("has"), read_condition(json, "when"),
+                    read_condition(json, "amended_by")};
+  platform.refusal = text_member(json, "refusal");
+  platform.product_is_variant = json.contains("product_is_variant");
+  for (const auto& [field, names] : member(json, "columns").items())
+    names.get_to(platform.columns[field_called(field).value()]);
+  for (const auto& [field, pattern] : member(json, "patterns").items())
+    platform.patterns.try_emplace(field_called(field).value(), pattern.get<std::string>());
+  for (const Json* owner : {&json, &platforms_file()}) {
+    for (const Json& rule : member(*owner, "rules")) {
+      Platform::Rule& read = platform.rules.emplace_back(Platform::Rule{
+          read_condition(rule, "if"), read_condition(rule, "unless"), text_member(rule, "row_is"),
+          text_member(rule, "skip"), text_member(rule, "note")});
+      read.condition.merge(read_condition(*owner, "when"));
+      for (const auto& [field, value] : member(rule, "set").items())
+        read.set[field_called(field).value()] = value;
+    }
+  }
+  return platform;
 }
 
 }  // namespace
@@ -86,8 +116,7 @@ Columns::Columns(Texts own_header, const ReadOptions& options) : header(std::mov
   for (const std::string& heading : header) {
     std::tie(names.emplace_back(), units.emplace_back()) = read_heading(heading, *options.lexicon);
     for (const auto& [name, rank] : options.lexicon->claims_of(names.back())) {
-      if (const auto field = field_called(name))
-        by_rank.emplace(rank, std::pair(*field, names.size() - 1));
+      if (auto field = field_called(name)) by_rank.insert({rank, {*field, names.size() - 1}});
     }
   }
   for (const auto& [rank, claim] : by_rank) positions[claim.first].push_back(claim.second);
@@ -102,14 +131,14 @@ Columns::Columns(Texts own_header, const ReadOptions& options) : header(std::mov
     for (const std::string& name : wanted) append(positions[field], headed(name));
   }
 
-  for (const auto& [name, column] : options.columns) {
+  const auto& map = options.columns;
+  for (const auto& [name, column] : map) {
     const Field field = mapped_field(name);
     const std::size_t at = column.empty() ? header.size() : find_column(header, column);
     if (at == header.size() && !column.empty()) missing_column = column;
     for (auto& others : positions) {
       const Field other = positions.field_of(others);
-      if (other <= Field::shipping && !options.columns.contains(name_of(other)))
-        std::erase(others, at);
+      if (other <= Field::shipping && !map.contains(name_of(other))) std::erase(others, at);
     }
     positions[field].assign(at < header.size() ? 1 : 0, at);
     // The user's choice of the price is not overruled by a column that they did not name.
@@ -119,11 +148,10 @@ Columns::Columns(Texts own_header, const ReadOptions& options) : header(std::mov
       positions[other].clear();
   }
   for (const auto& found : positions) {
-    const auto mapped = options.columns.find(name_of(positions.field_of(found)));
-    const bool is_by_number = mapped != options.columns.end() && is_number(mapped->second);
-    if (!found.empty() && positions.field_of(found) <= Field::shipping &&
-        (!is_by_number || field_of(names[found[0]], *options.lexicon)))
-      ++known;
+    const Field field = positions.field_of(found);
+    if (found.empty() || field > Field::shipping) continue;
+    const bool is_by_number = map.contains(name_of(field)) && is_number(map.at(name_of(field)));
+    if (!is_by_number || field_of(names[found[0]], *options.lexicon)) ++known;
   }
 }
 
@@ -135,6 +163,33 @@ std::vector<std::size_t> Columns::headed(const std::string& name) const {
 std::vector<std::size_t> Columns::named(const std::string& name) const {
   const auto field = field_called(name);
   return field ? positions[*field] : headed(name);
+}
+
+const Platform* Platform::of(const Columns& columns) {
+  static const std::vector<Platform> all = mapped(platforms_file().at("platforms"), read_platform);
+  const auto lacks = [&](const std::string& name) { return columns.named(name).empty(); };
+  return first_that(all, [&](const Platform& platform) {
+    return any_of(platform.has, [&](const Texts& names) { return none_of(names, lacks); });
+  });
+}
+
+Texts translations_of(const std::string& name) {
+  Texts names{squeeze(name)};
+  for (const Json& other : member(platforms_file().at("translations"), name))
+    names.push_back(squeeze(other.get<std::string>()));
+  return names;
+}
+
+bool says(std::string_view text, const std::string& meaning) {
+  static const auto patterns = [] {
+    std::map<std::string, Pattern> read;
+    for (const auto& [name, words] : platforms_file().at("wordings").items())
+      read.try_emplace(name, "(?x)^(?:" + words.get<std::string>() + ")$");
+    return read;
+  }();
+  // A schema.org value counts without its address.
+  if (text.starts_with("http")) text.remove_prefix(text.rfind('/') + 1);
+  return !text.empty() && patterns.at(meaning).occurs_in(squeeze(clip(text, 100)));
 }
 
 }  // namespace tine::shop

@@ -46,8 +46,7 @@ std::optional<Field> field_named(std::string_view name, const Lexicon& lexicon);
 
 struct Platform;
 
-/// Which columns hold each field, going by the user's map, then by the platform that the header
-/// shows, and then by the vocabulary.
+/// Which columns hold each field: by the user's map, then by the platform, then by the vocabulary.
 struct Columns {
   /// Throws `bad_input` if the map names no field.
   Columns(Texts header, const ReadOptions& options);

@@ -1,7 +1,5 @@
-#include "shop/import/item_maker.hpp"
-
 #include "shop/catalog/terms.hpp"
-#include "shop/import/cell_text.hpp"
+#include "shop/import/record.hpp"
 
 namespace tine::shop {
 namespace {
@@ -30,8 +28,7 @@ std::optional<double> read_weight(const std::string& cell) {
       {"kg", 1},       {"g", 0.001},      {"gram", 0.001}, {"lb", 0.4536},
       {"lbs", 0.4536}, {"pound", 0.4536}, {"oz", 0.02835}, {"ounce", 0.02835}};
   const std::size_t end = cell.find_first_not_of("0123456789., ");
-  const double* unit =
-      end == npos ? nullptr : value_at(kilograms, singular(fold(cell.substr(end))));
+  const double* unit = value_at(kilograms, singular(fold(end == npos ? "" : cell.substr(end))));
   if (unit == nullptr) return std::nullopt;
   // "1,200 g" has thousands, and "1,200 kg" decimals.
   const auto grams = *unit == 0.001 ? parse_amount(cell.substr(0, end)) : std::nullopt;
@@ -45,7 +42,7 @@ std::string read_condition(const std::string& cell, const Lexicon& lexicon) {
   for (const char* condition : {"used", "refurbished"}) {
     if (says(cell, condition)) return condition;
   }
-  const std::vector<Term> terms = Reading(cell, lexicon).terms;
+  const Terms terms = Reading(cell, lexicon).terms;
   if (terms.size() == 1 && terms[0].role == Role::condition) return terms[0].text;
   return fold(clip(cell, 40));
 }
@@ -63,15 +60,14 @@ std::string read_id(std::string id, const std::string& platform) {
                      digest(id) >> 32);
 }
 
-/// From a list of {"name", "value"}, an object or plain text. Returns as many as fit, as a JSON
-/// object.
+/// From a list of {"name", "value"}, an object or text. Returns as many as fit, as a JSON object.
 std::string take_attributes(Record& record, const Lexicon& lexicon) {
   Json kept;
   std::size_t bytes = 0;
   const auto keep = [&](const std::string& name, const std::string& value) {
-    if (name.empty() || value.empty() || bytes + name.size() + value.size() > max_field_bytes)
-      return;
-    bytes += name.size() + value.size();
+    const std::size_t more = name.size() + value.size();
+    if (name.empty() || value.empty() || bytes + more > max_field_bytes) return;
+    bytes += more;
     kept[name] = value;
   };
   keep("dimensions", record[Field::dimensions]);
@@ -81,8 +77,7 @@ std::string take_attributes(Record& record, const Lexicon& lexicon) {
     keep("other", clean_cell(clip(cell, max_field_bytes / 2)));
   for (const auto& [key, entry] : attributes.items()) {
     const std::string name = clean_cell(entry.is_object() ? text_member(entry, "name") : key);
-    const std::string value =
-        clean_cell(json_cell(entry.is_object() ? member(entry, "value") : entry));
+    const auto value = clean_cell(json_cell(entry.is_object() ? member(entry, "value") : entry));
     const auto field = field_named(name, lexicon);
     if ((field == Field::material || field == Field::color || field == Field::brand) &&
         record[*field].empty())
@@ -113,14 +108,14 @@ bool is_on_sale(const Record& record, Survey& file) {
     end = start.substr(start.find('/') + 1);
     start = start.substr(0, start.find('/'));
   }
+  const std::string& now = file.day;
   // PrestaShop writes zeros for "no limit".
   const auto day = [&](std::string_view text) {
-    return text.empty() || text.starts_with("0000") ? std::vector{file.day} : file.days(text);
+    return text.empty() || text.starts_with("0000") ? Texts{now} : file.days(text);
   };
   const Texts first = day(start);
   const Texts last = day(end);
-  if (!first.empty() && !last.empty() && first.back() <= file.day && file.day <= last.front())
-    return true;
+  if (!first.empty() && !last.empty() && first.back() <= now && now <= last.front()) return true;
   file.report.assume("a sale price or discount whose dates do not surely cover today is not used");
   return false;
 }
@@ -171,8 +166,7 @@ std::string set_price(Item& item, const Record& record, Survey& file) {
   const bool has_sale =
       sale.find_first_of("123456789") != npos &&
       (record.platform == nullptr || !is_dearer(PriceCell(sale), PriceCell(record[Field::price])));
-  const std::string& text =
-      record[has_sale && is_on_sale(record, file) ? Field::sale_price : Field::price];
+  const std::string& text = has_sale && is_on_sale(record, file) ? sale : record[Field::price];
   if (!stated.empty()) {
     // Its price stays, and is never compared with another currency's.
     const bool is_code = stated.size() == 3 && all_of(stated, is_capital);
@@ -181,18 +175,17 @@ std::string set_price(Item& item, const Record& record, Survey& file) {
     item.currency = code.value_or(stated);
   }
   if (text.empty()) return "";
+  const std::string& usual = item.currency;
   const std::string unit = PriceCell(text).unit;
   static const Pattern kana(R"([\u3040-\u30FF])");
   const bool is_yen = unit == "¥" && stated.empty() && kana.occurs_in(item.title);
-  const auto code =
-      unit.empty() ? item.currency : currency_code(unit, is_yen ? "JPY" : item.currency);
+  const auto code = unit.empty() ? usual : currency_code(unit, is_yen ? "JPY" : usual);
   const auto amount = code ? read_amount(record, text, *code, file) : std::nullopt;
   if (!code && currency_code(unit, "SEK"))
     return fmt::format("\"{}\" could be in several currencies; name it with --currency",
                        clip(text, 60));
   if (!amount) return fmt::format("cannot read \"{}\" as a price", clip(text, 60));
-  if (!stated.empty() && code != item.currency)
-    return fmt::format("\"{}\" is not in {}", text, item.currency);
+  if (!stated.empty() && code != usual) return fmt::format("\"{}\" is not in {}", text, usual);
   if (stated.empty() && unit.empty()) ++file.report.defaults;
   if (stated.empty() && unit == "¥")
     file.report.assume(fmt::format("assumed {} for prices in ¥ (--currency)", *code));
@@ -212,10 +205,9 @@ void add_fee(Item& item, const Record& record, const std::string& country, const
   if (!cell.number.empty() &&
       (cell.unit.empty() || currency_code(cell.unit, item.currency) == item.currency))
     amount = read_amount(record, fee, item.currency, file);
+  constexpr auto unread = "cannot read \"{}\" as a fee in {}; shipping is unknown";
   if (!amount)
-    return file.report.warn(record.line,
-                            fmt::format("cannot read \"{}\" as a fee in {}; shipping is unknown",
-                                        clip(fee, 60), item.currency));
+    return file.report.warn(record.line, fmt::format(unread, clip(fee, 60), item.currency));
   // Of several services, the cheapest.
   Money& kept = item.shipping.try_emplace(country.empty() ? "*" : country, *amount).first->second;
   kept = std::min(kept, *amount);
@@ -227,8 +219,8 @@ Item make_item(Record& record, const std::string& platform, Survey& file) {
   std::string attributes = take_attributes(record, *file.options.lexicon);
   const auto text = [&](Field field, std::string_view separator = ", ") {
     const bool is_plain = field == Field::title && !record[field].starts_with('{');
-    return std::string(
-        clip(is_plain ? record[field] : flatten_cell(record[field], separator), max_field_bytes));
+    const std::string whole = is_plain ? record[field] : flatten_cell(record[field], separator);
+    return std::string(clip(whole, max_field_bytes));
   };
   Item item{.platform = record[Field::platform].empty() ? platform : text(Field::platform),
             .title = text(Field::title),

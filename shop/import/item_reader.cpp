@@ -1,38 +1,32 @@
 #include "shop/import/item_reader.hpp"
 
-#include "shop/import/cell_text.hpp"
-#include "shop/import/item_maker.hpp"
-#include "shop/import/record.hpp"
-
 namespace tine::shop {
 
 ItemReader::ItemReader(ReadOptions options) : options_(std::move(options)) {
   options_.currency = require_currency(options_.currency);
   if (one_line(options_.platform) != options_.platform)
-    fail(ErrorCode::bad_input, "a platform's name must be one short line");
+    fail(bad_input, "a platform's name must be one short line");
 }
 
 FileReport ItemReader::read(const fs::path& file, const Use& use) {
   FileReport report(file, options_.notice);
   const FileContent content(file, options_.encoding, spell_cell, report);
-  const auto walk = [&](const Pass& pass) {
-    if (is_json(content.text)) return read_json(content.text, pass);
-    trim(content.text).starts_with('<') ? read_feed(content.text, pass)
-                                        : read_tables(content, pass);
+  const auto walk = [&, text = std::string_view(content.text)](const Pass& pass) {
+    if (is_json(text)) return read_json(text, pass);
+    trim(text).starts_with('<') ? read_feed(text, pass) : read_tables(content, pass);
   };
-  read_rows(walk, file, report, use);
+  read_all(walk, file, report, use);
   return report;
 }
 
-FileReport ItemReader::read_json_rows(const std::string& name, std::string_view rows,
-                                      const Use& use) {
+FileReport ItemReader::read_json_rows(const fs::path& name, std::string_view rows, const Use& use) {
   FileReport report(name, options_.notice);
-  read_rows(std::bind_front(read_json, rows), name, report, use);
+  read_all(std::bind_front(read_json, rows), name, report, use);
   return report;
 }
 
-void ItemReader::read_rows(const Rows& walk, const fs::path& file, FileReport& report,
-                           const Use& use) {
+void ItemReader::read_all(const Rows& walk, const fs::path& file, FileReport& report,
+                          const Use& use) {
   constexpr std::size_t items_per_progress = 100'000;
   const Walk walk_again = [&](const auto& look) {
     FileReport unheard(file);
@@ -40,15 +34,14 @@ void ItemReader::read_rows(const Rows& walk, const fs::path& file, FileReport& r
   };
   Survey survey(walk_again, options_, report);
   Variants variants(walk_again, *options_.lexicon, report);
-  const std::string platform =
-      options_.platform.empty() ? one_line(file.stem().string()) : options_.platform;
+  const auto shop = options_.platform.empty() ? one_line(file.stem().string()) : options_.platform;
   bool saw_a_price = false;
   const auto add = [&](Record& record) {
     if (!variants.complete(record)) return;
     if (record[Field::title].empty()) return report.skip(record.line, "no title");
     if (!record.skip.empty()) return report.skip(record.line, record.skip);
     saw_a_price |= !record[Field::price].empty() || !record[Field::sale_price].empty();
-    Item item = make_item(record, platform, survey);
+    Item item = make_item(record, shop, survey);
     if (!claim_id(item, record.line, report)) return;
     use(std::move(item), record[Field::id].empty());
     if (++report.items % items_per_progress == 0 && options_.progress)
@@ -59,9 +52,8 @@ void ItemReader::read_rows(const Rows& walk, const fs::path& file, FileReport& r
   if (report.items == 0 && report.skipped.count == 0) report.fail("has no items");
   if (report.items == 0 && !report.skipped.first.front().reason.starts_with("repeats")) {
     const auto& [line, reason] = report.skipped.first.front();
-    const char* advice =
-        report.columns.contains("title") ? "" : "; name its field with --map title=NAME";
-    report.fail(fmt::format("has no usable row; line {}: {}{}", line, reason, advice));
+    report.fail(fmt::format("has no usable row; line {}: {}", line, reason) +
+                (report.columns.contains("title") ? "" : "; name its field with --map title=NAME"));
   }
   for (const auto& [field, column] : options_.columns) {
     if (!column.empty() && !report.columns.contains(field))
@@ -88,7 +80,7 @@ bool ItemReader::claim_id(Item& item, std::size_t line, FileReport& report) {
 
 Catalog load_catalog(const std::vector<fs::path>& files, const ReadOptions& options) {
   ItemReader reader(options);
-  std::vector<Item> items;
+  Items items;
   for (const auto& file : files)
     reader.read(file, [&](Item item, bool /*is_numbered*/) { items.push_back(std::move(item)); });
   return {items, options.lexicon};

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "shop/catalog/catalog.hpp"
 #include "shop/import/record.hpp"
-#include "tine/readers.hpp"
 
 namespace tine::shop {
 
@@ -20,7 +17,7 @@ class ItemReader {
   FileReport read(const fs::path& file, const Use& use);
 
   /// The same for a JSON array that is in memory. `name` stands for the file's.
-  FileReport read_json_rows(const std::string& name, std::string_view rows, const Use& use);
+  FileReport read_json_rows(const fs::path& name, std::string_view rows, const Use& use);
 
  private:
   struct Taken {
@@ -30,7 +27,7 @@ class ItemReader {
 
   using Rows = std::function<void(const Pass&)>;
 
-  void read_rows(const Rows& walk, const fs::path& file, FileReport& report, const Use& use);
+  void read_all(const Rows& walk, const fs::path& file, FileReport& report, const Use& use);
 
   /// False if the item repeats an earlier one.
   bool claim_id(Item& item, std::size_t line, FileReport& report);

@@ -1,6 +1,5 @@
 // JSON and XML, in which each row names its own cells.
 
-#include "shop/import/cell_text.hpp"
 #include "shop/import/record.hpp"
 
 namespace tine::shop {
@@ -36,8 +35,7 @@ void add_object(const Json& object, std::size_t line, NamedRows& rows) {
     cells[key] = json_cell(value);
     if (!value.is_object()) continue;
     // For --map, and for names such as "price.currency".
-    for (const auto& [inner, part] : value.items())
-      cells[fmt::format("{}.{}", key, inner)] = json_cell(part);
+    for (const auto& [inner, part] : value.items()) cells[(key + '.') += inner] = json_cell(part);
   }
   rows.add(std::move(cells), line);
 }
@@ -102,9 +100,8 @@ void read_feed(std::string_view xml, const Pass& pass) {
   const auto add = [&](const XmlElement& item) {
     std::map<std::string, std::string> cells(item.attributes.begin(), item.attributes.end());
     for (const XmlElement& child : item.children) {
-      std::string& text = cells[child.name];
-      if (text.empty() || child.name == "shipping")
-        text += (text.empty() ? "" : ",") + text_of(child);
+      std::string& all = cells[child.name];
+      if (all.empty() || child.name == "shipping") all += (all.empty() ? "" : ",") + text_of(child);
     }
     rows.add(std::move(cells), item.line);
   };

@@ -1,10 +1,6 @@
-#include "shop/import/rate_files.hpp"
-
 #include <unistd.h>
 
-#include "shop/catalog/words.hpp"
 #include "shop/import/catalog_store.hpp"
-#include "shop/import/cell_text.hpp"
 #include "shop/import/record.hpp"
 #include "tine/file.hpp"
 
@@ -34,7 +30,7 @@ std::string series_currency(const std::string& text) {
   return match ? match->groups[1] : "";
 }
 
-void keep_latest(std::vector<Rate>& rates, const Rate& rate) {
+void keep_latest(Rates& rates, const Rate& rate) {
   const auto pair_of = [](const Rate& one) { return std::minmax(one.currency, one.base); };
   Rate* same = find_in(rates, pair_of(rate), pair_of);
   if (same == nullptr) rates.push_back(rate);
@@ -43,8 +39,7 @@ void keep_latest(std::vector<Rate>& rates, const Rate& rate) {
 
 class RateReader {
  public:
-  RateReader(const RateDefaults& defaults, FileReport& report)
-      : defaults_(defaults), report_(report) {}
+  RateReader(const RateDefaults& given, FileReport& report) : defaults_(given), report_(report) {}
 
   void read_xml(std::string_view xml) {
     is_ecbs_ = true;
@@ -62,7 +57,7 @@ class RateReader {
     });
   }
 
-  void read_table(const std::vector<RowReader>& readings, bool may_group_with_points) {
+  void read_table(const Readings& readings, bool may_group_with_points) {
     constexpr int max_rows_above_header = 30;
     may_group_with_points_ = may_group_with_points;
     for (const RowReader& reading : readings) {
@@ -89,7 +84,7 @@ class RateReader {
     std::erase_if(rates, is_old);
   }
 
-  std::vector<Rate> rates;
+  Rates rates;
 
  private:
   /// The ECB's: a row for each day, and a column such as "USD" or "… (EXR.D.USD.EUR.SP00.A)".
@@ -120,8 +115,7 @@ class RateReader {
     const std::size_t named = column({"currency", "code", "to", "quote"});
     const std::size_t currency = named < header.size() ? named : column({"key"});
     const std::size_t rate = column({"rate", "exchange rate", "exchange_rate", "obs_value"});
-    const std::size_t base =
-        column({"base", "from", "base currency", "base_currency", "currency_denom"});
+    const auto base = column({"base", "from", "base currency", "base_currency", "currency_denom"});
     const std::size_t date = column({"date", "as of", "as_of", "time_period"});
     if (std::max(currency, rate) == header.size()) return false;
     is_ecbs_ = header[rate] == "obs_value";
@@ -166,8 +160,7 @@ class RateReader {
     const auto currency = currency_code(rate.currency);
     const auto base = currency_code(rate.base);
     const std::string date = read_date(rate.date);
-    if (!currency || !base)
-      return skip(currency ? rate.base : rate.currency, "is no known currency");
+    if (!currency || !base) return skip(base ? rate.currency : rate.base, "is no known currency");
     if (!is_rate(rate.rate)) return skip(rate.rate, "is no positive number of at most 13 digits");
     if (date.empty()) return skip(rate.date, "is no date such as 2026-01-31");
     // It would keep every real rate from taking its place.
@@ -184,8 +177,7 @@ class RateReader {
 
 }  // namespace
 
-std::vector<Rate> read_rates(const fs::path& file, const RateDefaults& defaults,
-                             FileReport& report) {
+Rates read_rates(const fs::path& file, const RateDefaults& defaults, FileReport& report) {
   const FileContent content(file, "", spell_cell, report);
   RateReader reader(defaults, report);
   if (trim(content.text).starts_with('<')) {
@@ -203,14 +195,14 @@ std::vector<Rate> read_rates(const fs::path& file, const RateDefaults& defaults,
   report.fail(fmt::format("holds no usable rate; line {}: {}", line, reason));
 }
 
-std::vector<Rate> stored_rates(const fs::path& data_folder) {
+Rates stored_rates(const fs::path& data_folder) {
   const fs::path file = data_folder / rates_file;
   if (!is_there(file)) return {};
   const FileReport report(file);
   const Json stored = parse_json(File::read(file).bytes).value_or(nullptr);
   if (member(stored, "version") != rates_version)
     report.fail("is damaged, or of a version that this build does not read");
-  std::vector<Rate> rates;
+  Rates rates;
   for (const Json& rate : member(stored, "rates")) {
     rates.push_back({text_member(rate, "currency"), text_member(rate, "base"),
                      text_member(rate, "rate"), text_member(rate, "date")});
@@ -219,8 +211,8 @@ std::vector<Rate> stored_rates(const fs::path& data_folder) {
   return rates;
 }
 
-void store_rates(const fs::path& data_folder, const std::vector<Rate>& rates) {
-  std::vector<Rate> all = stored_rates(data_folder);
+void store_rates(const fs::path& data_folder, const Rates& rates) {
+  Rates all = stored_rates(data_folder);
   for (const Rate& rate : rates) keep_latest(all, rate);
   // Of two equally short ways between currencies, a conversion takes the first.
   stable_sort(all, std::greater(), &Rate::date);
@@ -232,7 +224,7 @@ void store_rates(const fs::path& data_folder, const std::vector<Rate>& rates) {
   });
 }
 
-Json to_json(const std::vector<Rate>& rates) {
+Json to_json(const Rates& rates) {
   Json list = Json::array();
   for (const auto& [currency, base, rate, date] : rates)
     list.push_back({{"currency", currency}, {"base", base}, {"rate", rate}, {"date", date}});

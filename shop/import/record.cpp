@@ -2,26 +2,22 @@
 
 #include <fnmatch.h>
 
-#include "shop/catalog/item.hpp"
-#include "shop/import/cell_text.hpp"
-
 namespace tine::shop {
 namespace {
 
 /// A price may be an object, such as {"amount": 5, "currency": "EUR"}.
 void unwrap_price(std::string& cell) {
   if (!cell.starts_with('{')) return;
-  const Json object = parse_json(cell).value_or(nullptr);
-  const auto has = [&](const char* key) { return object.contains(key); };
+  const Json price = parse_json(cell).value_or(nullptr);
+  const auto has = [&](const char* key) { return price.contains(key); };
   static constexpr std::array keys{"amount", "value", "price", "current"};
   if (none_of(keys, has)) return;
-  Json amount = object[*first_that(keys, has)];
+  Json amount = price[*first_that(keys, has)];
   // Etsy gives cents, and what to divide them by.
-  if (const Json& by = member(object, "divisor"); by.is_number() && by > 0 && amount.is_number())
+  if (const Json& by = member(price, "divisor"); by.is_number() && by > 0 && amount.is_number())
     amount = amount.get<double>() / by.get<double>();
   cell = json_cell(amount) + ' ';
-  for (const char* key : {"currency", "currencyCode", "currency_code"})
-    cell += text_member(object, key);
+  for (auto* key : {"currency", "currencyCode", "currency_code"}) cell += text_member(price, key);
   cell = clean_cell(cell);
 }
 
@@ -137,20 +133,18 @@ void RecordMaker::add(const Row& row, std::size_t number) {
     for (const auto& [field, value] : rule.set) record[field] = value;
   }
   std::erase_if(hints_, [&](std::size_t at) {
-    const std::string value = fold(clean_cell(cell_at(row, at)));
-    const bool is_set =
-        value.find_first_not_of("0.,% []{}") != npos && value != "false" && value != "no";
-    if (is_set)
-      pass_.report.assume(fmt::format("the column \"{}\" may change prices, and is not understood",
-                                      columns_.header[at]));
-    return is_set;
+    const std::string cell = fold(clean_cell(cell_at(row, at)));
+    if (cell.find_first_not_of("0.,% []{}") == npos || cell == "false" || cell == "no")
+      return false;
+    pass_.report.assume(fmt::format("the column \"{}\" may change prices, and is not understood",
+                                    columns_.header[at]));
+    return true;
   });
   pass_.use(record);
 }
 
-bool RecordMaker::holds(const Platform::Condition& condition, const Row& row,
-                        bool is_repeated) const {
-  return all_of(condition, [&](const auto& test) {
+bool RecordMaker::holds(const Platform::Condition& tests, const Row& row, bool is_repeated) const {
+  return all_of(tests, [&](const auto& test) {
     const auto& [name, values] = test;
     const std::vector<std::size_t>& found = tested(name);
     if (name == "repeated") return is_repeated;
@@ -165,17 +159,16 @@ bool RecordMaker::holds(const Platform::Condition& condition, const Row& row,
 }
 
 void RecordMaker::read_cells(const Row& row, Record& record) const {
+  using enum Field;
   for (std::string& text : record) {
     const Field field = record.field_of(text);
     for (const std::size_t at : columns_.positions[field]) {
       if (at >= row.cells.size() || !text.empty()) continue;
       // A query's "&copy=1" is no entity, and the other cells hold JSON that entities would break.
-      std::string cell = field == Field::url || field == Field::attributes
-                             ? one_line(row.cells[at], npos)
-                             : clean_cell(row.cells[at]);
+      const std::string& raw = row.cells[at];
+      auto cell = field == url || field == attributes ? one_line(raw, npos) : clean_cell(raw);
       if (field == Field::gtin) cell = read_gtin(cell);
-      const bool is_amount =
-          field == Field::price || field == Field::sale_price || field == Field::shipping;
+      const bool is_amount = field == price || field == sale_price || field == shipping;
       if (is_amount) unwrap_price(cell);
       if ((is_amount || field == Field::weight) && !columns_.units[at].empty() && !cell.empty() &&
           cell.find_first_not_of("0123456789.,' eE+-") == npos)
@@ -189,9 +182,8 @@ void RecordMaker::read_cells(const Row& row, Record& record) const {
     }
   }
   for (const auto& [field, pattern] : columns_.platform->patterns) {
-    if (const auto kept = pattern.find(record[field]);
-        kept && field != Field::options && field != Field::children)
-      record[field] = kept->groups[1];
+    const auto kept = pattern.find(record[field]);
+    if (kept && field != options && field != children) record[field] = kept->groups[1];
   }
   if (record[Field::currency].empty()) record[Field::currency] = currency_;
 }

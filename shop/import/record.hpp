@@ -1,8 +1,9 @@
 #pragma once
 
-#include <unordered_map>
 #include <unordered_set>
 
+#include "shop/catalog/item.hpp"
+#include "shop/import/cell_text.hpp"
 #include "shop/import/columns.hpp"
 #include "tine/readers.hpp"
 
@@ -20,10 +21,10 @@ struct Record : ByField<std::string> {
   std::multimap<std::string, std::string> fees;  ///< For shipping, by country. "" is any.
 };
 
+using Readings = std::vector<RowReader>;
 using Walk = std::function<void(const std::function<void(Record&)>& use)>;
 
-/// One walk through a file. A file is walked again rather than kept, since its records take many
-/// times its size.
+/// One walk through a file, which is walked again since its records would take many times its size.
 struct Pass {
   const ReadOptions& options;
   FileReport& report;
@@ -45,7 +46,7 @@ class RecordMaker {
  private:
   /// The columns of a name in the rules, which is looked up once.
   const std::vector<std::size_t>& tested(const std::string& name) const;
-  bool holds(const Platform::Condition& condition, const Row& row, bool is_repeated) const;
+  bool holds(const Platform::Condition& tests, const Row& row, bool is_repeated) const;
   void read_cells(const Row& row, Record& record) const;
 
   Columns columns_;
@@ -68,7 +69,7 @@ void read_json(std::string_view text, const Pass& pass);
 void read_tables(const FileContent& content, const Pass& pass);
 
 /// The text under each usual separator.
-std::vector<RowReader> csv_readings(std::string_view text);
+Readings csv_readings(std::string_view text);
 
 /// Platforms give a product's title and details once, and a row to each variant.
 class Variants {
@@ -99,5 +100,35 @@ class Variants {
   std::unordered_map<std::string, std::string> keys_;  ///< By the names that other rows use.
   std::string above_;
 };
+
+/// Answers what one cell cannot tell from the rest of its file, which it reads only if it must.
+class Survey {
+ public:
+  Survey(Walk walk_again, const ReadOptions& own_options, FileReport& own_report)
+      : options(own_options), report(own_report), walk_again_(std::move(walk_again)) {}
+
+  /// Whether 1.299 is about one or a thousand, by the currency's other prices. Fails if none tells.
+  DecimalMark decimal_mark(const std::string& price, const std::string& currency, std::size_t line);
+
+  /// The days that `date` may mean, going by the file's other dates. The earliest comes first.
+  Texts days(std::string_view date);
+
+  /// 5, 10 or 100.
+  double rating_scale();
+
+  const ReadOptions& options;
+  FileReport& report;
+  const std::string day = today();  ///< Of the import.
+
+ private:
+  Walk walk_again_;
+  std::optional<std::map<std::string, std::set<DecimalMark>>> marks_;
+  std::set<std::string> noted_currencies_;
+  std::optional<std::set<DayOrder>> shown_orders_;
+  std::optional<double> rating_scale_;
+};
+
+/// `platform` is for a record that names none.
+Item make_item(Record& record, const std::string& platform, Survey& file);
 
 }  // namespace tine::shop

@@ -1,5 +1,4 @@
-#include "shop/import/cell_text.hpp"
-#include "shop/import/item_maker.hpp"
+#include "shop/import/record.hpp"
 
 namespace tine::shop {
 
@@ -65,10 +64,9 @@ double Survey::rating_scale() {
     ++counts[rating <= 5 ? 5 : rating <= 10 ? 10 : 100];
   });
   // A stray value does not change the scale.
-  rating_scale_ = counts[100] * 4 > all ? 100 : counts[10] * 4 > all ? 10 : 5;
-  if (rating_scale_ != 5)
-    report.assume(fmt::format("assumed that ratings are out of {}", *rating_scale_));
-  return *rating_scale_;
+  const int scale = counts[100] * 4 > all ? 100 : counts[10] * 4 > all ? 10 : 5;
+  if (scale != 5) report.assume(fmt::format("assumed that ratings are out of {}", scale));
+  return *(rating_scale_ = scale);
 }
 
 }  // namespace tine::shop

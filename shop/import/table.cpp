@@ -1,4 +1,3 @@
-#include "shop/import/cell_text.hpp"
 #include "shop/import/record.hpp"
 
 namespace tine::shop {
@@ -26,17 +25,15 @@ struct Header {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): reading moves it on.
 std::vector<Header> top_rows(RowReader next, const ReadOptions& options) {
   std::vector<Header> rows;
-  for (auto row = next();
-       row && row->cells.size() <= max_columns && rows.size() < max_rows_above_header;
-       row = next()) {
+  while (const auto row = next()) {
+    if (row->cells.size() > max_columns || rows.size() == max_rows_above_header) break;
     if (used_width(row->cells) > 0) rows.push_back({row->line, Columns(row->cells, options), next});
   }
   return rows;
 }
 
 /// The reading and the row near the top that give the most known column names.
-std::optional<Header> find_header(const std::vector<RowReader>& readings,
-                                  const ReadOptions& options) {
+std::optional<Header> find_header(const Readings& readings, const ReadOptions& options) {
   std::optional<Header> best;
   const auto merit = [](const Header& header) {
     return std::pair(header.columns.known, header.columns.missing_column.empty());
@@ -46,18 +43,15 @@ std::optional<Header> find_header(const std::vector<RowReader>& readings,
          const Header& header : rows) {
       // Further down, or split at an unusual mark, one known name is more likely a product's word.
       const std::size_t least = &header == rows.data() && at < usual_separators ? 1 : 2;
-      const bool is_one =
-          header.columns.has(Field::title) || !header.columns.platform->refusal.empty();
-      if (is_one && header.columns.known >= least && (!best || merit(header) > merit(*best)))
-        best = header;
+      if (!header.columns.has(Field::title) && header.columns.platform->refusal.empty()) continue;
+      if (header.columns.known >= least && (!best || merit(header) > merit(*best))) best = header;
     }
   }
   return best;
 }
 
 /// For columns that the user gave by number: the reading that gives the most rows of one width.
-std::optional<Header> number_columns(const std::vector<RowReader>& readings,
-                                     const ReadOptions& options) {
+std::optional<Header> number_columns(const Readings& readings, const ReadOptions& options) {
   std::optional<Header> best;
   std::ptrdiff_t most = 0;
   for (const RowReader& reading : readings) {
@@ -69,9 +63,8 @@ std::optional<Header> number_columns(const std::vector<RowReader>& readings,
           !first.columns.missing_column.empty())
         continue;
       most = alike;
-      Texts names;
-      while (names.size() < cells.size())
-        names.push_back(fmt::format("column {}", names.size() + 1));
+      Texts names(cells.size());
+      for (int at = 0; std::string& name : names) name = fmt::format("column {}", ++at);
       // A word in place of the price shows a header.
       const std::string price =
           first.columns.has(Field::price) ? cells[first.columns.positions[Field::price][0]] : "";
@@ -83,16 +76,13 @@ std::optional<Header> number_columns(const std::vector<RowReader>& readings,
   return best;
 }
 
-Header require_header(const std::vector<RowReader>& readings, std::string_view start,
-                      const Pass& pass) {
+Header require_header(const Readings& readings, std::string_view start, const Pass& pass) {
   std::optional<Header> header = find_header(readings, pass.options);
   if (!header) header = number_columns(readings, pass.options);
   start = clip(trim(start).substr(0, trim(start).find('\n')), 120);
-  if (const auto title = pass.options.columns.find("title");
-      !header && title != pass.options.columns.end())
-    pass.report.fail(
-        fmt::format(R"(lacks a column that --map names, such as "{}"; it starts with "{}")",
-                    title->second, start));
+  if (const std::string* title = value_at(pass.options.columns, "title"); !header && title)
+    pass.report.fail(fmt::format(
+        R"(lacks a column that --map names, such as "{}"; it starts with "{}")", *title, start));
   if (!header)
     pass.report.fail(
         fmt::format("has no header row with a title or name column; import it with the columns' "
@@ -105,19 +95,18 @@ Header require_header(const std::vector<RowReader>& readings, std::string_view s
                                  columns.missing_column, joined(columns.header, ", ")));
   for (const Field field :
        {Field::id, Field::title, Field::price, Field::sale_price, Field::currency}) {
-    if (const auto& found = columns.positions[field];
-        found.size() > 1 && columns.names[found[0]] == columns.names[found[1]]) {
-      pass.report.fail(
-          fmt::format("has two columns named like \"{}\"; choose one by its number with --map {}=N",
-                      columns.header[found[0]], name_of(field)));
-    }
+    const auto& found = columns.positions[field];
+    if (found.size() < 2 || columns.names[found[0]] != columns.names[found[1]]) continue;
+    pass.report.fail(
+        fmt::format("has two columns named like \"{}\"; choose one by its number with --map {}=N",
+                    columns.header[found[0]], name_of(field)));
   }
   if (header->line > 1) pass.report.assume(fmt::format("took line {} as the header", header->line));
   return std::move(*header);
 }
 
 /// `start` is for the message if no reading has a header.
-void read_table(const std::vector<RowReader>& readings, std::string_view start, const Pass& pass) {
+void read_table(const Readings& readings, std::string_view start, const Pass& pass) {
   Header header = require_header(readings, start, pass);
   const Texts& names = header.columns.header;
   const auto is_filled = [&](std::size_t at) {
@@ -134,17 +123,16 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
     if (used_width(row->cells) == 0 || row->cells == names) continue;
     ++number;
     // Nothing tells which cells moved, so any of them could be read as the price.
-    if (row->has_unclosed_quote || used_width(row->cells) > names.size() ||
-        row->cells.size() < width) {
-      const auto why =
-          fmt::format("{} cells, but the header has {}", row->cells.size(), names.size());
+    const std::size_t count = row->cells.size();
+    if (row->has_unclosed_quote || used_width(row->cells) > names.size() || count < width) {
+      const auto why = fmt::format("{} cells, but the header has {}", count, names.size());
       pass.report.skip(row->line, row->has_unclosed_quote ? "a quote is not closed" : why);
       continue;
     }
     const std::string& title = row->cells[title_at];
     const auto is_separator = [](char c) { return separators.find(c) < usual_separators; };
     if (contains(title, '\n') && width > 1 && trim(title) == title && readings.size() > 1 &&
-        std::cmp_greater_equal(std::ranges::count_if(title, is_separator), width - 1))
+        std::cmp_greater_equal(count_if(title, is_separator), width - 1))
       pass.report.warn(row->line,
                        "its title runs over several lines; a stray quote may have joined rows");
     maker.amend(*row);
@@ -154,7 +142,7 @@ void read_table(const std::vector<RowReader>& readings, std::string_view start, 
 
 }  // namespace
 
-std::vector<RowReader> csv_readings(std::string_view text) {
+Readings csv_readings(std::string_view text) {
   return mapped(separators, [&](char separator) { return RowReader(CsvReader(text, separator)); });
 }
 
@@ -166,7 +154,7 @@ void read_tables(const FileContent& content, const Pass& pass) {
     const std::optional<Header> header = find_header({sheet.rows}, pass.options);
     return header ? 1 + static_cast<int>(header->columns.has(Field::price)) : 0;
   };
-  const int best = promise(*std::ranges::max_element(sheets, {}, promise));
+  const int best = promise(*max_element(sheets, {}, promise));
   for (std::size_t earlier_rows = 0; const Sheet& sheet : sheets) {
     const bool is_read = best > 0 ? promise(sheet) == best : &sheet == sheets.data();
     if (sheets.size() > 1)

@@ -36,56 +36,48 @@ std::string Variants::product_key(const Record& record, std::string& above) cons
 }
 
 void Variants::survey() {
+  using enum Field;
   std::string above;
   auto& products = products_.emplace();
   walk_again_([&](Record& row) {
     if (row.platform == nullptr) return;
-    const std::string key =
-        row[Field::handle].empty() ? fmt::format("row {}", row.number) : row[Field::handle];
+    const std::string key = row[handle].empty() ? fmt::format("row {}", row.number) : row[handle];
     if (row.is_variant || products.contains(key)) return;
-    for (const Field field : inherited)
-      products[key].legacy.emplace_back(clip(row[field], max_inherited_bytes));
-    products[key].id = row[Field::id];
-    products[key].skip = row.is_part ? "hidden" : row.skip;
-    for (const std::string& name : {row[Field::sku], "id:" + row[Field::id], row[Field::id]})
-      keys_.try_emplace(name, key);
-    if (row[Field::children].empty()) return;
-    const Pattern& children = row.platform->patterns.at(Field::children);
-    for (const Match& child : children.find_all(row[Field::children]))
+    const auto value = [&](Field one) { return std::string(clip(row[one], max_inherited_bytes)); };
+    products[key] = {mapped(inherited, value), row[id], row.is_part ? "hidden" : row.skip};
+    for (const auto& name : {row[sku], "id:" + row[id], row[id]}) keys_.try_emplace(name, key);
+    if (row[children].empty()) return;
+    for (const Match& child : row.platform->patterns.at(children).find_all(row[children]))
       keys_["child " + child.groups[1]] = key;
   });
   keys_.erase("");
   walk_again_([&](const Record& row) {
     const std::string key = product_key(row, above);
-    if (row.is_variant || keys_.contains("child " + row[Field::sku]))
-      ++products[key].variant_ids[row[Field::id]];
+    if (row.is_variant || keys_.contains("child " + row[sku])) ++products[key].variant_ids[row[id]];
   });
 }
 
 /// Moves the options into their fields, and returns those that choose this variant.
 Texts Variants::take_options(Record& record, bool is_variant) const {
   std::vector<std::pair<std::string, std::string>> options;
-  for (const std::string* name = &record[Field::option1_name]; name < &record[Field::option6];
-       name += 2)
+  for (auto* name = &record[Field::option1_name]; name < &record[Field::option6]; name += 2)
     options.emplace_back(*name, name[1]);
-  if (const Pattern* listed = record.platform == nullptr
-                                  ? nullptr
-                                  : value_at(record.platform->patterns, Field::options)) {
-    for (const Match& match : listed->find_all(record[Field::options]))
+  if (record.platform != nullptr && record.platform->patterns.contains(Field::options)) {
+    const Pattern& listed = record.platform->patterns.at(Field::options);
+    for (const Match& match : listed.find_all(record[Field::options]))
       options.emplace_back(match.groups[1], match.groups[2]);
   }
   Texts values;
-  for (const auto& [name, value] : options) {
+  for (const auto& [name, text] : options) {
     // A product's own row may list all its choices.
-    if (value.empty() || value == "Default Title" || (!is_variant && contains(value, ';')))
-      continue;
+    if (text.empty() || text == "Default Title" || (!is_variant && contains(text, ';'))) continue;
     const auto field = field_named(name, lexicon_);
     if (field == Field::color || field == Field::material || field == Field::brand) {
-      if (record[*field].empty()) record[*field] = value;
+      if (record[*field].empty()) record[*field] = text;
     } else if (is_variant || field == Field::size) {
-      record[Field::size].append(record[Field::size].empty() ? "" : " / ") += value;
+      record[Field::size].append(record[Field::size].empty() ? "" : " / ") += text;
     }
-    if (is_variant) values.push_back(value);
+    if (is_variant) values.push_back(text);
   }
   return values;
 }
@@ -93,8 +85,7 @@ Texts Variants::take_options(Record& record, bool is_variant) const {
 bool Variants::complete(Record& record) {
   const Platform* platform = record.platform;
   if (platform != nullptr && !products_) survey();
-  const Product* product =
-      platform == nullptr ? nullptr : &(*products_)[product_key(record, above_)];
+  const auto* product = platform == nullptr ? nullptr : &(*products_)[product_key(record, above_)];
   const bool is_child = record.is_variant || keys_.contains("child " + record[Field::sku]);
   const bool is_variant = platform == nullptr || is_child || platform->product_is_variant;
   if (!is_variant && !product->variant_ids.empty()) return false;
@@ -119,8 +110,8 @@ bool Variants::complete(Record& record) {
   const bool is_shared = record.is_variant && !platform->product_is_variant &&
                          product->variant_ids.contains(id) && product->variant_ids.at(id) > 1;
   if (!id.empty() && !is_shared) return true;
-  if (id.empty())
-    id = is_child && record[Field::handle].empty() ? product->id : record[Field::handle];
+  if (id.empty()) id = record[Field::handle];
+  if (id.empty() && is_child) id = product->id;
   if (id.empty()) return true;
   for (const std::string& value : values) id += '-' + joined(split_words(value), "-");
   return true;

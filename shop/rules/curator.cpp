@@ -1,4 +1,3 @@
-#include "shop/catalog/kinds.hpp"
 #include "shop/rules/grammar.hpp"
 #include "shop/rules/rules.hpp"
 #include "tine/stand_in.hpp"
@@ -10,12 +9,11 @@ namespace {
 constexpr std::string_view part_separator = "; ";
 constexpr std::string_view minds_price = "minds price";
 constexpr std::string_view names_models = "names models";
-constexpr std::string_view theme_start = "Often: ";
+constexpr const char* theme_start = "Often: ";
 
 void add_part(std::string& topic, std::string_view part) {
   constexpr std::size_t longest = 50;
-  const std::string longer =
-      (topic.empty() ? "" : topic + std::string(part_separator)).append(part);
+  const auto longer = (topic.empty() ? "" : topic + std::string(part_separator)).append(part);
   if (!contains(topic, part) && (topic.empty() || clip_characters(longer, longest) == longer))
     topic = longer;
 }
@@ -32,9 +30,8 @@ void note_request(const Request& request, const Lexicon& lexicon, std::string& t
 
 void propose_shoe_size(const Fact& size, const Json& known, Json& memories) {
   constexpr std::string_view key_start = "fact:shoe_size:";
-  Json fact{{"quote", size.quote},
-            {"key", std::string(key_start) + size.value},
-            {"text", "Wears shoe size " + size.value}};
+  const std::string key = std::string(key_start) + size.value;
+  Json fact{{"quote", size.quote}, {"key", key}, {"text", "Wears shoe size " + size.value}};
   for (const Json* list : {&known, static_cast<const Json*>(&memories)}) {
     for (const Json& entry : *list) {
       if (text_member(entry, "key").starts_with(key_start)) fact["supersedes"] = entry["key"];
@@ -57,9 +54,8 @@ Message learn(const Json& task, const Lexicon& lexicon) {
       const Statement statement = to_statement(stance);
       const bool retracts = stance.polarity == Polarity::allowed;
       if (retracts && !tells_of_a_change(stance.clause)) continue;
-      if (!retracts && !is_for_now(message, stance.clause, stance.trait.words)) {
+      if (!retracts && !is_for_now(message, stance.clause, stance.trait.words))
         feelings.push_back(statement.text);
-      }
       memories.push_back({{"quote", stance.clause},
                           {"key", statement.key},
                           {"text", statement.text},
@@ -78,14 +74,12 @@ Message cluster(const Json& task) {
   std::map<std::string, Json> groups;
   for (const Json& note : member(task, "notes")) {
     std::string text = text_member(note, "text");
-    if (text.starts_with(theme_start)) text.erase(0, theme_start.size());
+    if (text.starts_with(theme_start)) text.erase(0, std::string_view(theme_start).size());
     groups[text.substr(0, text.find(part_separator))].push_back(note["id"]);
   }
   Json themes = Json::array();
   for (const auto& [subject, ids] : groups) {
-    if (ids.size() > 1) {
-      themes.push_back({{"text", std::string(theme_start) + subject}, {"notes", ids}});
-    }
+    if (ids.size() > 1) themes.push_back({{"text", theme_start + subject}, {"notes", ids}});
   }
   return call("save_themes", {{"themes", themes}});
 }
@@ -100,11 +94,9 @@ Message score(const Json& task) {
       if (contains(text_member(note, "text"), sign)) ids.push_back(note["id"]);
     }
     if (ids.empty()) continue;
-    scores.push_back(
-        {{"dimension", dimension},
-         {"score", 100 * ids.size() / notes.size()},
-         {"reason", fmt::format("{} in {} of {} sessions", sign, ids.size(), notes.size())},
-         {"notes", ids}});
+    const auto why = fmt::format("{} in {} of {} sessions", sign, ids.size(), notes.size());
+    const auto share = 100 * ids.size() / notes.size();
+    scores.push_back({{"dimension", dimension}, {"score", share}, {"reason", why}, {"notes", ids}});
   }
   return call("save_scores", {{"scores", scores}});
 }

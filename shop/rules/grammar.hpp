@@ -31,6 +31,8 @@ struct Extras {
 };
 
 struct Sought {
+  bool is_named() const { return !target_name.empty(); }
+
   std::string phrase;
   std::string target_name;  ///< Empty for an open request.
   std::string category;
@@ -44,8 +46,8 @@ struct Request : PriceBounds, Extras {
   std::string budget_for;
   Texts ignored;  ///< Words that were not understood. The answer must say so.
   bool cheapest = false;
-  bool wants_alternative = false;  ///< A cheaper one than what is sought.
-  bool asks = false;               ///< For a search, whether or not it says for what.
+  bool wants_cheaper = false;  ///< A cheaper one than what is sought.
+  bool asks = false;           ///< For a search, whether or not it says for what.
 };
 
 /// `platforms` are the shops that the request might name. `names` are those that `hide_names` hid.
@@ -55,8 +57,7 @@ Request parse_request(std::string_view words, const Texts& platforms, const Lexi
 /// The runs of words that might be a product's name, longest first.
 Texts possible_names(std::string_view words);
 
-/// Puts a mark that no rule will take apart in the place of each name, and drops those of `names`
-/// that lie within a longer one.
+/// Puts a mark that no rule takes apart in each name's place. Drops names within a longer one.
 std::string hide_names(std::string words, Texts& names);
 
 /// Adds what `text` names to the request. It holds no verbs or filters any more.

@@ -1,6 +1,6 @@
 // Which products a request names, once its verbs and filters are gone.
 
-#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/terms.hpp"
 #include "shop/constraints/traits.hpp"
 #include "shop/rules/grammar.hpp"
 
@@ -54,13 +54,12 @@ class PhraseReader {
     PhraseReader list = *this;
     for (const std::string& part : parts) list.read_phrase(tidy(part));
     const auto added = std::span(list.sought).subspan(sought.size());
-    const auto is_named = [](const Sought& one) { return !one.target_name.empty(); };
+    const bool goes_on = wording("description_goes_on").occurs_in(text);
     const auto stands_alone = [&](const Sought& one) {
-      return is_named(one) ||
-             (!one.category.empty() && !wording("description_goes_on").occurs_in(text));
+      return one.is_named() || (!one.category.empty() && !goes_on);
     };
-    if (parts.size() > 1 && (is_comparison_ || all_of(added, stands_alone) ||
-                             std::ranges::count_if(added, is_named) > 1)) {
+    if (parts.size() > 1 &&
+        (is_comparison_ || all_of(added, stands_alone) || count_if(added, &Sought::is_named) > 1)) {
       std::tie(sought, ignored) = std::tie(list.sought, list.ignored);
     } else {
       read_phrase(tidy(text));
@@ -70,10 +69,9 @@ class PhraseReader {
   /// A later sentence adds to the wishes if it has a word that describes a product.
   void read_later(const std::string& sentence) {
     const std::string words = telling_part(sentence);
-    if (names_in(sentence) != nullptr ||
-        (has_model(sentence, lexicon_) && !sought.back().target_name.empty())) {
+    if (names_in(sentence) || (has_model(sentence, lexicon_) && sought.back().is_named())) {
       read_sentence(sentence);
-    } else if (sought.back().target_name.empty() && describes(words)) {
+    } else if (!sought.back().is_named() && describes(words)) {
       sought.back().phrase += ", " + words;
     } else if (!words.empty() && !is_pleasantry(sentence)) {
       ignored.push_back(tidy(sentence));
@@ -98,8 +96,7 @@ class PhraseReader {
   }
 
   std::string with_names(std::string text) const {
-    for (std::size_t at = 0; at < names_.size(); ++at)
-      text = replace_all(text, mark_of(at), names_[at]);
+    for (int at = 0; const auto& name : names_) text = replace_all(text, mark_of(at++), name);
     return text;
   }
 
@@ -115,8 +112,8 @@ class PhraseReader {
     // In "the Nimbo 14 and 14 Pro", the second is a Nimbo too.
     if (!sought.empty() && !phrase.empty() && is_digit(phrase[0]) &&
         Reading(phrase, lexicon_).terms.back().role <= Role::variant)
-      phrase.insert(
-          0, sought.back().target_name.substr(0, sought.back().target_name.find_first_of(digits)));
+      phrase.insert(0, sought.back().target_name, 0,
+                    sought.back().target_name.find_first_of(digits));
     Texts pieces = wording("qualifier").split(phrase);
     std::erase_if(pieces, [&](const std::string& piece) {
       return names_in(piece) == nullptr && squeeze(telling_part(piece)).empty();
@@ -141,8 +138,8 @@ class PhraseReader {
     // A search takes the noun before the first comma for what is asked for.
     std::string query = tidy(replace_all(pieces[0], ",", " "));
     const std::string category = category_in(query, lexicon_);
-    if (const std::string rest = phrase.substr(phrase.find(pieces[0]) + pieces[0].size());
-        pieces.size() > 1)
+    const std::string rest = phrase.substr(phrase.find(pieces[0]) + pieces[0].size());
+    if (pieces.size() > 1)
       query += (trim(rest).starts_with("for ") ? " for " : ", ") + telling_part(rest);
     const bool is_narrower =
         goal_name(pieces[0], lexicon_) == pieces[0] && fold(category) != fold(pieces[0]);
@@ -152,8 +149,7 @@ class PhraseReader {
   void add_named(Texts pieces, std::size_t named) {
     const std::string* known = names_in(pieces[named]);
     Sought one{.target_name = known != nullptr ? *known : tidy(pieces[named])};
-    pieces[named] =
-        known != nullptr ? replace_all(pieces[named], mark_of(known - names_.data()), " ") : "";
+    pieces[named] = known ? replace_all(pieces[named], mark_of(known - names_.data()), " ") : "";
     one.phrase = one.target_name;
     // A shop's own search wants every word, so the kind that ends a name is given apart.
     if (const std::string kind = category_in(one.phrase, lexicon_);
@@ -193,7 +189,7 @@ void read_products(const std::string& text, bool is_comparison, const Lexicon& l
       R"((?<!\<vs|\<no|\<cu|\<ft|\<oz|\<in|\<fl|\<dr|\<mr|\<st)[.?!](?= |$)|[。\n])");
   // "Any from Logitech?", "only Sony".
   const std::string telling = telling_part(text);
-  const std::vector<Term> terms = Reading(telling, lexicon).terms;
+  const Terms terms = Reading(telling, lexicon).terms;
   if (!terms.empty() &&
       ((wording("by_brand").occurs_in(tidy(text)) &&
         all_of(terms, [](const Term& term) { return term.role == Role::word; })) ||
@@ -207,15 +203,14 @@ void read_products(const std::string& text, bool is_comparison, const Lexicon& l
   if (!terms.empty() && names.empty() && all_of(terms, is_wish) &&
       find_traits(normalised(telling)).empty())
     request.wish = telling;
-  PhraseReader reader(lexicon, names,
-                      is_comparison || request.evaluation || request.wants_alternative);
+  PhraseReader reader(lexicon, names, is_comparison || request.evaluation || request.wants_cheaper);
   for (const std::string& sentence : sentence_end.split(text))
     reader.sought.empty() ? reader.read_sentence(sentence) : reader.read_later(sentence);
   // With no verb, only a short phrase that plainly names a product is a request.
   constexpr std::size_t longest_bare_phrase = 12;
   const auto is_plain = [&](const Sought& one) {
     return contains(names, one.phrase) ||
-           ((!one.target_name.empty() || kind_named(one.phrase, lexicon) != nullptr) &&
+           ((one.is_named() || kind_named(one.phrase, lexicon) != nullptr) &&
             split_words(one.phrase).size() <= longest_bare_phrase);
   };
   const bool asks =

@@ -18,8 +18,7 @@ struct Utterance {
     if (last_searches.empty() || !last_searches[0].contains("query")) request.wish.clear();
     if (request.wish.empty()) return;
     request.sought.clear();
-    std::erase_if(request.ignored,
-                  [&](const std::string& left) { return contains(left, request.wish); });
+    std::erase_if(request.ignored, [&](auto& left) { return contains(left, request.wish); });
   }
 
   bool refuses(std::string_view maker) const {
@@ -36,8 +35,7 @@ struct Utterance {
   std::string words{words_after_tags(message)};
   Voice say{words};
   Texts platforms = read_tag(message, platforms_tag).value_or(Json::array());
-  Constraints constraints =
-      Constraints::from_json(read_tag(message, constraints_tag).value_or(Json()));
+  Constraints held = Constraints::from_json(read_tag(message, constraints_tag).value_or(Json()));
   Remarks remarks =
       read_stances(words.size() > max_request_bytes ? "" : hide_names(words, names), lexicon);
   Request request = parse_request(remarks.rest, platforms, lexicon, names);
@@ -61,22 +59,21 @@ Json new_demands(const Utterance& said, const std::vector<Sought>& all) {
   for (const Sought& sought : all) {
     Json demand{{"task", sought.phrase}};
     const bool is_open = sought.target_name.empty();
-    const char* as_name = said.request.wants_alternative ? "cheaper_than" : "target_name";
+    const char* as_name = said.request.wants_cheaper ? "cheaper_than" : "target_name";
     demand[is_open ? "query" : as_name] = is_open ? sought.phrase : sought.target_name;
     if (!sought.category.empty()) demand["expected_category"] = sought.category;
     Texts platforms = said.request.platforms;
     if (platforms.empty() && is_open && said.platforms.size() <= max_platform_forks)
       platforms = said.platforms;
     if (platforms.empty()) platforms.emplace_back();
-    for (const std::string& platform : platforms)
-      demands.push_back(with_filters(demand, said.request, platform));
+    for (const auto& shop : platforms) demands.push_back(with_filters(demand, said.request, shop));
   }
   return demands;
 }
 
 /// The query with the new wish, and without the maker or the size that the user now replaces.
 std::string requeried(std::string query, const Utterance& said) {
-  const std::vector<Term> wishes = Reading(said.request.wish, said.lexicon).terms;
+  const Terms wishes = Reading(said.request.wish, said.lexicon).terms;
   const Reading reading(query, said.lexicon);
   for (const Term& term : reversed(reading.terms)) {
     const std::string_view word = reading.written(term, query);
@@ -91,12 +88,13 @@ std::string requeried(std::string query, const Utterance& said) {
   return std::string(trim(query)) + (wishes.empty() ? "" : ", " + said.request.wish);
 }
 
-/// The last search again with the new filters, and without the colours and materials that the user
-/// now speaks of.
+/// The last search with the new filters, and without the colours and materials now spoken of.
 Json refined_demands(const Utterance& said) {
   Json demands = said.last_searches;
+  Json refined = Json::array();
+  const Texts& shops = said.request.platforms;
   // Forgetting drops the earlier calls from the history, but the category is still known.
-  const std::string& kind = said.constraints.category;
+  const std::string& kind = said.held.category;
   if (demands.empty() && contains(said.message, shown_items_tag) && !kind.empty())
     demands = new_demands(said, {{.phrase = kind, .category = kind}});
   for (Json& demand : demands) {
@@ -114,10 +112,6 @@ Json refined_demands(const Utterance& said) {
     if (said.refuses(text_member(demand, "brand"))) demand.erase("brand");
     if (demand.contains("query"))
       demand["query"] = demand["task"] = requeried(text_member(demand, "task"), said);
-  }
-  Json refined = Json::array();
-  const Texts& shops = said.request.platforms;
-  for (const Json& demand : demands) {
     for (const std::string& shop : shops.empty() ? Texts(1) : shops)
       add_once(refined, with_filters(demand, said.request, shop));
   }
@@ -159,10 +153,9 @@ Message search(const Utterance& said, Json plan, const Json& demands) {
   // Constraints that are to hold for things of several kinds belong to none of them.
   const bool one_goal = all_of(
       demands, [&](const Json& demand) { return goal_of_demand(demand, said.lexicon) == goal; });
-  const bool has_state = said.constraints.budget || !said.constraints.list.empty() ||
-                         !said.constraints.category.empty();
+  const bool has_state = said.held.budget || !said.held.list.empty() || !said.held.category.empty();
   if (one_goal && (has_state || !plan.empty())) plan["category"] = goal;
-  if (!one_goal && !said.constraints.category.empty()) plan["new_goal"] = true;
+  if (!one_goal && !said.held.category.empty()) plan["new_goal"] = true;
   const bool compares = first.contains("target_name") || first.contains("sort");
   plan["tasks"] = {compares ? "price_compare" : "recommend"};
   const Extras& extras = said.request;
@@ -180,18 +173,16 @@ Message forget(const Utterance& said) {
 }
 
 Message recite(const Utterance& said) {
-  const Json remembered =
-      read_tag(said.history.messages().front()->content, memory_tag).value_or(nullptr);
+  const Json memory = read_tag(said.history.messages()[0]->content, memory_tag).value_or(nullptr);
   Texts texts;
-  for (const Json& entry : member(remembered, "entries"))
-    texts.push_back(text_member(entry, "text"));
+  for (const Json& entry : member(memory, "entries")) texts.push_back(text_member(entry, "text"));
   if (texts.empty()) return chat(said.say("I remember no preference of yours."));
   return chat(said.say("I remember: {}.", joined(texts, "; ")));
 }
 
 /// Looking at one card of a list does not replace the list.
-std::vector<Item> last_list(const History& history) {
-  std::vector<Item> list;
+Items last_list(const History& history) {
+  Items list;
   for (const Message* message : history.messages()) {
     if (message->role != tine::Role::user) continue;
     const auto shown = cards_in(*message);
@@ -202,11 +193,11 @@ std::vector<Item> last_list(const History& history) {
 }
 
 Message point_at(const std::vector<int>& references, const Utterance& said) {
-  const std::vector<Item> list = last_list(said.history);
+  const Items list = last_list(said.history);
   ItemList meant;
   if (references.empty()) meant.add(list);
   for (const int place : references) {
-    std::vector<Item> ordered = list;
+    Items ordered = list;
     if (place == cheapest_card) sort_by_price(ordered);
     std::size_t position = place == cheapest_card ? 1 : place;
     if (place == last_card) position = list.size();
@@ -219,9 +210,8 @@ Message point_at(const std::vector<int>& references, const Utterance& said) {
     for (const Item& item : meant.items()) {
       if (item.source != "web") arguments["item_ids"].push_back(item.id);
     }
-    const std::string& destination =
-        extras.destination.empty() ? said.constraints.destination : extras.destination;
-    if (!destination.empty()) arguments["destination"] = destination;
+    const auto& place = extras.destination.empty() ? said.held.destination : extras.destination;
+    if (!place.empty()) arguments["destination"] = place;
     return call(shipping_tool, arguments);
   }
   const auto groups = as_compared(meant.items(), said.history, said.lexicon);
@@ -263,15 +253,14 @@ bool is_obvious(const Utterance& said) {
   constexpr std::size_t few_words = 14;
   const Request& request = said.request;
   const auto is_clear = [&](const Sought& sought) {
-    const std::vector<Term> terms = Reading(sought.phrase, said.lexicon).terms;
+    const Terms terms = Reading(sought.phrase, said.lexicon).terms;
     const auto has = [&](Role role) { return contains(terms, role, &Term::role); };
     return terms.size() < 5 && (sought.target_name.empty() ? !has(Role::word) : has(Role::code));
   };
-  const auto is_named = [](const Sought& sought) { return !sought.target_name.empty(); };
   const bool is_list = request.sought.size() > 1;
   return request.ignored.empty() && said.remarks.unread.empty() &&
          all_of(request.sought, is_clear) &&
-         (is_list ? all_of(request.sought, is_named) &&
+         (is_list ? all_of(request.sought, &Sought::is_named) &&
                         (contains(fold(said.words), "compare") || said.say.is_chinese)
                   : split_words(said.words).size() <= few_words);
 }
@@ -292,8 +281,7 @@ Message follow_up(const Utterance& said, Json changes) {
   }
   // "I never wear leather shoes" says nothing about the backpacks that were shown.
   const auto has_scope = [](const Stance& stance) { return !stance.scope.empty(); };
-  if (const Stance* one = first_that(said.remarks.stances, has_scope))
-    changes["category"] = one->scope;
+  if (auto* one = first_that(said.remarks.stances, has_scope)) changes["category"] = one->scope;
   if (!demands.empty() && !changes.contains("category")) return search(said, changes, demands);
   return after_planning(changes, chat(said.say("Noted. What are you looking for?") +
                                       left_out(said.lexicon, said.history, said.names)));
@@ -306,11 +294,10 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
   const Request& request = said.request;
   if (auto reply = small_talk(said)) return *reply;
   Json changes = changes_in(said);
-  const bool names_a_product = any_of(request.sought, [](const Sought& sought) {
-    return !sought.category.empty() || !sought.target_name.empty();
-  });
-  const std::vector<int> references = parse_references(said.words);
-  const bool points = (!references.empty() || (request.shipping && !last_list(history).empty())) &&
+  const bool names_a_product =
+      any_of(request.sought, [](auto& one) { return !one.category.empty() || one.is_named(); });
+  const std::vector<int> places = parse_references(said.words);
+  const bool points = (!places.empty() || (request.shipping && !last_list(history).empty())) &&
                       !names_a_product && changes.empty();
   // "The First" may be part of a title, but only in a long message.
   constexpr std::size_t longest_pointer = 8;
@@ -319,8 +306,7 @@ Message open_turn(const Lexicon& lexicon, const History& history, const Json& na
     if (const auto phrases = possible_names(said.words); !phrases.empty())
       return call(planner_tool, {{"phrases", phrases}});
   }
-  if (points)
-    return request.platforms.empty() ? point_at(references, said) : not_understood(said.say);
+  if (points) return request.platforms.empty() ? point_at(places, said) : not_understood(said.say);
   if (request.sought.empty()) return follow_up(said, std::move(changes));
   if (!request.insight || !request.sought[0].target_name.empty())
     return search(said, changes, new_demands(said, request.sought));

@@ -1,6 +1,6 @@
 #include "shop/rules/rules.hpp"
 
-#include "shop/constraints/picker.hpp"
+#include "shop/constraints/screen.hpp"
 #include "shop/evidence.hpp"
 #include "tine/stand_in.hpp"
 
@@ -23,20 +23,17 @@ Message execute(const Json& demand, const std::vector<const Message*>& results) 
   const bool can_relax = !demand.contains("target_name") && !demand.contains("cheaper_than") &&
                          fold(looser) != fold(task);
   // Other words would not bring back a shop that is down.
-  const bool tries_again =
-      ids.empty() && results.size() == 1 && reached_a_shop(*data_of(*results[0]));
-  if (tries_again && can_relax) return call(search_tool, {{"query", looser}});
-  if (tries_again && !results[0]->is_error && demand.contains(web_tool))
+  const bool retries = ids.empty() && results.size() == 1 && reached_a_shop(*data_of(*results[0]));
+  if (retries && can_relax) return call(search_tool, {{"query", looser}});
+  if (retries && !results[0]->is_error && demand.contains(web_tool))
     return call(web_tool, {{"query", text_member(demand, "target_name")}});
-  return {.content =
-              dump_json({{"status", ids.empty() ? "not_found" : "found"}, {"item_ids", ids}})};
+  const char* status = ids.empty() ? "not_found" : "found";
+  return {.content = dump_json({{"status", status}, {"item_ids", ids}})};
 }
 
-Summary sum_up(const History& history, const Message& dispatched, const Lexicon& lexicon,
-               Voice say) {
-  const Json result = *data_of(dispatched);
-  if (dispatched.is_error)
-    throw std::runtime_error(text_member(member(result, "error"), "message"));
+Summary sum_up(const History& history, const Message& dispatch, const Lexicon& lexicon, Voice say) {
+  const Json result = *data_of(dispatch);
+  if (dispatch.is_error) throw std::runtime_error(text_member(member(result, "error"), "message"));
   std::vector<Fork> forks;
   for (const Json& fork : member(result, "forks")) {
     if (fork.contains("not_needed")) continue;
@@ -52,19 +49,18 @@ Summary sum_up(const History& history, const Message& dispatched, const Lexicon&
   Scores scores;
   for (const Json& pick : member(member(result, picker_step), "picks"))
     scores[pick.at("id")] = pick.value("score", 0);
-  std::vector<Item> items = items_in(dispatched);
+  Items items = items_in(dispatch);
   const Json& removed = member(member(result, picker_step), "removed");
   std::erase_if(items, [&](const Item& item) { return removed.contains(item.id); });
-  if (items.empty() && found_something(forks))
+  if (items.empty() && any_of(forks, has_found))
     throw std::runtime_error("the dispatch's result holds no items");
   return plain_summary(forks, as_compared(items, history, lexicon), scores, say);
 }
 
 /// The costs themselves are a footnote, which code adds.
-Message show_shipped(const Message& result, const History& history, const Lexicon& lexicon,
-                     Voice say) {
+Message shipped(const Message& result, const History& history, const Lexicon& lexicon, Voice say) {
   const ItemList known = known_items({.history = history});
-  std::vector<Item> items;
+  Items items;
   for (const Json costs = *data_of(result); const Json& offer : member(costs, "offers")) {
     if (const Item* item = known.find(text_member(offer, "id"))) items.push_back(*item);
   }
@@ -79,14 +75,13 @@ Message confirm_forgetting(const Message& result, Voice say) {
 }
 
 /// The grammar reads one message, so a request and the answer to its question become one.
-History with_answer_as_request(const History& history, const Message& request,
-                               std::size_t after_answer) {
+History with_answer_as_request(const History& history, const Message& request, std::size_t rest) {
   const std::vector<const Message*> messages = history.messages();
   History merged = history;
   while (merged.size() > last_request_at(history)) merged = merged.without_last();
-  const std::string answer = as_dialogue(*messages[after_answer - 1])->content;
+  const std::string answer = as_dialogue(*messages[rest - 1])->content;
   merged = merged.with({tine::Role::user, request.content + ' ' + escape_tags_in_text(answer)});
-  for (const Message* later : history.messages(after_answer)) merged = merged.with(*later);
+  for (const Message* later : history.messages(rest)) merged = merged.with(*later);
   return merged;
 }
 
@@ -117,8 +112,8 @@ Message reply(const Lexicon& lexicon, const History& history) {
   if (results.empty()) return open_turn(lexicon, asked, names);
   const Voice say(words_after_tags(request));
   if (results.front()->tool == forget_tool) return confirm_forgetting(*results.front(), say);
-  if (member(member(*data_of(*results.back()), "error"), "code") == "refused" &&
-      results.size() == 2 && results.front()->tool == planner_tool) {
+  if (error_code_in(*data_of(*results.back())) == "refused" && results.size() == 2 &&
+      results.front()->tool == planner_tool) {
     // The other call was held back to tell of a refused change. The rules have no other plan.
     Message again = open_turn(lexicon, asked, names);
     std::erase_if(again.calls, [](const ToolCall& held) { return held.name == planner_tool; });
@@ -132,8 +127,7 @@ Message reply(const Lexicon& lexicon, const History& history) {
     }
     return chat(joined(lines, "\n") + left_out(lexicon, asked, names));
   }
-  if (results.back()->tool == shipping_tool)
-    return show_shipped(*results.back(), history, lexicon, say);
+  if (results.back()->tool == shipping_tool) return shipped(*results.back(), history, lexicon, say);
   Summary summary = sum_up(history, *results.back(), lexicon, say);
   summary.text += left_out(lexicon, asked, names);
   return show(summary);

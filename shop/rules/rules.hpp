@@ -1,13 +1,11 @@
 #pragma once
 
 #include "shop/answer/summary.hpp"
-#include "shop/constraints/traits.hpp"
 #include "tine/memory.hpp"
 
 namespace tine::shop::rules {
 
-/// What a model would reply in any agent's place, decided by rules. Like a model, it sees nothing
-/// but the messages.
+/// What a model would reply in any agent's place. Like a model, it sees nothing but the messages.
 Message reply(const Lexicon& lexicon, const History& history);
 
 /// The main agent's reply to the user's message that ends `history`. `names` are the phrases of it

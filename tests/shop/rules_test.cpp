@@ -196,10 +196,14 @@ TEST_CASE("a follow-up may refuse a maker, change a size or just name a shop") {
   };
   CHECK(after("sony monitor", "not sony") == Json{"alto:2", "brio:3"});
   CHECK(after("sony monitor", "any from Korvo?") == Json{"alto:2", "brio:3"});
+  CHECK(after("monitor", "how about Korvo?") == Json{"alto:2", "brio:3"});
+  CHECK(after("monitor", "how about Mellin?").empty());
   CHECK(after("monitor", "anything but Korvo") == Json{"alto:1"});
   CHECK(after("24 inch monitor", "32 inch") == Json{"brio:3"});
   CHECK(after("monitor", "and brio?") == Json{"brio:3"});
   CHECK(after("monitor", "brio only") == Json{"brio:3"});
+  runtime.run({"monitor", "unsold"});
+  CHECK(contains(runtime.run({"only Mellin", "unsold"}).answer.text, "found: monitor by Mellin"));
   CHECK(ids_of(runtime.run({"any monitor except sony"})) == Json{"alto:2", "brio:3"});
   CHECK(ids_of(runtime.run({"a monitor, but not from Sony or Korvo"})).empty());
 }

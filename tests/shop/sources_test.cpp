@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "protocols/tags.hpp"
-#include "shop/import/rate_files.hpp"
+#include "shop/import/catalog_store.hpp"
 #include "shop/rules/rules.hpp"
 #include "tests/shop/shop_rig.hpp"
 #include "tine/replay.hpp"

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "protocols/tags.hpp"
-#include "shop/import/rate_files.hpp"
+#include "shop/import/catalog_store.hpp"
 #include "tests/shop/shop_rig.hpp"
 
 namespace tine::test {

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/terms.hpp"
 #include "shop/import/catalog_store.hpp"
 #include "tests/shop/shop_rig.hpp"
 

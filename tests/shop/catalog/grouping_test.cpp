@@ -47,6 +47,7 @@ TEST_CASE("other models, brands, packs, conditions and accessories stay apart") 
   CHECK_FALSE(same("Aurel AH-500 Headphones with Case", "Aurel AH-500 Case"));
   CHECK_FALSE(
       same("Orrick Canvas Travel Laptop Backpack", "Orrick Leather Travel Laptop Backpack"));
+  CHECK_FALSE(same("Orrick Canvas School Backpack", "Orrick Canvas Travel Backpack, 28 L"));
 }
 
 TEST_CASE("a letter, a number or a word more makes another product") {

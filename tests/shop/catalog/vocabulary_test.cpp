@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "shop/catalog/kinds.hpp"
+#include "shop/catalog/terms.hpp"
 #include "shop/catalog/words.hpp"
 #include "tests/shop/catalog/catalogs.hpp"
 

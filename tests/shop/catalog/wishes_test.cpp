@@ -60,10 +60,12 @@ TEST_CASE("either of two wishes joined by \"or\" will do") {
   CHECK(found_in(catalog, {.query = "red or blue mouse"}) == "0 1");
 }
 
-TEST_CASE("a title that names another sort first comes later") {
-  const Catalog catalog =
-      catalog_of_titles({"Netvo HDMI Ethernet Cable", "Linko Snagless Ethernet Patch Cable"});
-  CHECK(found_in(catalog, {.query = "ethernet cable"}) == "1 0");
+TEST_CASE("a title that names another sort first is of that sort") {
+  const std::string hdmi = "Netvo HDMI Ethernet Cable";
+  const Catalog catalog = catalog_of_titles({hdmi, "Linko Snagless Ethernet Patch Cable"});
+  CHECK(found_in(catalog, {.query = "ethernet cable"}) == "1");
+  CHECK(found_in(catalog, {.query = "hdmi cable"}) == "0");
+  CHECK(found_in(catalog_of_titles({hdmi}), {.query = "ethernet cable"}).empty());
 }
 
 TEST_CASE("a word of the maker's name does not say what a thing is") {

@@ -1,4 +1,4 @@
-#include "shop/catalog/grouping.hpp"
+#include "shop/catalog/catalog.hpp"
 #include "tests/shop/import/loaded.hpp"
 #include "tests/shop/import/samples.hpp"
 #include "tests/support/checks.hpp"

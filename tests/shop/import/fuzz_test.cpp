@@ -4,7 +4,7 @@
 #include <random>
 
 #include "protocols/text.hpp"
-#include "shop/import/rate_files.hpp"
+#include "shop/import/catalog_store.hpp"
 #include "tests/shop/import/loaded.hpp"
 #include "tests/shop/import/samples.hpp"
 #include "tests/support/checks.hpp"

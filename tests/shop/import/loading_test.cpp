@@ -146,6 +146,7 @@ TEST_CASE("words about stock, shipping and condition are never read as their opp
   CHECK(facts("2") == Json{nullptr, nullptr, nullptr, 2.25});
   CHECK(facts("3") == Json{true, {{"*", 0}}, "used", 4});
   CHECK(facts("4") == Json{false, {{"US", 12}}, nullptr, nullptr});
+  CHECK(Loaded("title,condition\nA,New 2024\n").item("1").condition.empty());
 }
 
 TEST_CASE("no row is lost without a word") {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "shop/import/item_maker.hpp"
+#include "shop/import/record.hpp"
 #include "tests/shop/import/loaded.hpp"
 
 namespace tine::shop {
@@ -182,6 +182,15 @@ TEST_CASE("eBay: variations have their own prices, and a bid is no price") {
       ",T-M,,,Variation,Size=M,9,2\n");
   CHECK(listings.offers() == "Tee - S £8.00; Tee - M £9.00");
   CHECK(listings.item("T-S").condition == "used");
+}
+
+TEST_CASE("eBay: a report without the listing's own row keeps every variation") {
+  const Loaded report(
+      "Item number,Title,Variation details,Custom label (SKU),Available quantity,Format,Currency,"
+      "Start price,Auction Buy It Now price,Current price,Condition\n"
+      "110000000001,Vase,Color=Pink,V1,5,FIXED_PRICE,USD,20.0,,20.0,New\n"
+      "110000000001,Vase,Color=Black,V2,2,FIXED_PRICE,USD,24.0,,24.0,New\n");
+  CHECK(report.offers() == "Vase - Pink $20.00; Vase - Black $24.00");
 }
 
 TEST_CASE("Etsy: a list of SKUs makes a short id, and variations get a notice") {

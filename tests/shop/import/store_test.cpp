@@ -1,6 +1,5 @@
 #include "memory/sqlite.hpp"
 #include "shop/import/catalog_store.hpp"
-#include "shop/import/rate_files.hpp"
 #include "tests/shop/import/loaded.hpp"
 #include "tests/support/checks.hpp"
 
