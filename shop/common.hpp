@@ -94,6 +94,7 @@ auto filtered(const auto& list, const auto& test) {
 
 auto mapped(auto&& list, const auto& change) {
   std::vector<std::remove_cvref_t<decltype(std::invoke(change, *std::begin(list)))>> changed;
+  changed.reserve(std::ranges::distance(list));
   for (const auto& one : list) changed.push_back(std::invoke(change, one));
   return changed;
 }

@@ -81,7 +81,7 @@ Catalog catalog_of(std::span<const Family> families, const Product* without = nu
         items.insert(items.end(), product.offers.begin(), product.offers.end());
     }
   }
-  return {std::move(items), shop::load_lexicon()};
+  return {items, shop::load_lexicon()};
 }
 
 /// Each name is sought among all families, in its own, and in its own without its product.

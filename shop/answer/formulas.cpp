@@ -104,7 +104,7 @@ class Formula {
   }
 
   /// An id may hold any sign, so the longest that fits is meant.
-  Meant price_of_item() {
+  std::optional<Quantity> price_of_item() {
     const Item* found = nullptr;
     for (const Item& offer : ledger_.offers) {
       if (!offer.platform.empty() && rest_.starts_with(offer.id) &&

@@ -99,12 +99,10 @@ void add_holes(const Fork& fork, Voice say, std::vector<Shortfall>& holes) {
   Shortfall hole{with_cause(subject, member(result, "rejected"), say), not_found, subject};
   hole.nearest = items_under(result, nearest_key);
   if (!unsearched.empty()) hole.line = say("{} in the other shops", hole.line);
-  if (status != ForkStatus::not_found) {
-    const Error error = status == ForkStatus::timed_out ? Error{ErrorCode::timed_out}
-                                                        : fork.finding.error.value_or(Error());
-    hole.kind = not_checked;
-    hole.why = why_unchecked(to_string(error.code), say);
-  }
+  const bool is_late = status == ForkStatus::timed_out;
+  const ErrorCode code = is_late ? ErrorCode::timed_out : fork.finding.error.value_or(Error()).code;
+  if (status != ForkStatus::not_found) hole.kind = not_checked;
+  if (hole.kind == not_checked) hole.why = why_unchecked(to_string(code), say);
   if (!has_found(fork)) add_hole(hole, unsearched.empty() ? label_in(fork, "platform") : "", holes);
   for (const auto& [shop, error] : unsearched.items())
     add_hole({subject, not_checked, subject, why_unchecked(text_member(error, "code"), say)}, shop,

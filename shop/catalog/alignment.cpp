@@ -6,6 +6,7 @@ namespace tine::shop {
 namespace {
 
 using Side = Comparison::Side;
+using std::ranges::mismatch;
 
 void join(Side& own, std::size_t at, Side& other, std::size_t to, float degree) {
   if (degree > own.met[at]) std::tie(own.met[at], own.partners[at]) = std::pair(degree, to);
@@ -46,7 +47,7 @@ void match_loosely(Side& own, std::size_t at, Side& other) {
   const Term& term = own.term(at);
   const std::string_view text = own.text(at);
   for (std::size_t to = 0; to < other.met.size(); ++to) {
-    const auto shared = std::ranges::mismatch(text, other.text(to)).in1 - text.begin();
+    const auto shared = mismatch(text, other.text(to)).in1 - text.begin();
     if (term.means_same(other.term(to)) && (term.role != Role::word || text.size() > 2)) {
       join(own, at, other, to, 1);
     } else if (term.role == Role::word && shared >= 4 && shared + 2 >= std::ssize(text) &&
@@ -100,14 +101,12 @@ Overlap longest_overlap(const Profile& a, const Profile& b) {
          ++to) {
       std::size_t here = at;
       std::size_t there = to;
-      for (; here > 0 && there > 0 && a.letters[here - 1] == b.letters[there - 1] &&
+      while (here > 0 && there > 0 && a.letters[here - 1] == b.letters[there - 1] &&
              (a.word_at(here).begin != here || b.word_at(there).begin != there ||
-              a.word_at(here).gap == Gap::link);
-           --here)
-        --there;
+              a.word_at(here).gap == Gap::link))
+        std::tie(here, there) = std::pair(here - 1, there - 1);
       const auto rest = slice(a.letters, here, npos);
-      const auto size =
-          std::ranges::mismatch(rest, slice(b.letters, there, npos)).in1 - rest.begin();
+      const auto size = mismatch(rest, slice(b.letters, there, npos)).in1 - rest.begin();
       if (is_in_code(b, to) && std::cmp_greater(size, longest.size))
         longest = {{here, there}, static_cast<std::size_t>(size)};
     }
@@ -143,12 +142,10 @@ bool are_rival_heads(std::string_view a, std::string_view b) {
 
 /// A long title may end in a part number with no digit, which few other items have.
 bool Comparison::Side::is_lettered_code(std::size_t at) const {
-  const auto is_consonant = [](char c, bool /*wanted*/) {
-    return contains("bcdfgjklmnpqrstvwxz", c);
-  };
+  static const Pattern consonants("[bcdfgjklmnpqrstvwxz]{3}");
   return at > 3 && profile.words[at].term + 1 == profile.title_terms &&
          term(at).role == Role::word && !is_number(text(at - 1)) && entry.rarities[at] > 0.7 &&
-         !std::ranges::search_n(text(at), 3, true, is_consonant).empty();
+         consonants.occurs_in(text(at));
 }
 
 void Comparison::align() {

@@ -4,7 +4,8 @@ namespace tine::shop {
 namespace {
 
 // Logs of odds.
-constexpr float sure_score = 20;
+constexpr float same = 20;
+constexpr float apart = -20;
 constexpr float alike = -0.45F;
 constexpr float unlike = -3;
 
@@ -43,21 +44,27 @@ bool are_whole_and_part(const Comparison& comparison) {
          (is_for_it || comparison[Bond::other_price] > eightfold);
 }
 
-/// With no code to tie them: two kinds of thing, one title with one word of its name exchanged, or
+/// How many of the words before its first pause the other side lacks.
+auto lacked(const Comparison::Side& side) {
+  const auto& words = side.profile.words;
+  const auto pause = std::ranges::find(words | std::views::drop(1), Gap::pause, &Word::gap);
+  return std::count(side.met.begin(), side.met.begin() + (pause - words.begin()), 0.0F);
+}
+
+/// With no code to tie them: two kinds of thing, one title with words of its name exchanged, or
 /// a model and a title that names none.
 bool are_siblings(const Comparison& comparison) {
   const auto& [a, b] = std::tie(comparison.first, comparison.second);
   using enum Trace;
-  const auto lacks_one = [](const Comparison::Side& side) {
-    const auto& words = side.profile.words;
-    const auto pause = std::ranges::find(words | std::views::drop(1), Gap::pause, &Word::gap);
-    return std::count(side.met.begin(), side.met.begin() + (pause - words.begin()), 0.0F) == 1 &&
-           side.has_any(lacks_name_word, lacks_kind, lacks_attribute);
-  };
+  const auto renames = [](auto& side) { return side.has_any(lacks_name_word, lacks_kind); };
+  const bool redescribes =
+      a[lacks_attribute] + b[lacks_attribute] > 0 && !comparison.has_any(Bond::codes);
+  const bool is_exchanged =
+      lacked(a) == lacked(b) && renames(a) + renames(b) + redescribes >= 2 &&
+      (lacked(a) == 1 || (lacked(a) == 2 && a.telling.size() + b.telling.size() == 4));
   const bool names_none = a.profile.naming_terms().empty() != b.profile.naming_terms().empty();
-  return !comparison.is_tied() &&
-         (comparison.has_any(Bond::other_kind) || (lacks_one(a) && lacks_one(b)) ||
-          (names_none && a[has_key] + b[has_key] > 0));
+  return !comparison.is_tied() && (comparison.has_any(Bond::other_kind) || is_exchanged ||
+                                   (names_none && a[has_key] + b[has_key] > 0));
 }
 
 }  // namespace
@@ -65,20 +72,19 @@ bool are_siblings(const Comparison& comparison) {
 float likeness(const Entry& a, const Entry& b, const Index& index, const Weights& weights,
                std::vector<std::vector<float>>* inputs) {
   // Shops sell used goods and multipacks under the single item's number.
-  if (condition_of(a) != condition_of(b)) return -sure_score;
+  if (condition_of(a) != condition_of(b)) return apart;
   if (!a.item.gtin.empty() && a.item.gtin == b.item.gtin)
-    return pack_of(a) == pack_of(b) ? sure_score : -sure_score;
+    return pack_of(a) == pack_of(b) ? same : apart;
   if (!a.item.size.empty() && !b.item.size.empty() && squeeze(a.item.size) != squeeze(b.item.size))
-    return -sure_score;
-  if (a.profile.letters == b.profile.letters) return sure_score;
-  if (!resembles(a, b) && !resembles(b, a) && a.summary.empty() && b.summary.empty())
-    return -sure_score;
+    return apart;
+  if (a.profile.letters == b.profile.letters) return same;
+  if (!resembles(a, b) && !resembles(b, a) && a.summary.empty() && b.summary.empty()) return apart;
   const Comparison comparison(a, b, index);
   if (!comparison.contradiction.empty() || are_whole_and_part(comparison) ||
       are_siblings(comparison) ||
       (pack_of(a) != pack_of(b) &&
        comparison[Bond::model] + comparison[Bond::last_word] * comparison[Bond::key] == 0))
-    return -sure_score;
+    return apart;
   const std::vector both{comparison.inputs(), comparison.inputs(true)};
   if (inputs != nullptr) *inputs = both;
   return (weights.pair(both[0]) + weights.pair(both[1])) / 2;
@@ -97,8 +103,7 @@ Groups group_offers(Items offers, const Index& index, const std::map<std::string
         const float score = likeness(offer, member, index, weights);
         if (score < unlike) return false;
         const int* other = value_at(found_as, member.item.id);
-        const bool has_same_name = name != nullptr && other != nullptr && *name == *other;
-        best = std::max(best, has_same_name ? sure_score : score);
+        best = std::max(best, name && other && *name == *other ? same : score);
       }
       return best > alike;
     });

@@ -17,7 +17,7 @@ std::size_t slot_of(std::span<const Postings::Slot> slots, std::uint64_t key) {
 }
 
 /// Raise it with any change to the layout, or to the words under which an item is filed.
-constexpr std::uint64_t image_version = 5;
+constexpr std::uint64_t image_version = 6;
 
 /// Ends each text. No stored text holds one.
 constexpr char text_end = '\0';
@@ -203,8 +203,7 @@ std::optional<Image> Image::open(std::string_view bytes, std::shared_ptr<const v
   image.items_ = bytes.substr(0, footer.platforms.begin);
   image.revision_ = footer.revision;
   bytes.remove_prefix(footer.platforms.begin);
-  for (auto left = footer.platforms.count; left > 0; --left)
-    image.platforms_.push_back(take_text(bytes));
+  for (auto n = footer.platforms.count; n > 0; --n) image.platforms_.push_back(take_text(bytes));
   return image;
 }
 

@@ -54,8 +54,8 @@ OpenQuery::OpenQuery(std::string_view text, std::string_view category, const Ind
   if (noun == nullptr) return;
   const Term* start = noun > reading.terms.data() && may_be_noun(noun[-1]) ? noun - 1 : noun;
   for (auto at = start->first_token; at < noun->first_token + noun->token_count; ++at) {
-    const std::string& word = reading.tokens[at].text;
-    subject_.push_back(wish_of(Reading(word, index.lexicon()).terms.at(0), word));
+    const Reading word(reading.tokens[at].text, index.lexicon());
+    if (!word.terms.empty()) subject_.push_back(wish_of(word.terms[0], reading.tokens[at].text));
   }
 }
 

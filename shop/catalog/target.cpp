@@ -37,6 +37,12 @@ bool has_all_but_kind(const Comparison::Side& name, bool may_lack_brand) {
   });
 }
 
+/// Whether its model column has a code of the name, with at least `least` characters.
+bool is_in_model_column(const Profile& name, const Item& offer, std::size_t least) {
+  const std::string model = squeeze(offer.model);
+  return model.size() >= least && has_digit(model) && name.mentions({model, Role::code});
+}
+
 /// "Gaming PC Ryzen 9 5900X, RTX 4070": its own noun comes first, and other models come too.
 bool lists_as_part(const Comparison::Side& offer) {
   const Term* head = head_noun(offer.profile.title());
@@ -100,19 +106,23 @@ Target::Suspect Target::examine(Position position) {
   const bool is_makers =
       !offer.has_any(lacks_lead) || name.profile.brand.empty() || name.term(0).kind != nullptr ||
       (name.term(0).role != Role::brand && name.met[0] == 1 && offer.term(0).role == Role::brand);
-  const bool is_unchanged = !carries_on(name) && !carries_on(offer);
-  suspect.is_exact = has_code && is_makers && is_unchanged && has_all_but_kind(name, false);
+  const bool is_same_model = !carries_on(name) && !carries_on(offer);
+  const bool is_unchanged = is_same_model && comparison[Bond::other_head] < 2;
+  // The model column outweighs a title that shortens the code, or that adds a "Pro".
+  const bool is_listed = is_makers && is_in_model_column(name.profile, offer.entry.item, 5);
+  suspect.is_exact =
+      has_code && is_makers && (is_unchanged || is_listed) && has_all_but_kind(name, false);
+  const bool may_lack_brand = !offer.has_any(lacks_opening) && !name.has_any(lacks_kind);
   suspect.is_whole =
-      is_unchanged && (name.has_any(is_whole) ||
-                       (is_makers && has_all_but_kind(name, !offer.has_any(lacks_opening) &&
-                                                                !name.has_any(lacks_kind))));
+      suspect.is_exact || (is_unchanged && (name.has_any(is_whole) ||
+                                            (is_makers && has_all_but_kind(name, may_lack_brand))));
   // A shop may leave out the start of a code, or the colour, and word the rest as it likes.
   suspect.shares_code =
-      is_unchanged && comparison.has_any(Bond::lead) &&
+      is_same_model && comparison.has_any(Bond::lead) &&
       (comparison.is_tied(true) || (comparison[Bond::key] >= 1 && offer.telling.empty())) &&
       !name.has_any(lacks_key, lacks_code, lacks_number, lacks_start) &&
       !offer.has_any(lacks_start) && !comparison.has_any(Bond::other_measure, Bond::other_color);
-  verdict.reason = comparison.contradiction;
+  if (!suspect.is_exact || !is_listed) verdict.reason = comparison.contradiction;
   const bool adds_a_letter = verdict.reason == reason::other_model && offer.has_any(lacks_letter);
   if (verdict.reason.empty() || adds_a_letter) judge_kind(comparison, suspect);
   if (adds_a_letter && verdict.reason == reason::other_model && !suspect.is_stand_in)
@@ -144,13 +154,12 @@ void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
   }
   // The maker's item whose model column has the name's code is that product, whatever its noun.
   const bool is_makers = !comparison.second.has_any(Trace::lacks_lead) || name.brand.empty();
-  const std::string model = squeeze(suspect.verdict.entry->item.model);
-  const bool owns_code =
-      is_makers && model.size() > 3 && has_digit(model) && name.mentions({model, Role::code});
+  const Item& offer = suspect.verdict.entry->item;
+  const bool owns_code = is_makers && is_in_model_column(name, offer, 4);
   const bool is_product = item.kind != nullptr && !item.is_accessory();
   const std::string noun = item.kind == nullptr ? "" : item.kind->name;
   is_for_a_product_ |= seeks_accessory_ && is_product && suspect.is_exact;
-  if (comparison.is_made_for && (!owns_code || model.size() == 4)) {
+  if (comparison.is_made_for && !(is_makers && is_in_model_column(name, offer, 5))) {
     if (!seeks_accessory_ || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
   } else if (name.is_accessory()) {
     // In "Slim Camera Pouch LCS-40" the code is the pouch's own.

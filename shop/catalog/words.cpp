@@ -62,15 +62,17 @@ std::vector<Token> tokenize(std::string_view text) {
     const auto begin = static_cast<std::size_t>(word.data() - text.data());
     Gap gap = read_marks(text, std::exchange(end, begin + word.size()), begin, tokens);
     if (word.empty()) break;
+    std::string folded = fold(word);
+    if (folded.empty()) continue;  // A stray accent, or an emoji's selector.
     if (gap == Gap::none && writing == tokens.back().writing && writing != Writing::ideograph) {
-      tokens.back().text += fold(word);
+      tokens.back().text += folded;
       tokens.back().end = end;
       continue;
     }
     if (writing == Writing::ideograph ||
         (gap == Gap::none && tokens.back().writing == Writing::ideograph))
       gap = std::max(gap, Gap::space);
-    tokens.push_back({fold(word), writing, gap, begin, end});
+    tokens.push_back({std::move(folded), writing, gap, begin, end});
   }
   return tokens;
 }

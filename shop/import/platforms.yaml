@@ -6,8 +6,8 @@
 #   patterns   What is kept of a cell: the pattern's first group. That of `options` gives each name and
 #              value, and that of `children` each SKU.
 #   amended_by What a row says if its filled cells replace those of the first row with the same id.
-#   rules      Those whose `if` holds, and whose `unless` does not, are applied to a row, in order. "*" stands for any
-#              text in a cell that is not empty, "0" is any zero, "absent" is a column that the file lacks,
+#   rules      Those whose `if` holds, and whose `unless` does not, are applied to a row, in order. Values are extended shell
+#              patterns, which no empty cell matches. "0" is any zero, "absent" is a column that the file lacks,
 #              and `repeated` is yes if an earlier row has the same id.
 #                row_is  variant, of the product with its handle or parent, or else of the one above;
 #                        parent, which has no price of its own; part, which is hidden unless it is a variant;
@@ -237,8 +237,7 @@ platforms:
     rules:
       - {if: {repeated: ["yes"], Variation details: ["*"]}, row_is: variant}
       # A listing's own row has all the choices, as in "Color=Red;Blue|Size=S;M". A filtered report may lack it.
-      - {if: {Variation details: ["*"]}, unless: {Variation details: ["*;*"]}, row_is: variant}
-      - {if: {Variation details: ["*=*;*=*"]}, unless: {Variation details: ["*|*"]}, row_is: variant}
+      - {if: {Variation details: ["*"]}, unless: {Variation details: ["*;+([!=;|])?([;|]*)"]}, row_is: variant}
       - *auction
       - {if: {Type: *bids}, set: {price: ""}, note: *no_bid}
       - *buy_now

@@ -139,9 +139,8 @@ class RateReader {
 
   void add(std::size_t line, Rate rate) {
     if (rate.base.empty() && is_ecbs_) rate.base = "EUR";
-    if (rate.base.empty())
-      report_.assume("assumed that a rate is what one " + (rate.base = defaults_.base) +
-                     " buys (--currency)");
+    constexpr auto of_base = "assumed that a rate is what one {} buys (--currency)";
+    if (rate.base.empty()) report_.assume(fmt::format(of_base, rate.base = defaults_.base));
     if (rate.date.empty())
       report_.assume(fmt::format("assumed the date {} (--date)", rate.date = defaults_.date));
     rate.rate = replace_all(fold(rate.rate), " ", "");

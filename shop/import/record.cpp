@@ -133,9 +133,8 @@ void RecordMaker::add(const Row& row, std::size_t number) {
     for (const auto& [field, value] : rule.set) record[field] = value;
   }
   std::erase_if(hints_, [&](std::size_t at) {
-    const std::string cell = fold(clean_cell(cell_at(row, at)));
-    if (cell.find_first_not_of("0.,% []{}") == npos || cell == "false" || cell == "no")
-      return false;
+    static const Pattern unset(R"(^(?:[0.,% \[\]{}]*|false|no)$)");
+    if (unset.occurs_in(clean_cell(cell_at(row, at)))) return false;
     pass_.report.assume(fmt::format("the column \"{}\" may change prices, and is not understood",
                                     columns_.header[at]));
     return true;
@@ -153,7 +152,8 @@ bool RecordMaker::holds(const Platform::Condition& tests, const Row& row, bool i
     if (value.starts_with('\'')) value.erase(0, 1);  // A spreadsheet's mark for text.
     if (value.starts_with('0') && value.find_first_not_of("0.,") == npos) value = "0";
     return any_of(values, [&](const std::string& wanted) {
-      return value.empty() ? wanted.empty() : fnmatch(wanted.c_str(), value.c_str(), 0) == 0;
+      return value.empty() ? wanted.empty()
+                           : fnmatch(wanted.c_str(), value.c_str(), FNM_EXTMATCH) == 0;
     });
   });
 }

@@ -4,8 +4,8 @@
 
 namespace tine::shop {
 
-inline Catalog catalog_of(std::vector<Item> items) {
-  return {std::move(items), load_lexicon()};
+inline Catalog catalog_of(const std::vector<Item>& items) {
+  return {items, load_lexicon()};
 }
 
 /// The items' ids are their positions, from 0.
@@ -14,7 +14,7 @@ inline Catalog catalog_of_titles(const std::vector<std::string>& titles) {
   items.reserve(titles.size());
   for (const std::string& title : titles)
     items.push_back({.id = std::to_string(items.size()), .platform = "shop", .title = title});
-  return catalog_of(std::move(items));
+  return catalog_of(items);
 }
 
 /// As a catalogue of just these offers groups them.

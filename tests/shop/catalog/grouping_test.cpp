@@ -48,6 +48,13 @@ TEST_CASE("other models, brands, packs, conditions and accessories stay apart") 
   CHECK_FALSE(
       same("Orrick Canvas Travel Laptop Backpack", "Orrick Leather Travel Laptop Backpack"));
   CHECK_FALSE(same("Orrick Canvas School Backpack", "Orrick Canvas Travel Backpack, 28 L"));
+  CHECK_FALSE(same("Vexa Z590 Storm Rider Motherboard", "Vexa Z590 Iron Peak Motherboard"));
+}
+
+TEST_CASE("another adjective does not part the offers of one code") {
+  CHECK(same("Bose QC45 Wireless Headphones", "Bose QC45 Over-Ear Headphones"));
+  CHECK(same("Mellin X200 Portable Speaker", "Mellin X200 Bluetooth Speaker"));
+  CHECK(same("Tarnby T300 Wireless Mouse", "Tarnby T-300 Optical Mouse"));
 }
 
 TEST_CASE("a letter, a number or a word more makes another product") {

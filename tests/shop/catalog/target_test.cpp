@@ -188,4 +188,18 @@ TEST_CASE("the product does not stand in for an accessory that the name asks for
   CHECK(offers_of("case for Netvo KV-808E").empty());
 }
 
+TEST_CASE("a code that only ends alike is not the name's") {
+  const Catalog catalog =
+      catalog_of_titles({"Mellin Mouse S9J-00001", "Mellin Studio Webcam Q2F-00001"});
+  CHECK(found_in(catalog, {.target_name = "Mellin Q2F00001"}) == "1");
+}
+
+TEST_CASE("the maker's item stays if its model column has the name's code") {
+  const Catalog catalog = catalog_of(
+      {{.id = "cable", .title = "Netvo Pro Series USB Cable", .brand = "Netvo", .model = "F3U1-06"},
+       {.id = "toner", .title = "Inkly CE25 Toner", .brand = "Inkly", .model = "CE251A"}});
+  CHECK(found_in(catalog, {.target_name = "Netvo F3U1-06"}).starts_with("cable"));
+  CHECK(found_in(catalog, {.target_name = "Inkly CE251A"}).starts_with("toner"));
+}
+
 }  // namespace tine::shop

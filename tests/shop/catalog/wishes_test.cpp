@@ -68,6 +68,12 @@ TEST_CASE("a title that names another sort first is of that sort") {
   CHECK(found_in(catalog_of_titles({hdmi}), {.query = "ethernet cable"}).empty());
 }
 
+TEST_CASE("an emoji or a stray accent is no wish") {
+  const Catalog catalog = catalog_of_titles({"Korvo Webcam", "Netvo Voltage Converter"});
+  CHECK(found_in(catalog, {.query = "webcam \u2764\uFE0F"}) == "0");
+  CHECK(found_in(catalog, {.query = "converter \u0301"}) == "1");
+}
+
 TEST_CASE("a word of the maker's name does not say what a thing is") {
   const Catalog catalog = catalog_of(
       {{.id = "card", .title = "Cables Galore Ethernet ExpressCard", .brand = "Cables Galore"},

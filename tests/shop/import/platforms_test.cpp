@@ -191,6 +191,10 @@ TEST_CASE("eBay: a report without the listing's own row keeps every variation") 
       "110000000001,Vase,Color=Pink,V1,5,FIXED_PRICE,USD,20.0,,20.0,New\n"
       "110000000001,Vase,Color=Black,V2,2,FIXED_PRICE,USD,24.0,,24.0,New\n");
   CHECK(report.offers() == "Vase - Pink $20.00; Vase - Black $24.00");
+  const Loaded whole(
+      "Item number,Title,Variation details,Start price\n"
+      "7,Sock,Color=Red;Blue;Size=S;M,4\n7,Sock,Color=Red;Size=S,5\n7,Sock,Color=Blue;Size=M,6\n");
+  CHECK(whole.offers() == "Sock - Red / S $5.00; Sock - Blue / M $6.00");
 }
 
 TEST_CASE("Etsy: a list of SKUs makes a short id, and variations get a notice") {
