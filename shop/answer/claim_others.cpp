@@ -103,20 +103,24 @@ bool FigureClaim::may_compare(const Quantity& low, const Quantity& high) const {
     return false;
 
   // The subject is on its side of the difference, and what it is compared with on the other.
-  const auto fits = [&](const Quantity& own, const Quantity& other) {
+  const auto fits = [&](OfferSet own, OfferSet other) {
+    // An offer in both of two totals cancels out, and so is not what they compare.
+    if ((own & ~other).any() && (other & ~own).any())
+      std::tie(own, other) = std::pair(own & ~other, other & ~own);
     return all_of(std::array{&products, &naming.shops}, [&](const Names* names) {
       OfferSet compared;
       for (const Name& name : *names)
         compared |= name.place == Name::Place::compared ? name.means & ledger_.priced : OfferSet();
       const Names subjects = filtered(*names, [](const Name& name) { return name.is_subject(); });
-      return (compared.none() || (compared & other.offers).any()) &&
-             (meant_by(subjects).none() || left_by(subjects, own.offers).any());
+      return (compared.none() || (compared & other).any()) &&
+             (meant_by(subjects).none() || left_by(subjects, own).any());
     });
   };
-  if (figure_.gap == Side::none || has(Signal::apart))
-    return !contains(segment_.products, Name::Place::compared, &Name::place) || fits(low, high) ||
-           fits(high, low);
-  return figure_.gap == Side::low ? fits(low, high) : fits(high, low);
+  const bool is_lower = fits(low.offers, high.offers);
+  const bool is_higher = fits(high.offers, low.offers);
+  if (figure_.gap != Side::none && !has(Signal::apart))
+    return figure_.gap == Side::low ? is_lower : is_higher;
+  return is_lower || is_higher || !contains(segment_.products, Name::Place::compared, &Name::place);
 }
 
 Meant FigureClaim::as_unit_price() const {

@@ -150,7 +150,7 @@ languages:
     glue: 'onde|aqui|os?|as?|uma?|é|são|está|em|n[oa]|por|de|d[oa]|só|apenas|custa|custam|sai|preço|tem|vende'
     join: 'e|mas|enquanto|ou|contra|então|vs\.?'
     other: 'mas|enquanto|outr[oa]s?|mais barat[oa]s?|alternativa'
-    than: 'que|contra|em relação a\w?|vs\.?'
+    than: 'que|contra|em relação [aà]\w?|vs\.?'
     aside: 'em vez d\w+|como|para (?:[oa] )?(?:seu|sua|teu|tua)|compatíve\w+ com|sem|não'
     about: 'cerca de|aproximadamente|quase|uns|umas|em torno de|por volta de|[~≈]'
     under: 'menos de|abaixo d\w+|até|no máximo|dentro d\w+|<'
