@@ -11,8 +11,8 @@ tine_library(tine_shop
   SOURCES
     amounts.cpp application.cpp evidence.cpp insight.cpp item_search.cpp market.cpp
     presenter.cpp result_check.cpp shipping.cpp source_reply.cpp sources.cpp
-    tools.cpp 
-    answer/check.cpp answer/claim.cpp 
+    tools.cpp
+    answer/check.cpp answer/claim.cpp
     answer/claim_others.cpp answer/figures.cpp answer/footnotes.cpp
     answer/formulas.cpp answer/ledger.cpp answer/names.cpp answer/prose.cpp
     answer/shortfalls.cpp answer/summary.cpp

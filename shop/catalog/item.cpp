@@ -5,13 +5,19 @@
 namespace tine::shop {
 namespace {
 
-constexpr std::array shown_keys{
-    "brand", "model", "category", "material",         "color", "size", "condition", "gtin", "url",
-    "note",  "doubt", "missed",   "fits_according_to"};
-constexpr std::array shown_texts{&Item::brand,  &Item::model, &Item::category,  &Item::material,
-                                 &Item::color,  &Item::size,  &Item::condition, &Item::gtin,
-                                 &Item::url,    &Item::note,  &Item::doubt,     &Item::missed,
-                                 &Item::fits_by};
+constexpr std::array shown_texts{std::pair("brand", &Item::brand),
+                                 std::pair("model", &Item::model),
+                                 std::pair("category", &Item::category),
+                                 std::pair("material", &Item::material),
+                                 std::pair("color", &Item::color),
+                                 std::pair("size", &Item::size),
+                                 std::pair("condition", &Item::condition),
+                                 std::pair("gtin", &Item::gtin),
+                                 std::pair("url", &Item::url),
+                                 std::pair("note", &Item::note),
+                                 std::pair("doubt", &Item::doubt),
+                                 std::pair("missed", &Item::missed),
+                                 std::pair("fits_according_to", &Item::fits_by)};
 
 constexpr std::array stored_texts = {
     &Item::id,        &Item::platform, &Item::title,       &Item::currency, &Item::brand,
@@ -53,8 +59,8 @@ Json to_json(const Item& item, bool in_full) {
             {"price", item.price ? to_json(*item.price) : Json()},
             {"currency", item.currency},
             {"source", item.source}};
-  for (std::size_t at = 0; at < shown_keys.size(); ++at) {
-    if (!(item.*shown_texts[at]).empty()) json[shown_keys[at]] = item.*shown_texts[at];
+  for (const auto& [key, field] : shown_texts) {
+    if (!(item.*field).empty()) json[key] = item.*field;
   }
   if (item.rating) json["rating"] = *item.rating;
   if (item.in_stock) json["in_stock"] = *item.in_stock;
@@ -84,7 +90,7 @@ Item item_from_json(const Json& json) {
   if (const Json& attributes = member(texts, "attributes"); attributes.is_object())
     item.attributes = dump_json(attributes);
   if (auto source = text_member(json, "source"); !source.empty()) item.source = std::move(source);
-  for (int at = 0; const char* key : shown_keys) item.*shown_texts[at++] = text_member(json, key);
+  for (const auto& [key, field] : shown_texts) item.*field = text_member(json, key);
   if (member(json, "rating").is_number()) item.rating = json["rating"].get<double>();
   if (member(json, "in_stock").is_boolean()) item.in_stock = json["in_stock"].get<bool>();
   if (member(json, "weight_kg").is_number()) item.weight_kg = json["weight_kg"].get<double>();

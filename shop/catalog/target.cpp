@@ -37,10 +37,10 @@ bool has_all_but_kind(const Comparison::Side& name, bool may_lack_brand) {
   });
 }
 
-/// Whether its model column has a code of the name, with at least `least` characters.
-bool is_in_model_column(const Profile& name, const Item& offer, std::size_t least) {
+/// The size of the name's code that the offer has in its model column, or 0.
+std::size_t listed_code(const Profile& name, const Item& offer) {
   const std::string model = squeeze(offer.model);
-  return model.size() >= least && has_digit(model) && name.mentions({model, Role::code});
+  return has_digit(model) && name.mentions({model, Role::code}) ? model.size() : 0;
 }
 
 /// "Gaming PC Ryzen 9 5900X, RTX 4070": its own noun comes first, and other models come too.
@@ -109,7 +109,7 @@ Target::Suspect Target::examine(Position position) {
   const bool is_same_model = !carries_on(name) && !carries_on(offer);
   const bool is_unchanged = is_same_model && comparison[Bond::other_head] < 2;
   // The model column outweighs a title that shortens the code, or that adds a "Pro".
-  const bool is_listed = is_makers && is_in_model_column(name.profile, offer.entry.item, 5);
+  const bool is_listed = is_makers && listed_code(name.profile, offer.entry.item) >= 5;
   suspect.is_exact =
       has_code && is_makers && (is_unchanged || is_listed) && has_all_but_kind(name, false);
   const bool may_lack_brand = !offer.has_any(lacks_opening) && !name.has_any(lacks_kind);
@@ -154,19 +154,18 @@ void Target::judge_kind(const Comparison& comparison, Suspect& suspect) {
   }
   // The maker's item whose model column has the name's code is that product, whatever its noun.
   const bool is_makers = !comparison.second.has_any(Trace::lacks_lead) || name.brand.empty();
-  const Item& offer = suspect.verdict.entry->item;
-  const bool owns_code = is_makers && is_in_model_column(name, offer, 4);
+  const std::size_t own_code = is_makers ? listed_code(name, suspect.verdict.entry->item) : 0;
   const bool is_product = item.kind != nullptr && !item.is_accessory();
   const std::string noun = item.kind == nullptr ? "" : item.kind->name;
   is_for_a_product_ |= seeks_accessory_ && is_product && suspect.is_exact;
-  if (comparison.is_made_for && !(is_makers && is_in_model_column(name, offer, 5))) {
+  if (comparison.is_made_for && own_code < 5) {
     if (!seeks_accessory_ || item.kind != nullptr) suspect.verdict.reason = reason::accessory;
   } else if (name.is_accessory()) {
     // In "Slim Camera Pouch LCS-40" the code is the pouch's own.
     const Term& last = name.title().back();
     const bool is_own = last.clause == Clause::own && last.role <= Role::code;
     if (item.kind && !(is_own && comparison.is_tied())) suspect.verdict.reason = wrong_kind(item);
-  } else if (item.is_accessory() && !owns_code) {
+  } else if (item.is_accessory() && own_code < 4) {
     if (name.names(*item.kind)) return;
     doubt = "it may be an accessory" + (noun == "accessory" ? "" : ": " + noun);
     if (!is_makers || (kind_ != nullptr && !seeks_accessory_ && comparison[Bond::key] < 2))
